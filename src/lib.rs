@@ -1,0 +1,3 @@
+//! karmap maps Karmada's controllers from source. `docs/architecture.md` describes the layers.
+
+pub mod source;

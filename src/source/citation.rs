@@ -1,0 +1,125 @@
+//! The only types that name a place in a checkout. They cannot hold an absolute path, `.` or `..`.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+/// A file or folder, relative to the root of the checkout, with forward slashes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RepoPath(Arc<str>);
+
+impl RepoPath {
+    /// `None` unless every segment is a plain name.
+    pub fn new(path: &str) -> Option<Self> {
+        let is_plain = |segment: &str| {
+            !matches!(segment, "" | "." | "..") && !segment.contains(|c: char| c == '\\' || c == ':' || c.is_control())
+        };
+        path.split('/').all(is_plain).then(|| Self(path.into()))
+    }
+
+    /// The entry `name` of `folder`, where an empty `folder` is the root.
+    pub fn within(folder: &str, name: &str) -> Option<Self> {
+        if folder.is_empty() { Self::new(name) } else { Self::new(&format!("{folder}/{name}")) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The folder that holds this path; empty for the root.
+    pub fn folder(&self) -> &str {
+        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+    }
+
+    /// Lines count from 1; line 0 cites the whole file.
+    pub fn at(&self, line: u32) -> Citation {
+        Citation { path: self.clone(), line: NonZeroU32::new(line) }
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A file, or one line of it: `pkg/search/apiserver.go:109`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Citation {
+    path: RepoPath,
+    line: Option<NonZeroU32>,
+}
+
+impl Citation {
+    pub fn path(&self) -> &RepoPath {
+        &self.path
+    }
+
+    pub fn line(&self) -> Option<u32> {
+        self.line.map(NonZeroU32::get)
+    }
+}
+
+impl fmt::Display for Citation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}", self.path),
+            None => self.path.fmt(f),
+        }
+    }
+}
+
+impl Serialize for Citation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Something that bears on an answer and could not be determined.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Unresolved {
+    pub at: Citation,
+    pub what: String,
+}
+
+impl Unresolved {
+    pub fn new(at: Citation, what: impl Into<String>) -> Self {
+        Self { at, what: what.into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_citation_is_a_path_and_an_optional_line() {
+        let path = RepoPath::new("pkg/a b/é.go").unwrap();
+        assert_eq!(path.at(7).to_string(), "pkg/a b/é.go:7");
+        assert_eq!(path.at(0).to_string(), "pkg/a b/é.go");
+        assert_eq!((path.folder(), path.name()), ("pkg/a b", "é.go"));
+    }
+
+    #[test]
+    fn no_accepted_path_leaves_the_root() {
+        let pieces = ["a", "b.go", ".", "..", "/", "/", "\\", "C:", "\n", ""];
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut accepted = 0;
+        for _ in 0..5000 {
+            let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            if RepoPath::new(&text).is_some() {
+                accepted += 1;
+                let mut parts = std::path::Path::new(&text).components();
+                assert!(parts.all(|part| matches!(part, std::path::Component::Normal(_))), "{text:?}");
+                assert!(!text.contains(['\\', ':', '\n']) && !text.contains("/./"), "{text:?}");
+            }
+        }
+        assert!(accepted > 100);
+    }
+}

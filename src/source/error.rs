@@ -1,0 +1,69 @@
+//! Why a checkout could not be opened or read. No message holds a path of the user's machine.
+
+use std::io;
+
+use miette::Diagnostic;
+use thiserror::Error;
+
+#[derive(Clone, Debug, Diagnostic, Error, PartialEq)]
+pub enum SourceError {
+    #[error("cannot open the folder given to -C: {0}")]
+    #[diagnostic(help("-C takes any folder inside a Karmada checkout"))]
+    NoFolder(io::ErrorKind),
+
+    #[error("this is not a Karmada checkout: no go.mod here or above holds Karmada's commands")]
+    #[diagnostic(help("run karmap inside a clone of Karmada, or name one with -C DIR"))]
+    NotACheckout,
+
+    #[error("revision `{0}` is not Karmada: it has no go.mod that holds Karmada's commands")]
+    #[diagnostic(help("check that -C names a clone of Karmada and that --rev names one of its commits"))]
+    NotACheckoutAt(String),
+
+    #[error("reading a revision needs git, which could not be started: {0}")]
+    #[diagnostic(help("install git and put it on PATH, or leave out --rev to read the work tree"))]
+    GitMissing(io::ErrorKind),
+
+    #[error("reading a revision needs a git repository, and this folder is not in one")]
+    #[diagnostic(help("use a git clone of Karmada, or leave out --rev to read the files as they stand"))]
+    NotARepository,
+
+    #[error("git refuses this repository because another user owns it")]
+    #[diagnostic(help("if you trust it, run `git status` in it and follow git's advice on safe.directory"))]
+    ForeignRepository,
+
+    #[error("no tag, branch or commit is named `{0}`")]
+    #[diagnostic(help("`git tag --list` shows the tags that you have; `git fetch --tags` gets the others"))]
+    UnknownRevision(String),
+
+    #[error("this shallow clone does not have `{0}`")]
+    #[diagnostic(help("`git fetch --unshallow --tags` gets the whole history"))]
+    ShallowClone(String),
+}
+
+/// Why one file or folder could not be read. The rest of the answer does not depend on it.
+#[derive(Clone, Debug, Error, PartialEq)]
+pub enum ReadError {
+    #[error("it does not exist")]
+    Absent,
+    #[error("it is behind a symbolic link, which is not followed")]
+    Link,
+    #[error("it is larger than {} MiB", ReadError::SIZE_LIMIT >> 20)]
+    TooLarge,
+    #[error("its git object is not in this clone")]
+    MissingObject,
+    #[error("{0}")]
+    Io(io::ErrorKind),
+}
+
+impl ReadError {
+    pub const SIZE_LIMIT: u64 = 32 << 20;
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Absent,
+            kind => Self::Io(kind),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Git's objects, through its plumbing commands. Nothing is fetched, and user input is never an option.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use sha1::{Digest, Sha1};
+
+use super::{ReadError, SourceError};
+
+/// The name of a git object, in hexadecimal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectId(Arc<str>);
+
+impl ObjectId {
+    /// The name that a SHA-1 repository gives a file with this content.
+    pub fn of_blob(content: &[u8]) -> Self {
+        let header = format!("blob {}\0", content.len());
+        Self::from_raw(&Sha1::new().chain_update(header).chain_update(content).finalize())
+    }
+
+    fn from_raw(bytes: &[u8]) -> Self {
+        Self(hex::encode(bytes).into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    File,
+    Folder,
+    Link,
+}
+
+pub struct TreeEntry {
+    pub name: String,
+    pub mode: Mode,
+    pub id: ObjectId,
+}
+
+pub struct Repository {
+    folder: PathBuf,
+    /// Where `folder` is inside the repository, without a final slash.
+    pub prefix: String,
+    is_shallow: bool,
+    reader: Mutex<Option<ObjectReader>>,
+    trees: Mutex<FxHashMap<ObjectId, Arc<[TreeEntry]>>>,
+}
+
+impl Repository {
+    pub fn discover(folder: &Path) -> Result<Self, SourceError> {
+        let output = git(folder)
+            .args(["rev-parse", "--is-shallow-repository", "--show-prefix"])
+            .output()
+            .map_err(|error| SourceError::GitMissing(error.kind()))?;
+        if !output.status.success() {
+            let is_foreign = String::from_utf8_lossy(&output.stderr).contains("safe.directory");
+            return Err(if is_foreign { SourceError::ForeignRepository } else { SourceError::NotARepository });
+        }
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let mut lines = printed.lines();
+        Ok(Self {
+            folder: folder.to_owned(),
+            is_shallow: lines.next() == Some("true"),
+            prefix: lines.next().unwrap_or_default().trim_end_matches('/').to_owned(),
+            reader: Mutex::default(),
+            trees: Mutex::default(),
+        })
+    }
+
+    /// The commit that a tag, branch or hash names, and its tree.
+    pub fn resolve(&self, revision: &str) -> Result<(ObjectId, ObjectId), SourceError> {
+        let find = |name: String| self.object(&name).ok().map(|(id, _)| id);
+        // Peeled in a second step, because a suffix would change the meaning of `:/text`.
+        let commit = Some(revision)
+            .filter(|name| !name.is_empty() && !name.contains(char::is_control))
+            .and_then(|name| find(name.to_owned()))
+            .and_then(|object| find(format!("{}^{{commit}}", object.0)));
+        let found = commit.and_then(|commit| Some((commit.clone(), find(format!("{}^{{tree}}", commit.0))?)));
+        found.ok_or_else(|| match self.is_shallow {
+            true => SourceError::ShallowClone(revision.escape_debug().to_string()),
+            false => SourceError::UnknownRevision(revision.escape_debug().to_string()),
+        })
+    }
+
+    pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {
+        Ok(self.object(&id.0)?.1)
+    }
+
+    pub fn tree(&self, id: &ObjectId) -> Result<Arc<[TreeEntry]>, ReadError> {
+        let known = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tree) = known().get(id) {
+            return Ok(tree.clone());
+        }
+        let entries: Arc<[_]> = parse_tree(&self.blob(id)?, id.0.len() / 2).ok_or(ReadError::MissingObject)?.into();
+        known().insert(id.clone(), entries.clone());
+        Ok(entries)
+    }
+
+    fn object(&self, name: &str) -> Result<(ObjectId, Vec<u8>), ReadError> {
+        let mut slot = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reader = slot.take().map_or_else(|| ObjectReader::start(&self.folder), Ok)?;
+        // Git exits on some names and on a corrupt object; the next request then starts it again.
+        let answer = reader.request(name).map_err(|_| ReadError::MissingObject)?;
+        *slot = Some(reader);
+        answer
+    }
+}
+
+/// A running `git cat-file --batch`.
+struct ObjectReader {
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl ObjectReader {
+    fn start(folder: &Path) -> io::Result<Self> {
+        let mut command = git(folder);
+        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn()?;
+        let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { child, output: BufReader::with_capacity(1 << 16, output) })
+    }
+
+    /// The outer error means that the process can answer no more requests.
+    fn request(&mut self, name: &str) -> io::Result<Result<(ObjectId, Vec<u8>), ReadError>> {
+        let input = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        input.write_all(format!("{name}\n").as_bytes())?;
+        let mut header = String::new();
+        if self.output.read_line(&mut header)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let mut words = header.split_ascii_whitespace();
+        let (Some(id), Some(Ok(size))) = (words.next(), words.next_back().map(str::parse::<u64>)) else {
+            return Ok(Err(ReadError::MissingObject));
+        };
+        if size > ReadError::SIZE_LIMIT {
+            io::copy(&mut self.output.by_ref().take(size + 1), &mut io::sink())?;
+            return Ok(Err(ReadError::TooLarge));
+        }
+        let mut content = vec![0; size as usize + 1];
+        self.output.read_exact(&mut content)?;
+        content.pop();
+        Ok(Ok((ObjectId(id.into()), content)))
+    }
+}
+
+impl Drop for ObjectReader {
+    fn drop(&mut self) {
+        // Waiting closes git's input, which ends it.
+        let _ = self.child.wait();
+    }
+}
+
+fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    // Git before 2.45 ignores GIT_NO_LAZY_FETCH, so transports are forbidden as well.
+    command.current_dir(folder).env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+    // Inside a git hook these name the hook's repository, which need not be the one given to -C.
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"] {
+        command.env_remove(variable);
+    }
+    command
+}
+
+/// Each entry of a tree object is `MODE NAME\0` and a raw object id.
+fn parse_tree(mut content: &[u8], id_length: usize) -> Option<Vec<TreeEntry>> {
+    let mut entries = Vec::new();
+    while !content.is_empty() {
+        let (heading, rest) = content.split_at(memchr::memchr(0, content)?);
+        let (id, rest) = rest[1..].split_at_checked(id_length)?;
+        let (mode, name) = heading.split_at(memchr::memchr(b' ', heading)?);
+        content = rest;
+        let mode = match mode {
+            b"40000" => Mode::Folder,
+            b"120000" => Mode::Link,
+            b"160000" => continue,
+            _ => Mode::File,
+        };
+        entries.push(TreeEntry {
+            name: String::from_utf8_lossy(&name[1..]).into_owned(),
+            mode,
+            id: ObjectId::from_raw(id),
+        });
+    }
+    Some(entries)
+}

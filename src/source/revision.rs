@@ -1,0 +1,68 @@
+//! The files of one commit, read from git's objects.
+
+use std::sync::Arc;
+
+use super::git::{Mode, ObjectId, Repository, TreeEntry};
+use super::{Entry, Files, ReadError, RepoPath, SourceError};
+
+#[derive(Clone)]
+pub struct Revision {
+    pub repository: Arc<Repository>,
+    pub commit: ObjectId,
+    tree: ObjectId,
+    /// The checkout's root inside the repository; empty when they are the same.
+    root: String,
+}
+
+impl Revision {
+    /// The revision `name`, rooted at the folder in which the repository was discovered.
+    pub fn open(repository: Arc<Repository>, name: &str) -> Result<Self, SourceError> {
+        let (commit, tree) = repository.resolve(name)?;
+        Ok(Self { root: repository.prefix.clone(), repository, commit, tree })
+    }
+
+    /// The same commit, rooted one folder further up.
+    pub fn parent_folder(&self) -> Option<Self> {
+        let root = RepoPath::new(&self.root)?.folder().to_owned();
+        Some(Self { root, ..self.clone() })
+    }
+
+    pub fn blob_id(&self, path: &RepoPath) -> Result<ObjectId, ReadError> {
+        child(&self.folder(path.folder())?, path.name(), Mode::File)
+    }
+
+    fn folder(&self, folder: &str) -> Result<Arc<[TreeEntry]>, ReadError> {
+        let mut names = self.root.split('/').chain(folder.split('/')).filter(|name| !name.is_empty());
+        names.try_fold(self.repository.tree(&self.tree)?, |tree, name| {
+            self.repository.tree(&child(&tree, name, Mode::Folder)?)
+        })
+    }
+}
+
+fn child(tree: &[TreeEntry], name: &str, mode: Mode) -> Result<ObjectId, ReadError> {
+    match tree.iter().find(|entry| entry.name == name) {
+        Some(entry) if entry.mode == mode => Ok(entry.id.clone()),
+        Some(entry) if entry.mode == Mode::Link => Err(ReadError::Link),
+        _ => Err(ReadError::Absent),
+    }
+}
+
+impl Files for Revision {
+    fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError> {
+        let entry = |found: &TreeEntry| {
+            Some(Entry { path: RepoPath::within(folder, &found.name)?, is_folder: found.mode == Mode::Folder })
+        };
+        Ok(self.folder(folder)?.iter().filter_map(entry).collect())
+    }
+
+    fn files_under(&self, folder: &str) -> Vec<RepoPath> {
+        let entries = self.entries(folder).unwrap_or_default().into_iter();
+        entries
+            .flat_map(|entry| if entry.is_folder { self.files_under(entry.path.as_str()) } else { vec![entry.path] })
+            .collect()
+    }
+
+    fn bytes(&self, path: &RepoPath) -> Result<Vec<u8>, ReadError> {
+        self.repository.blob(&self.blob_id(path)?)
+    }
+}

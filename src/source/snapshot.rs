@@ -1,0 +1,139 @@
+//! One state of a checkout, with a record of what was read from it.
+
+use std::iter::successors;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::git::{ObjectId, Repository};
+use super::revision::Revision;
+use super::work_tree::WorkTree;
+use super::{ReadError, RepoPath, SourceError, Unresolved, decode};
+
+pub struct Entry {
+    pub path: RepoPath,
+    pub is_folder: bool,
+}
+
+/// A tree of files. An empty folder name is the root.
+pub trait Files {
+    fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError>;
+    /// Every file at any depth, except those that git ignores.
+    fn files_under(&self, folder: &str) -> Vec<RepoPath>;
+    fn bytes(&self, path: &RepoPath) -> Result<Vec<u8>, ReadError>;
+}
+
+/// What an answer was read from.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Origin {
+    pub commit: Option<String>,
+    /// Whether a file that was read differs from `commit`.
+    pub dirty: bool,
+}
+
+pub struct Snapshot {
+    state: State,
+    unreadable: Mutex<Vec<Unresolved>>,
+}
+
+enum State {
+    Revision(Revision),
+    WorkTree {
+        tree: WorkTree,
+        /// Looked up in the background, because only the end of an answer needs it.
+        head: Mutex<Option<JoinHandle<Option<Revision>>>>,
+        read: Mutex<FxHashMap<RepoPath, ObjectId>>,
+    },
+}
+
+impl Snapshot {
+    /// Opens the nearest folder at or above `folder` that `is_root` accepts, on disk or in `revision`.
+    pub fn open(folder: &Path, revision: Option<&str>, is_root: fn(&dyn Files) -> bool) -> Result<Self, SourceError> {
+        let folder = folder.canonicalize().map_err(|error| SourceError::NoFolder(error.kind()))?;
+        let folder = if folder.is_dir() { &folder } else { folder.parent().unwrap_or(&folder) };
+        let state = match revision {
+            Some(name) => {
+                let start = Revision::open(Arc::new(Repository::discover(folder)?), name)?;
+                let root = successors(Some(start), Revision::parent_folder).find(|candidate| is_root(candidate));
+                State::Revision(root.ok_or_else(|| SourceError::NotACheckoutAt(name.to_owned()))?)
+            }
+            None => {
+                let mut candidates = folder.ancestors().map(|root| WorkTree { root: root.to_owned() });
+                let tree = candidates.find(|candidate| is_root(candidate)).ok_or(SourceError::NotACheckout)?;
+                let root = tree.root.clone();
+                let head =
+                    thread::spawn(move || Revision::open(Arc::new(Repository::discover(&root).ok()?), "HEAD").ok());
+                State::WorkTree { tree, head: Mutex::new(Some(head)), read: Mutex::default() }
+            }
+        };
+        Ok(Self { state, unreadable: Mutex::default() })
+    }
+
+    fn files(&self) -> &dyn Files {
+        match &self.state {
+            State::Revision(revision) => revision,
+            State::WorkTree { tree, .. } => tree,
+        }
+    }
+
+    /// The entries of a folder, sorted, whether or not git ignores them.
+    pub fn entries(&self, folder: &str) -> Vec<Entry> {
+        let mut entries = self.noting_failure(folder, self.files().entries(folder)).unwrap_or_default();
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        entries
+    }
+
+    /// The files at any depth under a folder, sorted, without those that git ignores.
+    pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
+        let mut files = self.files().files_under(folder);
+        files.sort_unstable();
+        files
+    }
+
+    /// A file's text. One that exists and cannot be read is listed by [`Self::finish`].
+    pub fn read(&self, path: &RepoPath) -> Option<String> {
+        let bytes = self.noting_failure(path.as_str(), self.files().bytes(path))?;
+        if let State::WorkTree { read, .. } = &self.state {
+            let id = ObjectId::of_blob(&bytes);
+            lock(read).insert(path.clone(), id);
+        }
+        Some(decode(&bytes))
+    }
+
+    fn noting_failure<T>(&self, path: &str, result: Result<T, ReadError>) -> Option<T> {
+        if let Err(error) = &result
+            && *error != ReadError::Absent
+            && let Some(path) = RepoPath::new(path)
+        {
+            lock(&self.unreadable).push(Unresolved::new(path.at(0), format!("could not be read: {error}")));
+        }
+        result.ok()
+    }
+
+    /// Ends the reading: the commit that it stands on, and what could not be read.
+    pub fn finish(&self) -> (Origin, Vec<Unresolved>) {
+        let origin = match &self.state {
+            State::Revision(revision) => Origin { commit: Some(revision.commit.as_str().to_owned()), dirty: false },
+            State::WorkTree { tree, head, read } => {
+                let head = lock(head).take().and_then(|lookup| lookup.join().ok()?);
+                let dirty =
+                    head.as_ref().is_some_and(|head| lock(read).iter().any(|(path, id)| differs(tree, head, path, id)));
+                Origin { commit: head.map(|head| head.commit.as_str().to_owned()), dirty }
+            }
+        };
+        (origin, std::mem::take(&mut lock(&self.unreadable)))
+    }
+}
+
+fn differs(tree: &WorkTree, head: &Revision, path: &RepoPath, id: &ObjectId) -> bool {
+    // Ids also differ in a CRLF checkout and in a SHA-256 repository, so the lines have the last word.
+    let same_lines = || Some(decode(&tree.bytes(path).ok()?).lines().eq(decode(&head.bytes(path).ok()?).lines()));
+    head.blob_id(path).as_ref() != Ok(id) && same_lines() != Some(true)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
