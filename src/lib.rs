@@ -1,3 +1,4 @@
 //! karmap maps Karmada's controllers from source. `docs/architecture.md` describes the layers.
 
+pub mod golang;
 pub mod source;

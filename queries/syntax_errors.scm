@@ -1,0 +1,3 @@
+; Text that fits no rule of the grammar, and tokens that the parser had to assume.
+(ERROR) @error
+(MISSING) @error

@@ -1,0 +1,231 @@
+//! A Go file whose declarations are parsed one by one, when first asked for.
+
+use std::sync::OnceLock;
+
+use super::lower::{Lowered, lower};
+use super::outline::{Declares, Part, outline};
+use super::syntax::{Decl, Import, Span};
+
+pub struct GoFile {
+    text: String,
+    parts: Box<[(Part, OnceLock<Lowered>)]>,
+    is_balanced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SyntaxError {
+    /// 0 when the fault lies in no one line.
+    pub line: u32,
+    pub what: &'static str,
+}
+
+impl GoFile {
+    pub fn new(text: String) -> Self {
+        let found = outline(&text);
+        let parts = found.parts.into_iter().map(|part| (part, OnceLock::new())).collect();
+        let file = Self { text, parts, is_balanced: found.is_balanced };
+        if !file.is_balanced {
+            // The outline is a guess here, so the parser has to find the line at fault.
+            file.decls().count();
+        }
+        file
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn source(&self, span: Span) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    /// The comments above the package clause.
+    pub fn header(&self) -> &str {
+        &self.text[..self.parts.first().map_or(0, |(part, _)| part.bytes.start)]
+    }
+
+    /// By the convention at <https://go.dev/s/generatedcode>.
+    pub fn is_generated(&self) -> bool {
+        self.header().lines().any(|line| line.starts_with("// Code generated ") && line.ends_with(" DO NOT EDIT."))
+    }
+
+    pub fn package_name(&self) -> Option<&str> {
+        let (clause, _) = self.parts.first().filter(|(part, _)| part.declares == Declares::Package)?;
+        Some(&self.text[clause.names.first()?.clone()])
+    }
+
+    pub fn imports(&self) -> impl Iterator<Item = &Import> {
+        let top =
+            self.parts.iter().take_while(|(part, _)| matches!(part.declares, Declares::Package | Declares::Imports));
+        top.enumerate()
+            .filter(|(_, (part, _))| part.declares == Declares::Imports)
+            .flat_map(|(index, _)| &self.lowered(index).imports)
+    }
+
+    /// The text of the import declarations, for ruling a file out without parsing them.
+    pub fn import_text(&self) -> impl Iterator<Item = &str> {
+        self.parts
+            .iter()
+            .filter(|(part, _)| part.declares == Declares::Imports)
+            .map(|(part, _)| &self.text[part.bytes.clone()])
+    }
+
+    /// Each name that a part may declare: the part's index, what it declares, its receiver type, and the name.
+    pub fn candidates(&self) -> impl Iterator<Item = (usize, Declares, &str, &str)> {
+        let declaring = self.parts.iter().enumerate().filter(|(_, (part, _))| part.declares != Declares::Package);
+        declaring.flat_map(move |(index, (part, _))| {
+            let receiver = &self.text[part.receiver.clone()];
+            part.names.iter().map(move |name| (index, part.declares, receiver, &self.text[name.clone()]))
+        })
+    }
+
+    pub fn part(&self, index: usize) -> &[Decl] {
+        &self.lowered(index).decls
+    }
+
+    pub fn decls(&self) -> impl Iterator<Item = &Decl> {
+        self.decls_where(|_| true)
+    }
+
+    /// The declarations of the parts whose text passes `may_matter`. The other parts are not parsed.
+    pub fn decls_where(&self, may_matter: impl Fn(&str) -> bool) -> impl Iterator<Item = &Decl> {
+        let chosen =
+            (0..self.parts.len()).filter(move |&index| may_matter(&self.text[self.parts[index].0.bytes.clone()]));
+        chosen.flat_map(|index| self.part(index))
+    }
+
+    /// The faults of the parts parsed so far, and of the file as a whole.
+    pub fn errors(&self) -> Vec<SyntaxError> {
+        let mut errors: Vec<_> = self.parts.iter().filter_map(|(_, lowered)| lowered.get()?.error.clone()).collect();
+        if self.package_name().is_none() {
+            errors.push(SyntaxError { line: 0, what: "no package clause" });
+        } else if errors.is_empty() && !self.is_balanced {
+            errors.push(SyntaxError { line: 0, what: "a bracket, string or comment is not closed" });
+        }
+        errors
+    }
+
+    fn lowered(&self, index: usize) -> &Lowered {
+        let (part, lowered) = &self.parts[index];
+        lowered.get_or_init(|| lower(&self.text[part.bytes.clone()], part.line, part.bytes.start))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::golang::{DeclKind, ExprKind};
+
+    const SAMPLE: &str = r#"// A header with func in it.
+package sample
+
+import (
+	"fmt"
+	alias "example.test/context" // a comment
+)
+
+const (
+	first, second = iota, iota * 10
+	third, fourth
+)
+
+var text = `
+func hidden() {
+`
+
+var handler =
+	func(a, b int) {}
+
+type (
+	Pair[K comparable, V any] struct{ key K; value V }
+	Other = Pair[string, int]
+)
+
+/* func commented() {} */
+func (p *Pair[K, V]) Get(brace rune) (V, bool) {
+	if brace == '}' || brace == '\'' {
+		fmt.Println("}\"", new(1+2), new([]int), new(true))
+	}
+	return p.value, true
+}
+
+func a() {}; func b() *[]int { return new([]int{1}) }
+"#;
+
+    fn names(file: &GoFile) -> Vec<(String, u32)> {
+        file.decls().map(|decl| (decl.name.to_string(), decl.line)).collect()
+    }
+
+    #[test]
+    fn every_declaration_is_found_on_its_line() {
+        let file = GoFile::new(SAMPLE.to_owned());
+        let expected = [
+            ("first", 10),
+            ("second", 10),
+            ("third", 11),
+            ("fourth", 11),
+            ("text", 14),
+            ("handler", 18),
+            ("Pair", 22),
+            ("Other", 23),
+            ("Get", 27),
+            ("a", 34),
+            ("b", 34),
+        ];
+        assert_eq!(names(&file), expected.map(|(name, line)| (name.to_owned(), line)));
+        assert_eq!(file.errors(), []);
+        for (name, _) in expected {
+            assert!(file.candidates().any(|(.., candidate)| candidate == name), "{name}");
+        }
+        assert!(file.candidates().any(|(_, _, receiver, name)| (receiver, name) == ("Pair", "Get")));
+        let imports: Vec<_> = file.imports().map(|import| (import.alias.as_deref(), &*import.path)).collect();
+        assert_eq!(imports, [(None, "fmt"), (Some("alias"), "example.test/context")]);
+    }
+
+    #[test]
+    fn a_constant_without_a_value_repeats_the_one_above() {
+        let file = GoFile::new(SAMPLE.to_owned());
+        let third = file.decls().find(|decl| &*decl.name == "third").unwrap();
+        assert!(
+            matches!(&third.kind, DeclKind::Value { value: Some(value), .. } if matches!(value.kind, ExprKind::Int(1)))
+        );
+    }
+
+    #[test]
+    fn crlf_changes_nothing() {
+        let file = GoFile::new(SAMPLE.replace('\n', "\r\n"));
+        assert_eq!(names(&file), names(&GoFile::new(SAMPLE.to_owned())));
+        assert_eq!(file.errors(), []);
+    }
+
+    #[test]
+    fn an_open_brace_costs_only_its_own_function() {
+        let file =
+            GoFile::new("package p\n\nfunc broken() {\n\tif x {\n}\n\nvar kept = 1\n\nfunc whole() {}\n".to_owned());
+        assert!(names(&file).ends_with(&[("kept".to_owned(), 7), ("whole".to_owned(), 9)]));
+        assert!(matches!(file.errors()[..], [SyntaxError { line: 3..=5, .. }]), "{:?}", file.errors());
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        let file = GoFile::new(format!("package p\nvar x = {}1{}\n", "f(".repeat(5000), ")".repeat(5000)));
+        assert_eq!(names(&file), [("x".to_owned(), 2)]);
+        assert!(file.errors()[0].what.contains("nested"));
+    }
+
+    #[test]
+    fn no_edit_causes_a_panic_or_an_error_on_a_blank_line() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..300 {
+            let mut text = SAMPLE.to_owned();
+            let start = random.usize(..text.len());
+            let end = (start + random.usize(..40)).min(text.len());
+            text.replace_range(start..end, ["", "{", "\"", "`", "/*", ")", "\nfunc ", "é", "\\"][random.usize(..9)]);
+            let file = GoFile::new(text);
+            file.decls().for_each(|decl| decl.walk(&mut |_| true));
+            for error in file.errors().iter().filter(|error| error.line > 0) {
+                assert!(!file.text().lines().nth(error.line as usize - 1).unwrap().trim().is_empty());
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Imports, functions, types, variables and constants.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use tree_sitter::Node;
+
+use super::{Binding, Children, Lowering};
+use crate::golang::literal;
+use crate::golang::syntax::*;
+
+/// One line of a `var` or `const` declaration.
+pub struct ValueSpec<'t> {
+    pub names: Vec<Node<'t>>,
+    pub ty: Option<Node<'t>>,
+    pub values: Vec<Node<'t>>,
+}
+
+impl<'t> Lowering<'t> {
+    pub fn top_level(&mut self, root: Node<'t>) {
+        for node in self.members(Some(root)) {
+            match node.kind() {
+                "import_declaration" | "import_spec_list" | "type_declaration" => self.top_level(node),
+                "import_spec" => self.import(node),
+                "function_declaration" | "method_declaration" => self.func_decl(node),
+                "type_spec" | "type_alias" => {
+                    let (name, definition) = self.type_spec(node);
+                    self.emit(
+                        name,
+                        self.line(node),
+                        DeclKind::Type { definition, is_alias: node.kind() == "type_alias" },
+                    );
+                }
+                "var_declaration" | "const_declaration" => self.value_decls(node),
+                _ => {}
+            }
+        }
+    }
+
+    fn emit(&mut self, name: &str, line: u32, kind: DeclKind) {
+        let reassigned = take(&mut self.reassigned).into();
+        self.output.decls.push(Decl { name: name.into(), line, kind, reassigned });
+    }
+
+    fn import(&mut self, spec: Node<'t>) {
+        let parts = self.children(spec);
+        let alias = parts.field("name").map(|name| self.source(name).into());
+        let path = literal::string(self.source_of(parts.field("path")));
+        self.output.imports.extend(path.map(|path| Import { alias, path: path.into() }));
+    }
+
+    fn func_decl(&mut self, node: Node<'t>) {
+        let parts = self.children(node);
+        let kind = self.scoped(|this| {
+            this.type_parameters(&parts);
+            let receiver = this.members(parts.field("receiver")).first().map(|receiver| this.receiver(*receiver));
+            DeclKind::Func { receiver, func: this.func(node, &parts) }
+        });
+        self.emit(self.source_of(parts.field("name")), self.line(node), kind);
+    }
+
+    fn receiver(&mut self, node: Node<'t>) -> Receiver {
+        let parts = self.children(node);
+        let ty = self.source_of(parts.field("type"));
+        let (type_name, parameters) = ty.split_once('[').unwrap_or((ty, ""));
+        self.scope.extend(parameters.split([',', ']']).map(|name| (name.trim(), Binding::TypeParameter)));
+        Receiver {
+            slot: self.declare(self.source_of(parts.field("name"))),
+            type_name: type_name.trim_start_matches('*').trim().into(),
+            is_pointer: ty.starts_with('*'),
+        }
+    }
+
+    fn type_parameters(&mut self, owner: &Children<'t>) {
+        for parameter in self.members(owner.field("type_parameters")) {
+            for name in self.children(parameter).fields("name") {
+                self.scope.push((self.source(name), Binding::TypeParameter));
+            }
+        }
+    }
+
+    pub fn func(&mut self, node: Node<'t>, parts: &Children<'t>) -> Func {
+        self.scoped(|this| {
+            let outer = this.scope.len();
+            let signature = this.signature(parts, true);
+            let mut body = Vec::new();
+            // Parameters belong to the body's own block, so `x, err :=` reuses a named result.
+            this.statements(parts.field("body"), outer, &mut body);
+            Func { signature, body: body.into(), span: this.span(node) }
+        })
+    }
+
+    pub fn signature(&mut self, parts: &Children<'t>, binds: bool) -> Signature {
+        let listed = self.members(parts.field("parameters"));
+        let is_variadic = listed.last().is_some_and(|last| last.kind() == "variadic_parameter_declaration");
+        let params = self.parameters(listed);
+        let results = match parts.field("result") {
+            Some(ty) if ty.kind() != "parameter_list" => vec![("", Arc::new(self.expr(ty)))],
+            list => {
+                let listed = self.members(list);
+                self.parameters(listed)
+            }
+        };
+        // Bound last: in `func(config *config.Config)` the type still means the import.
+        let mut bind = |list: Vec<(&'t str, Arc<Expr>)>| {
+            let param = |(name, ty): (&'t str, _)| Param {
+                slot: binds.then(|| self.declare(name)).flatten(),
+                name: name.into(),
+                ty,
+            };
+            list.into_iter().map(param).collect()
+        };
+        Signature { params: bind(params), results: bind(results), is_variadic }
+    }
+
+    fn parameters(&mut self, listed: Vec<Node<'t>>) -> Vec<(&'t str, Arc<Expr>)> {
+        let mut params = Vec::new();
+        for node in listed {
+            let parts = self.children(node);
+            let mut ty = self.required(parts.field("type"), node);
+            if node.kind() == "variadic_parameter_declaration" {
+                ty = Expr { span: ty.span, kind: ExprKind::SliceType(Box::new(ty)) };
+            }
+            let ty = Arc::new(ty);
+            params.extend(parts.fields("name").map(|name| (self.source(name), ty.clone())));
+            if parts.field("name").is_none() {
+                params.push(("", ty));
+            }
+        }
+        params
+    }
+
+    pub fn type_spec(&mut self, spec: Node<'t>) -> (&'t str, Expr) {
+        let parts = self.children(spec);
+        let definition = self.scoped(|this| {
+            this.type_parameters(&parts);
+            this.required(parts.field("type"), spec)
+        });
+        (self.source_of(parts.field("name")), definition)
+    }
+
+    pub fn value_specs(&mut self, declaration: Node<'t>) -> Vec<ValueSpec<'t>> {
+        let mut nodes = self.members(Some(declaration));
+        if nodes.first().is_some_and(|first| first.kind() == "var_spec_list") {
+            nodes = self.members(Some(nodes[0]));
+        }
+        let mut specs: Vec<ValueSpec> = Vec::new();
+        for node in nodes {
+            let parts = self.children(node);
+            let names = parts.fields("name").collect();
+            let (ty, values) = match (parts.field("value"), specs.last()) {
+                (None, Some(above)) if node.kind() == "const_spec" => (above.ty, above.values.clone()),
+                (list, _) => (parts.field("type"), self.members(list)),
+            };
+            specs.push(ValueSpec { names, ty, values });
+        }
+        specs
+    }
+
+    fn value_decls(&mut self, declaration: Node<'t>) {
+        let is_const = declaration.kind() == "const_declaration";
+        for (iota, spec) in self.value_specs(declaration).into_iter().enumerate() {
+            self.iota = iota as i64;
+            for (index, name) in spec.names.iter().enumerate() {
+                let (position, result) = if spec.values.len() == 1 { (0, index) } else { (index, 0) };
+                let ty = spec.ty.map(|ty| self.expr(ty));
+                let value = spec.values.get(position).map(|value| self.expr(*value));
+                self.emit(self.source(*name), self.line(*name), DeclKind::Value { ty, value, result, is_const });
+            }
+        }
+    }
+}

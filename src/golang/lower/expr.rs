@@ -1,0 +1,205 @@
+//! Expressions and types.
+
+use std::sync::Arc;
+
+use tree_sitter::Node;
+
+use super::{Binding, Children, Lowering};
+use crate::golang::literal;
+use crate::golang::syntax::*;
+
+impl<'t> Lowering<'t> {
+    pub fn expr(&mut self, node: Node<'t>) -> Expr {
+        let kind =
+            self.leaf(node).or_else(|| self.nested(node, |this| this.compound(node))).unwrap_or(ExprKind::Opaque);
+        let mut span = self.span(node);
+        match &kind {
+            ExprKind::Select(..) => span.line = self.first_line + node.end_position().row as u32,
+            ExprKind::Call { callee, .. } | ExprKind::Index(callee, _) => span.line = callee.span.line,
+            _ => {}
+        }
+        Expr { kind, span }
+    }
+
+    /// A part that only a syntax error can leave out.
+    pub fn required(&mut self, node: Option<Node<'t>>, parent: Node<'t>) -> Expr {
+        match node {
+            Some(node) => self.expr(node),
+            None => Expr { kind: ExprKind::Opaque, span: self.span(parent) },
+        }
+    }
+
+    pub fn exprs(&mut self, list: Option<Node<'t>>) -> List<Expr> {
+        self.members(list).into_iter().map(|node| self.expr(node)).collect()
+    }
+
+    fn leaf(&mut self, node: Node<'t>) -> Option<ExprKind> {
+        let text = self.source(node);
+        let value = match node.kind() {
+            "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota" => {
+                Some(self.name(text))
+            }
+            "int_literal" => literal::integer(text).map(ExprKind::Int),
+            "float_literal" => literal::float(text).map(ExprKind::Float),
+            "rune_literal" => {
+                literal::string(text).and_then(|rune| rune.chars().next()).map(|rune| ExprKind::Int(rune as i64))
+            }
+            "interpreted_string_literal" | "raw_string_literal" => {
+                literal::string(text).map(|text| ExprKind::Str(text.into()))
+            }
+            _ => return None,
+        };
+        Some(value.unwrap_or(ExprKind::Opaque))
+    }
+
+    fn name(&self, name: &str) -> ExprKind {
+        match (self.scope.iter().rev().find(|(declared, _)| *declared == name), name) {
+            (Some((_, Binding::Variable(slot))), _) => ExprKind::Local(*slot, name.into()),
+            (Some((_, Binding::Type(definition))), _) => ExprKind::LocalType(definition.clone()),
+            (Some((_, Binding::TypeParameter)), _) => ExprKind::Opaque,
+            (None, "nil") => ExprKind::Nil,
+            (None, "true" | "false") => ExprKind::Bool(name == "true"),
+            (None, "iota") => ExprKind::Int(self.iota),
+            (None, _) => ExprKind::Name(name.into()),
+        }
+    }
+
+    fn compound(&mut self, node: Node<'t>) -> ExprKind {
+        let parts = self.children(node);
+        let part = |this: &mut Self, field| Box::new(this.required(parts.field(field), node));
+        let optional = |this: &mut Self, field| parts.field(field).map(|found| Box::new(this.expr(found)));
+        match node.kind() {
+            "parenthesized_expression"
+            | "parenthesized_type"
+            | "literal_element"
+            | "variadic_argument"
+            | "type_elem" => part(self, "").kind,
+            "selector_expression" => {
+                ExprKind::Select(part(self, "operand"), self.source_of(parts.field("field")).into())
+            }
+            "qualified_type" => ExprKind::Select(part(self, "package"), self.source_of(parts.field("name")).into()),
+            "call_expression" => self.call(node, &parts),
+            // `f[T](x)` also parses as a conversion; both are calls here.
+            "type_conversion_expression" => {
+                ExprKind::Call { callee: part(self, "type"), args: [*part(self, "operand")].into(), spreads: false }
+            }
+            "index_expression" => ExprKind::Index(part(self, "operand"), [*part(self, "index")].into()),
+            "generic_type" => ExprKind::Index(part(self, "type"), self.exprs(parts.field("type_arguments"))),
+            "type_instantiation_expression" => {
+                ExprKind::Index(part(self, "type"), parts.unnamed().map(|ty| self.expr(ty)).collect())
+            }
+            "slice_expression" => ExprKind::Slice {
+                operand: part(self, "operand"),
+                low: optional(self, "start"),
+                high: optional(self, "end"),
+            },
+            "type_assertion_expression" => ExprKind::Assert { operand: part(self, "operand"), ty: part(self, "type") },
+            "unary_expression" => {
+                let (op, operand) = (unary_op(self.source_of(parts.field("operator"))), part(self, "operand"));
+                if op == UnaryOp::Address {
+                    self.mark_reassigned(&operand);
+                }
+                ExprKind::Unary(op, operand)
+            }
+            "binary_expression" => match binary_op(self.source_of(parts.field("operator"))) {
+                Some(op) => ExprKind::Binary(op, part(self, "left"), part(self, "right")),
+                None => ExprKind::Opaque,
+            },
+            "composite_literal" => {
+                ExprKind::Composite { ty: optional(self, "type"), elements: self.elements(parts.field("body")) }
+            }
+            "literal_value" => ExprKind::Composite { ty: None, elements: self.elements(Some(node)) },
+            "func_literal" => ExprKind::Func(Box::new(self.func(node, &parts))),
+            "pointer_type" => ExprKind::Unary(UnaryOp::Star, part(self, "")),
+            "slice_type" | "array_type" | "implicit_length_array_type" => ExprKind::SliceType(part(self, "element")),
+            "map_type" => ExprKind::MapType(part(self, "key"), part(self, "value")),
+            "channel_type" => ExprKind::ChanType(part(self, "value")),
+            "function_type" | "method_elem" => ExprKind::FuncType(Box::new(self.signature(&parts, false))),
+            "struct_type" => ExprKind::StructType(self.fields(parts.field(""))),
+            "interface_type" => ExprKind::InterfaceType(self.fields(Some(node))),
+            _ => ExprKind::Opaque,
+        }
+    }
+
+    fn call(&mut self, node: Node<'t>, parts: &Children<'t>) -> ExprKind {
+        let mut callee = self.required(parts.field("function"), node);
+        if let Some(types) = parts.field("type_arguments") {
+            callee = Expr { span: callee.span, kind: ExprKind::Index(Box::new(callee), self.exprs(Some(types))) };
+        }
+        let args = self.members(parts.field("arguments"));
+        let spreads = args.last().is_some_and(|last| last.kind() == "variadic_argument");
+        ExprKind::Call { callee: Box::new(callee), args: args.into_iter().map(|arg| self.expr(arg)).collect(), spreads }
+    }
+
+    fn elements(&mut self, body: Option<Node<'t>>) -> List<Element> {
+        let nodes = self.members(body);
+        let element = |node: Node<'t>| {
+            if node.kind() != "keyed_element" {
+                return Element { key: None, value: self.expr(node) };
+            }
+            let parts = self.children(node);
+            Element {
+                key: Some(self.required(parts.field("key"), node)),
+                value: self.required(parts.field("value"), node),
+            }
+        };
+        nodes.into_iter().map(element).collect()
+    }
+
+    fn fields(&mut self, list: Option<Node<'t>>) -> List<Field> {
+        let mut fields = Vec::new();
+        for node in self.members(list) {
+            let (parts, line) = (self.children(node), self.line(node));
+            let is_struct_field = node.kind() == "field_declaration";
+            let mut ty = if is_struct_field { self.required(parts.field("type"), node) } else { self.expr(node) };
+            if self.source(node).starts_with('*') {
+                ty = Expr { span: ty.span, kind: ExprKind::Unary(UnaryOp::Star, Box::new(ty)) };
+            }
+            let ty = Arc::new(ty);
+            let field = |name: &str, is_embedded| Field { name: name.into(), ty: ty.clone(), is_embedded, line };
+            fields.extend(parts.fields("name").map(|name| field(self.source(name), false)));
+            if parts.field("name").is_none() {
+                fields.extend(ty.last_name().map(|name| field(name, true)));
+            }
+        }
+        fields.into()
+    }
+}
+
+fn unary_op(text: &str) -> UnaryOp {
+    match text {
+        "!" => UnaryOp::Not,
+        "-" => UnaryOp::Negate,
+        "^" => UnaryOp::Complement,
+        "&" => UnaryOp::Address,
+        "*" => UnaryOp::Star,
+        "<-" => UnaryOp::Receive,
+        _ => UnaryOp::Plus,
+    }
+}
+
+pub fn binary_op(text: &str) -> Option<BinaryOp> {
+    use BinaryOp::*;
+    Some(match text {
+        "&&" => And,
+        "||" => Or,
+        "==" => Equal,
+        "!=" => NotEqual,
+        "<" => Less,
+        "<=" => LessOrEqual,
+        ">" => Greater,
+        ">=" => GreaterOrEqual,
+        "+" => Add,
+        "-" => Subtract,
+        "*" => Multiply,
+        "/" => Divide,
+        "%" => Remainder,
+        "<<" => ShiftLeft,
+        ">>" => ShiftRight,
+        "&" => BitAnd,
+        "|" => BitOr,
+        "^" => BitXor,
+        "&^" => BitClear,
+        _ => return None,
+    })
+}

@@ -1,0 +1,17 @@
+//! One Go file to owned facts, by tree-sitter. This layer knows nothing of other files, Karmada or I/O.
+//!
+//! A file is first cut into its top-level declarations, and each is parsed only when something asks for it.
+
+mod constraint;
+mod file;
+mod literal;
+mod lower;
+mod outline;
+mod parse;
+mod syntax;
+mod walk;
+
+pub use constraint::is_built;
+pub use file::{GoFile, SyntaxError};
+pub use outline::Declares;
+pub use syntax::*;

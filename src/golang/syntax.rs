@@ -1,0 +1,301 @@
+//! Go declarations in a compact, owned form. Types are expressions, as they are to Go's own parser.
+
+use std::sync::Arc;
+
+pub type Name = Box<str>;
+pub type List<T> = Box<[T]>;
+
+/// A local variable, numbered within its top-level declaration. Scopes and shadowing are already resolved.
+pub type Slot = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Span {
+    /// For a selection or a call, the line of the selected name, which is where a reader of a chain looks.
+    pub line: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Debug)]
+pub struct Import {
+    pub alias: Option<Name>,
+    pub path: Name,
+}
+
+#[derive(Debug)]
+pub struct Decl {
+    pub name: Name,
+    pub line: u32,
+    pub kind: DeclKind,
+    /// For each slot, whether the variable can change after its declaration.
+    pub reassigned: List<bool>,
+}
+
+#[derive(Debug)]
+pub enum DeclKind {
+    Func {
+        receiver: Option<Receiver>,
+        func: Func,
+    },
+    Type {
+        definition: Expr,
+        is_alias: bool,
+    },
+    /// `result` picks one of the results of `value`, for `var a, b = f()`.
+    Value {
+        ty: Option<Expr>,
+        value: Option<Expr>,
+        result: usize,
+        is_const: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Receiver {
+    pub slot: Option<Slot>,
+    pub type_name: Name,
+    pub is_pointer: bool,
+}
+
+#[derive(Debug)]
+pub struct Func {
+    pub signature: Signature,
+    pub body: Block,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct Signature {
+    pub params: List<Param>,
+    pub results: List<Param>,
+    /// The last parameter is `...T`, and its type here is `[]T`.
+    pub is_variadic: bool,
+}
+
+#[derive(Debug)]
+pub struct Param {
+    pub slot: Option<Slot>,
+    pub name: Name,
+    pub ty: Arc<Expr>,
+}
+
+/// A member of a struct or an interface. An embedded one has the name of its type.
+#[derive(Debug)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Arc<Expr>,
+    pub is_embedded: bool,
+    pub line: u32,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    /// Keeps its name because the key of a struct literal can look like a variable.
+    Local(Slot, Name),
+    /// A name that no enclosing block declares: package-level, imported or predeclared.
+    Name(Name),
+    Nil,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(Name),
+    Select(Box<Expr>, Name),
+    Call {
+        callee: Box<Expr>,
+        args: List<Expr>,
+        spreads: bool,
+    },
+    /// Indexing or generic instantiation; only what the operand is tells them apart.
+    Index(Box<Expr>, List<Expr>),
+    Slice {
+        operand: Box<Expr>,
+        low: Option<Box<Expr>>,
+        high: Option<Box<Expr>>,
+    },
+    Assert {
+        operand: Box<Expr>,
+        ty: Box<Expr>,
+    },
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Composite {
+        ty: Option<Box<Expr>>,
+        elements: List<Element>,
+    },
+    Func(Box<Func>),
+    SliceType(Box<Expr>),
+    MapType(Box<Expr>, Box<Expr>),
+    ChanType(Box<Expr>),
+    FuncType(Box<Signature>),
+    StructType(List<Field>),
+    InterfaceType(List<Field>),
+    /// A use of a type that is declared inside a function.
+    LocalType(Arc<Expr>),
+    /// A type parameter, a literal too large to hold, or text that did not parse.
+    Opaque,
+}
+
+#[derive(Debug)]
+pub struct Element {
+    pub key: Option<Expr>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum UnaryOp {
+    Not,
+    Plus,
+    Negate,
+    Complement,
+    Address,
+    /// A dereference or a pointer type.
+    Star,
+    Receive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BinaryOp {
+    And,
+    Or,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+    BitClear,
+}
+
+pub type Block = List<Stmt>;
+
+/// The statement that opens an `if`, `for` or `switch` stands before it, as a statement of its own.
+#[derive(Debug)]
+pub enum Stmt {
+    Expr(Expr),
+    Go(Expr),
+    Defer(Expr),
+    /// `var`, `const`, `:=` and `=`. Without values, the targets get the zero value of `ty`.
+    Assign {
+        targets: List<Target>,
+        ty: Option<Expr>,
+        values: List<Expr>,
+    },
+    /// `x += y`, `x++` and the like.
+    Update {
+        target: Expr,
+        op: BinaryOp,
+        value: Expr,
+    },
+    Send {
+        channel: Expr,
+        value: Expr,
+    },
+    Return {
+        values: List<Expr>,
+        line: u32,
+    },
+    If {
+        condition: Expr,
+        then: Block,
+        otherwise: Block,
+    },
+    Switch {
+        label: Option<Name>,
+        subject: Option<Expr>,
+        cases: List<Case>,
+    },
+    TypeSwitch {
+        label: Option<Name>,
+        subject: Expr,
+        alias: Option<Slot>,
+        cases: List<Case>,
+    },
+    /// Each case's communication is the first statement of its block.
+    Select {
+        label: Option<Name>,
+        cases: List<Block>,
+    },
+    For {
+        label: Option<Name>,
+        condition: Option<Expr>,
+        update: Block,
+        body: Block,
+    },
+    Range {
+        label: Option<Name>,
+        targets: List<Target>,
+        over: Expr,
+        body: Block,
+    },
+    Break(Option<Name>),
+    Continue(Option<Name>),
+    Fallthrough,
+    Goto {
+        line: u32,
+    },
+}
+
+#[derive(Debug)]
+pub enum Target {
+    New(Slot),
+    Existing(Expr),
+    Discard,
+}
+
+/// The default case has no tests.
+#[derive(Debug)]
+pub struct Case {
+    pub tests: List<Expr>,
+    pub body: Block,
+}
+
+impl Decl {
+    pub fn func(&self) -> Option<&Func> {
+        match &self.kind {
+            DeclKind::Func { func, .. } => Some(func),
+            _ => None,
+        }
+    }
+
+    pub fn receiver(&self) -> Option<&Receiver> {
+        match &self.kind {
+            DeclKind::Func { receiver, .. } => receiver.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+impl Expr {
+    /// The identifier that this expression is, whatever it refers to.
+    pub fn identifier(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Name(name) | ExprKind::Local(_, name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The last name in `x`, `a.x`, `*a.x` or `a.x[T]`.
+    pub fn last_name(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Select(_, name) => Some(name),
+            ExprKind::Unary(UnaryOp::Star, inner) | ExprKind::Index(inner, _) => inner.last_name(),
+            _ => self.identifier(),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Visits the expressions of a declaration in source order, each before its parts.
+
+use super::syntax::*;
+
+/// Returns whether to go on into the parts of the expression.
+type Visitor<'v, 'a> = &'v mut dyn FnMut(&'a Expr) -> bool;
+
+impl Decl {
+    pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
+        match &self.kind {
+            DeclKind::Func { func, .. } => walk_func(func, visit),
+            DeclKind::Type { definition, .. } => definition.walk(visit),
+            DeclKind::Value { ty, value, .. } => walk_all(ty.iter().chain(value), visit),
+        }
+    }
+}
+
+impl Expr {
+    pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
+        use ExprKind::*;
+        if !visit(self) {
+            return;
+        }
+        match &self.kind {
+            Local(..) | Name(_) | Nil | Bool(_) | Int(_) | Float(_) | Str(_) | LocalType(_) | Opaque => {}
+            Select(inner, _) | Unary(_, inner) | SliceType(inner) | ChanType(inner) => inner.walk(visit),
+            Call { callee: first, args: rest, .. } | Index(first, rest) => {
+                walk_all([&**first].into_iter().chain(rest), visit)
+            }
+            Slice { operand, low, high } => {
+                walk_all([Some(&**operand), low.as_deref(), high.as_deref()].into_iter().flatten(), visit)
+            }
+            Assert { operand: left, ty: right } | Binary(_, left, right) | MapType(left, right) => {
+                walk_all([&**left, right], visit)
+            }
+            Composite { ty, elements } => {
+                let parts = elements.iter().flat_map(|element| element.key.iter().chain([&element.value]));
+                walk_all(ty.as_deref().into_iter().chain(parts), visit);
+            }
+            Func(func) => walk_func(func, visit),
+            FuncType(signature) => walk_signature(signature, visit),
+            StructType(fields) | InterfaceType(fields) => walk_all(fields.iter().map(|field| &*field.ty), visit),
+        }
+    }
+}
+
+fn walk_all<'a>(exprs: impl IntoIterator<Item = &'a Expr>, visit: Visitor<'_, 'a>) {
+    exprs.into_iter().for_each(|expr| expr.walk(visit));
+}
+
+fn walk_signature<'a>(signature: &'a Signature, visit: Visitor<'_, 'a>) {
+    walk_all(signature.params.iter().chain(&signature.results).map(|param| &*param.ty), visit);
+}
+
+fn walk_func<'a>(func: &'a Func, visit: Visitor<'_, 'a>) {
+    walk_signature(&func.signature, visit);
+    walk_block(&func.body, visit);
+}
+
+fn existing(targets: &[Target]) -> impl Iterator<Item = &Expr> {
+    targets.iter().filter_map(|target| if let Target::Existing(expr) = target { Some(expr) } else { None })
+}
+
+fn walk_cases<'a>(subject: Option<&'a Expr>, cases: &'a [Case], visit: Visitor<'_, 'a>) {
+    walk_all(subject, visit);
+    for case in cases {
+        walk_all(&case.tests, visit);
+        walk_block(&case.body, visit);
+    }
+}
+
+fn walk_block<'a>(block: &'a [Stmt], visit: Visitor<'_, 'a>) {
+    for statement in block {
+        match statement {
+            Stmt::Expr(expr) | Stmt::Go(expr) | Stmt::Defer(expr) => expr.walk(visit),
+            Stmt::Assign { targets, ty, values } => walk_all(existing(targets).chain(ty).chain(values), visit),
+            Stmt::Update { target: left, value, .. } | Stmt::Send { channel: left, value } => {
+                walk_all([left, value], visit)
+            }
+            Stmt::Return { values, .. } => walk_all(values, visit),
+            Stmt::If { condition, then, otherwise } => {
+                condition.walk(visit);
+                walk_block(then, visit);
+                walk_block(otherwise, visit);
+            }
+            Stmt::Switch { subject, cases, .. } => walk_cases(subject.as_ref(), cases, visit),
+            Stmt::TypeSwitch { subject, cases, .. } => walk_cases(Some(subject), cases, visit),
+            Stmt::Select { cases, .. } => cases.iter().for_each(|case| walk_block(case, visit)),
+            Stmt::For { condition, update, body, .. } => {
+                walk_all(condition, visit);
+                walk_block(update, visit);
+                walk_block(body, visit);
+            }
+            Stmt::Range { targets, over, body, .. } => {
+                walk_all(existing(targets).chain([over]), visit);
+                walk_block(body, visit);
+            }
+            Stmt::Break(_) | Stmt::Continue(_) | Stmt::Fallthrough | Stmt::Goto { .. } => {}
+        }
+    }
+}
