@@ -1,4 +1,5 @@
 //! karmap maps Karmada's controllers from source. `docs/architecture.md` describes the layers.
 
 pub mod golang;
+pub mod program;
 pub mod source;

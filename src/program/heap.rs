@@ -1,0 +1,179 @@
+//! Variables, with a journal of writes so that both ways of a branch can be run from the same state.
+
+use bumpalo::Bump;
+use itertools::Itertools;
+
+use super::value::{Item, Shape, Value};
+
+pub type CellId = u32;
+
+/// A variable, or a part of one.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Place<'a> {
+    pub cell: CellId,
+    pub path: &'a [Hop<'a>],
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Hop<'a> {
+    Field(&'a str),
+    Element(usize),
+}
+
+impl<'a> Place<'a> {
+    pub fn whole(cell: CellId) -> Self {
+        Self { cell, path: &[] }
+    }
+
+    pub fn then(self, arena: &'a Bump, hop: Hop<'a>) -> Self {
+        Self {
+            path: arena.alloc_slice_fill_with(self.path.len() + 1, |index| *self.path.get(index).unwrap_or(&hop)),
+            ..self
+        }
+    }
+
+    pub fn field_names(self) -> impl Iterator<Item = &'a str> {
+        self.path.iter().filter_map(|hop| if let Hop::Field(name) = hop { Some(*name) } else { None })
+    }
+}
+
+/// A moment to which the heap can return.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    writes: usize,
+    size: CellId,
+}
+
+/// The cells written since a mark, as one path left them.
+pub struct Changes<'a> {
+    /// Sorted by cell.
+    written: Vec<(CellId, Value<'a>)>,
+    /// Cells from here on that it did not write are not known to that path.
+    size: CellId,
+}
+
+impl Changes<'_> {
+    /// For a path that began at `mark`, and so cannot see what another path allocated since.
+    pub fn forked_at(self, mark: Mark) -> Self {
+        Self { size: mark.size, ..self }
+    }
+}
+
+pub struct Heap<'a> {
+    arena: &'a Bump,
+    cells: Vec<Value<'a>>,
+    /// Each write, with the value that it replaced.
+    journal: Vec<(CellId, Value<'a>)>,
+}
+
+impl<'a> Heap<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        // Cell 0 stands for a variable whose declaration was not run.
+        Self { arena, cells: vec![Value::UNKNOWN], journal: Vec::new() }
+    }
+
+    pub fn size(&self) -> CellId {
+        self.cells.len() as CellId
+    }
+
+    pub fn values(&self) -> &[Value<'a>] {
+        &self.cells
+    }
+
+    pub fn allocate(&mut self, value: Value<'a>) -> CellId {
+        self.cells.push(value);
+        self.size() - 1
+    }
+
+    pub fn read(&self, place: Place<'a>) -> Value<'a> {
+        place
+            .path
+            .iter()
+            .fold(self.cells[place.cell as usize], |whole, hop| part(whole, *hop).part_of(self.arena, whole))
+    }
+
+    /// Replaces what is at `place` by a function of it.
+    pub fn update(&mut self, place: Place<'a>, change: &mut dyn FnMut(Value<'a>) -> Value<'a>) {
+        if place.cell != 0 {
+            self.set(place.cell, with_part(self.arena, self.cells[place.cell as usize], place.path, change));
+        }
+    }
+
+    fn set(&mut self, cell: CellId, value: Value<'a>) {
+        self.journal.push((cell, std::mem::replace(&mut self.cells[cell as usize], value)));
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { writes: self.journal.len(), size: self.size() }
+    }
+
+    pub fn undo(&mut self, mark: Mark) {
+        for (cell, replaced) in self.journal.drain(mark.writes..).rev() {
+            self.cells[cell as usize] = replaced;
+        }
+    }
+
+    /// Makes the writes since `mark` outlast any later undoing.
+    pub fn keep(&mut self, mark: Mark) {
+        self.journal.truncate(mark.writes);
+    }
+
+    pub fn changes(&self, since: Mark) -> Changes<'a> {
+        let cells = self.journal[since.writes..].iter().map(|(cell, _)| *cell).sorted_unstable().dedup();
+        Changes { written: cells.map(|cell| (cell, self.cells[cell as usize])).collect(), size: self.size() }
+    }
+
+    /// Returns to `mark`, and then to the state that stands for any of `paths`.
+    pub fn merge<'c>(&mut self, mark: Mark, paths: impl Iterator<Item = &'c Changes<'a>> + Clone)
+    where
+        'a: 'c,
+    {
+        self.undo(mark);
+        for cell in paths.clone().map(|path| path.written.iter().map(|(cell, _)| *cell)).kmerge().dedup() {
+            let on_path = |path: &Changes<'a>| match path.written.binary_search_by_key(&cell, |(cell, _)| *cell) {
+                Ok(index) => Some(path.written[index].1),
+                Err(_) => (cell < path.size).then(|| self.cells[cell as usize]),
+            };
+            let joined = paths.clone().filter_map(on_path).reduce(|a, b| a.join(self.arena, b));
+            self.set(cell, joined.unwrap_or(Value::UNKNOWN));
+        }
+    }
+}
+
+fn part<'a>(whole: Value<'a>, hop: Hop<'a>) -> Value<'a> {
+    match (whole.shape, hop) {
+        (Shape::Struct(_) | Shape::Zero, Hop::Field(name)) => whole.field(name).unwrap_or(Value::NIL),
+        (Shape::Items(items), Hop::Element(index)) => items.get(index).map_or(Value::UNKNOWN, |item| item.value),
+        _ => Value::UNKNOWN,
+    }
+}
+
+fn with_part<'a>(
+    arena: &'a Bump,
+    whole: Value<'a>,
+    path: &[Hop<'a>],
+    change: &mut dyn FnMut(Value<'a>) -> Value<'a>,
+) -> Value<'a> {
+    let Some((&hop, rest)) = path.split_first() else { return change(whole) };
+    let shape = match (whole.shape, hop) {
+        (Shape::OneOf(all), _) => {
+            Shape::OneOf(arena.alloc_slice_fill_iter(all.iter().map(|one| with_part(arena, *one, path, change))))
+        }
+        (Shape::Items(items), Hop::Element(index)) if index < items.len() => {
+            let items = arena.alloc_slice_copy(items);
+            items[index] =
+                arena.alloc(Item { value: with_part(arena, items[index].value, rest, change), ..*items[index] });
+            Shape::Items(items)
+        }
+        (Shape::Struct(_) | Shape::Zero, Hop::Field(name)) => {
+            let changed = (name, with_part(arena, part(whole, hop), rest, change));
+            let fields = whole.fields();
+            let index = fields.iter().position(|(field, _)| *field == name).unwrap_or(fields.len());
+            Shape::Struct(arena.alloc_slice_fill_with(fields.len().max(index + 1), |at| {
+                if at == index { changed } else { fields[at] }
+            }))
+        }
+        _ => whole.shape,
+    };
+    Value { shape, ..whole }
+}

@@ -1,0 +1,145 @@
+//! The value that stands for either of two values, where two paths meet.
+
+use std::ptr;
+
+use bumpalo::Bump;
+
+use super::types::Type;
+use super::value::{Item, Shape, Value};
+
+/// More alternatives than this are kept only as "something else".
+const ALTERNATIVE_LIMIT: usize = 48;
+
+impl<'a> Value<'a> {
+    /// Whether the two are known to stand for the same thing.
+    pub fn is_same(self, other: Self) -> bool {
+        use Shape::*;
+        match (self.shape, other.shape) {
+            (Unknown, Unknown) | (Zero, Zero) | (Failure(_), Failure(_)) => true,
+            (Bool(a), Bool(b)) => a == b,
+            (Int(a), Int(b)) | (AtLeast(a), AtLeast(b)) => a == b,
+            (Float(a), Float(b)) => a == b,
+            (Str(a), Str(b)) => a.text == b.text,
+            (Test(a), Test(b)) => ptr::eq(a, b),
+            (Struct(a), Struct(b)) => ptr::eq(a, b),
+            (Items(a), Items(b)) => ptr::eq(a, b),
+            (OneOf(a), OneOf(b)) => ptr::eq(a, b),
+            (Map(a), Map(b)) => a == b,
+            (Pointer(a), Pointer(b)) => a == b,
+            (Func(a), Func(b)) => {
+                let same_receiver = a.receiver.zip(b.receiver).is_none_or(|(a, b)| a.is_same(b));
+                ptr::eq(a.func, b.func) && a.captured == b.captured && same_receiver
+            }
+            (Foreign(a), Foreign(b)) => {
+                let is_plain = |term: &super::Term| term.args.is_none() && term.receiver.is_none();
+                ptr::eq(a, b) || is_plain(a) && is_plain(b) && (a.package, a.name) == (b.package, b.name)
+                    // A builder that went through a further call on one path is still that builder.
+                    || a.chain().any(|earlier| ptr::eq(earlier, b)) || b.chain().any(|earlier| ptr::eq(earlier, a))
+            }
+            _ => false,
+        }
+    }
+
+    pub fn join(self, arena: &'a Bump, other: Self) -> Self {
+        use Shape::*;
+        let shape = match (self.shape, other.shape) {
+            _ if self.is_same(other) => self.shape,
+            (Tuple(a), _) | (_, Tuple(a)) => {
+                Tuple(arena.alloc_slice_fill_iter(
+                    (0..a.len()).map(|index| self.result(index).join(arena, other.result(index))),
+                ))
+            }
+            (Struct(_), Struct(_)) if !same_literal_type(self.ty, other.ty) => either(arena, self, other),
+            (Struct(_), Struct(_)) => join_fields(arena, self, other),
+            (Struct(_), Zero) | (Zero, Struct(_)) if same_literal_type(self.ty, other.ty) => {
+                join_fields(arena, self, other)
+            }
+            (Items(_), Items(_) | Zero | Struct([])) | (Zero | Struct([]), Items(_)) => {
+                join_items(arena, self.as_items().unwrap_or_default(), other.as_items().unwrap_or_default())
+            }
+            (Items(items), Unknown | Foreign(_)) | (Unknown | Foreign(_), Items(items)) => {
+                return Self { shape: join_items(arena, items, &[]), is_certain: false, ..self.merged(arena, other) };
+            }
+            (Bool(_) | Test(_), _) | (_, Bool(_) | Test(_))
+                if self.as_bool().is_none() || self.as_bool() != other.as_bool() =>
+            {
+                Unknown
+            }
+            _ => either(arena, self, other),
+        };
+        let mut joined = Self { shape, ..self.merged(arena, other) };
+        if matches!(shape, OneOf(_)) {
+            // Each alternative keeps its own copies.
+            joined.trail = self.trail.if_from_input().and(arena, other.trail.if_from_input());
+        }
+        joined
+    }
+
+    fn merged(self, arena: &'a Bump, other: Self) -> Self {
+        let ty = if matches!(self.ty, Type::Unknown) || self.is_nil() && !matches!(other.ty, Type::Unknown) {
+            other.ty
+        } else {
+            self.ty
+        };
+        Self { ty, trail: self.trail.and(arena, other.trail), ..self.certain_if(other.is_certain) }
+    }
+}
+
+/// Compares spellings, which spares loading a package. Structs that fail the test stay apart, which loses nothing.
+fn same_literal_type(a: Type, b: Type) -> bool {
+    match (a, b) {
+        (Type::Written(a, a_unit), Type::Written(b, b_unit)) => {
+            ptr::eq(a_unit.package, b_unit.package) && a_unit.file.go.source(a.span) == b_unit.file.go.source(b.span)
+        }
+        (Type::Named(a), Type::Named(b)) => a == b,
+        (Type::Library(a), Type::Library(b)) => a == b,
+        (Type::Unknown, Type::Unknown) => true,
+        _ => false,
+    }
+}
+
+fn join_fields<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {
+    let only_in_b = b.fields().iter().filter(|(name, _)| a.field(name).is_none());
+    let joined = a.fields().iter().chain(only_in_b).map(|&(name, set)| {
+        let in_either = |side: Value<'a>| side.field(name).unwrap_or(Value::NIL.typed(set.ty));
+        (name, in_either(a).join(arena, in_either(b)))
+    });
+    Shape::Struct(arena.alloc_slice_copy(&Vec::from_iter(joined)))
+}
+
+fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>]) -> Shape<'a> {
+    // Most joins are of one list and the same list with something added.
+    let shared = a.iter().zip(b).take_while(|(a, b)| ptr::eq(**a, **b)).count();
+    let mut joined = a[..shared].to_vec();
+    let mut unmatched = b[shared..].to_vec();
+    let unsure = |item: &'a Item<'a>| if item.is_sure { &*arena.alloc(Item { is_sure: false, ..*item }) } else { item };
+    for &item in &a[shared..] {
+        let is_twin = |other: &&Item<'a>| match item.key.zip(other.key) {
+            Some((key, other_key)) => key.is_same(*other_key),
+            None => item.site == other.site && item.value.is_same(other.value),
+        };
+        joined.push(match unmatched.iter().position(is_twin).map(|index| unmatched.remove(index)) {
+            Some(twin) => arena.alloc(Item {
+                value: item.value.join(arena, twin.value),
+                is_sure: item.is_sure && twin.is_sure,
+                ..*item
+            }),
+            None => unsure(item),
+        });
+    }
+    joined.extend(unmatched.into_iter().map(unsure));
+    Shape::Items(arena.alloc_slice_copy(&joined))
+}
+
+fn either<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {
+    let mut all: Vec<Value> = a.alternatives(arena).collect();
+    for candidate in b.alternatives(arena) {
+        let candidate =
+            if all.len() < ALTERNATIVE_LIMIT { candidate } else { Value { shape: Shape::Unknown, ..candidate } };
+        match all.iter_mut().find(|known| known.is_same(candidate)) {
+            Some(known) => *known = known.merged(arena, candidate),
+            None => all.push(candidate),
+        }
+    }
+    Shape::OneOf(arena.alloc_slice_copy(&all))
+}

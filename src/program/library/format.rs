@@ -1,0 +1,82 @@
+//! Values as Go prints them.
+
+use crate::program::{Machine, Shape, Site, Value};
+
+/// `fmt.Sprintf`, with a gap for each operand that is not known or whose verb is not a plain one.
+pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) -> Option<Value<'a>> {
+    let (format, operands) = args.split_first()?;
+    let (arena, mut rest, mut operands) = (machine.arena, format.as_str()?, operands.iter());
+    let text = |text: &str| Value::text(arena, arena.alloc_str(text), site);
+    let mut parts = Vec::new();
+    while let Some((plain, directive)) = rest.split_once('%') {
+        let (verb, after) = directive.split_at(directive.find(|c: char| c.is_ascii_alphabetic() || c == '%')? + 1);
+        parts.push(text(plain));
+        rest = after;
+        if verb == "%" {
+            parts.push(text("%"));
+            continue;
+        }
+        let operand = operands.next().copied().unwrap_or(Value::UNKNOWN);
+        let is_duration = machine.names.type_name(operand.ty) == Some(("time", "Duration"));
+        let printed = match (verb, operand.shape) {
+            _ if verb != "d" && machine.names.has_method(operand.ty, "String") => Value::UNKNOWN,
+            ("s" | "v", Shape::Str(_)) => operand,
+            ("s", Shape::Zero) if operand.is_certain && !is_duration => text(""),
+            ("q", Shape::Str(_)) => machine.concatenate(&[text("\""), operand, text("\"")], site),
+            ("s" | "v", Shape::Int(nanoseconds)) if is_duration => text(&duration_text(nanoseconds)),
+            ("d" | "v", Shape::Int(number)) => text(&number.to_string()),
+            ("t" | "v", Shape::Bool(value)) => text(&value.to_string()),
+            _ => Value::UNKNOWN,
+        };
+        parts.push(printed.derived_from(arena, &[operand]));
+    }
+    parts.push(text(rest));
+    Some(machine.concatenate(&parts, site).derived_from(arena, &[*format]))
+}
+
+/// `time.Duration.String`.
+pub fn duration_text(nanoseconds: i64) -> String {
+    let (sign, total) = (if nanoseconds < 0 { "-" } else { "" }, nanoseconds.unsigned_abs());
+    let decimal = |amount: u64, digits: u32| {
+        let (unit, width) = (10_u64.pow(digits), digits as usize);
+        format!("{}.{:0width$}", amount / unit, amount % unit).trim_end_matches('0').trim_end_matches('.').to_owned()
+    };
+    let (minutes, seconds) = (total / 60_000_000_000, decimal(total % 60_000_000_000, 9));
+    match total {
+        0 => "0s".to_owned(),
+        1..1_000 => format!("{sign}{total}ns"),
+        1_000..1_000_000 => format!("{sign}{}µs", decimal(total, 3)),
+        1_000_000..1_000_000_000 => format!("{sign}{}ms", decimal(total, 6)),
+        _ if minutes == 0 => format!("{sign}{seconds}s"),
+        _ if minutes < 60 => format!("{sign}{minutes}m{seconds}s"),
+        _ => format!("{sign}{}h{}m{seconds}s", minutes / 60, minutes % 60),
+    }
+}
+
+/// `strconv.FormatFloat(number, 'g', -1, 64)`, which turns to an exponent from 1e6 and below 1e-4.
+pub fn float_text(number: f64) -> String {
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ => number.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_print_as_in_go() {
+        let second = 1_000_000_000;
+        let printed =
+            [0, 7, 1_500, 5_000_000, 10 * second, 600 * second, 1000 * second, 3600 * second, -second * 3 / 2]
+                .map(duration_text);
+        assert_eq!(printed, ["0s", "7ns", "1.5µs", "5ms", "10s", "10m0s", "16m40s", "1h0m0s", "-1.5s"]);
+    }
+
+    #[test]
+    fn floats_print_as_in_go() {
+        assert_eq!([40.0, 0.25, 0.00001, 1e5, 1e6].map(float_text), ["40", "0.25", "1e-05", "100000", "1e+06"]);
+    }
+}

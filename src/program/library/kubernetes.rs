@@ -1,0 +1,61 @@
+//! Small helpers of apimachinery and `k8s.io/utils`.
+
+use crate::program::{Machine, Shape, Term, Type, Value};
+
+const SCHEMA: &str = "k8s.io/apimachinery/pkg/runtime/schema";
+const FIELD: &str = "k8s.io/apimachinery/pkg/util/validation/field";
+
+pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
+    match (term.package, term.name) {
+        (_, "DeepCopy" | "DeepCopyObject") => {
+            let original = term.receiver?;
+            let copy = machine.pointee(original).certain_if(false);
+            Some(if matches!(copy.shape, Shape::Struct(_)) { machine.boxed(copy) } else { original })
+        }
+        ("k8s.io/utils/ptr", "To")
+        | (
+            "k8s.io/utils/pointer",
+            "Bool" | "String" | "Int" | "Int32" | "Int64" | "Duration" | "BoolPtr" | "Int32Ptr",
+        ) => Some(machine.boxed(term.arg(0))),
+        (FIELD, "Invalid" | "Required" | "NotSupported" | "Forbidden" | "Duplicate" | "TooLong") => {
+            Some(Value::of(Shape::Failure(term)))
+        }
+        (FIELD, "ToAggregate") => first_error(machine, term.receiver?),
+        ("k8s.io/apimachinery/pkg/util/errors", "NewAggregate") => first_error(machine, term.arg(0)),
+        (SCHEMA, _) => schema(machine, term),
+        _ => None,
+    }
+}
+
+/// An aggregate is nil when its list is empty, and here stands for the first error that is surely in it.
+fn first_error<'a>(machine: &Machine<'a>, list: Value<'a>) -> Option<Value<'a>> {
+    let list = machine.content(list);
+    let sure = list.as_items()?.iter().find(|item| item.is_sure && matches!(item.value.shape, Shape::Failure(_)));
+    let none = || list.exact_elements()?.next().is_none().then_some(Value::NIL);
+    sure.map(|item| item.value.certain_if(!machine.is_running())).or_else(none)
+}
+
+fn schema<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
+    let receiver = machine.pointee(term.receiver?);
+    let Shape::Struct(fields) = receiver.shape else { return None };
+    let arena = machine.arena;
+    let derived = |name, kept: &[&str], added: Option<&'a str>| {
+        let kept = fields.iter().copied().filter(|(field, _)| kept.contains(field));
+        let fields = Vec::from_iter(kept.chain(added.map(|field| (field, term.arg(0)))));
+        Value::of(Shape::Struct(arena.alloc_slice_copy(&fields))).typed(Type::Library(name))
+    };
+    let result = match term.name {
+        "WithKind" => derived(&(SCHEMA, "GroupVersionKind"), &["Group", "Version"], Some("Kind")),
+        "WithResource" => derived(&(SCHEMA, "GroupVersionResource"), &["Group", "Version"], Some("Resource")),
+        "GroupKind" => derived(&(SCHEMA, "GroupKind"), &["Group", "Kind"], None),
+        "GroupResource" => derived(&(SCHEMA, "GroupResource"), &["Group", "Resource"], None),
+        "String" if machine.names.type_name(receiver.ty)?.1 == "GroupKind" => match receiver.field("Group") {
+            Some(group) if group.as_str() != Some("") => {
+                machine.concatenate(&[receiver.field("Kind")?, Value::text(arena, ".", term.site), group], term.site)
+            }
+            _ => receiver.field("Kind")?,
+        },
+        _ => return None,
+    };
+    Some(result.certain_if(receiver.is_certain))
+}

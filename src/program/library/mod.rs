@@ -1,0 +1,142 @@
+//! What karmap knows of Go's libraries, whose code it does not run. Checked against Karmada's `vendor/`.
+
+mod format;
+mod gates;
+mod kubernetes;
+mod pflag;
+mod sets;
+mod standard;
+
+use rustc_hash::FxHashMap;
+
+pub use format::{duration_text, float_text};
+pub use gates::GateDefinition;
+pub use pflag::{FlagDefinition, FlagEntry};
+
+use super::{At, Machine, Program, Shape, Site, Term, Value};
+
+pub const COBRA: &str = "github.com/spf13/cobra";
+pub const PFLAG: &str = "github.com/spf13/pflag";
+pub const CONTROLLER_RUNTIME: &str = "sigs.k8s.io/controller-runtime";
+const SETS: &str = "k8s.io/apimachinery/pkg/util/sets";
+const FEATURE_GATE: &str = "k8s.io/component-base/featuregate";
+
+/// The methods through which libraries call an object that they are handed: reconcilers, runnables, informer and
+/// event handlers, rate limiters, transports, jobs and heaps.
+pub const CALLED_METHODS: &[&str] = &[
+    "Reconcile",
+    "Start",
+    "OnAdd",
+    "OnUpdate",
+    "OnDelete",
+    "Create",
+    "Update",
+    "Delete",
+    "Generic",
+    "When",
+    "Forget",
+    "NumRequeues",
+    "RoundTrip",
+    "ServeHTTP",
+    "Handle",
+    "Len",
+    "Less",
+    "Swap",
+    "Push",
+    "Pop",
+    "Describe",
+    "Collect",
+];
+
+/// What the modelled libraries remember.
+#[derive(Default)]
+pub struct LibraryState<'a> {
+    pub flags: Vec<FlagDefinition<'a>>,
+    pub gates: Vec<GateDefinition<'a>>,
+    /// Gates that are not listed stay undecided.
+    pub gate_values: FxHashMap<&'a str, bool>,
+    /// The library calls of `init` functions and variable initializers.
+    pub calls_before_main: Vec<&'a Term<'a>>,
+    /// `flag.CommandLine` and `pflag.CommandLine`, by package.
+    command_lines: FxHashMap<&'a str, Value<'a>>,
+}
+
+/// What a call that is not modelled may do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// Only reads its arguments.
+    Prints,
+    /// Gives a result that stands for its arguments, and changes nothing.
+    Computes,
+    Any,
+}
+
+pub fn effect(term: &Term) -> Effect {
+    match term.package {
+        _ if is_logging(term.package) => Effect::Prints,
+        "fmt" if term.name.contains("rint") => Effect::Prints,
+        "time" | "strings" | "strconv" | "regexp" | "math" | "path" | "path/filepath" | "reflect" | "errors" => {
+            Effect::Computes
+        }
+        "slices" if !term.name.starts_with("Sort") => Effect::Computes,
+        "k8s.io/apimachinery/pkg/api/equality" | "k8s.io/apimachinery/pkg/util/validation/field" => Effect::Computes,
+        _ if term.name.starts_with("Get") && term.args.is_some_and(<[_]>::is_empty) => Effect::Computes,
+        _ => Effect::Any,
+    }
+}
+
+pub fn is_logging(package: &str) -> bool {
+    matches!(package, "log" | "k8s.io/klog" | "k8s.io/klog/v2" | "github.com/go-logr/logr")
+}
+
+pub(super) fn may_call_back(term: &Term) -> bool {
+    effect(term) != Effect::Prints
+        && !matches!(term.package, "reflect" | "encoding/json" | "flag" | PFLAG | COBRA | SETS)
+}
+
+pub(super) fn is_set_package(package: &str) -> bool {
+    package == SETS
+}
+
+/// Whether an embedded library type is known not to have a member. It settles which of several was meant.
+pub(super) fn lacks_member(embedded: Option<(&str, &str)>, name: &str) -> bool {
+    match embedded {
+        Some(("sync", "Mutex" | "RWMutex")) => !name.ends_with("ock"),
+        Some((_, "TypeMeta")) => !name.contains("Kind") && name != "APIVersion",
+        _ => false,
+    }
+}
+
+/// Whether a vendored package has to be read to learn a command's flags.
+pub(super) fn may_define_flags(program: &Program, import_path: &str) -> bool {
+    let is_modelled = matches!(import_path, PFLAG | COBRA | FEATURE_GATE | SETS);
+    let mentions_flags = |imports: &str| ["flag\"", "spf13/cobra\""].iter().any(|name| imports.contains(name));
+    let could_have_options = import_path.starts_with("k8s.io/") || import_path.starts_with("sigs.k8s.io/");
+    could_have_options
+        && !is_modelled
+        && !import_path.starts_with("k8s.io/api/")
+        && program.imported(import_path).files.iter().any(|file| file.go.import_text().any(mentions_flags))
+}
+
+/// The value of `package.name`.
+pub(super) fn member<'a>(machine: &mut Machine<'a>, package: &'a str, name: &'a str, site: Site<'a>) -> Value<'a> {
+    let known = match (package, name) {
+        ("time", _) => standard::duration_unit(name),
+        ("flag" | PFLAG, "CommandLine") => Some(pflag::command_line(machine, package)),
+        _ => None,
+    };
+    known.unwrap_or_else(|| {
+        Value::of(Shape::Foreign(machine.arena.alloc(Term { package, name, receiver: None, args: None, site })))
+    })
+}
+
+/// The result of a call, if its library is modelled that far.
+pub(super) fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
+    match term.package {
+        "flag" | PFLAG | COBRA => pflag::evaluate(machine, at, term),
+        "k8s.io/component-base/cli/flag" if term.name == "FlagSet" => pflag::named_set(machine, term),
+        SETS => sets::evaluate(machine, term),
+        FEATURE_GATE | "k8s.io/apiserver/pkg/util/feature" => gates::evaluate(machine, at, term),
+        _ => standard::evaluate(machine, at, term).or_else(|| kubernetes::evaluate(machine, term)),
+    }
+}

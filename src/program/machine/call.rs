@@ -1,0 +1,228 @@
+//! Calls of functions whose source is read.
+
+use std::ptr;
+
+use super::control::Junction;
+use super::{At, Follow, Frame, Invocation, Machine};
+use crate::golang::{Expr, ExprKind, Param, Signature};
+use crate::program::{Call, Form, Function, Meaning, Shape, StepKind, Type, Unit, Value};
+
+const DEPTH_LIMIT: usize = 100;
+
+/// A call whose callee and arguments have been evaluated.
+pub struct Prepared<'a> {
+    pub at: At<'a>,
+    pub callee: Value<'a>,
+    pub args: Vec<Value<'a>>,
+    /// The last argument is a slice followed by `...`.
+    spreads: bool,
+    source: &'a str,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn call_expr(
+        &mut self,
+        frame: &mut Frame<'a>,
+        call: &'a Expr,
+        callee: &'a Expr,
+        args: &'a [Expr],
+        spreads: bool,
+    ) -> Value<'a> {
+        if let ([operand], true) = (args, self.is_type(frame, callee)) {
+            let value = self.eval(frame, operand);
+            return self.convert(value, frame.written(callee));
+        }
+        if let Some(Meaning::Undeclared(name)) = self.names.meaning(frame.unit(), callee)
+            && let Some(result) = self.builtin(frame, call, name, args, spreads)
+        {
+            return result;
+        }
+        let prepared = self.prepare_call(frame, call, callee, args, spreads);
+        self.run_prepared(&prepared)
+    }
+
+    /// Prepares the call after `go` or `defer`. One of a built-in function is simply run.
+    pub(super) fn prepare(&mut self, frame: &mut Frame<'a>, call: &'a Expr) -> Option<Prepared<'a>> {
+        let ExprKind::Call { callee, args, spreads } = &call.kind else { return None };
+        if matches!(self.names.meaning(frame.unit(), callee), Some(Meaning::Undeclared(_))) {
+            self.perhaps(|this| _ = this.eval(frame, call));
+            return None;
+        }
+        Some(self.prepare_call(frame, call, callee, args, *spreads))
+    }
+
+    fn prepare_call(
+        &mut self,
+        frame: &mut Frame<'a>,
+        call: &'a Expr,
+        callee_expr: &'a Expr,
+        exprs: &'a [Expr],
+        spreads: bool,
+    ) -> Prepared<'a> {
+        let callee = self.operand(frame, callee_expr, true).value;
+        let mut args = self.eval_all(frame, exprs);
+        if callee.term().is_none() && args.len() == exprs.len() {
+            let kind = StepKind::Argument { callee: callee_expr.last_name().unwrap_or("a function") };
+            for (arg, expr) in args.iter_mut().zip(exprs) {
+                *arg = self.transfer(frame, frame.at(expr), expr, *arg, kind);
+            }
+        }
+        Prepared { at: frame.at(call), callee, args, spreads, source: frame.source(callee_expr) }
+    }
+
+    /// The values of a list of expressions, or all the results of a single call.
+    pub(super) fn eval_all(&mut self, frame: &mut Frame<'a>, exprs: &'a [Expr]) -> Vec<Value<'a>> {
+        let values: Vec<_> = exprs.iter().map(|expr| self.eval(frame, expr)).collect();
+        match values[..] {
+            [only @ Value { shape: Shape::Tuple(results), .. }] => {
+                (0..results.len()).map(|index| only.result(index)).collect()
+            }
+            _ => values,
+        }
+    }
+
+    pub fn apply(&mut self, at: At<'a>, callee: Value<'a>, args: &[Value<'a>]) -> Value<'a> {
+        self.run_prepared(&Prepared { at, callee, args: args.to_vec(), spreads: false, source: "a function value" })
+    }
+
+    pub(super) fn run_prepared(&mut self, call: &Prepared<'a>) -> Value<'a> {
+        if self.is_dead {
+            return Value::UNKNOWN;
+        }
+        if !matches!(call.callee.shape, Shape::OneOf(_)) {
+            return self.call_one(call, call.callee);
+        }
+        let (mut junction, mut result) = (Junction::new(&self.heap, None), None::<Value>);
+        for callee in call.callee.alternatives(self.arena).filter(|callee| !callee.is_nil()) {
+            let found = self.call_one(call, callee);
+            if !self.is_dead {
+                result = Some(result.map_or(found, |earlier| earlier.join(self.arena, found)));
+            }
+            self.end_arm(&mut junction, None);
+        }
+        self.close_fork(junction);
+        result.unwrap_or(Value::UNKNOWN)
+    }
+
+    fn call_one(&mut self, prepared: &Prepared<'a>, callee: Value<'a>) -> Value<'a> {
+        let Prepared { at, args, spreads, source, .. } = prepared;
+        match callee.shape {
+            Shape::Func(function) => {
+                let args = if *spreads {
+                    self.arena.alloc_slice_copy(args)
+                } else {
+                    self.pack(&function.func.signature, args, *at)
+                };
+                self.call_function(Invocation {
+                    call: Call { context: at.context, site: at.site, callee, args, target: None },
+                    function,
+                })
+            }
+            Shape::Foreign(term) => self.call_library(*at, term, args, *spreads),
+            shape => {
+                // Nothing was ever put in a nil function, so there is nothing to miss.
+                if !matches!(shape, Shape::Zero) {
+                    self.note_unresolved(
+                        *at,
+                        format!(
+                            "the target of the call of `{}` is not known",
+                            source.lines().next().unwrap_or_default()
+                        ),
+                    );
+                }
+                match self.names.underlying(callee.ty) {
+                    Form::Func(signature, unit) => self.unknown_results(signature, unit),
+                    _ => Value::UNKNOWN,
+                }
+            }
+        }
+    }
+
+    /// Gathers the arguments of a `...T` parameter into a slice.
+    fn pack(&self, signature: &Signature, args: &[Value<'a>], at: At<'a>) -> &'a [Value<'a>] {
+        let fixed = signature.params.len().saturating_sub(1);
+        match args.split_at_checked(fixed).filter(|_| signature.is_variadic) {
+            Some((fixed, rest)) => {
+                let packed =
+                    if rest.is_empty() { Value::NIL } else { Value::list(self.arena, rest.iter().copied(), at.site) };
+                self.arena.alloc_slice_copy(&[fixed, &[packed]].concat())
+            }
+            None => self.arena.alloc_slice_copy(args),
+        }
+    }
+
+    pub(super) fn unknown_results(&self, signature: &'a Signature, unit: Unit<'a>) -> Value<'a> {
+        let results: Vec<_> =
+            signature.results.iter().map(|result| Value::unknown(Type::Written(&result.ty, unit))).collect();
+        Value::tuple(self.arena, &results)
+    }
+
+    fn call_function(&mut self, invocation: Invocation<'a>) -> Value<'a> {
+        let Invocation { call, function } = invocation;
+        let at = At { context: call.context, site: call.site };
+        let mut follow = if self.take_step(at) { (self.guide)(self, &invocation) } else { Follow::Skip };
+        if follow == Follow::Enter && self.stack.len() >= DEPTH_LIMIT {
+            self.note_unresolved(at, format!("calls nest more than {DEPTH_LIMIT} deep"));
+            follow = Follow::Skip;
+        }
+        match follow {
+            Follow::Enter if self.is_running() => return self.enter_shared(call, function),
+            // Recursion may depend on anything, so it is no longer run exactly.
+            Follow::Enter if self.stack.iter().filter(|(_, outer)| ptr::eq(outer.func, function.func)).count() > 1 => {
+                return self.in_running_mode(|this| this.enter_shared(call, function));
+            }
+            Follow::Enter => return self.enter(call, function, call.args),
+            Follow::Skip => self.record.calls.push(call),
+            Follow::Hold => {
+                self.when_first_held.get_or_insert_with(|| self.heap.changes(self.start));
+                self.record.held.push(call);
+            }
+        }
+        self.unknown_results(&function.func.signature, function.symbol.unit)
+    }
+
+    /// Runs the function's body as a new activation.
+    pub(super) fn enter(&mut self, call: Call<'a>, function: &'a Function<'a>, args: &[Value<'a>]) -> Value<'a> {
+        let activation = self.record.activations.len();
+        self.record.activations.push(function);
+        self.record.calls.push(Call { target: Some(activation), ..call });
+
+        let signature = &function.func.signature;
+        let mut frame = Frame::new(function.symbol, self.heap.mark());
+        (frame.activation, frame.signature) = (Some(activation), Some(signature));
+        frame.slots[..function.captured.len()].copy_from_slice(function.captured);
+        if let Some((slot, receiver)) =
+            function.symbol.decl.receiver().and_then(|declared| declared.slot).zip(function.receiver)
+        {
+            frame.slots[slot as usize] = self.heap.allocate(receiver);
+        }
+        for (index, param) in signature.params.iter().enumerate() {
+            self.bind_param(&mut frame, param, args.get(index).copied().unwrap_or(Value::UNKNOWN));
+        }
+        signature.results.iter().for_each(|result| self.bind_param(&mut frame, result, Value::NIL));
+
+        self.stack.push((call.site, function));
+        self.block(&mut frame, &function.func.body);
+        let result = self.finish(&mut frame);
+        let never_returns = std::mem::take(&mut self.is_dead);
+        for deferred in frame.deferred.iter().rev() {
+            self.perhaps(|this| _ = this.run_prepared(deferred));
+        }
+        self.stack.pop();
+        self.is_dead = never_returns;
+        result
+    }
+
+    fn bind_param(&mut self, frame: &mut Frame<'a>, param: &'a Param, value: Value<'a>) {
+        if let Some(slot) = param.slot {
+            frame.slots[slot as usize] = self.heap.allocate(value.declared_as(frame.written(&param.ty)));
+        }
+    }
+
+    /// Runs code that may run at some time, or not at all.
+    pub(super) fn perhaps(&mut self, run: impl FnOnce(&mut Self)) {
+        let was_dead = self.is_dead;
+        self.in_running_mode(run);
+        self.is_dead = was_dead;
+    }
+}

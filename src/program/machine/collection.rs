@@ -1,0 +1,175 @@
+//! Slices and maps.
+
+use super::Machine;
+use super::select::Operand;
+use crate::program::heap::{Hop, Place};
+use crate::program::{Item, Shape, Site, Text, Value};
+
+impl<'a> Machine<'a> {
+    pub fn new_map(&mut self, items: impl IntoIterator<Item = &'a Item<'a>>) -> Value<'a> {
+        Value::of(Shape::Map(self.heap.allocate(Value::of_items(self.arena, items))))
+    }
+
+    /// The items of a map or slice, as a slice. It is not certain when there may be others.
+    pub fn content(&self, collection: Value<'a>) -> Value<'a> {
+        let content_of = |one: Value<'a>| match self.pointee(one) {
+            map @ Value { shape: Shape::Map(cell), .. } => self.read(Place::whole(cell)).part_of(self.arena, map),
+            other => other,
+        };
+        collection.alternatives(self.arena).map(content_of).reduce(|a, b| a.join(self.arena, b)).unwrap_or(collection)
+    }
+
+    /// The entries of every map that exists.
+    pub fn maps(&self) -> impl Iterator<Item = &'a [&'a Item<'a>]> {
+        let lists = self.heap.values().iter().filter_map(|value| value.as_items());
+        lists.filter(|items| items.first().is_some_and(|item| item.key.is_some()))
+    }
+
+    /// The known items of a map or slice.
+    pub fn items(&self, collection: Value<'a>) -> &'a [&'a Item<'a>] {
+        self.content(collection).as_items().unwrap_or_default()
+    }
+
+    /// The value under `key`, if it may be there, and whether it is.
+    pub fn look_up(&self, map: Value<'a>, key: Value<'a>) -> (Option<Value<'a>>, Value<'a>) {
+        let content = self.content(map);
+        let (mut found, mut is_there) = (None::<Value>, content.as_items().map(|_| false));
+        for item in content.as_items().unwrap_or_default() {
+            match item.key.and_then(|stored| self.equals(*stored, key)) {
+                Some(false) => {}
+                Some(true) if item.is_sure => (found, is_there) = (Some(item.value), Some(true)),
+                _ => {
+                    found = Some(found.map_or(item.value, |earlier| earlier.join(self.arena, item.value)));
+                    is_there = is_there.filter(|is_there| *is_there);
+                }
+            }
+        }
+        let is_there = is_there.filter(|_| content.is_certain);
+        let answer = is_there.map_or(Value::UNKNOWN, |is_there| Value::of(Shape::Bool(is_there)));
+        let found = found.map(|found| found.part_of(self.arena, content).certain_if(is_there.is_some()));
+        (found, answer.derived_from(self.arena, &[key, content]))
+    }
+
+    /// The element, and whether it is there.
+    pub(super) fn index(&mut self, whole: Operand<'a>, key: Value<'a>) -> (Operand<'a>, Value<'a>) {
+        let (_, element_type) = self.names.element_types(whole.value.ty);
+        let position = key.as_int().and_then(|index| usize::try_from(index).ok()).filter(|_| key.is_certain);
+        if let (Shape::Items(items), Some(index)) = (whole.value.shape, position)
+            && items.get(..=index).is_some_and(|before| before.iter().all(|item| item.is_sure))
+        {
+            let value = items[index].value.declared_as(element_type).part_of(self.arena, whole.value);
+            return (
+                Operand { value, place: whole.place.map(|place| place.then(self.arena, Hop::Element(index))) },
+                Value::UNKNOWN,
+            );
+        }
+        let (found, is_there) = self.look_up(whole.value, key);
+        let absent = match whole.value.shape {
+            _ if is_there.decided() == Some(false) => Value::NIL,
+            Shape::Foreign(_) => Value::of(whole.value.shape),
+            _ => Value::UNKNOWN,
+        };
+        (found.unwrap_or(absent.derived_from(self.arena, &[whole.value])).declared_as(element_type).into(), is_there)
+    }
+
+    pub fn insert(&mut self, map: Value<'a>, key: Value<'a>, value: Value<'a>, site: Site<'a>) {
+        let is_sure = !self.is_running() && !matches!(map.shape, Shape::OneOf(_));
+        let entry = &*self.arena.alloc(Item { key: Some(self.arena.alloc(key)), value, site, is_sure });
+        self.change_map(map, |this, items| {
+            let is_replaced = |item: &&Item<'a>| item.key.is_some_and(|stored| this.equals(*stored, key) == Some(true));
+            match items.iter().position(is_replaced) {
+                Some(index) if is_sure => items[index] = entry,
+                _ if !is_sure
+                    && items.iter().any(|item| {
+                        item.site == site
+                            && item.value.is_same(value)
+                            && item.key.is_some_and(|stored| stored.is_same(key))
+                    }) => {}
+                _ => items.push(entry),
+            }
+        });
+    }
+
+    pub fn remove(&mut self, map: Value<'a>, key: Value<'a>) {
+        self.change_map(map, |this, items| {
+            items.retain_mut(|item| match item.key.and_then(|stored| this.equals(*stored, key)) {
+                Some(false) => true,
+                Some(true) if !this.is_running() => false,
+                _ => {
+                    *item = this.arena.alloc(Item { is_sure: false, ..**item });
+                    true
+                }
+            });
+        });
+    }
+
+    fn change_map(&mut self, map: Value<'a>, change: impl Fn(&Self, &mut Vec<&'a Item<'a>>)) {
+        for one in map.alternatives(self.arena) {
+            let Shape::Map(cell) = self.pointee(one).shape else { continue };
+            let content = self.read(Place::whole(cell));
+            let mut items = content.as_items().unwrap_or_default().to_vec();
+            change(self, &mut items);
+            let changed = Value::of_items(self.arena, items).certain_if(content.is_certain);
+            self.heap.update(Place::whole(cell), &mut |_| changed);
+        }
+    }
+
+    /// `list` with `added` after it. What is not known of either makes the result uncertain.
+    pub fn append(&self, list: Value<'a>, added: Value<'a>) -> Value<'a> {
+        let parts = [list, added].map(|part| self.content(part));
+        let items = parts.iter().flat_map(|part| part.as_items().unwrap_or_default()).copied();
+        let is_known = parts.iter().all(|part| part.as_items().is_some());
+        Value::of_items(self.arena, items).typed(list.ty).derived_from(self.arena, &parts).certain_if(is_known)
+    }
+
+    pub fn length(&self, collection: Value<'a>) -> Value<'a> {
+        let content = self.content(collection);
+        let shape = match (content.as_str(), content.as_items()) {
+            (Some(text), _) => Shape::Int(text.len() as i64),
+            (_, Some(items)) => {
+                let has_distinct_key =
+                    |item: &Item| item.key.is_none_or(|key| key.is_certain && key.as_str().is_some());
+                let sure = items.iter().filter(|item| item.is_sure && has_distinct_key(item)).count();
+                match sure == items.len() && content.is_certain {
+                    true => Shape::Int(sure as i64),
+                    // A list that may have gained items has at least its own, unless other code may have changed it.
+                    false if sure > 0 && !self.is_running() => {
+                        return Value {
+                            is_certain: true,
+                            ..Value::of(Shape::AtLeast(sure as i64)).derived_from(self.arena, &[content])
+                        };
+                    }
+                    false => Shape::Unknown,
+                }
+            }
+            _ => Shape::Unknown,
+        };
+        Value::of(shape).derived_from(self.arena, &[content])
+    }
+
+    pub(super) fn slice(&self, whole: Value<'a>, bounds: [Option<Value<'a>>; 2]) -> Value<'a> {
+        let range = |length: usize| {
+            let bound = |bound: Option<Value>, default| {
+                bound.map_or(Some(default), |bound| bound.as_int().filter(|_| bound.is_certain)?.try_into().ok())
+            };
+            Some(bound(bounds[0], 0)?..bound(bounds[1], length)?)
+        };
+        let exact = || match whole.shape {
+            Shape::Str(text) if text.is_complete => Some(Shape::Str(self.arena.alloc(Text {
+                text: text.text.get(range(text.text.len())?)?,
+                constant: None,
+                ..*text
+            }))),
+            Shape::Items(items) if items.iter().all(|item| item.is_sure) => {
+                Some(Shape::Items(items.get(range(items.len())?)?))
+            }
+            _ => None,
+        };
+        let inexact = || match whole.shape {
+            Shape::Items(_) => whole.join(self.arena, Value::UNKNOWN),
+            Shape::Foreign(_) => whole,
+            _ => Value { shape: Shape::Unknown, ..whole },
+        };
+        exact().map_or_else(inexact, |shape| Value { shape, ..whole })
+    }
+}

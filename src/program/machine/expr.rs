@@ -1,0 +1,239 @@
+//! Expressions.
+
+use super::select::Operand;
+use super::{Frame, Machine};
+use crate::golang::{Element, Expr, ExprKind, Field, UnaryOp};
+use crate::program::heap::Place;
+use crate::program::{Construction, Form, Function, Item, Meaning, Shape, StepKind, Type, Unit, Value, library};
+
+impl<'a> Machine<'a> {
+    pub(super) fn eval(&mut self, frame: &mut Frame<'a>, expr: &'a Expr) -> Value<'a> {
+        match &expr.kind {
+            ExprKind::Nil => Value::NIL,
+            ExprKind::Bool(value) => Value::of(Shape::Bool(*value)),
+            ExprKind::Int(value) => Value::of(Shape::Int(*value)),
+            ExprKind::Float(value) => Value::of(Shape::Float(*value)),
+            ExprKind::Str(text) => Value::text(self.arena, text, frame.at(expr).site),
+            ExprKind::Call { callee, args, spreads } => self.call_expr(frame, expr, callee, args, *spreads),
+            ExprKind::Slice { operand, low, high } => {
+                let whole = self.eval(frame, operand);
+                let bounds = [low, high].map(|bound| bound.as_ref().map(|bound| self.eval(frame, bound)));
+                self.slice(whole, bounds)
+            }
+            ExprKind::Assert { operand, ty } => {
+                let value = self.eval(frame, operand);
+                self.narrow(value, frame.written(ty)).unwrap_or(Value::unknown(frame.written(ty)))
+            }
+            ExprKind::Unary(UnaryOp::Address, operand) => self.address(frame, operand),
+            ExprKind::Unary(op, operand) if *op != UnaryOp::Star => {
+                let value = self.eval(frame, operand);
+                self.unary(*op, value)
+            }
+            ExprKind::Binary(op, left, right) => self.binary_expr(frame, expr, *op, left, right),
+            ExprKind::Composite { .. } => self.eval_as(frame, expr, Type::Unknown),
+            ExprKind::Func(func) => {
+                let captured = self.arena.alloc_slice_copy(&frame.slots);
+                self.function_value(Some(Function { symbol: frame.symbol, func, captured, receiver: None }))
+            }
+            _ => self.operand(frame, expr, false).value,
+        }
+    }
+
+    /// Evaluates what may be a variable, keeping its place. `is_called` tells a library's method from its field.
+    pub(super) fn operand(&mut self, frame: &mut Frame<'a>, expr: &'a Expr, is_called: bool) -> Operand<'a> {
+        if let Some(meaning) = self.names.meaning(frame.unit(), expr) {
+            return self.named(frame, expr, meaning);
+        }
+        match &expr.kind {
+            ExprKind::Local(slot, _) => {
+                let place = Place::whole(frame.slots[*slot as usize]);
+                let may_differ = self.is_running() && frame.symbol.decl.reassigned[*slot as usize];
+                Operand { value: self.heap.read(place).certain_if(!may_differ), place: Some(place) }
+            }
+            ExprKind::Select(base, name) => {
+                let base = self.operand(frame, base, false);
+                self.select(frame.at(expr), base, name, is_called)
+            }
+            ExprKind::Unary(UnaryOp::Star, pointer) => {
+                let pointer = self.eval(frame, pointer);
+                self.dereference(pointer)
+            }
+            ExprKind::Index(base, indices) => self.index_expr(frame, base, indices, is_called).0,
+            ExprKind::SliceType(_)
+            | ExprKind::MapType(..)
+            | ExprKind::ChanType(_)
+            | ExprKind::FuncType(_)
+            | ExprKind::StructType(_)
+            | ExprKind::InterfaceType(_)
+            | ExprKind::LocalType(_)
+            | ExprKind::Opaque
+            | ExprKind::Name(_) => Value::UNKNOWN.into(),
+            _ => self.eval(frame, expr).into(),
+        }
+    }
+
+    fn named(&mut self, frame: &Frame<'a>, expr: &'a Expr, meaning: Meaning<'a>) -> Operand<'a> {
+        match meaning {
+            Meaning::Symbol(symbol) => self.global(symbol),
+            Meaning::Library { package, name } => library::member(self, package, name, frame.at(expr).site).into(),
+            Meaning::Import(_) | Meaning::Undeclared(_) => {
+                self.note_unresolved(frame.at(expr), format!("no declaration of `{}` was found", frame.source(expr)));
+                Value::UNKNOWN.into()
+            }
+        }
+    }
+
+    /// The element, and whether it is there.
+    pub(super) fn index_expr(
+        &mut self,
+        frame: &mut Frame<'a>,
+        base: &'a Expr,
+        indices: &'a [Expr],
+        is_called: bool,
+    ) -> (Operand<'a>, Value<'a>) {
+        let whole = self.operand(frame, base, is_called);
+        let is_generic = match whole.value.shape {
+            Shape::Func(_) => true,
+            Shape::Foreign(term) => term.args.is_none() && term.receiver.is_none() && whole.place.is_none(),
+            _ => false,
+        };
+        match indices {
+            [key] if !is_generic => {
+                let key = self.eval(frame, key);
+                self.index(whole, key)
+            }
+            _ => (whole, Value::UNKNOWN),
+        }
+    }
+
+    fn address(&mut self, frame: &mut Frame<'a>, target: &'a Expr) -> Value<'a> {
+        // The commonest literal of all needs no look at its type, and so no package is loaded for it.
+        if let ExprKind::Composite { ty: Some(ty), elements } = &target.kind
+            && elements.is_empty()
+            && ty.last_name().is_some()
+        {
+            let empty = self.construct(frame, target, frame.written(ty), &[]);
+            return self.boxed(empty);
+        }
+        match self.operand(frame, target, false) {
+            Operand { value, place: Some(place) } => self.pointer(place, value.ty),
+            Operand { value, place: None } => self.boxed(value),
+        }
+    }
+
+    /// Evaluates `expr` where the type `expected` is wanted, which a literal may leave out.
+    fn eval_as(&mut self, frame: &mut Frame<'a>, expr: &'a Expr, expected: Type<'a>) -> Value<'a> {
+        let ExprKind::Composite { ty, elements } = &expr.kind else {
+            return self.eval(frame, expr).declared_as(expected);
+        };
+        let ty = ty.as_ref().map_or(expected, |ty| frame.written(ty));
+        let has_field_keys = || elements.iter().all(|element| element.key.as_ref().is_some_and(is_exported_name));
+        match self.names.underlying(ty) {
+            Form::Pointer(target) if !matches!(self.names.underlying(target), Form::Pointer(_)) => {
+                let value = self.eval_as(frame, expr, target);
+                self.boxed(value)
+            }
+            Form::Struct(fields, unit) => self.struct_literal(frame, expr, ty, elements, Some((fields, unit))),
+            Form::List(element) => self.list_literal(frame, elements, element).typed(ty),
+            Form::Map(key, value) => self.map_literal(frame, elements, key, value).typed(ty),
+            Form::Library { package, .. } if library::is_set_package(package) => {
+                self.map_literal(frame, elements, Type::Unknown, Type::Unknown).typed(ty)
+            }
+            // A library's type is not read, so the keys have to tell what it is.
+            _ if has_field_keys() => self.struct_literal(frame, expr, ty, elements, None),
+            _ if elements.iter().all(|element| element.key.is_none()) => {
+                self.list_literal(frame, elements, Type::Unknown).typed(ty)
+            }
+            _ => self.map_literal(frame, elements, Type::Unknown, Type::Unknown).typed(ty),
+        }
+    }
+
+    fn struct_literal(
+        &mut self,
+        frame: &mut Frame<'a>,
+        expr: &'a Expr,
+        ty: Type<'a>,
+        elements: &'a [Element],
+        declared: Option<(&'a [Field], Unit<'a>)>,
+    ) -> Value<'a> {
+        let mut fields = Vec::with_capacity(elements.len());
+        for (position, element) in elements.iter().enumerate() {
+            let by_position = || Some(&*declared?.0.get(position)?.name);
+            let Some(name) = element.key.as_ref().map_or_else(by_position, Expr::identifier) else { continue };
+            let field_type = self.names.field(ty, name).map_or(Type::Unknown, |(_, ty)| ty);
+            let value = self.eval_as(frame, &element.value, field_type);
+            let at = frame.at(element.key.as_ref().unwrap_or(&element.value));
+            fields.push((name, self.transfer(frame, at, &element.value, value, StepKind::Field { owner: ty, name })));
+        }
+        self.construct(frame, expr, ty, &fields)
+    }
+
+    fn construct(
+        &mut self,
+        frame: &Frame<'a>,
+        expr: &'a Expr,
+        ty: Type<'a>,
+        fields: &[(&'a str, Value<'a>)],
+    ) -> Value<'a> {
+        let (at, value) = (frame.at(expr), Value::of(Shape::Struct(self.arena.alloc_slice_copy(fields))).typed(ty));
+        self.record.constructions.push(Construction { context: at.context, site: at.site, value });
+        value
+    }
+
+    fn list_literal(&mut self, frame: &mut Frame<'a>, elements: &'a [Element], element_type: Type<'a>) -> Value<'a> {
+        let arena = self.arena;
+        let item = |element: &'a Element| {
+            let value = self.eval_as(frame, &element.value, element_type);
+            &*arena.alloc(Item { key: None, value, site: frame.at(&element.value).site, is_sure: true })
+        };
+        // With keys, as in `[...]string{3: "x"}`, positions are not those of the text.
+        Value::of_items(arena, elements.iter().map(item))
+            .certain_if(elements.iter().all(|element| element.key.is_none()))
+    }
+
+    fn map_literal(
+        &mut self,
+        frame: &mut Frame<'a>,
+        elements: &'a [Element],
+        key_type: Type<'a>,
+        value_type: Type<'a>,
+    ) -> Value<'a> {
+        let mut items = Vec::with_capacity(elements.len());
+        for element in elements {
+            let Some(key_expr) = &element.key else { continue };
+            let (key, value) =
+                (self.eval_as(frame, key_expr, key_type), self.eval_as(frame, &element.value, value_type));
+            let at = frame.at(key_expr);
+            let value = self.transfer(frame, at, &element.value, value, StepKind::Entry { key: key.as_str() });
+            items.push(&*self.arena.alloc(Item {
+                key: Some(self.arena.alloc(key)),
+                value,
+                site: at.site,
+                is_sure: true,
+            }));
+        }
+        self.new_map(items)
+    }
+
+    /// The value after an assertion to `ty`; `None` if that surely fails.
+    pub(super) fn narrow(&self, value: Value<'a>, ty: Type<'a>) -> Option<Value<'a>> {
+        let is_concrete = |ty| matches!(self.names.underlying(self.names.pointee(ty)), Form::Struct(..));
+        let narrow_one = |one: Value<'a>| match one.shape {
+            Shape::Unknown | Shape::Foreign(_) | Shape::Zero if ty.precision() > 0 && !is_concrete(one.ty) => {
+                Some(one.typed(ty))
+            }
+            _ if is_concrete(ty)
+                && is_concrete(one.ty)
+                && self.names.declaration(ty) != self.names.declaration(one.ty) =>
+            {
+                None
+            }
+            _ => Some(one.declared_as(ty)),
+        };
+        value.alternatives(self.arena).filter_map(narrow_one).reduce(|a, b| a.join(self.arena, b))
+    }
+}
+
+fn is_exported_name(expr: &Expr) -> bool {
+    expr.identifier().is_some_and(|name| name.starts_with(char::is_uppercase))
+}

@@ -1,0 +1,127 @@
+//! Calls into libraries, and the callbacks that they are handed.
+
+use super::{At, Machine};
+use crate::program::library::{self, Effect};
+use crate::program::{LibraryCall, Shape, Term, Trail, UseKind, Value};
+
+impl<'a> Machine<'a> {
+    pub(super) fn call_library(
+        &mut self,
+        at: At<'a>,
+        callee: &'a Term<'a>,
+        args: &[Value<'a>],
+        spreads: bool,
+    ) -> Value<'a> {
+        let args = Some(&*self.arena.alloc_slice_copy(&self.spread(args, spreads)));
+        let term = &*self.arena.alloc(match callee.args {
+            None => Term { args, site: at.site, ..*callee },
+            // The result of one call is itself being called.
+            Some(_) => {
+                Term { name: "", receiver: Some(Value::of(Shape::Foreign(callee))), args, site: at.site, ..*callee }
+            }
+        });
+        self.record.library_calls.push(LibraryCall { context: at.context, term });
+
+        let operands = || term.receiver.iter().chain(term.args.unwrap_or_default()).copied();
+        let trail =
+            operands().map(|operand| self.carried(operand)).fold(Trail::NONE, |all, one| all.and(self.arena, one));
+        self.note_use(at, UseKind::Argument(term), trail);
+        if let Some(result) = library::evaluate(self, at, term) {
+            return result;
+        }
+        let effect = library::effect(term);
+        if effect == Effect::Any {
+            operands().for_each(|operand| self.forget(operand));
+        }
+        if effect != Effect::Prints && self.is_running() {
+            self.run_callbacks_of(at, term);
+        }
+        let result = Value::of(Shape::Foreign(term));
+        // Were every result to carry its arguments' flags, a manager would carry them all to every controller.
+        if effect == Effect::Computes { Value { trail, ..result } } else { result }
+    }
+
+    fn spread(&self, args: &[Value<'a>], spreads: bool) -> Vec<Value<'a>> {
+        let Some((last, fixed)) = args.split_last().filter(|_| spreads) else { return args.to_vec() };
+        let list = self.content(*last);
+        let known = list
+            .as_items()
+            .unwrap_or_default()
+            .iter()
+            .map(|item| item.value.part_of(self.arena, list).certain_if(item.is_sure));
+        let unknown =
+            (list.as_items().is_none() || !list.is_certain).then(|| Value::UNKNOWN.derived_from(self.arena, &[list]));
+        fixed.iter().copied().chain(known).chain(unknown).collect()
+    }
+
+    /// A library may write through a pointer that it is given.
+    fn forget(&mut self, value: Value<'a>) {
+        if let Shape::Pointer(place) = value.shape
+            && self.heap.read(place).is_certain
+        {
+            self.heap.update(place, &mut |target| target.certain_if(false));
+        }
+    }
+
+    /// Runs the callbacks and goroutines that the recorded startup code left behind.
+    pub fn run_callbacks(&mut self) {
+        let mut pending: Vec<_> = self
+            .record
+            .goroutines
+            .drain(..)
+            .map(|call| (At { context: call.context, site: call.site }, call.callee, call.args))
+            .collect();
+        for LibraryCall { context, term } in self.record.library_calls.clone() {
+            let at = At { context, site: term.site };
+            pending.extend(self.callbacks_of(at, term).into_iter().map(|callback| (at, callback, &[][..])));
+        }
+        // `Start` builds the workers that the other callbacks use.
+        pending
+            .sort_by_key(|(_, callee, _)| callee.function().is_none_or(|function| function.symbol.name() != "Start"));
+        self.perhaps(|this| {
+            pending.into_iter().for_each(|(at, callee, args)| this.perhaps(|this| _ = this.apply(at, callee, args)))
+        });
+    }
+
+    /// Runs what one library call was handed.
+    pub fn run_callbacks_of(&mut self, at: At<'a>, term: &'a Term<'a>) {
+        for callback in self.callbacks_of(at, term) {
+            let unknown_args =
+                vec![Value::UNKNOWN; callback.function().map_or(0, |function| function.func.signature.params.len())];
+            self.perhaps(|this| _ = this.apply(at, callback, &unknown_args));
+        }
+    }
+
+    /// The functions and methods that a library can reach through the arguments of this call.
+    pub fn callbacks_of(&mut self, at: At<'a>, term: &'a Term<'a>) -> Vec<Value<'a>> {
+        let mut found = Vec::new();
+        if library::may_call_back(term) {
+            term.args.unwrap_or_default().iter().for_each(|arg| self.collect_callbacks(at, *arg, 4, &mut found));
+        }
+        found
+    }
+
+    fn collect_callbacks(&mut self, at: At<'a>, value: Value<'a>, depth: u32, found: &mut Vec<Value<'a>>) {
+        for one in value.alternatives(self.arena) {
+            let target = self.pointee(one);
+            let parts: Vec<_> = match target.shape {
+                Shape::Func(_) => {
+                    found.push(target);
+                    continue;
+                }
+                Shape::Struct(_) if self.names.declaration(one.ty).is_some() => {
+                    let called: Vec<_> =
+                        library::CALLED_METHODS.iter().filter(|name| self.names.has_method(one.ty, name)).collect();
+                    found.extend(called.into_iter().map(|name| self.method(at, one, name)));
+                    continue;
+                }
+                Shape::Struct(fields) => fields.iter().map(|(_, field)| *field).collect(),
+                Shape::Items(_) | Shape::Map(_) => self.items(target).iter().map(|item| item.value).collect(),
+                _ => continue,
+            };
+            for part in parts.into_iter().filter(|_| depth > 0) {
+                self.collect_callbacks(at, part.part_of(self.arena, target), depth - 1, found);
+            }
+        }
+    }
+}

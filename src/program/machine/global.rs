@@ -1,0 +1,126 @@
+//! Package-level constants and variables, and `init` functions. Each is evaluated when first needed.
+
+use std::mem::{replace, take};
+use std::ptr;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::select::Operand;
+use super::{Frame, Machine};
+use crate::golang::DeclKind;
+use crate::program::heap::{CellId, Place};
+use crate::program::{Function, Package, Shape, Symbol, Text, Type, Value};
+
+#[derive(Default)]
+pub struct Globals<'a> {
+    cells: FxHashMap<Symbol<'a>, CellId>,
+    initialized: FxHashSet<*const Package>,
+    depth: u32,
+}
+
+/// How many definitions may wait on each other.
+const DEPTH_LIMIT: u32 = 100;
+
+impl<'a> Machine<'a> {
+    pub fn value_of(&mut self, symbol: Symbol<'a>) -> Value<'a> {
+        self.global(symbol).value
+    }
+
+    /// A constant or variable of a library, read from `vendor/`. Any other value is returned as it is.
+    pub fn resolve_library_value(&mut self, mut value: Value<'a>) -> Value<'a> {
+        // One library's constant is often another's under a new name.
+        for _ in 0..4 {
+            let member = value.term().filter(|term| term.receiver.is_none() && term.args.is_none());
+            let Some(symbol) = member.and_then(|term| self.names.declared_in(term.package, term.name)) else { break };
+            value = self.value_of(symbol).derived_from(self.arena, &[value]);
+        }
+        value
+    }
+
+    pub(super) fn global(&mut self, symbol: Symbol<'a>) -> Operand<'a> {
+        match &symbol.decl.kind {
+            DeclKind::Func { .. } => self.function_value(Function::declared(symbol, None)).into(),
+            DeclKind::Type { .. } => Value::unknown(Type::Named(symbol)).into(),
+            DeclKind::Value { is_const: true, .. } => {
+                let place = self.cell_of(symbol);
+                self.heap.read(place).into()
+            }
+            DeclKind::Value { .. } => {
+                self.initialize(symbol.unit.package);
+                let place = self.cell_of(symbol);
+                Operand { value: self.read(place), place: Some(place) }
+            }
+        }
+    }
+
+    pub(super) fn function_value(&self, function: Option<Function<'a>>) -> Value<'a> {
+        function.map_or(Value::UNKNOWN, |function| Value::of(Shape::Func(self.arena.alloc(function))))
+    }
+
+    fn cell_of(&mut self, symbol: Symbol<'a>) -> Place<'a> {
+        if let Some(&cell) = self.globals.cells.get(&symbol) {
+            return Place::whole(cell);
+        }
+        // Entered first, so that a definition which refers to itself finds an unknown value.
+        let place = Place::whole(self.heap.allocate(Value::UNKNOWN));
+        self.globals.cells.insert(symbol, place.cell);
+        self.before_main(|this| {
+            let value = this.initial_value(symbol);
+            this.write(place, value);
+        });
+        place
+    }
+
+    fn initial_value(&mut self, symbol: Symbol<'a>) -> Value<'a> {
+        let DeclKind::Value { ty, value, result, is_const } = &symbol.decl.kind else { return Value::UNKNOWN };
+        let mut frame = Frame::new(symbol, self.heap.mark());
+        let mut found = value.as_ref().map_or(Value::NIL, |value| self.eval(&mut frame, value).result(*result));
+        if let (Shape::Str(text), true) = (found.shape, is_const) {
+            found.shape = Shape::Str(self.arena.alloc(Text { constant: Some(symbol), ..*text }));
+        }
+        ty.as_ref().map_or(found, |ty| found.declared_as(frame.written(ty)))
+    }
+
+    /// Runs a package's `init` functions, and those of the packages that it imports only for theirs.
+    pub fn initialize(&mut self, package: &'a Package) {
+        if !self.globals.initialized.insert(ptr::from_ref(package)) {
+            return;
+        }
+        let program = self.names.program;
+        for unit in package.units().filter(|unit| unit.file.go.import_text().any(|text| text.contains("_ "))) {
+            let blank = unit.file.go.imports().filter(|import| import.alias.as_deref() == Some("_"));
+            blank
+                .filter_map(|import| program.own_folder(&import.path))
+                .for_each(|folder| self.initialize(program.package(folder)));
+        }
+        for init in package.units().flat_map(|unit| unit.find("", "init")) {
+            let function = self.value_of(init);
+            self.before_main(|this| {
+                this.invoke(init.site(), function, &[]);
+            });
+        }
+    }
+
+    /// Runs code that really ran before `main`: exactly, for good, and outside the record of whatever needed it.
+    fn before_main(&mut self, run: impl FnOnce(&mut Self)) {
+        if self.globals.depth == DEPTH_LIMIT {
+            return;
+        }
+        self.globals.depth += 1;
+        let mark = self.heap.mark();
+        let outer = (
+            take(&mut self.record),
+            take(&mut self.memo),
+            take(&mut self.stack),
+            self.shared_below.take(),
+            take(&mut self.is_dead),
+        );
+        run(self);
+        self.heap.keep(mark);
+        let record = replace(&mut self.record, outer.0);
+        (self.memo, self.stack, self.shared_below, self.is_dead) = (outer.1, outer.2, outer.3, outer.4);
+        self.library.calls_before_main.extend(record.library_calls.iter().map(|call| call.term));
+        self.record.unresolved.extend(record.unresolved.into_iter().map(|(_, found)| (Default::default(), found)));
+        self.globals.depth -= 1;
+    }
+}

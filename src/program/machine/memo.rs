@@ -1,0 +1,111 @@
+//! In running mode, calls of a function with like arguments share one run.
+//!
+//! Arguments are alike when they agree in all that an answer can report: types, text, functions, flags and gates.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
+use std::ptr;
+
+use rustc_hash::FxHashMap;
+
+use super::{At, Machine};
+use crate::golang::Func;
+use crate::program::heap::Place;
+use crate::program::{ActivationId, Call, Function, Shape, Type, Value};
+
+/// After this many runs of a function, text and booleans no longer tell its calls apart.
+const DETAILED_RUNS: u32 = 40;
+/// After this many, further calls are reported and not followed.
+const RUN_LIMIT: u32 = 400;
+
+#[derive(Default)]
+pub struct Memo<'a> {
+    runs: FxHashMap<(*const Func, u64), (ActivationId, Option<Value<'a>>)>,
+    counts: FxHashMap<*const Func, u32>,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn enter_shared(&mut self, call: Call<'a>, function: &'a Function<'a>) -> Value<'a> {
+        let func = ptr::from_ref(function.func);
+        let count = self.memo.counts.get(&func).copied().unwrap_or(0);
+        let is_detailed = count < DETAILED_RUNS;
+        let args: Vec<_> = call.args.iter().map(|arg| generalize(*arg, is_detailed)).collect();
+        let mut hasher = DefaultHasher::new();
+        function.captured.hash(&mut hasher);
+        function.receiver.iter().chain(&args).for_each(|value| self.fingerprint(*value, 3, is_detailed, &mut hasher));
+        let key = (func, hasher.finish());
+
+        let unknown = |this: &Self| this.unknown_results(&function.func.signature, function.symbol.unit);
+        if let Some(&(activation, result)) = self.memo.runs.get(&key) {
+            self.record.calls.push(Call { target: Some(activation), ..call });
+            return result.unwrap_or_else(|| unknown(self));
+        }
+        if count >= RUN_LIMIT {
+            let what = format!("`{}` is called in more than {RUN_LIMIT} different ways", function.symbol.local_name());
+            self.note_unresolved(At { context: call.context, site: call.site }, what);
+            return unknown(self);
+        }
+        let activation = self.record.activations.len();
+        self.memo.counts.insert(func, count + 1);
+        self.memo.runs.insert(key, (activation, None));
+        let general = &*self.arena.alloc(Function {
+            receiver: function.receiver.map(|receiver| generalize(receiver, is_detailed)),
+            ..*function
+        });
+        let result = self.enter(call, general, &args);
+        self.memo.runs.insert(key, (activation, Some(result)));
+        result
+    }
+
+    fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hasher: &mut DefaultHasher) {
+        (value.trail.inputs(), value.is_certain, discriminant(&value.shape)).hash(hasher);
+        hash_type(value.ty, hasher);
+        let mut inner = |values: &mut dyn Iterator<Item = Value<'a>>| {
+            if depth > 0 {
+                values.for_each(|value| self.fingerprint(value.certain_if(false), depth - 1, is_detailed, hasher));
+            }
+        };
+        let is_shared = |cell| self.shared_below.is_some_and(|limit| cell < limit);
+        match value.shape {
+            Shape::Struct(fields) => inner(&mut fields.iter().map(|(_, field)| *field)),
+            Shape::Items(items) => inner(&mut items.iter().map(|item| item.value)),
+            Shape::OneOf(values) | Shape::Tuple(values) => inner(&mut values.iter().copied()),
+            Shape::Pointer(place) if is_shared(place.cell) => place.hash(hasher),
+            Shape::Map(cell) if is_shared(cell) => cell.hash(hasher),
+            Shape::Pointer(place) => inner(&mut [self.heap.read(place)].into_iter()),
+            Shape::Map(cell) => inner(&mut [self.heap.read(Place::whole(cell))].into_iter()),
+            Shape::Func(function) => {
+                inner(&mut function.receiver.into_iter());
+                (ptr::from_ref(function.func), function.captured).hash(hasher);
+            }
+            // Which client or constant it is, and not which of its many results.
+            Shape::Foreign(term) => {
+                (ptr::from_ref(term.root().site.file), term.root().site.line, term.name).hash(hasher)
+            }
+            Shape::Str(text) if is_detailed && text.is_complete => text.text.hash(hasher),
+            Shape::Bool(value) if is_detailed => value.hash(hasher),
+            Shape::Test(test) => (test.when_true, test.when_false).hash(hasher),
+            _ => {}
+        }
+    }
+}
+
+/// Keeps a value from deciding anything by a detail that its fingerprint leaves out.
+fn generalize(value: Value<'_>, is_detailed: bool) -> Value<'_> {
+    match value.shape {
+        Shape::Str(_) | Shape::Bool(_) if !is_detailed => Value { shape: Shape::Unknown, ..value },
+        Shape::Str(_) | Shape::Bool(_) | Shape::Zero | Shape::Func(_) | Shape::Pointer(_) | Shape::Failure(_) => value,
+        _ => value.certain_if(false),
+    }
+}
+
+/// By spelling, which is enough to tell types apart and loads nothing.
+fn hash_type(ty: Type, hasher: &mut DefaultHasher) {
+    match ty {
+        Type::Unknown => {}
+        Type::Written(expr, unit) => unit.file.go.source(expr.span).trim_start_matches('*').hash(hasher),
+        Type::Named(symbol) => symbol.hash(hasher),
+        Type::Library(name) => name.hash(hasher),
+        Type::Pointer(target) => hash_type(*target, hasher),
+    }
+}

@@ -1,0 +1,261 @@
+//! An abstract interpreter for Go.
+//!
+//! It has two modes. **Startup** code runs once and in order, so it is run exactly: a condition that is known
+//! rules a branch out. **Running** code (callbacks, goroutines, loops of unknown length) may run at any time, so
+//! there only constants rule a branch out, and calls with like arguments share one run.
+
+mod builtin;
+mod call;
+mod collection;
+mod control;
+mod expr;
+mod flow;
+mod foreign;
+mod global;
+mod memo;
+mod operator;
+mod repeat;
+mod select;
+mod stmt;
+mod switch;
+
+use bumpalo::Bump;
+
+use super::heap::{CellId, Changes, Heap, Mark, Place};
+use super::library::LibraryState;
+use super::record::{ActivationId, Call, Context, Record};
+use super::{Function, Guard, Program, Resolver, Shape, Site, Symbol, Type, Unit, Value};
+use crate::golang::{Expr, Signature, Slot};
+use crate::source::Unresolved;
+
+/// Statements that one run may execute. Karmada's largest needs about a twentieth of this.
+const STEP_LIMIT: u32 = 3_000_000;
+
+/// What to do with a call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Follow {
+    Enter,
+    /// Take its results as unknown.
+    Skip,
+    /// Skip it, and keep it in [`Record::held`] to be run later.
+    Hold,
+}
+
+pub struct Invocation<'a> {
+    pub call: Call<'a>,
+    pub function: &'a Function<'a>,
+}
+
+pub type Guide<'a> = dyn Fn(&Machine<'a>, &Invocation<'a>) -> Follow + 'a;
+
+/// Where in the code, and in which context, something happens.
+#[derive(Clone, Copy)]
+pub struct At<'a> {
+    pub context: Context<'a>,
+    pub site: Site<'a>,
+}
+
+impl<'a> From<Site<'a>> for At<'a> {
+    fn from(site: Site<'a>) -> Self {
+        Self { context: Context::default(), site }
+    }
+}
+
+pub struct Machine<'a> {
+    pub arena: &'a Bump,
+    pub names: Resolver<'a>,
+    pub record: Record<'a>,
+    pub library: LibraryState<'a>,
+    guide: &'a Guide<'a>,
+    heap: Heap<'a>,
+    globals: global::Globals<'a>,
+    memo: memo::Memo<'a>,
+    /// The calls in progress, outermost first.
+    stack: Vec<(Site<'a>, &'a Function<'a>)>,
+    /// Set in running mode: cells below this existed before, and are shared with code that runs at other times.
+    shared_below: Option<CellId>,
+    /// The path being run has returned, jumped or ended the process.
+    is_dead: bool,
+    steps_left: u32,
+    start: Mark,
+    when_first_held: Option<Changes<'a>>,
+}
+
+/// One run of a function.
+struct Frame<'a> {
+    symbol: Symbol<'a>,
+    signature: Option<&'a Signature>,
+    activation: Option<ActivationId>,
+    slots: Vec<CellId>,
+    guards: Option<&'a Guard<'a>>,
+    /// Variables that an enclosing `if` found not to be nil.
+    not_nil: Vec<Slot>,
+    start: Mark,
+    exits: Vec<control::Exit<'a>>,
+    jump_targets: Vec<control::JumpTarget<'a>>,
+    deferred: Vec<call::Prepared<'a>>,
+}
+
+impl<'a> Frame<'a> {
+    fn new(symbol: Symbol<'a>, start: Mark) -> Self {
+        Self {
+            symbol,
+            signature: None,
+            activation: None,
+            slots: vec![0; symbol.decl.reassigned.len()],
+            guards: None,
+            not_nil: Vec::new(),
+            start,
+            exits: Vec::new(),
+            jump_targets: Vec::new(),
+            deferred: Vec::new(),
+        }
+    }
+
+    fn unit(&self) -> Unit<'a> {
+        self.symbol.unit
+    }
+
+    fn at_line(&self, line: u32) -> At<'a> {
+        At { context: Context { activation: self.activation, guards: self.guards }, site: self.unit().file.site(line) }
+    }
+
+    fn at(&self, expr: &Expr) -> At<'a> {
+        self.at_line(expr.span.line)
+    }
+
+    fn source(&self, expr: &Expr) -> &'a str {
+        self.unit().file.go.source(expr.span)
+    }
+
+    fn written(&self, ty: &'a Expr) -> Type<'a> {
+        Type::Written(ty, self.unit())
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program<'a>, arena: &'a Bump) -> Self {
+        let heap = Heap::new(arena);
+        Self {
+            arena,
+            names: Resolver::new(program),
+            record: Record::default(),
+            library: LibraryState::default(),
+            guide: &|_, _| Follow::Enter,
+            start: heap.mark(),
+            heap,
+            globals: Default::default(),
+            memo: Default::default(),
+            stack: Vec::new(),
+            shared_below: None,
+            is_dead: false,
+            steps_left: STEP_LIMIT,
+            when_first_held: None,
+        }
+    }
+
+    pub fn set_guide(&mut self, guide: impl Fn(&Machine<'a>, &Invocation<'a>) -> Follow + Copy + 'a) {
+        self.guide = self.arena.alloc(guide);
+    }
+
+    /// Calls a function value from outside. `None` if it surely ends the process.
+    pub fn invoke(&mut self, site: Site<'a>, callee: Value<'a>, args: &[Value<'a>]) -> Option<Value<'a>> {
+        let result = self.apply(site.into(), callee, args);
+        (!std::mem::take(&mut self.is_dead)).then_some(result)
+    }
+
+    pub fn invoke_method(
+        &mut self,
+        site: Site<'a>,
+        receiver: Value<'a>,
+        name: &'a str,
+        args: &[Value<'a>],
+    ) -> Option<Value<'a>> {
+        let method = self.method(site.into(), receiver, name);
+        self.invoke(site, method, args)
+    }
+
+    /// Hands over what was recorded, and starts a new record.
+    pub fn take_record(&mut self) -> Record<'a> {
+        (self.memo, self.steps_left) = (Default::default(), STEP_LIMIT);
+        std::mem::take(&mut self.record)
+    }
+
+    /// Returns the variables to how they were when a call was first held.
+    pub fn rewind_to_held(&mut self) {
+        if let Some(state) = self.when_first_held.take() {
+            self.heap.merge(self.start, [&state].into_iter());
+        }
+    }
+
+    /// Runs something with a record of its own, and leaves the variables as they were.
+    pub fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, Record<'a>) {
+        let (mark, outer) = (self.heap.mark(), self.take_record());
+        let result = run(self);
+        self.heap.undo(mark);
+        let record = self.take_record();
+        self.record = outer;
+        (result, record)
+    }
+
+    /// The calls in progress, outermost first: where each was made, and what it called.
+    pub fn stack(&self) -> &[(Site<'a>, &'a Function<'a>)] {
+        &self.stack
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.shared_below.is_some()
+    }
+
+    fn in_running_mode<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.shared_below;
+        self.shared_below = before.or(Some(self.heap.size()));
+        let result = run(self);
+        self.shared_below = before;
+        result
+    }
+
+    pub fn read(&self, place: Place<'a>) -> Value<'a> {
+        self.heap.read(place).certain_if(!self.is_running())
+    }
+
+    pub fn write(&mut self, place: Place<'a>, value: Value<'a>) {
+        let (arena, value) = (self.arena, value.certain_if(!self.is_running()));
+        let is_shared = self.shared_below.is_some_and(|limit| place.cell < limit);
+        self.heap.update(place, &mut |old| if is_shared { old.join(arena, value) } else { value });
+    }
+
+    /// What a pointer points to, or any other value itself.
+    pub fn pointee(&self, value: Value<'a>) -> Value<'a> {
+        if let Shape::Pointer(place) = value.shape { self.read(place).part_of(self.arena, value) } else { value }
+    }
+
+    /// A pointer to a new variable.
+    pub fn boxed(&mut self, value: Value<'a>) -> Value<'a> {
+        let cell = self.heap.allocate(value);
+        self.pointer(Place::whole(cell), value.ty)
+    }
+
+    fn pointer(&self, place: Place<'a>, target: Type<'a>) -> Value<'a> {
+        let ty = if target.precision() == 0 { Type::Unknown } else { Type::Pointer(self.arena.alloc(target)) };
+        Value::of(Shape::Pointer(place)).typed(ty)
+    }
+
+    /// Ends the path being run, as a panic or an exit does.
+    pub fn halt(&mut self) {
+        self.is_dead = true;
+    }
+
+    pub fn note_unresolved(&mut self, at: At<'a>, what: impl Into<String>) {
+        self.record.unresolved.push((at.context, Unresolved::new(at.site.cite(), what)));
+    }
+
+    /// False, and reported once, when the run has used up its steps.
+    fn take_step(&mut self, at: At<'a>) -> bool {
+        if self.steps_left == 1 {
+            self.note_unresolved(at, format!("analysis stopped here after {STEP_LIMIT} steps"));
+        }
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left > 0
+    }
+}

@@ -1,0 +1,157 @@
+//! Fields, methods and pointers.
+
+use super::{At, Machine};
+use crate::program::heap::{Hop, Place};
+use crate::program::types::Member;
+use crate::program::{Form, Function, Shape, Symbol, Term, Type, Value};
+
+/// A value, and the variable that holds it if there is one.
+#[derive(Clone, Copy)]
+pub struct Operand<'a> {
+    pub value: Value<'a>,
+    pub place: Option<Place<'a>>,
+}
+
+impl<'a> From<Value<'a>> for Operand<'a> {
+    fn from(value: Value<'a>) -> Self {
+        Self { value, place: None }
+    }
+}
+
+/// Embedded interfaces can hold each other in a ring.
+const PROMOTION_LIMIT: u32 = 16;
+
+impl<'a> Machine<'a> {
+    pub fn method(&mut self, at: At<'a>, receiver: Value<'a>, name: &'a str) -> Value<'a> {
+        self.select(at, receiver.into(), name, true).value
+    }
+
+    pub(super) fn select(&mut self, at: At<'a>, base: Operand<'a>, name: &'a str, is_called: bool) -> Operand<'a> {
+        self.select_within(at, base, name, is_called, PROMOTION_LIMIT)
+    }
+
+    fn select_within(
+        &mut self,
+        at: At<'a>,
+        base: Operand<'a>,
+        name: &'a str,
+        is_called: bool,
+        limit: u32,
+    ) -> Operand<'a> {
+        if matches!(base.value.shape, Shape::OneOf(_)) {
+            return self.each_alternative(base, |this, one| this.select_within(at, one, name, is_called, limit));
+        }
+        match self.names.member(base.value.ty, name) {
+            Member::Field(field, unit) => self.field(base, &field.name, Type::Written(&field.ty, unit)),
+            Member::Through(field, unit) if limit > 0 => {
+                let embedded = self.field(base, &field.name, Type::Written(&field.ty, unit));
+                self.select_within(at, embedded, name, is_called, limit - 1)
+            }
+            Member::Method(method) => self.bind(base, method).into(),
+            Member::Abstract(signature) if base.value.term().is_none() => {
+                self.implementations(at, base.value, name, signature).into()
+            }
+            Member::Abstract(_) | Member::Library => self.library_member(at, base, name, is_called),
+            // Generated methods are not looked up.
+            Member::Missing if name.starts_with("DeepCopy") => self.library_member(at, base, name, is_called),
+            Member::Missing | Member::Through(..) => Value::UNKNOWN.derived_from(self.arena, &[base.value]).into(),
+        }
+    }
+
+    /// Applies `operate` to whatever a value may be, except nil, on which it would only panic.
+    pub(super) fn each_alternative(
+        &mut self,
+        base: Operand<'a>,
+        mut operate: impl FnMut(&mut Self, Operand<'a>) -> Operand<'a>,
+    ) -> Operand<'a> {
+        let arena = self.arena;
+        let mut possible: Vec<_> = base.value.alternatives(arena).filter(|one| !one.is_nil()).collect();
+        // Where some are known, an unknown one only makes them uncertain: its type would lead to the same code.
+        if possible.iter().any(|one| !matches!(one.shape, Shape::Unknown))
+            && possible.iter().any(|one| matches!(one.shape, Shape::Unknown))
+        {
+            possible = possible
+                .into_iter()
+                .filter(|one| !matches!(one.shape, Shape::Unknown))
+                .map(|one| one.certain_if(false))
+                .collect();
+        }
+        let results = possible.into_iter().map(|value| operate(self, Operand { value, ..base }));
+        let join = |a: Operand<'a>, b: Operand<'a>| Operand {
+            value: a.value.join(arena, b.value),
+            place: a.place.filter(|_| a.place == b.place),
+        };
+        results.reduce(join).unwrap_or(Value::UNKNOWN.into())
+    }
+
+    fn is_pointer(&self, value: Value<'a>) -> bool {
+        matches!(value.shape, Shape::Pointer(_)) || matches!(self.names.form(value.ty), Form::Pointer(_))
+    }
+
+    pub(super) fn dereference(&mut self, pointer: Value<'a>) -> Operand<'a> {
+        let target = self.names.pointee(pointer.ty);
+        match pointer.shape {
+            Shape::OneOf(_) => self.each_alternative(pointer.into(), |this, one| this.dereference(one.value)),
+            Shape::Pointer(place) => Operand { value: self.pointee(pointer).declared_as(target), place: Some(place) },
+            Shape::Foreign(_) => pointer.typed(target).into(),
+            _ => Value::unknown(target).derived_from(self.arena, &[pointer]).into(),
+        }
+    }
+
+    /// The struct that `base` is or points to.
+    fn owner(&mut self, base: Operand<'a>) -> Operand<'a> {
+        if self.is_pointer(base.value) { self.dereference(base.value) } else { base }
+    }
+
+    fn field(&mut self, base: Operand<'a>, name: &'a str, ty: Type<'a>) -> Operand<'a> {
+        let owner = self.owner(base);
+        let (value, place) = match owner.value.shape {
+            Shape::OneOf(_) => return self.each_alternative(owner, |this, one| this.field(one, name, ty)),
+            Shape::Struct(_) | Shape::Zero => (owner.value.field(name).unwrap_or(Value::NIL), owner.place),
+            Shape::Foreign(_) => (Value::of(owner.value.shape), None),
+            _ => (Value::UNKNOWN, None),
+        };
+        let value = value.declared_as(ty).part_of(self.arena, owner.value).certain_if(!self.is_running());
+        Operand { value, place: place.map(|place| place.then(self.arena, Hop::Field(name))) }
+    }
+
+    fn bind(&mut self, base: Operand<'a>, method: Symbol<'a>) -> Value<'a> {
+        let wants_pointer = method.decl.receiver().is_some_and(|receiver| receiver.is_pointer);
+        let receiver = if wants_pointer { self.address_of(base) } else { self.owner(base).value };
+        self.function_value(Function::declared(method, Some(receiver)))
+    }
+
+    fn address_of(&mut self, base: Operand<'a>) -> Value<'a> {
+        match base.place {
+            _ if self.is_pointer(base.value) => base.value,
+            Some(place) => self.pointer(place, base.value.ty),
+            None => self.boxed(base.value),
+        }
+    }
+
+    /// A method of an interface value whose origin was not seen.
+    fn implementations(&mut self, at: At<'a>, value: Value<'a>, name: &'a str, signature: Type<'a>) -> Value<'a> {
+        let arena = self.arena;
+        let candidates = self.names.implementations(value.ty, name).into_iter();
+        let methods = candidates
+            .map(|candidate| self.method(at, Value::unknown(Type::Pointer(arena.alloc(Type::Named(candidate)))), name));
+        methods.reduce(|a, b| a.join(arena, b)).unwrap_or(Value::unknown(signature))
+    }
+
+    fn library_member(&mut self, at: At<'a>, base: Operand<'a>, name: &'a str, is_called: bool) -> Operand<'a> {
+        let owner = self.owner(base);
+        let is_literal = matches!(owner.value.shape, Shape::Struct(_) | Shape::Zero);
+        if is_literal && (!is_called || owner.value.field(name).is_some()) {
+            let mut field = self.field(owner, name, Type::Unknown);
+            // What was not set here may still be promoted from something that was.
+            field.value.is_certain &= owner.value.field(name).is_some();
+            return field;
+        }
+        let of_chain = || base.value.term().map(|term| term.package);
+        let package =
+            self.names.type_name(base.value.ty).map(|(package, _)| package).or_else(of_chain).unwrap_or_default();
+        let receiver = if is_literal && base.place.is_some() { self.address_of(base) } else { base.value };
+        let term = self.arena.alloc(Term { package, name, receiver: Some(receiver), args: None, site: at.site });
+        Value { trail: base.value.trail.if_from_input(), ..Value::of(Shape::Foreign(term)) }.into()
+    }
+}

@@ -1,0 +1,160 @@
+//! Statements that do not branch.
+
+use super::control::Jump;
+use super::select::Operand;
+use super::{Frame, Machine};
+use crate::golang::{Expr, ExprKind, Stmt, Target};
+use crate::program::{Call, Shape, StepKind, Type, Value};
+
+impl<'a> Machine<'a> {
+    pub(super) fn block(&mut self, frame: &mut Frame<'a>, block: &'a [Stmt]) {
+        for statement in block {
+            if self.is_dead || !self.take_step(frame.at_line(frame.symbol.decl.line)) {
+                return;
+            }
+            self.statement(frame, statement);
+        }
+    }
+
+    fn statement(&mut self, frame: &mut Frame<'a>, statement: &'a Stmt) {
+        match statement {
+            Stmt::Expr(expr) => _ = self.eval(frame, expr),
+            Stmt::Go(call) => self.go(frame, call),
+            Stmt::Defer(call) => {
+                let prepared = self.prepare(frame, call);
+                frame.deferred.extend(prepared);
+            }
+            Stmt::Assign { targets, ty, values } => self.assignment(frame, targets, ty.as_ref(), values),
+            Stmt::Update { target, op, value } => {
+                let (old, change) = (self.eval(frame, target), self.eval(frame, value));
+                let new = self.binary(*op, old, change, frame.at(target).site);
+                self.assign(frame, target, new, value);
+            }
+            Stmt::Send { channel, value } => _ = (self.eval(frame, channel), self.eval(frame, value)),
+            Stmt::Return { values, .. } => self.return_statement(frame, values),
+            Stmt::If { condition, then, otherwise } => {
+                let test = self.eval(frame, condition);
+                self.branch(frame, condition, test, &mut |this, frame, holds| {
+                    this.block(frame, if holds { then } else { otherwise })
+                });
+            }
+            Stmt::Switch { label, subject, cases } => self.switch(frame, label.as_deref(), subject.as_ref(), cases),
+            Stmt::TypeSwitch { label, subject, alias, cases } => {
+                self.type_switch(frame, label.as_deref(), subject, *alias, cases)
+            }
+            Stmt::Select { label, cases } => self.jump_target(frame, Jump::Break, label.as_deref(), |this, frame| {
+                this.fork(frame, cases.len(), &mut |this, frame, arm| this.block(frame, &cases[arm]));
+            }),
+            Stmt::For { label, condition, update, body } => {
+                self.for_loop(frame, label.as_deref(), condition.as_ref(), update, body)
+            }
+            Stmt::Range { label, targets, over, body } => self.range_loop(frame, label.as_deref(), targets, over, body),
+            Stmt::Break(label) => self.jump(frame, Jump::Break, label.as_deref()),
+            Stmt::Continue(label) => self.jump(frame, Jump::Continue, label.as_deref()),
+            Stmt::Fallthrough => {}
+            Stmt::Goto { line } => self.note_unresolved(frame.at_line(*line), "`goto` is not followed"),
+        }
+    }
+
+    fn go(&mut self, frame: &mut Frame<'a>, call: &'a Expr) {
+        let Some(prepared) = self.prepare(frame, call) else { return };
+        if self.is_running() {
+            return self.perhaps(|this| _ = this.run_prepared(&prepared));
+        }
+        let (at, args) = (prepared.at, self.arena.alloc_slice_copy(&prepared.args));
+        self.record.goroutines.push(Call {
+            context: at.context,
+            site: at.site,
+            callee: prepared.callee,
+            args,
+            target: None,
+        });
+    }
+
+    fn assignment(&mut self, frame: &mut Frame<'a>, targets: &'a [Target], ty: Option<&'a Expr>, exprs: &'a [Expr]) {
+        let values = match (exprs, targets.len()) {
+            ([], count) => vec![Value::NIL; count],
+            ([Expr { kind: ExprKind::Index(base, indices), .. }], 2) => {
+                let (element, is_there) = self.index_expr(frame, base, indices, false);
+                vec![element.value, is_there]
+            }
+            ([only], count @ 2..) => {
+                let value = self.eval(frame, only);
+                let is_call = matches!(only.kind, ExprKind::Call { .. });
+                (0..count)
+                    .map(|index| if is_call || index == 0 { value.result(index) } else { Value::UNKNOWN })
+                    .collect()
+            }
+            _ => self.eval_all(frame, exprs),
+        };
+        let ty = ty.map_or(Type::Unknown, |ty| frame.written(ty));
+        for (index, (target, value)) in targets.iter().zip(values).enumerate() {
+            self.store(frame, target, value.declared_as(ty), exprs.get(index).or(exprs.first()));
+        }
+    }
+
+    pub(super) fn store(
+        &mut self,
+        frame: &mut Frame<'a>,
+        target: &'a Target,
+        value: Value<'a>,
+        source: Option<&'a Expr>,
+    ) {
+        match target {
+            Target::New(slot) => frame.slots[*slot as usize] = self.heap.allocate(value),
+            Target::Existing(target) => self.assign(frame, target, value, source.unwrap_or(target)),
+            Target::Discard => {}
+        }
+    }
+
+    pub(super) fn assign(&mut self, frame: &mut Frame<'a>, target: &'a Expr, value: Value<'a>, source: &'a Expr) {
+        let at = frame.at(target);
+        match &target.kind {
+            ExprKind::Select(base, name) if self.names.import(frame.unit(), base).is_none() => {
+                let base = self.operand(frame, base, false);
+                let value = self.transfer(frame, at, source, value, StepKind::Field { owner: base.value.ty, name });
+                let owners: Vec<_> = base
+                    .value
+                    .alternatives(self.arena)
+                    .filter(|one| !one.is_nil() || !matches!(base.value.shape, Shape::OneOf(_)))
+                    .collect();
+                for &owner in &owners {
+                    let field = self.select(at, Operand { value: owner, ..base }, name, false);
+                    let value = if owners.len() > 1 { field.value.join(self.arena, value) } else { value };
+                    field.place.into_iter().for_each(|place| self.write(place, value));
+                }
+            }
+            ExprKind::Index(base, indices) if indices.len() == 1 => {
+                let (whole, key) = (self.operand(frame, base, false), self.eval(frame, &indices[0]));
+                let value = self.transfer(frame, at, source, value, StepKind::Entry { key: key.as_str() });
+                match (self.index(whole, key).0.place, whole.place, whole.value.shape) {
+                    (Some(element), ..) => self.write(element, value),
+                    (None, Some(list), Shape::Items(_)) => {
+                        let added = Value::list(self.arena, [value], at.site);
+                        self.write(list, self.append(whole.value, added).join(self.arena, Value::UNKNOWN));
+                    }
+                    // An empty literal of a library's type turns out to be a map.
+                    (None, Some(variable), Shape::Struct([])) => {
+                        let map = self.new_map([]).typed(whole.value.ty);
+                        self.insert(map, key, value, at.site);
+                        self.write(variable, map);
+                    }
+                    _ => self.insert(whole.value, key, value, at.site),
+                }
+            }
+            _ => {
+                let variable = self.operand(frame, target, false);
+                // An interface variable must not pass the type of its last value on to the next.
+                let declared = if matches!(
+                    variable.value.shape,
+                    Shape::Zero | Shape::Unknown | Shape::Items(_) | Shape::Foreign(_)
+                ) {
+                    variable.value.ty
+                } else {
+                    Type::Unknown
+                };
+                variable.place.into_iter().for_each(|place| self.write(place, value.declared_as(declared)));
+            }
+        }
+    }
+}

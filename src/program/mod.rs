@@ -1,0 +1,26 @@
+//! Packages, names, types, constants and value flow. This layer knows Go and its libraries, but not Karmada.
+//!
+//! One abstract interpreter, the [`Machine`], is resolver, evaluator and value flow at once: it runs Go code on
+//! values that may be partly unknown, and records what the code does.
+
+mod heap;
+mod join;
+pub mod library;
+mod loader;
+mod machine;
+mod names;
+mod package;
+mod record;
+mod trail;
+mod types;
+mod value;
+
+pub use heap::Place;
+pub use loader::Program;
+pub use machine::{At, Follow, Invocation, Machine};
+pub use names::{Meaning, Resolver};
+pub use package::{Package, Site, SourceFile, Symbol, Unit};
+pub use record::*;
+pub use trail::{Fact, Guard, Input, Step, StepKind, Trail};
+pub use types::{Form, Type};
+pub use value::{Function, Item, Shape, Term, Text, Value};

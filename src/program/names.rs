@@ -1,0 +1,167 @@
+//! What a name means in a file: a declaration, an import, or a member of a library.
+
+use std::cell::{Cell, RefCell};
+use std::ptr;
+
+use rustc_hash::FxHashMap;
+
+use super::library;
+use super::loader::Program;
+use super::package::{Package, SourceFile, Symbol, Unit};
+use crate::golang::{DeclKind, Expr, ExprKind};
+
+#[derive(Clone, Copy)]
+pub enum Meaning<'a> {
+    Symbol(Symbol<'a>),
+    Import(&'a str),
+    /// Declared in code that is not read: a library, or a generated function or type.
+    Library {
+        package: &'a str,
+        name: &'a str,
+    },
+    /// Predeclared, or declared nowhere that parsed.
+    Undeclared(&'a str),
+}
+
+type Cache<K, V> = RefCell<FxHashMap<K, V>>;
+
+/// Looks names up for one thread, and remembers the answers.
+pub struct Resolver<'a> {
+    pub program: &'a Program<'a>,
+    /// Whether the vendored packages that define flags are read like the module's own.
+    pub reads_flag_libraries: Cell<bool>,
+    in_files: Cache<(*const SourceFile, &'a str), Meaning<'a>>,
+    in_packages: Cache<(*const Package, &'a str, &'a str), Option<Symbol<'a>>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(program: &'a Program<'a>) -> Self {
+        Self {
+            program,
+            reads_flag_libraries: Cell::new(false),
+            in_files: Cache::default(),
+            in_packages: Cache::default(),
+        }
+    }
+
+    /// The meaning of `name` or `package.name`; `None` for any other expression.
+    pub fn meaning(&self, unit: Unit<'a>, expr: &'a Expr) -> Option<Meaning<'a>> {
+        match &expr.kind {
+            ExprKind::Name(name) => Some(self.name(unit, name)),
+            ExprKind::Select(qualifier, name) => Some(self.exported(self.import(unit, qualifier)?, name)),
+            _ => None,
+        }
+    }
+
+    /// The import path that `expr` stands for, without loading that package.
+    pub fn import(&self, unit: Unit<'a>, expr: &'a Expr) -> Option<&'a str> {
+        let ExprKind::Name(name) = &expr.kind else { return None };
+        if let Meaning::Import(path) = self.name(unit, name) { Some(path) } else { None }
+    }
+
+    fn name(&self, unit: Unit<'a>, name: &'a str) -> Meaning<'a> {
+        let key = (ptr::from_ref(unit.file), name);
+        let known = self.in_files.borrow().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let meaning = self.look_up(unit, name);
+            self.in_files.borrow_mut().insert(key, meaning);
+            meaning
+        })
+    }
+
+    /// Cheapest first: the last resorts read other packages.
+    fn look_up(&self, unit: Unit<'a>, name: &'a str) -> Meaning<'a> {
+        if let Some(symbol) = self.in_scope(unit, "", name) {
+            return declared(symbol);
+        }
+        let imports = || unit.file.go.imports();
+        let unaliased = || imports().filter(|import| import.alias.is_none());
+        let by_path = imports().find(|import| import.alias.as_deref() == Some(name));
+        if let Some(import) = by_path.or_else(|| unaliased().find(|import| likely_names(&import.path).contains(&name)))
+        {
+            return Meaning::Import(&import.path);
+        }
+        if PREDECLARED.split(' ').any(|predeclared| predeclared == name) {
+            return Meaning::Undeclared(name);
+        }
+        if let Some(symbol) = self.in_bulk(unit.package, name) {
+            return declared(symbol);
+        }
+        let by_clause = unaliased().find(|import| self.program.imported(&import.path).name() == Some(name));
+        let dotted = || {
+            imports()
+                .filter(|import| import.alias.as_deref() == Some("."))
+                .map(|import| self.exported(&import.path, name))
+        };
+        let dotted = || {
+            dotted()
+                .filter(|found| !matches!(found, Meaning::Undeclared(_)))
+                .max_by_key(|found| matches!(found, Meaning::Symbol(_)))
+        };
+        by_clause.map(|import| Meaning::Import(&import.path)).or_else(dotted).unwrap_or(Meaning::Undeclared(name))
+    }
+
+    pub fn exported(&self, import_path: &'a str, name: &'a str) -> Meaning<'a> {
+        if self.program.own_folder(import_path).is_none() && !self.reads_library(import_path) {
+            return Meaning::Library { package: import_path, name };
+        }
+        self.declared_in(import_path, name).map_or(Meaning::Undeclared(name), declared)
+    }
+
+    /// A package-level declaration of any package, vendored ones included.
+    pub fn declared_in(&self, import_path: &str, name: &'a str) -> Option<Symbol<'a>> {
+        let package = self.program.imported(import_path);
+        self.in_package(package, "", name).or_else(|| self.in_bulk(package, name))
+    }
+
+    fn reads_library(&self, import_path: &str) -> bool {
+        self.reads_flag_libraries.get() && library::may_define_flags(self.program, import_path)
+    }
+
+    /// Whether the bodies of this declaration's package are followed.
+    pub fn reads(&self, symbol: Symbol<'a>) -> bool {
+        !symbol.unit.package.is_vendored() || self.reads_flag_libraries.get()
+    }
+
+    /// A method of `receiver`, or a package-level name when that is empty, as `unit` sees it.
+    pub fn in_scope(&self, unit: Unit<'a>, receiver: &'a str, name: &'a str) -> Option<Symbol<'a>> {
+        if !unit.file.is_test() {
+            return self.in_package(unit.package, receiver, name);
+        }
+        // An external test package shares the folder, but not the names.
+        let clause = unit.file.go.package_name();
+        let mut tests =
+            unit.package.test_units(self.program.snapshot).filter(|test| test.file.go.package_name() == clause);
+        let in_tests = tests.find_map(|test| test.find(receiver, name).next());
+        in_tests.or_else(|| self.in_package(unit.package, receiver, name).filter(|_| unit.package.name() == clause))
+    }
+
+    pub fn in_package(&self, package: &'a Package, receiver: &'a str, name: &'a str) -> Option<Symbol<'a>> {
+        let find = || package.units().find_map(|unit| unit.find(receiver, name).next());
+        *self.in_packages.borrow_mut().entry((ptr::from_ref(package), receiver, name)).or_insert_with(find)
+    }
+
+    fn in_bulk(&self, package: &'a Package, name: &'a str) -> Option<Symbol<'a>> {
+        package.bulk_units(self.program.snapshot).find_map(|unit| unit.find("", name).next())
+    }
+}
+
+fn declared(symbol: Symbol<'_>) -> Meaning<'_> {
+    if symbol.unit.file.is_generated && !matches!(symbol.decl.kind, DeclKind::Value { .. }) {
+        return Meaning::Library { package: &symbol.unit.package.import_path, name: symbol.name() };
+    }
+    Meaning::Symbol(symbol)
+}
+
+/// What a package is usually called: `a/b/v2` is `b` or `v2`, and `yaml.v3` and `go-yaml` are `yaml`.
+fn likely_names(import_path: &str) -> [&str; 2] {
+    let mut segments = import_path.rsplit('/');
+    let last = segments.next().unwrap_or_default();
+    let is_version = last.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok_and(|major| major > 1));
+    let stem = if is_version { segments.next().unwrap_or(last) } else { last };
+    [last, stem.split('.').next().unwrap_or(stem).trim_start_matches("go-")]
+}
+
+const PREDECLARED: &str = "any append bool byte cap clear close comparable complex complex64 complex128 copy delete \
+    error float32 float64 imag int int8 int16 int32 int64 len make max min new panic print println real recover rune \
+    string uint uint8 uint16 uint32 uint64 uintptr _";

@@ -1,0 +1,202 @@
+//! A package's files, and references to what they declare.
+
+use std::hash::{Hash, Hasher};
+use std::ptr;
+use std::sync::OnceLock;
+
+use crate::golang::{Decl, Declares, GoFile, is_built};
+use crate::source::{Citation, RepoPath, Snapshot};
+
+pub struct SourceFile {
+    pub path: RepoPath,
+    pub go: GoFile,
+    pub is_generated: bool,
+}
+
+impl SourceFile {
+    pub fn load(snapshot: &Snapshot, path: &RepoPath) -> Option<Self> {
+        let go = GoFile::new(snapshot.read(path)?);
+        is_built(path.name(), go.header()).then(|| Self { path: path.clone(), is_generated: go.is_generated(), go })
+    }
+
+    pub fn is_test(&self) -> bool {
+        is_test(&self.path)
+    }
+
+    pub fn site(&self, line: u32) -> Site<'_> {
+        Site { file: self, line }
+    }
+}
+
+fn is_test(path: &RepoPath) -> bool {
+    path.as_str().ends_with("_test.go")
+}
+
+/// Files that are read together, when first needed.
+#[derive(Default)]
+struct Shelf {
+    paths: Vec<RepoPath>,
+    files: OnceLock<Vec<SourceFile>>,
+}
+
+impl Shelf {
+    fn files(&self, snapshot: &Snapshot) -> &[SourceFile] {
+        self.files.get_or_init(|| self.paths.iter().filter_map(|path| SourceFile::load(snapshot, path)).collect())
+    }
+}
+
+pub struct Package {
+    pub folder: String,
+    pub import_path: String,
+    pub files: Vec<SourceFile>,
+    /// Generated files that are large and seldom needed, known by their names.
+    bulk: Shelf,
+    tests: Shelf,
+}
+
+impl Package {
+    pub(super) fn load(snapshot: &Snapshot, folder: &str, import_path: String) -> Self {
+        let mut package = Self {
+            folder: folder.to_owned(),
+            import_path,
+            files: Vec::new(),
+            bulk: Shelf::default(),
+            tests: Shelf::default(),
+        };
+        // An import path is repository text, and must not lead out of the checkout.
+        let entries = RepoPath::new(folder).map(|folder| snapshot.entries(folder.as_str())).unwrap_or_default();
+        for entry in entries.into_iter().filter(|entry| !entry.is_folder && is_built(entry.path.name(), "")) {
+            let name = entry.path.name();
+            if is_test(&entry.path) {
+                package.tests.paths.push(entry.path);
+            } else if name.starts_with("zz_generated") || name.ends_with(".pb.go") || name.ends_with("_generated.go") {
+                package.bulk.paths.push(entry.path);
+            } else {
+                package.files.extend(SourceFile::load(snapshot, &entry.path));
+            }
+        }
+        package
+    }
+
+    pub fn is_vendored(&self) -> bool {
+        self.folder.starts_with("vendor/")
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.files.iter().find_map(|file| file.go.package_name())
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
+        self.files.iter().map(|file| Unit { package: self, file })
+    }
+
+    pub fn bulk_units(&self, snapshot: &Snapshot) -> impl Iterator<Item = Unit<'_>> + use<'_> {
+        self.bulk.files(snapshot).iter().map(|file| Unit { package: self, file })
+    }
+
+    pub fn test_units(&self, snapshot: &Snapshot) -> impl Iterator<Item = Unit<'_>> + use<'_> {
+        self.tests.files(snapshot).iter().map(|file| Unit { package: self, file })
+    }
+
+    pub(super) fn loaded_files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().chain([&self.bulk, &self.tests].into_iter().filter_map(|shelf| shelf.files.get()).flatten())
+    }
+}
+
+/// A file with its package: the scope in which a name is looked up.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub package: &'a Package,
+    pub file: &'a SourceFile,
+}
+
+impl<'a> Unit<'a> {
+    /// The declarations called `name`: methods of `receiver`, or everything else when that is empty.
+    pub fn find(self, receiver: &str, name: &str) -> impl Iterator<Item = Symbol<'a>> {
+        let parts =
+            self.file.go.candidates().filter(move |(_, _, owner, candidate)| *candidate == name && *owner == receiver);
+        let decls = parts.flat_map(move |(index, ..)| self.file.go.part(index));
+        decls.filter(move |decl| &*decl.name == name).map(move |decl| Symbol { unit: self, decl })
+    }
+
+    /// The receiver types that have a method called `name`.
+    pub fn receivers_of(self, name: &str) -> impl Iterator<Item = &'a str> {
+        let methods = self
+            .file
+            .go
+            .candidates()
+            .filter(move |(_, declares, _, method)| *declares == Declares::Method && *method == name);
+        methods.map(|(_, _, receiver, _)| receiver)
+    }
+
+    /// The declarations whose text passes `may_matter`. The others are not parsed.
+    pub fn symbols_where(self, may_matter: impl Fn(&str) -> bool) -> impl Iterator<Item = Symbol<'a>> {
+        self.file.go.decls_where(may_matter).map(move |decl| Symbol { unit: self, decl })
+    }
+}
+
+/// A package-level declaration or a method.
+#[derive(Clone, Copy)]
+pub struct Symbol<'a> {
+    pub unit: Unit<'a>,
+    pub decl: &'a Decl,
+}
+
+impl<'a> Symbol<'a> {
+    pub fn name(self) -> &'a str {
+        &self.decl.name
+    }
+
+    pub fn folder(self) -> &'a str {
+        &self.unit.package.folder
+    }
+
+    pub fn site(self) -> Site<'a> {
+        self.unit.file.site(self.decl.line)
+    }
+
+    /// `Name`, or `Type.Name` for a method.
+    pub fn local_name(self) -> String {
+        self.decl
+            .receiver()
+            .map_or_else(|| self.name().to_owned(), |receiver| format!("{}.{}", receiver.type_name, self.name()))
+    }
+
+    /// The local name behind its package's name.
+    pub fn qualified_name(self) -> String {
+        format!("{}.{}", self.unit.file.go.package_name().unwrap_or_default(), self.local_name())
+    }
+}
+
+impl PartialEq for Symbol<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.decl, other.decl)
+    }
+}
+
+impl Eq for Symbol<'_> {}
+
+impl Hash for Symbol<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self.decl, state);
+    }
+}
+
+/// A line of a loaded file.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub file: &'a SourceFile,
+    pub line: u32,
+}
+
+impl Site<'_> {
+    pub fn cite(self) -> Citation {
+        self.file.path.at(self.line)
+    }
+}
+
+impl PartialEq for Site<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.file, other.file) && self.line == other.line
+    }
+}

@@ -1,0 +1,137 @@
+//! What the machine saw the code do.
+
+use std::collections::BTreeSet;
+
+use super::package::Site;
+use super::trail::{Fact, Guard, Input, Step, Trail};
+use super::value::{Function, Term, Value};
+use crate::source::Unresolved;
+
+/// An index into [`Record::activations`].
+pub type ActivationId = usize;
+
+/// Where execution is: in which run of which function, and under which of that function's conditions.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'a> {
+    /// `None` outside any function.
+    pub activation: Option<ActivationId>,
+    pub guards: Option<&'a Guard<'a>>,
+}
+
+/// A call of a function whose source is read.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub context: Context<'a>,
+    pub site: Site<'a>,
+    /// Its trail shows how a function value came to be called here.
+    pub callee: Value<'a>,
+    pub args: &'a [Value<'a>],
+    /// `None` when the call was not followed.
+    pub target: Option<ActivationId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct LibraryCall<'a> {
+    pub context: Context<'a>,
+    pub term: &'a Term<'a>,
+}
+
+/// A place where a flag or gate has its effect.
+#[derive(Clone, Copy)]
+pub struct Use<'a> {
+    pub context: Context<'a>,
+    pub site: Site<'a>,
+    pub kind: UseKind<'a>,
+    pub trail: Trail<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum UseKind<'a> {
+    /// Asks whether a gate is on.
+    GateRead,
+    /// Decides a branch; holds the condition's text.
+    Condition(&'a str),
+    Argument(&'a Term<'a>),
+    /// Sets this field of a library's struct.
+    LibraryField(&'a str),
+}
+
+/// A copy of a value that is, or holds, a flag or gate.
+#[derive(Clone, Copy)]
+pub struct Transfer<'a> {
+    pub context: Context<'a>,
+    pub step: &'a Step<'a>,
+    pub trail: Trail<'a>,
+}
+
+/// A struct literal.
+#[derive(Clone, Copy)]
+pub struct Construction<'a> {
+    pub context: Context<'a>,
+    pub site: Site<'a>,
+    pub value: Value<'a>,
+}
+
+#[derive(Default)]
+pub struct Record<'a> {
+    /// One for each run of a function. Calls with like arguments share a run.
+    pub activations: Vec<&'a Function<'a>>,
+    pub calls: Vec<Call<'a>>,
+    /// The calls that the guide kept for later.
+    pub held: Vec<Call<'a>>,
+    /// Started during startup, and not yet run.
+    pub goroutines: Vec<Call<'a>>,
+    pub library_calls: Vec<LibraryCall<'a>>,
+    pub uses: Vec<Use<'a>>,
+    pub transfers: Vec<Transfer<'a>>,
+    pub constructions: Vec<Construction<'a>>,
+    pub unresolved: Vec<(Context<'a>, Unresolved)>,
+}
+
+impl<'a> Record<'a> {
+    pub fn function(&self, context: Context<'a>) -> Option<&'a Function<'a>> {
+        Some(self.activations[context.activation?])
+    }
+
+    /// For each activation, the facts that hold on every way into it.
+    pub fn conditions(&self) -> Conditions<'a> {
+        let mut on_entry: Vec<Option<BTreeSet<Fact>>> = vec![None; self.activations.len()];
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for call in &self.calls {
+                let Some(target) = call.target else { continue };
+                let inherited =
+                    call.context.activation.map_or(Some(BTreeSet::new()), |caller| on_entry[caller].clone());
+                let Some(mut facts) = inherited else { continue };
+                facts.extend(local_facts(call.context));
+                facts.retain(|fact| on_entry[target].as_ref().is_none_or(|known| known.contains(fact)));
+                has_changed |= on_entry[target].as_ref() != Some(&facts);
+                on_entry[target] = Some(facts);
+            }
+        }
+        Conditions(on_entry.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    pub fn uses_of(&self, input: Input<'a>) -> impl Iterator<Item = &Use<'a>> {
+        self.uses.iter().filter(move |found| found.trail.inputs().contains(&input))
+    }
+}
+
+fn local_facts<'a>(context: Context<'a>) -> impl Iterator<Item = Fact<'a>> {
+    Guard::chain(context.guards).flat_map(|guard| guard.facts).copied()
+}
+
+pub struct Conditions<'a>(Vec<BTreeSet<Fact<'a>>>);
+
+impl<'a> Conditions<'a> {
+    /// What must be so of the flags and gates for execution to get here.
+    pub fn at(&self, context: Context<'a>) -> BTreeSet<Fact<'a>> {
+        context
+            .activation
+            .iter()
+            .flat_map(|&activation| &self.0[activation])
+            .copied()
+            .chain(local_facts(context))
+            .collect()
+    }
+}

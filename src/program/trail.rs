@@ -1,0 +1,129 @@
+//! Where a value came from, and under which conditions code runs.
+
+use std::iter::successors;
+use std::ptr;
+
+use bumpalo::Bump;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::package::Site;
+use super::types::Type;
+
+/// Something that the user of a binary can set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Input<'a> {
+    Flag(&'a str),
+    Gate(&'a str),
+}
+
+/// That a boolean input is on or off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fact<'a> {
+    pub input: Input<'a>,
+    pub is_on: bool,
+}
+
+/// One copy of a value.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub site: Site<'a>,
+    pub kind: StepKind<'a>,
+    /// The source text of what was copied.
+    pub source: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub enum StepKind<'a> {
+    Field {
+        owner: Type<'a>,
+        name: &'a str,
+    },
+    /// Into a map, under this key if it is known.
+    Entry {
+        key: Option<&'a str>,
+    },
+    Argument {
+        callee: &'a str,
+    },
+}
+
+/// The inputs that a value derives from, and the copies that brought it here.
+#[derive(Clone, Copy, Default)]
+pub struct Trail<'a>(Option<&'a Link<'a>>);
+
+struct Link<'a> {
+    /// Sorted.
+    inputs: &'a [Input<'a>],
+    step: Option<&'a Step<'a>>,
+    earlier: [Trail<'a>; 2],
+}
+
+impl<'a> Trail<'a> {
+    pub const NONE: Self = Self(None);
+
+    pub fn from_input(arena: &'a Bump, input: Input<'a>) -> Self {
+        Self(Some(arena.alloc(Link { inputs: arena.alloc([input]), step: None, earlier: Default::default() })))
+    }
+
+    pub fn inputs(self) -> &'a [Input<'a>] {
+        self.0.map_or(&[], |link| link.inputs)
+    }
+
+    pub fn has_inputs(self) -> bool {
+        !self.inputs().is_empty()
+    }
+
+    /// This trail if it leads to an input. What is computed from a value keeps no more than that.
+    pub fn if_from_input(self) -> Self {
+        if self.has_inputs() { self } else { Self::default() }
+    }
+
+    pub fn then(self, arena: &'a Bump, step: &'a Step<'a>) -> Self {
+        Self(Some(arena.alloc(Link { inputs: self.inputs(), step: Some(step), earlier: [self, Self::default()] })))
+    }
+
+    pub fn and(self, arena: &'a Bump, other: Self) -> Self {
+        let (Some(left), Some(right)) = (self.0, other.0) else { return Self(self.0.or(other.0)) };
+        if ptr::eq(left, right) {
+            return self;
+        }
+        let inputs = match (left.inputs, right.inputs) {
+            (only, []) | ([], only) => only,
+            (left, right) => arena.alloc_slice_copy(&left.iter().merge(right).dedup().copied().collect_vec()),
+        };
+        Self(Some(arena.alloc(Link { inputs, step: None, earlier: [self, other] })))
+    }
+
+    /// Every copy on the way, latest first. With `input`, not those of values that derive only from other inputs.
+    pub fn steps(self, input: Option<Input<'a>>) -> Vec<&'a Step<'a>> {
+        let (mut steps, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![self]);
+        while let Some(Self(link)) = pending.pop() {
+            let is_relevant =
+                |link: &&Link| input.is_none_or(|input| link.inputs.is_empty() || link.inputs.contains(&input));
+            if let Some(link) = link.filter(is_relevant).filter(|link| seen.insert(ptr::from_ref(*link))) {
+                steps.extend(link.step);
+                pending.extend(link.earlier);
+            }
+        }
+        steps
+    }
+}
+
+/// A condition that was not decided, and the way that execution took at it.
+pub struct Guard<'a> {
+    pub site: Site<'a>,
+    pub source: &'a str,
+    pub holds: bool,
+    pub trail: Trail<'a>,
+    /// What must be so for execution to come this way.
+    pub facts: &'a [Fact<'a>],
+    pub outer: Option<&'a Guard<'a>>,
+}
+
+impl<'a> Guard<'a> {
+    /// `innermost` and those around it.
+    pub fn chain(innermost: Option<&'a Self>) -> impl Iterator<Item = &'a Self> {
+        successors(innermost, |guard| guard.outer)
+    }
+}

@@ -1,0 +1,223 @@
+//! Types, resolved only as far as a question needs, and their fields and methods.
+
+use super::names::{Meaning, Resolver};
+use super::package::{Site, Symbol, Unit};
+use crate::golang::{DeclKind, Expr, ExprKind, Field, Signature, UnaryOp};
+
+/// Ends a walk through aliases, definitions or embedded fields that refer to each other.
+const CHAIN_LIMIT: usize = 16;
+
+#[derive(Clone, Copy)]
+pub enum Type<'a> {
+    Unknown,
+    /// As it stands in the source. Resolving it may load a package, so that waits until someone asks.
+    Written(&'a Expr, Unit<'a>),
+    Named(Symbol<'a>),
+    Library(&'a (&'a str, &'a str)),
+    Pointer(&'a Type<'a>),
+}
+
+impl Type<'_> {
+    /// How much the spelling alone says: nothing, a structure, or a name that can have methods.
+    pub(super) fn precision(self) -> u8 {
+        match self {
+            Self::Unknown => 0,
+            Self::Written(expr, _) => match &expr.kind {
+                ExprKind::Opaque | ExprKind::InterfaceType(_) => 0,
+                ExprKind::Name(name) if &**name == "any" => 0,
+                ExprKind::SliceType(_) | ExprKind::MapType(..) | ExprKind::FuncType(_) | ExprKind::ChanType(_) => 1,
+                _ => 2,
+            },
+            _ => 2,
+        }
+    }
+}
+
+/// The outermost layer of a type.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Unknown,
+    Predeclared(&'a str),
+    Named(Symbol<'a>),
+    Library { package: &'a str, name: &'a str },
+    Pointer(Type<'a>),
+    List(Type<'a>),
+    Map(Type<'a>, Type<'a>),
+    Channel(Type<'a>),
+    Func(&'a Signature, Unit<'a>),
+    Struct(&'a [Field], Unit<'a>),
+    Interface(&'a [Field], Unit<'a>),
+}
+
+/// What `x.name` selects.
+#[derive(Clone, Copy)]
+pub(super) enum Member<'a> {
+    Field(&'a Field, Unit<'a>),
+    Method(Symbol<'a>),
+    /// A method of an interface, with its type.
+    Abstract(Type<'a>),
+    /// Promoted from this embedded field.
+    Through(&'a Field, Unit<'a>),
+    /// Possibly a member of code that is not read.
+    Library,
+    Missing,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn form(&self, mut ty: Type<'a>) -> Form<'a> {
+        for _ in 0..CHAIN_LIMIT {
+            let (expr, unit) = match ty {
+                Type::Unknown => break,
+                Type::Library(&(package, name)) => return Form::Library { package, name },
+                Type::Pointer(target) => return Form::Pointer(*target),
+                Type::Written(expr, unit) => (expr, unit),
+                Type::Named(symbol) => match &symbol.decl.kind {
+                    DeclKind::Type { definition, is_alias: true } => (definition, symbol.unit),
+                    DeclKind::Type { .. } => return Form::Named(symbol),
+                    _ => break,
+                },
+            };
+            let written = |inner: &'a Expr| Type::Written(inner, unit);
+            ty = match &expr.kind {
+                ExprKind::Unary(UnaryOp::Star, target) => return Form::Pointer(written(target)),
+                ExprKind::SliceType(element) => return Form::List(written(element)),
+                ExprKind::MapType(key, value) => return Form::Map(written(key), written(value)),
+                ExprKind::ChanType(element) => return Form::Channel(written(element)),
+                ExprKind::FuncType(signature) => return Form::Func(signature, unit),
+                ExprKind::StructType(fields) => return Form::Struct(fields, unit),
+                ExprKind::InterfaceType(methods) => return Form::Interface(methods, unit),
+                ExprKind::Index(generic, _) => written(generic),
+                ExprKind::LocalType(definition) => written(definition),
+                _ => match self.meaning(unit, expr) {
+                    Some(Meaning::Symbol(symbol)) => Type::Named(symbol),
+                    Some(Meaning::Library { package, name }) => return Form::Library { package, name },
+                    Some(Meaning::Undeclared(name)) => return Form::Predeclared(name),
+                    _ => break,
+                },
+            };
+        }
+        Form::Unknown
+    }
+
+    pub fn underlying(&self, ty: Type<'a>) -> Form<'a> {
+        let mut form = self.form(ty);
+        for _ in 0..CHAIN_LIMIT {
+            let Form::Named(symbol) = form else { return form };
+            let DeclKind::Type { definition, .. } = &symbol.decl.kind else { break };
+            form = self.form(Type::Written(definition, symbol.unit));
+        }
+        Form::Unknown
+    }
+
+    /// `T` for both `T` and `*T`.
+    pub fn pointee(&self, ty: Type<'a>) -> Type<'a> {
+        if let Form::Pointer(target) = self.form(ty) { target } else { ty }
+    }
+
+    /// The declaration of `T`, for both `T` and `*T`.
+    pub fn declaration(&self, ty: Type<'a>) -> Option<Symbol<'a>> {
+        if let Form::Named(symbol) = self.form(self.pointee(ty)) { Some(symbol) } else { None }
+    }
+
+    /// The import path and name of `T`, for both `T` and `*T`.
+    pub fn type_name(&self, ty: Type<'a>) -> Option<(&'a str, &'a str)> {
+        match self.form(self.pointee(ty)) {
+            Form::Named(symbol) => Some((&symbol.unit.package.import_path, symbol.name())),
+            Form::Library { package, name } => Some((package, name)),
+            _ => None,
+        }
+    }
+
+    /// The key and element types of whatever can be indexed or ranged over.
+    pub fn element_types(&self, ty: Type<'a>) -> (Type<'a>, Type<'a>) {
+        match self.underlying(self.pointee(ty)) {
+            Form::Map(key, value) => (key, value),
+            Form::List(element) => (Type::Unknown, element),
+            Form::Channel(element) => (element, element),
+            _ => (Type::Unknown, Type::Unknown),
+        }
+    }
+
+    /// Where a struct declares the field `name`, and its type.
+    pub fn field(&self, owner: Type<'a>, name: &str) -> Option<(Site<'a>, Type<'a>)> {
+        let Form::Struct(fields, unit) = self.underlying(self.pointee(owner)) else { return None };
+        let field = fields.iter().find(|field| &*field.name == name)?;
+        Some((unit.file.site(field.line), Type::Written(&field.ty, unit)))
+    }
+
+    /// Whether a value of this type has a method `name` whose body can be read.
+    pub fn has_method(&self, mut ty: Type<'a>, name: &'a str) -> bool {
+        for _ in 0..CHAIN_LIMIT {
+            match self.member(ty, name) {
+                Member::Through(field, unit) => ty = Type::Written(&field.ty, unit),
+                found => return matches!(found, Member::Method(_)),
+            }
+        }
+        false
+    }
+
+    pub(super) fn member(&self, ty: Type<'a>, name: &'a str) -> Member<'a> {
+        self.member_within(ty, name, &mut 256).0
+    }
+
+    /// Also gives the depth of embedding, since the shallowest member wins.
+    fn member_within(&self, ty: Type<'a>, name: &'a str, budget: &mut u32) -> (Member<'a>, u32) {
+        let ty = self.pointee(ty);
+        let declared = self.declaration(ty);
+        if let Some(method) = declared.and_then(|owner| self.in_scope(owner.unit, owner.name(), name)) {
+            let is_read = self.reads(method) && !method.unit.file.is_generated;
+            return (if is_read { Member::Method(method) } else { Member::Library }, 0);
+        }
+        let (fields, unit, is_interface) = match self.underlying(ty) {
+            Form::Struct(fields, unit) => (fields, unit, false),
+            Form::Interface(methods, unit) => (methods, unit, true),
+            Form::Library { .. } | Form::Unknown | Form::Predeclared("error" | "any") => return (Member::Library, 0),
+            _ => return (Member::Missing, 0),
+        };
+        if let Some(field) = fields.iter().find(|field| &*field.name == name) {
+            return (
+                if is_interface {
+                    Member::Abstract(Type::Written(&field.ty, unit))
+                } else {
+                    Member::Field(field, unit)
+                },
+                0,
+            );
+        }
+        let mut best = (Member::Missing, u32::MAX);
+        for field in fields.iter().filter(|field| field.is_embedded) {
+            let Some(left) = budget.checked_sub(1) else { break };
+            *budget = left;
+            let embedded = Type::Written(&field.ty, unit);
+            let (inner, depth) = self.member_within(embedded, name, budget);
+            // What a library type has is not known, so anything that is known comes first.
+            let depth = match inner {
+                Member::Missing => continue,
+                Member::Library if super::library::lacks_member(self.type_name(embedded), name) => continue,
+                Member::Library => depth + 1000,
+                _ => depth + 1,
+            };
+            if depth < best.1 {
+                best = (if is_interface { inner } else { Member::Through(field, unit) }, depth);
+            }
+        }
+        best
+    }
+
+    /// The types beside an interface's declaration that have all the methods which it lists.
+    pub(super) fn implementations(&self, interface: Type<'a>, method: &'a str) -> Vec<Symbol<'a>> {
+        let (Some(declared), Form::Interface(methods, _)) = (self.declaration(interface), self.underlying(interface))
+        else {
+            return Vec::new();
+        };
+        let package = declared.unit.package;
+        let candidates = package
+            .units()
+            .flat_map(|unit| unit.receivers_of(method))
+            .filter_map(|name| self.in_package(package, "", name));
+        let has = |candidate: Symbol<'a>, method: &'a Field| {
+            method.is_embedded || self.has_method(Type::Named(candidate), &method.name)
+        };
+        candidates.filter(|candidate| methods.iter().all(|method| has(*candidate, method))).collect()
+    }
+}
