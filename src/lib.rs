@@ -1,5 +1,6 @@
 //! karmap maps Karmada's controllers from source. `docs/architecture.md` describes the layers.
 
 pub mod golang;
+pub mod model;
 pub mod program;
 pub mod source;

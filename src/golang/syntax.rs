@@ -208,7 +208,6 @@ pub enum Stmt {
     },
     Return {
         values: List<Expr>,
-        line: u32,
     },
     If {
         condition: Expr,

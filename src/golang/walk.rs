@@ -13,6 +13,18 @@ impl Decl {
             DeclKind::Value { ty, value, .. } => walk_all(ty.iter().chain(value), visit),
         }
     }
+
+    /// The function that this is, and the function literals in it.
+    pub fn funcs(&self) -> Vec<&Func> {
+        let mut found = Vec::from_iter(self.func());
+        self.walk(&mut |expr| {
+            if let ExprKind::Func(func) = &expr.kind {
+                found.push(func);
+            }
+            true
+        });
+        found
+    }
 }
 
 impl Expr {

@@ -76,10 +76,6 @@ impl<'a> Heap<'a> {
         self.cells.len() as CellId
     }
 
-    pub fn values(&self) -> &[Value<'a>] {
-        &self.cells
-    }
-
     pub fn allocate(&mut self, value: Value<'a>) -> CellId {
         self.cells.push(value);
         self.size() - 1

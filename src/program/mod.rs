@@ -3,6 +3,7 @@
 //! One abstract interpreter, the [`Machine`], is resolver, evaluator and value flow at once: it runs Go code on
 //! values that may be partly unknown, and records what the code does.
 
+mod graph;
 mod heap;
 mod join;
 pub mod library;
@@ -11,16 +12,19 @@ mod machine;
 mod names;
 mod package;
 mod record;
+mod references;
 mod trail;
 mod types;
 mod value;
 
+pub use graph::CallGraph;
 pub use heap::Place;
 pub use loader::Program;
 pub use machine::{At, Follow, Invocation, Machine};
 pub use names::{Meaning, Resolver};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};
 pub use record::*;
+pub use references::Referent;
 pub use trail::{Fact, Guard, Input, Step, StepKind, Trail};
 pub use types::{Form, Type};
 pub use value::{Function, Item, Shape, Term, Text, Value};

@@ -189,9 +189,21 @@ pub struct Site<'a> {
     pub line: u32,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub fn folder(self) -> &'a str {
+        self.file.path.folder()
+    }
+
     pub fn cite(self) -> Citation {
         self.file.path.at(self.line)
+    }
+}
+
+impl Eq for Site<'_> {}
+
+impl Hash for Site<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (ptr::from_ref(self.file), self.line).hash(state);
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::package::Site;
+use super::machine::At;
+use super::package::{Site, Symbol};
 use super::trail::{Fact, Guard, Input, Step, Trail};
 use super::value::{Function, Term, Value};
 use crate::source::Unresolved;
@@ -30,10 +31,22 @@ pub struct Call<'a> {
     pub target: Option<ActivationId>,
 }
 
+impl<'a> Call<'a> {
+    pub fn at(&self) -> At<'a> {
+        At { context: self.context, site: self.site }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct LibraryCall<'a> {
     pub context: Context<'a>,
     pub term: &'a Term<'a>,
+}
+
+impl<'a> LibraryCall<'a> {
+    pub fn at(&self) -> At<'a> {
+        At { context: self.context, site: self.term.site }
+    }
 }
 
 /// A place where a flag or gate has its effect.
@@ -43,6 +56,12 @@ pub struct Use<'a> {
     pub site: Site<'a>,
     pub kind: UseKind<'a>,
     pub trail: Trail<'a>,
+}
+
+impl<'a> Use<'a> {
+    pub fn at(&self) -> At<'a> {
+        At { context: self.context, site: self.site }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -93,6 +112,11 @@ impl<'a> Record<'a> {
         Some(self.activations[context.activation?])
     }
 
+    /// The declaration whose code runs in `context`.
+    pub fn symbol(&self, context: Context<'a>) -> Option<Symbol<'a>> {
+        Some(self.function(context)?.symbol)
+    }
+
     /// For each activation, the facts that hold on every way into it.
     pub fn conditions(&self) -> Conditions<'a> {
         let mut on_entry: Vec<Option<BTreeSet<Fact>>> = vec![None; self.activations.len()];
@@ -110,6 +134,18 @@ impl<'a> Record<'a> {
             }
         }
         Conditions(on_entry.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    /// The struct literal or library call that made `value`, if that is in this record.
+    pub fn origin_of(&self, value: Value<'a>) -> Option<At<'a>> {
+        match value.term() {
+            Some(term) => self.library_calls.iter().find(|call| std::ptr::eq(call.term, term)).map(LibraryCall::at),
+            None => {
+                let made =
+                    self.constructions.iter().find(|made| !value.fields().is_empty() && made.value.is_same(value))?;
+                Some(At { context: made.context, site: made.site })
+            }
+        }
     }
 
     pub fn uses_of(&self, input: Input<'a>) -> impl Iterator<Item = &Use<'a>> {

@@ -1,7 +1,7 @@
 //! Where a value came from, and under which conditions code runs.
 
 use std::iter::successors;
-use std::ptr;
+use std::{fmt, ptr};
 
 use bumpalo::Bump;
 use itertools::Itertools;
@@ -17,11 +17,36 @@ pub enum Input<'a> {
     Gate(&'a str),
 }
 
+impl<'a> Input<'a> {
+    pub fn flag(self) -> Option<&'a str> {
+        if let Self::Flag(name) = self { Some(name) } else { None }
+    }
+
+    pub fn gate(self) -> Option<&'a str> {
+        if let Self::Gate(name) = self { Some(name) } else { None }
+    }
+}
+
+impl fmt::Display for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(name) => write!(f, "--{name}"),
+            Self::Gate(name) => f.write_str(name),
+        }
+    }
+}
+
 /// That a boolean input is on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fact<'a> {
     pub input: Input<'a>,
     pub is_on: bool,
+}
+
+impl fmt::Display for Fact<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.input, self.is_on)
+    }
 }
 
 /// One copy of a value.

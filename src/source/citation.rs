@@ -37,6 +37,11 @@ impl RepoPath {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }
 
+    /// Whether this lies in `folder`, at any depth.
+    pub fn is_under(&self, folder: &str) -> bool {
+        self.0.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    }
+
     /// Lines count from 1; line 0 cites the whole file.
     pub fn at(&self, line: u32) -> Citation {
         Citation { path: self.clone(), line: NonZeroU32::new(line) }

@@ -55,7 +55,7 @@ impl<'t> Lowering<'t> {
             "defer_statement" => return Some(Stmt::Defer(part(self, ""))),
             "send_statement" => return Some(Stmt::Send { channel: part(self, "channel"), value: part(self, "value") }),
             "return_statement" => {
-                return Some(Stmt::Return { values: self.exprs(parts.field("")), line: self.line(node) });
+                return Some(Stmt::Return { values: self.exprs(parts.field("")) });
             }
             "break_statement" => return Some(Stmt::Break(label(self))),
             "continue_statement" => return Some(Stmt::Continue(label(self))),

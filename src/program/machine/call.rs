@@ -159,7 +159,7 @@ impl<'a> Machine<'a> {
 
     fn call_function(&mut self, invocation: Invocation<'a>) -> Value<'a> {
         let Invocation { call, function } = invocation;
-        let at = At { context: call.context, site: call.site };
+        let at = call.at();
         let mut follow = if self.take_step(at) { (self.guide)(self, &invocation) } else { Follow::Skip };
         if follow == Follow::Enter && self.stack.len() >= DEPTH_LIMIT {
             self.note_unresolved(at, format!("calls nest more than {DEPTH_LIMIT} deep"));

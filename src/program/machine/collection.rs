@@ -19,12 +19,6 @@ impl<'a> Machine<'a> {
         collection.alternatives(self.arena).map(content_of).reduce(|a, b| a.join(self.arena, b)).unwrap_or(collection)
     }
 
-    /// The entries of every map that exists.
-    pub fn maps(&self) -> impl Iterator<Item = &'a [&'a Item<'a>]> {
-        let lists = self.heap.values().iter().filter_map(|value| value.as_items());
-        lists.filter(|items| items.first().is_some_and(|item| item.key.is_some()))
-    }
-
     /// The known items of a map or slice.
     pub fn items(&self, collection: Value<'a>) -> &'a [&'a Item<'a>] {
         self.content(collection).as_items().unwrap_or_default()

@@ -65,15 +65,11 @@ impl<'a> Machine<'a> {
 
     /// Runs the callbacks and goroutines that the recorded startup code left behind.
     pub fn run_callbacks(&mut self) {
-        let mut pending: Vec<_> = self
-            .record
-            .goroutines
-            .drain(..)
-            .map(|call| (At { context: call.context, site: call.site }, call.callee, call.args))
-            .collect();
-        for LibraryCall { context, term } in self.record.library_calls.clone() {
-            let at = At { context, site: term.site };
-            pending.extend(self.callbacks_of(at, term).into_iter().map(|callback| (at, callback, &[][..])));
+        let mut pending: Vec<_> =
+            self.record.goroutines.drain(..).map(|call| (call.at(), call.callee, call.args)).collect();
+        for call in self.record.library_calls.clone() {
+            let callbacks = self.callbacks_of(call.at(), call.term);
+            pending.extend(callbacks.into_iter().map(|callback| (call.at(), callback, &[][..])));
         }
         // `Start` builds the workers that the other callbacks use.
         pending

@@ -8,7 +8,7 @@ use std::ptr;
 
 use rustc_hash::FxHashMap;
 
-use super::{At, Machine};
+use super::Machine;
 use crate::golang::Func;
 use crate::program::heap::Place;
 use crate::program::{ActivationId, Call, Function, Shape, Type, Value};
@@ -42,7 +42,7 @@ impl<'a> Machine<'a> {
         }
         if count >= RUN_LIMIT {
             let what = format!("`{}` is called in more than {RUN_LIMIT} different ways", function.symbol.local_name());
-            self.note_unresolved(At { context: call.context, site: call.site }, what);
+            self.note_unresolved(call.at(), what);
             return unknown(self);
         }
         let activation = self.record.activations.len();

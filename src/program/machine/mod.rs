@@ -23,8 +23,8 @@ use bumpalo::Bump;
 
 use super::heap::{CellId, Changes, Heap, Mark, Place};
 use super::library::LibraryState;
-use super::record::{ActivationId, Call, Context, Record};
-use super::{Function, Guard, Program, Resolver, Shape, Site, Symbol, Type, Unit, Value};
+use super::record::{ActivationId, Call, Context, LibraryCall, Record};
+use super::{Function, Guard, Program, Resolver, Shape, Site, Symbol, Term, Type, Unit, Value};
 use crate::golang::{Expr, Signature, Slot};
 use crate::source::Unresolved;
 
@@ -164,6 +164,18 @@ impl<'a> Machine<'a> {
         (!std::mem::take(&mut self.is_dead)).then_some(result)
     }
 
+    /// Makes a call of an earlier record again, outside any function.
+    pub fn repeat(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
+        let call = Call { context: Context::default(), ..*call };
+        let result = self.enter(call, call.callee.function()?, call.args);
+        (!std::mem::take(&mut self.is_dead)).then_some(result)
+    }
+
+    /// Puts a library call of an earlier record in this one, so that its callbacks are run with the others.
+    pub fn repeat_library_call(&mut self, term: &'a Term<'a>) {
+        self.record.library_calls.push(LibraryCall { context: Context::default(), term });
+    }
+
     pub fn invoke_method(
         &mut self,
         site: Site<'a>,
@@ -189,13 +201,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs something with a record of its own, and leaves the variables as they were.
-    pub fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, Record<'a>) {
+    pub fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (mark, outer) = (self.heap.mark(), self.take_record());
         let result = run(self);
         self.heap.undo(mark);
-        let record = self.take_record();
+        self.take_record();
         self.record = outer;
-        (result, record)
+        result
     }
 
     /// The calls in progress, outermost first: where each was made, and what it called.

@@ -26,6 +26,12 @@ impl<'a> Machine<'a> {
         self.select(at, receiver.into(), name, true).value
     }
 
+    /// What a library runs when it calls the method `name` of `object`, which may be a function in an adapter.
+    pub fn function_behind(&mut self, at: At<'a>, object: Value<'a>, name: &'a str) -> Option<&'a Function<'a>> {
+        let adapted = object.function().or_else(|| object.term()?.arg(0).function());
+        adapted.or_else(|| self.method(at, object, name).function())
+    }
+
     pub(super) fn select(&mut self, at: At<'a>, base: Operand<'a>, name: &'a str, is_called: bool) -> Operand<'a> {
         self.select_within(at, base, name, is_called, PROMOTION_LIMIT)
     }

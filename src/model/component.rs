@@ -1,0 +1,72 @@
+//! The server binaries of a checkout, known by where Karmada keeps its commands.
+
+use crate::program::{Package, Program, Site};
+use crate::source::{Files, RepoPath, Snapshot};
+
+const COMMAND_FOLDERS: [&str; 2] = ["cmd", "operator/cmd"];
+const MAIN_COMMAND: &str = "cmd/controller-manager";
+const PREFIX: &str = "karmada-";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Component {
+    /// The binary's name.
+    pub name: String,
+    /// The folder of its `main` package.
+    pub folder: String,
+}
+
+/// Whether these files are a Go module that holds Karmada's commands.
+pub fn is_checkout(files: &dyn Files) -> bool {
+    let has =
+        |folder, path: &str| files.entries(folder).is_ok_and(|all| all.iter().any(|one| one.path.as_str() == path));
+    has("", "go.mod") && has("cmd", MAIN_COMMAND)
+}
+
+impl Component {
+    /// The controller-manager first, then the others by name. Clients and examples are not components.
+    pub fn all(snapshot: &Snapshot) -> Vec<Self> {
+        let folders =
+            COMMAND_FOLDERS.iter().flat_map(|folder| snapshot.entries(folder)).filter(|entry| entry.is_folder);
+        let is_server =
+            |name: &str| !(name.ends_with("ctl") || name.starts_with("kubectl-") || name.ends_with("-example"));
+        let mut all: Vec<_> =
+            folders.filter(|entry| is_server(entry.path.name())).map(|entry| Self::in_folder(&entry.path)).collect();
+        all.sort_by_key(|component| (!component.is_main(), component.name.clone()));
+        all
+    }
+
+    fn in_folder(folder: &RepoPath) -> Self {
+        Self { name: format!("{PREFIX}{}", folder.name().trim_start_matches(PREFIX)), folder: folder.to_string() }
+    }
+
+    /// Whether this is the controller-manager.
+    pub fn is_main(&self) -> bool {
+        self.folder == MAIN_COMMAND
+    }
+
+    pub fn short_name(&self) -> &str {
+        self.name.trim_start_matches(PREFIX)
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        name == self.name || name == self.short_name()
+    }
+
+    /// Whether `site` is in the command's own code, which wires the component together.
+    pub fn holds(&self, site: Site) -> bool {
+        site.file.path.is_under(&self.folder)
+    }
+
+    /// Its `main` package and those directly below it.
+    pub fn packages<'p>(&self, program: &'p Program) -> impl Iterator<Item = &'p Package> + use<'p> {
+        let inner = program.snapshot.entries(&self.folder).into_iter().filter(|entry| entry.is_folder);
+        let folders = [self.folder.clone()].into_iter().chain(inner.map(|entry| entry.path.to_string()));
+        folders.map(|folder| program.package(&folder)).collect::<Vec<_>>().into_iter()
+    }
+
+    /// False when the command cannot run controllers, because its text names no constructor of a manager.
+    pub fn may_have_controllers(&self, program: &Program) -> bool {
+        let mut texts = self.packages(program).flat_map(|package| &package.files).map(|file| file.go.text());
+        texts.any(|text| text.contains(".NewManager(") || text.contains("manager.New("))
+    }
+}

@@ -1,0 +1,128 @@
+//! The controllers of a component: those in its registry, and those that start outside it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::command::{Command, Depth};
+use super::reconciler;
+use super::startup::Startup;
+use crate::program::{Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Site, StepKind, Symbol, Value};
+use crate::source::Unresolved;
+
+#[derive(Clone)]
+pub struct Controller<'a> {
+    /// Its key in the registry, or the name of its type.
+    pub name: &'a str,
+    /// Where it enters the registry, or where the command starts it.
+    pub site: Site<'a>,
+    pub start: Start<'a>,
+}
+
+#[derive(Clone)]
+pub enum Start<'a> {
+    /// The dispatcher's call of its initializer.
+    Registered(Call<'a>),
+    Unregistered(Unregistered<'a>),
+}
+
+/// An object that the command hands to the manager itself.
+#[derive(Clone)]
+pub struct Unregistered<'a> {
+    pub object: Value<'a>,
+    pub declaration: Symbol<'a>,
+    /// The command's calls of its methods, such as `SetupWithManager`.
+    pub method_calls: Vec<Call<'a>>,
+    /// The library calls to which other code hands it.
+    pub handovers: Vec<LibraryCall<'a>>,
+    /// What must be so for it to start.
+    pub facts: BTreeSet<Fact<'a>>,
+    /// Flags that are not booleans and decide whether it starts.
+    pub deciding_flags: Vec<&'a str>,
+}
+
+impl<'a> Controller<'a> {
+    pub fn initializer(&self) -> Option<&'a Function<'a>> {
+        if let Start::Registered(call) = &self.start { call.callee.function() } else { None }
+    }
+}
+
+impl<'a> Startup<'a> {
+    /// The registry's controllers, by name, and the entries whose names are not known.
+    pub fn registered(&self) -> (Vec<Controller<'a>>, Vec<Unresolved>) {
+        let entry = |call: &Call<'a>| {
+            let steps = call.callee.trail.steps(None);
+            let name = steps.iter().find_map(|step| if let StepKind::Entry { key } = step.kind { key } else { None });
+            // Where a helper fills the map, the entry is the call that first handed the function on.
+            let site = steps.last().map_or(call.site, |step| step.site);
+            let name = name.ok_or_else(|| Unresolved::new(site.cite(), "the name of this controller is not known"))?;
+            Ok(Controller { name, site, start: Start::Registered(*call) })
+        };
+        let (named, unnamed): (Vec<_>, Vec<_>) = self.record.held.iter().map(entry).partition_result();
+        (
+            named.into_iter().sorted_by_key(|controller| controller.name).dedup_by(|a, b| a.name == b.name).collect(),
+            unnamed,
+        )
+    }
+
+    pub fn unregistered(&self) -> Vec<Controller<'a>> {
+        let (machine, record) = (&self.command.machine, &self.record);
+        let (graph, conditions) = (CallGraph::new(record), record.conditions());
+        let handed =
+            || record.library_calls.iter().filter_map(|call| Some((call, reconciler::handed_object(call.term)?)));
+        let declared =
+            handed().filter_map(|(call, object)| Some((call, object, machine.names.declaration(object.ty)?)));
+        let describe = |(first, object, declaration): (&LibraryCall<'a>, Value<'a>, Symbol<'a>)| {
+            let is_its_own = |function: Option<&Function<'a>>| {
+                function.and_then(|function| function.receiver).is_some_and(|receiver| receiver.is_same(object))
+            };
+            let is_outside = |context| !is_its_own(record.function(context));
+            let in_command = graph.last_places(first.at(), |symbol| self.command.component.holds(symbol.site()));
+            let at = in_command.first().copied().unwrap_or(first.at());
+            let calls =
+                record.calls.iter().filter(|call| is_its_own(call.callee.function()) && is_outside(call.context));
+            let handovers = handed().filter(|(call, other)| other.is_same(object) && is_outside(call.context));
+            let unregistered = Unregistered {
+                object,
+                declaration,
+                method_calls: calls.copied().collect(),
+                handovers: handovers.map(|(call, _)| *call).collect(),
+                facts: conditions.at(at.context),
+                deciding_flags: flags_tested_by(Guard::chain(at.context.guards).filter(|guard| guard.facts.is_empty())),
+            };
+            Controller { name: declaration.name(), site: at.site, start: Start::Unregistered(unregistered) }
+        };
+        declared.unique_by(|(.., declaration)| *declaration).map(describe).collect()
+    }
+
+    /// The flags by which the dispatcher chooses among the registry's controllers.
+    pub fn selectors(&self) -> Vec<&'a str> {
+        flags_tested_by(self.record.held.iter().flat_map(|call| Guard::chain(call.context.guards)))
+    }
+
+    /// The controllers that the dispatcher passes over when the selectors keep their defaults, each with its entry
+    /// in the set that says so.
+    pub fn disabled_by_default(&self) -> BTreeMap<&'a str, Option<Site<'a>>> {
+        let Command { machine, component, .. } = &self.command;
+        let Ok(command) = Command::build(machine.names.program, machine.arena, component, Depth::Wiring) else {
+            return BTreeMap::new();
+        };
+        let selectors = self.selectors();
+        let by_default = Startup::run(command, |flag| selectors.contains(&flag.name));
+        let enabled = by_default.registered().0;
+        let disabled = self.registered().0.into_iter().filter(|all| enabled.iter().all(|on| on.name != all.name));
+        disabled.map(|controller| (controller.name, by_default.entry_that_disables(controller.name))).collect()
+    }
+
+    /// Where `name` was put in a set that the dispatcher then asked about it.
+    pub fn entry_that_disables(&self, name: &str) -> Option<Site<'a>> {
+        let lookups = self.record.library_calls.iter().filter(|call| call.term.name == "Has");
+        let sets = lookups.filter(|call| call.term.arg(0).as_str() == Some(name)).filter_map(|call| call.term.receiver);
+        let mut entries = sets.flat_map(|set| self.command.machine.items(set));
+        entries.find(|entry| entry.key.and_then(|key| key.as_str()) == Some(name)).map(|entry| entry.site)
+    }
+}
+
+fn flags_tested_by<'a>(guards: impl Iterator<Item = &'a Guard<'a>>) -> Vec<&'a str> {
+    guards.flat_map(|guard| guard.trail.inputs()).filter_map(|input| Input::flag(*input)).unique().collect()
+}

@@ -1,0 +1,71 @@
+//! Prometheus metrics: where they are defined, written and registered.
+
+use std::ptr;
+
+use itertools::Itertools;
+
+use crate::program::{At, CallGraph, Machine, Record, Site, Term, Value};
+
+#[derive(Clone, Copy)]
+pub struct Metric<'a> {
+    /// The call of its constructor.
+    term: &'a Term<'a>,
+}
+
+const WRITING_METHODS: [&str; 10] = [
+    "Inc",
+    "Dec",
+    "Add",
+    "Sub",
+    "Set",
+    "SetToCurrentTime",
+    "Observe",
+    "Delete",
+    "DeleteLabelValues",
+    "DeletePartialMatch",
+];
+
+impl<'a> Metric<'a> {
+    /// The metric that a value is, or is a child of.
+    pub fn of(value: Value<'a>) -> Option<Self> {
+        let term =
+            value.term()?.chain().find(|term| term.name.starts_with("New") && term.arg(0).field("Name").is_some())?;
+        (term.package.contains("prometheus") || term.package == "k8s.io/component-base/metrics")
+            .then_some(Self { term })
+    }
+
+    pub fn site(self) -> Site<'a> {
+        self.term.site
+    }
+
+    /// As Prometheus joins it. `None` if a part is not known.
+    pub fn name(self, machine: &Machine<'a>) -> Option<String> {
+        let options = machine.pointee(self.term.arg(0));
+        let parts = ["Namespace", "Subsystem", "Name"].into_iter().filter_map(|part| options.field(part));
+        Some(
+            parts.map(Value::as_str).collect::<Option<Vec<_>>>()?.into_iter().filter(|part| !part.is_empty()).join("_"),
+        )
+    }
+
+    /// Each metric that a record writes, with the places that do it. A helper that stands beside the metric's
+    /// definition says little, so its callers are taken instead.
+    pub fn written_in(record: &Record<'a>, graph: &CallGraph<'_, 'a>) -> Vec<(Self, At<'a>)> {
+        let mut found = Vec::new();
+        for call in record.library_calls.iter().filter(|call| WRITING_METHODS.contains(&call.term.name)) {
+            let Some(metric) = call.term.receiver.and_then(Self::of) else { continue };
+            let outside = graph.last_places(call.at(), |symbol| !ptr::eq(symbol.unit.file, metric.site().file));
+            found.extend(if outside.is_empty() { vec![call.at()] } else { outside }.into_iter().map(|at| (metric, at)));
+        }
+        found.into_iter().unique_by(|(metric, at)| (metric.site(), at.site)).collect()
+    }
+
+    /// The first of `calls` that registers it.
+    pub fn registration(self, mut calls: impl Iterator<Item = &'a Term<'a>>) -> Option<Site<'a>> {
+        let takes_it = |term: &&Term<'a>| {
+            let mut metrics = term.args.unwrap_or_default().iter().filter_map(|arg| Self::of(*arg));
+            matches!(term.name, "MustRegister" | "Register") && metrics.any(|other| ptr::eq(other.term, self.term))
+        };
+        let registers_itself = self.term.package.ends_with("promauto");
+        registers_itself.then_some(self.site()).or_else(|| calls.find(takes_it).map(|term| term.site))
+    }
+}

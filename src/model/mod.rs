@@ -1,0 +1,21 @@
+//! Karmada: its components, controllers, flags, gates, metrics, events and tests.
+//!
+//! Each component's `main` is run on the abstract machine, and the facts are read from what the machine recorded.
+//! This layer knows Karmada's conventions, and nothing of commands or formats.
+
+pub mod command;
+pub mod component;
+pub mod controller;
+pub mod docs;
+pub mod e2e;
+pub mod event;
+pub mod gate;
+pub mod index;
+pub mod manager;
+pub mod metric;
+pub mod reconciler;
+pub mod run;
+pub mod startup;
+pub mod sync_mode;
+pub mod unit_test;
+pub mod watch;

@@ -1,0 +1,81 @@
+//! What a reconciler watches, and the predicates that filter it.
+
+use crate::program::library::CONTROLLER_RUNTIME;
+use crate::program::{At, LibraryCall, Machine, Shape, Value};
+
+/// A Go type of the Kubernetes API.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Kind<'a> {
+    pub package: &'a str,
+    pub name: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Relation {
+    Reconciles,
+    Owns,
+    Watches,
+}
+
+pub struct Watch<'a> {
+    pub at: At<'a>,
+    pub relation: Relation,
+    /// `None` for a channel or another source that is not a kind.
+    pub kind: Option<Kind<'a>>,
+    pub is_channel: bool,
+    pub predicates: Vec<Value<'a>>,
+}
+
+impl<'a> Kind<'a> {
+    pub fn of(machine: &Machine<'a>, object: Value<'a>) -> Option<Self> {
+        machine.names.type_name(object.ty).map(|(package, name)| Self { package, name })
+    }
+
+    /// By the convention that an API package declares its `GroupName`.
+    pub fn group(self, machine: &mut Machine<'a>) -> Option<&'a str> {
+        let constant = machine.names.declared_in(self.package, "GroupName")?;
+        machine.value_of(constant).as_str()
+    }
+}
+
+impl<'a> Watch<'a> {
+    /// The watch that a call on a builder or a controller sets up, if any.
+    pub fn made_by(machine: &Machine<'a>, call: &LibraryCall<'a>) -> Option<Self> {
+        let relation = match call.term.name {
+            "For" => Relation::Reconciles,
+            "Owns" => Relation::Owns,
+            "Watch" | "Watches" | "WatchesMetadata" | "WatchesRawSource" => Relation::Watches,
+            _ => return None,
+        };
+        let (source, rest) = call.term.args?.split_first()?;
+        let mut watch = Self { at: call.at(), relation, kind: None, is_channel: false, predicates: Vec::new() };
+        // Sources are calls since controller-runtime 0.15, and were structs before.
+        match (source.term(), Kind::of(machine, *source)) {
+            (Some(term), _) => {
+                watch.is_channel = term.name.ends_with("Channel");
+                watch.kind = term.name.ends_with("Kind").then(|| Kind::of(machine, term.arg(1))).flatten();
+                term.args.unwrap_or_default().iter().for_each(|arg| watch.add_predicates(machine, *arg));
+            }
+            (None, Some(wrapper)) if wrapper.package.starts_with(CONTROLLER_RUNTIME) => {
+                watch.is_channel = wrapper.name == "Channel";
+                watch.kind = machine.pointee(*source).field("Type").and_then(|object| Kind::of(machine, object));
+            }
+            (None, kind) => watch.kind = kind,
+        }
+        rest.iter().for_each(|arg| watch.add_predicates(machine, *arg));
+        Some(watch)
+    }
+
+    fn add_predicates(&mut self, machine: &Machine<'a>, arg: Value<'a>) {
+        let package = match arg.shape {
+            Shape::Foreign(term) if term.name == "WithPredicates" => {
+                return self.predicates.extend(term.args.unwrap_or_default());
+            }
+            Shape::Foreign(term) => Some(term.package),
+            _ => machine.names.type_name(arg.ty).map(|(package, _)| package),
+        };
+        if package.is_some_and(|package| package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/predicate")) {
+            self.predicates.push(arg);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Who called whom in a record.
+
+use rustc_hash::FxHashSet;
+
+use super::{At, Call, Context, Record, Symbol};
+
+pub struct CallGraph<'r, 'a> {
+    record: &'r Record<'a>,
+    /// By the activation that they entered. Handing a callback to a library counts as calling it.
+    callers: Vec<Vec<&'r Call<'a>>>,
+}
+
+impl<'r, 'a> CallGraph<'r, 'a> {
+    pub fn new(record: &'r Record<'a>) -> Self {
+        let mut callers = vec![Vec::new(); record.activations.len()];
+        for call in &record.calls {
+            call.target.into_iter().for_each(|target| callers[target].push(call));
+        }
+        Self { record, callers }
+    }
+
+    pub fn callers(&self, context: Context<'a>) -> &[&'r Call<'a>] {
+        context.activation.map_or(&[], |activation| &self.callers[activation])
+    }
+
+    /// On each way to `at`, the last place that lies in a declaration which `accepts` takes.
+    pub fn last_places(&self, at: At<'a>, accepts: impl Fn(Symbol<'a>) -> bool) -> Vec<At<'a>> {
+        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![at]);
+        while let Some(at) = pending.pop() {
+            if self.record.symbol(at.context).is_some_and(&accepts) {
+                found.push(at);
+            } else if seen.insert(at.context.activation) {
+                pending.extend(self.callers(at.context).iter().map(|call| call.at()));
+            }
+        }
+        found
+    }
+
+    /// The calls by which `context` was first reached, innermost first.
+    pub fn first_way_to(&self, context: Context<'a>) -> impl Iterator<Item = &'r Call<'a>> {
+        let entered_by = |context| self.callers(context).first().copied();
+        std::iter::successors(entered_by(context), move |call| entered_by(call.context))
+    }
+}
