@@ -5,3 +5,4 @@ pub mod manifest;
 pub mod model;
 pub mod program;
 pub mod source;
+pub mod supplied;

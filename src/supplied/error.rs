@@ -1,0 +1,56 @@
+//! Why a supplied file is of no use. A message names the file, never its folder.
+
+use std::io;
+
+use miette::Diagnostic;
+use thiserror::Error;
+
+use super::{Input, InputLine};
+use crate::manifest::yaml::Problem;
+
+#[derive(Clone, Debug, Diagnostic, Error, PartialEq)]
+pub enum SuppliedError {
+    #[error("cannot read {0}: {1}")]
+    #[diagnostic(help("give the path of a file that you can read, or - for standard input"))]
+    Unreadable(String, io::ErrorKind),
+
+    #[error("{0} is empty")]
+    #[diagnostic(help("the command that wrote it may have failed; run it again and check what it prints"))]
+    Empty(String),
+
+    #[error("{0} is larger than {limit} MiB", limit = Input::SIZE_LIMIT >> 20)]
+    #[diagnostic(help("keep the part that matters; for a log that is its start: `head -n 5000`"))]
+    TooLarge(String),
+
+    #[error("{0} is not a text file")]
+    #[diagnostic(help("unpack it if it is compressed; a program goes to --binary"))]
+    NotText(String),
+
+    #[error("cannot read the document at {0}: {1}")]
+    #[diagnostic(help("save it again with `kubectl get deployment NAME -o yaml`; pasting often breaks indentation"))]
+    BadDocument(InputLine, Problem),
+
+    #[error("{0} describes no container")]
+    #[diagnostic(help("give the output of `kubectl get deployment NAME -o yaml` or `kubectl describe pod NAME`"))]
+    NoContainer(String),
+
+    #[error("{0} has no log line in klog's text or JSON format")]
+    #[diagnostic(help("give the output of `kubectl logs POD`, from its first line"))]
+    NoLogLines(String),
+
+    #[error("{0} is not a Go binary: it is not an ELF, Mach-O or PE executable")]
+    #[diagnostic(help("give the program itself, not an archive, an image or a script"))]
+    NotExecutable(String),
+
+    #[error("{0} is an executable that is cut off or damaged")]
+    #[diagnostic(help("copy it again, and compare its size with the original's"))]
+    DamagedExecutable(String),
+
+    #[error("{0} is not a Go binary: it has no Go build information")]
+    #[diagnostic(help("give the component's own program, unpacked if it was compressed with UPX"))]
+    NotGo(String),
+
+    #[error("{0} was built with a Go older than 1.18, which records no commit")]
+    #[diagnostic(help("name its release with --rev, or give its log with --log"))]
+    OldGo(String),
+}

@@ -1,0 +1,15 @@
+//! Readers of the files that users hand to karmap: workloads, logs and binaries.
+//!
+//! This layer says what a file holds. It does not know which container or component is Karmada's.
+
+pub mod binary;
+mod describe;
+mod error;
+mod input;
+pub mod log;
+mod quoted;
+pub mod run;
+pub mod workload;
+
+pub use error::SuppliedError;
+pub use input::{Input, InputLine};

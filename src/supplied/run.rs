@@ -1,0 +1,290 @@
+//! What a log says of each start of a process: its version, its controllers and its lease.
+
+use rustc_hash::FxHashMap;
+
+use super::InputLine;
+use super::log::{Log, Record};
+use super::quoted::{split_quoted, unquote};
+
+/// The line `NAME version: version.Info{…}`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Version {
+    pub at: InputLine,
+    pub component: String,
+    pub git_version: Option<String>,
+    /// As logged: a plain `go build` gives `unknown`.
+    pub git_commit: Option<String>,
+    pub git_tree_state: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Its initializer was called, and the log says no more.
+    Starting,
+    /// Set up, which happens before leader election.
+    Started,
+    Skipped,
+    Disabled,
+    Failed,
+}
+
+/// The last word on one registered controller.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ControllerOutcome {
+    pub at: InputLine,
+    pub name: String,
+    pub outcome: Outcome,
+}
+
+/// A reconciler that controller-runtime began to run, under its runtime name, which is not the registry's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reconciler {
+    pub at: InputLine,
+    pub name: String,
+    /// Its caches synced and its workers began.
+    pub has_workers: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeaseState {
+    Attempted,
+    Acquired,
+    Lost,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeaseEvent {
+    pub at: InputLine,
+    pub state: LeaseState,
+    /// `NAMESPACE/NAME`, where the line has it.
+    pub lease: Option<String>,
+}
+
+/// One process, from its start or from where the log begins.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    /// Its first record.
+    pub at: InputLine,
+    pub pod: Option<String>,
+    pub version: Option<Version>,
+    pub controllers: Vec<ControllerOutcome>,
+    pub reconcilers: Vec<Reconciler>,
+    /// In the order logged.
+    pub lease: Vec<LeaseEvent>,
+}
+
+/// The runs of a log in the order in which they begin; at least one.
+pub fn runs(log: &Log) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    let mut latest_of_pod = FxHashMap::default();
+    for record in &log.records {
+        let fact = Fact::of(record);
+        let latest = latest_of_pod.entry(&record.pod).or_insert(runs.len());
+        if runs.get(*latest).is_none_or(|run| fact.as_ref().is_some_and(|fact| run.is_ended_by(fact))) {
+            *latest = runs.len();
+            runs.push(Run::begin(record));
+        }
+        if let Some(fact) = fact {
+            runs[*latest].add(fact);
+        }
+    }
+    runs
+}
+
+impl Run {
+    fn begin(record: &Record) -> Self {
+        let (at, pod) = (record.at.clone(), record.pod.clone());
+        Self { at, pod, version: None, controllers: Vec::new(), reconcilers: Vec::new(), lease: Vec::new() }
+    }
+
+    fn is_ended_by(&self, fact: &Fact) -> bool {
+        match fact {
+            Fact::Version(_) => {
+                self.version.is_some()
+                    || !(self.controllers.is_empty() && self.reconcilers.is_empty() && self.lease.is_empty())
+            }
+            // A process decides on each controller once, which shows a restart in a filtered log too.
+            Fact::Controller(new) => {
+                self.controllers.iter().any(|old| old.name == new.name && old.outcome != Outcome::Starting)
+            }
+            Fact::Reconciler(_) | Fact::Lease(_) => false,
+        }
+    }
+
+    fn add(&mut self, fact: Fact) {
+        match fact {
+            Fact::Version(version) => self.version = Some(version),
+            Fact::Controller(new) => {
+                self.controllers.retain(|old| old.name != new.name);
+                self.controllers.push(new);
+            }
+            Fact::Reconciler(new) => match self.reconcilers.iter_mut().find(|old| old.name == new.name) {
+                Some(old) => old.has_workers |= new.has_workers,
+                None => self.reconcilers.push(new),
+            },
+            Fact::Lease(event) => self.lease.push(event),
+        }
+    }
+}
+
+enum Fact {
+    Version(Version),
+    Controller(ControllerOutcome),
+    Reconciler(Reconciler),
+    Lease(LeaseEvent),
+}
+
+impl Fact {
+    fn of(record: &Record) -> Option<Self> {
+        (version(record).map(Self::Version))
+            .or_else(|| controller(record).map(Self::Controller))
+            .or_else(|| reconciler(record).map(Self::Reconciler))
+            .or_else(|| lease(record).map(Self::Lease))
+    }
+}
+
+fn version(record: &Record) -> Option<Version> {
+    let (component, rest) = record.message.split_once(' ')?;
+    let info = rest.strip_prefix("version: version.Info{")?;
+    let field = |name| Some(split_quoted(info.split_once(name)?.1)?.0);
+    Some(Version {
+        at: record.at.clone(),
+        component: component.to_owned(),
+        git_version: field("GitVersion:"),
+        git_commit: field("GitCommit:"),
+        git_tree_state: field("GitTreeState:"),
+    })
+}
+
+fn controller(record: &Record) -> Option<ControllerOutcome> {
+    const WORDINGS: [(&str, &str, Outcome); 5] = [
+        ("Starting ", "", Outcome::Starting),
+        ("Started ", "", Outcome::Started),
+        ("Skipping ", "", Outcome::Skipped),
+        ("", " is disabled", Outcome::Disabled),
+        ("Error starting ", "", Outcome::Failed),
+    ];
+    WORDINGS.into_iter().find_map(|(before, after, outcome)| {
+        let name = unquote(record.message.strip_prefix(before)?.strip_suffix(after)?)?;
+        Some(ControllerOutcome { at: record.at.clone(), name, outcome })
+    })
+}
+
+fn reconciler(record: &Record) -> Option<Reconciler> {
+    let has_workers = match record.message.as_str() {
+        "Starting Controller" => false,
+        "Starting workers" => true,
+        _ => return None,
+    };
+    Some(Reconciler { at: record.at.clone(), name: record.value("controller")?.to_owned(), has_workers })
+}
+
+fn lease(record: &Record) -> Option<LeaseEvent> {
+    // client-go first wrote these in lower case with the lease after them, then capitalised with a `lock` key.
+    const WORDINGS: [(&str, LeaseState); 3] = [
+        ("attempting to acquire leader lease", LeaseState::Attempted),
+        ("successfully acquired lease", LeaseState::Acquired),
+        ("failed to renew lease", LeaseState::Lost),
+    ];
+    let event = |state, lease: Option<&str>| LeaseEvent { at: record.at.clone(), state, lease: lease.map(Into::into) };
+    let worded = WORDINGS.into_iter().find_map(|(wording, state)| {
+        let (start, rest) = record.message.split_at_checked(wording.len())?;
+        start.eq_ignore_ascii_case(wording).then(|| {
+            let named = rest.split_whitespace().next().map(|name| name.trim_end_matches(['.', ':']));
+            event(state, record.value("lock").or(named).filter(|name| !name.is_empty()))
+        })
+    });
+    let says_lost = |text: &str| text.ends_with("leader election lost") || text.ends_with("leaderelection lost");
+    let is_lost = says_lost(&record.message) || record.value("err").is_some_and(says_lost);
+    worded.or_else(|| is_lost.then(|| event(LeaseState::Lost, None)))
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::supplied::input::tests::input;
+    use crate::supplied::log;
+
+    const VERSION: &str = r#"shop version: version.Info{GitVersion:"v2.0.1", GitCommit:"abc", GitTreeState:"dirty"}"#;
+
+    fn line(message: &str) -> String {
+        format!("I0102 03:04:05.678901 1 main.go:9] {message}\n")
+    }
+
+    fn runs_of(messages: &[&str]) -> Vec<Run> {
+        runs(&log::read(&input(messages.iter().map(|message| line(message)).join(""))).unwrap())
+    }
+
+    #[test]
+    fn a_run_has_a_version_and_the_last_outcome_of_each_controller() {
+        let run = runs_of(&[
+            VERSION,
+            r#"Starting "a""#,
+            r#"Started "a""#,
+            r#"Skipping "b""#,
+            r#""c" is disabled"#,
+            r#"Error starting "d""#,
+            r#"Starting "e""#,
+            r#"Skipping "f" for now"#,
+            r#""Starting Controller" controller="a-loop""#,
+            r#""Starting Controller" controller="b-loop""#,
+            r#""Starting workers" controller="a-loop" worker count=5"#,
+        ])
+        .remove(0);
+        let version = run.version.unwrap();
+        let fields = [Some(version.component), version.git_version, version.git_commit, version.git_tree_state];
+        assert_eq!(fields.map(Option::unwrap), ["shop", "v2.0.1", "abc", "dirty"]);
+        let outcomes = run.controllers.iter().map(|found| format!("{} {:?}", found.name, found.outcome)).join(", ");
+        assert_eq!(outcomes, "a Started, b Skipped, c Disabled, d Failed, e Starting");
+        let reconcilers = run.reconcilers.iter().map(|found| (found.name.as_str(), found.has_workers));
+        assert_eq!(reconcilers.collect_vec(), [("a-loop", true), ("b-loop", false)]);
+    }
+
+    #[test]
+    fn both_wordings_of_the_lease_agree() {
+        let old = [
+            "attempting to acquire leader lease ns/shop...",
+            "successfully acquired lease ns/shop",
+            "failed to renew lease ns/shop: timed out",
+            "leaderelection lost",
+        ];
+        let new = [
+            r#""Attempting to acquire leader lease..." lock="ns/shop""#,
+            r#""Successfully acquired lease" lock="ns/shop""#,
+            r#""Failed to renew lease" lock="ns/shop" err="timed out""#,
+            r#""command failed" err="leader election lost""#,
+        ];
+        let events = runs_of(&old).remove(0).lease;
+        assert_eq!(events, runs_of(&new)[0].lease);
+        let (name, lost) = (Some("ns/shop"), LeaseState::Lost);
+        assert_eq!(
+            events.iter().map(|event| (event.state, event.lease.as_deref())).collect_vec(),
+            [(LeaseState::Attempted, name), (LeaseState::Acquired, name), (lost, name), (lost, None)]
+        );
+    }
+
+    #[test]
+    fn a_restart_begins_a_new_run() {
+        let starts = |messages| runs_of(messages).iter().map(|run| run.at.line).collect_vec();
+        assert_eq!(starts(&["an early remark", VERSION, r#"Started "a""#, VERSION, r#"Started "a""#]), [1, 4]);
+        assert_eq!(starts(&[r#"Started "a""#, r#"Started "b""#, r#"Starting "b""#]), [1, 3]);
+    }
+
+    #[test]
+    fn pods_keep_their_own_runs_however_they_interleave() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..100 {
+            let mut order = [0, 0, 0, 1, 1, 1];
+            random.shuffle(&mut order);
+            let mut messages = [0, 1].map(|_| [VERSION, r#"Started "a""#, r#"Started "b""#].into_iter());
+            let text = order.map(|pod| format!("[pod/p{pod}/c] {}", line(messages[pod].next().unwrap()))).concat();
+            let found = runs(&log::read(&input(text)).unwrap());
+            assert_eq!(
+                found.iter().map(|run| (run.version.is_some(), run.controllers.len())).collect_vec(),
+                [(true, 2); 2]
+            );
+        }
+    }
+}
