@@ -3,11 +3,18 @@
 //! This layer knows nothing of controllers.
 
 mod container;
+mod embedded;
+mod helm;
 pub(crate) mod lines;
 mod node;
+mod objects;
 mod placeholder;
 pub(crate) mod shell;
+mod template;
 pub mod yaml;
 
 pub use container::{Container, Word, containers, pod_spec};
+pub use helm::{Chart, Install, Rendered};
 pub use node::{Content, Field, Node, Scalar};
+pub use objects::{Manifest, Object};
+pub use template::{Assumed, Assumption, Usage, ValuePath, ValueRead};

@@ -1,0 +1,98 @@
+//! The top-level object that Helm hands to each template.
+
+use serde_json::json;
+
+use crate::manifest::template::{Entry, Kind, Text, Value};
+use crate::manifest::yaml::Reader;
+use crate::manifest::{Node, ValuePath};
+use crate::source::Citation;
+
+/// The options of one `helm install`.
+#[derive(Clone, Debug)]
+pub struct Install {
+    pub release: String,
+    pub namespace: String,
+    /// `vMAJOR.MINOR.PATCH`
+    pub kube_version: String,
+    /// Laid over values.yaml as `--values` would be: maps merge, anything else replaces, and null removes.
+    pub values: serde_json::Value,
+    /// Leaves out every CustomResourceDefinition. Their schemas are most of a chart's text, and of the time to read it.
+    pub skips_crds: bool,
+}
+
+impl Default for Install {
+    /// The defaults of `helm template`.
+    fn default() -> Self {
+        Self {
+            release: "release-name".into(),
+            namespace: "default".into(),
+            kube_version: "v1.36.0".into(),
+            values: json!({}),
+            skips_crds: false,
+        }
+    }
+}
+
+impl Install {
+    pub(super) fn reader(&self) -> Reader {
+        let is_no_crd = |document: &str| !document.lines().any(|line| line == "kind: CustomResourceDefinition");
+        Reader::new(if self.skips_crds { is_no_crd } else { |_| true })
+    }
+}
+
+pub struct Context([(&'static str, Value); 5]);
+
+impl Context {
+    pub fn new(metadata: Option<&Node<Citation>>, defaults: Option<&Node<Citation>>, install: &Install) -> Self {
+        let defaults = defaults.map_or_else(Value::nil, Value::from_node);
+        let release = json!({
+            "Name": install.release, "Namespace": install.namespace, "Service": "Helm",
+            "Revision": 1, "IsInstall": true, "IsUpgrade": false,
+        });
+        let version = &install.kube_version;
+        let part = |position| version.trim_start_matches('v').split('.').nth(position);
+        let capabilities =
+            json!({"KubeVersion": {"Version": version, "GitVersion": version, "Major": part(0), "Minor": part(1)}});
+        Self([
+            ("Values", overlay(&defaults, &install.values).with_paths(ValuePath::default())),
+            ("Release", Value::from_json(&release)),
+            ("Chart", chart(metadata)),
+            // Which APIs a cluster serves cannot be known here.
+            ("Capabilities", Value::from_json(&capabilities).with_opaque_rest(".Capabilities")),
+            ("Files", Kind::Files.into()),
+        ])
+    }
+
+    /// `name` is `CHART/templates/FILE`.
+    pub fn for_template(&self, name: &str) -> Value {
+        let base = format!("{}/templates", name.split('/').next().unwrap_or_default());
+        let template = Value::from_json(&json!({"Name": name, "BasePath": base}));
+        Value::map(self.0.iter().cloned().chain([("Template", template)]))
+    }
+}
+
+fn overlay(defaults: &Value, overrides: &serde_json::Value) -> Value {
+    let Some(overrides) = overrides.as_object() else { return Value::from_json(overrides) };
+    let mut entries = defaults.entries().cloned().unwrap_or_default();
+    for (key, value) in overrides {
+        let Entry { key_at, value: default } =
+            entries.remove(key.as_str()).unwrap_or(Entry { key_at: None, value: Value::nil() });
+        if !value.is_null() {
+            entries.insert(key.as_str().into(), Entry { key_at, value: overlay(&default, value) });
+        }
+    }
+    entries.into()
+}
+
+/// Chart.yaml under the names of Helm's Go fields. Its scalars are strings, however they are written.
+fn chart(metadata: Option<&Node<Citation>>) -> Value {
+    let fields = metadata.into_iter().flat_map(|metadata| metadata.fields(&[]));
+    Value::map(fields.map(|(key, field)| {
+        let (initial, rest) = key.split_at(if key == "apiVersion" { 3 } else { key.ceil_char_boundary(1) });
+        let value = match field.value.as_str() {
+            Some(text) => Text::new(text, Some(&field.value.at)).into(),
+            None => Value::from_node(&field.value),
+        };
+        (initial.to_uppercase() + rest, value)
+    }))
+}

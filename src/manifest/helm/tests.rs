@@ -1,0 +1,180 @@
+use std::fs;
+
+use serde_json::json;
+
+use super::*;
+use crate::manifest::yaml::tests::to_json;
+use crate::manifest::{Assumed, containers};
+
+/// A line `== NAME` starts each file.
+const CHART: &str = r#"
+== Chart.yaml
+name: shop
+version: 1.10
+== values.yaml
+mode: full
+till:
+  args:
+    - --fast
+  limits:
+    memory: 1Gi
+  unused: 1
+image: {tag: v1}
+== templates/_helpers.tpl
+{{- define "shop.image" -}}
+{{ include "library.image" (dict "root" .Values.image "context" $) }}
+{{- end -}}
+{{- define "shop.secrets" }}
+{{ include "library.secrets" . }}
+{{- end -}}
+== templates/till.yaml
+{{- if eq .Values.mode "full" }}
+kind: Pod
+metadata:
+  name: {{ .Release.Name }}-{{ .Chart.Name }}-{{ .Chart.Version }}
+  labels: {{- include "library.labels" . | nindent 4 }}
+    app: till
+spec:
+  {{- include "shop.secrets" . | indent 2 }}
+  containers:
+    - image: {{ template "shop.image" . }}
+      args:
+        - --mode={{ .Values.mode }}{{ .Values.till.typo }}
+        {{- range .Values.till.args }}
+        - {{ . }}
+        {{- end }}
+      resources: {{- toYaml .Values.till.limits | nindent 8 }}
+{{- else }}
+kind: {{ .Values.other.kind }}
+{{- end }}
+== templates/bundle.yaml
+kind: ConfigMap
+data:
+  {{- range $path, $_ := .Files.Glob "extra/**" }}
+  {{ base $path }}: |
+    {{- $.Files.Get $path | nindent 4 }}
+  {{- end }}
+== templates/NOTES.txt
+kind: Prose
+== extra/deep/role.yaml
+# A comment.
+apiVersion: v1
+kind: Role
+== crds/things.yaml
+kind: CustomResourceDefinition
+"#;
+
+fn with_chart<T>(files: &str, inspect: impl FnOnce(&Chart) -> T) -> T {
+    let root = tempfile::tempdir().unwrap();
+    for file in files.split("\n== ").skip(1) {
+        let (name, content) = file.split_once('\n').unwrap();
+        let path = root.path().join("c").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+    let snapshot = Snapshot::open(root.path(), None, |_| true).unwrap();
+    assert!(Chart::load(&snapshot, &RepoPath::new("c/templates").unwrap()).is_none());
+    inspect(&Chart::load(&snapshot, &RepoPath::new("c").unwrap()).unwrap())
+}
+
+fn render(files: &str, values: serde_json::Value) -> Rendered {
+    with_chart(files, |chart| chart.render(&Install { release: "r".into(), values, ..Install::default() }))
+}
+
+fn kinds(rendered: &Rendered) -> Vec<String> {
+    let nodes = rendered.manifest.objects.iter().map(|object| &object.node);
+    nodes.map(|node| format!("{} {}", node.kind().unwrap(), node.at)).collect()
+}
+
+fn pod(rendered: &Rendered) -> &Node<Citation> {
+    &rendered.manifest.objects.last().unwrap().node
+}
+
+fn arguments(rendered: &Rendered) -> Vec<String> {
+    containers(pod(rendered))[0].commands[0].iter().map(|word| format!("{} {}", word.text, word.at)).collect()
+}
+
+#[test]
+fn objects_cite_the_template_values_or_file_that_wrote_them() {
+    for files in [CHART.to_owned(), CHART.replace("\n  ", "\r\n  ")] {
+        let rendered = render(&files, json!({}));
+        assert_eq!(rendered.manifest.unresolved, []);
+        assert_eq!(
+            kinds(&rendered),
+            [
+                "CustomResourceDefinition c/crds/things.yaml:1",
+                "ConfigMap c/templates/bundle.yaml:1",
+                "Role c/extra/deep/role.yaml:2",
+                "Pod c/templates/till.yaml:2",
+            ]
+        );
+        assert_eq!(pod(&rendered).name(), Some("r-shop-1.10"));
+        assert_eq!(arguments(&rendered), ["--mode=full c/templates/till.yaml:12", "--fast c/values.yaml:4"]);
+        let memory = pod(&rendered).items(&["spec", "containers"])[0].get(&["resources", "memory"]).unwrap();
+        assert_eq!((memory.as_str(), memory.at.to_string().as_str()), (Some("1Gi"), "c/values.yaml:6"));
+    }
+}
+
+#[test]
+fn templates_of_an_absent_chart_are_opaque() {
+    let rendered = render(CHART, json!({}));
+    assert_eq!(containers(pod(&rendered))[0].image.as_ref().unwrap().text, "{{library.image}}");
+    assert_eq!(to_json(pod(&rendered).get(&["metadata", "labels"]).unwrap()), json!({"app": "till"}));
+    let assumed = rendered.manifest.assumptions.into_iter().map(|assumption| assumption.assumed).collect_vec();
+    assert_eq!(
+        assumed,
+        ["image", "secrets", "labels"].map(|name| Assumed::OpaqueTemplate(format!("library.{name}").into()))
+    );
+}
+
+#[test]
+fn overrides_merge_replace_and_remove() {
+    let rendered = render(CHART, json!({"till": {"args": ["--slow"], "limits": {"cpu": 2, "memory": null}}}));
+    assert_eq!(arguments(&rendered)[1], "--slow c/templates/till.yaml:14");
+    assert_eq!(
+        to_json(pod(&rendered).items(&["spec", "containers"])[0].get(&["resources"]).unwrap()),
+        json!({"cpu": 2})
+    );
+}
+
+#[test]
+fn definitions_of_custom_resources_can_be_left_out() {
+    let files = format!("{CHART}\n== extra/crd.yaml\napiVersion: v1\nkind: CustomResourceDefinition\n");
+    let count = |skips_crds| {
+        with_chart(&files, |chart| kinds(&chart.render(&Install { skips_crds, ..Install::default() })).len())
+    };
+    assert_eq!((count(false), count(true)), (5, 3));
+}
+
+#[test]
+fn a_broken_template_leaves_the_others() {
+    let files = format!("{CHART}== templates/broken.yaml\n\n{{{{ end }}}}\n== charts/sub/Chart.yaml\nname: sub");
+    let rendered = render(&files, json!({"mode": "other"}));
+    let places = rendered.manifest.unresolved.iter().map(|gap| gap.at.to_string()).collect_vec();
+    assert_eq!(places, ["c/charts/sub/Chart.yaml", "c/templates/broken.yaml:2", "c/templates/till.yaml:18"]);
+    assert_eq!(kinds(&rendered).len(), 3);
+}
+
+#[test]
+fn reads_are_those_reached_and_mentions_are_all() {
+    let reads = render(CHART, json!({})).reads;
+    assert_eq!(
+        reads.iter().map(|read| format!("{} {:?} {}", read.path, read.usage, read.at.line().unwrap())).collect_vec(),
+        [
+            ".Values.image Found 2",
+            ".Values.image Whole 2",
+            ".Values.mode Found 1",
+            ".Values.mode Found 12",
+            ".Values.till.args Found 13",
+            ".Values.till.limits Found 16",
+            ".Values.till.limits Whole 16",
+            ".Values.till.typo Missing 12",
+        ]
+    );
+    let mentions = with_chart(CHART, |chart| chart.mentioned_values());
+    let unreached = mentions.iter().filter(|(path, _)| reads.iter().all(|read| read.path != *path));
+    assert_eq!(
+        unreached.map(|(path, at)| format!("{path} {at}")).collect_vec(),
+        [".Values.other.kind c/templates/till.yaml:18"]
+    );
+}
