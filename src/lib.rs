@@ -1,8 +1,11 @@
 //! karmap maps Karmada's controllers from source. `docs/architecture.md` describes the layers.
 
+pub mod answer;
+pub mod cli;
 pub mod golang;
 pub mod manifest;
 pub mod model;
 pub mod program;
+pub mod render;
 pub mod source;
 pub mod supplied;

@@ -65,6 +65,11 @@ impl<'a> Startup<'a> {
         )
     }
 
+    /// The registered controllers, then the others.
+    pub fn controllers(&self) -> Vec<Controller<'a>> {
+        [self.registered().0, self.unregistered()].concat()
+    }
+
     pub fn unregistered(&self) -> Vec<Controller<'a>> {
         let (machine, record) = (&self.command.machine, &self.record);
         let (graph, conditions) = (CallGraph::new(record), record.conditions());

@@ -1,7 +1,5 @@
 //! Ginkgo specs, linked to code by what they use. They run against a cluster, so no call leads from them to it.
 
-use std::sync::OnceLock;
-
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -32,38 +30,29 @@ pub struct Spec<'a> {
     pub uses: &'a str,
 }
 
-/// The Go files of the end-to-end suites and their framework, read when first needed.
-pub struct Suites<'p> {
-    program: &'p Program<'p>,
-    units: OnceLock<Vec<Unit<'p>>>,
+/// The Go files of the end-to-end suites and their framework.
+pub struct Suites<'a> {
+    pub units: Vec<Unit<'a>>,
 }
 
-impl<'p> Suites<'p> {
-    pub fn new(program: &'p Program<'p>) -> Self {
-        Self { program, units: OnceLock::new() }
-    }
-
-    pub fn units(&self) -> &[Unit<'p>] {
-        self.units.get_or_init(|| {
-            let files = self.program.snapshot.files_under(FOLDER);
-            let folders = files.iter().filter(|path| path.as_str().ends_with(".go")).map(|path| path.folder()).unique();
-            let packages = folders.map(|folder| self.program.package(folder));
-            packages.flat_map(|package| package.units().chain(package.test_units(self.program.snapshot))).collect()
-        })
+impl<'a> Suites<'a> {
+    pub fn read(program: &'a Program<'a>) -> Self {
+        let files = program.snapshot.files_under(FOLDER);
+        let folders = files.iter().filter(|path| path.as_str().ends_with(".go")).map(|path| path.folder()).unique();
+        let packages = folders.map(|folder| program.package(folder));
+        Self {
+            units: packages.flat_map(|package| package.units().chain(package.test_units(program.snapshot))).collect(),
+        }
     }
 
     /// The specs that use one of `clues`, themselves or through helpers, in the order of their places.
-    pub fn specs_using<'a>(&self, names: &Resolver<'a>, component: &Component, clues: &[Clue<'a>]) -> Vec<Spec<'a>>
-    where
-        'p: 'a,
-    {
-        let units: &[Unit<'a>] = self.units();
+    pub fn specs_using(&self, names: &Resolver<'a>, component: &Component, clues: &[Clue<'a>]) -> Vec<Spec<'a>> {
         let mut found = Vec::new();
         let mut pending = clues.iter().map(|clue| (clue.clone(), None)).collect_vec();
         let mut helpers = Vec::new();
         while let Some((clue, origin)) = pending.pop() {
             let word = clue.word();
-            let files = units.iter().filter(|unit| unit.file.go.text().contains(word)).collect_vec();
+            let files = self.units.iter().filter(|unit| unit.file.go.text().contains(word)).collect_vec();
             if files.len() > COMMON {
                 continue;
             }
@@ -95,9 +84,9 @@ impl<'p> Suites<'p> {
     }
 
     /// The first block of each suite file that is called `NAME_test.go`, whatever the case and underscores.
-    pub fn files_named(&self, names: &[&str]) -> Vec<Spec<'p>> {
+    pub fn files_named(&self, names: &[&str]) -> Vec<Spec<'a>> {
         let by_key: FxHashMap<_, _> = names.iter().map(|name| (name.to_lowercase(), name)).collect();
-        let first_block = |unit: &Unit<'p>| {
+        let first_block = |unit: &Unit<'a>| {
             let stem = unit.file.path.name().strip_suffix("_test.go")?;
             by_key.get(&stem.replace('_', ""))?;
             let blocks = unit
@@ -106,7 +95,7 @@ impl<'p> Suites<'p> {
             let (symbol, (call, title)) = blocks.flatten().next()?;
             Some(Spec { site: symbol.unit.file.site(call.span.line), title, uses: stem })
         };
-        self.units().iter().filter_map(first_block).collect()
+        self.units.iter().filter_map(first_block).collect()
     }
 }
 

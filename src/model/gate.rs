@@ -1,5 +1,7 @@
 //! Feature gates.
 
+use std::fmt;
+
 use crate::program::library::GateDefinition;
 use crate::program::{Machine, Site, Value};
 
@@ -37,5 +39,13 @@ impl<'a> Gate<'a> {
             stage: spec.field("PreRelease").map_or(Some("GA"), |stage| Some(stage.term()?.name)),
             is_locked: switch("LockToDefault") == Some(true),
         })
+    }
+}
+
+impl fmt::Display for Gate<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let default =
+            self.default.map_or("of unknown default", |is_on| if is_on { "on by default" } else { "off by default" });
+        write!(f, "{}: {}, {default}", self.name, self.stage.unwrap_or("of unknown stage"))
     }
 }

@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::command::{Depth, Flag};
 use super::component::Component;
 use super::controller::{Controller, Start};
-use super::manager::Manager;
+use super::manager::{Manager, Setting};
 use super::reconciler::Reconciler;
 use super::startup::Startup;
-use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Site, Symbol, Value};
+use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Site, Symbol, Term, Value};
+use crate::source::Unresolved;
 
 pub struct Run<'r, 'a> {
     pub machine: &'r mut Machine<'a>,
@@ -28,6 +30,7 @@ pub struct Run<'r, 'a> {
     pub started: Value<'a>,
     /// The packages of its reconcilers' types.
     own_folders: Vec<&'a str>,
+    called_directly: FxHashSet<Symbol<'a>>,
 }
 
 impl<'a> Startup<'a> {
@@ -45,7 +48,7 @@ impl<'a> Startup<'a> {
             let own_folders =
                 reconcilers.iter().filter_map(|found| found.declaration).map(Symbol::folder).unique().collect();
             let (graph, conditions, manager) = (CallGraph::new(record), record.conditions(), manager.as_ref());
-            examine(&mut Run {
+            let mut run = Run {
                 machine,
                 component,
                 flags,
@@ -58,7 +61,11 @@ impl<'a> Startup<'a> {
                 reconcilers,
                 started,
                 own_folders,
-            })
+                called_directly: FxHashSet::default(),
+            };
+            let own_calls = record.calls.iter().filter(|call| run.owns(call.site));
+            run.called_directly = own_calls.filter_map(|call| Some(call.callee.function()?.symbol)).collect();
+            examine(&mut run)
         })
     }
 }
@@ -96,6 +103,32 @@ impl<'a> Run<'_, 'a> {
     /// The last places in its own code on the ways to `at`.
     pub fn own_places_leading_to(&self, at: At<'a>) -> Vec<At<'a>> {
         self.graph.last_places(at, |symbol| self.owns(symbol.site()))
+    }
+
+    /// Whether its own code calls this shared function, or hands it to a library.
+    pub fn calls_directly(&self, function: Symbol<'a>) -> bool {
+        self.called_directly.contains(&function)
+    }
+
+    /// Whether `at` is in its own code, or in a function that it calls directly.
+    pub fn is_near(&self, at: At<'a>) -> bool {
+        self.owns(at.site) || self.record.symbol(at.context).is_some_and(|symbol| self.calls_directly(symbol))
+    }
+
+    /// The manager's options that a flag or gate sets and that bear on its reconcilers.
+    pub fn settings(&mut self) -> Vec<Setting<'a>> {
+        let pairs = self.manager.into_iter().cartesian_product(&self.reconcilers);
+        pairs.flat_map(|(manager, reconciler)| manager.settings(self.machine, reconciler)).collect()
+    }
+
+    /// The library calls of the whole process, as far as this controller goes.
+    pub fn library_calls_since_start(&self) -> impl Iterator<Item = &'a Term<'a>> {
+        let recorded = self.startup.library_calls.iter().chain(&self.record.library_calls).map(|call| call.term);
+        self.machine.library.calls_before_main.iter().copied().chain(recorded)
+    }
+
+    pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {
+        self.record.unresolved.iter().map(|(_, found)| found.clone())
     }
 
     /// Each declaration whose code runs, in the order first reached.

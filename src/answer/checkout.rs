@@ -1,0 +1,107 @@
+//! The checkout that a question is put to.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use bumpalo::Bump;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{Answer, Error};
+use crate::model::command::{Command, Depth};
+use crate::model::component::{Component, is_checkout};
+use crate::program::Program;
+use crate::source::{Snapshot, Unresolved};
+
+/// Where to read: a folder inside a checkout, and a revision or else the work tree.
+#[derive(Clone)]
+pub struct Target {
+    pub folder: PathBuf,
+    pub revision: Option<String>,
+}
+
+pub struct Checkout<'c> {
+    pub target: &'c Target,
+    pub program: &'c Program<'c>,
+    pub components: Vec<Component>,
+    unresolved: Mutex<BTreeSet<Unresolved>>,
+}
+
+impl Target {
+    pub fn at(&self, revision: &str) -> Self {
+        Self { folder: self.folder.clone(), revision: Some(revision.to_owned()) }
+    }
+
+    pub fn ask<R>(&self, question: impl FnOnce(&Checkout) -> Result<R, Error>) -> Result<Answer<R>, Error> {
+        let snapshot = Snapshot::open(&self.folder, self.revision.as_deref(), is_checkout)?;
+        let program = Program::new(&snapshot);
+        let checkout = Checkout {
+            target: self,
+            program: &program,
+            components: Component::all(&snapshot),
+
+            unresolved: Mutex::default(),
+        };
+        let report = question(&checkout).map_err(|error| error.or_syntax(&program))?;
+        let (source, unreadable) = snapshot.finish();
+        checkout.note(unreadable.into_iter().chain(program.syntax_errors()));
+        let unresolved = checkout.unresolved.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(Answer { schema: 1, source, report, unresolved: Vec::from_iter(unresolved) })
+    }
+}
+
+impl Checkout<'_> {
+    pub fn snapshot(&self) -> &Snapshot {
+        self.program.snapshot
+    }
+
+    /// Lists what bears on the answer and could not be determined.
+    pub fn note(&self, unresolved: impl IntoIterator<Item = Unresolved>) {
+        let found = Vec::from_iter(unresolved);
+        self.unresolved.lock().unwrap_or_else(PoisonError::into_inner).extend(found);
+    }
+
+    pub fn component(&self, name: &str) -> Result<&Component, Error> {
+        self.components.iter().find(|component| component.is_called(name)).ok_or_else(|| Error::UnknownComponent {
+            name: name.to_owned(),
+            known: self.components.iter().map(Component::short_name).join(", "),
+        })
+    }
+
+    /// The component that the user named, or else all of them.
+    pub fn chosen(&self, name: Option<&str>) -> Result<Vec<&Component>, Error> {
+        name.map_or_else(|| Ok(self.components.iter().collect()), |name| Ok(vec![self.component(name)?]))
+    }
+
+    /// Those of [`Self::chosen`] that can run controllers.
+    pub fn chosen_with_controllers(&self, name: Option<&str>) -> Result<Vec<&Component>, Error> {
+        let chosen = self.chosen(name)?.into_par_iter();
+        Ok(chosen.filter(|component| component.may_have_controllers(self.program)).collect())
+    }
+
+    /// Builds a component's command and lets `examine` run it. One that cannot be built is listed as unresolved.
+    pub fn with_command<T>(
+        &self,
+        component: &Component,
+        depth: Depth,
+        examine: impl for<'a> FnOnce(Command<'a>) -> T,
+    ) -> Option<T> {
+        let arena = Bump::new();
+        Command::build(self.program, &arena, component, depth).map(examine).map_err(|why| self.note([why])).ok()
+    }
+
+    /// [`Self::with_command`] for several components at once, in their order.
+    pub fn with_commands<T: Send>(
+        &self,
+        components: &[&Component],
+        depth: Depth,
+        examine: impl for<'a> Fn(Command<'a>) -> T + Sync,
+    ) -> Vec<T> {
+        components
+            .par_iter()
+            .with_max_len(1)
+            .filter_map(|component| self.with_command(component, depth, &examine))
+            .collect()
+    }
+}

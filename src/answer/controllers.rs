@@ -1,0 +1,131 @@
+//! Which controllers are registered, and which start outside the registry?
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::document::{Cell, Document};
+use super::{Checkout, Error, Report};
+use crate::model::command::{Command, Depth};
+use crate::model::controller::Start;
+use crate::model::run::Run;
+use crate::model::startup::Startup;
+use crate::program::Fact;
+use crate::source::Citation;
+
+#[derive(Default, Serialize)]
+pub struct Controllers {
+    pub controllers: Vec<Row>,
+    pub unregistered: Vec<Row>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub component: String,
+    pub name: String,
+    pub disabled_by_default: bool,
+    /// The gates that must be on for it to start.
+    pub gates: Vec<String>,
+    /// All that must be so for it to start: `Gate=true`, `--flag=false`, or a `--flag` whose value decides.
+    pub conditions: Vec<String>,
+    pub at: Citation,
+    /// For a controller outside the registry, its type.
+    pub initializer: Named,
+    pub reconcilers: Vec<Reconciler>,
+}
+
+#[derive(Serialize)]
+pub struct Named {
+    pub name: String,
+    pub at: Citation,
+}
+
+#[derive(Serialize)]
+pub struct Reconciler {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// The name that it logs under; null for a plain runnable.
+    pub runtime_name: Option<String>,
+    pub at: Citation,
+}
+
+pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controllers, Error> {
+    let components = checkout.chosen_with_controllers(component)?;
+    let mut all = Controllers::default();
+    for found in checkout.with_commands(&components, Depth::Wiring, |command| list(checkout, command)) {
+        all.controllers.extend(found.controllers);
+        all.unregistered.extend(found.unregistered);
+    }
+    if all.controllers.is_empty() { Err(Error::no_registry(component)) } else { Ok(all) }
+}
+
+pub fn list(checkout: &Checkout, command: Command) -> Controllers {
+    let mut startup = Startup::run(command, |_| false);
+    let (registered, unnamed) = startup.registered();
+    checkout.note(unnamed);
+    let (disabled, unregistered) = (startup.disabled_by_default(), startup.unregistered());
+    let mut all = registered.iter().chain(&unregistered).map(|controller| {
+        startup.examine(controller, |run| row(checkout, run, disabled.contains_key(controller.name)))
+    });
+    Controllers { controllers: all.by_ref().take(registered.len()).collect(), unregistered: all.collect() }
+}
+
+fn row(checkout: &Checkout, run: &Run, disabled_by_default: bool) -> Row {
+    checkout.note(run.unresolved());
+    let requirements = run.requirements();
+    let (initializer, deciding_flags) = match &run.controller.start {
+        Start::Registered(_) => {
+            (run.controller.initializer().map(|function| (function.symbol, function.site())), &[][..])
+        }
+        Start::Unregistered(found) => (Some((found.declaration, found.declaration.site())), &found.deciding_flags[..]),
+    };
+    let reconciler = |found: &crate::model::reconciler::Reconciler| Reconciler {
+        type_name: found.type_name(),
+        runtime_name: found.runtime_name(),
+        at: found.entry.map_or(found.at.site, |entry| entry.site()).cite(),
+    };
+    Row {
+        component: run.component.name.clone(),
+        name: run.controller.name.to_owned(),
+        disabled_by_default,
+        gates: requirements
+            .iter()
+            .filter(|fact| fact.is_on)
+            .filter_map(|fact| Some(fact.input.gate()?.to_owned()))
+            .collect(),
+        conditions: requirements
+            .iter()
+            .map(Fact::to_string)
+            .chain(deciding_flags.iter().map(|flag| format!("--{flag}")))
+            .collect(),
+        at: run.controller.site.cite(),
+        initializer: Named {
+            name: initializer.map(|(symbol, _)| symbol.local_name()).unwrap_or_default(),
+            at: initializer.map_or(run.controller.site, |(_, site)| site).cite(),
+        },
+        reconcilers: run.reconcilers.iter().map(reconciler).collect(),
+    }
+}
+
+impl Report for Controllers {
+    fn describe(&self, document: &mut Document) {
+        let needs = |row: &Row| {
+            Cell::text(row.conditions.iter().map(|condition| condition.trim_end_matches("=true")).join(", "))
+        };
+        let logs_as =
+            |row: &Row| Cell::text(row.reconcilers.iter().filter_map(|found| found.runtime_name.as_ref()).join(", "));
+        for (component, rows) in &self.controllers.iter().chunk_by(|row| &row.component) {
+            document.title(component);
+            let cells = |row: &Row| {
+                let default = Cell::text(if row.disabled_by_default { "off" } else { "on" });
+                [Cell::text(&row.name), default, needs(row), Cell::at(&row.initializer.at), logs_as(row)]
+            };
+            document.table(&["Controller", "Default", "Needs", "Initializer", "Logs as"], rows.map(cells));
+            let outside = self.unregistered.iter().filter(|row| row.component == *component).collect_vec();
+            if !outside.is_empty() {
+                document.heading("Started outside the registry, whatever --controllers says");
+                let cells = |row: &Row| [Cell::text(&row.name), needs(row), Cell::at(&row.at), logs_as(row)];
+                document.table(&["Type", "Needs", "Started at", "Logs as"], outside.into_iter().map(cells));
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! An answer as people read it, in no particular format. In its text, backticks mark code.
+
+use std::fmt::Display;
+
+use super::{Finding, Severity};
+use crate::source::Citation;
+
+#[derive(Default)]
+pub struct Document {
+    pub blocks: Vec<Block>,
+}
+
+pub enum Block {
+    Title(String),
+    Heading(String),
+    Text(String),
+    /// A list of rows when it has no header.
+    Table {
+        header: Vec<String>,
+        rows: Vec<Vec<Cell>>,
+    },
+    /// Lines to paste into a shell or a file.
+    Code {
+        language: &'static str,
+        lines: Vec<String>,
+    },
+    Footer(String),
+}
+
+#[derive(Clone)]
+pub enum Cell {
+    Text(String),
+    At(Citation),
+    Severity(Severity),
+}
+
+impl Cell {
+    pub fn text(text: impl Display) -> Self {
+        Self::Text(text.to_string())
+    }
+
+    pub fn at<'c>(at: impl Into<Option<&'c Citation>>) -> Self {
+        at.into().cloned().map_or(Self::text(""), Self::At)
+    }
+}
+
+impl Document {
+    pub fn title(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Title(text.into()));
+    }
+
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Heading(text.into()));
+    }
+
+    pub fn text(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Text(text.into()));
+    }
+
+    pub fn footer(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Footer(text.into()));
+    }
+
+    /// Left out when it has no rows. So is a column that is empty in every row.
+    pub fn table<Row: IntoIterator<Item = Cell>>(&mut self, header: &[&str], rows: impl IntoIterator<Item = Row>) {
+        let rows: Vec<Vec<Cell>> = rows.into_iter().map(Vec::from_iter).collect();
+        let is_filled = |cell: &Cell| !matches!(cell, Cell::Text(text) if text.is_empty());
+        let is_used = |column: usize| rows.iter().any(|row| row.get(column).is_some_and(is_filled));
+        let used: Vec<_> =
+            (0..rows.iter().map(Vec::len).max().unwrap_or(0)).filter(|column| is_used(*column)).collect();
+        if !used.is_empty() {
+            let pick = |row: &Vec<Cell>| {
+                used.iter().map(|column| row.get(*column).cloned().unwrap_or(Cell::text(""))).collect()
+            };
+            let header = used.iter().filter_map(|column| Some(header.get(*column)?.to_string())).collect();
+            self.blocks.push(Block::Table { header, rows: rows.iter().map(pick).collect() });
+        }
+    }
+
+    pub fn places<'c>(&mut self, rows: impl IntoIterator<Item = (&'c Citation, impl Display)>) {
+        self.table(&[], rows.into_iter().map(|(at, label)| [Cell::at(at), Cell::text(label)]));
+    }
+
+    pub fn list(&mut self, items: impl IntoIterator<Item = impl Display>) {
+        self.table(&[], items.into_iter().map(|item| [Cell::text(item)]));
+    }
+
+    pub fn code(&mut self, language: &'static str, lines: impl IntoIterator<Item = impl Display>) {
+        let lines: Vec<_> = lines.into_iter().map(|line| line.to_string()).collect();
+        if !lines.is_empty() {
+            self.blocks.push(Block::Code { language, lines });
+        }
+    }
+
+    pub fn findings(&mut self, findings: &[Finding]) {
+        for finding in findings {
+            let input = finding.input.iter().map(|input| format!("{input}: ")).collect::<String>();
+            let message = Cell::text(format!("{input}{} [{}]", finding.message, finding.rule));
+            self.table(&[], [[Cell::Severity(finding.severity), message]]);
+            let related = finding.related.iter().map(|related| (&related.at, related.label.as_str()));
+            self.places([(&finding.at, "")].into_iter().chain(related));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Something that is, or may be, wrong.
+
+use serde::Serialize;
+
+use crate::source::Citation;
+use crate::supplied::InputLine;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Finding {
+    pub severity: Severity,
+    pub rule: &'static str,
+    pub at: Citation,
+    /// Names what is at fault, and stands alone.
+    pub message: String,
+    pub related: Vec<Related>,
+    /// The place in a file that the user supplied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Related {
+    pub label: String,
+    pub at: Citation,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+impl Finding {
+    pub fn new(severity: Severity, rule: &'static str, at: Citation, message: impl Into<String>) -> Self {
+        Self { severity, rule, at, message: message.into(), related: Vec::new(), input: None }
+    }
+
+    pub fn related(mut self, label: impl Into<String>, at: Citation) -> Self {
+        self.related.push(Related { label: label.into(), at });
+        self
+    }
+
+    pub fn supplied(self, line: Option<&InputLine>) -> Self {
+        Self { input: line.map(InputLine::to_string), ..self }
+    }
+}

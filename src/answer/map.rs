@@ -1,0 +1,177 @@
+//! A map: the places that a change to one thing touches, grouped by role.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Report;
+use super::document::{Cell, Document};
+use crate::program::Site;
+use crate::source::Citation;
+
+/// In the order in which they are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Registration,
+    Default,
+    Initializer,
+    SyncMode,
+    Reconciler,
+    Leadership,
+    Watch,
+    Predicate,
+    Context,
+    Injected,
+    Flag,
+    Propagation,
+    Gate,
+    Index,
+    Metric,
+    Event,
+    Code,
+    Shared,
+    Reached,
+    Docs,
+    UnitTest,
+    E2eTest,
+}
+
+impl Role {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Registration | Self::Default | Self::Initializer | Self::SyncMode => "Wiring",
+            Self::Reconciler | Self::Leadership => "Reconcilers",
+            Self::Watch | Self::Predicate => "Watches and predicates",
+            Self::Context | Self::Injected => "Injected",
+            Self::Flag => "Flags",
+            Self::Propagation => "Copies on the way",
+            Self::Gate => "Feature gates",
+            Self::Index => "Field indexes",
+            Self::Metric => "Metrics",
+            Self::Event => "Events",
+            Self::Code => "Own code",
+            Self::Shared => "Shared code that it calls",
+            Self::Reached => "Other code that it reaches",
+            Self::Docs => "Generated docs",
+            Self::UnitTest => "Unit tests",
+            Self::E2eTest => "End-to-end specs",
+        }
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Item {
+    pub role: Role,
+    pub label: String,
+    pub at: Citation,
+}
+
+#[derive(Serialize)]
+pub struct Map {
+    pub component: String,
+    pub name: String,
+    /// What has no place to cite, such as what is absent or not reached.
+    pub notes: Vec<String>,
+    pub items: Vec<Item>,
+    /// `go test` commands, narrowest first.
+    pub commands: Vec<String>,
+}
+
+/// A map being drawn. Rows of one role at one place become one item.
+#[derive(Default)]
+pub struct Rows {
+    /// Each place with the order in which it was first added, and its labels.
+    rows: BTreeMap<(Role, Citation), (usize, Vec<String>)>,
+    pub notes: Vec<String>,
+    pub commands: Vec<String>,
+}
+
+impl Rows {
+    pub fn add(&mut self, role: Role, site: Site, label: impl Into<String>) {
+        self.cite(role, site.cite(), label);
+    }
+
+    pub fn cite(&mut self, role: Role, at: Citation, label: impl Into<String>) {
+        let (position, label) = (self.rows.len(), label.into());
+        let (_, labels) = self.rows.entry((role, at)).or_insert((position, Vec::new()));
+        if !labels.contains(&label) {
+            labels.push(label);
+        }
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.rows.keys().any(|(found, _)| *found == role)
+    }
+
+    pub fn into_map(self, component: &str, name: &str) -> Map {
+        let ordered = self.rows.into_iter().sorted_by_key(|((role, _), (position, _))| (*role, *position));
+        let items = ordered.map(|((role, at), (_, labels))| Item { role, label: labels.join("; "), at }).collect();
+        Map {
+            component: component.to_owned(),
+            name: name.to_owned(),
+            notes: self.notes,
+            items,
+            commands: self.commands,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Maps {
+    /// `controller`, `flag` and so on.
+    pub kind: &'static str,
+    pub maps: Vec<Map>,
+    /// What only one of several maps has.
+    pub differences: Vec<Difference>,
+}
+
+#[derive(Serialize)]
+pub struct Difference {
+    pub component: String,
+    #[serde(flatten)]
+    pub item: Item,
+}
+
+impl Maps {
+    /// The maps, and the items of the roles `compared` that not all of them have.
+    pub fn new(kind: &'static str, maps: Vec<Map>, compared: &[Role]) -> Self {
+        let lacks = |map: &Map, item: &Item| {
+            !map.items.iter().any(|other| (other.role, &other.label) == (item.role, &item.label))
+        };
+        let differing = |map: &Map| {
+            let items = map
+                .items
+                .iter()
+                .filter(|item| compared.contains(&item.role) && maps.iter().any(|other| lacks(other, item)));
+            items.map(|item| Difference { component: map.component.clone(), item: item.clone() }).collect_vec()
+        };
+        let differences = maps.iter().flat_map(differing).sorted_by_key(|difference| difference.item.role).collect();
+        Self { kind, maps, differences }
+    }
+}
+
+impl Report for Maps {
+    fn describe(&self, document: &mut Document) {
+        for map in &self.maps {
+            document.title(format!("{} `{}` in {}", self.kind, map.name, map.component));
+            map.notes.iter().for_each(|note| document.text(note));
+            for (heading, items) in &map.items.iter().chunk_by(|item| item.role.heading()) {
+                document.heading(heading);
+                document.places(items.map(|item| (&item.at, &item.label)));
+            }
+            if !map.commands.is_empty() {
+                document.heading("Test commands, narrowest first");
+                document.code("sh", &map.commands);
+            }
+        }
+        if !self.differences.is_empty() {
+            document.title("What differs");
+            let row = |Difference { component, item }: &Difference| {
+                [Cell::text(component), Cell::at(&item.at), Cell::text(&item.label)]
+            };
+            document.table(&["Only in", "Where", "What"], self.differences.iter().map(row));
+        }
+    }
+}

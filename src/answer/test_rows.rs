@@ -1,0 +1,100 @@
+//! The rows and commands of a map that concern tests.
+
+use itertools::Itertools;
+
+use super::map::{Role, Rows};
+use super::wording::{count, excerpt, some_of};
+use crate::model::e2e::Spec;
+use crate::model::unit_test::tests_mentioning;
+use crate::program::{Resolver, Site, Symbol};
+use crate::source::Citation;
+
+/// A command that runs these tests of a package.
+pub fn go_test(folder: &str, names: &[&str]) -> String {
+    let (package, pattern) = (format!("./{folder}"), format!("^({})$", names.join("|")));
+    shell_line(["go", "test", &package, "-run", &pattern])
+}
+
+/// One command for each suite, which runs the blocks at `sites`.
+pub fn ginkgo_commands<'a>(sites: impl IntoIterator<Item = Site<'a>>) -> Vec<String> {
+    let places = sites.into_iter().map(Site::cite).sorted().dedup().collect_vec();
+    // Ginkgo matches the pattern anywhere in a spec's absolute path.
+    let filter = |file: &[Citation]| {
+        format!("--focus-file=/{}:{}", file[0].path().name(), file.iter().filter_map(Citation::line).join(","))
+    };
+    let command = |suite: &[Citation]| {
+        let filters = suite.chunk_by(|a, b| a.path() == b.path()).map(filter);
+        shell_line(["ginkgo".to_owned()].into_iter().chain(filters).chain([format!("./{}", suite[0].path().folder())]))
+    };
+    places.chunk_by(|a, b| a.path().folder() == b.path().folder()).map(command).collect()
+}
+
+/// Quotes only the words that need it. A path or a name holds no control character.
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=,".contains(c));
+    let quoted =
+        |word: &str| if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) };
+    words.into_iter().map(|word| quoted(word.as_ref())).join(" ")
+}
+
+impl Rows {
+    /// One row for each file with tests of `subjects`. The first subject's package comes first.
+    pub fn add_unit_tests<'a>(&mut self, names: &Resolver<'a>, subjects: &[Symbol<'a>]) {
+        let mut whole_packages = Vec::new();
+        for package in subjects.iter().map(|subject| subject.unit.package).unique_by(|package| &package.folder) {
+            let tests = tests_mentioning(names, package, subjects);
+            for file in tests.chunk_by(|a, b| std::ptr::eq(a.function.unit.file, b.function.unit.file)) {
+                let used =
+                    some_of(file.iter().flat_map(|test| &test.uses).map(|symbol| format!("`{}`", symbol.name())), 3);
+                self.add(Role::UnitTest, file[0].function.site(), format!("{} of {used}", count(file.len(), "test")));
+            }
+            if !tests.is_empty() {
+                self.commands
+                    .push(go_test(&package.folder, &tests.iter().map(|test| test.function.name()).collect_vec()));
+                whole_packages.push(format!("./{}", package.folder));
+            }
+        }
+        if whole_packages.is_empty() {
+            self.notes.push("No unit test mentions its code.".to_owned());
+        } else {
+            self.commands.push(shell_line(["go", "test"].into_iter().chain(whole_packages.iter().map(String::as_str))));
+        }
+    }
+
+    /// One row for each file of `using`, and for each other file that is `named` after the subject.
+    pub fn add_specs(&mut self, using: &[Spec], named: &[Spec]) {
+        let title = |spec: &Spec| spec.title.map_or("a spec".to_owned(), excerpt);
+        for file in using.chunk_by(|a, b| std::ptr::eq(a.site.file, b.site.file)) {
+            let others = if file.len() > 1 { format!(" and {} more", file.len() - 1) } else { String::new() };
+            let used = some_of(file.iter().map(|spec| format!("`{}`", spec.uses)), 2);
+            self.add(Role::E2eTest, file[0].site, format!("{}{others}, by {used}", title(&file[0])));
+        }
+        let named = named
+            .iter()
+            .filter(|spec| using.iter().all(|other| other.site.file.path != spec.site.file.path))
+            .collect_vec();
+        for spec in &named {
+            self.add(Role::E2eTest, spec.site, format!("{}, by the file's name", title(spec)));
+        }
+        if !self.has(Role::E2eTest) {
+            self.notes.push("No end-to-end spec could be linked to it.".to_owned());
+        }
+        self.commands.extend(ginkgo_commands(using.iter().chain(named).map(|spec| spec.site)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_reads_back_the_words_that_were_written() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let pieces = ["a", "./b", " ", "'", "\"", "$(x)", "`", "\\", "|", "é", "*", "#"];
+        for _ in 0..500 {
+            let word: String = (0..random.usize(..5)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            assert_eq!(shlex::split(&shell_line(["go", &word])), Some(vec!["go".to_owned(), word]));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What can be typed. The doc comments here are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::render::Format;
+
+/// Maps Karmada's controllers, flags, gates and tests from source
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 answered; 1 answered, with an error finding; 2 could not answer.")]
+pub struct Arguments {
+    /// Any folder inside a Karmada checkout
+    #[arg(short = 'C', value_name = "DIR", default_value = ".", global = true, help_heading = GLOBAL)]
+    pub folder: PathBuf,
+
+    /// Read this tag, branch or commit, and not the work tree
+    #[arg(long, global = true, help_heading = GLOBAL)]
+    pub rev: Option<String>,
+
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t = Format::Text, global = true, help_heading = GLOBAL)]
+    pub format: Format,
+
+    /// Neither read nor write the cache
+    #[arg(long, global = true, help_heading = GLOBAL)]
+    pub no_cache: bool,
+
+    #[command(subcommand)]
+    pub question: Question,
+}
+
+const GLOBAL: &str = "Global options";
+
+#[derive(Subcommand)]
+pub enum Question {
+    /// List the registered controllers, and those that start outside the registry
+    #[command(after_help = "Examples:\n  karmap controllers\n  karmap --rev v1.12.0 controllers --component agent")]
+    Controllers {
+        #[command(flatten)]
+        only: Only,
+    },
+
+    /// Map what a change to one thing touches
+    #[command(subcommand)]
+    Trace(Trace),
+}
+
+#[derive(Subcommand)]
+pub enum Trace {
+    /// Map a controller, from its registration to its tests
+    #[command(
+        after_help = "Examples:\n  karmap trace controller NAME\n  karmap trace controller NAME --all --format json"
+    )]
+    Controller {
+        /// As `karmap controllers` lists it
+        name: String,
+        #[command(flatten)]
+        scope: Scope,
+    },
+}
+
+#[derive(Args)]
+pub struct Only {
+    /// Only this binary, by its full or short name (karmada-agent, agent)
+    #[arg(long, value_name = "NAME")]
+    component: Option<String>,
+}
+
+impl Only {
+    pub fn name(&self) -> Option<&str> {
+        self.component.as_deref()
+    }
+}
+
+#[derive(Args)]
+pub struct Scope {
+    #[command(flatten)]
+    pub only: Only,
+
+    /// Add all else that it reaches
+    #[arg(long)]
+    pub all: bool,
+}

@@ -1,0 +1,97 @@
+//! GitHub-flavoured Markdown in which no text from a repository can become a link, a mention or markup.
+
+use itertools::Itertools;
+
+use super::printable;
+use crate::answer::document::{Block, Cell, Document};
+
+pub fn render(document: &Document) -> String {
+    document.blocks.iter().map(block).join("\n\n") + "\n"
+}
+
+fn block(block: &Block) -> String {
+    match block {
+        Block::Title(text) => format!("## {}", prose(text)),
+        Block::Heading(text) => format!("### {}", prose(text)),
+        Block::Text(text) | Block::Footer(text) => prose(text),
+        Block::Code { language, lines } => {
+            let text = lines.iter().map(|line| printable(line)).join("\n");
+            let fence = "`".repeat(3.max(longest_run_of_backticks(&text) + 1));
+            format!("{fence}{language}\n{text}\n{fence}")
+        }
+        Block::Table { header, rows } if header.is_empty() => {
+            rows.iter().map(|row| format!("- {}", row.iter().map(cell).join(" ").trim_end())).join("\n")
+        }
+        Block::Table { header, rows } => {
+            let line =
+                |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| cell.replace('|', r"\|")).join(" | "));
+            let top = [header.iter().map(|name| prose(name)).collect(), vec!["---".to_owned(); header.len()]];
+            top.into_iter().chain(rows.iter().map(|row| row.iter().map(cell).collect())).map(line).join("\n")
+        }
+    }
+}
+
+fn cell(cell: &Cell) -> String {
+    match cell {
+        Cell::Text(text) => prose(text),
+        Cell::At(at) => code(&printable(&at.to_string())),
+        Cell::Severity(severity) => format!("**{}:**", severity.name()),
+    }
+}
+
+/// What stands between backticks is code, and so is any other word that Markdown or GitHub might act on.
+pub fn prose(text: &str) -> String {
+    let text = printable(text);
+    let mut pieces: Vec<(bool, &str)> = Vec::new();
+    for (index, part) in text.trim().split('`').enumerate() {
+        match index % 2 {
+            1 => pieces.push((true, part)),
+            _ => pieces.extend(Itertools::intersperse(part.split(' '), " ").map(|word| (!is_inert(word), word))),
+        }
+    }
+    pieces.retain(|(_, text)| !text.is_empty());
+    // Two code spans that touched would read as one with a longer fence.
+    let runs = pieces.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|(_, text)| text).join("")));
+    runs.map(|(is_code, text)| if is_code { code(&text) } else { text }).collect()
+}
+
+fn is_inert(word: &str) -> bool {
+    let core = word.trim_start_matches('(').trim_end_matches([',', '.', ';', ':', ')', '?']);
+    let starts_a_list = word.ends_with(['.', ')']) && !core.is_empty() && core.chars().all(|c| c.is_ascii_digit());
+    let is_plain = core.chars().all(|c| c.is_alphanumeric() || " -'\"…".contains(c));
+    is_plain && !core.starts_with('-') && !core.to_lowercase().starts_with("gh-") && !starts_a_list
+}
+
+fn code(text: &str) -> String {
+    let fence = "`".repeat(longest_run_of_backticks(text) + 1);
+    if fence.len() == 1 { format!("`{text}`") } else { format!("{fence} {text} {fence}") }
+}
+
+fn longest_run_of_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_and_mentions_become_code() {
+        assert_eq!(prose("ask @someone about #12, see `a_b`."), "ask `@someone` about `#12,` see `a_b`.");
+        assert_eq!(prose("[x](y.go) <b>\n# no"), "`[x](y.go)` `<b>` `#` no");
+    }
+
+    #[test]
+    fn nothing_active_is_left_outside_code() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let pieces =
+            ["a", " ", "`", "@b", "<", "[", "](", "*", "_", "\n", "\\", "http://x", "#1", "|", "&amp;", "www.x.y"];
+        for _ in 0..2000 {
+            let text: String = (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let written = prose(&text);
+            assert!(written.matches('`').count().is_multiple_of(2) && !written.contains("``"), "{written:?}");
+            let outside: String = written.split('`').step_by(2).collect();
+            assert!(outside.chars().all(|c| c == 'a' || c == ' '), "{text:?} gave {written:?}");
+        }
+    }
+}

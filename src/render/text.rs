@@ -1,0 +1,79 @@
+//! Aligned text for a terminal.
+
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
+
+use super::printable;
+use crate::answer::Severity;
+use crate::answer::document::{Block, Cell, Document};
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = PLAIN.bold();
+const DIM: Style = PLAIN.dimmed();
+/// A cell wider than this pushes the rest of its own row along, and leaves the other rows alone.
+const COLUMN_LIMIT: usize = 84;
+
+pub fn render(document: &Document) -> String {
+    let mut lines = Vec::new();
+    for block in &document.blocks {
+        let starts_a_finding = matches!(block, Block::Table { rows, .. } if matches!(rows[0][0], Cell::Severity(_)));
+        if !lines.is_empty()
+            && (starts_a_finding || matches!(block, Block::Title(_) | Block::Heading(_) | Block::Footer(_)))
+        {
+            lines.push(String::new());
+        }
+        match block {
+            Block::Title(text) => lines.push(styled(&prose(text), BOLD.underline())),
+            Block::Heading(text) => lines.push(styled(&prose(text), BOLD)),
+            Block::Text(text) => lines.push(prose(text)),
+            Block::Footer(text) => lines.push(styled(&prose(text), DIM)),
+            Block::Code { language: "sh", lines: code } => {
+                lines.extend(code.iter().map(|line| format!("  {}", printable(line))))
+            }
+            Block::Code { lines: code, .. } => lines.extend(code.iter().map(|line| printable(line))),
+            Block::Table { header, rows } => {
+                lines.extend(table(header, rows, if starts_a_finding { "" } else { "  " }))
+            }
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+fn prose(text: &str) -> String {
+    printable(text).replace('`', "")
+}
+
+fn styled(text: &str, style: Style) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+fn content(cell: &Cell) -> (String, Style) {
+    match cell {
+        Cell::Text(text) => (prose(text), PLAIN),
+        Cell::At(at) => (printable(&at.to_string()), AnsiColor::Cyan.on_default()),
+        Cell::Severity(severity) => {
+            let colour = match severity {
+                Severity::Error => AnsiColor::Red,
+                Severity::Warning => AnsiColor::Yellow,
+                Severity::Note => AnsiColor::Blue,
+            };
+            (format!("{}:", severity.name()), colour.on_default().bold())
+        }
+    }
+}
+
+fn table(header: &[String], rows: &[Vec<Cell>], indent: &str) -> Vec<String> {
+    let header = (!header.is_empty()).then(|| header.iter().map(|name| (prose(name), DIM)).collect_vec());
+    let rows = header.into_iter().chain(rows.iter().map(|row| row.iter().map(content).collect())).collect_vec();
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].0.width()).filter(|width| *width <= COLUMN_LIMIT).max();
+    let widths = (0..rows[0].len()).map(|column| width(column).unwrap_or(0)).collect_vec();
+    let line = |row: &Vec<(String, Style)>| {
+        let padded = |((text, style), width): (&(String, Style), &usize)| {
+            styled(text, *style) + &" ".repeat(width.saturating_sub(text.width()))
+        };
+        format!("{indent}{}", row.iter().zip(&widths).map(padded).join("  ")).trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}
