@@ -24,6 +24,19 @@ impl FlagDocs {
         })
     }
 
+    /// The first line of a flag's help that has `word`.
+    pub fn line_that_lists(&self, flag: &str, word: &str) -> Option<Citation> {
+        let mut starts = self.flags().skip_while(|(name, _)| *name != flag).filter_map(|(_, at)| at.line());
+        let lines = starts.next()?..starts.next().unwrap_or(u32::MAX);
+        let has_it =
+            |line: &str| line.split(|c: char| c.is_whitespace() || ",.'\"".contains(c)).any(|found| found == word);
+        self.text
+            .lines()
+            .zip(1..)
+            .find(|(line, number)| lines.contains(number) && has_it(line))
+            .map(|(_, number)| self.path.at(number))
+    }
+
     pub fn line_of(&self, flag: &str) -> Option<Citation> {
         self.flags().find_map(|(name, at)| (name == flag).then_some(at))
     }

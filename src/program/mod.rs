@@ -25,6 +25,6 @@ pub use names::{Meaning, Resolver};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};
 pub use record::*;
 pub use references::Referent;
-pub use trail::{Fact, Guard, Input, Step, StepKind, Trail};
+pub use trail::{Copied, Fact, Guard, Input, Step, StepKind, Trail};
 pub use types::{Form, Type};
 pub use value::{Function, Item, Shape, Term, Text, Value};

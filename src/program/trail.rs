@@ -56,6 +56,16 @@ pub struct Step<'a> {
     pub kind: StepKind<'a>,
     /// The source text of what was copied.
     pub source: &'a str,
+    pub copied: Copied,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Copied {
+    Function,
+    /// The value of a flag or gate, or one computed from it.
+    Setting,
+    /// Something that holds functions or settings.
+    Holder,
 }
 
 #[derive(Clone, Copy)]

@@ -256,6 +256,18 @@ impl<'a> Value<'a> {
         if let Shape::Func(function) = self.shape { Some(function) } else { None }
     }
 
+    /// Where the literal or the library call that made it stands.
+    pub fn site(self) -> Option<Site<'a>> {
+        match (self.shape, self.ty) {
+            (Shape::Foreign(term), _) => Some(term.site),
+            (Shape::Func(function), _) => Some(function.site()),
+            (Shape::Str(text), _) => Some(text.site),
+            (Shape::Struct(_), Type::Written(ty, unit))
+            | (Shape::Pointer(_), Type::Pointer(&Type::Written(ty, unit))) => Some(unit.file.site(ty.span.line)),
+            _ => None,
+        }
+    }
+
     pub fn is_nil(self) -> bool {
         matches!(self.shape, Shape::Zero)
     }

@@ -11,7 +11,7 @@ use crate::answer::wording::{some_of, when};
 use crate::model::docs::FlagDocs;
 use crate::model::gate::Gate;
 use crate::model::manager::Scope;
-use crate::program::{Input, StepKind, Trail, UseKind};
+use crate::program::{Copied, Input, StepKind, Trail, UseKind};
 
 impl<'a> Drawing<'_, '_, 'a> {
     /// `selectors` are the flags that choose among the controllers.
@@ -33,6 +33,11 @@ impl<'a> Drawing<'_, '_, 'a> {
                     _ if !self.run.owns(step.site) => continue,
                     StepKind::Field { name, .. } => format!("`{name}`"),
                     StepKind::Entry { key } => key.map_or("an entry".to_owned(), |key| format!("the entry `{key}`")),
+                    StepKind::Argument { callee }
+                        if self.run.component.holds(step.site) && step.copied == Copied::Setting =>
+                    {
+                        format!("`{callee}`")
+                    }
                     StepKind::Argument { .. } => continue,
                 };
                 copies.entry(step.site).or_insert((target, Vec::new())).1.push(input);
@@ -42,8 +47,14 @@ impl<'a> Drawing<'_, '_, 'a> {
             self.rows.add(Role::Propagation, site, format!("{target} takes {}", some_of(inputs, 3)));
         }
         let Some(docs) = FlagDocs::read(self.checkout.snapshot(), self.run.component) else { return };
-        let selectors = selectors.iter().filter(|_| self.run.controller.initializer().is_some());
-        for name in selectors.chain(flags.keys().filter(|_| self.is_full)) {
+        for selector in selectors.iter().filter(|_| self.run.controller.initializer().is_some()) {
+            let name = self.run.controller.name;
+            match docs.line_that_lists(selector, name) {
+                Some(at) => self.rows.cite(Role::Docs, at, format!("--{selector} lists it")),
+                None => self.rows.notes.push(format!("The generated docs of --{selector} do not list it.")),
+            }
+        }
+        for name in flags.keys().filter(|_| self.is_full) {
             docs.line_of(name).into_iter().for_each(|at| self.rows.cite(Role::Docs, at, format!("--{name}")));
         }
     }

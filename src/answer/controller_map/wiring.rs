@@ -9,7 +9,7 @@ use crate::golang::ExprKind;
 use crate::model::controller::Start;
 use crate::model::sync_mode::Reason;
 use crate::model::watch::Relation;
-use crate::program::{Function, Site, Step, StepKind, Symbol, Value};
+use crate::program::{Copied, Function, Site, Step, StepKind, Symbol, Value};
 
 impl<'a> Drawing<'_, '_, 'a> {
     /// `disabled` is set for a controller that is off by default, and holds the entry that says so.
@@ -124,8 +124,7 @@ impl<'a> Drawing<'_, '_, 'a> {
                 self.rows.add(Role::Predicate, shared.site(), format!("`{}` {effect}", shared.qualified_name()))
             }
             None => {
-                let site =
-                    origin.map(|origin| origin.site).or_else(|| self.run.machine.origin_before_main(predicate))?;
+                let site = predicate.site()?;
                 self.rows.add(Role::Predicate, site, format!("`predicate.{}` {effect}", name.unwrap_or("Predicate")));
             }
         }
@@ -144,13 +143,14 @@ impl<'a> Drawing<'_, '_, 'a> {
             let Some(function) = call.callee.function().filter(|function| !self.run.owns(function.site())) else {
                 continue;
             };
-            let steps = self.steps_in_command(call.callee);
+            let mut steps = self.steps_in_command(call.callee);
+            steps.retain(|step| step.copied == Copied::Function);
             let name = function.symbol.qualified_name();
             for step in &steps {
                 self.rows.add(Role::Injected, step.site, format!("injects `{name}`"));
             }
             if !steps.is_empty() && !injected.contains(&function.symbol) {
-                self.rows.add(Role::Injected, function.site(), format!("`{name}`"));
+                self.rows.add(Role::Injected, function.site(), format!("injected function `{name}`"));
                 injected.push(function.symbol);
             }
         }
@@ -170,7 +170,7 @@ impl<'a> Drawing<'_, '_, 'a> {
                     self.rows.add(
                         Role::Context,
                         step.site,
-                        format!("context field `{field}` is {}", excerpt(step.source)),
+                        format!("context field `{field}`, from {}", excerpt(step.source)),
                     );
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::{At, Frame, Machine};
 use crate::golang::{Expr, ExprKind};
-use crate::program::{Form, Shape, Step, StepKind, Trail, Transfer, Use, UseKind, Value};
+use crate::program::{Copied, Form, Shape, Step, StepKind, Trail, Transfer, Use, UseKind, Value};
 
 impl<'a> Machine<'a> {
     /// `value`, which `source` gave, as copied into a field, an entry or a parameter.
@@ -25,7 +25,13 @@ impl<'a> Machine<'a> {
         if !carried.has_inputs() && !is_wiring || is_nested_literal && carried.has_inputs() {
             return value;
         }
-        let step = &*self.arena.alloc(Step { site: at.site, kind, source: frame.source(source) });
+        let copied = match value.shape {
+            _ if value.alternatives(self.arena).any(|one| one.function().is_some()) => Copied::Function,
+            Shape::Struct(_) | Shape::Pointer(_) => Copied::Holder,
+            _ if value.trail.has_inputs() => Copied::Setting,
+            _ => Copied::Holder,
+        };
+        let step = &*self.arena.alloc(Step { site: at.site, kind, source: frame.source(source), copied });
         match kind {
             _ if !carried.has_inputs() => {}
             StepKind::Field { owner, name }

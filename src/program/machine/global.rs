@@ -9,13 +9,12 @@ use super::select::Operand;
 use super::{Frame, Machine};
 use crate::golang::DeclKind;
 use crate::program::heap::{CellId, Place};
-use crate::program::{Construction, Function, Package, Shape, Site, Symbol, Text, Type, Value};
+use crate::program::{Function, Package, Shape, Symbol, Text, Type, Value};
 
 #[derive(Default)]
 pub struct Globals<'a> {
     cells: FxHashMap<Symbol<'a>, CellId>,
     initialized: FxHashSet<*const Package>,
-    constructions: Vec<Construction<'a>>,
     depth: u32,
 }
 
@@ -36,12 +35,6 @@ impl<'a> Machine<'a> {
             value = self.value_of(symbol).derived_from(self.arena, &[value]);
         }
         value
-    }
-
-    /// The library call that made `value`, or the literal that made it before `main`.
-    pub fn origin_before_main(&self, value: Value<'a>) -> Option<Site<'a>> {
-        let literal = || self.globals.constructions.iter().find(|made| made.value.is_same(value)).map(|made| made.site);
-        value.term().map(|term| term.site).or_else(literal)
     }
 
     pub(super) fn global(&mut self, symbol: Symbol<'a>) -> Operand<'a> {
@@ -126,7 +119,6 @@ impl<'a> Machine<'a> {
         self.heap.keep(mark);
         let record = replace(&mut self.record, outer.0);
         (self.memo, self.stack, self.shared_below, self.is_dead) = (outer.1, outer.2, outer.3, outer.4);
-        self.globals.constructions.extend(record.constructions);
         self.library.calls_before_main.extend(record.library_calls.iter().map(|call| call.term));
         self.record.unresolved.extend(record.unresolved.into_iter().map(|(_, found)| (Default::default(), found)));
         self.globals.depth -= 1;

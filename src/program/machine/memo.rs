@@ -15,19 +15,22 @@ use crate::program::{ActivationId, Call, Function, Shape, Type, Value};
 
 /// After this many runs of a function, text and booleans no longer tell its calls apart.
 const DETAILED_RUNS: u32 = 40;
+/// A function that is this deep in itself is taken to do what it did on the level above.
+const RECURSION_DEPTH: usize = 3;
 /// After this many, further calls are reported and not followed.
 const RUN_LIMIT: u32 = 400;
 
 #[derive(Default)]
 pub struct Memo<'a> {
     runs: FxHashMap<(*const Func, u64), (ActivationId, Option<Value<'a>>)>,
-    counts: FxHashMap<*const Func, u32>,
+    /// How often each function has been run, and its latest run.
+    counts: FxHashMap<*const Func, (u32, ActivationId)>,
 }
 
 impl<'a> Machine<'a> {
     pub(super) fn enter_shared(&mut self, call: Call<'a>, function: &'a Function<'a>) -> Value<'a> {
         let func = ptr::from_ref(function.func);
-        let count = self.memo.counts.get(&func).copied().unwrap_or(0);
+        let (count, latest) = self.memo.counts.get(&func).copied().unwrap_or_default();
         let is_detailed = count < DETAILED_RUNS;
         let args: Vec<_> = call.args.iter().map(|arg| generalize(*arg, is_detailed)).collect();
         let mut hasher = DefaultHasher::new();
@@ -40,13 +43,17 @@ impl<'a> Machine<'a> {
             self.record.calls.push(Call { target: Some(activation), ..call });
             return result.unwrap_or_else(|| unknown(self));
         }
+        if count > 0 && self.stack.iter().filter(|(_, outer)| ptr::eq(outer.func, func)).count() >= RECURSION_DEPTH {
+            self.record.calls.push(Call { target: Some(latest), ..call });
+            return unknown(self);
+        }
         if count >= RUN_LIMIT {
             let what = format!("`{}` is called in more than {RUN_LIMIT} different ways", function.symbol.local_name());
             self.note_unresolved(call.at(), what);
             return unknown(self);
         }
         let activation = self.record.activations.len();
-        self.memo.counts.insert(func, count + 1);
+        self.memo.counts.insert(func, (count + 1, activation));
         self.memo.runs.insert(key, (activation, None));
         let general = &*self.arena.alloc(Function {
             receiver: function.receiver.map(|receiver| generalize(receiver, is_detailed)),
