@@ -9,10 +9,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Answer, Error};
-use crate::model::command::{Command, Depth};
+use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::{Component, is_checkout};
 use crate::program::Program;
-use crate::source::{Snapshot, Unresolved};
+use crate::source::{Repository, Snapshot, SourceError, Unresolved};
 
 /// Where to read: a folder inside a checkout, and a revision or else the work tree.
 #[derive(Clone)]
@@ -31,6 +31,10 @@ pub struct Checkout<'c> {
 impl Target {
     pub fn at(&self, revision: &str) -> Self {
         Self { folder: self.folder.clone(), revision: Some(revision.to_owned()) }
+    }
+
+    pub fn repository(&self) -> Result<Repository, SourceError> {
+        Repository::discover(&Snapshot::folder_at(&self.folder)?)
     }
 
     pub fn ask<R>(&self, question: impl FnOnce(&Checkout) -> Result<R, Error>) -> Result<Answer<R>, Error> {
@@ -69,6 +73,10 @@ impl Checkout<'_> {
         })
     }
 
+    pub fn main_component(&self) -> Result<&Component, Error> {
+        self.component(&Component::main_name())
+    }
+
     /// The component that the user named, or else all of them.
     pub fn chosen(&self, name: Option<&str>) -> Result<Vec<&Component>, Error> {
         name.map_or_else(|| Ok(self.components.iter().collect()), |name| Ok(vec![self.component(name)?]))
@@ -80,28 +88,30 @@ impl Checkout<'_> {
         Ok(chosen.filter(|component| component.may_have_controllers(self.program)).collect())
     }
 
-    /// Builds a component's command and lets `examine` run it. One that cannot be built is listed as unresolved.
-    pub fn with_command<T>(
+    /// Builds a component's command and lets `examine` run it.
+    pub fn try_command<T>(
         &self,
         component: &Component,
         depth: Depth,
+        libraries: LibraryFlags,
         examine: impl for<'a> FnOnce(Command<'a>) -> T,
-    ) -> Option<T> {
+    ) -> Result<T, Unresolved> {
         let arena = Bump::new();
-        Command::build(self.program, &arena, component, depth).map(examine).map_err(|why| self.note([why])).ok()
+        Command::build(self.program, &arena, component, depth, libraries).map(examine)
     }
 
-    /// [`Self::with_command`] for several components at once, in their order.
+    /// [`Self::try_command`] for several components at once. One that cannot be built is listed as unresolved.
     pub fn with_commands<T: Send>(
         &self,
         components: &[&Component],
         depth: Depth,
+        libraries: LibraryFlags,
         examine: impl for<'a> Fn(Command<'a>) -> T + Sync,
     ) -> Vec<T> {
-        components
-            .par_iter()
-            .with_max_len(1)
-            .filter_map(|component| self.with_command(component, depth, &examine))
-            .collect()
+        let each = components.par_iter().with_max_len(1);
+        each.filter_map(|component| {
+            self.try_command(component, depth, libraries, &examine).map_err(|why| self.note([why])).ok()
+        })
+        .collect()
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::document::{Cell, Document};
 use super::{Checkout, Error, Report};
-use crate::model::command::{Command, Depth};
+use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::controller::Start;
 use crate::model::run::Run;
 use crate::model::startup::Startup;
@@ -51,7 +51,9 @@ pub struct Reconciler {
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controllers, Error> {
     let components = checkout.chosen_with_controllers(component)?;
     let mut all = Controllers::default();
-    for found in checkout.with_commands(&components, Depth::Wiring, |command| list(checkout, command)) {
+    for found in
+        checkout.with_commands(&components, Depth::Wiring, LibraryFlags::Skip, |command| list(checkout, command))
+    {
         all.controllers.extend(found.controllers);
         all.unregistered.extend(found.unregistered);
     }

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use miette::Diagnostic;
 use thiserror::Error;
 
-use super::wording::did_you_mean;
+use super::wording::{did_you_mean, history_hint};
 use crate::program::Program;
-use crate::source::SourceError;
+use crate::source::{SourceError, Unresolved};
 use crate::supplied::SuppliedError;
 
 #[derive(Debug, Diagnostic, Error)]
@@ -32,6 +32,31 @@ pub enum Error {
         help: String,
     },
 
+    #[error("{}, at {}", .0.what, .0.at)]
+    NoCommand(Unresolved),
+
+    #[error("this clone has no release tag")]
+    #[diagnostic(help("`git fetch --tags` gets them; a fork may need `git fetch --tags upstream`"))]
+    NoReleases,
+
+    #[error("{witness} names {revision}, which this clone does not have")]
+    #[diagnostic(help("`{fetch}` gets it, if the remote has it; or choose a revision with --rev"))]
+    MissingBuild { revision: String, witness: String, fetch: String },
+
+    #[error("the inputs are about different components: {first} and {second}")]
+    #[diagnostic(help("verify one component at a time"))]
+    MixedEvidence { first: String, second: String },
+
+    #[error("{file} runs several components: {names}")]
+    #[diagnostic(help("choose one with --component"))]
+    SeveralComponents { file: String, names: String },
+
+    #[error("no container in {file} runs {wanted}; it has {found}")]
+    #[diagnostic(help(
+        "a container is known by its program or image, such as karmada-controller-manager; kube-controller-manager is not Karmada's"
+    ))]
+    NoContainer { file: String, wanted: String, found: String },
+
     #[error("no controller registry was found in {place}")]
     NoRegistry {
         place: String,
@@ -48,9 +73,7 @@ impl Error {
         component: Option<&str>,
         known: impl IntoIterator<Item = &'n str>,
     ) -> Self {
-        let quoted = shlex::try_quote(name).unwrap_or_default();
-        let help =
-            format!("{}`karmap history {kind} {quoted}` shows the releases that have it", did_you_mean(name, known));
+        let help = did_you_mean(name, known) + &history_hint(kind, name);
         Self::UnknownName { kind, name: name.to_owned(), place: place(component), help }
     }
 

@@ -6,8 +6,12 @@ pub mod controllers;
 pub mod document;
 mod error;
 mod finding;
+pub mod flags;
+pub mod gates;
+pub mod history;
 pub mod map;
 mod test_rows;
+pub mod verify;
 mod wording;
 
 use serde::Serialize;

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use super::test_rows::shell_line;
+
 /// A sentence that offers the nearest of `known`, with a space after it; empty if none is near.
 pub fn did_you_mean<'n>(name: &str, known: impl IntoIterator<Item = &'n str>) -> String {
     let wanted = name.to_lowercase();
@@ -22,6 +24,10 @@ pub fn did_you_mean<'n>(name: &str, known: impl IntoIterator<Item = &'n str>) ->
         }
         Some(_) => format!("Did you mean {}? ", near.iter().map(|(_, name)| format!("`{name}`")).join(" or ")),
     }
+}
+
+pub fn history_hint(kind: &str, name: &str) -> String {
+    format!("`{}` shows the releases that have it", shell_line(["karmap", "history", kind, name]))
 }
 
 /// `a, b, c and 4 more`.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::render::Format;
 
@@ -37,6 +37,38 @@ pub enum Question {
     /// List the registered controllers, and those that start outside the registry
     #[command(after_help = "Examples:\n  karmap controllers\n  karmap --rev v1.12.0 controllers --component agent")]
     Controllers {
+        #[command(flatten)]
+        only: Only,
+    },
+
+    /// List the flags that each binary accepts, as its --help would
+    #[command(
+        after_help = "Examples:\n  karmap flags --component scheduler\n  karmap --rev v1.12.0 flags --format json"
+    )]
+    Flags {
+        #[command(flatten)]
+        only: Only,
+    },
+
+    /// List the feature gates, with their defaults and stages
+    #[command(after_help = "Examples:\n  karmap gates\n  karmap --rev v1.12.0 gates --component agent")]
+    Gates {
+        #[command(flatten)]
+        only: Only,
+    },
+
+    /// Say what a build does with given arguments, or compare that with a manifest, a log or a binary
+    #[command(
+        after_help = "Examples:\n  karmap --rev v1.12.0 verify NAME\n  karmap verify -- '--controllers=*,-NAME'\n  karmap verify --manifest deployment.yaml --log startup.log"
+    )]
+    Verify(Verify),
+
+    /// Show which releases have a controller, flag or gate, and its default in each
+    #[command(after_help = "Examples:\n  karmap history gate NAME\n  karmap history flag NAME --component agent")]
+    History {
+        kind: HistoryKind,
+        #[arg(allow_hyphen_values = true)]
+        name: String,
         #[command(flatten)]
         only: Only,
     },
@@ -81,4 +113,37 @@ pub struct Scope {
     /// Add all else that it reaches
     #[arg(long)]
     pub all: bool,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Controllers to look for
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+
+    #[command(flatten)]
+    pub only: Only,
+
+    /// The output of `kubectl get -o yaml`, `-o json` or `kubectl describe`; - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
+
+    /// A startup log, as text or JSON; - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
+
+    /// The component's executable, which is read and never run
+    #[arg(long, value_name = "FILE")]
+    pub binary: Option<PathBuf>,
+
+    /// The component's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum HistoryKind {
+    Controller,
+    Flag,
+    Gate,
 }

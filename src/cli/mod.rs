@@ -2,15 +2,17 @@
 
 mod arguments;
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use miette::{IntoDiagnostic, MietteHandlerOpts, WrapErr};
 
-use crate::answer::{self, Answer, Error, Report, Target};
+use crate::answer::{self, Answer, Error, Report, Target, history};
 use crate::render::{Format, render};
-use arguments::{Arguments, Question, Trace};
+use crate::supplied::Input;
+use arguments::{Arguments, HistoryKind, Question, Trace};
 
 /// Go code is interpreted by recursion, as deep as the limits on nesting allow. Only what is used is resident.
 const STACK_SIZE: usize = 256 << 20;
@@ -53,10 +55,44 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
         Question::Controllers { only } => {
             print(format, target.ask(|checkout| answer::controllers::answer(checkout, only.name())))
         }
+        Question::Flags { only } => print(format, target.ask(|checkout| answer::flags::answer(checkout, only.name()))),
+        Question::Gates { only } => print(format, target.ask(|checkout| answer::gates::answer(checkout, only.name()))),
+        Question::Verify(given) => {
+            let request = answer::verify::Request {
+                component: given.only.name().map(str::to_owned),
+                names: given.names.clone(),
+                arguments: given.arguments.clone(),
+                manifest: read(&given.manifest)?,
+                log: read(&given.log)?,
+                binary: read(&given.binary)?,
+            };
+            print(format, answer::verify::answer(&target, &request))
+        }
+        Question::History { kind, name, only } => {
+            let kind = match kind {
+                HistoryKind::Controller => history::Kind::Controller,
+                HistoryKind::Flag => history::Kind::Flag,
+                HistoryKind::Gate => history::Kind::Gate,
+            };
+            let question = history::Question { kind, name, component: only.name(), progress: &show_progress };
+            print(format, target.ask(|checkout| history::answer(checkout, &question)))
+        }
         Question::Trace(Trace::Controller { name, scope }) => print(
             format,
             target.ask(|checkout| answer::controller_map::answer(checkout, name, scope.only.name(), scope.all)),
         ),
+    }
+}
+
+fn read(path: &Option<PathBuf>) -> Result<Option<Input>, Error> {
+    Ok(path.as_deref().map(Input::read).transpose()?)
+}
+
+/// One line on a terminal, which is wiped at the end.
+fn show_progress(done: usize, total: usize) {
+    if std::io::stderr().is_terminal() {
+        let line = if done < total { format!("Reading release {done} of {total}") } else { String::new() };
+        _ = write!(std::io::stderr(), "\r{line:32}\r");
     }
 }
 

@@ -1,10 +1,12 @@
 //! A component's cobra command, as its `main` has built it when the arguments are about to be parsed.
 
 use bumpalo::Bump;
+use itertools::Itertools;
 
 use super::component::Component;
+use super::flag::Flag;
 use super::manager;
-use crate::program::library::{COBRA, FlagEntry, PFLAG};
+use crate::program::library::{COBRA, FLAGS_ON_IMPORT, FlagEntry, PFLAG};
 use crate::program::{Follow, Invocation, Machine, Program, Shape, Site, Term, Type, Value};
 use crate::source::{RepoPath, Unresolved};
 
@@ -17,6 +19,13 @@ pub enum Depth {
     Whole,
 }
 
+/// Whether the flags that libraries define are read from `vendor/`, which takes longer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LibraryFlags {
+    Read,
+    Skip,
+}
+
 pub struct Command<'a> {
     pub machine: Machine<'a>,
     pub component: &'a Component,
@@ -25,14 +34,13 @@ pub struct Command<'a> {
     pub value: Value<'a>,
     /// Where `main` executes it.
     pub site: Site<'a>,
+    /// By name.
     pub flags: Vec<Flag<'a>>,
+    /// Whether it takes `_` in a flag's name for `-`.
+    normalises: bool,
 }
 
-#[derive(Clone, Copy)]
-pub struct Flag<'a> {
-    pub name: &'a str,
-    pub entry: FlagEntry<'a>,
-}
+const CLI: &str = "k8s.io/component-base/cli";
 
 impl<'a> Command<'a> {
     pub fn build(
@@ -40,6 +48,7 @@ impl<'a> Command<'a> {
         arena: &'a Bump,
         component: &'a Component,
         depth: Depth,
+        library_flags: LibraryFlags,
     ) -> Result<Self, Unresolved> {
         let package = program.package(&component.folder);
         let mut machine = Machine::new(program, arena);
@@ -48,26 +57,76 @@ impl<'a> Command<'a> {
             let at = place.expect("a component's folder is a repository path").at(0);
             return Err(Unresolved::new(at, format!("{} has no `main` function", component.name)));
         };
-        machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
+        if library_flags == LibraryFlags::Read {
+            machine.names.reads_flag_libraries.set(true);
+            let imports =
+                component.packages(program).flat_map(|package| &package.files).flat_map(|file| file.go.imports());
+            let linked =
+                imports.filter_map(|import| FLAGS_ON_IMPORT.iter().find(|(importer, _)| **importer == *import.path));
+            linked.unique().for_each(|(_, definer)| machine.initialize(program.imported(definer)));
+        }
         machine.initialize(package);
         let function = machine.value_of(main);
         machine.invoke(main.site(), function, &[]);
 
-        let executed = machine.record.library_calls.iter().find_map(|call| executed_command(call.term));
-        let (value, site) =
-            executed.filter(|(value, _)| matches!(value.shape, Shape::Pointer(_))).ok_or_else(|| {
+        let calls = || machine.record.library_calls.iter().map(|call| call.term);
+        let (value, site) = calls()
+            .find_map(executed_command)
+            .filter(|(value, _)| matches!(value.shape, Shape::Pointer(_)))
+            .ok_or_else(|| {
                 Unresolved::new(
                     main.site().cite(),
                     format!("the cobra command that {} executes was not found", component.name),
                 )
             })?;
-        let named = |entry: FlagEntry<'a>| Some(Flag { name: entry.name.as_str()?, entry });
-        let flags = machine.flags_of(value).into_iter().filter_map(named).collect();
-        Ok(Self { machine, component, depth, value, site, flags })
+        // Where a library executes it, `main` is still the place to show.
+        let site = if site.file.path.is_under("vendor") { main.site() } else { site };
+        let normalises = calls().any(|term| term.package == CLI || term.name == "SetGlobalNormalizationFunc");
+        let mut command = Self { machine, component, depth, value, site, flags: Vec::new(), normalises };
+        let named = |entry: FlagEntry<'a>| {
+            Some(Flag { name: &*arena.alloc_str(&command.normalised(entry.name.as_str()?)), entry })
+        };
+        let flags = command.machine.flags_of(value).into_iter().filter_map(named);
+        command.flags = flags.unique_by(|flag| flag.name).sorted_by_key(|flag| flag.name).collect();
+        Ok(command)
     }
 
-    pub fn flag(&self, name: &str) -> Option<&Flag<'a>> {
-        self.flags.iter().find(|flag| flag.name == name)
+    /// The same command afresh, with only its wiring and its own flags.
+    pub fn rebuilt(&self) -> Option<Self> {
+        Self::build(self.machine.names.program, self.machine.arena, self.component, Depth::Wiring, LibraryFlags::Skip)
+            .ok()
+    }
+
+    fn normalised(&self, name: &str) -> String {
+        if self.normalises { name.replace('_', "-") } else { name.to_owned() }
+    }
+
+    /// The flag that the command would take `name` for.
+    pub fn flag(&self, name: &str) -> Option<Flag<'a>> {
+        let name = self.normalised(name);
+        self.flags.iter().find(|flag| flag.name == name).copied()
+    }
+
+    /// Why it may have flags beyond those listed.
+    pub fn unknown_flags(&self) -> Vec<Unresolved> {
+        let machine = &self.machine;
+        let unnamed = machine.flags_of(self.value).into_iter().filter(|entry| entry.name.as_str().is_none());
+        let unnamed =
+            unnamed.map(|entry| Unresolved::new(entry.definition.site.cite(), "the name of this flag is not known"));
+        let is_missing =
+            |package: &str| package.contains('.') && machine.names.program.imported(package).files.is_empty();
+        let may_add = |term: &&Term<'a>| {
+            let has_set =
+                term.args.unwrap_or_default().iter().any(is_flag_set) && !matches!(term.package, PFLAG | COBRA);
+            (has_set && term.name.contains("Flags") || term.package == CLI) && is_missing(term.package)
+        };
+        let unread = machine.record.library_calls.iter().map(|call| call.term).filter(may_add).map(|term| {
+            Unresolved::new(
+                term.site.cite(),
+                format!("the flags that `{}` adds are not known: vendor/ lacks {}", term.name, term.package),
+            )
+        });
+        unnamed.chain(unread).collect()
     }
 }
 
@@ -75,24 +134,28 @@ impl<'a> Command<'a> {
 fn executed_command<'a>(term: &Term<'a>) -> Option<(Value<'a>, Site<'a>)> {
     match term.package {
         COBRA if term.name.starts_with("Execute") => Some((term.receiver?, term.site)),
-        "k8s.io/component-base/cli" if term.name.starts_with("Run") => Some((term.arg(0), term.site)),
+        CLI if term.name.starts_with("Run") => Some((term.arg(0), term.site)),
         _ => None,
     }
+}
+
+fn is_flag_set(value: &Value) -> bool {
+    matches!(value.ty, Type::Library(&(PFLAG, "FlagSet")))
 }
 
 impl Depth {
     pub fn follow<'a>(self, component: &Component, machine: &Machine<'a>, invocation: &Invocation<'a>) -> Follow {
         let Invocation { call, function } = invocation;
-        let is_flag_set = |value: &Value| matches!(value.ty, Type::Library(&(PFLAG, _)));
         let operands = || function.receiver.iter().chain(call.args);
-        // What decides or names something is small, and often decides or names a controller.
+        // What decides, names or checks something is small, and often decides or names a controller.
         let decides = || matches!(&*function.func.signature.results, [only] if matches!(only.ty.identifier(), Some("bool" | "string")));
         let is_followed = self == Self::Whole
             || component.holds(call.site)
             || component.holds(function.site())
             || function.is_literal()
             || decides()
-            || operands().any(|value| is_flag_set(value) || manager::is_held_by(machine, *value));
+            || function.symbol.name().starts_with("Validate")
+            || operands().any(|value| manager::is_held_by(machine, *value));
         if is_followed { Follow::Enter } else { Follow::Skip }
     }
 }

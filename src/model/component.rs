@@ -1,5 +1,6 @@
 //! The server binaries of a checkout, known by where Karmada keeps its commands.
 
+use crate::manifest::{Container, Word};
 use crate::program::{Package, Program, Site};
 use crate::source::{Files, RepoPath, Snapshot};
 
@@ -36,7 +37,34 @@ impl Component {
     }
 
     fn in_folder(folder: &RepoPath) -> Self {
-        Self { name: format!("{PREFIX}{}", folder.name().trim_start_matches(PREFIX)), folder: folder.to_string() }
+        Self { name: Self::full_name(folder.name()), folder: folder.to_string() }
+    }
+
+    pub fn full_name(name: &str) -> String {
+        format!("{PREFIX}{}", name.trim_start_matches(PREFIX))
+    }
+
+    /// The binary that is built from the `main` package with this folder or import path.
+    pub fn name_of_package(path: &str) -> String {
+        Self::full_name(path.rsplit('/').next().unwrap_or(path))
+    }
+
+    pub fn main_name() -> String {
+        Self::name_of_package(MAIN_COMMAND)
+    }
+
+    /// The component that a container runs, and its arguments. The program says which it is, or else the image: a
+    /// container's own name need not.
+    pub fn run_by<P>(container: &Container<P>) -> Option<(String, &[Word<P>])> {
+        let named = |path: &str| {
+            let name = path.split('@').next()?.rsplit('/').next()?.split(':').next()?;
+            name.starts_with(PREFIX).then(|| name.to_owned())
+        };
+        let by_program = container.commands.iter().find_map(|words| Some((named(&words.first()?.text)?, &words[1..])));
+        let by_image = || {
+            Some((named(&container.image.as_ref()?.text)?, container.commands.first().map_or(&[][..], Vec::as_slice)))
+        };
+        by_program.or_else(|| by_image().filter(|_| !container.has_command))
     }
 
     /// Whether this is the controller-manager.
@@ -66,7 +94,10 @@ impl Component {
 
     /// False when the command cannot run controllers, because its text names no constructor of a manager.
     pub fn may_have_controllers(&self, program: &Program) -> bool {
-        let mut texts = self.packages(program).flat_map(|package| &package.files).map(|file| file.go.text());
-        texts.any(|text| text.contains(".NewManager(") || text.contains("manager.New("))
+        self.mentions(program, ".NewManager(") || self.mentions(program, "manager.New(")
+    }
+
+    pub fn mentions(&self, program: &Program, text: &str) -> bool {
+        self.packages(program).flat_map(|package| &package.files).any(|file| file.go.text().contains(text))
     }
 }

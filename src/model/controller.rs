@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::command::{Command, Depth};
 use super::reconciler;
 use super::startup::Startup;
 use crate::program::{Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Site, StepKind, Symbol, Value};
@@ -108,10 +107,7 @@ impl<'a> Startup<'a> {
     /// The controllers that the dispatcher passes over when the selectors keep their defaults, each with its entry
     /// in the set that says so.
     pub fn disabled_by_default(&self) -> BTreeMap<&'a str, Option<Site<'a>>> {
-        let Command { machine, component, .. } = &self.command;
-        let Ok(command) = Command::build(machine.names.program, machine.arena, component, Depth::Wiring) else {
-            return BTreeMap::new();
-        };
+        let Some(command) = self.command.rebuilt() else { return BTreeMap::new() };
         let selectors = self.selectors();
         let by_default = Startup::run(command, |flag| selectors.contains(&flag.name));
         let enabled = by_default.registered().0;

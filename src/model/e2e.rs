@@ -40,9 +40,7 @@ impl<'a> Suites<'a> {
         let files = program.snapshot.files_under(FOLDER);
         let folders = files.iter().filter(|path| path.as_str().ends_with(".go")).map(|path| path.folder()).unique();
         let packages = folders.map(|folder| program.package(folder));
-        Self {
-            units: packages.flat_map(|package| package.units().chain(package.test_units(program.snapshot))).collect(),
-        }
+        Self { units: packages.flat_map(|package| package.units().chain(package.test_units(program))).collect() }
     }
 
     /// The specs that use one of `clues`, themselves or through helpers, in the order of their places.

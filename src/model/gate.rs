@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
+use super::command::Command;
+use super::flag::{Flag, GATES};
 use crate::program::library::GateDefinition;
 use crate::program::{Machine, Site, Value};
 
@@ -16,15 +20,39 @@ pub struct Gate<'a> {
     pub is_locked: bool,
 }
 
+/// The gates that one flag sets.
+pub struct GateSet<'a> {
+    /// Where the flag is added.
+    pub site: Site<'a>,
+    pub gates: Vec<Gate<'a>>,
+    /// False for a library's shared set, to which any package that is linked may add.
+    pub is_whole: bool,
+}
+
+impl<'a> GateSet<'a> {
+    pub fn of(command: &mut Command<'a>) -> Option<Self> {
+        command.flags.iter().find_map(|flag| Self::behind(&mut command.machine, flag))
+    }
+
+    pub fn behind(machine: &mut Machine<'a>, flag: &Flag<'a>) -> Option<Self> {
+        let definition = flag.entry.definition;
+        let owner = definition.target.term().filter(|_| definition.type_name == Some(GATES))?.root();
+        let gates = Gate::all_where(machine, |gate| std::ptr::eq(gate.owner, owner));
+        Some(Self { site: definition.site, gates, is_whole: owner.args.is_some() })
+    }
+}
+
 impl<'a> Gate<'a> {
     /// The gates that the code run so far has defined.
     pub fn all(machine: &mut Machine<'a>) -> Vec<Self> {
-        machine
-            .library
-            .gates
-            .clone()
-            .into_iter()
+        Self::all_where(machine, |_| true)
+    }
+
+    fn all_where(machine: &mut Machine<'a>, accepts: impl Fn(&GateDefinition<'a>) -> bool) -> Vec<Self> {
+        let definitions = machine.library.gates.clone().into_iter().filter(accepts);
+        definitions
             .filter_map(|definition| Self::defined_by(machine, definition))
+            .sorted_by_key(|gate| gate.name)
             .collect()
     }
 

@@ -3,14 +3,17 @@
 //! Each component's `main` is run on the abstract machine, and the facts are read from what the machine recorded.
 //! This layer knows Karmada's conventions, and nothing of commands or formats.
 
+pub mod argument;
 pub mod command;
 pub mod component;
 pub mod controller;
 pub mod docs;
 pub mod e2e;
 pub mod event;
+pub mod flag;
 pub mod gate;
 pub mod index;
+pub mod launch;
 pub mod manager;
 pub mod metric;
 pub mod reconciler;

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::command::{Depth, Flag};
+use super::command::Depth;
 use super::component::Component;
 use super::controller::{Controller, Start};
+use super::flag::Flag;
 use super::manager::{Manager, Setting};
 use super::reconciler::Reconciler;
 use super::startup::Startup;
@@ -36,7 +37,7 @@ pub struct Run<'r, 'a> {
 impl<'a> Startup<'a> {
     /// Runs a controller and lets `examine` look at what it did. At [`Depth::Wiring`], its setup is all that runs.
     pub fn examine<T>(&mut self, controller: &Controller<'a>, examine: impl FnOnce(&mut Run<'_, 'a>) -> T) -> T {
-        let Self { command, record: startup, manager } = self;
+        let Self { command, record: startup, manager, .. } = self;
         let (component, flags, depth) = (command.component, &command.flags[..], command.depth);
         command.machine.apart(|machine| {
             let started = start(machine, controller);

@@ -1,49 +1,46 @@
 //! Runs a command up to the point where it serves, holding back the initializers of its controllers.
 
-use super::command::{Command, Flag};
+use super::command::Command;
+use super::flag::Flag;
 use super::manager::Manager;
-use crate::program::{Follow, Input, Invocation, Machine, Record, Shape, StepKind, Value};
+use crate::program::{Follow, Invocation, Record, Shape, StepKind, Term, Value};
 
 pub struct Startup<'a> {
     pub command: Command<'a>,
     /// What the command did, apart from the initializers, which are in [`Record::held`].
     pub record: Record<'a>,
+    /// How many of the record's library calls came before the command was run.
+    pub calls_before_run: usize,
     pub manager: Option<Manager<'a>>,
+    /// Set when the command surely ends in failure: with the call that made its error, or else by exiting.
+    pub failure: Option<Option<&'a Term<'a>>>,
 }
 
 impl<'a> Startup<'a> {
     /// Runs the command for any arguments at once: no flag's value is known, except those that `is_fixed` takes.
     pub fn run(mut command: Command<'a>, is_fixed: impl Fn(&Flag<'a>) -> bool) -> Self {
-        let Command { machine, component, depth, value, site, flags } = &mut command;
-        flags.iter().filter(|flag| !is_fixed(flag)).for_each(|flag| make_unknown(machine, flag));
-        let (component, depth) = (*component, *depth);
+        let Command { machine, component, depth, value, site, flags, .. } = &mut command;
+        flags.iter().filter(|flag| !is_fixed(flag)).for_each(|flag| flag.set(machine, None));
+        machine.names.reads_flag_libraries.set(false);
+        let (component, depth, calls_before_run) = (*component, *depth, machine.record.library_calls.len());
         machine.set_guide(move |machine, invocation| match is_initializer(invocation) {
             true => Follow::Hold,
             false => depth.follow(component, machine, invocation),
         });
         // cobra's order; of each pair it runs the first that is set.
-        for pair in [["PersistentPreRunE", "PersistentPreRun"], ["PreRunE", "PreRun"], ["RunE", "Run"]] {
-            if let Some(hook) = pair.into_iter().find_map(|name| machine.pointee(*value).field(name)) {
-                machine.invoke(*site, hook, &[*value, Value::UNKNOWN]);
+        let hooks = [["PersistentPreRunE", "PersistentPreRun"], ["PreRunE", "PreRun"], ["RunE", "Run"]];
+        let failure = hooks.into_iter().find_map(|pair| {
+            let hook = pair.into_iter().find_map(|name| machine.pointee(*value).field(name))?;
+            match machine.invoke(*site, hook, &[*value, Value::UNKNOWN]) {
+                None => Some(None),
+                Some(Value { shape: Shape::Failure(error), is_certain: true, .. }) => Some(Some(error)),
+                Some(_) => None,
             }
-        }
+        });
         machine.rewind_to_held();
         machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
         let record = machine.take_record();
-        Self { manager: Manager::find(&record), record, command }
-    }
-}
-
-fn make_unknown<'a>(machine: &mut Machine<'a>, flag: &Flag<'a>) {
-    let definition = flag.entry.definition;
-    // A custom value such as `NewMapStringBool(&m)` writes through the pointers that it was made from.
-    let targets =
-        definition.target.term().and_then(|term| term.args).unwrap_or(std::slice::from_ref(&definition.target));
-    for target in targets {
-        if let Shape::Pointer(place) = target.shape {
-            let input = Value::of_input(machine.arena, Input::Flag(flag.name), definition.type_name == Some("bool"));
-            machine.write(place, input.typed(machine.read(place).ty));
-        }
+        Self { manager: Manager::find(&record), record, calls_before_run, command, failure }
     }
 }
 

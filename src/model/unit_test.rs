@@ -78,7 +78,7 @@ fn declarations_mentioning<'a>(
     words: &mut FxHashSet<&'a str>,
 ) -> Vec<Symbol<'a>> {
     loop {
-        let units = package.test_units(names.program.snapshot);
+        let units = package.test_units(names.program);
         let found = units
             .flat_map(|unit| unit.symbols_where(|text| words.iter().any(|word| text.contains(word))))
             .collect_vec();

@@ -1,18 +1,45 @@
 //! Finds packages by import path, and loads each once, when it is first needed.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 
 use super::package::Package;
-use crate::source::{RepoPath, Snapshot, Unresolved};
+use crate::golang::GoFile;
+use crate::source::{ObjectId, RepoPath, Snapshot, Unresolved};
 
 /// The Go module of a snapshot. Threads can share it.
 pub struct Program<'s> {
     pub snapshot: &'s Snapshot,
     module: String,
+    shared: Option<&'s FileCache>,
     /// By folder.
     packages: FrozenMap<String, Box<OnceLock<Package>>>,
+}
+
+/// Parsed files by their content, shared between revisions.
+#[derive(Default)]
+pub struct FileCache(FrozenMap<ObjectId, Box<OnceLock<Option<Arc<GoFile>>>>>);
+
+/// Folders, each with the files that it had. What was computed from them holds wherever they are the same.
+pub struct Footprint(Vec<(Option<FolderContent>, String)>);
+
+type FolderContent = Vec<(String, ObjectId)>;
+
+impl Footprint {
+    pub fn is_same_in(&self, snapshot: &Snapshot) -> bool {
+        self.0.iter().all(|(files, folder)| files.is_some() && *files == code_of(snapshot, folder))
+    }
+}
+
+fn code_of(snapshot: &Snapshot, folder: &str) -> Option<FolderContent> {
+    Some(
+        snapshot
+            .known_ids(folder)?
+            .into_iter()
+            .filter(|(name, _)| name.ends_with(".go") && !name.ends_with("_test.go"))
+            .collect(),
+    )
 }
 
 impl<'s> Program<'s> {
@@ -20,7 +47,33 @@ impl<'s> Program<'s> {
         let manifest = RepoPath::new("go.mod").and_then(|path| snapshot.read(&path)).unwrap_or_default();
         let module =
             manifest.lines().find_map(|line| line.trim_start().strip_prefix("module")?.split_whitespace().next());
-        Self { snapshot, module: module.unwrap_or_default().trim_matches('"').to_owned(), packages: FrozenMap::new() }
+        Self {
+            snapshot,
+            module: module.unwrap_or_default().trim_matches('"').to_owned(),
+            shared: None,
+            packages: FrozenMap::new(),
+        }
+    }
+
+    /// A program that parses no file which another with the same cache has parsed.
+    pub fn sharing(snapshot: &'s Snapshot, cache: &'s FileCache) -> Self {
+        Self { shared: Some(cache), ..Self::new(snapshot) }
+    }
+
+    pub(super) fn go_file(&self, path: &RepoPath) -> Option<Arc<GoFile>> {
+        let read = || Some(Arc::new(GoFile::new(self.snapshot.read(path)?)));
+        let Some((FileCache(files), id)) = self.shared.and_then(|cache| Some((cache, self.snapshot.known_id(path)?)))
+        else {
+            return read();
+        };
+        files.get(&id).unwrap_or_else(|| files.insert(id, Box::default())).get_or_init(read).clone()
+    }
+
+    /// The code that has been loaded so far.
+    pub fn footprint(&self) -> Footprint {
+        Footprint(
+            self.packages.keys_cloned().into_iter().map(|folder| (code_of(self.snapshot, &folder), folder)).collect(),
+        )
     }
 
     pub fn import_path(&self, folder: &str) -> String {
@@ -42,7 +95,7 @@ impl<'s> Program<'s> {
 
     pub fn package(&self, folder: &str) -> &Package {
         let slot = self.packages.get(folder).unwrap_or_else(|| self.packages.insert(folder.to_owned(), Box::default()));
-        slot.get_or_init(|| Package::load(self.snapshot, folder, self.import_path(folder)))
+        slot.get_or_init(|| Package::load(self, folder, self.import_path(folder)))
     }
 
     /// What did not parse, among the Go code read so far.

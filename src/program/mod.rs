@@ -19,7 +19,7 @@ mod value;
 
 pub use graph::CallGraph;
 pub use heap::Place;
-pub use loader::Program;
+pub use loader::{FileCache, Footprint, Program};
 pub use machine::{At, Follow, Invocation, Machine};
 pub use names::{Meaning, Resolver};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};

@@ -130,8 +130,7 @@ impl<'a> Resolver<'a> {
         }
         // An external test package shares the folder, but not the names.
         let clause = unit.file.go.package_name();
-        let mut tests =
-            unit.package.test_units(self.program.snapshot).filter(|test| test.file.go.package_name() == clause);
+        let mut tests = unit.package.test_units(self.program).filter(|test| test.file.go.package_name() == clause);
         let in_tests = tests.find_map(|test| test.find(receiver, name).next());
         in_tests.or_else(|| self.in_package(unit.package, receiver, name).filter(|_| unit.package.name() == clause))
     }
@@ -142,7 +141,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn in_bulk(&self, package: &'a Package, name: &'a str) -> Option<Symbol<'a>> {
-        package.bulk_units(self.program.snapshot).find_map(|unit| unit.find("", name).next())
+        package.bulk_units(self.program).find_map(|unit| unit.find("", name).next())
     }
 }
 

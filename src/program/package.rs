@@ -2,20 +2,21 @@
 
 use std::hash::{Hash, Hasher};
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::Program;
 use crate::golang::{Decl, Declares, GoFile, is_built};
-use crate::source::{Citation, RepoPath, Snapshot};
+use crate::source::{Citation, RepoPath};
 
 pub struct SourceFile {
     pub path: RepoPath,
-    pub go: GoFile,
+    pub go: Arc<GoFile>,
     pub is_generated: bool,
 }
 
 impl SourceFile {
-    pub fn load(snapshot: &Snapshot, path: &RepoPath) -> Option<Self> {
-        let go = GoFile::new(snapshot.read(path)?);
+    pub fn load(program: &Program, path: &RepoPath) -> Option<Self> {
+        let go = program.go_file(path)?;
         is_built(path.name(), go.header()).then(|| Self { path: path.clone(), is_generated: go.is_generated(), go })
     }
 
@@ -40,8 +41,8 @@ struct Shelf {
 }
 
 impl Shelf {
-    fn files(&self, snapshot: &Snapshot) -> &[SourceFile] {
-        self.files.get_or_init(|| self.paths.iter().filter_map(|path| SourceFile::load(snapshot, path)).collect())
+    fn files(&self, program: &Program) -> &[SourceFile] {
+        self.files.get_or_init(|| self.paths.iter().filter_map(|path| SourceFile::load(program, path)).collect())
     }
 }
 
@@ -55,7 +56,7 @@ pub struct Package {
 }
 
 impl Package {
-    pub(super) fn load(snapshot: &Snapshot, folder: &str, import_path: String) -> Self {
+    pub(super) fn load(program: &Program, folder: &str, import_path: String) -> Self {
         let mut package = Self {
             folder: folder.to_owned(),
             import_path,
@@ -64,7 +65,7 @@ impl Package {
             tests: Shelf::default(),
         };
         // An import path is repository text, and must not lead out of the checkout.
-        let entries = RepoPath::new(folder).map(|folder| snapshot.entries(folder.as_str())).unwrap_or_default();
+        let entries = RepoPath::new(folder).map(|folder| program.snapshot.entries(folder.as_str())).unwrap_or_default();
         for entry in entries.into_iter().filter(|entry| !entry.is_folder && is_built(entry.path.name(), "")) {
             let name = entry.path.name();
             if is_test(&entry.path) {
@@ -72,7 +73,7 @@ impl Package {
             } else if name.starts_with("zz_generated") || name.ends_with(".pb.go") || name.ends_with("_generated.go") {
                 package.bulk.paths.push(entry.path);
             } else {
-                package.files.extend(SourceFile::load(snapshot, &entry.path));
+                package.files.extend(SourceFile::load(program, &entry.path));
             }
         }
         package
@@ -90,12 +91,12 @@ impl Package {
         self.files.iter().map(|file| Unit { package: self, file })
     }
 
-    pub fn bulk_units(&self, snapshot: &Snapshot) -> impl Iterator<Item = Unit<'_>> + use<'_> {
-        self.bulk.files(snapshot).iter().map(|file| Unit { package: self, file })
+    pub fn bulk_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
+        self.bulk.files(program).iter().map(|file| Unit { package: self, file })
     }
 
-    pub fn test_units(&self, snapshot: &Snapshot) -> impl Iterator<Item = Unit<'_>> + use<'_> {
-        self.tests.files(snapshot).iter().map(|file| Unit { package: self, file })
+    pub fn test_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
+        self.tests.files(program).iter().map(|file| Unit { package: self, file })
     }
 
     pub(super) fn loaded_files(&self) -> impl Iterator<Item = &SourceFile> {

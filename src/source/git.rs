@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use sha1::{Digest, Sha1};
 
-use super::{ReadError, SourceError};
+use super::{ReadError, Release, SourceError};
 
 /// The name of a git object, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -86,6 +86,20 @@ impl Repository {
             true => SourceError::ShallowClone(revision.escape_debug().to_string()),
             false => SourceError::UnknownRevision(revision.escape_debug().to_string()),
         })
+    }
+
+    /// In the order of their versions.
+    pub fn releases(&self) -> Vec<Release> {
+        let listed = self.output(&["for-each-ref", "--format=%(refname:strip=2)", "refs/tags"]).unwrap_or_default();
+        let mut releases: Vec<_> = listed.lines().filter_map(Release::named).collect();
+        releases.sort();
+        releases
+    }
+
+    /// What a git command prints, if it succeeds.
+    pub(super) fn output(&self, arguments: &[&str]) -> Option<String> {
+        let output = git(&self.folder).args(arguments).output().ok()?;
+        output.status.success().then(|| super::decode(&output.stdout))
     }
 
     pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {

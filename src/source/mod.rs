@@ -5,13 +5,15 @@
 mod citation;
 mod error;
 mod git;
+mod release;
 mod revision;
 mod snapshot;
 mod work_tree;
 
 pub use citation::{Citation, RepoPath, Unresolved};
 pub use error::{ReadError, SourceError};
-pub use git::ObjectId;
+pub use git::{ObjectId, Repository};
+pub use release::Release;
 pub use snapshot::{Entry, Files, Origin, Snapshot};
 
 /// Bytes as text: without a byte-order mark, and with anything that is not UTF-8 replaced.

@@ -1,7 +1,7 @@
 //! One state of a checkout, with a record of what was read from it.
 
 use std::iter::successors;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
@@ -52,24 +52,46 @@ enum State {
 impl Snapshot {
     /// Opens the nearest folder at or above `folder` that `is_root` accepts, on disk or in `revision`.
     pub fn open(folder: &Path, revision: Option<&str>, is_root: fn(&dyn Files) -> bool) -> Result<Self, SourceError> {
-        let folder = folder.canonicalize().map_err(|error| SourceError::NoFolder(error.kind()))?;
-        let folder = if folder.is_dir() { &folder } else { folder.parent().unwrap_or(&folder) };
-        let state = match revision {
-            Some(name) => {
-                let start = Revision::open(Arc::new(Repository::discover(folder)?), name)?;
-                let root = successors(Some(start), Revision::parent_folder).find(|candidate| is_root(candidate));
-                State::Revision(root.ok_or_else(|| SourceError::NotACheckoutAt(name.to_owned()))?)
-            }
-            None => {
-                let mut candidates = folder.ancestors().map(|root| WorkTree { root: root.to_owned() });
-                let tree = candidates.find(|candidate| is_root(candidate)).ok_or(SourceError::NotACheckout)?;
-                let root = tree.root.clone();
-                let head =
-                    thread::spawn(move || Revision::open(Arc::new(Repository::discover(&root).ok()?), "HEAD").ok());
-                State::WorkTree { tree, head: Mutex::new(Some(head)), read: Mutex::default() }
-            }
-        };
+        let folder = Self::folder_at(folder)?;
+        if let Some(name) = revision {
+            return Self::of_revision(Arc::new(Repository::discover(&folder)?), name, is_root);
+        }
+        let mut candidates = folder.ancestors().map(|root| WorkTree { root: root.to_owned() });
+        let tree = candidates.find(|candidate| is_root(candidate)).ok_or(SourceError::NotACheckout)?;
+        let root = tree.root.clone();
+        let head = thread::spawn(move || Revision::open(Arc::new(Repository::discover(&root).ok()?), "HEAD").ok());
+        let state = State::WorkTree { tree, head: Mutex::new(Some(head)), read: Mutex::default() };
         Ok(Self { state, unreadable: Mutex::default() })
+    }
+
+    pub fn of_revision(
+        repository: Arc<Repository>,
+        name: &str,
+        is_root: fn(&dyn Files) -> bool,
+    ) -> Result<Self, SourceError> {
+        let root = successors(Some(Revision::open(repository, name)?), Revision::parent_folder)
+            .find(|candidate| is_root(candidate));
+        let state = State::Revision(root.ok_or_else(|| SourceError::NotACheckoutAt(name.to_owned()))?);
+        Ok(Self { state, unreadable: Mutex::default() })
+    }
+
+    /// The folder that `path` is, or that holds it.
+    pub fn folder_at(path: &Path) -> Result<PathBuf, SourceError> {
+        let mut folder = path.canonicalize().map_err(|error| SourceError::NoFolder(error.kind()))?;
+        if !folder.is_dir() {
+            folder.pop();
+        }
+        Ok(folder)
+    }
+
+    /// What names a file's content, where that is known without reading it.
+    pub fn known_id(&self, path: &RepoPath) -> Option<ObjectId> {
+        if let State::Revision(revision) = &self.state { revision.blob_id(path).ok() } else { None }
+    }
+
+    /// The same for each file of a folder.
+    pub fn known_ids(&self, folder: &str) -> Option<Vec<(String, ObjectId)>> {
+        if let State::Revision(revision) = &self.state { Some(revision.blob_ids(folder)) } else { None }
     }
 
     fn files(&self) -> &dyn Files {

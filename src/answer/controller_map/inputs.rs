@@ -27,7 +27,7 @@ impl<'a> Drawing<'_, '_, 'a> {
             let (Some(flag), input) = (self.run.flag(name), Input::Flag(name)) else { continue };
             let effects =
                 trails.iter().filter_map(|(_, effect)| effect.as_ref()).unique().map(|effect| format!(": {effect}"));
-            self.rows.add(Role::Flag, flag.entry.definition.site, format!("{input}{}", effects.format("")));
+            self.rows.add(Role::Flag, flag.site(), format!("{input}{}", effects.format("")));
             for step in trails.iter().flat_map(|(trail, _)| trail.steps(Some(input)).into_iter().rev()) {
                 let target = match step.kind {
                     _ if !self.run.owns(step.site) => continue,
@@ -77,7 +77,7 @@ impl<'a> Drawing<'_, '_, 'a> {
     pub(super) fn gates(&mut self) {
         let reads = self.run.record.uses.iter().filter(|found| matches!(found.kind, UseKind::GateRead));
         let reads = reads.filter_map(|read| Some((read.trail.inputs().first()?.gate()?, read))).into_group_map();
-        for gate in Gate::all(self.run.machine).into_iter().sorted_by_key(|gate| gate.name) {
+        for gate in Gate::all(self.run.machine) {
             let Some(reads) = reads.get(gate.name) else { continue };
             self.rows.add(Role::Gate, gate.site, gate.to_string());
             for read in reads {

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::map::{Map, Maps, Role, Rows};
 use super::{Checkout, Error};
-use crate::model::command::{Command, Depth};
+use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::run::Run;
 use crate::model::startup::Startup;
 use crate::program::Site;
@@ -39,7 +39,9 @@ struct Drawing<'d, 'r, 'a> {
 
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full: bool) -> Result<Maps, Error> {
     let components = checkout.chosen_with_controllers(component)?;
-    let found = checkout.with_commands(&components, Depth::Whole, |command| map_of(checkout, command, name, is_full));
+    let found = checkout.with_commands(&components, Depth::Whole, LibraryFlags::Skip, |command| {
+        map_of(checkout, command, name, is_full)
+    });
     let (maps, others): (Vec<_>, Vec<_>) = found.into_iter().partition_result();
     match others.iter().flatten().map(String::as_str).collect_vec() {
         _ if !maps.is_empty() => Ok(Maps::new("controller", maps, &COMPARED)),

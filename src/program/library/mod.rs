@@ -21,6 +21,15 @@ pub const CONTROLLER_RUNTIME: &str = "sigs.k8s.io/controller-runtime";
 const SETS: &str = "k8s.io/apimachinery/pkg/util/sets";
 const FEATURE_GATE: &str = "k8s.io/component-base/featuregate";
 
+/// Importing the first package links the second, which adds flags to the process's own flag set.
+pub const FLAGS_ON_IMPORT: [(&str, &str); 4] = [
+    (CONTROLLER_RUNTIME, KUBECONFIG),
+    (KUBECONFIG, KUBECONFIG),
+    ("sigs.k8s.io/controller-runtime/pkg/manager", KUBECONFIG),
+    ("k8s.io/component-base/version/verflag", "k8s.io/component-base/version/verflag"),
+];
+const KUBECONFIG: &str = "sigs.k8s.io/controller-runtime/pkg/client/config";
+
 /// The methods through which libraries call an object that they are handed: reconcilers, runnables, informer and
 /// event handlers, rate limiters, transports, jobs and heaps.
 pub const CALLED_METHODS: &[&str] = &[

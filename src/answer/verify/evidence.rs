@@ -1,0 +1,152 @@
+//! What the user supplied, and which component it is about.
+
+use itertools::Itertools;
+
+use super::prediction::Word;
+use crate::answer::Error;
+use crate::answer::test_rows::shell_line;
+use crate::manifest::{self, Container};
+use crate::model::component::Component;
+use crate::supplied::binary::{self, BuildInfo};
+use crate::supplied::log::{self, Ending};
+use crate::supplied::run::{Run, runs};
+use crate::supplied::workload::{self, Workload};
+use crate::supplied::{Input, InputLine};
+
+#[derive(Default)]
+pub struct Request {
+    pub component: Option<String>,
+    /// Controllers to look for.
+    pub names: Vec<String>,
+    /// They follow those of the manifest.
+    pub arguments: Vec<String>,
+    pub manifest: Option<Input>,
+    pub log: Option<Input>,
+    pub binary: Option<Input>,
+}
+
+pub struct Evidence<'r> {
+    pub component: Option<String>,
+    pub deployed: Option<Deployed>,
+    pub log: Option<Logged>,
+    pub binary: Option<(&'r str, BuildInfo)>,
+    pub has_arguments: bool,
+    typed: &'r [String],
+}
+
+/// A container that runs a component.
+pub struct Deployed {
+    pub workload: Workload,
+    pub container: Container<InputLine>,
+    pub component: String,
+    pub arguments: Vec<manifest::Word<InputLine>>,
+}
+
+/// The latest start in a log.
+pub struct Logged {
+    pub run: Run,
+    pub earlier_runs: usize,
+    pub cut_off_at: Option<InputLine>,
+}
+
+impl<'r> Evidence<'r> {
+    pub fn read(request: &'r Request) -> Result<Self, Error> {
+        let binary =
+            request.binary.as_ref().map(|input| binary::read(input).map(|info| (input.name(), info))).transpose()?;
+        let log = request.log.as_ref().map(Logged::read).transpose()?.flatten();
+        let logged = log.as_ref().and_then(|log| Some(log.run.version.as_ref()?.component.clone()));
+        let built =
+            binary.as_ref().and_then(|(_, info)| Some(Component::name_of_package(info.main_package.as_deref()?)));
+        let named = request
+            .component
+            .as_deref()
+            .map(Component::full_name)
+            .into_iter()
+            .chain(logged)
+            .chain(built)
+            .unique()
+            .collect_vec();
+        if let [first, second, ..] = &named[..] {
+            return Err(Error::MixedEvidence { first: first.clone(), second: second.clone() });
+        }
+        let named = named.into_iter().next();
+        let deployed = request.manifest.as_ref().map(|input| Deployed::find(input, named.as_deref())).transpose()?;
+        Ok(Self {
+            component: named.or_else(|| Some(deployed.as_ref()?.component.clone())),
+            has_arguments: deployed.is_some() || !request.arguments.is_empty(),
+            deployed,
+            log,
+            binary,
+            typed: &request.arguments,
+        })
+    }
+
+    pub fn words(&self) -> Vec<Word<'_>> {
+        let deployed = self.deployed.iter().flat_map(|deployed| &deployed.arguments);
+        let deployed = deployed.map(|word| Word { text: &word.text, input: Some(&word.at), at: None });
+        deployed.chain(self.typed.iter().map(|text| Word { text, input: None, at: None })).collect()
+    }
+
+    /// Commands that only read.
+    pub fn missing(&self, component: &Component) -> Vec<String> {
+        let workload = self.deployed.as_ref().map(|deployed| &deployed.workload);
+        let namespace = workload.and_then(|workload| workload.namespace.as_deref()).unwrap_or("karmada-system");
+        let deployment = workload
+            .filter(|workload| workload.object.as_ref().and_then(|object| object.text(&["kind"])) == Some("Deployment"))
+            .and_then(|workload| workload.name.as_deref());
+        let (namespace, object) =
+            (format!("--namespace={namespace}"), format!("deployment/{}", deployment.unwrap_or(&component.name)));
+        let manifest = (!self.has_arguments)
+            .then(|| shell_line(["kubectl", "get", &namespace, &object, "--output=yaml"]) + " > deployment.yaml");
+        let log = self.log.is_none().then(|| shell_line(["kubectl", "logs", &namespace, &object]) + " > startup.log");
+        manifest.into_iter().chain(log).collect()
+    }
+}
+
+impl Logged {
+    fn read(input: &Input) -> Result<Option<Self>, Error> {
+        let log = log::read(input)?;
+        let mut all = runs(&log);
+        let cut_off_at = if let Ending::CutOff(at) = log.ending { Some(at) } else { None };
+        // Of several replicas, the one that took the lease says the most.
+        let leader = all.iter().rposition(|run| run.pod.is_some() && !run.reconcilers.is_empty());
+        let run = leader.map(|index| all.remove(index)).or_else(|| all.pop());
+        Ok(run.map(|run| Self { run, earlier_runs: all.len(), cut_off_at }))
+    }
+}
+
+impl Deployed {
+    /// The container of `wanted`, or else of the controller-manager, or else the only one of Karmada's.
+    fn find(input: &Input, wanted: Option<&str>) -> Result<Self, Error> {
+        let workloads = workload::read(input)?.workloads;
+        let containers = workloads
+            .iter()
+            .enumerate()
+            .flat_map(|(index, workload)| workload.containers.iter().map(move |container| (index, container)));
+        let containers = containers.filter(|(_, container)| !container.is_init).collect_vec();
+        let running = containers
+            .iter()
+            .filter_map(|&(index, container)| Some((index, container, Component::run_by(container)?)))
+            .collect_vec();
+        let names = running.iter().map(|(.., (name, _))| name.as_str()).unique().collect_vec();
+        let main = Component::main_name();
+        let chosen = match (wanted, &names[..]) {
+            (Some(name), _) | (None, &[name]) => name,
+            (None, [_, ..]) if !names.contains(&main.as_str()) => {
+                return Err(Error::SeveralComponents { file: input.name().to_owned(), names: names.join(", ") });
+            }
+            (None, _) => &main,
+        };
+        let Some((index, container, (component, arguments))) = running.iter().find(|(.., (name, _))| name == chosen)
+        else {
+            let found = containers.iter().map(|(_, container)| format!("`{}`", container.name)).unique().join(", ");
+            return Err(Error::NoContainer {
+                file: input.name().to_owned(),
+                wanted: wanted.unwrap_or("a Karmada component").to_owned(),
+                found,
+            });
+        };
+        let (container, component, arguments) = ((*container).clone(), component.clone(), arguments.to_vec());
+        Ok(Self { workload: workloads[*index].clone(), container, component, arguments })
+    }
+}

@@ -1,0 +1,66 @@
+//! What runs in this build with these arguments?
+
+mod build;
+mod describe;
+mod evidence;
+mod observed;
+pub mod prediction;
+
+use serde::Serialize;
+
+pub use evidence::Request;
+
+use super::{Answer, Error, Finding, Severity, Target};
+use crate::model::command::{Depth, LibraryFlags};
+use crate::source::Citation;
+use build::Build;
+use evidence::Evidence;
+use observed::Observed;
+use prediction::Prediction;
+
+#[derive(Serialize)]
+pub struct Verification {
+    pub component: String,
+    pub build: Build,
+    /// The names that were asked about.
+    pub names: Vec<String>,
+    /// Null when none were given, and the defaults were taken.
+    pub arguments: Option<Vec<String>>,
+    #[serde(flatten)]
+    pub prediction: Prediction,
+    pub log: Option<Observed>,
+    /// Read-only commands that collect what was not supplied.
+    pub missing_evidence: Vec<String>,
+}
+
+pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>, Error> {
+    let evidence = Evidence::read(request)?;
+    let (build, target, conflicts) = Build::identify(target, &evidence)?;
+    target.ask(|checkout| {
+        let component = match &evidence.component {
+            Some(name) => checkout.component(name)?,
+            None => checkout.main_component()?,
+        };
+        let (words, has_words) = (evidence.words(), evidence.has_arguments);
+        // Only an argument can name a library's flag.
+        let libraries = if words.is_empty() { LibraryFlags::Skip } else { LibraryFlags::Read };
+        let predicted = checkout.try_command(component, Depth::Wiring, libraries, |command| {
+            let site: Citation = command.site.cite();
+            (Prediction::make(checkout, command, has_words.then_some(&words), &request.names), site)
+        });
+        let (mut prediction, site) = predicted.map_err(Error::NoCommand)?;
+        let conflict = |message| Finding::new(Severity::Error, "build-mismatch", site.clone(), message);
+        prediction.findings.extend(conflicts.into_iter().map(conflict));
+        let log = evidence.log.as_ref().map(|log| Observed::compare(log, &mut prediction, has_words, &site));
+        prediction.findings.sort_by_key(|finding| finding.severity);
+        Ok(Verification {
+            component: component.name.clone(),
+            build,
+            names: request.names.clone(),
+            arguments: has_words.then(|| words.iter().map(|word| word.text.to_owned()).collect()),
+            prediction,
+            log,
+            missing_evidence: evidence.missing(component),
+        })
+    })
+}
