@@ -75,7 +75,7 @@ fn row(checkout: &Checkout, run: &Run, disabled_by_default: bool) -> Row {
     checkout.note(run.unresolved());
     let requirements = run.requirements();
     let (initializer, deciding_flags) = match &run.controller.start {
-        Start::Registered(_) => {
+        Start::Registered(_) | Start::Process => {
             (run.controller.initializer().map(|function| (function.symbol, function.site())), &[][..])
         }
         Start::Unregistered(found) => (Some((found.declaration, found.declaration.site())), &found.deciding_flags[..]),

@@ -100,7 +100,7 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<History, Error
 
 /// A change that came in a patch release was taken back from the next minor one, which so starts a span too.
 fn spans(releases: &[Release], inventories: &[BTreeMap<String, Arc<Inventory>>], name: &str) -> Vec<Span> {
-    let mut spans = Vec::new();
+    let (mut spans, spellings) = (Vec::new(), [name.to_owned(), name.replace('_', "-"), name.replace('-', "_")]);
     for component in inventories
         .iter()
         .rev()
@@ -110,13 +110,8 @@ fn spans(releases: &[Release], inventories: &[BTreeMap<String, Arc<Inventory>>],
     {
         let mut open: Option<(&Entry, usize)> = None;
         for (release, by_component) in releases.iter().zip(inventories) {
-            let find = |inventory: &'_ Arc<Inventory>| {
-                inventory
-                    .contains_key(name)
-                    .then_some(name.to_owned())
-                    .or_else(|| inventory.keys().find(|key| key.replace('_', "-") == name.replace('_', "-")).cloned())
-            };
-            let entry = by_component.get(component).and_then(|inventory| inventory.get(&find(inventory)?));
+            let inventory = by_component.get(component);
+            let entry = spellings.iter().find_map(|name| inventory?.get(name));
             let goes_on = |span: &Span| {
                 span.from.0.patch == 0 || (span.from.0.major, span.from.0.minor) == (release.0.major, release.0.minor)
             };

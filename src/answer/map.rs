@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::document::{Cell, Document};
+use super::survey::Part;
 use crate::program::Site;
 use crate::source::Citation;
 
@@ -14,6 +15,7 @@ use crate::source::Citation;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
+    Definition,
     Registration,
     Default,
     Initializer,
@@ -25,7 +27,14 @@ pub enum Role {
     Context,
     Injected,
     Flag,
+    Option,
+    Validation,
     Propagation,
+    Guard,
+    Use,
+    Logged,
+    Read,
+    Effect,
     Gate,
     Index,
     Metric,
@@ -45,7 +54,14 @@ impl Role {
             Self::Reconciler | Self::Leadership => "Reconcilers",
             Self::Watch | Self::Predicate => "Watches and predicates",
             Self::Context | Self::Injected => "Injected",
+            Self::Definition => "Definition",
             Self::Flag => "Flags",
+            Self::Option => "Option fields",
+            Self::Validation => "Validation",
+            Self::Guard => "Guards",
+            Self::Use | Self::Logged => "Uses",
+            Self::Read => "Reads",
+            Self::Effect => "What it switches",
             Self::Propagation => "Copies on the way",
             Self::Gate => "Feature gates",
             Self::Index => "Field indexes",
@@ -74,9 +90,35 @@ pub struct Map {
     pub name: String,
     /// What has no place to cite, such as what is absent or not reached.
     pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub reach: Option<Reach>,
     pub items: Vec<Item>,
     /// `go test` commands, narrowest first.
     pub commands: Vec<String>,
+}
+
+/// A component's controllers, by whether a flag or gate bears on them.
+#[derive(Serialize)]
+pub struct Reach {
+    pub reaches: Vec<String>,
+    pub does_not_reach: Vec<String>,
+}
+
+impl Reach {
+    /// `None` for a component without controllers.
+    pub fn of<T>(parts: &[Part<T>], is_reached: impl Fn(&T) -> bool) -> Option<Self> {
+        let named = |wanted| {
+            parts
+                .iter()
+                .filter(|part| is_reached(&part.found) == wanted)
+                .filter_map(|part| part.controller.clone())
+                .collect()
+        };
+        parts
+            .iter()
+            .any(|part| part.controller.is_some())
+            .then(|| Self { reaches: named(true), does_not_reach: named(false) })
+    }
 }
 
 /// A map being drawn. Rows of one role at one place become one item.
@@ -85,10 +127,26 @@ pub struct Rows {
     /// Each place with the order in which it was first added, and its labels.
     rows: BTreeMap<(Role, Citation), (usize, Vec<String>)>,
     pub notes: Vec<String>,
+    pub reach: Option<Reach>,
     pub commands: Vec<String>,
 }
 
 impl Rows {
+    /// The rows of several parts of one map.
+    pub fn merged<'r>(parts: impl IntoIterator<Item = &'r Self>) -> Self {
+        let mut all = Self::default();
+        for ((role, at), (_, labels)) in
+            parts.into_iter().flat_map(|part| part.rows.iter().sorted_by_key(|(_, (position, _))| position))
+        {
+            labels.iter().for_each(|label| all.cite(*role, at.clone(), label));
+        }
+        all
+    }
+
+    pub fn places(&self, role: Role) -> impl Iterator<Item = &Citation> {
+        self.rows.keys().filter(move |(found, _)| *found == role).map(|(_, at)| at)
+    }
+
     pub fn add(&mut self, role: Role, site: Site, label: impl Into<String>) {
         self.cite(role, site.cite(), label);
     }
@@ -102,20 +160,30 @@ impl Rows {
     }
 
     pub fn has(&self, role: Role) -> bool {
-        self.rows.keys().any(|(found, _)| *found == role)
+        self.places(role).next().is_some()
     }
 
     pub fn into_map(self, component: &str, name: &str) -> Map {
         let ordered = self.rows.into_iter().sorted_by_key(|((role, _), (position, _))| (*role, *position));
-        let items = ordered.map(|((role, at), (_, labels))| Item { role, label: labels.join("; "), at }).collect();
+        let items = ordered
+            .map(|((role, at), (_, labels))| Item { role, label: unconditional(&labels).join("; "), at })
+            .collect();
         Map {
             component: component.to_owned(),
             name: name.to_owned(),
             notes: self.notes,
+            reach: self.reach,
             items,
             commands: self.commands,
         }
     }
+}
+
+/// Of labels that differ only in their conditions, the one that has none says it all.
+fn unconditional(labels: &[String]) -> impl Iterator<Item = &String> {
+    labels
+        .iter()
+        .filter(|label| !label.split_once(" when ").is_some_and(|(start, _)| labels.iter().any(|other| other == start)))
 }
 
 #[derive(Serialize)]
@@ -157,6 +225,11 @@ impl Report for Maps {
         for map in &self.maps {
             document.title(format!("{} `{}` in {}", self.kind, map.name, map.component));
             map.notes.iter().for_each(|note| document.text(note));
+            if let Some(Reach { reaches, does_not_reach }) = &map.reach {
+                let names = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+                document.text(format!("Controllers that it reaches: {}.", names(reaches)));
+                document.text(format!("Controllers that it does not: {}.", names(does_not_reach)));
+            }
             for (heading, items) in &map.items.iter().chunk_by(|item| item.role.heading()) {
                 document.heading(heading);
                 document.places(items.map(|item| (&item.at, &item.label)));

@@ -6,7 +6,7 @@ use super::map::{Role, Rows};
 use super::wording::{count, excerpt, some_of};
 use crate::model::e2e::Spec;
 use crate::model::unit_test::tests_mentioning;
-use crate::program::{Resolver, Site, Symbol};
+use crate::program::{Program, Resolver, Site, Symbol};
 use crate::source::Citation;
 
 /// A command that runs these tests of a package.
@@ -38,7 +38,31 @@ pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     words.into_iter().map(|word| quoted(word.as_ref())).join(" ")
 }
 
+/// A declaration, named so that it can pass from one thread to another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Subject {
+    folder: String,
+    receiver: String,
+    name: String,
+}
+
+impl Subject {
+    pub fn of(symbol: Symbol) -> Self {
+        let receiver = symbol.decl.receiver().map(|receiver| receiver.type_name.to_string()).unwrap_or_default();
+        Self { folder: symbol.folder().to_owned(), receiver, name: symbol.name().to_owned() }
+    }
+
+    pub fn find<'a>(&'a self, names: &Resolver<'a>) -> Option<Symbol<'a>> {
+        names.in_package(names.program.package(&self.folder), &self.receiver, &self.name)
+    }
+}
+
 impl Rows {
+    pub fn add_unit_tests_of<'s>(&mut self, program: &'s Program, subjects: impl Iterator<Item = &'s Subject>) {
+        let names = Resolver::new(program);
+        self.add_unit_tests(&names, &subjects.unique().filter_map(|subject| subject.find(&names)).collect_vec());
+    }
+
     /// One row for each file with tests of `subjects`. The first subject's package comes first.
     pub fn add_unit_tests<'a>(&mut self, names: &Resolver<'a>, subjects: &[Symbol<'a>]) {
         let mut whole_packages = Vec::new();

@@ -90,6 +90,25 @@ pub enum Trace {
         #[command(flatten)]
         scope: Scope,
     },
+
+    /// Follow a flag from its binding to each use
+    #[command(after_help = "Examples:\n  karmap trace flag NAME\n  karmap trace flag --NAME --component agent")]
+    Flag {
+        /// With or without its dashes
+        #[arg(allow_hyphen_values = true)]
+        name: String,
+        #[command(flatten)]
+        scope: Scope,
+    },
+
+    /// Show where a feature gate is read, and what it turns on
+    #[command(after_help = "Examples:\n  karmap trace gate NAME\n  karmap trace gate NAME --component scheduler")]
+    Gate {
+        /// As --feature-gates takes it
+        name: String,
+        #[command(flatten)]
+        scope: Scope,
+    },
 }
 
 #[derive(Args)]

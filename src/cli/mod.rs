@@ -77,6 +77,12 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
             let question = history::Question { kind, name, component: only.name(), progress: &show_progress };
             print(format, target.ask(|checkout| history::answer(checkout, &question)))
         }
+        Question::Trace(Trace::Flag { name, scope }) => {
+            print(format, target.ask(|checkout| answer::flag_map::answer(checkout, name, scope.only.name(), scope.all)))
+        }
+        Question::Trace(Trace::Gate { name, scope }) => {
+            print(format, target.ask(|checkout| answer::gate_map::answer(checkout, name, scope.only.name())))
+        }
         Question::Trace(Trace::Controller { name, scope }) => print(
             format,
             target.ask(|checkout| answer::controller_map::answer(checkout, name, scope.only.name(), scope.all)),

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use super::component::Component;
 use super::flag::Flag;
 use super::manager;
-use crate::program::library::{COBRA, FLAGS_ON_IMPORT, FlagEntry, PFLAG};
-use crate::program::{Follow, Invocation, Machine, Program, Shape, Site, Term, Type, Value};
+use crate::program::library::{COBRA, FLAGS_ON_IMPORT, FlagEntry, PFLAG, is_flag_set};
+use crate::program::{Follow, Invocation, Machine, Program, Shape, Site, Term, Value};
 use crate::source::{RepoPath, Unresolved};
 
 /// How much of a component is run.
@@ -137,10 +137,6 @@ fn executed_command<'a>(term: &Term<'a>) -> Option<(Value<'a>, Site<'a>)> {
         CLI if term.name.starts_with("Run") => Some((term.arg(0), term.site)),
         _ => None,
     }
-}
-
-fn is_flag_set(value: &Value) -> bool {
-    matches!(value.ty, Type::Library(&(PFLAG, "FlagSet")))
 }
 
 impl Depth {

@@ -85,11 +85,15 @@ impl Component {
         site.file.path.is_under(&self.folder)
     }
 
-    /// Its `main` package and those directly below it.
+    /// Its `main` package and those below it.
     pub fn packages<'p>(&self, program: &'p Program) -> impl Iterator<Item = &'p Package> + use<'p> {
-        let inner = program.snapshot.entries(&self.folder).into_iter().filter(|entry| entry.is_folder);
-        let folders = [self.folder.clone()].into_iter().chain(inner.map(|entry| entry.path.to_string()));
-        folders.map(|folder| program.package(&folder)).collect::<Vec<_>>().into_iter()
+        program
+            .snapshot
+            .folders_from(&self.folder)
+            .iter()
+            .map(|folder| program.package(folder))
+            .collect::<Vec<_>>()
+            .into_iter()
     }
 
     /// False when the command cannot run controllers, because its text names no constructor of a manager.

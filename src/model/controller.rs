@@ -23,6 +23,8 @@ pub enum Start<'a> {
     /// The dispatcher's call of its initializer.
     Registered(Call<'a>),
     Unregistered(Unregistered<'a>),
+    /// Not a controller: all else that the process does.
+    Process,
 }
 
 /// An object that the command hands to the manager itself.
@@ -62,6 +64,10 @@ impl<'a> Startup<'a> {
             named.into_iter().sorted_by_key(|controller| controller.name).dedup_by(|a, b| a.name == b.name).collect(),
             unnamed,
         )
+    }
+
+    pub fn process(&self) -> Controller<'a> {
+        Controller { name: "", site: self.command.site, start: Start::Process }
     }
 
     /// The registered controllers, then the others.

@@ -29,7 +29,7 @@ impl FlagDocs {
         let mut starts = self.flags().skip_while(|(name, _)| *name != flag).filter_map(|(_, at)| at.line());
         let lines = starts.next()?..starts.next().unwrap_or(u32::MAX);
         let has_it =
-            |line: &str| line.split(|c: char| c.is_whitespace() || ",.'\"".contains(c)).any(|found| found == word);
+            |line: &str| line.split(|c: char| c.is_whitespace() || ",.='\"".contains(c)).any(|found| found == word);
         self.text
             .lines()
             .zip(1..)

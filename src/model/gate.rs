@@ -7,13 +7,14 @@ use itertools::Itertools;
 use super::command::Command;
 use super::flag::{Flag, GATES};
 use crate::program::library::GateDefinition;
-use crate::program::{Machine, Site, Value};
+use crate::program::{Machine, Site, Symbol, Value};
 
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
     pub name: &'a str,
     /// Its entry in the table of gates.
     pub site: Site<'a>,
+    pub constant: Option<Symbol<'a>>,
     pub default: Option<bool>,
     /// `Alpha`, `Beta`, `GA` or `Deprecated`.
     pub stage: Option<&'a str>,
@@ -63,6 +64,7 @@ impl<'a> Gate<'a> {
         Some(Self {
             name: machine.resolve_library_value(definition.name).as_str()?,
             site: definition.site,
+            constant: definition.name.as_text().and_then(|text| text.constant),
             default: switch("Default"),
             stage: spec.field("PreRelease").map_or(Some("GA"), |stage| Some(stage.term()?.name)),
             is_locked: switch("LockToDefault") == Some(true),

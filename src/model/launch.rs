@@ -109,7 +109,7 @@ impl<'a> Launch<'a> {
         };
         let is_open = |controller: &Controller<'a>| match &controller.start {
             Start::Registered(call) => Guard::chain(call.context.guards).any(|guard| guard.trail.has_inputs()),
-            Start::Unregistered(_) => false,
+            _ => false,
         };
         self.startup.examine(&controller, |run| {
             let state = run
@@ -269,7 +269,8 @@ fn rejection<'a>(startup: &Startup<'a>, arguments: &Arguments<'a>) -> Option<Ref
         .uses
         .iter()
         .filter(|found| matches!(found.kind, UseKind::Condition(_)) && is_just_above(found.site));
-    let inputs = tests.max_by_key(|found| found.site.line).map_or(&[][..], |found| found.trail.inputs());
+    let tested = tests.max_by_key(|found| found.site.line).map_or(&[][..], |found| found.trail.inputs());
+    let inputs = args.iter().map(|arg| arg.trail.inputs()).find(|quoted| !quoted.is_empty()).unwrap_or(tested);
     let flags = inputs.iter().filter_map(|input| input.flag()).collect_vec();
     let index = flags.iter().find_map(|flag| arguments.of(flag).next_back()).map(|given| given.index);
     let message = args

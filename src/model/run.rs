@@ -10,7 +10,7 @@ use super::component::Component;
 use super::controller::{Controller, Start};
 use super::flag::Flag;
 use super::manager::{Manager, Setting};
-use super::reconciler::Reconciler;
+use super::reconciler::{Reconciler, handed_object};
 use super::startup::Startup;
 use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Site, Symbol, Term, Value};
 use crate::source::Unresolved;
@@ -40,12 +40,18 @@ impl<'a> Startup<'a> {
         let Self { command, record: startup, manager, .. } = self;
         let (component, flags, depth) = (command.component, &command.flags[..], command.depth);
         command.machine.apart(|machine| {
-            let started = start(machine, controller);
+            let is_process = matches!(controller.start, Start::Process);
+            let started = start(machine, controller, startup);
             if depth == Depth::Whole {
-                machine.run_callbacks();
+                // What the command hands to the manager is a controller of its own.
+                machine.run_callbacks(|term| {
+                    !is_process
+                        || handed_object(term)
+                            .is_none_or(|object| object.function().is_some() || object.term().is_some())
+                });
             }
             let record = &machine.take_record();
-            let reconcilers = Reconciler::all(machine, record);
+            let reconcilers = if is_process { Vec::new() } else { Reconciler::all(machine, record) };
             let own_folders =
                 reconcilers.iter().filter_map(|found| found.declaration).map(Symbol::folder).unique().collect();
             let (graph, conditions, manager) = (CallGraph::new(record), record.conditions(), manager.as_ref());
@@ -71,8 +77,12 @@ impl<'a> Startup<'a> {
     }
 }
 
-fn start<'a>(machine: &mut Machine<'a>, controller: &Controller<'a>) -> Value<'a> {
+fn start<'a>(machine: &mut Machine<'a>, controller: &Controller<'a>, startup: &Record<'a>) -> Value<'a> {
     match &controller.start {
+        Start::Process => {
+            machine.record = startup.clone();
+            Value::UNKNOWN
+        }
         Start::Registered(call) => machine.repeat(call).map_or(Value::UNKNOWN, |results| results.result(0)),
         Start::Unregistered(unregistered) => {
             unregistered.method_calls.iter().for_each(|call| _ = machine.repeat(call));
@@ -88,6 +98,7 @@ impl<'a> Run<'_, 'a> {
         match &self.controller.start {
             Start::Registered(_) => self.started.implies(true).iter().copied().collect(),
             Start::Unregistered(unregistered) => unregistered.facts.clone(),
+            Start::Process => BTreeSet::new(),
         }
     }
 

@@ -66,6 +66,11 @@ impl<'a> Watch<'a> {
         Some(watch)
     }
 
+    /// Whether this is the `For` of a kind, written `Kind.group`.
+    pub fn reconciles(&self, group_kind: &str) -> bool {
+        self.relation == Relation::Reconciles && self.kind.map(|kind| kind.name) == group_kind.split('.').next()
+    }
+
     fn add_predicates(&mut self, machine: &Machine<'a>, arg: Value<'a>) {
         let package = match arg.shape {
             Shape::Foreign(term) if term.name == "WithPredicates" => {

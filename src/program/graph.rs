@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{At, Call, Context, Record, Symbol};
+use super::{ActivationId, At, Call, Context, Guard, Record, Symbol};
 
 pub struct CallGraph<'r, 'a> {
     record: &'r Record<'a>,
@@ -34,6 +34,23 @@ impl<'r, 'a> CallGraph<'r, 'a> {
             }
         }
         found
+    }
+
+    /// The activations in which, or under which, one of `contexts` lies.
+    pub fn activations_leading_to(&self, contexts: impl IntoIterator<Item = Context<'a>>) -> FxHashSet<ActivationId> {
+        let (mut found, mut pending) = (FxHashSet::default(), Vec::from_iter(contexts));
+        while let Some(context) = pending.pop() {
+            if context.activation.is_some_and(|activation| found.insert(activation)) {
+                pending.extend(self.callers(context).iter().map(|call| call.context));
+            }
+        }
+        found
+    }
+
+    /// The undecided conditions on the first way to `context`, innermost first.
+    pub fn guards_of(&self, context: Context<'a>) -> impl Iterator<Item = &'a Guard<'a>> {
+        let contexts = [context].into_iter().chain(self.first_way_to(context).map(|call| call.context));
+        contexts.flat_map(|context| Guard::chain(context.guards))
     }
 
     /// The calls by which `context` was first reached, innermost first.

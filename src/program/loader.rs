@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
+use itertools::Itertools;
+use rayon::prelude::*;
 
-use super::package::Package;
+use super::package::{Package, Unit};
 use crate::golang::GoFile;
 use crate::source::{ObjectId, RepoPath, Snapshot, Unresolved};
 
@@ -12,6 +14,7 @@ use crate::source::{ObjectId, RepoPath, Snapshot, Unresolved};
 pub struct Program<'s> {
     pub snapshot: &'s Snapshot,
     module: String,
+    own_folders: OnceLock<Vec<String>>,
     shared: Option<&'s FileCache>,
     /// By folder.
     packages: FrozenMap<String, Box<OnceLock<Package>>>,
@@ -50,6 +53,7 @@ impl<'s> Program<'s> {
         Self {
             snapshot,
             module: module.unwrap_or_default().trim_matches('"').to_owned(),
+            own_folders: OnceLock::new(),
             shared: None,
             packages: FrozenMap::new(),
         }
@@ -96,6 +100,34 @@ impl<'s> Program<'s> {
     pub fn package(&self, folder: &str) -> &Package {
         let slot = self.packages.get(folder).unwrap_or_else(|| self.packages.insert(folder.to_owned(), Box::default()));
         slot.get_or_init(|| Package::load(self, folder, self.import_path(folder)))
+    }
+
+    /// Every package of the module, by folder. This reads all of their files but the tests.
+    pub fn own_packages(&self) -> Vec<&Package> {
+        let folders = self.own_folders.get_or_init(|| {
+            // The folders that Go's own tools pass over.
+            let is_read = |name: &str| !(name.starts_with(['.', '_']) || name == "vendor" || name == "testdata");
+            let top =
+                self.snapshot.entries("").into_iter().filter(|entry| entry.is_folder && is_read(entry.path.name()));
+            let files = top
+                .flat_map(|entry| self.snapshot.files_under(entry.path.as_str()))
+                .filter(|path| path.name().ends_with(".go"));
+            files
+                .map(|path| path.folder().to_owned())
+                .sorted()
+                .dedup()
+                .filter(|folder| folder.split('/').all(is_read))
+                .collect()
+        });
+        folders.par_iter().map(|folder| self.package(folder)).collect()
+    }
+
+    /// The module's files whose text has `word`. Large generated files are left out.
+    pub fn units_mentioning(&self, word: &str, includes_tests: bool) -> Vec<Unit<'_>> {
+        let units = self.own_packages().into_par_iter().flat_map_iter(|package| {
+            package.units().chain(includes_tests.then(|| package.test_units(self)).into_iter().flatten())
+        });
+        units.filter(|unit| unit.file.go.text().contains(word)).collect()
     }
 
     /// What did not parse, among the Go code read so far.

@@ -91,7 +91,7 @@ pub struct Construction<'a> {
     pub value: Value<'a>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Record<'a> {
     /// One for each run of a function. Calls with like arguments share a run.
     pub activations: Vec<&'a Function<'a>>,
@@ -103,6 +103,8 @@ pub struct Record<'a> {
     pub library_calls: Vec<LibraryCall<'a>>,
     pub uses: Vec<Use<'a>>,
     pub transfers: Vec<Transfer<'a>>,
+    /// Functions put in a map under a known key.
+    pub registrations: Vec<(At<'a>, &'a str)>,
     pub constructions: Vec<Construction<'a>>,
     pub unresolved: Vec<(Context<'a>, Unresolved)>,
 }

@@ -122,6 +122,12 @@ impl<'a> Term<'a> {
         self.args.and_then(|args| args.get(index)).copied().unwrap_or(Value::UNKNOWN)
     }
 
+    /// `rate.NewLimiter`, or just `Wait` for a method.
+    pub fn label(&self) -> String {
+        let package = self.package.rsplit('/').next().filter(|_| self.receiver.is_none());
+        package.map_or_else(|| self.name.to_owned(), |package| format!("{package}.{}", self.name))
+    }
+
     /// This term, the one that it is a member of, and so on.
     pub fn chain(&'a self) -> impl Iterator<Item = &'a Self> {
         successors(Some(self), |term| term.receiver?.term())

@@ -108,6 +108,12 @@ impl Snapshot {
         entries
     }
 
+    /// A folder and those at any depth under it.
+    pub fn folders_from(&self, folder: &str) -> Vec<String> {
+        let inner = self.entries(folder).into_iter().filter(|entry| entry.is_folder);
+        [folder.to_owned()].into_iter().chain(inner.flat_map(|entry| self.folders_from(entry.path.as_str()))).collect()
+    }
+
     /// The files at any depth under a folder, sorted, without those that git ignores.
     pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
         let mut files = self.files().files_under(folder);

@@ -28,7 +28,13 @@ impl<'a> Drawing<'_, '_, 'a> {
             let effects =
                 trails.iter().filter_map(|(_, effect)| effect.as_ref()).unique().map(|effect| format!(": {effect}"));
             self.rows.add(Role::Flag, flag.site(), format!("{input}{}", effects.format("")));
-            for step in trails.iter().flat_map(|(trail, _)| trail.steps(Some(input)).into_iter().rev()) {
+            // Calls with like arguments share a run, so a second copy is on the way to no use of its own.
+            let copies_here =
+                self.run.record.transfers.iter().filter(|transfer| {
+                    transfer.step.copied == Copied::Setting && transfer.trail.inputs().contains(&input)
+                });
+            let on_the_way = trails.iter().flat_map(|(trail, _)| trail.steps(Some(input)).into_iter().rev());
+            for step in on_the_way.chain(copies_here.map(|transfer| transfer.step)) {
                 let target = match step.kind {
                     _ if !self.run.owns(step.site) => continue,
                     StepKind::Field { name, .. } => format!("`{name}`"),

@@ -21,6 +21,7 @@ impl<'a> Drawing<'_, '_, 'a> {
                 let default = if disabled.is_some() { "off by default: `*` leaves it out" } else { "on by default" };
                 self.rows.add(Role::Default, disabled.flatten().unwrap_or(controller.site), default);
             }
+            Start::Process => {}
             Start::Unregistered(found) => {
                 let flags = found.deciding_flags.iter().map(|flag| format!("--{flag} asks for it"));
                 let conditions = when(needs.iter().map(ToString::to_string).chain(flags));
@@ -50,7 +51,10 @@ impl<'a> Drawing<'_, '_, 'a> {
         let election = run.manager.and_then(|manager| Some((manager.site, manager.leader_election()?)));
         for reconciler in &run.reconcilers {
             let (name, conditions) = (reconciler.type_name(), when(run.conditions_at(reconciler.at)));
-            if let Some(declaration) = reconciler.declaration {
+            if let Some(declaration) = reconciler
+                .declaration
+                .filter(|found| rows.places(Role::Reconciler).all(|at| *at != found.site().cite()))
+            {
                 let what = if reconciler.reconciles { "reconciler" } else { "runnable" };
                 rows.add(Role::Reconciler, declaration.site(), format!("{what} `{name}`{conditions}"));
             }

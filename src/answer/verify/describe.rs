@@ -80,6 +80,9 @@ impl Observed {
             Some(Lease::Attempted) => "The lease was not acquired. \"Started\" is logged before leader election, so this replica may be on standby.",
             None => "The log says nothing of a lease. \"Started\" is logged before leader election, and alone proves only setup.",
         });
-        document.text(format!("The workers of {} began.", count(self.working.len(), "reconciler")));
+        document.text(match self.working.len() {
+            0 => "No reconciler logged that its workers began.".to_owned(),
+            working => format!("The workers of {} began.", count(working, "reconciler")),
+        });
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use format::{duration_text, float_text};
 pub use gates::GateDefinition;
-pub use pflag::{FlagDefinition, FlagEntry};
+pub use pflag::{FlagDefinition, FlagEntry, is_flag_set};
 
 use super::{At, Machine, Program, Shape, Site, Term, Value};
 

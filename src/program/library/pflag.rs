@@ -42,7 +42,7 @@ pub struct FlagEntry<'a> {
 impl<'a> Machine<'a> {
     /// The local and then the persistent flags of a `*cobra.Command`.
     pub fn flags_of(&self, command: Value<'a>) -> Vec<FlagEntry<'a>> {
-        let sets = ["Flags", "PersistentFlags"].into_iter().filter_map(|name| self.pointee(command).field(name));
+        let sets = ["flags", "pflags"].into_iter().filter_map(|name| self.pointee(command).field(name));
         let entry = |item: &&'a Item<'a>| {
             let flag = self.pointee(item.value.alternatives(self.arena).next()?);
             let text = |name| flag.field(name).and_then(Value::as_str).filter(|text| !text.is_empty());
@@ -58,6 +58,10 @@ impl<'a> Machine<'a> {
         };
         sets.flat_map(|set| self.items(set)).filter_map(entry).collect()
     }
+}
+
+pub fn is_flag_set(value: &Value) -> bool {
+    matches!(value.ty, Type::Library(&(PFLAG, "FlagSet")))
 }
 
 fn new_set<'a>(machine: &mut Machine<'a>) -> Value<'a> {
@@ -103,7 +107,8 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
     let first = term.arg(0);
     match (term.name, term.receiver.map(|receiver| receiver.shape)) {
         ("Flags" | "PersistentFlags", Some(Shape::Pointer(command))) => {
-            return Some(set_at(machine, command.then(machine.arena, Hop::Field(term.name))));
+            let field = if term.name == "Flags" { "flags" } else { "pflags" };
+            return Some(set_at(machine, command.then(machine.arena, Hop::Field(field))));
         }
         _ if term.package == COBRA => return None,
         ("NewFlagSet", None) => return Some(new_set(machine)),

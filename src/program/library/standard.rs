@@ -34,6 +34,10 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         ("fmt", "Errorf") | ("errors" | "github.com/pkg/errors", "New" | "Errorf") => {
             return Some(Value::of(Shape::Failure(term)));
         }
+        ("fmt", "Sprintf") if machine.names.reads_flag_libraries.get() => {
+            let resolved = args.iter().map(|arg| machine.resolve_library_value(*arg)).collect_vec();
+            return format::sprintf(machine, term.site, &resolved);
+        }
         ("fmt", "Sprintf") => return format::sprintf(machine, term.site, args),
         ("time", "Duration") => {
             Value { shape: first.as_int().map_or(Shape::Unknown, Shape::Int), ty: DURATION, ..first }

@@ -33,6 +33,9 @@ impl<'a> Machine<'a> {
         };
         let step = &*self.arena.alloc(Step { site: at.site, kind, source: frame.source(source), copied });
         match kind {
+            StepKind::Entry { key: Some(key) } if copied == Copied::Function => {
+                self.record.registrations.push((at, key))
+            }
             _ if !carried.has_inputs() => {}
             StepKind::Field { owner, name }
                 if !matches!(self.names.underlying(self.names.pointee(owner)), Form::Struct(..)) =>

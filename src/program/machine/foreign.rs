@@ -12,6 +12,15 @@ impl<'a> Machine<'a> {
         args: &[Value<'a>],
         spreads: bool,
     ) -> Value<'a> {
+        // A library's variable that is handed a flag set may come from a package that never mentions flags.
+        if let Some(receiver) =
+            callee.receiver.filter(|_| self.names.reads_flag_libraries.get() && args.iter().any(library::is_flag_set))
+            && let resolved @ Value { shape: Shape::Pointer(_), .. } = self.resolve_library_value(receiver)
+            && self.names.has_method(resolved.ty, callee.name)
+        {
+            let method = self.method(at, resolved, callee.name);
+            return self.apply(at, method, args);
+        }
         let args = Some(&*self.arena.alloc_slice_copy(&self.spread(args, spreads)));
         let term = &*self.arena.alloc(match callee.args {
             None => Term { args, site: at.site, ..*callee },
@@ -64,10 +73,10 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs the callbacks and goroutines that the recorded startup code left behind.
-    pub fn run_callbacks(&mut self) {
+    pub fn run_callbacks(&mut self, accepts: impl Fn(&'a Term<'a>) -> bool) {
         let mut pending: Vec<_> =
             self.record.goroutines.drain(..).map(|call| (call.at(), call.callee, call.args)).collect();
-        for call in self.record.library_calls.clone() {
+        for call in self.record.library_calls.clone().into_iter().filter(|call| accepts(call.term)) {
             let callbacks = self.callbacks_of(call.at(), call.term);
             pending.extend(callbacks.into_iter().map(|callback| (call.at(), callback, &[][..])));
         }

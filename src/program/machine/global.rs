@@ -86,12 +86,15 @@ impl<'a> Machine<'a> {
         if !self.globals.initialized.insert(ptr::from_ref(package)) {
             return;
         }
-        let program = self.names.program;
+        let (program, reads_libraries) = (self.names.program, self.names.reads_flag_libraries.get());
         for unit in package.units().filter(|unit| unit.file.go.import_text().any(|text| text.contains("_ "))) {
             let blank = unit.file.go.imports().filter(|import| import.alias.as_deref() == Some("_"));
+            let is_read = |path: &str| {
+                program.own_folder(path).is_some() || reads_libraries && path.starts_with("k8s.io/component-base/")
+            };
             blank
-                .filter_map(|import| program.own_folder(&import.path))
-                .for_each(|folder| self.initialize(program.package(folder)));
+                .filter(|import| is_read(&import.path))
+                .for_each(|import| self.initialize(program.imported(&import.path)));
         }
         for init in package.units().flat_map(|unit| unit.find("", "init")) {
             let function = self.value_of(init);

@@ -1,0 +1,97 @@
+//! Runs every part of some components: each controller by itself, and the rest of each process.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::Checkout;
+use crate::model::command::{Command, Depth, LibraryFlags};
+use crate::model::component::Component;
+use crate::model::controller::Start;
+use crate::model::run::Run;
+use crate::model::startup::Startup;
+
+/// What was found in one part of a component.
+pub struct Part<T> {
+    pub component: String,
+    /// `None` for the process apart from its controllers.
+    pub controller: Option<String>,
+    pub is_registered: bool,
+    pub found: T,
+}
+
+pub struct Survey<'s> {
+    pub components: Vec<&'s Component>,
+    pub libraries: LibraryFlags,
+    /// Which commands to run.
+    pub includes: &'s (dyn Fn(&mut Command) -> bool + Sync),
+    /// Runs only this controller.
+    pub controller: Option<&'s str>,
+}
+
+impl<'s> Survey<'s> {
+    pub fn of(components: Vec<&'s Component>) -> Self {
+        Self { components, libraries: LibraryFlags::Skip, includes: &|_| true, controller: None }
+    }
+
+    /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
+    pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
+        // A machine belongs to one thread, so threads that share a component's controllers each start it up.
+        let lanes = |component: &Component| {
+            if component.is_main() && self.controller.is_none() { rayon::current_num_threads().min(4) } else { 1 }
+        };
+        let next: Vec<_> = self.components.iter().map(|_| AtomicUsize::new(0)).collect();
+        let tasks = self.components.iter().enumerate().flat_map(|task| std::iter::repeat_n(task, lanes(task.1)));
+        let found: Vec<_> = tasks
+            .par_bridge()
+            .flat_map_iter(|(position, component)| {
+                let lane = checkout.try_command(component, Depth::Whole, self.libraries, |command| {
+                    self.lane(command, &next[position], &examine)
+                });
+                let parts = lane.unwrap_or_else(|why| {
+                    checkout.note([why]);
+                    Vec::new()
+                });
+                parts.into_iter().map(move |(index, part)| ((position, index), part))
+            })
+            .collect();
+        found.into_iter().sorted_by_key(|(order, _)| *order).map(|(_, part)| part).collect()
+    }
+
+    fn lane<T>(
+        &self,
+        mut command: Command,
+        next: &AtomicUsize,
+        examine: &impl Fn(&mut Run) -> T,
+    ) -> Vec<(usize, Part<T>)> {
+        if !(self.includes)(&mut command) {
+            return Vec::new();
+        }
+        let mut startup = Startup::run(command, |_| false);
+        let mut parts = [vec![startup.process()], startup.controllers()].concat();
+        parts.retain(|part| self.controller.is_none_or(|name| part.name == name));
+        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .map_while(|index| Some((index, parts.get(index)?)));
+        claimed
+            .map(|(index, part)| {
+                let component = startup.command.component.name.clone();
+                let controller = (!matches!(part.start, Start::Process)).then(|| part.name.to_owned());
+                (
+                    index,
+                    Part {
+                        component,
+                        controller,
+                        is_registered: part.initializer().is_some(),
+                        found: startup.examine(part, examine),
+                    },
+                )
+            })
+            .collect()
+    }
+}
+
+/// The parts of each component.
+pub fn by_component<T>(parts: &[Part<T>]) -> impl Iterator<Item = &[Part<T>]> {
+    parts.chunk_by(|a, b| a.component == b.component)
+}
