@@ -1,9 +1,11 @@
 //! Where does a flag's value go?
 
 use std::collections::BTreeSet;
+use std::ptr;
 use std::sync::Mutex;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::map::{Map, Maps, Reach, Role, Rows};
 use super::survey::{Part, Survey, by_component};
@@ -98,6 +100,8 @@ fn flow(checkout: &Checkout, run: &mut Run, name: &str, is_full: bool) -> Flow {
     let uses = run.record.uses_of(input).collect_vec();
     // A struct of options goes to many functions that never look at this one.
     let on_the_way = run.graph.activations_leading_to(uses.iter().map(|found| found.context));
+    let followed: FxHashSet<_> =
+        uses.iter().flat_map(|found| found.trail.steps(Some(input))).map(ptr::from_ref).collect();
     for transfer in run.record.transfers.iter().filter(|transfer| transfer.trail.inputs().contains(&input)) {
         let (step, at) = (transfer.step, At { context: transfer.context, site: transfer.step.site });
         let leads_to_a_use = |callee: &str| {
@@ -109,7 +113,11 @@ fn flow(checkout: &Checkout, run: &mut Run, name: &str, is_full: bool) -> Flow {
             })
         };
         match step.kind {
-            StepKind::Argument { callee } if !is_full && step.copied != Copied::Setting && !leads_to_a_use(callee) => {}
+            StepKind::Argument { callee }
+                if !is_full
+                    && step.copied != Copied::Setting
+                    && !followed.contains(&ptr::from_ref(step))
+                    && !leads_to_a_use(callee) => {}
             _ => flow.copy(run, step, at),
         }
     }

@@ -54,9 +54,18 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Resul
         .unwrap_or_default();
     mentions.retain(|at| !reached.contains(at));
     let mut maps = Vec::new();
-    for parts in by_component(&parts) {
+    let (reading, idle): (Vec<_>, Vec<_>) =
+        by_component(&parts).partition(|parts| parts.iter().any(|part| part.found.rows.has(Role::Read)));
+    let (shown, idle) = if reading.is_empty() { (&idle[..1], &idle[1..]) } else { (&reading[..], &idle[..]) };
+    for parts in shown {
         // They belong to no one component, so the first map has them.
         maps.push(map(checkout, parts, name, std::mem::take(&mut mentions), component.is_none())?);
+    }
+    if !idle.is_empty() {
+        maps[0].notes.push(format!(
+            "Also accepted, and not found to be read, by {}.",
+            idle.iter().map(|parts| &parts[0].component).join(", ")
+        ));
     }
     Ok(Maps::new("gate", maps, &[]))
 }
@@ -71,7 +80,6 @@ fn map(
     let component = checkout.component(&parts[0].component)?;
     let mut rows = Rows::merged(parts.iter().map(|part| &part.found.rows));
     if rows.has(Role::Read) {
-        rows.add_unit_tests_of(checkout.program, parts.iter().flat_map(|part| &part.found.readers));
         rows.reach = Reach::of(parts, |effect| effect.is_reached);
     } else {
         rows.notes.push("It accepts this gate, and no code that it runs was found to read it.".to_owned());
@@ -84,6 +92,7 @@ fn map(
     for at in in_tests.into_iter().unique_by(|at| at.path().clone()) {
         rows.cite(if at.path().is_under("test") { Role::E2eTest } else { Role::UnitTest }, at, "mentions the gate");
     }
+    rows.add_unit_tests_of(checkout.program, parts.iter().flat_map(|part| &part.found.readers));
     let listed =
         FlagDocs::read(checkout.snapshot(), component).and_then(|docs| docs.line_that_lists("feature-gates", name));
     listed.into_iter().for_each(|at| rows.cite(Role::Docs, at, "--feature-gates lists it"));

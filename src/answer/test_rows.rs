@@ -79,9 +79,10 @@ impl Rows {
                 whole_packages.push(format!("./{}", package.folder));
             }
         }
-        if whole_packages.is_empty() {
+        if !self.has(Role::UnitTest) {
             self.notes.push("No unit test mentions its code.".to_owned());
-        } else {
+        }
+        if !whole_packages.is_empty() {
             self.commands.push(shell_line(["go", "test"].into_iter().chain(whole_packages.iter().map(String::as_str))));
         }
     }

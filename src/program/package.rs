@@ -156,6 +156,14 @@ impl<'a> Symbol<'a> {
         self.unit.file.site(self.decl.line)
     }
 
+    /// The names of the methods that are declared on this type.
+    pub fn methods(self) -> impl Iterator<Item = &'a str> {
+        let candidates = self.unit.package.files.iter().flat_map(|file| file.go.candidates());
+        candidates
+            .filter(move |(_, declares, receiver, _)| *declares == Declares::Method && *receiver == self.name())
+            .map(|(.., name)| name)
+    }
+
     /// `Name`, or `Type.Name` for a method.
     pub fn local_name(self) -> String {
         self.decl

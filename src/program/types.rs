@@ -206,18 +206,26 @@ impl<'a> Resolver<'a> {
 
     /// The types beside an interface's declaration that have all the methods which it lists.
     pub(super) fn implementations(&self, interface: Type<'a>, method: &'a str) -> Vec<Symbol<'a>> {
-        let (Some(declared), Form::Interface(methods, _)) = (self.declaration(interface), self.underlying(interface))
-        else {
+        let Some(package) = self.declaration(interface).map(|declared| declared.unit.package) else {
             return Vec::new();
         };
-        let package = declared.unit.package;
         let candidates = package
             .units()
             .flat_map(|unit| unit.receivers_of(method))
             .filter_map(|name| self.in_package(package, "", name));
-        let has = |candidate: Symbol<'a>, method: &'a Field| {
-            method.is_embedded || self.has_method(Type::Named(candidate), &method.name)
-        };
-        candidates.filter(|candidate| methods.iter().all(|method| has(*candidate, method))).collect()
+        candidates.filter(|candidate| self.implements(Type::Named(*candidate), interface)).collect()
+    }
+
+    /// By the names of the methods. Those of an embedded interface that is not read are taken to be there.
+    pub fn implements(&self, ty: Type<'a>, interface: Type<'a>) -> bool {
+        self.implements_within(ty, interface, CHAIN_LIMIT)
+    }
+
+    fn implements_within(&self, ty: Type<'a>, interface: Type<'a>, depth: usize) -> bool {
+        let Form::Interface(methods, unit) = self.underlying(interface) else { return depth < CHAIN_LIMIT };
+        methods.iter().all(|method| match method.is_embedded {
+            true => depth == 0 || self.implements_within(ty, Type::Written(&method.ty, unit), depth - 1),
+            false => self.has_method(ty, &method.name),
+        })
     }
 }

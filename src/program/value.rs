@@ -118,6 +118,9 @@ pub struct Term<'a> {
 }
 
 impl<'a> Term<'a> {
+    /// The name of an assignment to a field or entry of a library's object. Its arguments are the key and the value.
+    pub const STORE: &'static str = "=";
+
     pub fn arg(&self, index: usize) -> Value<'a> {
         self.args.and_then(|args| args.get(index)).copied().unwrap_or(Value::UNKNOWN)
     }

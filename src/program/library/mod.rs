@@ -103,6 +103,19 @@ pub(super) fn may_call_back(term: &Term) -> bool {
         && !matches!(term.package, "reflect" | "encoding/json" | "flag" | PFLAG | COBRA | SETS)
 }
 
+/// Whether the library serves requests by whichever exported methods an object has: REST storage, gRPC services and
+/// metrics providers.
+pub(super) fn serves_objects(term: &Term) -> bool {
+    ["k8s.io/apiserver/pkg/server", "sigs.k8s.io/custom-metrics-apiserver", "sigs.k8s.io/metrics-server"]
+        .iter()
+        .any(|library| term.package.starts_with(library))
+        || term.name.starts_with("Register") && term.name.ends_with("Server")
+}
+
+pub(super) fn is_never_nil(term: &Term) -> bool {
+    term.package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/predicate")
+}
+
 pub(super) fn is_set_package(package: &str) -> bool {
     package == SETS
 }

@@ -5,7 +5,7 @@ use std::ptr;
 use super::control::Junction;
 use super::{At, Follow, Frame, Invocation, Machine};
 use crate::golang::{Expr, ExprKind, Param, Signature};
-use crate::program::{Call, Form, Function, Meaning, Shape, StepKind, Type, Unit, Value};
+use crate::program::{Call, Form, Function, Meaning, Shape, StepKind, Term, Type, Unit, Value};
 
 const DEPTH_LIMIT: usize = 100;
 
@@ -119,6 +119,18 @@ impl<'a> Machine<'a> {
                 })
             }
             Shape::Foreign(term) => self.call_library(*at, term, args, *spreads),
+            // A value of a library's function type, such as a `context.CancelFunc`, is the library's own.
+            Shape::Unknown
+                if let Some((package, name)) =
+                    self.names.type_name(callee.ty).filter(|_| self.names.declaration(callee.ty).is_none()) =>
+            {
+                self.call_library(
+                    *at,
+                    self.arena.alloc(Term { package, name, receiver: None, args: None, site: at.site }),
+                    args,
+                    *spreads,
+                )
+            }
             shape => {
                 // Nothing was ever put in a nil function, so there is nothing to miss.
                 if !matches!(shape, Shape::Zero) {

@@ -176,6 +176,9 @@ impl<'a> Machine<'a> {
         fields: &[(&'a str, Value<'a>)],
     ) -> Value<'a> {
         let (at, value) = (frame.at(expr), Value::of(Shape::Struct(self.arena.alloc_slice_copy(fields))).typed(ty));
+        if !self.is_running() && !self.stack.is_empty() {
+            self.constructed.push(value);
+        }
         self.record.constructions.push(Construction { context: at.context, site: at.site, value });
         value
     }

@@ -1,5 +1,7 @@
 //! Calls into libraries, and the callbacks that they are handed.
 
+use itertools::Itertools;
+
 use super::{At, Machine};
 use crate::program::library::{self, Effect};
 use crate::program::{LibraryCall, Shape, Term, Trail, UseKind, Value};
@@ -101,31 +103,70 @@ impl<'a> Machine<'a> {
     pub fn callbacks_of(&mut self, at: At<'a>, term: &'a Term<'a>) -> Vec<Value<'a>> {
         let mut found = Vec::new();
         if library::may_call_back(term) {
-            term.args.unwrap_or_default().iter().for_each(|arg| self.collect_callbacks(at, *arg, 4, &mut found));
+            term.args
+                .unwrap_or_default()
+                .iter()
+                .for_each(|arg| self.collect_callbacks(at, *arg, library::serves_objects(term), 4, &mut found));
         }
         found
     }
 
-    fn collect_callbacks(&mut self, at: At<'a>, value: Value<'a>, depth: u32, found: &mut Vec<Value<'a>>) {
+    fn collect_callbacks(
+        &mut self,
+        at: At<'a>,
+        value: Value<'a>,
+        is_served: bool,
+        depth: u32,
+        found: &mut Vec<Value<'a>>,
+    ) {
         for one in value.alternatives(self.arena) {
             let target = self.pointee(one);
-            let parts: Vec<_> = match target.shape {
-                Shape::Func(_) => {
+            let parts: Vec<_> = match (target.shape, self.names.declaration(one.ty)) {
+                (Shape::Func(_), _) => {
                     found.push(target);
                     continue;
                 }
-                Shape::Struct(_) if self.names.declaration(one.ty).is_some() => {
-                    let called: Vec<_> =
-                        library::CALLED_METHODS.iter().filter(|name| self.names.has_method(one.ty, name)).collect();
+                (Shape::Struct(_), Some(declaration)) => {
+                    let served = is_served
+                        .then(|| declaration.methods())
+                        .into_iter()
+                        .flatten()
+                        .filter(|name| name.starts_with(char::is_uppercase));
+                    let names = library::CALLED_METHODS.iter().copied().chain(served).unique();
+                    let called: Vec<_> = names.filter(|name| self.names.has_method(one.ty, name)).collect();
                     found.extend(called.into_iter().map(|name| self.method(at, one, name)));
                     continue;
                 }
-                Shape::Struct(fields) => fields.iter().map(|(_, field)| *field).collect(),
-                Shape::Items(_) | Shape::Map(_) => self.items(target).iter().map(|item| item.value).collect(),
+                // Its hooks are run as the command's startup.
+                (Shape::Struct(_), None)
+                    if self.names.type_name(one.ty).is_some_and(|(package, _)| package == library::COBRA) =>
+                {
+                    continue;
+                }
+                (Shape::Struct(fields), None) => fields.iter().map(|(_, field)| *field).collect(),
+                (Shape::Items(_) | Shape::Map(_), _) => self.items(target).iter().map(|item| item.value).collect(),
                 _ => continue,
             };
             for part in parts.into_iter().filter(|_| depth > 0) {
-                self.collect_callbacks(at, part.part_of(self.arena, target), depth - 1, found);
+                self.collect_callbacks(at, part.part_of(self.arena, target), is_served, depth - 1, found);
+            }
+        }
+    }
+
+    /// What is stored in a library's object is handed to that library as surely as an argument is.
+    pub(super) fn store_in_library(&mut self, at: At<'a>, holder: Value<'a>, key: Value<'a>, value: Value<'a>) {
+        if let (Some(owner), Shape::Func(_) | Shape::Map(_) | Shape::Pointer(_)) = (holder.term(), value.shape) {
+            let args = Some(&self.arena.alloc([key, value])[..]);
+            let term = &*self.arena.alloc(Term {
+                package: owner.package,
+                name: Term::STORE,
+                receiver: Some(holder),
+                args,
+                site: at.site,
+            });
+            self.record.library_calls.push(LibraryCall { context: at.context, term });
+            if self.is_running() {
+                self.run_callbacks_of(at, term);
             }
         }
     }

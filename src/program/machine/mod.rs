@@ -28,7 +28,7 @@ use super::{Function, Guard, Program, Resolver, Shape, Site, Symbol, Term, Type,
 use crate::golang::{Expr, Signature, Slot};
 use crate::source::Unresolved;
 
-/// Statements that one run may execute. Karmada's largest needs about a twentieth of this.
+/// Statements that one run may execute. It ends the run of code that was written never to end.
 const STEP_LIMIT: u32 = 3_000_000;
 
 /// What to do with a call.
@@ -70,6 +70,8 @@ pub struct Machine<'a> {
     heap: Heap<'a>,
     globals: global::Globals<'a>,
     memo: memo::Memo<'a>,
+    /// The struct literals of startup code.
+    constructed: Vec<Value<'a>>,
     /// The calls in progress, outermost first.
     stack: Vec<(Site<'a>, &'a Function<'a>)>,
     /// Set in running mode: cells below this existed before, and are shared with code that runs at other times.
@@ -146,6 +148,7 @@ impl<'a> Machine<'a> {
             heap,
             globals: Default::default(),
             memo: Default::default(),
+            constructed: Vec::new(),
             stack: Vec::new(),
             shared_below: None,
             is_dead: false,
@@ -202,9 +205,10 @@ impl<'a> Machine<'a> {
 
     /// Runs something with a record of its own, and leaves the variables as they were.
     pub fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let (mark, outer) = (self.heap.mark(), self.take_record());
+        let (mark, outer, constructed) = (self.heap.mark(), self.take_record(), self.constructed.len());
         let result = run(self);
         self.heap.undo(mark);
+        self.constructed.truncate(constructed);
         self.take_record();
         self.record = outer;
         result

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, Expr, UnaryOp};
-use crate::program::{Shape, Site, Text, Type, Value};
+use crate::program::{Shape, Site, Text, Type, Value, library};
 
 /// Text longer than this is taken as unknown, which stops a string from doubling without end.
 const TEXT_LIMIT: usize = 1 << 20;
@@ -135,6 +135,7 @@ impl<'a> Machine<'a> {
             (Zero, Zero) => Some(true),
             (Zero, _) => self.equals(right, left),
             (Pointer(_) | Func(_) | Map(_) | Failure(_), Zero) => Some(false),
+            (Foreign(term), Zero) if library::is_never_nil(term) => Some(false),
             (Items(items), Zero) => items.iter().any(|item| item.is_sure).then_some(false),
             // Only the literal `nil` has no type; a zero struct might equal this one.
             (Struct(_), Zero) => matches!(right.ty, Type::Unknown).then_some(false),

@@ -1,5 +1,7 @@
 //! Fields, methods and pointers.
 
+use itertools::Itertools;
+
 use super::{At, Machine};
 use crate::program::heap::{Hop, Place};
 use crate::program::types::Member;
@@ -135,12 +137,21 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A method of an interface value whose origin was not seen.
+    /// A method of an interface value whose origin was not seen. It leads to the implementations beside the
+    /// interface, or else to those that the code run so far has constructed.
     fn implementations(&mut self, at: At<'a>, value: Value<'a>, name: &'a str, signature: Type<'a>) -> Value<'a> {
         let arena = self.arena;
-        let candidates = self.names.implementations(value.ty, name).into_iter();
-        let methods = candidates
-            .map(|candidate| self.method(at, Value::unknown(Type::Pointer(arena.alloc(Type::Named(candidate)))), name));
+        let beside = self.names.implementations(value.ty, name).into_iter();
+        let mut receivers =
+            beside.map(|candidate| Value::unknown(Type::Pointer(arena.alloc(Type::Named(candidate))))).collect_vec();
+        if receivers.is_empty() {
+            let declared = self.constructed.iter().filter_map(|made| Some((self.names.declaration(made.ty)?, *made)));
+            let fitting = declared
+                .filter(|(_, made)| self.names.has_method(made.ty, name) && self.names.implements(made.ty, value.ty));
+            receivers =
+                fitting.unique_by(|(declaration, _)| *declaration).map(|(_, made)| made.certain_if(false)).collect();
+        }
+        let methods = receivers.into_iter().map(|receiver| self.method(at, receiver, name));
         methods.reduce(|a, b| a.join(arena, b)).unwrap_or(Value::unknown(signature))
     }
 

@@ -119,6 +119,7 @@ impl<'a> Machine<'a> {
                     .filter(|one| !one.is_nil() || !matches!(base.value.shape, Shape::OneOf(_)))
                     .collect();
                 for &owner in &owners {
+                    self.store_in_library(at, owner, Value::text(self.arena, name, at.site), value);
                     let field = self.select(at, Operand { value: owner, ..base }, name, false);
                     let value = if owners.len() > 1 { field.value.join(self.arena, value) } else { value };
                     field.place.into_iter().for_each(|place| self.write(place, value));
@@ -139,6 +140,7 @@ impl<'a> Machine<'a> {
                         self.insert(map, key, value, at.site);
                         self.write(variable, map);
                     }
+                    (None, _, Shape::Foreign(_)) => self.store_in_library(at, whole.value, key, value),
                     _ => self.insert(whole.value, key, value, at.site),
                 }
             }
