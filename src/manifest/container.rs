@@ -9,6 +9,13 @@ pub struct Word<P> {
     pub at: P,
 }
 
+impl<P> Word<P> {
+    /// False when it has a `{{placeholder}}`, which stands for what is only known at install time.
+    pub fn is_known(&self) -> bool {
+        !self.text.contains("{{")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Container<P> {
     pub name: String,

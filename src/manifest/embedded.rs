@@ -2,7 +2,6 @@
 
 use super::Manifest;
 use super::template::{Library, Template, Text, Value};
-use super::yaml::Reader;
 use crate::source::RepoPath;
 
 impl Manifest {
@@ -12,7 +11,7 @@ impl Manifest {
         match Template::parse(Text::of_file(text, path, first_line), path.at(first_line)) {
             Ok(template) => {
                 let output = Library::new([&template]).render(&template, Value::from_json(known).with_opaque_rest(""));
-                Self::from_output(output, &template.at, Reader::new(|_| true))
+                Self::from_output(output, &template.at)
             }
             Err(failure) => Self { unresolved: vec![failure], ..Self::default() },
         }

@@ -6,17 +6,18 @@ mod files;
 mod tests;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use context::Install;
+pub use context::Release;
 use files::Folder;
 
 use super::objects::citing;
 use super::template::{Library, Template, Text};
 use super::yaml;
-use super::{Manifest, Node, ValuePath, ValueRead};
+use super::{Manifest, Mention, Node, Usage, ValuePath, ValueRead};
 use crate::source::{Citation, RepoPath, Snapshot, Unresolved};
 
 pub struct Chart<'s> {
@@ -26,14 +27,22 @@ pub struct Chart<'s> {
     /// Each under the name that Helm gives it: `CHART/templates/FILE`.
     templates: Vec<(String, Template)>,
     /// What is wrong whatever the values.
-    unresolved: Vec<Unresolved>,
+    pub unresolved: Vec<Unresolved>,
 }
 
+/// What one template printed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rendered {
-    pub manifest: Manifest,
-    /// Every use of `.Values` that this rendering reached, by path.
-    pub reads: BTreeSet<ValueRead>,
+    pub manifest: Arc<Manifest>,
+    /// Every use of `.Values` that it reached.
+    pub reads: Arc<BTreeSet<ValueRead>>,
+}
+
+impl Rendered {
+    fn depends_on(&self, path: &ValuePath) -> bool {
+        let covers = |read: &ValueRead| read.usage == Usage::Whole && path.starts_with(&read.path);
+        self.reads.iter().any(|read| read.path.starts_with(path) || covers(read))
+    }
 }
 
 impl<'s> Chart<'s> {
@@ -64,9 +73,8 @@ impl<'s> Chart<'s> {
         Some(Self { folder, metadata, values, templates, unresolved })
     }
 
-    /// Chart.yaml.
-    pub fn metadata(&self) -> Option<&Node<Citation>> {
-        self.metadata.as_ref()
+    pub fn name(&self) -> Option<&str> {
+        self.metadata.as_ref()?.text(&["name"])
     }
 
     /// values.yaml.
@@ -75,45 +83,39 @@ impl<'s> Chart<'s> {
     }
 
     /// The `.Values` paths that the templates name, whether or not any rendering reaches them.
-    pub fn mentioned_values(&self) -> BTreeSet<(ValuePath, Citation)> {
+    pub fn mentioned_values(&self) -> BTreeSet<Mention> {
         self.templates.iter().flat_map(|(_, template)| template.mentioned_values()).collect()
     }
 
-    /// What `helm template --include-crds` would print, hooks included.
-    pub fn render(&self, install: &Install) -> Rendered {
+    /// What `helm template` would print, hooks included, template by template.
+    pub fn render(&self, release: &Release) -> Vec<Rendered> {
+        self.render_unless(release, |_| None)
+    }
+
+    /// [`Self::render`] for values that differ from those of `earlier` only at `changed`.
+    pub fn render_again(&self, release: &Release, earlier: &[Rendered], changed: &ValuePath) -> Vec<Rendered> {
+        self.render_unless(release, |index| earlier.get(index).filter(|part| !part.depends_on(changed)).cloned())
+    }
+
+    fn render_unless(&self, release: &Release, known: impl Fn(usize) -> Option<Rendered> + Sync) -> Vec<Rendered> {
         // Helm lets the file that sorts first win a name that is defined twice.
         let mut library =
             Library::new(self.templates.iter().rev().map(|(_, template)| template)).with_files(&self.folder);
         self.templates.iter().for_each(|(name, template)| library.define(name, template));
-        let context = context::Context::new(self.metadata(), self.values(), install);
+        let context = context::Context::new(self.metadata.as_ref(), self.values(), release);
 
-        let printed = self.templates.par_iter().filter(|(_, template)| !template.at.path().name().starts_with('_'));
-        let parts = printed.map(|(name, template)| {
-            let mut output = library.render(template, context.for_template(name));
-            (std::mem::take(&mut output.reads), Manifest::from_output(output, &template.at, install.reader()))
+        let printed = self.templates.iter().filter(|(_, template)| !template.at.path().name().starts_with('_'));
+        let parts = printed.collect_vec().into_par_iter().enumerate().map(|(index, (name, template))| {
+            known(index).unwrap_or_else(|| {
+                let mut output = library.render(template, context.for_template(name));
+                let reads = std::mem::take(&mut output.reads).into();
+                Rendered { reads, manifest: Manifest::from_output(output, &template.at).into() }
+            })
         });
-        let mut whole = Rendered::default();
-        whole.manifest.unresolved.clone_from(&self.unresolved);
-        for (_, path) in self.folder.under("crds/").filter(|(name, _)| is_yaml(name)) {
-            let text = self.folder.snapshot.read(path).unwrap_or_default();
-            whole.manifest.merge(Manifest::from_file(&text, path, 1, install.reader()));
-        }
-        for (reads, manifest) in parts.collect::<Vec<_>>() {
-            whole.manifest.merge(manifest);
-            whole.reads.extend(reads);
-        }
-        // A named template reports the same thing to each of its callers.
-        sort_unique(&mut whole.manifest.unresolved);
-        sort_unique(&mut whole.manifest.assumptions);
-        whole
+        parts.collect()
     }
 }
 
 fn is_yaml(name: &str) -> bool {
     [".yaml", ".yml", ".json"].iter().any(|extension| name.ends_with(extension))
-}
-
-fn sort_unique<T: Ord>(items: &mut Vec<T>) {
-    items.sort_unstable();
-    items.dedup();
 }

@@ -14,7 +14,7 @@ mod template;
 pub mod yaml;
 
 pub use container::{Container, Word, containers, pod_spec};
-pub use helm::{Chart, Install, Rendered};
+pub use helm::{Chart, Release, Rendered};
 pub use node::{Content, Field, Node, Scalar};
 pub use objects::{Manifest, Object};
-pub use template::{Assumed, Assumption, Usage, ValuePath, ValueRead};
+pub use template::{Assumed, Assumption, Mention, Test, Usage, ValuePath, ValueRead};

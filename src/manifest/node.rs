@@ -34,6 +34,32 @@ pub struct Field<P> {
 }
 
 impl<P> Node<P> {
+    pub fn scalar(at: P, text: impl Into<String>, is_plain: bool) -> Self {
+        Self { at, content: Content::Scalar(Scalar { text: text.into(), is_plain, lines: Vec::new() }) }
+    }
+
+    /// Adds to the list under `key` of this map, which is made if it is absent.
+    pub fn extend_list(&mut self, key: &str, list: Field<P>) {
+        let Content::Map(fields) = &mut self.content else { return };
+        match (fields.get_mut(key).map(|field| &mut field.value.content), list) {
+            (Some(Content::List(items)), Field { value: Node { content: Content::List(added), .. }, .. }) => {
+                items.extend(added)
+            }
+            (_, list) => _ = fields.insert(key.to_owned(), list),
+        }
+    }
+
+    /// The node under a path of keys. Of a list on the way, the first item is taken.
+    pub fn first_mut(&mut self, keys: &[&str]) -> Option<&mut Self> {
+        keys.iter().try_fold(self, |node, key| {
+            let Content::Map(fields) = &mut node.content else { return None };
+            match &mut fields.get_mut(*key)?.value {
+                Node { content: Content::List(items), .. } => items.first_mut(),
+                other => Some(other),
+            }
+        })
+    }
+
     pub fn field(&self, key: &str) -> Option<&Field<P>> {
         match &self.content {
             Content::Map(fields) => fields.get(key),

@@ -4,7 +4,7 @@ use super::lines::LineIndex;
 use super::template::Output;
 use super::yaml::{Documents, Failure, Reader};
 use super::{Assumption, Field, Node};
-use crate::source::{Citation, RepoPath, Snapshot, Unresolved};
+use crate::source::{Citation, RepoPath, Unresolved};
 
 /// How many ConfigMaps may lie around an object.
 const HOLDER_LIMIT: usize = 4;
@@ -23,40 +23,37 @@ pub struct Manifest {
     pub objects: Vec<Object>,
     /// Documents and templates that could not be read. Their objects are missing.
     pub unresolved: Vec<Unresolved>,
+    /// What may make the objects differ from how they were read.
+    pub caveats: Vec<Unresolved>,
     /// Where a template was rendered although something in it is not known.
     pub assumptions: Vec<Assumption>,
 }
 
 impl Manifest {
-    /// The objects of a plain YAML file; `None` if the snapshot cannot give it.
-    pub fn load(snapshot: &Snapshot, path: &RepoPath) -> Option<Self> {
-        Some(Self::from_yaml(&snapshot.read(path)?, path, 1))
-    }
-
     /// The objects of YAML text that starts on `first_line` of `path`. Any `{{placeholder}}` stays text.
     pub fn from_yaml(text: &str, path: &RepoPath, first_line: u32) -> Self {
-        Self::from_file(text, path, first_line, Reader::new(|_| true))
-    }
-
-    pub(super) fn from_file(text: &str, path: &RepoPath, first_line: u32, mut reader: Reader) -> Self {
-        let mut manifest = Self::default();
+        let (mut manifest, mut reader) = (Self::default(), Reader::new());
         manifest.add(reader.read(text, &citing(text, path, first_line)), &[], &mut reader);
         manifest
     }
 
     /// The objects that a template printed. `template` stands in for any place that is not known.
-    pub(super) fn from_output(output: Output, template: &Citation, mut reader: Reader) -> Self {
+    pub(super) fn from_output(output: Output, template: &Citation) -> Self {
+        let mut reader = Reader::new();
         let Output { text, unresolved, assumptions, .. } = output;
-        let mut manifest = Self { objects: Vec::new(), unresolved, assumptions };
+        let mut manifest = Self { unresolved, assumptions, ..Self::default() };
         let documents = reader.read(text.as_str(), &|offset| text.place_of(offset).unwrap_or(template).clone());
         manifest.add(documents, &[], &mut reader);
         manifest
     }
 
-    pub fn merge(&mut self, other: Self) {
-        self.objects.extend(other.objects);
-        self.unresolved.extend(other.unresolved);
-        self.assumptions.extend(other.assumptions);
+    /// All that is not known of it, assumptions included.
+    pub fn gaps(&self) -> impl Iterator<Item = Unresolved> {
+        self.unresolved
+            .iter()
+            .chain(&self.caveats)
+            .cloned()
+            .chain(self.assumptions.iter().cloned().map(Unresolved::from))
     }
 
     fn add(&mut self, documents: Documents<Citation>, held_by: &[Citation], reader: &mut Reader) {

@@ -16,6 +16,7 @@ use gotmpl::TemplateError;
 use gotmpl::parse::{DefineNode, ListNode, Node, Parser, Pos};
 use rustc_hash::FxHashMap;
 
+pub use mentions::{Mention, Test};
 pub use report::{Assumed, Assumption, Output, Usage, ValuePath, ValueRead};
 pub use text::Text;
 pub use value::{Entry, Kind, Value};

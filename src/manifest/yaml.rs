@@ -46,25 +46,23 @@ pub struct Documents<P> {
 
 /// Reads every document of `text`. `locate` gives the place of a byte offset.
 pub fn read<P: Clone>(text: &str, locate: &dyn Fn(usize) -> P) -> Documents<P> {
-    Reader::new(|_| true).read(text, locate)
+    Reader::new().read(text, locate)
 }
 
 /// Reads texts that share one [`ALIAS_LIMIT`].
 pub(super) struct Reader {
     alias_budget: usize,
-    /// Decides from a document's text whether to parse it.
-    is_wanted: fn(&str) -> bool,
 }
 
 impl Reader {
-    pub fn new(is_wanted: fn(&str) -> bool) -> Self {
-        Self { alias_budget: ALIAS_LIMIT, is_wanted }
+    pub fn new() -> Self {
+        Self { alias_budget: ALIAS_LIMIT }
     }
 
     pub fn read<P: Clone>(&mut self, text: &str, locate: &dyn Fn(usize) -> P) -> Documents<P> {
         let text = placeholder::hide(text);
         let mut documents = Documents { nodes: Vec::new(), failures: Vec::new() };
-        for (start, text) in split_documents(&text).into_iter().filter(|(_, text)| (self.is_wanted)(text)) {
+        for (start, text) in split_documents(&text) {
             // A failure at the very end belongs to the last line, not to the next document.
             let last = text.trim_end().len().saturating_sub(1);
             let mut builder = Builder {

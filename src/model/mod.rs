@@ -13,6 +13,7 @@ pub mod event;
 pub mod flag;
 pub mod gate;
 pub mod index;
+pub mod install;
 pub mod launch;
 pub mod manager;
 pub mod metric;

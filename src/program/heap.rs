@@ -76,6 +76,10 @@ impl<'a> Heap<'a> {
         self.cells.len() as CellId
     }
 
+    pub fn cells(&self) -> &[Value<'a>] {
+        &self.cells
+    }
+
     pub fn allocate(&mut self, value: Value<'a>) -> CellId {
         self.cells.push(value);
         self.size() - 1

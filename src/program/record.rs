@@ -6,6 +6,7 @@ use super::machine::At;
 use super::package::{Site, Symbol};
 use super::trail::{Fact, Guard, Input, Step, Trail};
 use super::value::{Function, Term, Value};
+use crate::golang::Expr;
 use crate::source::Unresolved;
 
 /// An index into [`Record::activations`].
@@ -88,7 +89,16 @@ pub struct Transfer<'a> {
 pub struct Construction<'a> {
     pub context: Context<'a>,
     pub site: Site<'a>,
+    pub literal: &'a Expr,
     pub value: Value<'a>,
+}
+
+/// An assignment of a list to a field. It is recorded even when the field's owner is not known.
+#[derive(Clone, Copy)]
+pub struct ListAssignment<'a> {
+    pub at: At<'a>,
+    pub field: &'a str,
+    pub list: Value<'a>,
 }
 
 #[derive(Clone, Default)]
@@ -106,6 +116,7 @@ pub struct Record<'a> {
     /// Functions put in a map under a known key.
     pub registrations: Vec<(At<'a>, &'a str)>,
     pub constructions: Vec<Construction<'a>>,
+    pub list_assignments: Vec<ListAssignment<'a>>,
     pub unresolved: Vec<(Context<'a>, Unresolved)>,
 }
 

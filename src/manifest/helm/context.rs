@@ -3,53 +3,31 @@
 use serde_json::json;
 
 use crate::manifest::template::{Entry, Kind, Text, Value};
-use crate::manifest::yaml::Reader;
 use crate::manifest::{Node, ValuePath};
 use crate::source::Citation;
 
 /// The options of one `helm install`.
 #[derive(Clone, Debug)]
-pub struct Install {
-    pub release: String,
+pub struct Release {
+    pub name: String,
     pub namespace: String,
-    /// `vMAJOR.MINOR.PATCH`
-    pub kube_version: String,
     /// Laid over values.yaml as `--values` would be: maps merge, anything else replaces, and null removes.
     pub values: serde_json::Value,
-    /// Leaves out every CustomResourceDefinition. Their schemas are most of a chart's text, and of the time to read it.
-    pub skips_crds: bool,
 }
 
-impl Default for Install {
-    /// The defaults of `helm template`.
-    fn default() -> Self {
-        Self {
-            release: "release-name".into(),
-            namespace: "default".into(),
-            kube_version: "v1.36.0".into(),
-            values: json!({}),
-            skips_crds: false,
-        }
-    }
-}
-
-impl Install {
-    pub(super) fn reader(&self) -> Reader {
-        let is_no_crd = |document: &str| !document.lines().any(|line| line == "kind: CustomResourceDefinition");
-        Reader::new(if self.skips_crds { is_no_crd } else { |_| true })
-    }
-}
+/// What `helm template` assumes when it has no cluster to ask.
+const KUBE_VERSION: &str = "v1.36.0";
 
 pub struct Context([(&'static str, Value); 5]);
 
 impl Context {
-    pub fn new(metadata: Option<&Node<Citation>>, defaults: Option<&Node<Citation>>, install: &Install) -> Self {
+    pub fn new(metadata: Option<&Node<Citation>>, defaults: Option<&Node<Citation>>, install: &Release) -> Self {
         let defaults = defaults.map_or_else(Value::nil, Value::from_node);
         let release = json!({
-            "Name": install.release, "Namespace": install.namespace, "Service": "Helm",
+            "Name": install.name, "Namespace": install.namespace, "Service": "Helm",
             "Revision": 1, "IsInstall": true, "IsUpgrade": false,
         });
-        let version = &install.kube_version;
+        let version = KUBE_VERSION;
         let part = |position| version.trim_start_matches('v').split('.').nth(position);
         let capabilities =
             json!({"KubeVersion": {"Version": version, "GitVersion": version, "Major": part(0), "Minor": part(1)}});

@@ -7,7 +7,7 @@ use crate::manifest::template::{ChartFiles, Text, Value};
 use crate::source::{RepoPath, Snapshot};
 
 pub struct Folder<'s> {
-    pub snapshot: &'s Snapshot,
+    snapshot: &'s Snapshot,
     /// By path inside the chart.
     files: BTreeMap<String, File>,
 }
@@ -18,14 +18,14 @@ struct File {
 }
 
 impl<'s> Folder<'s> {
-    /// Helm reads files that git ignores, so they are listed too.
+    /// Helm reads files that git ignores, so they are listed too. Generated definitions are not.
     pub fn list(snapshot: &'s Snapshot, root: &RepoPath) -> Self {
         let mut files = BTreeMap::new();
         let mut pending = snapshot.entries(root.as_str());
         while let Some(entry) = pending.pop() {
             if entry.is_folder {
                 pending.extend(snapshot.entries(entry.path.as_str()));
-            } else {
+            } else if !is_generated_definition(&entry.path) {
                 let name = entry.path.as_str()[root.as_str().len() + 1..].to_owned();
                 files.insert(name, File { path: entry.path, content: OnceLock::new() });
             }
@@ -38,6 +38,12 @@ impl<'s> Folder<'s> {
         let files = self.files.iter().filter(move |(name, _)| name.starts_with(prefix));
         files.map(|(name, file)| (name.as_str(), &file.path))
     }
+}
+
+/// controller-gen names each CustomResourceDefinition `GROUP_PLURAL.yaml`. Their schemas are nine tenths of a
+/// chart's text, and of the time to read it.
+fn is_generated_definition(path: &RepoPath) -> bool {
+    path.as_str().contains("crd") && path.name().split_once('_').is_some_and(|(group, _)| group.contains('.'))
 }
 
 /// Helm keeps the files that it reads itself out of `.Files`.

@@ -1,13 +1,30 @@
 //! The `.Values` paths that a template's text names, in every branch, without evaluating it.
 
 use gotmpl::parse::{BranchNode, Expr, ListNode, Node, PipeNode, SmolStr};
+use itertools::Itertools;
 
 use super::{Template, ValuePath};
 use crate::source::Citation;
 
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mention {
+    pub path: ValuePath,
+    pub at: Citation,
+    pub test: Option<Test>,
+}
+
+/// The text that a value is compared with.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Test {
+    /// By `eq` or `ne`.
+    Is(String),
+    /// By `has`.
+    Holds(String),
+}
+
 impl Template {
     /// Follows `with`, variables and `index`, but not what is handed to a named template.
-    pub fn mentioned_values(&self) -> Vec<(ValuePath, Citation)> {
+    pub fn mentioned_values(&self) -> Vec<Mention> {
         let mut walk = Walk { template: self, variables: Vec::new(), found: Vec::new() };
         for body in self.definitions.iter().map(|definition| &definition.body).chain([&self.body]) {
             walk.block(body, &None);
@@ -22,7 +39,7 @@ type Known = Option<ValuePath>;
 struct Walk<'a> {
     template: &'a Template,
     variables: Vec<(&'a SmolStr, Known)>,
-    found: Vec<(ValuePath, Citation)>,
+    found: Vec<Mention>,
 }
 
 impl<'a> Walk<'a> {
@@ -70,6 +87,15 @@ impl<'a> Walk<'a> {
                     let keys: Option<Vec<_>> = keys.iter().map(literal).collect();
                     keys.and_then(|keys| self.select(operands.remove(1), &keys, head))
                 }
+                [head @ Expr::Identifier(_, name), rest @ ..] if matches!(name.as_str(), "eq" | "ne" | "has") => {
+                    let test = if name == "has" { Test::Holds } else { Test::Is };
+                    for (path, other) in operands.iter().flatten().cartesian_product(rest) {
+                        if let Expr::String(_, text) = other {
+                            self.mention(path, head, Some(test(text.to_string())));
+                        }
+                    }
+                    None
+                }
                 _ => None,
             };
         }
@@ -92,6 +118,10 @@ impl<'a> Walk<'a> {
         self.select(receiver, &fields.iter().map(SmolStr::as_str).collect::<Vec<_>>(), expression)
     }
 
+    fn mention(&mut self, path: &ValuePath, expression: &Expr, test: Option<Test>) {
+        self.found.push(Mention { path: path.clone(), at: self.template.cite(expression.pos()).clone(), test });
+    }
+
     /// The context goes by many names (`.`, `$`, `$root`, `.context`), so any field `Values` is taken for its own.
     fn select(&mut self, receiver: Known, keys: &[&str], expression: &Expr) -> Known {
         let (start, keys) = match receiver {
@@ -100,7 +130,7 @@ impl<'a> Walk<'a> {
         };
         let path = keys.iter().fold(start, |path, key| path.child(key));
         if !keys.is_empty() {
-            self.found.push((path.clone(), self.template.cite(expression.pos()).clone()));
+            self.mention(&path, expression, None);
         }
         Some(path)
     }

@@ -5,7 +5,7 @@ use crate::program::{Machine, Shape, Site, Value};
 /// `fmt.Sprintf`, with a gap for each operand that is not known or whose verb is not a plain one.
 pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) -> Option<Value<'a>> {
     let (format, operands) = args.split_first()?;
-    let (arena, mut rest, mut operands) = (machine.arena, format.as_str()?, operands.iter());
+    let (arena, mut rest, mut next) = (machine.arena, format.as_str()?, 0);
     let text = |text: &str| Value::text(arena, arena.alloc_str(text), site);
     let mut parts = Vec::new();
     while let Some((plain, directive)) = rest.split_once('%') {
@@ -16,7 +16,12 @@ pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) ->
             parts.push(text("%"));
             continue;
         }
-        let operand = operands.next().copied().unwrap_or(Value::UNKNOWN);
+        // `%[2]s` names its operand, and those after it go on from there.
+        let indexed = verb.strip_prefix('[').and_then(|inner| inner.split_once(']'));
+        let indexed = indexed.and_then(|(index, verb)| Some((index.parse::<usize>().ok()?.checked_sub(1)?, verb)));
+        let (index, verb) = indexed.unwrap_or((next, verb));
+        let operand = operands.get(index).copied().unwrap_or(Value::UNKNOWN);
+        next = index.saturating_add(1);
         let is_duration = machine.names.type_name(operand.ty) == Some(("time", "Duration"));
         let printed = match (verb, operand.shape) {
             _ if verb != "d" && machine.names.has_method(operand.ty, "String") => Value::UNKNOWN,

@@ -9,7 +9,7 @@ mod standard;
 
 use rustc_hash::FxHashMap;
 
-pub use format::{duration_text, float_text};
+pub use format::{duration_text, float_text, sprintf};
 pub use gates::GateDefinition;
 pub use pflag::{FlagDefinition, FlagEntry, is_flag_set};
 

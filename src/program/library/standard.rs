@@ -48,6 +48,11 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
             let parts = Itertools::intersperse(first.exact_elements()?, term.arg(1)).collect_vec();
             machine.concatenate(&parts, term.site)
         }
+        // Joining also cleans a path, which changes nothing in one that is clean.
+        ("path" | "path/filepath", "Join") if args.iter().all(|part| part.as_str().is_some_and(is_clean_path)) => {
+            let parts = Itertools::intersperse(args.iter().copied(), Value::text(arena, "/", term.site));
+            machine.concatenate(&parts.collect_vec(), term.site)
+        }
         ("strings", _) if term.receiver.is_none() => strings(machine, term)?,
         ("slices", "Contains") => {
             let outcomes = first
@@ -62,6 +67,10 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         _ => return None,
     };
     Some(result.derived_from(arena, args).derived_from(arena, term.receiver.as_slice()))
+}
+
+fn is_clean_path(path: &str) -> bool {
+    path.strip_prefix('/').unwrap_or(path).split('/').all(|name| !matches!(name, "" | "." | ".."))
 }
 
 fn strings<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {

@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
         if !self.is_running() && !self.stack.is_empty() {
             self.constructed.push(value);
         }
-        self.record.constructions.push(Construction { context: at.context, site: at.site, value });
+        self.record.constructions.push(Construction { context: at.context, site: at.site, literal: expr, value });
         value
     }
 

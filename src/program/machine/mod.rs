@@ -241,6 +241,11 @@ impl<'a> Machine<'a> {
         self.heap.update(place, &mut |old| if is_shared { old.join(arena, value) } else { value });
     }
 
+    /// Every variable made so far as it now stands, oldest first, in scope or not.
+    pub fn variables(&self) -> &[Value<'a>] {
+        self.heap.cells()
+    }
+
     /// What a pointer points to, or any other value itself.
     pub fn pointee(&self, value: Value<'a>) -> Value<'a> {
         if let Shape::Pointer(place) = value.shape { self.read(place).part_of(self.arena, value) } else { value }

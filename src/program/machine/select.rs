@@ -158,6 +158,11 @@ impl<'a> Machine<'a> {
     fn library_member(&mut self, at: At<'a>, base: Operand<'a>, name: &'a str, is_called: bool) -> Operand<'a> {
         let owner = self.owner(base);
         let is_literal = matches!(owner.value.shape, Shape::Struct(_) | Shape::Zero);
+        // An API object has the fields of its metadata as its own.
+        if owner.value.field("ObjectMeta").is_some_and(|metadata| metadata.field(name).is_some()) {
+            let metadata = self.field(owner, "ObjectMeta", Type::Unknown);
+            return self.field(metadata, name, Type::Unknown);
+        }
         if is_literal && (!is_called || owner.value.field(name).is_some()) {
             let mut field = self.field(owner, name, Type::Unknown);
             // What was not set here may still be promoted from something that was.

@@ -4,7 +4,7 @@ use super::control::Jump;
 use super::select::Operand;
 use super::{Frame, Machine};
 use crate::golang::{Expr, ExprKind, Stmt, Target};
-use crate::program::{Call, Shape, StepKind, Type, Value};
+use crate::program::{Call, ListAssignment, Shape, StepKind, Type, Value};
 
 impl<'a> Machine<'a> {
     pub(super) fn block(&mut self, frame: &mut Frame<'a>, block: &'a [Stmt]) {
@@ -113,6 +113,9 @@ impl<'a> Machine<'a> {
             ExprKind::Select(base, name) if self.names.import(frame.unit(), base).is_none() => {
                 let base = self.operand(frame, base, false);
                 let value = self.transfer(frame, at, source, value, StepKind::Field { owner: base.value.ty, name });
+                if let Shape::Items(_) = value.shape {
+                    self.record.list_assignments.push(ListAssignment { at, field: name, list: value });
+                }
                 let owners: Vec<_> = base
                     .value
                     .alternatives(self.arena)

@@ -1,0 +1,69 @@
+//! Helm charts, rendered with every optional part on, and again for each choice that their templates test for.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::{Value as Json, json};
+
+use super::{Certificate, Install, Method};
+use crate::manifest::{Chart, Manifest, Mention, Release, Rendered, Test, ValuePath};
+use crate::source::{RepoPath, Snapshot};
+
+/// A chart itself, or a folder of charts.
+const FOLDER: &str = "charts";
+const NAMESPACE: &str = "{{namespace}}";
+
+pub fn read(snapshot: &Snapshot) -> Vec<Install> {
+    let inner = snapshot.entries(FOLDER).into_iter().filter(|entry| entry.is_folder).map(|entry| entry.path);
+    let folders = RepoPath::new(FOLDER).into_iter().chain(inner).collect_vec();
+    folders.par_iter().filter_map(|folder| Some(installs(&Chart::load(snapshot, folder)?))).flatten().collect()
+}
+
+fn installs(chart: &Chart) -> Vec<Install> {
+    let name = chart.name().unwrap_or(FOLDER);
+    let (mut values, mut options, mut choices) = (json!({}), Vec::new(), Vec::new());
+    for Mention { path, at, test } in chart.mentioned_values() {
+        let default = chart.values().and_then(|values| values.get(&path.keys()));
+        match test {
+            Some(Test::Holds(part)) => {
+                options.push((format!("{}={{{part}}}", path.keys().join(".")), at));
+                let list = entry(&mut values, &path);
+                let written =
+                    default.map_or(&[][..], |default| default.items(&[])).iter().map(|item| json!(item.as_str()));
+                let items = list.as_array().cloned().unwrap_or_else(|| written.collect());
+                *list = items.into_iter().chain([json!(part)]).unique().collect();
+            }
+            Some(Test::Is(choice)) if default.and_then(|default| default.as_str()) != Some(&choice) => {
+                choices.push((path, choice))
+            }
+            _ => {}
+        }
+    }
+    let release = |values| Release { name: name.to_owned(), namespace: NAMESPACE.to_owned(), values };
+    let broken = Arc::new(Manifest { unresolved: chart.unresolved.clone(), ..Manifest::default() });
+    let install = |setting, parts: &[Rendered]| {
+        let manifests = parts.iter().map(|part| &part.manifest).chain([&broken]).cloned().collect_vec();
+        let objects = manifests.iter().flat_map(|manifest| &manifest.objects);
+        let certificates = objects.flat_map(|object| Certificate::in_workload(&object.node)).collect();
+        Install { method: Method::Helm(name.to_owned()), setting, options: options.clone(), manifests, certificates }
+    };
+    let defaults = chart.render(&release(values.clone()));
+    let others = choices.into_iter().unique().collect_vec().into_par_iter().map(|(path, choice)| {
+        let mut values = values.clone();
+        *entry(&mut values, &path) = json!(choice);
+        let parts = chart.render_again(&release(values), &defaults, &path);
+        install(Some(format!("{}={choice}", path.keys().join("."))), &parts)
+    });
+    [install(None, &defaults)].into_iter().chain(others.collect::<Vec<_>>()).collect()
+}
+
+/// The value at `path`, with maps made on the way to it.
+fn entry<'v>(values: &'v mut Json, path: &ValuePath) -> &'v mut Json {
+    path.keys().into_iter().fold(values, |map, key| {
+        if !map.is_object() {
+            *map = json!({});
+        }
+        &mut map[key]
+    })
+}

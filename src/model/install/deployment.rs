@@ -1,0 +1,90 @@
+//! The containers that run a component.
+
+use itertools::Itertools;
+
+use super::{Install, Installs, is_sample};
+use crate::manifest::{Container, Manifest, Node, Word, containers, pod_spec};
+use crate::model::component::Component;
+use crate::source::{Citation, Unresolved};
+
+#[derive(Clone)]
+pub struct Deployment<'i> {
+    pub install: &'i Install,
+    /// The line that names the binary.
+    pub at: Citation,
+    /// What follows the binary. [`Word::is_known`] tells those that are filled in at install time.
+    pub arguments: Vec<Word<Citation>>,
+    pub container: Container<Citation>,
+    /// The Deployment, StatefulSet or the like.
+    pub workload: &'i Node<Citation>,
+    manifest: &'i Manifest,
+}
+
+impl Installs {
+    /// One for each method, and one more for each chart setting that changes the arguments.
+    pub fn deployments_of(&self, component: &Component) -> Vec<Deployment<'_>> {
+        let all = self.all.iter().flat_map(|install| install.deployments_of(component));
+        all.unique_by(|found| (found.at.clone(), found.arguments.iter().map(|word| word.text.clone()).collect_vec()))
+            .collect()
+    }
+}
+
+impl Install {
+    pub fn deployments_of(&self, component: &Component) -> Vec<Deployment<'_>> {
+        let mut found = Vec::new();
+        for manifest in &self.manifests {
+            for workload in manifest.objects.iter().map(|object| &object.node) {
+                found.extend(containers(workload).into_iter().filter_map(|container| {
+                    let (at, arguments) = invocation(&container, &component.name)?;
+                    Some(Deployment { install: self, at, arguments, container, workload, manifest })
+                }));
+            }
+        }
+        found
+    }
+}
+
+/// Where `binary` is named, and its arguments.
+fn invocation(container: &Container<Citation>, binary: &str) -> Option<(Citation, Vec<Word<Citation>>)> {
+    let names_it = |word: &&Word<Citation>| {
+        word.text.rsplit('/').next().and_then(|name| name.split([':', '@']).next()) == Some(binary)
+    };
+    if !container.has_command {
+        return Some((container.image.as_ref().filter(names_it)?.at.clone(), container.commands.concat()));
+    }
+    let (program, arguments) =
+        container.commands.iter().filter_map(|words| words.split_first()).find(|(program, _)| names_it(program))?;
+    Some((program.at.clone(), arguments.to_vec()))
+}
+
+impl<'i> Deployment<'i> {
+    pub fn pod(&self) -> &'i Node<Citation> {
+        pod_spec(self.workload).unwrap_or(self.workload)
+    }
+
+    /// Whether the method only writes it out for users to apply.
+    pub fn is_sample(&self) -> bool {
+        is_sample(self.workload.at.path().name())
+    }
+
+    /// The chart values that it takes to get this deployment, as `--set` takes them.
+    pub fn settings(&self) -> Vec<&'i str> {
+        let options = self.install.options.iter().filter(|(_, at)| at.path() == self.workload.at.path());
+        self.install.setting.iter().chain(options.map(|(option, _)| option)).map(String::as_str).unique().collect()
+    }
+
+    /// The method, with whatever tells this deployment from its others.
+    pub fn label(&self) -> String {
+        let remarks = self.settings().into_iter().chain(self.is_sample().then_some("sample")).join(", ");
+        if remarks.is_empty() {
+            self.install.method.to_string()
+        } else {
+            format!("{} ({remarks})", self.install.method)
+        }
+    }
+
+    /// What is not known of the text or code that it was made from.
+    pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {
+        self.manifest.gaps()
+    }
+}

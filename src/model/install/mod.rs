@@ -1,0 +1,109 @@
+//! The ways to install Karmada, each read to the Kubernetes objects that it creates.
+//!
+//! Wherever text is only known at install time, it holds a `{{placeholder}}`.
+
+mod certificate;
+mod chart;
+mod deployment;
+mod go;
+mod identity;
+mod plain;
+mod rule;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+pub use certificate::Certificate;
+pub use deployment::Deployment;
+pub use identity::{Access, Grant, Identity, Server, Who};
+pub use rule::Rule;
+
+use crate::manifest::{Manifest, Object};
+use crate::program::Program;
+use crate::source::{Citation, Unresolved};
+
+pub struct Installs {
+    pub all: Vec<Install>,
+}
+
+/// What one method creates. A chart gives one for its defaults, and one for each other choice that it offers.
+pub struct Install {
+    pub method: Method,
+    /// The chart value that differs from its default, as `--set` takes it.
+    pub setting: Option<String>,
+    /// The optional parts that were turned on, as `--set` takes them, and where a template asks for each.
+    pub options: Vec<(String, Citation)>,
+    pub manifests: Vec<Arc<Manifest>>,
+    /// The client certificates that it issues.
+    pub certificates: Vec<Certificate>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Method {
+    /// The plain YAML under this folder.
+    Manifests(&'static str),
+    /// The chart of this name.
+    Helm(String),
+    /// What the operator creates, as opposed to the operator itself.
+    Operator,
+    /// This subcommand.
+    Karmadactl(String),
+    /// What is created in a member cluster as it joins, by `karmadactl join` or by its agent.
+    Join,
+}
+
+impl Installs {
+    pub fn read(program: &Program) -> Self {
+        let snapshot = program.snapshot;
+        let ((plain, charts), go) =
+            rayon::join(|| rayon::join(|| plain::read(snapshot), || chart::read(snapshot)), || go::read(program));
+        let mut all: Vec<_> = [plain, charts, go].into_iter().flatten().collect();
+        all.sort_by(|a, b| a.method.cmp(&b.method));
+        Self { all }
+    }
+
+    /// The files, templates and functions that could not be read, and whose objects are missing.
+    pub fn unreadable(&self) -> impl Iterator<Item = Unresolved> {
+        self.all.iter().flat_map(|install| &install.manifests).flat_map(|manifest| manifest.unresolved.clone())
+    }
+}
+
+impl Install {
+    fn new(method: Method, manifests: impl IntoIterator<Item = Manifest>, certificates: Vec<Certificate>) -> Self {
+        let manifests = manifests.into_iter().map(Arc::new).collect();
+        Self { method, setting: None, options: Vec::new(), manifests, certificates }
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.manifests.iter().flat_map(|manifest| &manifest.objects)
+    }
+
+    pub fn objects_of(&self, kind: &str) -> impl Iterator<Item = &Object> {
+        self.objects().filter(move |object| object.node.kind() == Some(kind))
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Manifests(folder) => f.write_str(folder),
+            Self::Helm(_) => f.write_str("helm"),
+            Self::Operator => f.write_str("operator"),
+            Self::Karmadactl(command) => write!(f, "karmadactl {command}"),
+            Self::Join => f.write_str("join"),
+        }
+    }
+}
+
+impl Serialize for Method {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Whether a file or folder is there for users to copy, and is applied by no method.
+fn is_sample(name: &str) -> bool {
+    name.contains("example") || name.contains("sample")
+}

@@ -1,0 +1,44 @@
+//! Folders of plain YAML, and the scripts that apply them.
+
+use super::{Certificate, Install, Method, is_sample};
+use crate::manifest::Manifest;
+use crate::source::Snapshot;
+
+/// Each folder of manifests, with that of its scripts.
+const FOLDERS: [(&str, Option<&str>); 2] = [("artifacts", Some("hack")), ("operator/config", None)];
+
+pub fn read(snapshot: &Snapshot) -> Vec<Install> {
+    let install = |(folder, scripts): (&'static str, Option<&str>)| {
+        let certificates = scripts.map(|scripts| certificates(snapshot, scripts)).unwrap_or_default();
+        Install::new(Method::Manifests(folder), manifests(snapshot, folder), certificates)
+    };
+    FOLDERS.into_iter().map(install).filter(|install| !install.manifests.is_empty()).collect()
+}
+
+fn manifests(snapshot: &Snapshot, folder: &str) -> Vec<Manifest> {
+    let mut found = Vec::new();
+    for entry in snapshot.entries(folder) {
+        let name = entry.path.name();
+        if is_sample(name) || name.starts_with("crd") {
+            continue;
+        }
+        if entry.is_folder {
+            found.extend(manifests(snapshot, entry.path.as_str()));
+        } else if name.ends_with(".yaml") || name.ends_with(".yml") {
+            // The folders also hold the settings of tools, which have a `kind` but no `metadata`.
+            let text = snapshot.read(&entry.path).filter(|text| text.contains("metadata"));
+            found.extend(text.map(|text| Manifest::from_yaml(&text, &entry.path, 1)));
+        }
+    }
+    found
+}
+
+fn certificates(snapshot: &Snapshot, folder: &str) -> Vec<Certificate> {
+    let mut found = Vec::new();
+    for entry in snapshot.entries(folder).iter().filter(|entry| entry.path.name().ends_with(".sh")) {
+        let script = snapshot.read(&entry.path).unwrap_or_default();
+        let lines = script.lines().zip(1..);
+        found.extend(lines.filter_map(|(line, number)| Certificate::in_shell(line, || entry.path.at(number))));
+    }
+    found
+}
