@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::manifest::yaml::tests::to_json;
-use crate::manifest::{Assumed, containers};
+use crate::manifest::{Assumed, Test, containers};
 
 /// A line `== NAME` starts each file.
 const CHART: &str = r#"
@@ -60,7 +60,8 @@ kind: Prose
 # A comment.
 apiVersion: v1
 kind: Role
-== crds/things.yaml
+== extra/crds/shop.example_things.yaml
+apiVersion: v1
 kind: CustomResourceDefinition
 "#;
 
@@ -77,8 +78,22 @@ fn with_chart<T>(files: &str, inspect: impl FnOnce(&Chart) -> T) -> T {
     inspect(&Chart::load(&snapshot, &RepoPath::new("c").unwrap()).unwrap())
 }
 
+fn release(values: serde_json::Value) -> Release {
+    Release { name: "r".into(), namespace: "default".into(), values }
+}
+
+/// All the templates' output as one.
 fn render(files: &str, values: serde_json::Value) -> Rendered {
-    with_chart(files, |chart| chart.render(&Install { release: "r".into(), values, ..Install::default() }))
+    with_chart(files, |chart| {
+        let (mut whole, mut reads) = (Manifest { unresolved: chart.unresolved.clone(), ..Manifest::default() }, BTreeSet::new());
+        for part in chart.render(&release(values)) {
+            whole.objects.extend(part.manifest.objects.clone());
+            whole.unresolved.extend(part.manifest.unresolved.clone());
+            whole.assumptions.extend(part.manifest.assumptions.clone());
+            reads.extend(part.reads.iter().cloned());
+        }
+        Rendered { manifest: whole.into(), reads: reads.into() }
+    })
 }
 
 fn kinds(rendered: &Rendered) -> Vec<String> {
@@ -102,7 +117,6 @@ fn objects_cite_the_template_values_or_file_that_wrote_them() {
         assert_eq!(
             kinds(&rendered),
             [
-                "CustomResourceDefinition c/crds/things.yaml:1",
                 "ConfigMap c/templates/bundle.yaml:1",
                 "Role c/extra/deep/role.yaml:2",
                 "Pod c/templates/till.yaml:2",
@@ -120,7 +134,7 @@ fn templates_of_an_absent_chart_are_opaque() {
     let rendered = render(CHART, json!({}));
     assert_eq!(containers(pod(&rendered))[0].image.as_ref().unwrap().text, "{{library.image}}");
     assert_eq!(to_json(pod(&rendered).get(&["metadata", "labels"]).unwrap()), json!({"app": "till"}));
-    let assumed = rendered.manifest.assumptions.into_iter().map(|assumption| assumption.assumed).collect_vec();
+    let assumed = rendered.manifest.assumptions.iter().sorted().map(|assumption| assumption.assumed.clone()).collect_vec();
     assert_eq!(
         assumed,
         ["image", "secrets", "labels"].map(|name| Assumed::OpaqueTemplate(format!("library.{name}").into()))
@@ -138,12 +152,16 @@ fn overrides_merge_replace_and_remove() {
 }
 
 #[test]
-fn definitions_of_custom_resources_can_be_left_out() {
-    let files = format!("{CHART}\n== extra/crd.yaml\napiVersion: v1\nkind: CustomResourceDefinition\n");
-    let count = |skips_crds| {
-        with_chart(&files, |chart| kinds(&chart.render(&Install { skips_crds, ..Install::default() })).len())
-    };
-    assert_eq!((count(false), count(true)), (5, 3));
+fn only_the_templates_that_read_a_changed_value_are_rendered_again() {
+    with_chart(CHART, |chart| {
+        let first = chart.render(&release(json!({})));
+        let changed = release(json!({"till": {"limits": {"memory": "2Gi"}}}));
+        let path = ["till", "limits", "memory"].iter().fold(ValuePath::default(), |path, key| path.child(key));
+        let second = chart.render_again(&changed, &first, &path);
+        assert_eq!(second, chart.render(&changed));
+        let is_shared = first.iter().zip(&second).map(|(a, b)| Arc::ptr_eq(&a.manifest, &b.manifest));
+        assert_eq!(is_shared.collect_vec(), [true, false]);
+    });
 }
 
 #[test]
@@ -152,7 +170,7 @@ fn a_broken_template_leaves_the_others() {
     let rendered = render(&files, json!({"mode": "other"}));
     let places = rendered.manifest.unresolved.iter().map(|gap| gap.at.to_string()).collect_vec();
     assert_eq!(places, ["c/charts/sub/Chart.yaml", "c/templates/broken.yaml:2", "c/templates/till.yaml:18"]);
-    assert_eq!(kinds(&rendered).len(), 3);
+    assert_eq!(kinds(&rendered).len(), 2);
 }
 
 #[test]
@@ -172,9 +190,11 @@ fn reads_are_those_reached_and_mentions_are_all() {
         ]
     );
     let mentions = with_chart(CHART, |chart| chart.mentioned_values());
-    let unreached = mentions.iter().filter(|(path, _)| reads.iter().all(|read| read.path != *path));
+    let unreached = mentions.iter().filter(|mention| reads.iter().all(|read| read.path != mention.path));
     assert_eq!(
-        unreached.map(|(path, at)| format!("{path} {at}")).collect_vec(),
+        unreached.map(|Mention { path, at, .. }| format!("{path} {at}")).collect_vec(),
         [".Values.other.kind c/templates/till.yaml:18"]
     );
+    let tests = mentions.iter().filter_map(|mention| Some((mention.path.to_string(), mention.test.clone()?)));
+    assert_eq!(tests.collect_vec(), [(".Values.mode".to_owned(), Test::Is("full".into()))]);
 }

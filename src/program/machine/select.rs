@@ -163,7 +163,9 @@ impl<'a> Machine<'a> {
             let metadata = self.field(owner, "ObjectMeta", Type::Unknown);
             return self.field(metadata, name, Type::Unknown);
         }
-        if is_literal && (!is_called || owner.value.field(name).is_some()) {
+        // A map is not called: it is a flag set, kept under the name of the method that returns it.
+        let holds_callee = owner.value.field(name).is_some_and(|field| !matches!(field.shape, Shape::Map(_)));
+        if is_literal && (!is_called || holds_callee) {
             let mut field = self.field(owner, name, Type::Unknown);
             // What was not set here may still be promoted from something that was.
             field.value.is_certain &= owner.value.field(name).is_some();

@@ -82,6 +82,8 @@ fn follow<'a>(own: &[Unit<'a>], leading: &[Symbol<'a>], invocation: &Invocation<
     let is_followed = function.is_literal()
         || leading.contains(&function.symbol)
         || is_helper && !returns(function.symbol, "error")
+        // By kubectl's convention, this fills in the options that have no flag.
+        || is_own && function.symbol.name() == "Complete"
         || takes_groups();
     if is_followed { Follow::Enter } else { Follow::Skip }
 }
