@@ -85,7 +85,8 @@ fn release(values: serde_json::Value) -> Release {
 /// All the templates' output as one.
 fn render(files: &str, values: serde_json::Value) -> Rendered {
     with_chart(files, |chart| {
-        let (mut whole, mut reads) = (Manifest { unresolved: chart.unresolved.clone(), ..Manifest::default() }, BTreeSet::new());
+        let (mut whole, mut reads) =
+            (Manifest { unresolved: chart.unresolved.clone(), ..Manifest::default() }, BTreeSet::new());
         for part in chart.render(&release(values)) {
             whole.objects.extend(part.manifest.objects.clone());
             whole.unresolved.extend(part.manifest.unresolved.clone());
@@ -116,11 +117,7 @@ fn objects_cite_the_template_values_or_file_that_wrote_them() {
         assert_eq!(rendered.manifest.unresolved, []);
         assert_eq!(
             kinds(&rendered),
-            [
-                "ConfigMap c/templates/bundle.yaml:1",
-                "Role c/extra/deep/role.yaml:2",
-                "Pod c/templates/till.yaml:2",
-            ]
+            ["ConfigMap c/templates/bundle.yaml:1", "Role c/extra/deep/role.yaml:2", "Pod c/templates/till.yaml:2",]
         );
         assert_eq!(pod(&rendered).name(), Some("r-shop-1.10"));
         assert_eq!(arguments(&rendered), ["--mode=full c/templates/till.yaml:12", "--fast c/values.yaml:4"]);
@@ -134,7 +131,8 @@ fn templates_of_an_absent_chart_are_opaque() {
     let rendered = render(CHART, json!({}));
     assert_eq!(containers(pod(&rendered))[0].image.as_ref().unwrap().text, "{{library.image}}");
     assert_eq!(to_json(pod(&rendered).get(&["metadata", "labels"]).unwrap()), json!({"app": "till"}));
-    let assumed = rendered.manifest.assumptions.iter().sorted().map(|assumption| assumption.assumed.clone()).collect_vec();
+    let assumed =
+        rendered.manifest.assumptions.iter().sorted().map(|assumption| assumption.assumed.clone()).collect_vec();
     assert_eq!(
         assumed,
         ["image", "secrets", "labels"].map(|name| Assumed::OpaqueTemplate(format!("library.{name}").into()))

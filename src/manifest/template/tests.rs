@@ -121,7 +121,8 @@ fn mentions_follow_with_variables_and_index() {
 {{ $d := .Values.d }}{{ $d.e | quote }}{{ range $item := $d }}{{ $item.z }}{{ .z }}{{ end }}
 {{ define \"x\" }}{{ (index .root.Values \"f-g\").h }}{{ end }}";
     let mentions = parse(source).unwrap().mentioned_values();
-    let shown = mentions.iter().map(|(path, at)| format!("{}@{at}", path.keys().join("."))).sorted().join(" ");
+    let shown =
+        mentions.iter().map(|Mention { path, at, .. }| format!("{}@{at}", path.keys().join("."))).sorted().join(" ");
     assert_eq!(shown, "a.b@t:1 a@t:1 c@t:1 d.e@t:2 d@t:2 f-g.h@t:3 f-g@t:3");
 }
 

@@ -9,6 +9,8 @@ mod go;
 mod identity;
 mod plain;
 mod rule;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::sync::Arc;
