@@ -1,8 +1,10 @@
 //! One module for each question: the model in, a report out. This layer knows nothing of formats or arguments.
 
 mod checkout;
+mod contract;
 pub mod controller_map;
 pub mod controllers;
+pub mod deployments;
 pub mod document;
 mod error;
 mod finding;

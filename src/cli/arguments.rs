@@ -57,6 +57,13 @@ pub enum Question {
         only: Only,
     },
 
+    /// Compare how each install method deploys each component
+    #[command(after_help = "Examples:\n  karmap deployments\n  karmap deployments --component agent --format json")]
+    Deployments {
+        #[command(flatten)]
+        only: Only,
+    },
+
     /// Say what a build does with given arguments, or compare that with a manifest, a log or a binary
     #[command(
         after_help = "Examples:\n  karmap --rev v1.12.0 verify NAME\n  karmap verify -- '--controllers=*,-NAME'\n  karmap verify --manifest deployment.yaml --log startup.log"

@@ -57,6 +57,9 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
         }
         Question::Flags { only } => print(format, target.ask(|checkout| answer::flags::answer(checkout, only.name()))),
         Question::Gates { only } => print(format, target.ask(|checkout| answer::gates::answer(checkout, only.name()))),
+        Question::Deployments { only } => {
+            print(format, target.ask(|checkout| answer::deployments::answer(checkout, only.name())))
+        }
         Question::Verify(given) => {
             let request = answer::verify::Request {
                 component: given.only.name().map(str::to_owned),

@@ -9,6 +9,7 @@ pub mod component;
 pub mod controller;
 pub mod docs;
 pub mod e2e;
+pub mod election;
 pub mod event;
 pub mod flag;
 pub mod gate;

@@ -10,11 +10,13 @@ use serde::Serialize;
 
 pub use evidence::Request;
 
+use super::contract::{Contract, Subject};
 use super::{Answer, Error, Finding, Severity, Target};
 use crate::model::command::{Depth, LibraryFlags};
+use crate::model::launch::Launch;
 use crate::source::Citation;
 use build::Build;
-use evidence::Evidence;
+use evidence::{Deployed, Evidence};
 use observed::Observed;
 use prediction::Prediction;
 
@@ -28,6 +30,8 @@ pub struct Verification {
     pub arguments: Option<Vec<String>>,
     #[serde(flatten)]
     pub prediction: Prediction,
+    /// Null without a manifest.
+    pub contract: Option<Contract>,
     pub log: Option<Observed>,
     /// Read-only commands that collect what was not supplied.
     pub missing_evidence: Vec<String>,
@@ -46,9 +50,15 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
         let libraries = if words.is_empty() { LibraryFlags::Skip } else { LibraryFlags::Read };
         let predicted = checkout.try_command(component, Depth::Wiring, libraries, |command| {
             let site: Citation = command.site.cite();
-            (Prediction::make(checkout, command, has_words.then_some(&words), &request.names), site)
+            let texts = words.iter().map(|word| word.text).collect::<Vec<_>>();
+            let mut launch = Launch::run(command, has_words.then_some(&texts));
+            let contract = evidence.deployed.as_ref().map(|Deployed { container, arguments, workload, .. }| {
+                Contract::read(&Subject { container, arguments, workload: workload.object.as_ref() }, &mut launch)
+            });
+            (Prediction::of(checkout, &mut launch, &words, &request.names), contract.unzip(), site)
         });
-        let (mut prediction, site) = predicted.map_err(Error::NoCommand)?;
+        let (mut prediction, (contract, breaches), site) = predicted.map_err(Error::NoCommand)?;
+        prediction.findings.extend(breaches.into_iter().flatten());
         let conflict = |message| Finding::new(Severity::Error, "build-mismatch", site.clone(), message);
         prediction.findings.extend(conflicts.into_iter().map(conflict));
         let log = evidence.log.as_ref().map(|log| Observed::compare(log, &mut prediction, has_words, &site));
@@ -59,6 +69,7 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
             names: request.names.clone(),
             arguments: has_words.then(|| words.iter().map(|word| word.text.to_owned()).collect()),
             prediction,
+            contract,
             log,
             missing_evidence: evidence.missing(component),
         })

@@ -65,11 +65,6 @@ impl State {
 
 impl Prediction {
     /// `names` are controllers that should exist.
-    pub fn make(checkout: &Checkout, command: Command, words: Option<&[Word]>, names: &[String]) -> Self {
-        let texts = words.map(|words| words.iter().map(|word| word.text).collect_vec());
-        Self::of(checkout, &mut Launch::run(command, texts.as_deref()), words.unwrap_or_default(), names)
-    }
-
     pub fn of(checkout: &Checkout, launch: &mut Launch, words: &[Word], names: &[String]) -> Self {
         if !words.is_empty() {
             checkout.note(launch.unresolved.iter().cloned());

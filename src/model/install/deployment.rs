@@ -46,15 +46,11 @@ impl Install {
 
 /// Where `binary` is named, and its arguments.
 fn invocation(container: &Container<Citation>, binary: &str) -> Option<(Citation, Vec<Word<Citation>>)> {
-    let names_it = |word: &&Word<Citation>| {
-        word.text.rsplit('/').next().and_then(|name| name.split([':', '@']).next()) == Some(binary)
-    };
-    if !container.has_command {
-        return Some((container.image.as_ref().filter(names_it)?.at.clone(), container.commands.concat()));
-    }
-    let (program, arguments) =
-        container.commands.iter().filter_map(|words| words.split_first()).find(|(program, _)| names_it(program))?;
-    Some((program.at.clone(), arguments.to_vec()))
+    let (_, arguments) = Component::run_by(container).filter(|(name, _)| name == binary)?;
+    let programs = container.commands.iter().filter_map(|words| words.first());
+    let naming =
+        programs.chain(&container.image).find(|word| !word.text.starts_with('-') && word.text.contains(binary))?;
+    Some((naming.at.clone(), arguments.to_vec()))
 }
 
 impl<'i> Deployment<'i> {

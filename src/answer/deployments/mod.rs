@@ -1,0 +1,120 @@
+//! How is each component installed?
+
+mod describe;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::contract::{Contract, Subject};
+use super::verify::prediction::{Prediction, State, Word};
+use super::{Checkout, Error, Finding};
+use crate::model::command::{Command, Depth, LibraryFlags};
+use crate::model::component::Component;
+use crate::model::install::{Deployment, Identity, Installs, Method};
+use crate::model::launch::Launch;
+use crate::program::Text;
+use crate::source::Citation;
+
+#[derive(Serialize)]
+pub struct Deployments {
+    pub deployments: Vec<Row>,
+    /// The components that no method deploys.
+    pub undeployed: Vec<String>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub component: String,
+    pub method: Method,
+    /// The chart values that it takes to get this deployment.
+    pub settings: Vec<String>,
+    pub is_sample: bool,
+    #[serde(skip)]
+    label: String,
+    /// The line that names the binary.
+    pub at: Citation,
+    pub arguments: Vec<Argument>,
+    pub identities: Vec<Identity>,
+    /// Absent when the component's command could not be read.
+    #[serde(flatten)]
+    pub outcome: Option<Outcome>,
+}
+
+#[derive(Serialize)]
+pub struct Argument {
+    pub text: String,
+    /// False when it has a `{{placeholder}}`.
+    pub is_known: bool,
+    pub at: Citation,
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    pub starts: bool,
+    /// Null for a state that depends on a placeholder.
+    pub controllers: BTreeMap<String, Option<State>>,
+    pub gates: BTreeMap<String, bool>,
+    pub contract: Contract,
+}
+
+pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Deployments, Error> {
+    let (components, installs) = (checkout.chosen(component)?, Installs::read(checkout.program));
+    checkout.note(installs.unreadable());
+    let each = components.iter().flat_map(|component| {
+        installs.deployments_of(component).into_iter().map(move |deployment| (*component, deployment))
+    });
+    let rows = each
+        .collect_vec()
+        .into_par_iter()
+        .map(|(component, deployment)| row(checkout, &installs, component, &deployment));
+    let (deployments, findings): (Vec<Row>, Vec<_>) = rows.unzip();
+    let names = components.iter().map(|component| component.name.clone());
+    let undeployed = names.filter(|name| deployments.iter().all(|row| row.component != *name)).collect();
+    Ok(Deployments { deployments, undeployed, findings: findings.into_iter().flatten().sorted().dedup().collect() })
+}
+
+fn row(
+    checkout: &Checkout,
+    installs: &Installs,
+    component: &Component,
+    deployment: &Deployment,
+) -> (Row, Vec<Finding>) {
+    checkout.note(deployment.unresolved());
+    let launched = checkout
+        .try_command(component, Depth::Wiring, LibraryFlags::Read, |command| launch(checkout, command, deployment));
+    let (outcome, findings) = launched.map_err(|why| checkout.note([why])).ok().unzip();
+    let arguments = deployment.arguments.iter();
+    let row = Row {
+        component: component.name.clone(),
+        method: deployment.install.method.clone(),
+        settings: deployment.settings().into_iter().map(str::to_owned).collect(),
+        is_sample: deployment.is_sample(),
+        label: deployment.label(),
+        at: deployment.at.clone(),
+        arguments: arguments
+            .map(|word| Argument { text: word.text.clone(), is_known: word.is_known(), at: word.at.clone() })
+            .collect(),
+        identities: installs.identities_in(component, deployment),
+        outcome,
+    };
+    (row, findings.unwrap_or_default())
+}
+
+fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
+    let Deployment { arguments, container, workload, .. } = deployment;
+    // A value that an installer leaves blank is for its user to fill in.
+    let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };
+    let texts = arguments.iter().map(|word| filled(&word.text)).collect_vec();
+    let texts = texts.iter().map(String::as_str).collect_vec();
+    let words =
+        texts.iter().zip(arguments).map(|(text, word)| Word { text, input: None, at: Some(&word.at) }).collect_vec();
+    let mut launch = Launch::run(command, Some(&texts));
+    let (contract, breaches) = Contract::read(&Subject { container, arguments, workload: Some(workload) }, &mut launch);
+    let Prediction { starts, controllers, gates, findings, .. } = Prediction::of(checkout, &mut launch, &words, &[]);
+    let controllers = controllers.into_iter().map(|controller| (controller.name, controller.state)).collect();
+    (Outcome { starts, controllers, gates, contract }, [findings, breaches].concat())
+}
