@@ -16,7 +16,7 @@ use crate::model::component::Component;
 use crate::model::install::{Deployment, Identity, Installs, Method};
 use crate::model::launch::Launch;
 use crate::program::Text;
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize)]
 pub struct Deployments {
@@ -64,17 +64,29 @@ pub struct Outcome {
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Deployments, Error> {
     let (components, installs) = (checkout.chosen(component)?, Installs::read(checkout.program));
     checkout.note(installs.unreadable());
-    let each = components.iter().flat_map(|component| {
-        installs.deployments_of(component).into_iter().map(move |deployment| (*component, deployment))
-    });
-    let rows = each
-        .collect_vec()
-        .into_par_iter()
-        .map(|(component, deployment)| row(checkout, &installs, component, &deployment));
+    let each = components
+        .iter()
+        .flat_map(|component| {
+            installs.deployments_of(component).into_iter().map(move |deployment| (*component, deployment))
+        })
+        .collect_vec();
+    checkout.note(condensed(each.iter().flat_map(|(_, deployment)| deployment.unresolved())));
+    let rows = each.into_par_iter().map(|(component, deployment)| row(checkout, &installs, component, &deployment));
     let (deployments, findings): (Vec<Row>, Vec<_>) = rows.unzip();
     let names = components.iter().map(|component| component.name.clone());
     let undeployed = names.filter(|name| deployments.iter().all(|row| row.component != *name)).collect();
     Ok(Deployments { deployments, undeployed, findings: findings.into_iter().flatten().sorted().dedup().collect() })
+}
+
+/// One entry for each cause in a file: a chart's helpers call the same absent template for every component.
+fn condensed(gaps: impl Iterator<Item = Unresolved>) -> impl Iterator<Item = Unresolved> {
+    let causes = gaps.sorted().dedup().into_group_map_by(|gap| (gap.at.path().clone(), gap.what.clone()));
+    causes.into_values().filter_map(|same| {
+        let (first, others) = same.split_first()?;
+        let lines = others.iter().filter_map(|gap| gap.at.line()).join(", ");
+        let more = if others.is_empty() { lines } else { format!(" (also at line {lines})") };
+        Some(Unresolved::new(first.at.clone(), format!("{}{more}", first.what)))
+    })
 }
 
 fn row(
@@ -83,7 +95,6 @@ fn row(
     component: &Component,
     deployment: &Deployment,
 ) -> (Row, Vec<Finding>) {
-    checkout.note(deployment.unresolved());
     let launched = checkout
         .try_command(component, Depth::Wiring, LibraryFlags::Read, |command| launch(checkout, command, deployment));
     let (outcome, findings) = launched.map_err(|why| checkout.note([why])).ok().unzip();

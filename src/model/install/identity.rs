@@ -9,6 +9,7 @@ use super::certificate::MASTERS;
 use super::{Certificate, Deployment, Install, Installs, Method, Rule};
 use crate::manifest::Node;
 use crate::model::component::Component;
+use crate::program::Text;
 use crate::source::Citation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -133,7 +134,10 @@ impl Installs {
             None => {
                 let account = pod.field("serviceAccountName");
                 let name = pod.text(&["serviceAccountName"]).unwrap_or("default");
-                let grants = grants(install, |subject| account_name(subject) == Some(name));
+                // A binding whose account is not known may be this one's, so it leaves open what is denied.
+                let perhaps = grants(install, |subject| account_name(subject) == Some(Text::GAP)).into_iter();
+                let mut grants = grants(install, |subject| account_name(subject) == Some(name));
+                grants.extend(perhaps.map(|grant| Grant { role: Text::GAP.to_owned(), rules: None, ..grant }));
                 identity(
                     home,
                     Who::ServiceAccount { name: name.to_owned() },
