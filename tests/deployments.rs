@@ -47,7 +47,8 @@ fn column(rows: &Value, key: &str) -> Vec<Value> {
 #[test]
 fn methods_are_compared_side_by_side() {
     let text = run(&fixture(), &["deployments", "--component", "controller-manager"], "");
-    insta::assert_snapshot!(text.split("\nUnresolved").next().unwrap().split("\nRead from").next().unwrap());
+    let (tables, _) = text.split_once("\nUnresolved").or(text.split_once("\nRead from")).unwrap();
+    insta::assert_snapshot!(tables);
 }
 
 #[test]

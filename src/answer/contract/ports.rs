@@ -36,7 +36,9 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
         let health = self.listener(|name| name.contains("health") && name.ends_with("address"));
         let metrics = self.listener(|name| name.contains("metrics") && name.ends_with("address"));
         let secure = self.listener(|name| name == "secure-port");
-        self.probes(spec, &health.iter().chain(&secure).chain(&metrics).collect_vec());
+        // With neither flag, health is served on a port that is not known here.
+        let also = metrics.iter().filter(|_| health.is_some() || secure.is_some());
+        self.probes(spec, &health.iter().chain(&secure).chain(also).collect_vec());
         self.declared_port(spec, Topic::Metrics, metrics, &["metrics"]);
         self.declared_port(spec, Topic::SecurePort, secure, &["webhook", "https"]);
     }
@@ -70,11 +72,8 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
             let server = listeners.iter().find(|listener| listener.serves(port) == Some(true));
             let served = server.map(|listener| format!(", served by --{}", listener.flag)).unwrap_or_default();
             self.state(Topic::Probes, Some(&written.at), format!("{target}{served}"));
-            // A library's flags may be missing, and one of them may open the port.
-            let is_sure = self.launch.unresolved.is_empty() && !has_placeholder(port);
-            if let Some(first) =
-                listeners.first().filter(|_| is_sure && listeners.iter().all(|one| one.serves(port) == Some(false)))
-            {
+            let is_closed = !has_placeholder(port) && listeners.iter().all(|one| one.serves(port) == Some(false));
+            if let Some(first) = listeners.first().filter(|_| is_closed) {
                 let message =
                     format!("the {kind} probe asks port {port}, which {} does not open to it", first.quoted());
                 self.warn("probe-port", &written.at, Some(&first.flag), message);

@@ -54,7 +54,7 @@ pub fn key_of(field: &str) -> String {
 }
 
 pub fn constant(term: &Term) -> Option<String> {
-    let group = || Some(term.package.strip_prefix("k8s.io/api/")?.split('/').next()?);
+    let group = || term.package.strip_prefix("k8s.io/api/")?.split('/').next();
     let listed = || CONSTANTS.iter().find(|(name, _)| *name == term.name).map(|(_, value)| *value);
     match term.name {
         _ if !is_api(term.package) || term.receiver.is_some() || term.args.is_some() => None,
