@@ -33,7 +33,9 @@ impl Install {
     pub fn deployments_of(&self, component: &Component) -> Vec<Deployment<'_>> {
         let mut found = Vec::new();
         for manifest in &self.manifests {
-            for workload in manifest.objects.iter().map(|object| &object.node) {
+            for workload in
+                manifest.objects.iter().map(|object| &object.node).filter(|node| may_run(node, &component.name))
+            {
                 found.extend(containers(workload).into_iter().filter_map(|container| {
                     let (at, arguments) = invocation(&container, &component.name)?;
                     Some(Deployment { install: self, at, arguments, container, workload, manifest })
@@ -42,6 +44,14 @@ impl Install {
         }
         found
     }
+}
+
+/// Rules a workload out before its containers are copied and its scripts are split into words.
+fn may_run(workload: &Node<Citation>, binary: &str) -> bool {
+    let containers = pod_spec(workload).into_iter().flat_map(|pod| pod.items(&["containers"]));
+    let mut words = containers
+        .flat_map(|one| one.items(&["command"]).iter().chain(one.items(&["args"])).chain(one.get(&["image"])));
+    words.any(|word| word.as_str().is_some_and(|text| text.contains(binary)))
 }
 
 /// Where `binary` is named, and its arguments.
