@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bumpalo::Bump;
 use itertools::Itertools;
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::{Answer, Error};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::{Component, is_checkout};
+use crate::model::install::Installs;
 use crate::program::Program;
 use crate::source::{Repository, Snapshot, SourceError, Unresolved};
 
@@ -25,6 +26,7 @@ pub struct Checkout<'c> {
     pub target: &'c Target,
     pub program: &'c Program<'c>,
     pub components: Vec<Component>,
+    installs: OnceLock<Installs>,
     unresolved: Mutex<BTreeSet<Unresolved>>,
 }
 
@@ -45,6 +47,7 @@ impl Target {
             program: &program,
             components: Component::all(&snapshot),
 
+            installs: OnceLock::new(),
             unresolved: Mutex::default(),
         };
         let report = question(&checkout).map_err(|error| error.or_syntax(&program))?;
@@ -58,6 +61,12 @@ impl Target {
 impl Checkout<'_> {
     pub fn snapshot(&self) -> &Snapshot {
         self.program.snapshot
+    }
+
+    /// Ask for it from one thread, beside other work and not inside it: a thread that waits for it takes on other
+    /// tasks, and one of those must not wait for it too.
+    pub fn installs(&self) -> &Installs {
+        self.installs.get_or_init(|| Installs::read(self.program))
     }
 
     /// Lists what bears on the answer and could not be determined.

@@ -60,6 +60,15 @@ pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controller
     if all.controllers.is_empty() { Err(Error::no_registry(component)) } else { Ok(all) }
 }
 
+/// The error for a name that no component has.
+pub fn unknown(checkout: &Checkout, name: &str, component: Option<&str>) -> Error {
+    let known = |all: Controllers| {
+        let names = all.controllers.iter().chain(&all.unregistered).map(|row| row.name.as_str());
+        Error::unknown_name("controller", name, component, names)
+    };
+    answer(checkout, component).map_or_else(|error| error, known)
+}
+
 pub fn list(checkout: &Checkout, command: Command) -> Controllers {
     let mut startup = Startup::run(command, |_| false);
     let (registered, unnamed) = startup.registered();

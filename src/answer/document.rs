@@ -8,6 +8,8 @@ use crate::source::Citation;
 #[derive(Default)]
 pub struct Document {
     pub blocks: Vec<Block>,
+    /// It is one file, to be saved as it is printed. All else is then a comment in it.
+    pub is_file: bool,
 }
 
 pub enum Block {
@@ -16,6 +18,11 @@ pub enum Block {
     Text(String),
     /// A list of rows when it has no header.
     Table {
+        header: Vec<String>,
+        rows: Vec<Vec<Cell>>,
+    },
+    /// A table too wide for a terminal, where each row is shown as a list under its first cell.
+    Records {
         header: Vec<String>,
         rows: Vec<Vec<Cell>>,
     },
@@ -75,6 +82,16 @@ impl Document {
             let header = used.iter().filter_map(|column| Some(header.get(*column)?.to_string())).collect();
             self.blocks.push(Block::Table { header, rows: rows.iter().map(pick).collect() });
         }
+    }
+
+    pub fn records<Row: IntoIterator<Item = Cell>>(&mut self, header: &[&str], rows: impl IntoIterator<Item = Row>) {
+        let header = header.iter().map(ToString::to_string).collect();
+        self.blocks.push(Block::Records { header, rows: rows.into_iter().map(Vec::from_iter).collect() });
+    }
+
+    pub fn file(&mut self, language: &'static str, lines: impl IntoIterator<Item = impl Display>) {
+        self.is_file = true;
+        self.code(language, lines);
     }
 
     pub fn places<'c>(&mut self, rows: impl IntoIterator<Item = (&'c Citation, impl Display)>) {

@@ -45,7 +45,8 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
             command.flag(name).is_some()
         };
         let survey = Survey { libraries, includes: &has_it, ..Survey::of(checkout.chosen(component)?) };
-        let parts = survey.run(checkout, |run| flow(checkout, run, name, is_full));
+        let (parts, _) =
+            rayon::join(|| survey.run(checkout, |run| flow(checkout, run, name, is_full)), || checkout.installs());
         if !parts.is_empty() {
             let maps = by_component(&parts).map(|parts| map(checkout, parts)).try_collect()?;
             return Ok(Maps::new("flag", maps, &[]));
@@ -69,6 +70,14 @@ fn map(checkout: &Checkout, parts: &[Part<Flow>]) -> Result<Map, Error> {
             .to_owned(),
         );
     }
+    let passes = |flag: &str, value: &str| {
+        (flag == name.replace('_', "-"))
+            .then(|| format!("passes {}", excerpt(if value.is_empty() { "it" } else { value })))
+    };
+    if !rows.add_arguments(checkout.installs(), component, passes) {
+        rows.notes.push("No install method passes it.".to_owned());
+    }
+    checkout.note(checkout.installs().unreadable());
     match FlagDocs::read(checkout.snapshot(), component).map(|docs| docs.line_of(name)) {
         Some(Some(at)) => rows.cite(Role::Docs, at, format!("--{name}")),
         Some(None) => rows.notes.push("The generated docs do not list it.".to_owned()),

@@ -18,11 +18,15 @@ use crate::model::run::Run;
 use crate::program::{At, Context, Fact, Guard, Input, Referent, Resolver, StepKind, UseKind};
 use crate::source::Citation;
 
+/// `featuregate` names it.
+const FLAG: &str = "feature-gates";
+
 /// What the gate does in one part of a component.
 #[derive(Default)]
 struct Effect {
     rows: Rows,
     is_reached: bool,
+    stage: Option<String>,
     /// The constant that names the gate.
     constant: Option<Subject>,
     /// The functions that read it.
@@ -36,8 +40,8 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Resul
         known.lock().into_iter().for_each(|mut known| known.extend(gates.iter().map(|gate| gate.name.to_owned())));
         gates.iter().any(|gate| gate.name == name)
     };
-    let parts = Survey { includes: &has_it, ..Survey::of(checkout.chosen(component)?) }
-        .run(checkout, |run| effect(checkout, run, name));
+    let survey = Survey { includes: &has_it, ..Survey::of(checkout.chosen(component)?) };
+    let (parts, _) = rayon::join(|| survey.run(checkout, |run| effect(checkout, run, name)), || checkout.installs());
     if parts.is_empty() {
         return Err(Error::unknown_name(
             "gate",
@@ -93,8 +97,17 @@ fn map(
         rows.cite(if at.path().is_under("test") { Role::E2eTest } else { Role::UnitTest }, at, "mentions the gate");
     }
     rows.add_unit_tests_of(checkout.program, parts.iter().flat_map(|part| &part.found.readers));
-    let listed =
-        FlagDocs::read(checkout.snapshot(), component).and_then(|docs| docs.line_that_lists("feature-gates", name));
+    let by_stage = parts.iter().find_map(|part| part.found.stage.as_ref()).map(|stage| format!("All{stage}"));
+    rows.add_arguments(checkout.installs(), component, |flag, value| {
+        let entry =
+            |wanted: &str| value.split(',').rfind(|entry| entry.split('=').next().map(str::trim) == Some(wanted));
+        entry(name)
+            .or_else(|| entry(by_stage.as_ref()?))
+            .filter(|_| flag == FLAG)
+            .map(|entry| format!("sets `{entry}`"))
+    });
+    checkout.note(checkout.installs().unreadable());
+    let listed = FlagDocs::read(checkout.snapshot(), component).and_then(|docs| docs.line_that_lists(FLAG, name));
     listed.into_iter().for_each(|at| rows.cite(Role::Docs, at, "--feature-gates lists it"));
     Ok(rows.into_map(&component.name, name))
 }
@@ -121,8 +134,10 @@ fn effect(checkout: &Checkout, run: &mut Run, name: &str) -> Effect {
     let Some(gate) = Gate::all(run.machine).into_iter().find(|gate| gate.name == name) else {
         return Effect::default();
     };
-    let (mut effect, input) =
-        (Effect { constant: gate.constant.map(Subject::of), ..Effect::default() }, Input::Gate(gate.name));
+    let (mut effect, input) = (
+        Effect { constant: gate.constant.map(Subject::of), stage: gate.stage.map(str::to_owned), ..Effect::default() },
+        Input::Gate(gate.name),
+    );
     let rows = &mut effect.rows;
     rows.add(Role::Definition, gate.site, gate.to_string());
     gate.constant

@@ -80,6 +80,33 @@ pub enum Question {
         only: Only,
     },
 
+    /// List the API calls that can be made, and the rules that grant them
+    #[command(
+        after_help = "Examples:\n  karmap rbac --component agent\n  karmap rbac --controller NAME --emit-role > role.yaml"
+    )]
+    Rbac {
+        #[command(flatten)]
+        only: Only,
+        /// Only the calls of this controller
+        #[arg(long, value_name = "NAME")]
+        controller: Option<String>,
+        /// Print a ClusterRole that grants just these calls
+        #[arg(long)]
+        emit_role: bool,
+    },
+
+    /// Show who reconciles, watches, creates, updates and deletes each kind
+    #[command(after_help = "Examples:\n  karmap resources --format markdown\n  karmap resources Work --sync-mode pull")]
+    Resources {
+        /// Only this kind or resource, with its places
+        kind: Option<String>,
+        #[command(flatten)]
+        only: Only,
+        /// Only what serves clusters of this mode
+        #[arg(long, value_name = "MODE", value_parser = ["push", "pull"], ignore_case = true)]
+        sync_mode: Option<String>,
+    },
+
     /// Map what a change to one thing touches
     #[command(subcommand)]
     Trace(Trace),

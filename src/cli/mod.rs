@@ -60,6 +60,22 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
         Question::Deployments { only } => {
             print(format, target.ask(|checkout| answer::deployments::answer(checkout, only.name())))
         }
+        Question::Rbac { only, controller, emit_role } => {
+            let question = answer::rbac::Question {
+                component: only.name(),
+                controller: controller.as_deref(),
+                emits_role: *emit_role,
+            };
+            print(format, target.ask(|checkout| answer::rbac::answer(checkout, &question)))
+        }
+        Question::Resources { kind, only, sync_mode } => {
+            let question = answer::resources::Question {
+                kind: kind.as_deref(),
+                component: only.name(),
+                sync_mode: sync_mode.as_deref(),
+            };
+            print(format, target.ask(|checkout| answer::resources::answer(checkout, &question)))
+        }
         Question::Verify(given) => {
             let request = answer::verify::Request {
                 component: given.only.name().map(str::to_owned),

@@ -9,6 +9,10 @@ pub struct Event<'a> {
 }
 
 impl<'a> Event<'a> {
+    pub fn is_recorded_by(call: &LibraryCall) -> bool {
+        reason_position(call).is_some()
+    }
+
     /// One for each reason that each call can give.
     pub fn all(arena: &'a bumpalo::Bump, record: &Record<'a>) -> Vec<Self> {
         let reasons =

@@ -3,6 +3,7 @@
 //! Each component's `main` is run on the abstract machine, and the facts are read from what the machine recorded.
 //! This layer knows Karmada's conventions, and nothing of commands or formats.
 
+pub mod access;
 pub mod argument;
 pub mod command;
 pub mod component;

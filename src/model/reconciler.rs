@@ -35,6 +35,11 @@ pub fn handed_object<'a>(term: &'a Term<'a>) -> Option<Value<'a>> {
     }
 }
 
+/// Whether the methods of what this call returns set up watches.
+pub fn sets_up_watches(term: &Term) -> bool {
+    starts_builder(term) || makes_controller(term)
+}
+
 fn starts_builder(term: &Term) -> bool {
     term.package.starts_with(CONTROLLER_RUNTIME) && term.name.ends_with("ControllerManagedBy")
 }

@@ -10,7 +10,7 @@ use super::component::Component;
 use super::controller::{Controller, Start};
 use super::flag::Flag;
 use super::manager::{Manager, Setting};
-use super::reconciler::{Reconciler, handed_object};
+use super::reconciler::{Reconciler, handed_object, sets_up_watches};
 use super::startup::Startup;
 use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Site, Symbol, Term, Value};
 use crate::source::Unresolved;
@@ -137,6 +137,11 @@ impl<'a> Run<'_, 'a> {
     pub fn library_calls_since_start(&self) -> impl Iterator<Item = &'a Term<'a>> {
         let recorded = self.startup.library_calls.iter().chain(&self.record.library_calls).map(|call| call.term);
         self.machine.library.calls_before_main.iter().copied().chain(recorded)
+    }
+
+    /// Whether `at` is a call on a builder or a controller.
+    pub fn sets_up_a_watch(&self, at: At<'a>) -> bool {
+        self.record.library_calls.iter().any(|call| call.term.site == at.site && sets_up_watches(call.term.root()))
     }
 
     pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {

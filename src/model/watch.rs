@@ -1,7 +1,7 @@
 //! What a reconciler watches, and the predicates that filter it.
 
 use crate::program::library::CONTROLLER_RUNTIME;
-use crate::program::{At, LibraryCall, Machine, Shape, Value};
+use crate::program::{At, LibraryCall, Machine, Shape, Type, Value};
 
 /// A Go type of the Kubernetes API.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,10 +31,34 @@ impl<'a> Kind<'a> {
         machine.names.type_name(object.ty).map(|(package, name)| Self { package, name })
     }
 
-    /// By the convention that an API package declares its `GroupName`.
-    pub fn group(self, machine: &mut Machine<'a>) -> Option<&'a str> {
+    /// Whether a nil value still says what it would be.
+    pub fn has_type(object: Value) -> bool {
+        !matches!(object.ty, Type::Unknown)
+    }
+
+    /// By the convention that an API package declares its `GroupName`. `None` for a type that is no kind.
+    pub fn group(self, machine: &mut Machine<'a>) -> Option<String> {
+        let mut segments = self.package.rsplit('/');
+        let (version, group) = (segments.next()?, segments.next()?);
+        if !version.starts_with('v') || group == "meta" {
+            return None;
+        }
+        if self.package.starts_with("k8s.io/") {
+            return Some(built_in_group(group));
+        }
         let constant = machine.names.declared_in(self.package, "GroupName")?;
-        machine.value_of(constant).as_str()
+        machine.value_of(constant).as_str().map(str::to_owned)
+    }
+}
+
+/// The group of Kubernetes' own API package with this name.
+pub fn built_in_group(name: &str) -> String {
+    match name {
+        "core" => String::new(),
+        "apps" | "autoscaling" | "batch" | "extensions" | "policy" => name.to_owned(),
+        "rbac" => "rbac.authorization.k8s.io".to_owned(),
+        "flowcontrol" => "flowcontrol.apiserver.k8s.io".to_owned(),
+        _ => format!("{name}.k8s.io"),
     }
 }
 

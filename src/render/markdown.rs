@@ -6,7 +6,7 @@ use super::printable;
 use crate::answer::document::{Block, Cell, Document};
 
 pub fn render(document: &Document) -> String {
-    document.blocks.iter().map(block).join("\n\n") + "\n"
+    document.blocks.iter().map(block).filter(|text| !text.is_empty()).join("\n\n") + "\n"
 }
 
 fn block(block: &Block) -> String {
@@ -22,7 +22,7 @@ fn block(block: &Block) -> String {
         Block::Table { header, rows } if header.is_empty() => {
             rows.iter().map(|row| format!("- {}", row.iter().map(cell).join(" ").trim_end())).join("\n")
         }
-        Block::Table { header, rows } => {
+        Block::Table { header, rows } | Block::Records { header, rows } => {
             let line =
                 |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| cell.replace('|', r"\|")).join(" | "));
             let top = [header.iter().map(|name| prose(name)).collect(), vec!["---".to_owned(); header.len()]];

@@ -23,7 +23,9 @@ pub fn render(document: &Document) -> String {
         {
             lines.push(String::new());
         }
+        let before = lines.len();
         match block {
+            Block::Records { header, rows } => lines.extend(rows.iter().flat_map(|row| record(header, row))),
             Block::Title(text) => lines.push(styled(&prose(text), BOLD.underline())),
             Block::Heading(text) => lines.push(styled(&prose(text), BOLD)),
             Block::Text(text) => lines.push(prose(text)),
@@ -35,6 +37,9 @@ pub fn render(document: &Document) -> String {
             Block::Table { header, rows } => {
                 lines.extend(table(header, rows, if starts_a_finding { "" } else { "  " }))
             }
+        }
+        if document.is_file && !matches!(block, Block::Code { .. }) {
+            lines[before..].iter_mut().for_each(|line| line.insert_str(0, "# "));
         }
     }
     lines.join("\n") + "\n"
@@ -63,12 +68,19 @@ fn content(cell: &Cell) -> (String, Style) {
     }
 }
 
+fn record(header: &[String], row: &[Cell]) -> Vec<String> {
+    let fields = header.iter().zip(row).skip(1).filter(|(_, cell)| !content(cell).0.is_empty());
+    let fields = fields.map(|(name, cell)| vec![Cell::text(name), cell.clone()]).collect_vec();
+    let title = row.first().map(|first| styled(&content(first).0, BOLD));
+    [String::new()].into_iter().chain(title).chain(table(&[], &fields, "  ")).collect()
+}
+
 fn table(header: &[String], rows: &[Vec<Cell>], indent: &str) -> Vec<String> {
     let header = (!header.is_empty()).then(|| header.iter().map(|name| (prose(name), DIM)).collect_vec());
     let rows = header.into_iter().chain(rows.iter().map(|row| row.iter().map(content).collect())).collect_vec();
     let width =
         |column: usize| rows.iter().map(|row| row[column].0.width()).filter(|width| *width <= COLUMN_LIMIT).max();
-    let widths = (0..rows[0].len()).map(|column| width(column).unwrap_or(0)).collect_vec();
+    let widths = (0..rows.first().map_or(0, Vec::len)).map(|column| width(column).unwrap_or(0)).collect_vec();
     let line = |row: &Vec<(String, Style)>| {
         let padded = |((text, style), width): (&(String, Style), &usize)| {
             styled(text, *style) + &" ".repeat(width.saturating_sub(text.width()))

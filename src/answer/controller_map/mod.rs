@@ -5,14 +5,14 @@ mod inputs;
 mod signals;
 mod wiring;
 
-use itertools::Itertools;
+use std::collections::BTreeSet;
 
-use super::map::{Map, Maps, Role, Rows};
-use super::{Checkout, Error};
+use super::map::{Maps, Role, Rows};
+use super::rbac::{self, Call};
+use super::{Checkout, Error, controllers};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::run::Run;
 use crate::model::startup::Startup;
-use crate::program::Site;
 
 /// The roles in which the Push and the Pull side of one controller differ in more than their place.
 const COMPARED: [Role; 10] = [
@@ -39,28 +39,47 @@ struct Drawing<'d, 'r, 'a> {
 
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full: bool) -> Result<Maps, Error> {
     let components = checkout.chosen_with_controllers(component)?;
-    let found = checkout.with_commands(&components, Depth::Whole, LibraryFlags::Skip, |command| {
-        map_of(checkout, command, name, is_full)
-    });
-    let (maps, others): (Vec<_>, Vec<_>) = found.into_iter().partition_result();
-    match others.iter().flatten().map(String::as_str).collect_vec() {
-        _ if !maps.is_empty() => Ok(Maps::new("controller", maps, &COMPARED)),
-        known if known.is_empty() => Err(Error::no_registry(component)),
-        known => Err(Error::unknown_name("controller", name, component, known)),
+    let draw = || {
+        checkout.with_commands(&components, Depth::Whole, LibraryFlags::Skip, |command| {
+            draw(checkout, command, name, is_full)
+        })
+    };
+    let (drawn, installs) = rayon::join(draw, || checkout.installs());
+    let mut maps = Vec::new();
+    for Drawn { component, mut rows, calls, selectors } in drawn.into_iter().flatten() {
+        let component = checkout.component(&component)?;
+        rows.add_deployments(installs, component);
+        rows.add_arguments(installs, component, |flag, value| {
+            let entry = value.split(',').find(|entry| entry.trim_start_matches('-') == name);
+            entry
+                .filter(|_| selectors.iter().any(|selector| selector == flag))
+                .map(|entry| format!("has `{entry}` in --{flag}"))
+        });
+        rows.add_identities(installs, component, &calls);
+        maps.push(rows.into_map(&component.name, name));
+    }
+    checkout.note(installs.unreadable());
+    if maps.is_empty() {
+        Err(controllers::unknown(checkout, name, component))
+    } else {
+        Ok(Maps::new("controller", maps, &COMPARED))
     }
 }
 
-/// The map, or else the names that the component does have.
-fn map_of(checkout: &Checkout, command: Command, name: &str, is_full: bool) -> Result<Map, Vec<String>> {
+/// What the code says of a controller. Its manifests are read meanwhile.
+struct Drawn {
+    component: String,
+    rows: Rows,
+    calls: BTreeSet<Call>,
+    selectors: Vec<String>,
+}
+
+fn draw(checkout: &Checkout, command: Command, name: &str, is_full: bool) -> Option<Drawn> {
     let mut startup = Startup::run(command, |_| false);
-    let controllers = startup.controllers();
-    let Some(controller) = controllers.iter().find(|controller| controller.name == name) else {
-        return Err(controllers.iter().map(|controller| controller.name.to_owned()).collect());
-    };
-    let disabled: Option<Option<Site>> = startup.disabled_by_default().get(name).copied();
-    let selectors = startup.selectors();
-    Ok(startup.examine(controller, |run| {
-        checkout.note(run.unresolved());
+    let controller = startup.controllers().into_iter().find(|controller| controller.name == name)?;
+    let (disabled, selectors) = (startup.disabled_by_default().get(name).copied(), startup.selectors());
+    Some(startup.examine(&controller, |run| {
+        let (component, calls) = (run.component.name.clone(), rbac::calls(checkout, run));
         let mut drawing = Drawing { checkout, run, rows: Rows::default(), is_full };
         drawing.registration(disabled);
         drawing.reconcilers();
@@ -72,6 +91,6 @@ fn map_of(checkout: &Checkout, command: Command, name: &str, is_full: bool) -> R
         let clues = [drawing.metrics(), drawing.events()].concat();
         drawing.code();
         drawing.tests(&[predicates, injected].concat(), clues);
-        drawing.rows.into_map(&drawing.run.component.name, name)
+        Drawn { component, rows: drawing.rows, calls, selectors: selectors.iter().map(ToString::to_string).collect() }
     }))
 }

@@ -193,6 +193,20 @@ fn servers(component: &Component) -> (Server, Option<Server>) {
     }
 }
 
+impl Server {
+    pub fn that_runs(component: &Component) -> Self {
+        servers(component).0
+    }
+
+    /// What `--kubeconfig` names. An agent has another flag for the control plane.
+    pub fn of_default_kubeconfig(component: &Component) -> Self {
+        match servers(component) {
+            (Self::Member, _) => Self::Member,
+            (home, remote) => remote.unwrap_or(home),
+        }
+    }
+}
+
 /// The accounts that joining binds a role to.
 fn member_accounts(install: &Install) -> impl Iterator<Item = Identity> {
     let subjects = bindings(install).flat_map(|binding| binding.items(&["subjects"]));

@@ -1,0 +1,240 @@
+//! Who manages each kind?
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::document::{Cell, Document};
+use super::survey::Survey;
+use super::wording::did_you_mean;
+use super::{Checkout, Error, Report};
+use crate::model::access::{Purpose, Resource};
+use crate::model::component::Component;
+use crate::model::install::Server;
+use crate::model::run::Run;
+use crate::model::watch;
+use crate::source::Citation;
+
+#[derive(Serialize)]
+pub struct Resources {
+    pub resources: Vec<KindRow>,
+    /// Whether one kind was asked about, which is then shown with its places.
+    #[serde(skip)]
+    is_detailed: bool,
+}
+
+#[derive(Serialize)]
+pub struct KindRow {
+    pub group: String,
+    pub kind: String,
+    pub servers: BTreeSet<Server>,
+    /// No component's code creates it by name.
+    pub created_by_users: bool,
+    pub relations: Vec<Relation>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Relation {
+    pub relation: Verb,
+    pub component: String,
+    /// Null for code outside any controller, such as the scheduler's.
+    pub controller: Option<String>,
+    pub sync_mode: Option<String>,
+    pub server: Option<Server>,
+    pub at: Citation,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verb {
+    Reconciles,
+    Watches,
+    Creates,
+    Updates,
+    WritesStatus,
+    Deletes,
+}
+
+impl Verb {
+    const ALL: [Self; 6] =
+        [Self::Reconciles, Self::Watches, Self::Creates, Self::Updates, Self::WritesStatus, Self::Deletes];
+
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Reconciles => "Reconciled by",
+            Self::Watches => "Watched by",
+            Self::Creates => "Created by",
+            Self::Updates => "Updated by",
+            Self::WritesStatus => "Status written by",
+            Self::Deletes => "Deleted by",
+        }
+    }
+}
+
+pub struct Question<'q> {
+    pub kind: Option<&'q str>,
+    pub component: Option<&'q str>,
+    /// Leaves out the controllers that serve only clusters of another mode.
+    pub sync_mode: Option<&'q str>,
+}
+
+pub fn answer(checkout: &Checkout, question: &Question) -> Result<Resources, Error> {
+    let only = question.component.map(|name| checkout.component(name)).transpose()?;
+    // Whether any code creates a kind is a question about all components.
+    let parts = Survey::of(checkout.chosen(None)?).run(checkout, |run| relations(checkout, run));
+    let mut by_resource: BTreeMap<_, (Option<String>, Vec<Relation>)> = BTreeMap::new();
+    for (resource, relation) in parts.into_iter().flat_map(|part| part.found) {
+        let (kind, relations) = by_resource.entry((resource.group, resource.name)).or_default();
+        *kind = kind.take().or(resource.kind);
+        relations.push(relation);
+    }
+    let known = by_resource.iter().map(|((_, name), (kind, _))| kind.as_ref().unwrap_or(name).clone()).collect_vec();
+    let is_asked = |group: &str, name: &str, kind: &str| {
+        let spellings = [name.to_owned(), kind.to_owned(), format!("{name}.{group}"), format!("{kind}.{group}")];
+        question.kind.is_none_or(|asked| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(asked)))
+    };
+    let is_shown = |relation: &Relation| {
+        let is_other_mode = relation
+            .sync_mode
+            .as_ref()
+            .zip(question.sync_mode)
+            .is_some_and(|(own, asked)| !own.eq_ignore_ascii_case(asked));
+        !is_other_mode && only.is_none_or(|component| component.name == relation.component)
+    };
+    let mut resources = Vec::new();
+    for (((group, name), (_, relations)), kind) in by_resource.into_iter().zip(known.clone()) {
+        if is_asked(&group, &name, &kind) {
+            let servers = relations.iter().filter_map(|relation| relation.server).collect();
+            let created_by_users = relations.iter().all(|relation| relation.relation != Verb::Creates);
+            let relations =
+                relations.into_iter().filter(is_shown).sorted_by_key(|relation| relation.relation).collect();
+            resources.push(KindRow { group, kind, servers, created_by_users, relations });
+        }
+    }
+    if let (Some(name), true) = (question.kind, resources.is_empty()) {
+        let help = did_you_mean(name, known.iter().map(String::as_str))
+            + "`karmap resources` lists the kinds that the code names";
+        return Err(Error::UnknownName {
+            kind: "kind",
+            name: name.to_owned(),
+            place: "this revision's API calls".to_owned(),
+            help,
+        });
+    }
+    resources.retain(|row| question.kind.is_some() || !row.relations.is_empty());
+    resources.sort_by_key(|row| !row.group.ends_with("karmada.io"));
+    Ok(Resources { resources, is_detailed: question.kind.is_some() })
+}
+
+/// The first place of each relation that one part of a component has to a kind.
+fn relations(checkout: &Checkout, run: &mut Run) -> Vec<(Resource, Relation)> {
+    checkout.note(run.unresolved());
+    let sync_mode = run.sync_mode().map(|mode| mode.name.to_owned());
+    let primary = run
+        .reconcilers
+        .iter()
+        .flat_map(|reconciler| &reconciler.watches)
+        .filter(|watch| watch.relation == watch::Relation::Reconciles);
+    let primary = primary.map(|watch| watch.at.site).collect_vec();
+    let (controller, mut found) = (Some(run.controller.name.to_owned()).filter(|name| !name.is_empty()), Vec::new());
+    for call in run.api_calls().into_iter().filter(|call| !call.resource.is_any()) {
+        let relation = match (call.purpose, call.verb, call.resource.subresource.as_deref()) {
+            (Purpose::Informer, "watch", _) if primary.contains(&call.at.site) => Verb::Reconciles,
+            // The command builds some controllers' watches itself, and those are the controllers' own.
+            (Purpose::Informer, "watch", _)
+                if controller.is_none() && run.manager.is_some() && run.sets_up_a_watch(call.at) =>
+            {
+                continue;
+            }
+            (Purpose::Informer | Purpose::Direct, "watch", _) => Verb::Watches,
+            (Purpose::Direct, "update" | "patch", Some("status")) => Verb::WritesStatus,
+            (Purpose::Direct, "create", None) => Verb::Creates,
+            (Purpose::Direct, "update" | "patch", _) => Verb::Updates,
+            (Purpose::Direct, "delete" | "deletecollection", _) => Verb::Deletes,
+            _ => continue,
+        };
+        let (component, at) = (run.component.name.clone(), call.at.site.cite());
+        found.push((
+            call.resource.within(None),
+            Relation {
+                relation,
+                component,
+                controller: controller.clone(),
+                sync_mode: sync_mode.clone(),
+                server: call.server,
+                at,
+            },
+        ));
+    }
+    found.sort();
+    found.dedup_by(|a, b| {
+        (&a.0.group, &a.0.name, a.1.relation, a.1.server) == (&b.0.group, &b.0.name, b.1.relation, b.1.server)
+    });
+    found
+}
+
+impl Relation {
+    /// `name`, `agent/name (Pull)` or `scheduler`.
+    fn owner(&self) -> String {
+        let component = (self.component != Component::main_name() || self.controller.is_none())
+            .then(|| self.component.trim_start_matches("karmada-"));
+        let mode = self.sync_mode.as_ref().map(|mode| format!(" ({mode})")).unwrap_or_default();
+        format!("`{}`{mode}", component.into_iter().chain(self.controller.as_deref()).join("/"))
+    }
+}
+
+impl KindRow {
+    fn owners(&self, verb: Verb) -> String {
+        let owners = self.relations.iter().filter(|relation| relation.relation == verb).map(Relation::owner).unique();
+        if verb == Verb::Creates && self.created_by_users {
+            "users".to_owned()
+        } else {
+            owners.collect_vec().join(", ")
+        }
+    }
+
+    fn name(&self) -> String {
+        format!("`{}`{}", self.kind, if self.group.is_empty() { String::new() } else { format!(" (`{}`)", self.group) })
+    }
+}
+
+impl Report for Resources {
+    fn describe(&self, document: &mut Document) {
+        let servers = |row: &KindRow| row.servers.iter().join(", ");
+        if !self.is_detailed {
+            document.title("Who manages each kind");
+            document.text("A name without a component is a controller of the controller-manager. Calls whose kind is chosen at run time are left out.");
+            let cells = |row: &KindRow| {
+                [row.name(), servers(row)]
+                    .into_iter()
+                    .chain(Verb::ALL.map(|verb| row.owners(verb)))
+                    .map(Cell::Text)
+                    .collect_vec()
+            };
+            return document.records(
+                &[&["Kind", "Lives on"][..], &Verb::ALL.map(Verb::heading)].concat(),
+                self.resources.iter().map(cells),
+            );
+        }
+        for row in &self.resources {
+            document.title(row.name());
+            document.text(format!(
+                "Lives on: {}.{}",
+                servers(row),
+                if row.created_by_users { " No code creates it by name, so users do." } else { "" }
+            ));
+            for relations in row.relations.chunk_by(|a, b| a.relation == b.relation) {
+                document.heading(relations[0].relation.heading());
+                let server = |relation: &Relation| {
+                    relation
+                        .server
+                        .filter(|_| row.servers.len() > 1)
+                        .map(|server| format!(" on the {server} server"))
+                        .unwrap_or_default()
+                };
+                document.places(relations.iter().map(|relation| (&relation.at, relation.owner() + &server(relation))));
+            }
+        }
+    }
+}
