@@ -57,6 +57,13 @@ pub enum Error {
     ))]
     NoContainer { file: String, wanted: String, found: String },
 
+    #[error("{problem}")]
+    Choice {
+        problem: String,
+        #[help]
+        help: String,
+    },
+
     #[error("no controller registry was found in {place}")]
     NoRegistry {
         place: String,

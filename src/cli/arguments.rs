@@ -110,6 +110,10 @@ pub enum Question {
     /// Map what a change to one thing touches
     #[command(subcommand)]
     Trace(Trace),
+
+    /// Explain a placement or a missing Search result, from objects that you supply
+    #[command(subcommand)]
+    Explain(super::explain::Explain),
 }
 
 #[derive(Subcommand)]

@@ -1,6 +1,7 @@
 //! The command line: arguments in, an answer out.
 
 mod arguments;
+mod explain;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
@@ -102,6 +103,7 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
         Question::Trace(Trace::Gate { name, scope }) => {
             print(format, target.ask(|checkout| answer::gate_map::answer(checkout, name, scope.only.name())))
         }
+        Question::Explain(question) => explain::ask(question, &target, format),
         Question::Trace(Trace::Controller { name, scope }) => print(
             format,
             target.ask(|checkout| answer::controller_map::answer(checkout, name, scope.only.name(), scope.all)),

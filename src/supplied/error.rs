@@ -30,6 +30,18 @@ pub enum SuppliedError {
     #[diagnostic(help("save it again with `kubectl get deployment NAME -o yaml`; pasting often breaks indentation"))]
     BadDocument(InputLine, Problem),
 
+    #[error("cannot read the object at {0}: {1}")]
+    #[diagnostic(help("save it again with `kubectl get … -o yaml`; pasting often breaks indentation"))]
+    BadObject(InputLine, String),
+
+    #[error("{file} holds {found}, but {needed} is needed")]
+    #[diagnostic(help("give the output of `{command}`"))]
+    WrongKind { file: String, found: String, needed: String, command: &'static str },
+
+    #[error("{0} is given twice with different content, at {1} and {2}")]
+    #[diagnostic(help("keep the newer one"))]
+    Repeated(String, InputLine, InputLine),
+
     #[error("{0} describes no container")]
     #[diagnostic(help("give the output of `kubectl get deployment NAME -o yaml` or `kubectl describe pod NAME`"))]
     NoContainer(String),

@@ -7,8 +7,10 @@ mod describe;
 mod error;
 mod input;
 pub mod log;
+pub mod objects;
 mod quoted;
 pub mod run;
+pub mod scheduling;
 pub mod workload;
 
 pub use error::SuppliedError;

@@ -42,7 +42,7 @@ pub fn read(input: &Input) -> Result<Workloads, SuppliedError> {
     Ok(found)
 }
 
-fn read_objects(input: &Input, text: &str) -> Workloads {
+pub(super) fn read_objects(input: &Input, text: &str) -> Workloads {
     let lines = LineIndex::new(text);
     let read = |(start, output): (usize, &str)| yaml::read(output, &|offset| input.at(lines.line(start + offset)));
     let mut found = Workloads::default();

@@ -1,0 +1,31 @@
+//! Lists the forms of mirrored declarations that `src/model/mirror/known.yaml` lacks, each at its first revision.
+//!
+//! `cargo run --example mirrors -- DIR REV…`
+
+use std::collections::BTreeSet;
+
+use karmap::answer::Target;
+use karmap::model::mirror::Table;
+use karmap::model::placement::scheduler::Scheduler;
+use karmap::model::search_scope::SearchCode;
+
+fn main() -> miette::Result<()> {
+    let mut arguments = std::env::args().skip(1);
+    let target = Target { folder: arguments.next().unwrap_or_default().into(), revision: None };
+    let (table, mut seen) = (Table::built_in(), BTreeSet::new());
+    for revision in arguments {
+        target.at(&revision).ask(|checkout| {
+            let scheduler = Scheduler::read(checkout.program, &table);
+            let search = SearchCode::read(checkout.program, &table);
+            let filters = scheduler.filters.iter().map(|filter| &filter.code);
+            let others = [&scheduler.pipeline, &scheduler.division].into_iter().chain(&scheduler.term_loops);
+            for change in filters.chain(others).chain(search.all()).flat_map(|mirror| &mirror.changes) {
+                if seen.insert(change.what.clone()) {
+                    println!("{revision} {} {}", change.at, change.what);
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! How both explanations end: what evidence is missing, how to collect it, and what was consulted.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::document::{Cell, Document};
+use super::{Checkout, Error};
+use crate::model::mirror::Mirror;
+use crate::model::placement::eligibility::Place;
+use crate::supplied::Input;
+
+#[derive(Default, Serialize)]
+pub struct Basis {
+    pub missing: Vec<Missing>,
+    /// The names of the supplied files.
+    pub inputs: Vec<String>,
+    /// The declarations that the rules were checked against.
+    pub sources: BTreeSet<Place>,
+}
+
+#[derive(Serialize)]
+pub struct Missing {
+    pub what: String,
+    /// It only reads.
+    pub command: String,
+}
+
+impl Basis {
+    pub fn new<'i>(inputs: impl IntoIterator<Item = Option<&'i Input>>) -> Self {
+        Self {
+            inputs: inputs.into_iter().flatten().map(|input| input.name().to_owned()).unique().collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn lacks(&mut self, what: impl Into<String>, command: impl Into<String>) {
+        self.missing.push(Missing { what: what.into(), command: command.into() });
+    }
+
+    /// Lists the code as consulted, and whatever has changed in it as unresolved.
+    pub fn consult(&mut self, checkout: &Checkout, code: &Mirror) {
+        checkout.note(code.changes.iter().cloned());
+        self.sources.extend(code.declarations.iter().cloned().map(Place::from));
+    }
+
+    pub fn describe(&self, document: &mut Document) {
+        if !self.missing.is_empty() {
+            document.heading("Missing evidence");
+        }
+        for missing in &self.missing {
+            document.text(&missing.what);
+            document.code("sh", [&missing.command]);
+        }
+        document.heading("Sources consulted");
+        document.text(format!("Supplied: {}.", self.inputs.join(", ")));
+        let files = self.sources.iter().map(|source| source.at.path().at(0)).dedup();
+        document.table(&[], files.map(|file| [Cell::At(file)]));
+    }
+}
+
+/// `text` if it is a Kubernetes name, and so safe in a command; else the placeholder.
+pub fn word<'t>(text: &'t str, placeholder: &'t str) -> &'t str {
+    let is_name = text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-.:".contains(c));
+    if is_name { text } else { placeholder }
+}
+
+/// The only one of `found`; else an error that asks for `option`.
+pub fn only<T>(mut found: Vec<T>, noun: &str, option: &'static str, name: impl Fn(&T) -> String) -> Result<T, Error> {
+    match found.len() {
+        1 => Ok(found.remove(0)),
+        _ => Err(choose(format!("it is not clear which {noun} is meant"), option, found.iter().map(name))),
+    }
+}
+
+pub fn choose(problem: String, option: &'static str, names: impl Iterator<Item = String>) -> Error {
+    let known = super::wording::some_of(names.map(|name| name.escape_debug().to_string()), 10);
+    let help = if known.is_empty() { format!("give {option}") } else { format!("give {option} with one of: {known}") };
+    Error::Choice { problem, help }
+}
+
+/// A state as JSON spells it, with spaces.
+pub fn spelled(state: impl Serialize) -> Cell {
+    Cell::text(serde_json::json!(state).as_str().unwrap_or_default().replace('-', " "))
+}

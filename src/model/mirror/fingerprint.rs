@@ -1,0 +1,234 @@
+//! A declaration without what cannot change its outcome: comments, layout, log calls, the wording of messages,
+//! and the names of locals and imports. A constant counts by its value.
+
+use std::fmt::Display;
+
+use sha1::{Digest, Sha1};
+
+use crate::golang::{Case, DeclKind, Expr, ExprKind, Func, Slot, Stmt, Target};
+use crate::program::{Meaning, Resolver, Symbol, Unit};
+
+pub struct Normalised<'r, 'a> {
+    names: &'r Resolver<'a>,
+    unit: Unit<'a>,
+    /// Tokens in prefix order.
+    text: String,
+    slots: Vec<Slot>,
+    /// The module's declarations that it names.
+    pub symbols: Vec<Symbol<'a>>,
+    /// The methods that it calls, of whatever type.
+    pub methods: Vec<&'a str>,
+    /// Every name that is not a local, with its line.
+    pub mentions: Vec<(&'a str, u32)>,
+}
+
+impl<'r, 'a> Normalised<'r, 'a> {
+    pub fn of(names: &'r Resolver<'a>, symbol: Symbol<'a>) -> Self {
+        let (text, slots, symbols, methods, mentions) = Default::default();
+        let mut this = Self { names, unit: symbol.unit, text, slots, symbols, methods, mentions };
+        match &symbol.decl.kind {
+            DeclKind::Func { func, .. } => this.func(func),
+            DeclKind::Type { definition, .. } => this.expr(definition),
+            DeclKind::Value { value, .. } => this.exprs(value),
+        }
+        this
+    }
+
+    pub fn fingerprint(&self) -> String {
+        hex::encode(&Sha1::digest(&self.text)[..6])
+    }
+
+    fn token(&mut self, token: impl Display) {
+        self.text += &format!("{token} ");
+    }
+
+    fn local(&mut self, slot: Slot) {
+        let number = self.slots.iter().position(|known| *known == slot).unwrap_or_else(|| {
+            self.slots.push(slot);
+            self.slots.len() - 1
+        });
+        self.token(format!("${number}"));
+    }
+
+    fn func(&mut self, func: &'a Func) {
+        // Parameters count by position, whether or not they have names.
+        for param in func.signature.params.iter().chain(&func.signature.results) {
+            self.slots.push(param.slot.unwrap_or(Slot::MAX));
+        }
+        self.block(&func.body);
+    }
+
+    fn block(&mut self, block: &'a [Stmt]) {
+        self.token("{");
+        for statement in block {
+            if !self.only_logs(statement) {
+                self.statement(statement);
+            }
+        }
+        self.token("}");
+    }
+
+    fn only_logs(&self, statement: &'a Stmt) -> bool {
+        match statement {
+            Stmt::Expr(call) | Stmt::Defer(call) => self.is_log(call),
+            Stmt::If { condition, then, otherwise } => {
+                self.is_log(condition) && then.iter().chain(otherwise).all(|inner| self.only_logs(inner))
+            }
+            _ => false,
+        }
+    }
+
+    fn is_log(&self, expr: &'a Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Call { callee, .. } => self.is_log(callee),
+            ExprKind::Select(inner, name) => {
+                !name.starts_with("Fatal") && !name.starts_with("Exit") && self.is_log(inner)
+            }
+            _ => self.names.import(self.unit, expr).is_some_and(|path| path.starts_with("k8s.io/klog")),
+        }
+    }
+
+    fn statement(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::Expr(expr) => self.tagged("do", [expr], []),
+            Stmt::Go(expr) => self.tagged("go", [expr], []),
+            Stmt::Defer(expr) => self.tagged("defer", [expr], []),
+            Stmt::Assign { targets, ty, values } => {
+                self.targets(targets);
+                self.tagged("=", ty.iter().chain(values), []);
+            }
+            Stmt::Update { target, op, value } => self.tagged(format!("{op:?}="), [target, value], []),
+            Stmt::Send { channel, value } => self.tagged("send", [channel, value], []),
+            Stmt::Return { values } => self.tagged("return", values, []),
+            Stmt::If { condition, then, otherwise } => self.tagged("if", [condition], [then, otherwise]),
+            Stmt::Switch { label, subject, cases } => self.cases(format!("switch{label:?}"), subject.as_ref(), cases),
+            Stmt::TypeSwitch { label, subject, cases, .. } => {
+                self.cases(format!("types{label:?}"), Some(subject), cases)
+            }
+            Stmt::Select { label, cases } => {
+                cases.iter().for_each(|case| self.tagged(format!("select{label:?}"), [], [case]));
+            }
+            Stmt::For { label, condition, update, body } => {
+                self.tagged(format!("for{label:?}"), condition, [update, body])
+            }
+            Stmt::Range { label, targets, over, body } => {
+                self.targets(targets);
+                self.tagged(format!("range{label:?}"), [over], [body]);
+            }
+            Stmt::Break(label) => self.token(format!("break{label:?}")),
+            Stmt::Continue(label) => self.token(format!("continue{label:?}")),
+            Stmt::Fallthrough => self.token("fallthrough"),
+            Stmt::Goto { .. } => self.token("goto"),
+        }
+    }
+
+    fn tagged<const N: usize>(
+        &mut self,
+        tag: impl Display,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+        blocks: [&'a [Stmt]; N],
+    ) {
+        self.token(tag);
+        self.exprs(exprs);
+        blocks.into_iter().for_each(|block| self.block(block));
+    }
+
+    fn cases(&mut self, tag: String, subject: Option<&'a Expr>, cases: &'a [Case]) {
+        self.tagged(format!("{tag}{}", cases.len()), subject, []);
+        cases.iter().for_each(|case| self.tagged("case", &case.tests, [&case.body]));
+    }
+
+    fn targets(&mut self, targets: &'a [Target]) {
+        for target in targets {
+            match target {
+                Target::New(slot) => self.local(*slot),
+                Target::Existing(expr) => self.expr(expr),
+                Target::Discard => self.token("_"),
+            }
+        }
+    }
+
+    fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr));
+        self.token(";");
+    }
+
+    fn expr(&mut self, expr: &'a Expr) {
+        expr.walk(&mut |part| self.part(part));
+    }
+
+    /// Writes one node, and says whether its operands are still to be written.
+    fn part(&mut self, expr: &'a Expr) -> bool {
+        if let ExprKind::Name(name) | ExprKind::Select(_, name) = &expr.kind {
+            self.mentions.push((name, expr.span.line));
+        }
+        if let Some(meaning) = self.names.meaning(self.unit, expr) {
+            self.name(meaning);
+            return false;
+        }
+        match &expr.kind {
+            ExprKind::Local(slot, _) => self.local(*slot),
+            ExprKind::Str(text) if text.trim().contains(' ') => self.token("message"),
+            ExprKind::Str(text) => self.token(format!("{text:?}")),
+            ExprKind::Bool(value) => self.token(value),
+            ExprKind::Int(value) => self.token(value),
+            ExprKind::Float(value) => self.token(value),
+            ExprKind::Name(name) | ExprKind::Select(_, name) => self.token(format!(".{name}")),
+            ExprKind::Call { callee, args, spreads } => {
+                if let ExprKind::Select(owner, method) = &callee.kind
+                    && self.names.import(self.unit, owner).is_none()
+                {
+                    self.methods.push(method);
+                }
+                self.token(format!("call{}{spreads}", args.len()));
+            }
+            ExprKind::Index(_, indices) => self.token(format!("index{}", indices.len())),
+            ExprKind::Slice { low, high, .. } => self.token(format!("slice{}{}", low.is_some(), high.is_some())),
+            ExprKind::Unary(op, _) => self.token(format!("{op:?}")),
+            ExprKind::Binary(op, ..) => self.token(format!("{op:?}")),
+            ExprKind::Composite { ty, elements } => {
+                self.tagged(format!("composite{}", elements.len()), ty.as_deref(), []);
+                let is_map = ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::MapType(..)));
+                for element in elements {
+                    match element.key.as_ref().and_then(Expr::identifier).filter(|_| !is_map) {
+                        Some(field) => self.token(field),
+                        None => self.exprs(&element.key),
+                    }
+                    self.expr(&element.value);
+                }
+                return false;
+            }
+            ExprKind::Func(func) => {
+                self.func(func);
+                return false;
+            }
+            ExprKind::Nil => self.token("nil"),
+            ExprKind::Assert { .. } => self.token("assert"),
+            ExprKind::SliceType(_) => self.token("[]"),
+            ExprKind::MapType(..) => self.token("map"),
+            _ => self.token("type"),
+        }
+        true
+    }
+
+    fn name(&mut self, meaning: Meaning<'a>) {
+        match meaning {
+            Meaning::Symbol(symbol) => match &symbol.decl.kind {
+                DeclKind::Value { value: Some(value), is_const: true, .. }
+                    if matches!(value.kind, ExprKind::Str(_) | ExprKind::Int(_) | ExprKind::Bool(_)) =>
+                {
+                    self.expr(value)
+                }
+                _ => {
+                    self.symbols.push(symbol);
+                    self.token(symbol.name());
+                }
+            },
+            // A fork renames the module.
+            Meaning::Library { package, name } => {
+                self.token(format!("{}.{name}", self.names.program.own_folder(package).unwrap_or(package)))
+            }
+            Meaning::Import(name) | Meaning::Undeclared(name) => self.token(name),
+        }
+    }
+}
