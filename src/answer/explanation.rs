@@ -42,7 +42,7 @@ impl Basis {
     /// Lists the code as consulted, and whatever has changed in it as unresolved.
     pub fn consult(&mut self, checkout: &Checkout, code: &Mirror) {
         checkout.note(code.changes.iter().cloned());
-        self.sources.extend(code.declarations.iter().cloned().map(Place::from));
+        self.sources.extend(code.declarations.iter().map(|(_, at)| Place::from(at.clone())));
     }
 
     pub fn describe(&self, document: &mut Document) {

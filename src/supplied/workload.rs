@@ -86,7 +86,9 @@ fn is_prompt(line: &str) -> bool {
             // kubectl's own remarks, which it prints above the object.
             && key != "Warning"
     };
-    let is_syntax = line.starts_with(|c: char| c.is_whitespace() || "#-{}]\"'".contains(c)) || line.trim_end() == "[";
+    let is_syntax = line.starts_with(|c: char| c.is_whitespace() || "#-{}]\"'".contains(c))
+        || line.trim_end() == "["
+        || line.starts_with("[{");
     !is_syntax && !line.split_once(':').is_some_and(is_key)
 }
 

@@ -39,8 +39,8 @@ impl Report for Explanation {
         if !self.evidence.is_empty() {
             document.heading("Evidence");
             let cells = |found: &super::Evidence| {
-                let stale = found.stale_because.iter().map(|why| format!("Stale, as {why}: ")).join("");
-                [Cell::text(&found.input), Cell::text(format!("{stale}{}", found.says))]
+                let stale = found.stale_because.iter().map(|why| format!(" [stale: {why}]")).join("");
+                [Cell::text(&found.input), Cell::text(format!("{}{stale}", found.says))]
             };
             document.table(&[], self.evidence.iter().map(cells));
         }

@@ -61,7 +61,13 @@ pub fn explain(
     };
     let is_comparable = !binding.spec.clusters.is_empty() && rows.iter().any(|row| row.expected_replicas.is_some());
     let agrees = is_comparable.then(|| rows.iter().all(is_expected));
-    Replicas { total, strategy, explanation: explanation.to_owned(), agrees, at: code.cite(&[function]) }
+    Replicas {
+        total,
+        strategy,
+        explanation: explanation.to_owned(),
+        agrees,
+        at: code.declaration(function).cloned().unwrap_or_else(|| code.cite(&[function])),
+    }
 }
 
 fn weigh(

@@ -5,12 +5,13 @@ use itertools::Itertools;
 use super::{Check, State};
 use crate::answer::Checkout;
 use crate::answer::explanation::{Basis, word};
-use crate::manifest::{Container, Word};
-use crate::model::command::{Command, Depth};
+use crate::manifest::Word;
+use crate::model::argument::{Arguments, boolean, has_placeholder};
+use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::Component;
 use crate::model::search_scope::{ApiService, ApiServiceFields};
 use crate::program::Resolver;
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;
 use crate::supplied::objects::Schema;
 use crate::supplied::workload::Workloads;
@@ -47,98 +48,74 @@ fn group_installed_at(checkout: &Checkout) -> Option<Citation> {
     })
 }
 
-/// A flag as this revision defines it.
-struct Definition {
-    at: Citation,
-    default: Option<bool>,
-}
-
 pub fn disable_flags(
     checkout: &Checkout,
     component: &Component,
     workloads: Option<&Workloads>,
     basis: &mut Basis,
 ) -> [Check; 2] {
-    let define = |command: &Command, name| {
-        let found = command.flag(name)?.entry.definition;
-        Some(Definition { at: found.site.cite(), default: found.default.and_then(|value| value.as_bool()) })
-    };
-    let Some(definitions) =
-        checkout.with_command(component, Depth::Wiring, |command| FLAGS.map(|name| define(&command, name)))
-    else {
-        return FLAGS.map(|_| State::Missing.because("this revision's flags could not be read"));
-    };
     let containers = workloads.iter().flat_map(|all| &all.workloads).flat_map(|workload| &workload.containers);
-    let runs =
-        containers.filter_map(|container| Some((&container.at, arguments(container, &component.name)?))).collect_vec();
-    if runs.is_empty() {
+    let running = containers.filter(|container| !container.is_init).filter_map(|container| {
+        Component::run_by(container)
+            .filter(|(name, _)| *name == component.name)
+            .map(|(_, words)| (&container.at, words))
+    });
+    let running = running.collect_vec();
+    if running.is_empty() {
         let command = format!("kubectl get deployment {} -n karmada-system -o yaml", word(&component.name, "NAME"));
         basis.lacks("The arguments that Search runs with (--manifest; host cluster):", command);
     }
-    std::array::from_fn(|index| {
-        let (name, definition) = (FLAGS[index], definitions[index].as_ref());
-        let mut checks =
-            runs.iter().map(|(at, words)| flag(name, definition, at, words)).unique_by(|check| check.state as u8);
+    let check = |command: &mut Command, name: &str| {
+        let Some(flag) = command.flag(name) else {
+            let what =
+                format!("this revision has no `--{name}`, and karmap does not know whether another flag does its work");
+            checkout.note([Unresolved::new(command.site.cite(), &what)]);
+            return State::Missing.because(what);
+        };
+        let checks = running.iter().map(|(at, words)| {
+            setting(command, flag.name, words).unwrap_or_else(|| unset(command, flag.name, words).from(at))
+        });
+        let mut checks = checks.unique_by(|check| check.state as u8);
         let check = match (checks.next(), checks.next()) {
             (Some(only), None) => only,
             (Some(_), Some(_)) => State::Missing.because(format!("the supplied containers differ on `--{name}`")),
-            (None, _) if definition.is_none() => State::Confirmed.because(format!("this revision has no `--{name}`")),
             (None, _) if workloads.is_some() => {
                 State::Missing.because(format!("no supplied container runs {}", component.name))
             }
             (None, _) => State::Missing.because("the manifest was not supplied"),
         };
-        Check { at: definition.map(|definition| definition.at.clone()), ..check }
+        check.at(flag.site().cite())
+    };
+    let checks = checkout.try_command(component, Depth::Wiring, LibraryFlags::Skip, |mut command| {
+        FLAGS.map(|name| check(&mut command, name))
+    });
+    checks.unwrap_or_else(|why| {
+        checkout.note([why]);
+        FLAGS.map(|_| State::Missing.because("this revision's flags could not be read"))
     })
 }
 
-/// The words that the container gives to `program`; `None` if it runs something else.
-fn arguments<'c>(container: &'c Container<InputLine>, program: &str) -> Option<&'c [Word<InputLine>]> {
-    let is_program =
-        |text: &str| text.rsplit('/').next().and_then(|name| name.split([':', '@']).next()) == Some(program);
-    let named = container
-        .commands
-        .iter()
-        .find(|words| words.iter().any(|word| !word.text.starts_with('-') && is_program(&word.text)));
-    let is_entry_point = !container.has_command
-        && (container.name == program || container.image.as_ref().is_some_and(|image| is_program(&image.text)));
-    let words =
-        named.map(Vec::as_slice).or(is_entry_point.then(|| container.commands.first().map_or(&[][..], Vec::as_slice)));
-    words.filter(|_| !container.is_init)
+/// What the last mention of the flag does; `None` without one.
+fn setting(command: &mut Command, name: &str, words: &[Word<InputLine>]) -> Option<Check> {
+    let arguments = Arguments::parse(command, &words.iter().map(|word| word.text.as_str()).collect_vec());
+    let given = arguments.of(name).next_back()?;
+    let Word { text, at } = &words[given.index];
+    let check = match boolean(&given.text) {
+        Some(false) => State::Confirmed.because(format!("`{text}` leaves it on")),
+        Some(true) => State::Failing.because(format!("`{text}` turns it off")),
+        None if has_placeholder(text) => State::Missing.because(format!("the value in `{text}` is not known")),
+        None => State::Failing.because(format!("`{text}` is not a boolean, so Search would not start")),
+    };
+    Some(check.from(at))
 }
 
-fn flag(name: &str, definition: Option<&Definition>, container: &InputLine, words: &[Word<InputLine>]) -> Check {
-    let words = || words.iter().take_while(|word| word.text != "--");
-    let mentions = words().filter_map(|word| {
-        let written = word.text.strip_prefix("--")?;
-        let (key, value) = written.split_once('=').unwrap_or((written, "true"));
-        (key.replace('_', "-") == name).then_some((word, value))
-    });
-    let is_variable = |text: &str| text.contains('$') || text.contains("{{");
-    match (mentions.last(), definition) {
-        (Some((word, _)), None) => {
-            State::Failing.because(format!("this revision has no `--{name}` and would not start")).from(&word.at)
+fn unset(command: &mut Command, name: &str, words: &[Word<InputLine>]) -> Check {
+    match command.flag(name).and_then(|flag| boolean(&flag.default(&mut command.machine)?)) {
+        _ if words.iter().any(|word| !word.text.starts_with('-') && has_placeholder(&word.text)) => {
+            State::Missing.because(format!("a variable among the arguments may hold `--{name}`"))
         }
-        (Some((word, value)), _) => match value {
-            "0" | "f" | "F" | "false" | "False" | "FALSE" => {
-                State::Confirmed.because(format!("`{}` leaves it on", word.text))
-            }
-            "1" | "t" | "T" | "true" | "True" | "TRUE" => {
-                State::Failing.because(format!("`{}` turns it off", word.text))
-            }
-            _ if is_variable(value) => State::Missing.because(format!("the value in `{}` is not known", word.text)),
-            _ => State::Failing.because(format!("`{}` is not a boolean, so Search would not start", word.text)),
-        }
-        .from(&word.at),
-        (None, None) => State::Confirmed.because(format!("this revision has no `--{name}`")),
-        (None, Some(definition)) => match definition.default {
-            _ if words().any(|word| !word.text.starts_with('-') && is_variable(&word.text)) => {
-                State::Missing.because(format!("a variable among the arguments may hold `--{name}`"))
-            }
-            Some(false) => State::Confirmed.because(format!("`--{name}` is not set")),
-            Some(true) => State::Failing.because(format!("`--{name}` is not set, and its default is true")),
-            None => State::Missing.because(format!("`--{name}` is not set, and its default is not known")),
-        }
-        .from(container),
+        Some(false) => State::Confirmed.because(format!("`--{name}` is not set")),
+        Some(true) => State::Failing.because(format!("`--{name}` is not set, and its default is true")),
+        None => State::Missing.because(format!("`--{name}` is not set, and its default is not known")),
     }
 }

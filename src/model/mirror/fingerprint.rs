@@ -6,7 +6,7 @@ use std::fmt::Display;
 use sha1::{Digest, Sha1};
 
 use crate::golang::{Case, DeclKind, Expr, ExprKind, Func, Slot, Stmt, Target};
-use crate::program::{Meaning, Resolver, Symbol, Unit};
+use crate::program::{Meaning, Resolver, Symbol, Unit, library};
 
 pub struct Normalised<'r, 'a> {
     names: &'r Resolver<'a>,
@@ -84,7 +84,7 @@ impl<'r, 'a> Normalised<'r, 'a> {
             ExprKind::Select(inner, name) => {
                 !name.starts_with("Fatal") && !name.starts_with("Exit") && self.is_log(inner)
             }
-            _ => self.names.import(self.unit, expr).is_some_and(|path| path.starts_with("k8s.io/klog")),
+            _ => self.names.import(self.unit, expr).is_some_and(library::is_logging),
         }
     }
 

@@ -17,7 +17,7 @@ pub use table::{Behaviour, Table};
 pub struct Mirror {
     /// The first of them, or `go.mod` if none was found.
     pub at: Citation,
-    pub declarations: Vec<Citation>,
+    pub declarations: Vec<(String, Citation)>,
     /// Those that are absent, or in a form that the table does not list.
     pub changes: Vec<Unresolved>,
     behaviours: BTreeSet<Behaviour>,
@@ -48,6 +48,10 @@ impl Mirror {
     /// Where the first of `names` that the code mentions is mentioned.
     pub fn cite(&self, names: &[&str]) -> Citation {
         names.iter().find_map(|name| self.mentions(name).next()).unwrap_or(&self.at).clone()
+    }
+
+    pub fn declaration(&self, name: &str) -> Option<&Citation> {
+        self.declarations.iter().find(|(declared, _)| declared == name).map(|(_, at)| at)
     }
 
     pub fn mentions(&self, name: &str) -> impl Iterator<Item = &Citation> {
@@ -111,7 +115,7 @@ impl<'a> Mirrors<'a> {
             }
             let cite = |&(name, line): &(&str, u32)| (name.to_owned(), symbol.unit.file.path.at(line));
             mirror.mentions.extend(found.mentions.iter().map(cite));
-            mirror.declarations.push(at);
+            mirror.declarations.push((symbol.name().to_owned(), at));
         }
         mirror
     }

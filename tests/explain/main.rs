@@ -1,0 +1,8 @@
+//! `karmap explain`, run as users run it, on a small tree and the objects in `fixtures/objects`.
+
+mod evidence;
+mod inputs;
+mod mirrors;
+mod placement;
+mod search;
+mod tree;
