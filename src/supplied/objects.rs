@@ -4,7 +4,6 @@ mod typed;
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
-use std::time::SystemTime;
 
 use itertools::Itertools;
 use serde::Deserialize;
@@ -49,14 +48,13 @@ pub struct Metadata {
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "String")]
-pub struct Time(SystemTime);
+pub struct Time(jiff::Timestamp);
 
 impl TryFrom<String> for Time {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let parsed = humantime::parse_rfc3339_weak(&text).map(Self);
-        parsed.map_err(|_| format!("{text:?} is not a time in UTC such as 2030-01-02T03:04:05Z"))
+        text.parse().map(Self).map_err(|_| format!("{text:?} is not a time such as 2030-01-02T03:04:05Z"))
     }
 }
 
@@ -86,13 +84,19 @@ pub fn read<T: Schema + PartialEq>(input: &Input) -> Result<Vec<Object<T>>, Supp
     let (wanted, others): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| fits::<T>(node));
     let is_empty_list = nodes.is_empty() && text.contains("items");
     if wanted.is_empty() && !(is_empty_list && T::MAY_BE_NONE) {
-        let found = match others.into_iter().map(describe).unique().take(5).join(", ") {
+        let found = match others.iter().copied().map(describe).unique().take(5).join(", ") {
             _ if is_empty_list => "an empty list".to_owned(),
             found if found.is_empty() => "no Kubernetes object".to_owned(),
             found => found,
         };
         let (file, needed) = (input.name().to_owned(), T::KINDS.join(" or "));
         return Err(SuppliedError::WrongKind { file, found, needed, command: T::COMMAND });
+    }
+    if let Some(node) = others.iter().find(|node| may_be_meant::<T>(node)) {
+        return Err(SuppliedError::BadObject(
+            node.at.clone(),
+            format!("its kind is missing or misspelt: {}", describe(node)),
+        ));
     }
     let mut objects: Vec<Object<T>> = wanted.into_iter().map(object).try_collect()?;
     objects.sort_by_cached_key(|object| (object.key(), object.kind.clone()));
@@ -117,6 +121,15 @@ pub fn documents(input: &Input, text: &str) -> Result<Vec<Node<InputLine>>, Supp
 fn fits<T: Schema>(node: &Node<InputLine>) -> bool {
     let group = node.text(&["apiVersion"]).map(|version| version.split_once('/').map_or("", |(group, _)| group));
     node.kind().is_some_and(|kind| T::KINDS.contains(&kind)) && group.is_none_or(|group| T::GROUPS.contains(&group))
+}
+
+/// Passing over such an object could change the answer unnoticed.
+fn may_be_meant<T: Schema>(node: &Node<InputLine>) -> bool {
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+    match node.kind() {
+        Some(kind) => T::KINDS.iter().any(|wanted| *wanted != kind && letters(wanted) == letters(kind)),
+        None => node.name().is_some(),
+    }
 }
 
 fn describe(node: &Node<InputLine>) -> String {

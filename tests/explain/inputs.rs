@@ -69,6 +69,10 @@ fn a_useless_file_gets_a_message_that_names_the_cause() {
             altered("clusters", "name: west", "name: east"),
             "is given twice with different content, at clusters:4 and clusters:36",
         ),
+        (
+            altered("clusters", "Cluster\n  metadata:\n    name: lab", "cluster\n  metadata:\n    name: lab"),
+            "at clusters:20: its kind is missing or misspelt",
+        ),
         (altered("clusters", "[a, b]", "[a, b"), "not valid YAML"),
         (altered("binding", "replicas: 6", "replicas: -6"), "at binding:19: invalid value"),
         (altered("binding", "2030-01-02T03:04:05Z", "noon"), "\"noon\" is not a time"),

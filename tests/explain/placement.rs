@@ -168,7 +168,7 @@ fn terms_are_tried_from_the_observed_one() {
     assert_eq!(eligible(&tree.place(&terms(json!({"replicas": 0}), status.clone()), &fleet())), "b");
     assert_eq!(verdicts(&tree.place(&terms(json!({}), status.clone()), &fleet()[..1])), "a:affinity");
 
-    let again = terms(json!({"rescheduleTriggeredAt": "2030-01-01T00:00:01Z"}), status);
+    let again = terms(json!({"rescheduleTriggeredAt": "2029-12-31T23:00:01-01:00"}), status);
     assert_eq!(eligible(&tree.place(&again, &fleet())), "a");
     let older = Tree::with(&[(TERM_LOOP, ""), ("Affinity.Filter", "filters-affinity reads-terms")]);
     assert_eq!(eligible(&older.place(&again, &fleet())), "b");
