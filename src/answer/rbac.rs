@@ -151,9 +151,16 @@ impl Rbac {
             let component = checkout.component(&parts[0].component)?;
             let identities = installs.identities_of(component);
             let rows = rows(parts, &identities);
-            let unknown = rows.iter().filter(|row| row.server == UNKNOWN).flat_map(|row| &row.sites);
+            let unknown = rows
+                .iter()
+                .filter(|row| row.server == UNKNOWN)
+                .flat_map(|row| &row.sites)
+                .unique_by(|place| place.at.path());
             checkout.note(unknown.map(|place| {
-                Unresolved::new(place.at.clone(), format!("which server {} calls here is not known", component.name))
+                Unresolved::new(
+                    place.at.clone(),
+                    format!("which server {} calls in this file is not always known", component.name),
+                )
             }));
             rbac.findings.extend(rows.iter().flat_map(denials));
             rbac.unused.extend(

@@ -80,6 +80,6 @@ fn workers<'a>(machine: &mut Machine<'a>, table: Value<'a>, reconciler: &Reconci
         let key = entry.key?.as_str()?;
         let (name, group) = key.split_once('.').unwrap_or((key, ""));
         let is_match = name == kind.name && kind.group(machine).is_none_or(|own| own == group);
-        is_match.then(|| Setting { scope: Scope::Workers, name: key, trail: entry.value.trail })
+        is_match.then_some(Setting { scope: Scope::Workers, name: key, trail: entry.value.trail })
     })
 }

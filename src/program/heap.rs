@@ -118,6 +118,12 @@ impl<'a> Heap<'a> {
         self.journal.truncate(mark.writes);
     }
 
+    /// The same for only the cells that were allocated since `mark`.
+    pub fn keep_new(&mut self, mark: Mark) {
+        let since = self.journal.split_off(mark.writes);
+        self.journal.extend(since.into_iter().filter(|(cell, _)| *cell < mark.size));
+    }
+
     pub fn changes(&self, since: Mark) -> Changes<'a> {
         let cells = self.journal[since.writes..].iter().map(|(cell, _)| *cell).sorted_unstable().dedup();
         Changes { written: cells.map(|cell| (cell, self.cells[cell as usize])).collect(), size: self.size() }

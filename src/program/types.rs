@@ -146,14 +146,19 @@ impl<'a> Resolver<'a> {
     }
 
     /// Whether a value of this type has a method `name` whose body can be read.
-    pub fn has_method(&self, mut ty: Type<'a>, name: &'a str) -> bool {
+    pub fn has_method(&self, ty: Type<'a>, name: &'a str) -> bool {
+        matches!(self.promoted(ty, name), Member::Method(_))
+    }
+
+    /// The member itself, at whatever depth of embedding.
+    fn promoted(&self, mut ty: Type<'a>, name: &'a str) -> Member<'a> {
         for _ in 0..CHAIN_LIMIT {
             match self.member(ty, name) {
                 Member::Through(field, unit) => ty = Type::Written(&field.ty, unit),
-                found => return matches!(found, Member::Method(_)),
+                found => return found,
             }
         }
-        false
+        Member::Missing
     }
 
     pub(super) fn member(&self, ty: Type<'a>, name: &'a str) -> Member<'a> {
@@ -225,7 +230,7 @@ impl<'a> Resolver<'a> {
         let Form::Interface(methods, unit) = self.underlying(interface) else { return depth < CHAIN_LIMIT };
         methods.iter().all(|method| match method.is_embedded {
             true => depth == 0 || self.implements_within(ty, Type::Written(&method.ty, unit), depth - 1),
-            false => self.has_method(ty, &method.name),
+            false => matches!(self.promoted(ty, &method.name), Member::Method(_) | Member::Abstract(_)),
         })
     }
 }

@@ -23,7 +23,10 @@ impl<'a> Origins<'_, 'a> {
     /// A client is made from a configuration, a factory from a client, and a builder from a manager.
     fn visit(&mut self, value: Value<'a>, depth: u32) {
         let Some(depth) = depth.checked_sub(1) else { return };
-        for one in value.alternatives(self.machine.arena) {
+        let is_in_cluster = |one: &Value| one.term().is_some_and(|term| term.name == "InClusterConfig");
+        let all = value.alternatives(self.machine.arena).collect_vec();
+        // Beside a kubeconfig, the pod's own account is only a fallback, which no install method relies on.
+        for &one in all.iter().filter(|one| !is_in_cluster(one) || all.iter().all(is_in_cluster)) {
             let target = self.machine.pointee(one);
             match target.shape {
                 Shape::Foreign(term) => self.visit_term(term, depth),
@@ -47,9 +50,13 @@ impl<'a> Origins<'_, 'a> {
         if let Some(server) = term.chain().find_map(|term| self.loaded_by(term)) {
             return self.found.push(server);
         }
-        let (before, root) = (self.found.len(), if term.name == "StartRecordingToSink" { term } else { term.root() });
-        for operand in root.args.unwrap_or_default().iter().chain(root.receiver.iter().filter(|_| root.args.is_none()))
-        {
+        let source = if term.name == "StartRecordingToSink" {
+            Some(term)
+        } else {
+            Some(term.root()).filter(|root| root.receiver.is_none())
+        };
+        let before = self.found.len();
+        for operand in source.and_then(|term| term.args).unwrap_or_default() {
             if self.found.len() == before {
                 self.visit(*operand, depth);
             }
@@ -68,12 +75,12 @@ impl<'a> Origins<'_, 'a> {
             }
             _ if term.receiver.is_none() && term.package.ends_with("tools/clientcmd") => {
                 let flags = self.flags_in(term.args.unwrap_or_default(), 4);
-                let file = flags.iter().find_map(|flag| flag.strip_suffix("kubeconfig"));
-                Some(file.and_then(|prefix| match prefix {
-                    "" => Some(default),
-                    "karmada-" => Some(Server::ControlPlane),
-                    _ => None,
-                }))
+                // An agent's flags for the control plane are named after it.
+                Some(match flags.iter().find(|flag| flag.starts_with("karmada-") || flag.ends_with("kubeconfig")) {
+                    Some(&"kubeconfig") => Some(default),
+                    Some(flag) => flag.starts_with("karmada-").then_some(Server::ControlPlane),
+                    None => None,
+                })
             }
             _ => None,
         }

@@ -58,6 +58,9 @@ impl<'a> Machine<'a> {
             );
         }
         let (found, is_there) = self.look_up(whole.value, key);
+        if let (None, Shape::Map(cell), true) = (found, whole.value.shape, self.is_running()) {
+            self.missed.push(cell);
+        }
         let absent = match whole.value.shape {
             _ if is_there.decided() == Some(false) => Value::NIL,
             Shape::Foreign(_) => Value::of(whole.value.shape),

@@ -176,7 +176,7 @@ impl<'a> Machine<'a> {
         fields: &[(&'a str, Value<'a>)],
     ) -> Value<'a> {
         let (at, value) = (frame.at(expr), Value::of(Shape::Struct(self.arena.alloc_slice_copy(fields))).typed(ty));
-        if !self.is_running() && !self.stack.is_empty() {
+        if !self.stack.is_empty() && (!self.is_running() || !fields.is_empty()) {
             self.constructed.push(value);
         }
         self.record.constructions.push(Construction { context: at.context, site: at.site, literal: expr, value });

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{At, Machine};
 use crate::program::library::{self, Effect};
-use crate::program::{LibraryCall, Shape, Term, Trail, UseKind, Value};
+use crate::program::{Item, LibraryCall, Shape, Term, Trail, UseKind, Value};
 
 impl<'a> Machine<'a> {
     pub(super) fn call_library(
@@ -85,17 +85,33 @@ impl<'a> Machine<'a> {
         // `Start` builds the workers that the other callbacks use.
         pending
             .sort_by_key(|(_, callee, _)| callee.function().is_none_or(|function| function.symbol.name() != "Start"));
-        self.perhaps(|this| {
-            pending.into_iter().for_each(|(at, callee, args)| this.perhaps(|this| _ = this.apply(at, callee, args)))
-        });
+        let (before, shared_below) = (self.record.clone(), self.heap.size());
+        let run_all = |this: &mut Self| {
+            pending.iter().for_each(|&(at, callee, args)| this.perhaps(|this| _ = this.apply(at, callee, args)))
+        };
+        self.missed.clear();
+        self.perhaps(run_all);
+        // Callbacks run in any order, so one may look an object up before another has stored it.
+        let holds_object = |item: &&Item| {
+            item.value.alternatives(self.arena).any(|one| matches!(one.shape, Shape::Pointer(_) | Shape::Func(_)))
+        };
+        if self
+            .missed
+            .iter()
+            .any(|&cell| cell < shared_below && self.items(Value::of(Shape::Map(cell))).iter().any(holds_object))
+        {
+            self.take_record();
+            self.record = before;
+            self.perhaps(run_all);
+        }
     }
 
     /// Runs what one library call was handed.
     pub fn run_callbacks_of(&mut self, at: At<'a>, term: &'a Term<'a>) {
         for callback in self.callbacks_of(at, term) {
-            let unknown_args =
-                vec![Value::UNKNOWN; callback.function().map_or(0, |function| function.func.signature.params.len())];
-            self.perhaps(|this| _ = this.apply(at, callback, &unknown_args));
+            // A scheduler's `Do(job, args...)` calls the job with those arguments.
+            let args = term.args.filter(|_| term.name == "Do").and_then(|args| args.get(1..)).unwrap_or_default();
+            self.perhaps(|this| _ = this.apply(at, callback, args));
         }
     }
 

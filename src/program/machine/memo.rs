@@ -59,7 +59,10 @@ impl<'a> Machine<'a> {
             receiver: function.receiver.map(|receiver| generalize(receiver, is_detailed)),
             ..*function
         });
+        let mark = self.heap.mark();
         let result = self.enter(call, general, &args);
+        // Calls on other paths get this result too, so what it points to must outlast this path.
+        self.heap.keep_new(mark);
         self.memo.runs.insert(key, (activation, Some(result)));
         result
     }

@@ -70,7 +70,9 @@ pub struct Machine<'a> {
     heap: Heap<'a>,
     globals: global::Globals<'a>,
     memo: memo::Memo<'a>,
-    /// The struct literals of startup code.
+    /// Maps in which running code found nothing.
+    missed: Vec<CellId>,
+    /// The struct literals that have been run.
     constructed: Vec<Value<'a>>,
     /// The calls in progress, outermost first.
     stack: Vec<(Site<'a>, &'a Function<'a>)>,
@@ -148,6 +150,7 @@ impl<'a> Machine<'a> {
             heap,
             globals: Default::default(),
             memo: Default::default(),
+            missed: Vec::new(),
             constructed: Vec::new(),
             stack: Vec::new(),
             shared_below: None,

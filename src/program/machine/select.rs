@@ -50,6 +50,10 @@ impl<'a> Machine<'a> {
             return self.each_alternative(base, |this, one| this.select_within(at, one, name, is_called, limit));
         }
         match self.names.member(base.value.ty, name) {
+            // Generated methods are not looked up, and an embedded field's must not be taken for them.
+            Member::Missing | Member::Through(..) if name.starts_with("DeepCopy") => {
+                self.library_member(at, base, name, is_called)
+            }
             Member::Field(field, unit) => self.field(base, &field.name, Type::Written(&field.ty, unit)),
             Member::Through(field, unit) if limit > 0 => {
                 let embedded = self.field(base, &field.name, Type::Written(&field.ty, unit));
@@ -60,8 +64,6 @@ impl<'a> Machine<'a> {
                 self.implementations(at, base.value, name, signature).into()
             }
             Member::Abstract(_) | Member::Library => self.library_member(at, base, name, is_called),
-            // Generated methods are not looked up.
-            Member::Missing if name.starts_with("DeepCopy") => self.library_member(at, base, name, is_called),
             Member::Missing | Member::Through(..) => Value::UNKNOWN.derived_from(self.arena, &[base.value]).into(),
         }
     }
@@ -102,6 +104,8 @@ impl<'a> Machine<'a> {
             Shape::OneOf(_) => self.each_alternative(pointer.into(), |this, one| this.dereference(one.value)),
             Shape::Pointer(place) => Operand { value: self.pointee(pointer).declared_as(target), place: Some(place) },
             Shape::Foreign(_) => pointer.typed(target).into(),
+            // The program would panic, so this is on a path that a test for nil rules out.
+            Shape::Zero => Value::NIL.typed(target).certain_if(false).into(),
             _ => Value::unknown(target).derived_from(self.arena, &[pointer]).into(),
         }
     }
@@ -145,7 +149,8 @@ impl<'a> Machine<'a> {
         let mut receivers =
             beside.map(|candidate| Value::unknown(Type::Pointer(arena.alloc(Type::Named(candidate))))).collect_vec();
         if receivers.is_empty() {
-            let declared = self.constructed.iter().filter_map(|made| Some((self.names.declaration(made.ty)?, *made)));
+            let literals = self.constructed.iter().rev().unique_by(|made| made.site());
+            let declared = literals.filter_map(|made| Some((self.names.declaration(made.ty)?, *made)));
             let fitting = declared
                 .filter(|(_, made)| self.names.has_method(made.ty, name) && self.names.implements(made.ty, value.ty));
             receivers =
