@@ -13,6 +13,8 @@ mod names;
 mod package;
 mod record;
 mod references;
+#[cfg(test)]
+mod tests;
 mod trail;
 mod types;
 mod value;

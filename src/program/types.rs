@@ -226,6 +226,12 @@ impl<'a> Resolver<'a> {
         self.implements_within(ty, interface, CHAIN_LIMIT)
     }
 
+    /// Whether `ty` surely lacks a method that the interface itself lists.
+    pub(super) fn lacks_method_of(&self, ty: Type<'a>, interface: Type<'a>) -> bool {
+        let Form::Interface(methods, _) = self.underlying(interface) else { return false };
+        methods.iter().any(|method| !method.is_embedded && matches!(self.promoted(ty, &method.name), Member::Missing))
+    }
+
     fn implements_within(&self, ty: Type<'a>, interface: Type<'a>, depth: usize) -> bool {
         let Form::Interface(methods, unit) = self.underlying(interface) else { return depth < CHAIN_LIMIT };
         methods.iter().all(|method| match method.is_embedded {

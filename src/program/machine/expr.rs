@@ -231,6 +231,12 @@ impl<'a> Machine<'a> {
             {
                 None
             }
+            _ if is_concrete(one.ty)
+                && matches!(self.names.underlying(ty), Form::Interface(..))
+                && self.names.lacks_method_of(one.ty, ty) =>
+            {
+                None
+            }
             _ => Some(one.declared_as(ty)),
         };
         value.alternatives(self.arena).filter_map(narrow_one).reduce(|a, b| a.join(self.arena, b))

@@ -1,41 +1,13 @@
 //! `karmap deployments`, and the runtime contract in `karmap verify --manifest`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::{Value, json};
+
+use crate::support::Repo;
 
 const MANAGER: &str = "artifacts/deploy/karmada-controller-manager.yaml";
 
-fn fixture() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/flotilla")
-}
-
-fn run(root: &Path, arguments: &[&str], input: &str) -> String {
-    let output = cargo_bin_cmd!("karmap").arg("-C").arg(root).args(arguments).write_stdin(input).output().unwrap();
-    assert_ne!(output.status.code(), Some(2), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn ask(root: &Path, arguments: &[&str], input: &str) -> Value {
-    serde_json::from_str(&run(root, &[arguments, &["--format", "json"]].concat(), input)).unwrap()
-}
-
-/// A copy of the fixture in which one file has another text.
-fn fixture_with(path: &str, text: &str) -> tempfile::TempDir {
-    let copy = tempfile::tempdir().unwrap();
-    for entry in walkdir::WalkDir::new(fixture()).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-        let target = copy.path().join(entry.path().strip_prefix(fixture()).unwrap());
-        fs::create_dir_all(target.parent().unwrap()).unwrap();
-        fs::copy(entry.path(), target).unwrap();
-    }
-    fs::write(copy.path().join(path), text).unwrap();
-    copy
-}
-
 fn manager_with(old: &str, new: &str) -> String {
-    let text = fs::read_to_string(fixture().join(MANAGER)).unwrap();
+    let text = Repo::fixture().read(MANAGER);
     assert!(text.contains(old), "{old}");
     text.replacen(old, new, 1)
 }
@@ -46,14 +18,14 @@ fn column(rows: &Value, key: &str) -> Vec<Value> {
 
 #[test]
 fn methods_are_compared_side_by_side() {
-    let text = run(&fixture(), &["deployments", "--component", "controller-manager"], "");
+    let text = Repo::fixture().text("deployments --component controller-manager");
     let (tables, _) = text.split_once("\nUnresolved").or(text.split_once("\nRead from")).unwrap();
     insta::assert_snapshot!(tables);
 }
 
 #[test]
 fn each_method_gets_the_controllers_and_gates_of_its_own_arguments() {
-    let answer = ask(&fixture(), &["deployments"], "");
+    let answer = Repo::fixture().json("deployments");
     assert_eq!((&answer["findings"], &answer["undeployed"]), (&json!([]), &json!([])));
     let rows = answer["deployments"].as_array().unwrap().iter();
     let managers = rows.filter(|row| row["component"] == "karmada-controller-manager");
@@ -71,23 +43,23 @@ fn each_method_gets_the_controllers_and_gates_of_its_own_arguments() {
 
 #[test]
 fn an_argument_cites_its_line_and_says_whether_it_is_known() {
-    let answer = ask(&fixture(), &["deployments", "--component", "agent"], "");
+    let answer = Repo::fixture().json("deployments --component agent");
     let arguments = &answer["deployments"][2]["arguments"];
     assert_eq!(column(arguments, "is_known"), [true, false, true]);
     assert_eq!(column(arguments, "text")[1..], ["--ship-name={{…}}", "--controllers=*"]);
     let (path, line) = arguments[1]["at"].as_str().unwrap().split_once(':').unwrap();
-    let source = fs::read_to_string(fixture().join(path)).unwrap();
+    let source = Repo::fixture().read(path);
     assert!(source.lines().nth(line.parse::<usize>().unwrap() - 1).unwrap().contains("--ship-name"));
 }
 
 #[test]
 fn a_supplied_manifest_has_the_same_contract_as_the_file_in_the_checkout() {
-    let installed = &ask(&fixture(), &["deployments", "--component", "controller-manager"], "")["deployments"][0];
-    let supplied = ask(&fixture(), &["verify", "--manifest", "-"], &manager_with("", ""));
+    let installed = &Repo::fixture().json("deployments --component controller-manager")["deployments"][0];
+    let supplied = Repo::fixture().json_with("verify --manifest -", &manager_with("", ""));
     let as_input = installed["contract"].to_string().replace(&format!(r#""at":"{MANAGER}"#), r#""input":"stdin"#);
     assert_eq!(supplied["contract"], serde_json::from_str::<Value>(&as_input).unwrap());
     assert!(column(&supplied["contract"], "input").contains(&json!("stdin:7")));
-    assert_eq!(ask(&fixture(), &["verify"], "")["contract"], Value::Null);
+    assert_eq!(Repo::fixture().json("verify")["contract"], Value::Null);
 }
 
 #[test]
@@ -108,7 +80,7 @@ fn a_breach_is_a_finding_and_a_near_miss_is_not() {
         ("--retire-after=30m", "--leader-elect=false", Some("replicas-without-election")),
     ];
     for (old, new, rule) in cases {
-        let answer = ask(&fixture(), &["verify", "--manifest", "-"], &manager_with(old, new));
+        let answer = Repo::fixture().json_with("verify --manifest -", &manager_with(old, new));
         assert_eq!(column(&answer["findings"], "rule"), Vec::from_iter(rule), "{new}");
     }
 }
@@ -117,7 +89,7 @@ fn a_breach_is_a_finding_and_a_near_miss_is_not() {
 fn security_settings_of_the_container_win_over_those_of_the_pod() {
     let text = manager_with("allowPrivilegeEscalation: false", "{runAsUser: 7, capabilities: {drop: [ALL]}}")
         + "      securityContext: {runAsUser: 0}\n      hostNetwork: true\n";
-    let contract = &ask(&fixture(), &["verify", "--manifest", "-"], &text)["contract"];
+    let contract = &Repo::fixture().json_with("verify --manifest -", &text)["contract"];
     let values = column(contract, "value");
     assert!(values.contains(&json!("user 7")), "{values:?}");
     assert!(values.contains(&json!("capabilities.drop=ALL, hostNetwork=true")), "{values:?}");
@@ -125,15 +97,17 @@ fn security_settings_of_the_container_win_over_those_of_the_pod() {
 
 #[test]
 fn a_breach_in_the_checkout_is_cited_at_its_line() {
-    let copy = fixture_with(MANAGER, &manager_with("port: 9440}", "port: 1}"));
-    let answer = ask(copy.path(), &["deployments"], "");
+    let copy = Repo::copy();
+    copy.write(MANAGER, &manager_with("port: 9440}", "port: 1}"));
+    let answer = copy.json("deployments");
     assert_eq!(column(&answer["findings"], "at"), [format!("{MANAGER}:32")]);
 }
 
 #[test]
 fn a_broken_manifest_is_unresolved_and_the_others_are_read() {
-    let copy = fixture_with(MANAGER, "kind: Deployment\nmetadata: {name: a}\nspec: [\n");
-    let answer = ask(copy.path(), &["deployments", "--component", "controller-manager"], "");
+    let copy = Repo::copy();
+    copy.write(MANAGER, "kind: Deployment\nmetadata: {name: a}\nspec: [\n");
+    let answer = copy.json("deployments --component controller-manager");
     assert_eq!(column(&answer["deployments"], "method"), ["helm", "operator", "karmadactl init"]);
     assert!(column(&answer["unresolved"], "at").contains(&json!(format!("{MANAGER}:3"))), "{}", answer["unresolved"]);
 }

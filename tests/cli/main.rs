@@ -1,0 +1,11 @@
+//! The real binary, run as users run it, on `fixtures/flotilla` and on edited copies of it.
+
+mod access;
+mod controllers;
+mod deployments;
+mod flags;
+mod history;
+mod maps;
+mod sources;
+mod support;
+mod verify;
