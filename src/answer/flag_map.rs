@@ -16,6 +16,7 @@ use crate::model::command::LibraryFlags;
 use crate::model::controller::Start;
 use crate::model::docs::FlagDocs;
 use crate::model::flag::Flag;
+use crate::model::launch::is_validation;
 use crate::model::manager::Scope;
 use crate::model::run::Run;
 use crate::program::library::is_logging;
@@ -85,6 +86,9 @@ fn map(checkout: &Checkout, parts: &[Part<Flow>]) -> Result<Map, Error> {
     }
     rows.add_unit_tests_of(checkout.program, parts.iter().flat_map(|part| &part.found.subjects));
     rows.reach = Reach::of(parts, |flow| flow.is_reached);
+    if parts[0].found.is_reached && rows.reach.take_if(|reach| reach.reaches.is_empty()).is_some() {
+        rows.notes.push("It takes effect as the process sets itself up. What is made there, such as a shared client, may pass that on to any controller.".to_owned());
+    }
     Ok(rows.into_map(&component.name, name))
 }
 
@@ -187,10 +191,7 @@ impl Flow {
     }
 
     fn effect<'a>(&mut self, run: &Run<'_, 'a>, found: &Use<'a>) {
-        let callers = run.graph.first_way_to(found.context).filter_map(|call| call.callee.function());
-        let validates =
-            callers.map(|function| function.symbol.name()).any(|name| name.to_lowercase().starts_with("validate"));
-        let is_validation = validates && matches!(run.controller.start, Start::Process);
+        let is_validation = matches!(run.controller.start, Start::Process) && is_validation(&run.graph, found.context);
         let label = match found.kind {
             UseKind::Condition(source) => format!("tested in {}", excerpt(source)),
             // The test above it says more than the error that quotes the value.

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
+use super::wording::some_of;
 use super::{Checkout, Error, Report};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::flag::Flag;
@@ -41,6 +42,12 @@ pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Flags, Err
                 unknown
                     .map(|row| Unresolved::new(row.at.clone(), format!("the default of --{} is not known", row.name))),
             );
+            let from_libraries = rows.iter().filter(|row| row.default.is_none() && row.library).collect_vec();
+            let what = format!(
+                "the default of some libraries' flags is not known: {}",
+                some_of(from_libraries.iter().map(|row| format!("--{}", row.name)), 3)
+            );
+            checkout.note(from_libraries.first().map(|row| Unresolved::new(row.at.clone(), what)));
             rows
         });
     Ok(Flags { flags: rows.concat() })

@@ -29,7 +29,10 @@ pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Gates, Err
     let rows =
         checkout.with_commands(&checkout.chosen(component)?, Depth::Wiring, LibraryFlags::Skip, |mut command| {
             let partial = GateSet::of(&mut command).filter(|set| !set.is_whole);
-            let what = format!("{} takes the gates of a library's set, which are not listed", command.component.name);
+            let what = format!(
+                "{} also takes the gates that libraries add to a shared set, which are not listed",
+                command.component.name
+            );
             checkout.note(partial.map(|set| Unresolved::new(set.site.cite(), what)));
             list(&mut command)
         });

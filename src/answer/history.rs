@@ -203,7 +203,7 @@ impl Reader<'_> {
     fn inventory(&self, program: &Program, component: &Component) -> Result<Inventory, Unresolved> {
         let is_relevant = match self.question.kind {
             Kind::Controller => component.may_have_controllers(program),
-            Kind::Gate => component.mentions(program, "FeatureGate"),
+            Kind::Gate => component.mentions(program, ".AddFlag("),
             Kind::Flag => true,
         };
         if !is_relevant {

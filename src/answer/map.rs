@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Report;
 use super::document::{Cell, Document};
 use super::survey::Part;
+use super::wording::when;
 use crate::program::Site;
 use crate::source::Citation;
 
@@ -169,9 +171,7 @@ impl Rows {
 
     pub fn into_map(self, component: &str, name: &str) -> Map {
         let ordered = self.rows.into_iter().sorted_by_key(|((role, _), (position, _))| (*role, *position));
-        let items = ordered
-            .map(|((role, at), (_, labels))| Item { role, label: unconditional(&labels).join("; "), at })
-            .collect();
+        let items = ordered.map(|((role, at), (_, labels))| Item { role, label: joined(&labels), at }).collect();
         Map {
             component: component.to_owned(),
             name: name.to_owned(),
@@ -183,11 +183,16 @@ impl Rows {
     }
 }
 
-/// Of labels that differ only in their conditions, the one that has none says it all.
-fn unconditional(labels: &[String]) -> impl Iterator<Item = &String> {
-    labels
-        .iter()
-        .filter(|label| !label.split_once(" when ").is_some_and(|(start, _)| labels.iter().any(|other| other == start)))
+/// The labels of one place as one. Of those that differ only in their conditions, the shared conditions stay.
+fn joined(labels: &[String]) -> String {
+    let mut conditions: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    for label in labels {
+        let (what, own) = label
+            .rsplit_once(" when ")
+            .map_or((label.as_str(), Vec::new()), |(what, all)| (what, all.split(" and ").collect()));
+        conditions.entry(what).and_modify(|shared| shared.retain(|condition| own.contains(condition))).or_insert(own);
+    }
+    conditions.into_iter().map(|(what, shared)| what.to_owned() + &when(shared)).join("; ")
 }
 
 #[derive(Serialize)]

@@ -82,11 +82,15 @@ impl<'a> Suites<'a> {
     }
 
     /// The first block of each suite file that is called `NAME_test.go`, whatever the case and underscores.
-    pub fn files_named(&self, names: &[&str]) -> Vec<Spec<'a>> {
+    pub fn files_named(&self, component: &Component, names: &[&str]) -> Vec<Spec<'a>> {
         let by_key: FxHashMap<_, _> = names.iter().map(|name| (name.to_lowercase(), name)).collect();
         let first_block = |unit: &Unit<'a>| {
             let stem = unit.file.path.name().strip_suffix("_test.go")?;
-            by_key.get(&stem.replace('_', ""))?;
+            // The operator has a suite of its own, which tests nothing else.
+            let is_operators = |name: &str| name.ends_with("operator");
+            by_key
+                .get(&stem.replace('_', ""))
+                .filter(|_| is_operators(&unit.package.folder) == is_operators(&component.name))?;
             let blocks = unit
                 .symbols_where(|text| text.contains("Describe("))
                 .map(|symbol| Some((symbol, *blocks(symbol).first()?)));

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::command::Command;
 use super::flag::{Flag, GATES};
 use crate::program::library::GateDefinition;
-use crate::program::{Machine, Site, Symbol, Value};
+use crate::program::{Machine, Shape, Site, Symbol, Value};
 
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
@@ -38,7 +38,9 @@ impl<'a> GateSet<'a> {
     pub fn behind(machine: &mut Machine<'a>, flag: &Flag<'a>) -> Option<Self> {
         let definition = flag.entry.definition;
         let owner = definition.target.term().filter(|_| definition.type_name == Some(GATES))?.root();
-        let gates = Gate::all_where(machine, |gate| std::ptr::eq(gate.owner, owner));
+        let gates = Gate::all_where(machine, |gate| {
+            Value::of(Shape::Foreign(gate.owner)).is_same(Value::of(Shape::Foreign(owner)))
+        });
         Some(Self { site: definition.site, gates, is_whole: owner.args.is_some() })
     }
 }

@@ -24,6 +24,8 @@ impl<'a> IndexUse<'a> {
                 "List" => {
                     let options = term.args.unwrap_or_default().iter().skip(2);
                     let fields = options.flat_map(|option| selected_fields(machine, *option));
+                    let fields =
+                        fields.flat_map(|field| field.alternatives(machine.arena)).filter(|field| !field.is_nil());
                     found.extend(fields.map(|field| Self { at, field: field.as_str(), registers: None }));
                 }
                 _ => {}

@@ -10,7 +10,7 @@ use super::controller::{Controller, Start};
 use super::flag::{Flag, GATES};
 use super::gate::GateSet;
 use super::startup::Startup;
-use crate::program::{Guard, Input, Shape, Site, Term, UseKind, Value};
+use crate::program::{CallGraph, Context, Guard, Input, Shape, Site, Term, Use, UseKind, Value};
 use crate::source::Unresolved;
 
 pub struct Launch<'a> {
@@ -88,11 +88,12 @@ impl<'a> Launch<'a> {
                 flag.set(machine, current.filter(|_| !is_open));
             }
         }
-        let Reading { mut command, mut refusals, unresolved } = reading;
+        let Reading { mut command, mut refusals, mut unresolved } = reading;
         command.machine.library.gate_values = gates.iter().map(|(name, is_on)| (*name, *is_on)).collect();
         let startup = Startup::run(command, |_| true);
         if refusals.is_empty() {
             refusals.extend(rejection(&startup, &arguments));
+            unresolved.extend(unevaluated_checks(&startup, &arguments));
         }
         refusals.sort_by_key(|refusal| refusal.index);
         Self { startup, arguments, refusals, gates, unresolved }
@@ -279,4 +280,25 @@ fn rejection<'a>(startup: &Startup<'a>, arguments: &Arguments<'a>) -> Option<Ref
         .find(|arg| !arg.trail.has_inputs() && arg.as_text().is_some())
         .and_then(|arg| Some(arg.as_text()?.text));
     Some(Refusal { index, site, reason: Reason::Rejected { flags, message } })
+}
+
+/// Where the component's validation hands a given value to a library, which may reject it.
+fn unevaluated_checks<'a>(startup: &Startup<'a>, arguments: &Arguments) -> Vec<Unresolved> {
+    let graph = CallGraph::new(&startup.record);
+    let check = |found: &Use<'a>| {
+        let UseKind::Argument(term) = found.kind else { return None };
+        let is_given = |flag: &&str| arguments.of(flag).any(|given| !has_placeholder(&given.text));
+        let flag = found.trail.inputs().iter().filter_map(|input| input.flag()).find(is_given)?;
+        let judges = ["Is", "Parse", "Compile", "Validate", "Split"].iter().any(|verb| term.name.starts_with(verb))
+            && term.package != "strings";
+        let what = format!("whether `{}` accepts the value of --{flag} is not known", term.label());
+        (judges && is_validation(&graph, found.context)).then(|| Unresolved::new(found.site.cite(), what))
+    };
+    startup.record.uses.iter().filter_map(check).collect()
+}
+
+/// Whether `context` is reached through a function that validates options.
+pub fn is_validation<'a>(graph: &CallGraph<'_, 'a>, context: Context<'a>) -> bool {
+    let mut callers = graph.first_way_to(context).filter_map(|call| call.callee.function());
+    callers.any(|function| function.symbol.name().to_lowercase().starts_with("validate"))
 }

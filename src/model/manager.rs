@@ -56,8 +56,12 @@ impl<'a> Manager<'a> {
     /// The options that a flag or gate sets and that bear on `reconciler`.
     pub fn settings(&self, machine: &mut Machine<'a>, reconciler: &Reconciler<'a>) -> Vec<Setting<'a>> {
         let group = |name| self.options.field(name).map_or(&[][..], Value::fields);
-        // Before controller-runtime 0.15, the cache's options stood among the manager's own.
-        let old = self.options.fields().iter().filter(|(name, _)| matches!(*name, "Namespace" | "SyncPeriod"));
+        // Before controller-runtime 0.15, the cache's options too stood among the manager's own.
+        let old = self
+            .options
+            .fields()
+            .iter()
+            .filter(|(name, _)| matches!(*name, "Namespace" | "SyncPeriod" | "LeaderElection"));
         let mut settings = Vec::new();
         for &(name, value) in group("Controller").iter().chain(group("Cache")).chain(old) {
             match name {

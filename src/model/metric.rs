@@ -12,6 +12,7 @@ pub struct Metric<'a> {
     term: &'a Term<'a>,
 }
 
+const KINDS: [&str; 4] = ["Counter", "Gauge", "Histogram", "Summary"];
 const WRITING_METHODS: [&str; 10] = [
     "Inc",
     "Dec",
@@ -28,8 +29,10 @@ const WRITING_METHODS: [&str; 10] = [
 impl<'a> Metric<'a> {
     /// The metric that a value is, or is a child of.
     pub fn of(value: Value<'a>) -> Option<Self> {
-        let term =
-            value.term()?.chain().find(|term| term.name.starts_with("New") && term.arg(0).field("Name").is_some())?;
+        let term = value
+            .term()?
+            .chain()
+            .find(|term| term.name.starts_with("New") && KINDS.iter().any(|kind| term.name.contains(kind)))?;
         (term.package.contains("prometheus") || term.package == "k8s.io/component-base/metrics")
             .then_some(Self { term })
     }

@@ -32,12 +32,15 @@ pub fn tests_mentioning<'a>(names: &Resolver<'a>, package: &'a Package, subjects
         let (mut symbols, mut members) = (FxHashSet::default(), FxHashSet::default());
         let mut pending = vec![function];
         while let Some(next) = pending.pop() {
-            for (_, referent) in names.references(next, |name| words.contains(name)) {
+            for (expr, referent) in names.references(next, |name| words.contains(name)) {
                 match referent {
                     Referent::Symbol(symbol) if symbols.insert(symbol) && symbol.unit.file.is_test() => {
                         pending.push(symbol)
                     }
-                    Referent::Member(name) => _ = members.insert(name),
+                    // `t.Run` is the testing package's.
+                    Referent::Member(name) if !next.unit.file.go.source(expr.span).starts_with("t.") => {
+                        _ = members.insert(name)
+                    }
                     _ => {}
                 }
             }

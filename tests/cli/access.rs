@@ -35,7 +35,10 @@ fn a_read_through_the_cache_needs_list_and_watch() {
 #[test]
 fn an_emitted_role_is_yaml_throughout() {
     let text = Repo::fixture().text("rbac --controller retirement --emit-role");
-    assert!(text.lines().all(|line| line.starts_with(['#', '-', ' ']) || line.contains(':')), "{text}");
+    assert!(
+        text.lines().all(|line| line.is_empty() || line.starts_with(['#', '-', ' ']) || line.contains(':')),
+        "{text}"
+    );
     assert_has(&text, "kind: ClusterRole");
     assert_has(&text, "resources: [\"voyages\"]");
 }
@@ -50,7 +53,7 @@ fn kinds_have_their_owners() {
     );
     assert_eq!(
         pull.iter().filter(|row| row.starts_with("reconciles")).collect::<Vec<_>>(),
-        ["reconciles karmada-agent delivery"]
+        ["reconciles karmada-agent delivery", "reconciles karmada-agent logbook"]
     );
     assert_has(&repo.error("resources Shipp"), "Did you mean `Ship`");
 }

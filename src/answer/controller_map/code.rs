@@ -54,7 +54,9 @@ impl<'a> Drawing<'_, '_, 'a> {
         let packages = run.reconcilers.iter().filter_map(|reconciler| reconciler.declaration?.unit.package.name());
         let names = kinds.chain(packages).chain([run.controller.name]).collect_vec();
         let suites = Suites::read(run.machine.names.program);
-        self.rows
-            .add_specs(&suites.specs_using(&run.machine.names, run.component, &clues), &suites.files_named(&names));
+        self.rows.add_specs(
+            &suites.specs_using(&run.machine.names, run.component, &clues),
+            &suites.files_named(run.component, &names),
+        );
     }
 }

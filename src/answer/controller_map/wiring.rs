@@ -6,6 +6,7 @@ use super::Drawing;
 use crate::answer::map::Role;
 use crate::answer::wording::{excerpt, when};
 use crate::golang::ExprKind;
+use crate::model::access::informed_by;
 use crate::model::controller::Start;
 use crate::model::sync_mode::Reason;
 use crate::model::watch::Relation;
@@ -103,8 +104,15 @@ impl<'a> Drawing<'_, '_, 'a> {
             predicates.extend(reconciler.filters.iter().map(|(_, filter)| (*filter, "filters every watch".to_owned())));
         }
         for call in self.run.record.library_calls.iter().filter(|call| call.term.name.starts_with("AddEventHandler")) {
+            let resources = informed_by(self.run.machine, call.term);
+            let named = resources
+                .iter()
+                .filter(|resource| !resource.is_any())
+                .map(|resource| resource.kind.as_ref().unwrap_or(&resource.name))
+                .join(", ");
+            let kinds = if named.is_empty() { "kinds chosen at run time" } else { &named };
             for at in self.run.own_places_leading_to(call.at()) {
-                self.rows.add(Role::Watch, at.site, "handles an informer's events");
+                self.rows.add(Role::Watch, at.site, format!("watches {kinds} through an informer"));
             }
         }
         predicates.into_iter().filter_map(|(predicate, effect)| self.predicate(predicate, &effect)).collect()
@@ -113,6 +121,10 @@ impl<'a> Drawing<'_, '_, 'a> {
     fn predicate(&mut self, predicate: Value<'a>, effect: &str) -> Option<Symbol<'a>> {
         for step in self.steps_in_command(predicate) {
             self.rows.add(Role::Predicate, step.site, format!("injects {}", excerpt(step.source)));
+        }
+        if let Some(declaration) = self.run.machine.names.declaration(predicate.ty) {
+            self.rows.add(Role::Predicate, declaration.site(), format!("`{}` {effect}", declaration.qualified_name()));
+            return None;
         }
         let origin = self.run.record.origin_of(predicate);
         let maker = origin.and_then(|origin| self.run.record.symbol(origin.context));

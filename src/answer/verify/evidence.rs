@@ -146,7 +146,16 @@ impl Deployed {
                 found,
             });
         };
-        let (container, component, arguments) = ((*container).clone(), component.clone(), arguments.to_vec());
+        let (container, component, mut arguments) = ((*container).clone(), component.clone(), arguments.to_vec());
+        // Kubernetes fills in the variables that have a literal value.
+        let literal = container
+            .spec
+            .iter()
+            .flat_map(|spec| spec.items(&["env"]))
+            .filter_map(|variable| variable.text(&["name"]).zip(variable.text(&["value"])));
+        for (name, value) in literal {
+            arguments.iter_mut().for_each(|word| word.text = word.text.replace(&format!("$({name})"), value));
+        }
         Ok(Self { workload: workloads[*index].clone(), container, component, arguments })
     }
 }

@@ -28,6 +28,17 @@ pub fn request<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Requ
         });
     }
     let getter = term.chain().skip(1).find(|earlier| earlier.name != "Namespace")?;
+    if let Some(family) =
+        getter.package.strip_prefix("k8s.io/metrics/pkg/client/").and_then(|client| client.strip_suffix("_metrics"))
+    {
+        let verb = if family == "external" { "list" } else { "get" };
+        let resources = vec![Resource::any_of(&format!("{family}.metrics.k8s.io"))];
+        return getter.name.ends_with("Metrics").then(|| Request {
+            client,
+            resources,
+            verbs: with(Purpose::Direct, &[verb]),
+        });
+    }
     if matches!(term.name, "Informer" | "Lister") {
         // `factory.Work().V1alpha2().ResourceBindings()`
         let group = getter
@@ -55,6 +66,14 @@ pub fn request<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Requ
     let resources = match (getter.name, getter.receiver.and_then(|receiver| receiver.term())) {
         ("Resource", _) if getter.package.contains("dynamic") => Resource::of_gvr(machine, getter.arg(0)),
         ("Scales", _) => vec![Resource::any().within(Some("scale"))],
+        // The metrics API names its resources after what is measured.
+        ("PodMetricses" | "NodeMetricses", _) => {
+            vec![Resource::of_kind("metrics.k8s.io", getter.name.trim_end_matches("Metricses")).of_other_kind()]
+        }
+        // A client for one group and version.
+        _ if let Some((_, rest)) = getter.package.split_once("/typed/") => {
+            vec![Resource::of_method(&group_named(machine, getter, rest.split('/').next()?), getter.name)]
+        }
         // `clientset.CoreV1().Secrets(namespace)`
         (_, Some(version)) => vec![
             Resource::of_method(
@@ -65,12 +84,16 @@ pub fn request<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Requ
         ],
         _ => return None,
     };
+    // Server-side apply creates what is not there.
+    let applies = term.name == "Apply"
+        || term.name == "Patch" && term.arg(2).term().is_some_and(|kind| kind.name.starts_with("Apply"));
+    let verbs = Vec::from_iter([verb].into_iter().chain(applies.then_some("create")));
     let within =
         |resource: Resource| if resource.subresource.is_some() { resource } else { resource.within(subresource) };
     Some(Request {
         client,
         resources: resources.into_iter().map(within).collect(),
-        verbs: with(Purpose::Direct, &[verb]),
+        verbs: with(Purpose::Direct, &verbs),
     })
 }
 

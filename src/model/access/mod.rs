@@ -10,7 +10,7 @@ pub use resource::Resource;
 use super::event::Event;
 use super::install::Server;
 use super::run::Run;
-use crate::program::{At, LibraryCall, Term, Value};
+use crate::program::{At, LibraryCall, Machine, Shape, Term, Value};
 
 #[derive(Clone)]
 pub struct ApiCall<'a> {
@@ -74,6 +74,11 @@ impl<'a> Run<'_, 'a> {
     }
 }
 
+/// The resources of the informer that a call adds an event handler to.
+pub fn informed_by<'a>(machine: &mut Machine<'a>, call: &'a Term<'a>) -> Vec<Resource> {
+    call.chain().find_map(|term| clientset::request(machine, term)).map(|request| request.resources).unwrap_or_default()
+}
+
 /// What libraries do by themselves: they record events, and hold a lease.
 fn housekeeping<'a>(call: &LibraryCall<'a>) -> Option<Request<'a>> {
     let term: &'a Term<'a> = call.term;
@@ -82,7 +87,7 @@ fn housekeeping<'a>(call: &LibraryCall<'a>) -> Option<Request<'a>> {
     let (records, elects) =
         (with(Purpose::Events, &["create", "patch"]), with(Purpose::LeaderElection, &["get", "create", "update"]));
     let (client, resources, verbs) = match term.name {
-        "StartRecordingToSink" => (Value::of(crate::program::Shape::Foreign(term)), events(""), records),
+        "StartRecordingToSink" => (Value::of(Shape::Foreign(term)), events(""), records),
         // A broadcaster's recorder sends through the sink above.
         _ if Event::is_recorded_by(call) => {
             let recorder = term.chain().find(|term| term.name.starts_with("GetEventRecorder"))?;

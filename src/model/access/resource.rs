@@ -22,6 +22,15 @@ impl Resource {
         Self::named(ANY, ANY)
     }
 
+    pub fn any_of(group: &str) -> Self {
+        Self::named(group, ANY)
+    }
+
+    /// For a resource whose objects are not of the kind that it is named after.
+    pub fn of_other_kind(self) -> Self {
+        Self { kind: None, ..self }
+    }
+
     pub fn is_any(&self) -> bool {
         self.name == ANY
     }
@@ -55,15 +64,29 @@ impl Resource {
         let arena = machine.arena;
         let mut of = |one: Value<'a>| {
             // `SchemeGroupVersion.WithResource(…)` of an API package that is not read.
-            let (group, name) = match one.term().filter(|term| term.name == "WithResource") {
-                Some(term) => (Kind { package: term.root().package, name: "" }.group(machine)?, term.arg(0)),
+            let (package, group, name) = match one.term().filter(|term| term.name == "WithResource") {
+                Some(term) => (
+                    Some(term.root().package),
+                    Kind { package: term.root().package, name: "" }.group(machine)?,
+                    term.arg(0),
+                ),
                 None => {
-                    let group =
-                        one.field("Group").map_or(Some(""), |group| machine.resolve_library_value(group).as_str());
-                    (group?.to_owned(), one.field("Resource")?)
+                    let group = one.field("Group").map_or(Value::NIL, |group| machine.resolve_library_value(group));
+                    let package =
+                        group.as_text().and_then(|text| Some(text.constant?.unit.package.import_path.as_str()));
+                    (package, group.as_str()?.to_owned(), one.field("Resource")?)
                 }
             };
-            Some(Self::named(&group, machine.resolve_library_value(name).as_str()?))
+            let name = machine.resolve_library_value(name).as_str()?;
+            let own = package.filter(|package| !package.starts_with("k8s.io/"));
+            let declared = own
+                .into_iter()
+                .flat_map(|package| &machine.names.program.imported(package).files)
+                .flat_map(|file| file.go.candidates());
+            let kind = declared
+                .map(|(.., kind)| kind)
+                .find(|kind| kind.starts_with(char::is_uppercase) && plural(&kind.to_lowercase()) == name);
+            Some(Self { kind: kind.map(str::to_owned), ..Self::named(&group, name) })
         };
         gvr.alternatives(arena).map(|one| of(one).unwrap_or_else(Self::any)).collect()
     }

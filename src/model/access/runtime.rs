@@ -9,7 +9,7 @@ use crate::program::{Context, LibraryCall, Machine, Term, Value};
 
 pub fn request<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Request<'a>> {
     let package = term.package.strip_prefix(CONTROLLER_RUNTIME)?;
-    if package == "/pkg/controller/controllerutil" {
+    if term.receiver.is_none() {
         let (client, object) = (term.arg(1), term.arg(2));
         let write = match term.name {
             "CreateOrUpdate" => "update",

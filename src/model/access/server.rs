@@ -75,11 +75,11 @@ impl<'a> Origins<'_, 'a> {
             }
             _ if term.receiver.is_none() && term.package.ends_with("tools/clientcmd") => {
                 let flags = self.flags_in(term.args.unwrap_or_default(), 4);
-                // An agent's flags for the control plane are named after it.
-                Some(match flags.iter().find(|flag| flag.starts_with("karmada-") || flag.ends_with("kubeconfig")) {
+                Some(match flags.iter().find(|flag| flag.ends_with("kubeconfig") || flag.ends_with("context")) {
                     Some(&"kubeconfig") => Some(default),
-                    Some(flag) => flag.starts_with("karmada-").then_some(Server::ControlPlane),
-                    None => None,
+                    // An agent's second kubeconfig is for the control plane.
+                    Some(_) if Server::that_runs(self.component) == Server::Member => Some(Server::ControlPlane),
+                    _ => None,
                 })
             }
             _ => None,

@@ -106,10 +106,15 @@ pub(super) fn may_call_back(term: &Term) -> bool {
 /// Whether the library serves requests by whichever exported methods an object has: REST storage, gRPC services and
 /// metrics providers.
 pub(super) fn serves_objects(term: &Term) -> bool {
-    ["k8s.io/apiserver/pkg/server", "sigs.k8s.io/custom-metrics-apiserver", "sigs.k8s.io/metrics-server"]
+    ["k8s.io/apiserver/pkg/", "sigs.k8s.io/custom-metrics-apiserver", "sigs.k8s.io/metrics-server"]
         .iter()
         .any(|library| term.package.starts_with(library))
         || term.name.starts_with("Register") && term.name.ends_with("Server")
+}
+
+/// Whether the library calls only the functions that it is given, and none in the collections that it works on.
+pub(super) fn only_rearranges(term: &Term) -> bool {
+    matches!(term.package, "maps" | "slices" | "sort")
 }
 
 pub(super) fn is_never_nil(term: &Term) -> bool {

@@ -60,10 +60,12 @@ impl<'a> Machine<'a> {
         let inside = match value.shape {
             Shape::Struct(fields) => of(&mut fields.iter().map(|(_, field)| *field)),
             Shape::Items(items) => of(&mut items.iter().map(|item| item.value)),
-            // A pointer to one setting is that setting; a pointer to a struct is an object with a life of its own.
-            Shape::Pointer(place) => of(&mut Some(self.heap.read(place))
-                .into_iter()
-                .filter(|target| !matches!(target.shape, Shape::Struct(_)))),
+            // A pointer to one setting is that setting; any other struct is an object with a life of its own.
+            Shape::Pointer(place) => match self.heap.read(place) {
+                target if !matches!(target.shape, Shape::Struct(_)) => of(&mut [target].into_iter()),
+                target @ Value { shape: Shape::Struct([("Duration", _)]), .. } => of(&mut [target].into_iter()),
+                _ => Trail::NONE,
+            },
             _ => Trail::NONE,
         };
         if inside.has_inputs() { inside.and(self.arena, value.trail) } else { value.trail.if_from_input() }

@@ -119,10 +119,15 @@ impl<'a> Machine<'a> {
     pub fn callbacks_of(&mut self, at: At<'a>, term: &'a Term<'a>) -> Vec<Value<'a>> {
         let mut found = Vec::new();
         if library::may_call_back(term) {
-            term.args
-                .unwrap_or_default()
-                .iter()
-                .for_each(|arg| self.collect_callbacks(at, *arg, library::serves_objects(term), 4, &mut found));
+            term.args.unwrap_or_default().iter().for_each(|arg| {
+                self.collect_callbacks(
+                    at,
+                    *arg,
+                    library::serves_objects(term),
+                    if library::only_rearranges(term) { 0 } else { 4 },
+                    &mut found,
+                )
+            });
         }
         found
     }

@@ -163,6 +163,16 @@ impl<'a> Machine<'a> {
     fn library_member(&mut self, at: At<'a>, base: Operand<'a>, name: &'a str, is_called: bool) -> Operand<'a> {
         let owner = self.owner(base);
         let is_literal = matches!(owner.value.shape, Shape::Struct(_) | Shape::Zero);
+        // A library's list is named after the kind of its items.
+        if let Some((package, kind)) = self
+            .names
+            .type_name(owner.value.ty)
+            .filter(|_| name == "Items" && owner.value.field(name).is_none())
+            .and_then(|(package, list)| Some((package, list.strip_suffix("List")?)))
+        {
+            let item = Value::unknown(Type::Library(self.arena.alloc((package, kind))));
+            return Value::list(self.arena, [item], at.site).join(self.arena, Value::UNKNOWN).into();
+        }
         // An API object has the fields of its metadata as its own.
         if owner.value.field("ObjectMeta").is_some_and(|metadata| metadata.field(name).is_some()) {
             let metadata = self.field(owner, "ObjectMeta", Type::Unknown);
