@@ -35,6 +35,10 @@ pub enum Error {
     #[error("{}, at {}", .0.what, .0.at)]
     NoCommand(Unresolved),
 
+    #[error("this revision has no karmada-search")]
+    #[diagnostic(help("Search came in v1.2.0; older releases do not have it"))]
+    NoSearch,
+
     #[error("this clone has no release tag")]
     #[diagnostic(help("`git fetch --tags` gets them; a fork may need `git fetch --tags upstream`"))]
     NoReleases,

@@ -15,7 +15,7 @@ use crate::model::controller::Start;
 use crate::model::docs::FlagDocs;
 use crate::model::gate::{Gate, GateSet};
 use crate::model::run::Run;
-use crate::program::{At, Context, Fact, Guard, Input, Referent, Resolver, StepKind, UseKind};
+use crate::program::{At, Context, Fact, Guard, Input, Resolver, StepKind, UseKind};
 use crate::source::Citation;
 
 /// `featuregate` names it.
@@ -116,18 +116,12 @@ fn map(
 fn mentions(checkout: &Checkout, constant: &Subject) -> Vec<Citation> {
     let names = Resolver::new(checkout.program);
     let Some(wanted) = constant.find(&names) else { return Vec::new() };
-    let units = checkout
-        .program
-        .units_mentioning(wanted.name(), true)
+    names
+        .users_of(wanted, true)
         .into_iter()
-        .filter(|unit| !std::ptr::eq(unit.file, wanted.unit.file));
-    let users = units.flat_map(|unit| unit.symbols_where(|text| text.contains(wanted.name())));
-    let references = users.flat_map(|user| {
-        names.references(user, |name| name == wanted.name()).into_iter().map(move |found| (user, found))
-    });
-    let to_it =
-        references.filter(|(_, (_, referent))| matches!(referent, Referent::Symbol(symbol) if *symbol == wanted));
-    to_it.map(|(user, (expr, _))| user.unit.file.path.at(expr.span.line)).collect()
+        .map(|(_, site)| site.cite())
+        .filter(|at| *at.path() != wanted.unit.file.path)
+        .collect()
 }
 
 fn effect(checkout: &Checkout, run: &mut Run, name: &str) -> Effect {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Report;
 use super::document::{Cell, Document};
 use super::survey::Part;
-use super::wording::when;
+use super::wording::{count, when};
 use crate::program::Site;
 use crate::source::Citation;
 
@@ -26,6 +26,15 @@ pub enum Role {
     Leadership,
     Watch,
     Predicate,
+    Trigger,
+    Algorithm,
+    Filter,
+    Score,
+    Reason,
+    Selection,
+    Assignment,
+    Patch,
+    Status,
     Context,
     Injected,
     Flag,
@@ -37,6 +46,17 @@ pub enum Role {
     Logged,
     Read,
     Effect,
+    Hook,
+    Storage,
+    Type,
+    Controller,
+    Cache,
+    Backend,
+    PluginOrder,
+    Plugin,
+    Security,
+    File,
+    Generated,
     Gate,
     Index,
     Metric,
@@ -45,6 +65,7 @@ pub enum Role {
     Shared,
     Reached,
     Manifest,
+    Apiservice,
     Rbac,
     Docs,
     UnitTest,
@@ -74,7 +95,27 @@ impl Role {
             Self::Code => "Own code",
             Self::Shared => "Shared code that it calls",
             Self::Reached => "Other code that it reaches",
-            Self::Manifest => "Manifests",
+            Self::Manifest | Self::Apiservice => "Manifests",
+            Self::Trigger => "Reschedule triggers",
+            Self::Algorithm => "Algorithm",
+            Self::Filter => "Filter",
+            Self::Score => "Score",
+            Self::Reason => "Reasons that it can give",
+            Self::Selection => "Spread selection",
+            Self::Assignment => "Replica assignment",
+            Self::Patch => "Patch",
+            Self::Status => "Status and conditions",
+            Self::Hook => "Start and stop hooks",
+            Self::Storage => "REST storage",
+            Self::Type => "API type and validation",
+            Self::Controller => "Controller",
+            Self::Cache => "Cache",
+            Self::Backend => "Backends",
+            Self::PluginOrder => "Proxy plugins, in the order tried",
+            Self::Plugin => "Plugin code",
+            Self::Security => "Authentication and credentials",
+            Self::File => "Files",
+            Self::Generated => "Generated code",
             Self::Rbac => "Identities and RBAC",
             Self::Docs => "Generated docs",
             Self::UnitTest => "Unit tests",
@@ -163,6 +204,13 @@ impl Rows {
         if !labels.contains(&label) {
             labels.push(label);
         }
+    }
+
+    /// Puts a count in place of the rows of one role.
+    pub fn fold(&mut self, role: Role, noun: &str) {
+        let number = self.places(role).count();
+        self.rows.retain(|(found, _), _| *found != role);
+        self.notes.extend((number > 0).then(|| format!("With --all: {}.", count(number, noun))));
     }
 
     pub fn has(&self, role: Role) -> bool {

@@ -60,18 +60,22 @@ impl Subject {
 impl Rows {
     pub fn add_unit_tests_of<'s>(&mut self, program: &'s Program, subjects: impl Iterator<Item = &'s Subject>) {
         let names = Resolver::new(program);
-        self.add_unit_tests(&names, &subjects.unique().filter_map(|subject| subject.find(&names)).collect_vec());
+        self.add_unit_tests(
+            &names,
+            &subjects.unique().filter_map(|subject| subject.find(&names)).collect_vec(),
+            Role::UnitTest,
+        );
     }
 
     /// One row for each file with tests of `subjects`. The first subject's package comes first.
-    pub fn add_unit_tests<'a>(&mut self, names: &Resolver<'a>, subjects: &[Symbol<'a>]) {
+    pub fn add_unit_tests<'a>(&mut self, names: &Resolver<'a>, subjects: &[Symbol<'a>], role: Role) {
         let mut whole_packages = Vec::new();
         for package in subjects.iter().map(|subject| subject.unit.package).unique_by(|package| &package.folder) {
             let tests = tests_mentioning(names, package, subjects);
             for file in tests.chunk_by(|a, b| std::ptr::eq(a.function.unit.file, b.function.unit.file)) {
                 let used =
                     some_of(file.iter().flat_map(|test| &test.uses).map(|symbol| format!("`{}`", symbol.name())), 3);
-                self.add(Role::UnitTest, file[0].function.site(), format!("{} of {used}", count(file.len(), "test")));
+                self.add(role, file[0].function.site(), format!("{} of {used}", count(file.len(), "test")));
             }
             if !tests.is_empty() {
                 self.commands
@@ -79,10 +83,10 @@ impl Rows {
                 whole_packages.push(format!("./{}", package.folder));
             }
         }
-        if !self.has(Role::UnitTest) {
+        if role == Role::UnitTest && !self.has(role) {
             self.notes.push("No unit test mentions its code.".to_owned());
         }
-        if !whole_packages.is_empty() {
+        if role == Role::UnitTest && !whole_packages.is_empty() {
             self.commands.push(shell_line(["go", "test"].into_iter().chain(whole_packages.iter().map(String::as_str))));
         }
     }

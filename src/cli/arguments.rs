@@ -107,6 +107,26 @@ pub enum Question {
         sync_mode: Option<String>,
     },
 
+    /// List the scheduler's plugins and those of Search's proxy
+    #[command(after_help = "Examples:\n  karmap plugins\n  karmap --rev v1.12.0 plugins --component scheduler")]
+    Plugins {
+        #[command(flatten)]
+        only: Only,
+    },
+
+    /// Find the line that emits a log line, event or metric, and who reaches it
+    #[command(
+        after_help = "Examples:\n  karmap locate '0/6 clusters are available: 6 cluster(s) had untolerated taint'\n  karmap locate --log controller-manager.log"
+    )]
+    Locate {
+        /// A log line, an event's reason or message, a condition's message, or a metric's name
+        #[arg(required_unless_present = "log", conflicts_with = "log", allow_hyphen_values = true)]
+        message: Option<String>,
+        /// A whole log, whose lines are grouped by their source; - for standard input
+        #[arg(long, value_name = "FILE")]
+        log: Option<PathBuf>,
+    },
+
     /// Map what a change to one thing touches
     #[command(subcommand)]
     Trace(Trace),
@@ -135,6 +155,24 @@ pub enum Trace {
         /// With or without its dashes
         #[arg(allow_hyphen_values = true)]
         name: String,
+        #[command(flatten)]
+        scope: Scope,
+    },
+
+    /// Map one of Search's storage keys or boundaries, or show all the boundaries
+    #[command(after_help = "Examples:\n  karmap trace search\n  karmap trace search proxying")]
+    Search {
+        /// A storage key, or one of storage, registry, cache, backends, proxy, options and deployment
+        name: Option<String>,
+        #[command(flatten)]
+        scope: Scope,
+    },
+
+    /// Map the scheduler's pipeline, or one plugin
+    #[command(after_help = "Examples:\n  karmap trace scheduler\n  karmap trace scheduler PLUGIN")]
+    Scheduler {
+        /// As `karmap plugins` lists it
+        plugin: Option<String>,
         #[command(flatten)]
         scope: Scope,
     },

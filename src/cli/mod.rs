@@ -77,6 +77,23 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
             };
             print(format, target.ask(|checkout| answer::resources::answer(checkout, &question)))
         }
+        Question::Plugins { only } => {
+            print(format, target.ask(|checkout| answer::plugins::answer(checkout, only.name())))
+        }
+        Question::Locate { log: Some(path), .. } => {
+            let (name, log) = Input::open(path)?;
+            print(format, target.ask(|checkout| answer::locate::answer_for_log(checkout, &name, log)))
+        }
+        Question::Locate { message, .. } => print(
+            format,
+            target.ask(|checkout| answer::locate::answer(checkout, message.as_deref().unwrap_or_default())),
+        ),
+        Question::Trace(Trace::Search { name, scope }) => {
+            print(format, target.ask(|checkout| answer::search_map::answer(checkout, name.as_deref(), scope.all)))
+        }
+        Question::Trace(Trace::Scheduler { plugin, scope }) => {
+            print(format, target.ask(|checkout| answer::scheduler_map::answer(checkout, plugin.as_deref(), scope.all)))
+        }
         Question::Verify(given) => {
             let request = answer::verify::Request {
                 component: given.only.name().map(str::to_owned),

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::lower::{Lowered, lower};
-use super::outline::{Declares, Part, outline};
+use super::outline::{Declares, Part, outline, strings};
 use super::syntax::{Decl, Import, Span};
 
 pub struct GoFile {
@@ -81,6 +81,20 @@ impl GoFile {
 
     pub fn part(&self, index: usize) -> &[Decl] {
         &self.lowered(index).decls
+    }
+
+    pub fn decls_at(&self, offset: usize) -> &[Decl] {
+        self.parts.iter().position(|(part, _)| part.bytes.contains(&offset)).map_or(&[], |index| self.part(index))
+    }
+
+    /// Each string literal with its offset, found without parsing.
+    pub fn strings(&self) -> impl Iterator<Item = (usize, String)> {
+        strings(&self.text)
+    }
+
+    /// The same as those of [`Self::imports`], without parsing.
+    pub fn import_paths(&self) -> impl Iterator<Item = String> {
+        self.import_text().flat_map(strings).map(|(_, path)| path)
     }
 
     pub fn decls(&self) -> impl Iterator<Item = &Decl> {

@@ -48,6 +48,27 @@ pub fn string(text: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// The fixed text before, between and after the verbs of a `fmt` format.
+pub fn format_fragments(format: &str) -> Vec<String> {
+    let (mut fragments, mut current, mut rest) = (Vec::new(), String::new(), format);
+    while let Some((plain, directive)) = rest.split_once('%') {
+        let verb = directive.trim_start_matches(|c: char| c.is_ascii_digit() || "+-#.*[]".contains(c));
+        current += plain;
+        match verb.chars().next() {
+            Some(letter) if letter.is_ascii_alphabetic() => {
+                fragments.push(std::mem::take(&mut current));
+                rest = &verb[1..];
+            }
+            _ => {
+                current.push('%');
+                rest = directive.strip_prefix('%').unwrap_or(directive);
+            }
+        }
+    }
+    fragments.push(current + rest);
+    fragments
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

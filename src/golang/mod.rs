@@ -13,5 +13,6 @@ mod walk;
 
 pub use constraint::is_built;
 pub use file::{GoFile, SyntaxError};
+pub use literal::format_fragments;
 pub use outline::Declares;
 pub use syntax::*;

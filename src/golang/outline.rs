@@ -92,6 +92,22 @@ fn literal_end(bytes: &[u8], at: usize) -> usize {
     bytes.len() + 1
 }
 
+/// Each string literal's offset and value.
+pub fn strings(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let (bytes, mut next) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            let at = next + bytes.get(next..)?.iter().position(|byte| b"\"`'/".contains(byte))?;
+            next = if bytes[at] == b'/' { comment_end(bytes, at).unwrap_or(at + 1) } else { literal_end(bytes, at) };
+            if let Some(value) =
+                text.get(at..next).filter(|_| b"\"`".contains(&bytes[at])).and_then(super::literal::string)
+            {
+                return Some((at, value));
+            }
+        }
+    })
+}
+
 /// Where the bracket that opens at `at` closes, or past the text. Most of a file goes through this loop alone.
 fn bracket_end(bytes: &[u8], mut at: usize) -> usize {
     let mut depth = 0_usize;

@@ -72,6 +72,14 @@ impl Component {
         self.folder == MAIN_COMMAND
     }
 
+    pub fn is_scheduler(&self) -> bool {
+        self.short_name() == "scheduler"
+    }
+
+    pub fn is_search(&self) -> bool {
+        self.short_name() == "search"
+    }
+
     pub fn short_name(&self) -> &str {
         self.name.trim_start_matches(PREFIX)
     }

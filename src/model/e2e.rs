@@ -81,6 +81,30 @@ impl<'a> Suites<'a> {
             .collect()
     }
 
+    /// In the suite file that is named after the component, the outermost blocks whose titles have `word`.
+    pub fn containers_about(&self, component: &Component, word: &str) -> Vec<Spec<'a>> {
+        let name = format!("{}_test.go", component.short_name());
+        let symbols = self
+            .units
+            .iter()
+            .filter(|unit| unit.file.path.name() == name)
+            .flat_map(|unit| unit.symbols_where(|_| true));
+        let mut found = Vec::new();
+        for symbol in symbols {
+            let mut end = 0;
+            for (call, title) in blocks(symbol)
+                .into_iter()
+                .filter(|(_, title)| title.is_some_and(|title| title.to_lowercase().contains(word)))
+            {
+                if call.span.start >= end {
+                    found.push(Spec { site: symbol.unit.file.site(call.span.line), title, uses: "" });
+                    end = call.span.end;
+                }
+            }
+        }
+        found
+    }
+
     /// The first block of each suite file that is called `NAME_test.go`, whatever the case and underscores.
     pub fn files_named(&self, component: &Component, names: &[&str]) -> Vec<Spec<'a>> {
         let by_key: FxHashMap<_, _> = names.iter().map(|name| (name.to_lowercase(), name)).collect();

@@ -1,5 +1,6 @@
 //! Who called whom in a record.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{ActivationId, At, Call, Context, Guard, Record, Symbol};
@@ -42,6 +43,19 @@ impl<'r, 'a> CallGraph<'r, 'a> {
         while let Some(context) = pending.pop() {
             if context.activation.is_some_and(|activation| found.insert(activation)) {
                 pending.extend(self.callers(context).iter().map(|call| call.context));
+            }
+        }
+        found
+    }
+
+    /// An activation, and all that it leads to.
+    pub fn activations_under(&self, activation: ActivationId) -> FxHashSet<ActivationId> {
+        let callees =
+            self.record.calls.iter().filter_map(|call| call.context.activation.zip(call.target)).into_group_map();
+        let (mut found, mut pending) = (FxHashSet::default(), vec![activation]);
+        while let Some(next) = pending.pop() {
+            if found.insert(next) {
+                pending.extend(callees.get(&next).into_iter().flatten());
             }
         }
         found

@@ -130,6 +130,11 @@ impl<'a> Unit<'a> {
         methods.map(|(_, _, receiver, _)| receiver)
     }
 
+    /// The declarations of the top-level part of the file that holds this byte.
+    pub fn symbols_at(self, offset: usize) -> impl Iterator<Item = Symbol<'a>> {
+        self.file.go.decls_at(offset).iter().map(move |decl| Symbol { unit: self, decl })
+    }
+
     /// The declarations whose text passes `may_matter`. The others are not parsed.
     pub fn symbols_where(self, may_matter: impl Fn(&str) -> bool) -> impl Iterator<Item = Symbol<'a>> {
         self.file.go.decls_where(may_matter).map(move |decl| Symbol { unit: self, decl })

@@ -113,7 +113,7 @@ pub struct Record<'a> {
     pub library_calls: Vec<LibraryCall<'a>>,
     pub uses: Vec<Use<'a>>,
     pub transfers: Vec<Transfer<'a>>,
-    /// Functions put in a map under a known key.
+    /// Functions and objects put in a map under a known key.
     pub registrations: Vec<(At<'a>, &'a str)>,
     pub constructions: Vec<Construction<'a>>,
     pub list_assignments: Vec<ListAssignment<'a>>,

@@ -1,6 +1,6 @@
 //! What a declaration refers to, read without running it.
 
-use super::{Meaning, Resolver, Symbol, Unit};
+use super::{Meaning, Resolver, Site, Symbol, Unit};
 use crate::golang::{Expr, ExprKind};
 
 #[derive(Clone, Copy)]
@@ -30,6 +30,18 @@ impl<'a> Resolver<'a> {
             Some(Meaning::Import(_) | Meaning::Undeclared(_)) => None,
             None => Some(Referent::Member(name)),
         }
+    }
+
+    /// Every reference in the module to a package-level name, with the declaration that holds it.
+    pub fn users_of(&self, wanted: Symbol<'a>, includes_tests: bool) -> Vec<(Symbol<'a>, Site<'a>)> {
+        let units = self.program.units_mentioning(wanted.name(), includes_tests).into_iter();
+        let users = units.flat_map(|unit| unit.symbols_where(|text| text.contains(wanted.name())));
+        let references = users.flat_map(|user| {
+            self.references(user, |name| name == wanted.name()).into_iter().map(move |found| (user, found))
+        });
+        let to_it =
+            references.filter(|(_, (_, referent))| matches!(referent, Referent::Symbol(symbol) if *symbol == wanted));
+        to_it.map(|(user, (expr, _))| (user, user.unit.file.site(expr.span.line))).collect()
     }
 
     /// The references of a declaration in source order, each with its expression.

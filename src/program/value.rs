@@ -261,6 +261,11 @@ impl<'a> Value<'a> {
         if let Shape::Foreign(term) = self.shape { Some(term) } else { None }
     }
 
+    /// The call that made an error.
+    pub fn failure(self) -> Option<&'a Term<'a>> {
+        if let Shape::Failure(term) = self.shape { Some(term) } else { None }
+    }
+
     pub fn function(self) -> Option<&'a Function<'a>> {
         if let Shape::Func(function) = self.shape { Some(function) } else { None }
     }

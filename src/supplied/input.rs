@@ -22,18 +22,24 @@ impl Input {
 
     /// Reads a file, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self, SuppliedError> {
+        let (name, reader) = Self::open(path)?;
+        if path.metadata().is_ok_and(|found| found.len() > Self::SIZE_LIMIT) {
+            return Err(SuppliedError::TooLarge(name));
+        }
+        Self::from_reader(&name, reader)
+    }
+
+    /// Its name without the folder, and its content.
+    pub fn open(path: &Path) -> Result<(String, Box<dyn Read>), SuppliedError> {
         if path == Path::new("-") {
-            return Self::from_reader("stdin", io::stdin().lock());
+            return Ok(("stdin".to_owned(), Box::new(io::stdin())));
         }
         if path.is_dir() {
             return Err(SuppliedError::Unreadable("the given path".to_owned(), io::ErrorKind::IsADirectory));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "?");
         let file = File::open(path).map_err(|error| SuppliedError::Unreadable(name.clone(), error.kind()))?;
-        if file.metadata().is_ok_and(|found| found.len() > Self::SIZE_LIMIT) {
-            return Err(SuppliedError::TooLarge(name));
-        }
-        Self::from_reader(&name, file)
+        Ok((name, Box::new(file)))
     }
 
     /// Reads content that has no path. `name` is what messages call it.
@@ -76,6 +82,12 @@ impl Input {
 pub struct InputLine {
     file: Arc<str>,
     pub line: u32,
+}
+
+impl InputLine {
+    pub fn first_of(file: &str) -> Self {
+        Self { file: file.into(), line: 1 }
+    }
 }
 
 impl fmt::Display for InputLine {

@@ -4,11 +4,12 @@ mod json;
 mod text;
 
 use std::borrow::Cow;
+use std::io::{BufRead, BufReader, Read};
 
 use super::{Input, InputLine, SuppliedError};
 
 /// JSON logs have no warnings: those come as `Info`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Info,
     Warning,
@@ -98,6 +99,51 @@ pub fn read(input: &Input) -> Result<Log, SuppliedError> {
         log.records.extend(record);
     }
     if log.records.is_empty() { Err(SuppliedError::NoLogLines(input.name().to_owned())) } else { Ok(log) }
+}
+
+/// Hands each record to `visit`, and holds no more than a line at a time. A longer line than this is cut.
+pub fn stream(name: &str, log: impl Read, mut visit: impl FnMut(Record)) -> Result<(), SuppliedError> {
+    const LINE_LIMIT: u64 = 1 << 20;
+    let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(log);
+    let (mut reader, mut bytes, mut at, mut is_log) =
+        (BufReader::with_capacity(1 << 16, decoded), Vec::new(), InputLine::first_of(name), false);
+    while reader
+        .by_ref()
+        .take(LINE_LIMIT)
+        .read_until(b'\n', &mut bytes)
+        .map_err(|error| SuppliedError::Unreadable(name.to_owned(), error.kind()))?
+        > 0
+    {
+        let line = String::from_utf8_lossy(&bytes);
+        let line = json::docker_line(&line).map_or(line, Cow::from);
+        if let Some(record) = parse_record(line.trim_end(), &at) {
+            is_log = true;
+            visit(record);
+        }
+        at.line = at.line.saturating_add(u32::from(bytes.ends_with(b"\n")));
+        bytes.clear();
+    }
+    if is_log { Ok(()) } else { Err(SuppliedError::NoLogLines(name.to_owned())) }
+}
+
+/// One line that was pasted, with its header.
+pub fn parse_line(line: &str) -> Option<Record> {
+    parse_record(line.trim_end(), &InputLine::first_of("the message"))
+}
+
+/// A message without a header, which may be a structured one.
+pub fn parse_message(message: &str) -> Record {
+    let at = InputLine::first_of("the message");
+    let plain = || Record {
+        at: at.clone(),
+        pod: None,
+        severity: Severity::Info,
+        caller: None,
+        message: message.to_owned(),
+        values: Vec::new(),
+    };
+    text::parse(&format!("I0101 00:00:00.000000 1 unknown.go:1] {message}"), &at)
+        .map_or_else(plain, |record| Record { caller: None, ..record })
 }
 
 /// The text of a line in the container runtime's format, `TIME STREAM TAG TEXT`, and whether more of it follows.

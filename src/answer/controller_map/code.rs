@@ -45,7 +45,7 @@ impl<'a> Drawing<'_, '_, 'a> {
         let own = run.reached().filter(|symbol| run.owns(symbol.site())).collect_vec();
         let shared = run.reached().filter(|symbol| self.is_full && run.calls_directly(*symbol));
         let subjects = own.iter().chain(chosen).copied().chain(shared).unique().collect_vec();
-        self.rows.add_unit_tests(&run.machine.names, &subjects);
+        self.rows.add_unit_tests(&run.machine.names, &subjects, Role::UnitTest);
 
         let is_exported =
             |symbol: &Symbol| symbol.name().starts_with(char::is_uppercase) && symbol.decl.receiver().is_none();

@@ -17,6 +17,7 @@ impl Report for Verification {
         document.text(format!("Build: {}.", self.build.description));
         document.findings(&self.prediction.findings);
         self.describe_controllers(document);
+        self.prediction.served.describe(document);
         self.contract.iter().for_each(|contract| contract.describe(document));
 
         document.heading("Evidence");

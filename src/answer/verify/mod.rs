@@ -5,6 +5,7 @@ mod describe;
 mod evidence;
 mod observed;
 pub mod prediction;
+mod served;
 
 use serde::Serialize;
 
@@ -48,7 +49,9 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
         let (words, has_words) = (evidence.words(), evidence.has_arguments);
         // Only an argument can name a library's flag.
         let libraries = if words.is_empty() { LibraryFlags::Skip } else { LibraryFlags::Read };
-        let predicted = checkout.try_command(component, Depth::Wiring, libraries, |command| {
+        // Plugins and storage are chosen outside the command's own code.
+        let depth = if component.is_scheduler() || component.is_search() { Depth::Whole } else { Depth::Wiring };
+        let predicted = checkout.try_command(component, depth, libraries, |command| {
             let site: Citation = command.site.cite();
             let texts = words.iter().map(|word| word.text).collect::<Vec<_>>();
             let mut launch = Launch::run(command, has_words.then_some(&texts));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::served::{Served, plugin_findings};
 use crate::answer::wording::{did_you_mean, history_hint};
 use crate::answer::{Checkout, Finding, Severity};
 use crate::model::argument::{Fault, has_placeholder};
@@ -30,6 +31,8 @@ pub struct Prediction {
     pub starts: bool,
     /// Empty when it does not start.
     pub controllers: Vec<ControllerState>,
+    #[serde(flatten)]
+    pub served: Served,
     /// The value of each gate, where that is known.
     pub gates: BTreeMap<String, bool>,
     pub findings: Vec<Finding>,
@@ -104,15 +107,23 @@ impl Prediction {
             findings
                 .extend(names.iter().map(|name| about(None, Severity::Error, UNKNOWN_CONTROLLER, site, message(name))));
         }
+        findings.extend(plugin_findings(checkout, launch, words));
+        let served = Served::of(checkout, launch);
         let gates = launch.gates.iter().map(|(name, is_on)| (name.to_string(), *is_on)).collect();
-        Self { starts: launch.starts(), controllers, gates, findings }
+        Self { starts: launch.starts(), controllers, served, gates, findings }
     }
 }
 
 const UNKNOWN_CONTROLLER: &str = "unknown-controller";
 
 /// A finding at the word if that is in the checkout, and otherwise at the code that it concerns.
-fn about(word: Option<&Word>, severity: Severity, rule: &'static str, site: Site, message: String) -> Finding {
+pub(super) fn about(
+    word: Option<&Word>,
+    severity: Severity,
+    rule: &'static str,
+    site: Site,
+    message: String,
+) -> Finding {
     match word.and_then(|word| word.at) {
         Some(at) => Finding::new(severity, rule, at.clone(), message).related("the code that reads it", site.cite()),
         None => Finding::new(severity, rule, site.cite(), message).supplied(word.and_then(|word| word.input)),

@@ -85,6 +85,9 @@ fn strings<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
         "HasSuffix" => boolean(subject.ends_with(other(1)?)),
         "TrimPrefix" => text(subject.strip_prefix(other(1)?).unwrap_or(subject)),
         "TrimSuffix" => text(subject.strip_suffix(other(1)?).unwrap_or(subject)),
+        "TrimLeft" => text(subject.trim_start_matches(|c| other(1).is_some_and(|cut| cut.contains(c))))
+            .certain_if(other(1).is_some()),
+        "EqualFold" => boolean(subject.to_lowercase() == other(1)?.to_lowercase()),
         "TrimSpace" => text(subject.trim()),
         "ToLower" => text(&subject.to_lowercase()),
         "ToUpper" => text(&subject.to_uppercase()),

@@ -33,7 +33,7 @@ impl<'a> Machine<'a> {
         };
         let step = &*self.arena.alloc(Step { site: at.site, kind, source: frame.source(source), copied });
         match kind {
-            StepKind::Entry { key: Some(key) } if copied == Copied::Function => {
+            StepKind::Entry { key: Some(key) } if is_wiring && !carried.has_inputs() => {
                 self.record.registrations.push((at, key))
             }
             _ if !carried.has_inputs() => {}

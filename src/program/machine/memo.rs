@@ -20,9 +20,16 @@ const RECURSION_DEPTH: usize = 3;
 /// After this many, further calls are reported and not followed.
 const RUN_LIMIT: u32 = 400;
 
+#[derive(Clone, Copy)]
+struct Outcome<'a> {
+    result: Value<'a>,
+    /// The new object that the first result points to, as it was returned.
+    made: Option<Value<'a>>,
+}
+
 #[derive(Default)]
 pub struct Memo<'a> {
-    runs: FxHashMap<(*const Func, u64), (ActivationId, Option<Value<'a>>)>,
+    runs: FxHashMap<(*const Func, u64), (ActivationId, Option<Outcome<'a>>)>,
     /// How often each function has been run, and its latest run.
     counts: FxHashMap<*const Func, (u32, ActivationId)>,
 }
@@ -41,7 +48,10 @@ impl<'a> Machine<'a> {
         let unknown = |this: &Self| this.unknown_results(&function.func.signature, function.symbol.unit);
         if let Some(&(activation, result)) = self.memo.runs.get(&key) {
             self.record.calls.push(Call { target: Some(activation), ..call });
-            return result.unwrap_or_else(|| unknown(self));
+            return match result {
+                Some(outcome) => self.with_own_object(outcome),
+                None => unknown(self),
+            };
         }
         if count > 0 && self.stack.iter().filter(|(_, outer)| ptr::eq(outer.func, func)).count() >= RECURSION_DEPTH {
             self.record.calls.push(Call { target: Some(latest), ..call });
@@ -59,12 +69,26 @@ impl<'a> Machine<'a> {
             receiver: function.receiver.map(|receiver| generalize(receiver, is_detailed)),
             ..*function
         });
-        let mark = self.heap.mark();
+        let (mark, first_new) = (self.heap.mark(), self.heap.size());
         let result = self.enter(call, general, &args);
         // Calls on other paths get this result too, so what it points to must outlast this path.
         self.heap.keep_new(mark);
-        self.memo.runs.insert(key, (activation, Some(result)));
+        let made = match result.result(0).shape {
+            Shape::Pointer(place) if place.cell >= first_new && place.path.is_empty() => Some(self.heap.read(place)),
+            _ => None,
+        };
+        self.memo.runs.insert(key, (activation, Some(Outcome { result, made })));
         result
+    }
+
+    /// Two calls of a constructor make two objects, which their callers go on to fill differently.
+    fn with_own_object(&mut self, Outcome { result, made }: Outcome<'a>) -> Value<'a> {
+        let Some(made) = made else { return result };
+        let pointer = Value { shape: Shape::Pointer(Place::whole(self.heap.allocate(made))), ..result.result(0) };
+        match result.shape {
+            Shape::Tuple(all) => Value::tuple(self.arena, &[&[pointer], &all[1..]].concat()),
+            _ => pointer,
+        }
     }
 
     fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hasher: &mut DefaultHasher) {

@@ -170,6 +170,11 @@ impl<'a> Machine<'a> {
         (!std::mem::take(&mut self.is_dead)).then_some(result)
     }
 
+    /// Runs a function as a callback is run: at any time, and with any arguments.
+    pub fn run_later(&mut self, site: Site<'a>, callee: Value<'a>) {
+        self.perhaps(|this| _ = this.apply(site.into(), callee, &[]));
+    }
+
     /// Makes a call of an earlier record again, outside any function.
     pub fn repeat(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
         let call = Call { context: Context::default(), ..*call };

@@ -91,7 +91,12 @@ impl<'a> Machine<'a> {
                 match item.is_sure && content.is_certain {
                     _ if this.is_dead => return,
                     true => visit(this, frame),
-                    false => this.optionally(frame, visit),
+                    false => this.optionally(frame, |this, frame| {
+                        if !item.is_sure {
+                            this.guard(frame, over, Value::UNKNOWN, true);
+                        }
+                        visit(this, frame);
+                    }),
                 }
                 positions_are_known &= item.is_sure;
             }

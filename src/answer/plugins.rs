@@ -1,0 +1,81 @@
+//! Which scheduler and Search proxy plugins are there?
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::document::{Cell, Document};
+use super::{Checkout, Error, Report};
+use crate::model::component::Component;
+use crate::model::plugin::Plugin;
+use crate::program::Machine;
+use crate::source::{Citation, Unresolved};
+
+#[derive(Serialize)]
+pub struct Plugins {
+    pub plugins: Vec<Row>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Row {
+    pub component: String,
+    pub name: String,
+    /// The gates that must be on for it to be registered.
+    pub gates: Vec<String>,
+    /// Of a scheduler plugin: `Filter`, `Score`.
+    pub extension_points: Vec<&'static str>,
+    /// Of a proxy plugin. The lowest is tried first.
+    pub order: Option<i64>,
+    pub at: Citation,
+}
+
+pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Plugins, Error> {
+    Ok(Plugins {
+        plugins: checkout.chosen(component)?.into_iter().flat_map(|component| list(checkout, component)).collect(),
+    })
+}
+
+pub fn list(checkout: &Checkout, component: &Component) -> Vec<Row> {
+    let arena = bumpalo::Bump::new();
+    let mut machine = Machine::new(checkout.program, &arena);
+    let plugins = match () {
+        _ if component.is_scheduler() => Plugin::of_scheduler(&mut machine),
+        _ if component.is_search() => Plugin::of_proxy(&mut machine),
+        _ => Vec::new(),
+    };
+
+    let unnamed = plugins.iter().filter(|plugin| plugin.name.is_none());
+    checkout.note(unnamed.map(|plugin| Unresolved::new(plugin.site.cite(), "the name of this plugin is not known")));
+    let mut rows = Vec::new();
+    for (name, plugin) in plugins.iter().filter_map(|plugin| Some((plugin.name?, plugin))) {
+        rows.push(Row {
+            component: component.name.clone(),
+            name: name.to_owned(),
+            gates: plugin.gates().map(str::to_owned).collect(),
+            extension_points: plugin.extension_points(&machine).into_iter().map(|(point, _)| point).collect(),
+            order: plugin.order(&mut machine),
+            at: plugin.site.cite(),
+        });
+    }
+    rows
+}
+
+impl Report for Plugins {
+    fn describe(&self, document: &mut Document) {
+        if self.plugins.is_empty() {
+            document.text("No plugins were found. Only the scheduler and Search's proxy have any.");
+        }
+        for rows in self.plugins.chunk_by(|a, b| a.component == b.component) {
+            document.title(&rows[0].component);
+            let cells = |row: &Row| {
+                let texts = [
+                    row.name.clone(),
+                    row.extension_points.join(", "),
+                    row.order.iter().join(""),
+                    row.gates.join(", "),
+                ];
+                texts.map(Cell::Text).into_iter().chain([Cell::at(&row.at)])
+            };
+            document.table(&["Plugin", "Extension points", "Order", "Needs", "Registered at"], rows.iter().map(cells));
+        }
+    }
+}

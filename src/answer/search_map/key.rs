@@ -1,0 +1,368 @@
+//! What stands behind one storage key.
+//!
+//! The server is started once for any arguments, and once with each of its switches on. The switch with which the
+//! key is not served disables it, and the code that then no longer runs is the key's own.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::rest;
+use crate::answer::Checkout;
+use crate::answer::map::{Role, Rows};
+use crate::answer::rbac::{self, Call};
+use crate::answer::test_rows::ginkgo_commands;
+use crate::answer::wording::{excerpt, some_of};
+use crate::model::command::{Command, Depth, LibraryFlags};
+use crate::model::docs::FlagDocs;
+use crate::model::e2e::Suites;
+use crate::model::flag::Flag;
+use crate::model::plugin::Plugin;
+use crate::model::run::Run;
+use crate::model::search::{Boundary, Storage};
+use crate::model::startup::Startup;
+use crate::program::{Context, Guard, Input, Referent, Shape, Site, Symbol, Type, Value};
+
+pub struct Drawn {
+    pub rows: Rows,
+    pub calls: BTreeSet<Call>,
+    /// The API group that it is served in.
+    pub group: Option<String>,
+}
+
+/// The flag that disables a key, and the functions that still run when it is given.
+struct Switch<'a> {
+    flag: Flag<'a>,
+    remaining: FxHashSet<Site<'a>>,
+}
+
+struct Key<'k, 'r, 'a> {
+    run: &'k mut Run<'r, 'a>,
+    storage: Storage<'a>,
+    rows: Rows,
+    /// The declarations that run only for this key.
+    own: Vec<Symbol<'a>>,
+}
+
+/// The map's rows, or else the keys that there are.
+pub fn draw(checkout: &Checkout, command: Command, name: &str) -> Result<Drawn, Vec<String>> {
+    let mut startup = Startup::run(command, |_| false);
+    let all = Storage::all(&startup.command.machine, &startup.record);
+    let storage = *all
+        .iter()
+        .find(|storage| storage.key == name)
+        .ok_or_else(|| all.iter().map(|storage| storage.key.to_owned()).collect_vec())?;
+    let switch = (!storage.is_sure).then(|| switch_of(&startup, name)).flatten();
+    Ok(startup.examine(&startup.process(), |run| {
+        let calls = rbac::calls(checkout, run);
+        let own = match &switch {
+            Some(switch) => run
+                .record
+                .activations
+                .iter()
+                .filter(|function| !switch.remaining.contains(&function.site()))
+                .map(|function| function.symbol)
+                .unique()
+                .collect(),
+            None => rest::reached_from(run, storage),
+        };
+        let mut key = Key { run, storage, rows: Rows::default(), own };
+        key.rows.add(
+            Role::Registration,
+            storage.site,
+            format!("served as `{name}`{}", if storage.is_sure { ", whatever the flags" } else { "" }),
+        );
+        switch.iter().for_each(|switch| key.switch(checkout, switch));
+        let group = rest::describe(key.run, storage, &mut key.rows);
+        key.code();
+        key.plugins();
+        key.security();
+        key.tests();
+        Drawn { rows: key.rows, calls, group }
+    }))
+}
+
+fn switch_of<'a>(startup: &Startup<'a>, key: &str) -> Option<Switch<'a>> {
+    let Command { machine, component, flags, .. } = &startup.command;
+    let is_tested =
+        |flag: &&Flag<'a>| startup.record.uses_of(Input::Flag(flag.name)).any(|found| component.holds(found.site));
+    let mut switches = flags.iter().filter(|flag| flag.entry.definition.type_name == Some("bool")).filter(is_tested);
+    switches.find_map(|&flag| {
+        let mut command =
+            Command::build(machine.names.program, machine.arena, component, Depth::Whole, LibraryFlags::Skip).ok()?;
+        command.flag(flag.name)?.set(&mut command.machine, Some(Value::of(Shape::Bool(true))));
+        let mut without = Startup::run(command, |other| other.name == flag.name);
+        let is_served =
+            Storage::all(&without.command.machine, &without.record).iter().any(|storage| storage.key == key);
+        let reached = |run: &mut Run<'_, 'a>| run.record.activations.iter().map(|function| function.site()).collect();
+        (!is_served).then(|| Switch { flag, remaining: without.examine(&without.process(), reached) })
+    })
+}
+
+impl<'a> Key<'_, '_, 'a> {
+    fn switch(&mut self, checkout: &Checkout, Switch { flag, remaining }: &Switch<'a>) {
+        let (run, rows, input) = (&*self.run, &mut self.rows, Input::Flag(flag.name));
+        rows.add(Role::Flag, flag.site(), format!("{input} disables it"));
+        let line = FlagDocs::read(checkout.snapshot(), run.component).and_then(|docs| docs.line_of(flag.name));
+        line.into_iter().for_each(|at| rows.cite(Role::Docs, at, input.to_string()));
+        run.record.uses_of(input).for_each(|found| rows.add(Role::Guard, found.site, format!("tests {input}")));
+
+        let is_switched = |context: Context| {
+            Guard::chain(context.guards).any(|guard| guard.facts.iter().any(|fact| fact.input == input))
+        };
+        for call in run.record.calls.iter().filter(|call| run.component.holds(call.site) && is_switched(call.context)) {
+            let Some(constructor) = call.callee.function().filter(|function| !function.is_literal()) else { continue };
+            rows.add(
+                Role::Initializer,
+                call.site,
+                format!("calls `{}`; otherwise its result stays nil", constructor.symbol.qualified_name()),
+            );
+            let made = constructor
+                .func
+                .signature
+                .results
+                .first()
+                .map(|result| Type::Written(&result.ty, constructor.symbol.unit));
+            let made = made.and_then(|ty| run.machine.names.declaration(ty));
+            let fields = run
+                .record
+                .constructions
+                .iter()
+                .filter(|literal| run.component.holds(literal.site))
+                .flat_map(|literal| literal.value.fields());
+            for (name, value) in
+                fields.filter(|(_, value)| made.is_some() && run.machine.names.declaration(value.ty) == made)
+            {
+                value
+                    .trail
+                    .steps(None)
+                    .first()
+                    .into_iter()
+                    .for_each(|step| rows.add(Role::Propagation, step.site, format!("the pointer goes into `{name}`")));
+            }
+        }
+        let mut nil_test = |context: Context<'a>| {
+            let test = Guard::chain(context.guards).find(|guard| guard.holds && guard.source.ends_with("!= nil"));
+            test.inspect(|guard| {
+                rows.add(Role::Guard, guard.site, format!("{} carries the decision", excerpt(guard.source)))
+            })
+            .is_some()
+        };
+        run.record
+            .registrations
+            .iter()
+            .filter(|(at, _)| at.site == self.storage.site)
+            .for_each(|(at, _)| _ = nil_test(at.context));
+        let mut hooks = Vec::new();
+        for call in run.record.library_calls.iter().filter(|call| call.term.name.contains("Hook")) {
+            let hook = call.term.arg(1).alternatives(run.machine.arena).find_map(Value::function);
+            let is_its_method = |site: Site| {
+                self.own.iter().any(|own| own.decl.receiver().is_some() && std::ptr::eq(own.unit.file, site.file))
+            };
+            if hook.is_some_and(|hook| {
+                !remaining.contains(&hook.site()) || !hook.is_literal() && is_its_method(hook.site())
+            }) {
+                hooks.push((call.term, nil_test(call.context)));
+            }
+        }
+        for (term, is_guarded) in hooks {
+            let unguarded = if is_guarded { String::new() } else { format!(", which is added even with {input}") };
+            rows.add(
+                Role::Hook,
+                term.site,
+                format!("hook `{}`{unguarded}", term.arg(0).as_str().unwrap_or("of unknown name")),
+            );
+        }
+    }
+
+    /// The main functions of each file, and the calls from the controller into other parts.
+    fn code(&mut self) {
+        let (run, rows) = (&*self.run, &mut self.rows);
+        let is_search =
+            |symbol: &&Symbol| Boundary::of(&symbol.unit.file.path).is_some() && !run.component.holds(symbol.site());
+        let controller = rows
+            .places(Role::Initializer)
+            .next()
+            .and_then(|at| run.record.calls.iter().find(|call| call.site.cite() == *at)?.callee.function());
+        let controller_file = controller.map(|function| &function.symbol.unit.file.path);
+        let role = |symbol: Symbol| match Boundary::of(&symbol.unit.file.path) {
+            _ if Some(&symbol.unit.file.path) == controller_file => Role::Controller,
+            Some(Boundary::Storage) => Role::Storage,
+            Some(Boundary::Registry) => Role::Type,
+            Some(Boundary::Backends) => Role::Backend,
+            _ if symbol.folder().contains("/framework") => Role::Plugin,
+            _ => Role::Cache,
+        };
+        let by_file = self
+            .own
+            .iter()
+            .filter(is_search)
+            .sorted_by_key(|symbol| symbol.site().cite())
+            .chunk_by(|symbol| &symbol.unit.file.path);
+        for (_, symbols) in &by_file {
+            let symbols = symbols.copied().collect_vec();
+            let is_main = |symbol: &&Symbol| {
+                symbol.name().starts_with("New") && symbol.decl.receiver().is_none()
+                    || symbol.decl.func().is_some_and(|func| func.span.end - func.span.start > 400)
+            };
+            match role(symbols[0]) {
+                role @ (Role::Controller | Role::Backend | Role::Storage) => symbols
+                    .iter()
+                    .filter(|symbol| is_main(symbol) || symbols.len() < 3)
+                    .for_each(|symbol| rows.add(role, symbol.site(), format!("`{}`", symbol.local_name()))),
+                role => rows.add(
+                    role,
+                    symbols[0].site(),
+                    some_of(symbols.iter().map(|symbol| format!("`{}`", symbol.name())), 4),
+                ),
+            }
+        }
+        for call in &run.record.calls {
+            let Some(callee) = call
+                .callee
+                .function()
+                .map(|function| function.symbol)
+                .filter(|callee| self.own.contains(callee) && is_search(&callee))
+            else {
+                continue;
+            };
+            let is_constructor = callee.name().starts_with("New") && callee.decl.receiver().is_none();
+            if Some(&call.site.file.path) == controller_file
+                && callee.decl.receiver().is_none()
+                && callee.folder() != call.site.folder()
+            {
+                rows.add(role(callee), call.site, format!("the controller calls `{}`", callee.qualified_name()));
+            } else if let Some(guard) = call.context.guards.filter(|_| is_constructor && role(callee) == Role::Backend)
+            {
+                rows.add(
+                    Role::Backend,
+                    guard.site,
+                    format!(
+                        "`{}` {} {}",
+                        callee.name(),
+                        if guard.holds { "if" } else { "unless" },
+                        excerpt(guard.source)
+                    ),
+                );
+            }
+        }
+    }
+
+    fn plugins(&mut self) {
+        let plugins = self.run.machine.apart(Plugin::of_proxy).into_iter();
+        for (position, plugin) in
+            plugins.filter(|plugin| plugin.factory.is_some_and(|factory| self.own.contains(&factory))).enumerate()
+        {
+            let (name, order) = (
+                plugin.name.unwrap_or_default(),
+                plugin.order(self.run.machine).map_or("unknown".to_owned(), |order| order.to_string()),
+            );
+            self.rows.add(Role::PluginOrder, plugin.site, format!("{}. `{name}`, order {order}", position + 1));
+            let order_method = plugin.method(self.run.machine, "Order");
+            for (_, referent) in
+                order_method.into_iter().flat_map(|method| self.run.machine.names.references(method, |_| true))
+            {
+                if let Referent::Symbol(constant) = referent {
+                    self.rows.add(Role::PluginOrder, constant.site(), "its order");
+                }
+            }
+            plugin.declaration.into_iter().for_each(|declaration| {
+                self.rows.add(
+                    Role::PluginOrder,
+                    declaration.site(),
+                    format!("its type, `{}`", declaration.qualified_name()),
+                )
+            });
+            let accepts = plugin.method(self.run.machine, "SupportRequest");
+            accepts.into_iter().for_each(|method| {
+                self.rows.add(
+                    Role::PluginOrder,
+                    method.site(),
+                    format!("which requests `{name}` takes; the first plugin to accept one serves it"),
+                )
+            });
+        }
+    }
+
+    fn security(&mut self) {
+        let (run, rows) = (&*self.run, &mut self.rows);
+        for term in run.record.library_calls.iter().map(|call| call.term).filter(|term| term.name == "ApplyTo") {
+            let line = term.site.file.go.text().lines().nth(term.site.line as usize - 1).unwrap_or_default();
+            let options = term
+                .receiver
+                .and_then(|receiver| run.machine.names.type_name(receiver.ty))
+                .map_or(line, |(_, name)| name);
+            let steps = [
+                ("Authentication", "authenticated"),
+                ("Authorization", "authorized"),
+                ("Recommended", "authenticated and authorized"),
+            ];
+            if let Some((_, done)) = steps.iter().find(|(word, _)| options.contains(word)) {
+                rows.add(
+                    Role::Security,
+                    term.site,
+                    format!("requests are {done} by delegation to the Karmada API server"),
+                );
+            }
+        }
+        let is_own = |context| run.record.symbol(context).is_some_and(|symbol| self.own.contains(&symbol));
+        let leads_from_own =
+            |context: Context<'a>| is_own(context) || run.graph.first_way_to(context).any(|call| is_own(call.context));
+        for made in run
+            .record
+            .constructions
+            .iter()
+            .filter(|made| made.value.field("BearerToken").is_some() && leads_from_own(made.context))
+        {
+            rows.add(
+                Role::Security,
+                made.site,
+                "a member is reached with the token from its Cluster's Secret, whoever asked",
+            );
+        }
+        let impersonates = |symbol: &&Symbol| {
+            symbol.decl.func().is_some_and(|func| symbol.unit.file.go.source(func.span).contains("Impersonate"))
+        };
+        for symbol in self.own.iter().filter(impersonates) {
+            rows.add(
+                Role::Security,
+                symbol.site(),
+                format!("`{}` passes the caller's identity on, by impersonation", symbol.name()),
+            );
+        }
+    }
+
+    fn tests(&mut self) {
+        let (run, names) = (&*self.run, &self.run.machine.names);
+        let registers = run
+            .record
+            .registrations
+            .iter()
+            .filter(|(at, _)| at.site == self.storage.site)
+            .filter_map(|(at, _)| run.record.symbol(at.context));
+        let own = self
+            .own
+            .iter()
+            .copied()
+            .filter(|symbol| Boundary::of(&symbol.unit.file.path).is_some() && !run.component.holds(symbol.site()));
+        let subjects = own.chain(registers).unique().collect_vec();
+        self.rows.add_unit_tests(names, &subjects, Role::UnitTest);
+        let is_tested = |folder: &&str| self.rows.places(Role::UnitTest).any(|at| at.path().folder() == *folder);
+        let untested =
+            subjects.iter().map(|symbol| symbol.folder()).unique().filter(|folder| !is_tested(folder)).join(", ");
+        self.rows
+            .notes
+            .extend((!untested.is_empty()).then(|| format!("No unit test mentions its code in {untested}.")));
+
+        let suites = Suites::read(names.program);
+        let stem =
+            self.storage.key.split('/').next().unwrap_or_default().trim_end_matches("ing").trim_end_matches("ies");
+        let specs = suites.containers_about(run.component, stem);
+        for spec in &specs {
+            self.rows.add(Role::E2eTest, spec.site, spec.title.map_or("a container of specs".to_owned(), excerpt));
+        }
+        self.rows.notes.extend(specs.is_empty().then(|| "No end-to-end spec could be linked to it.".to_owned()));
+        self.rows.commands.extend(ginkgo_commands(specs.iter().map(|spec| spec.site)));
+    }
+}

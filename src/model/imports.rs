@@ -1,0 +1,37 @@
+//! Which packages import which.
+
+use std::collections::BTreeSet;
+
+use super::component::Component;
+use crate::program::{Package, Program, SourceFile};
+
+impl SourceFile {
+    /// The folders of the packages that it imports; a library's is under `vendor/`.
+    pub fn imported_folders<'f>(&'f self, program: &'f Program) -> impl Iterator<Item = String> + 'f {
+        self.go
+            .import_paths()
+            .map(|path| program.own_folder(&path).map_or_else(|| format!("vendor/{path}"), str::to_owned))
+    }
+}
+
+/// The folders that `roots` import at any depth, and their own. Libraries are listed, and not looked into.
+pub fn closure<'p>(program: &'p Program, roots: impl IntoIterator<Item = &'p Package>) -> BTreeSet<String> {
+    let mut pending = Vec::from_iter(roots);
+    let mut found: BTreeSet<_> = pending.iter().map(|package| package.folder.clone()).collect();
+    while let Some(package) = pending.pop() {
+        for folder in package.files.iter().flat_map(|file| file.imported_folders(program)) {
+            if !found.contains(&folder) {
+                pending.extend((!folder.starts_with("vendor/")).then(|| program.package(&folder)));
+                found.insert(folder);
+            }
+        }
+    }
+    found
+}
+
+impl Component {
+    /// The folders of the packages that are linked into it.
+    pub fn linked(&self, program: &Program) -> BTreeSet<String> {
+        closure(program, [program.package(&self.folder)])
+    }
+}

@@ -1,0 +1,157 @@
+//! The texts in the code from which a message can have been made.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use crate::golang::{Expr, ExprKind, format_fragments};
+use crate::program::{Program, Site, Symbol, Unit};
+
+/// A fixed part shorter than this says nothing of where a longer message came from.
+const PART_LENGTH: usize = 10;
+
+/// Every string literal of the module's code. It is found without parsing, and serves only to rule code out.
+pub struct Literals<'a>(Vec<Literal<'a>>);
+
+struct Literal<'a> {
+    unit: Unit<'a>,
+    offset: usize,
+    text: String,
+}
+
+/// A literal that accounts for some of a message.
+#[derive(Clone)]
+pub struct Source<'a> {
+    /// The call that is given the literal, or else the literal itself.
+    pub site: Site<'a>,
+    pub function: Symbol<'a>,
+    pub text: String,
+    /// The last name of what is called with it: `Infof`, `Errorf`.
+    pub callee: Option<&'a str>,
+    /// The bytes of the message that it accounts for.
+    pub covers: Vec<std::ops::Range<usize>>,
+    /// Whether it accounts for the message from end to end.
+    pub is_whole: bool,
+    /// The other literals in the same call, which for a structured message are its keys.
+    pub keys: Vec<&'a str>,
+}
+
+impl<'a> Literals<'a> {
+    pub fn of(program: &'a Program<'a>) -> Self {
+        let is_code = |folder: &str| !folder.starts_with("test/") && !folder.starts_with("hack/");
+        let units = program
+            .own_packages()
+            .into_par_iter()
+            .filter(|package| is_code(&package.folder))
+            .flat_map_iter(|package| package.units());
+        let literals = units
+            .filter(|unit| !unit.file.is_generated)
+            .flat_map_iter(|unit| unit.file.go.strings().map(move |(offset, text)| Literal { unit, offset, text }));
+        Self(literals.collect())
+    }
+
+    /// Best first: whole matches, then by how much they account for.
+    pub fn sources_of(&self, message: &str, is_in: impl Fn(Unit<'a>) -> bool) -> Vec<Source<'a>> {
+        let matching = self
+            .0
+            .iter()
+            .filter(|literal| is_in(literal.unit))
+            .filter_map(|literal| Some((literal, coverage(&literal.text, message)?)));
+        let sources = matching.filter_map(|(literal, (covers, is_whole))| literal.source(covers, is_whole));
+        // `%s: %v` matches much from end to end, and says nothing.
+        sources
+            .sorted_by_key(|source| {
+                std::cmp::Reverse((source.is_whole && source.length() * 4 > message.len().min(48), source.length()))
+            })
+            .collect()
+    }
+}
+
+impl Source<'_> {
+    pub fn length(&self) -> usize {
+        self.covers.iter().map(ExactSizeIterator::len).sum()
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.covers
+            .iter()
+            .cartesian_product(&other.covers)
+            .any(|(a, b)| a.start < b.end && b.start < a.end && a.end.min(b.end) - a.start.max(b.start) > 2)
+    }
+}
+
+/// Where a format's fixed parts stand in `message`, in order, and whether the format is all of it.
+fn coverage(format: &str, message: &str) -> Option<(Vec<std::ops::Range<usize>>, bool)> {
+    let format = format.trim_end();
+    // Most literals fail here, before anything is allocated.
+    if !message.contains(format.split('%').next()?) || format.len() < 3 {
+        return None;
+    }
+    let (fragments, mut covers, mut from) = (format_fragments(format), Vec::new(), 0);
+    for (index, fragment) in fragments.iter().enumerate() {
+        let at_end = (index > 0 && index + 1 == fragments.len() && message[from..].ends_with(fragment.as_str()))
+            .then(|| message.len() - fragment.len());
+        let start = at_end.or_else(|| Some(from + message[from..].find(fragment.as_str())?))?;
+        from = start + fragment.len();
+        covers.push(start..from);
+    }
+    let is_whole = covers[0].start == 0 && from == message.len();
+    let letters = fragments.iter().flat_map(|fragment| fragment.chars()).filter(|c| c.is_alphanumeric()).count();
+    (letters >= if is_whole { 3 } else { PART_LENGTH } && (is_whole || format.contains(' ')))
+        .then_some((covers, is_whole))
+}
+
+impl<'a> Literal<'a> {
+    /// `None` if the parser finds no literal here, as in an import or a struct's tag.
+    fn source(&self, covers: Vec<std::ops::Range<usize>>, is_whole: bool) -> Option<Source<'a>> {
+        let holds_it = |expr: &Expr| (expr.span.start as usize..expr.span.end as usize).contains(&self.offset);
+        self.unit.symbols_at(self.offset).find_map(|function| {
+            let (mut call, mut line) = (None, None);
+            function.decl.walk(&mut |expr| {
+                match &expr.kind {
+                    ExprKind::Call { args, callee, .. } if args.iter().any(holds_it) => {
+                        call = Some((expr, callee, args))
+                    }
+                    ExprKind::Func(_) | ExprKind::Composite { .. } if holds_it(expr) => call = None,
+                    ExprKind::Str(_) if holds_it(expr) => line = Some(expr.span.line),
+                    _ => {}
+                }
+                holds_it(expr)
+            });
+            let site = self.unit.file.site(line.map(|line| call.map_or(line, |(call, ..)| call.span.line))?);
+            let keys = call.into_iter().flat_map(|(.., args)| args.iter()).filter(|arg| !holds_it(arg));
+            let keys =
+                keys.filter_map(|arg| if let ExprKind::Str(key) = &arg.kind { Some(&**key) } else { None }).collect();
+            Some(Source {
+                site,
+                function,
+                text: self.text.clone(),
+                callee: call.and_then(|(_, callee, _)| callee.last_name()),
+                covers: covers.clone(),
+                is_whole,
+                keys,
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_format_matches_whatever_it_prints() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let (words, verbs) =
+            (["sailed to ", "at 100%% of ", " (", "é knots", ": "], ["%s", "%q", "%-8d", "%+v", "%[1]s", "%.2f"]);
+        for _ in 0..500 {
+            let (mut format, mut message) = ("ship ".to_owned(), "ship ".to_owned());
+            for _ in 0..random.usize(1..5) {
+                let (word, value) = (words[random.usize(..words.len())], words[random.usize(..words.len())]);
+                format += &format!("{}{word}.", verbs[random.usize(..verbs.len())]);
+                message += &format!("{value}{}.", word.replace("%%", "%"));
+            }
+            assert!(coverage(&format, &message).is_some_and(|(_, is_whole)| is_whole), "{format:?} {message:?}");
+        }
+        assert_eq!(coverage("ship %s sank", "ship a sailed"), None);
+    }
+}

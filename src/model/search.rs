@@ -1,0 +1,95 @@
+//! karmada-search: what it serves, and which part of it each file belongs to.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::program::{Machine, Record, Site, Term, Value};
+use crate::source::RepoPath;
+
+/// An entry of the map that an API group is served from.
+#[derive(Clone, Copy)]
+pub struct Storage<'a> {
+    pub key: &'a str,
+    pub object: Value<'a>,
+    pub site: Site<'a>,
+    /// False when only some paths add it.
+    pub is_sure: bool,
+}
+
+impl<'a> Storage<'a> {
+    /// By key.
+    pub fn all(machine: &Machine<'a>, record: &Record<'a>) -> Vec<Self> {
+        let is_storage_map = |term: &&Term| {
+            term.name == Term::STORE && term.chain().any(|term| term.name == "VersionedResourcesStorageMap")
+        };
+        let maps = record.library_calls.iter().map(|call| call.term).filter(is_storage_map);
+        let entries = maps.flat_map(|term| machine.items(term.arg(1)));
+        let storages = entries.filter_map(|item| {
+            Some(Self { key: item.key?.as_str()?, object: item.value, site: item.site, is_sure: item.is_sure })
+        });
+        storages.sorted_by_key(|storage| storage.key).dedup_by(|a, b| a.key == b.key).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Boundary {
+    Storage,
+    Registry,
+    Cache,
+    Backends,
+    Proxy,
+    Options,
+    Deployment,
+}
+
+impl Boundary {
+    pub const ALL: [Self; 7] =
+        [Self::Storage, Self::Registry, Self::Cache, Self::Backends, Self::Proxy, Self::Options, Self::Deployment];
+    /// Search's files are somewhere under these.
+    pub const FOLDERS: [&str; 7] =
+        ["artifacts", "charts", "cmd", "docs/command-line-flags", "hack", "operator/pkg", "pkg"];
+
+    /// By Karmada's layout. `None` for a file that is not Search's.
+    pub fn of(path: &RepoPath) -> Option<Self> {
+        let has = |word: &str| path.as_str().contains(word);
+        Some(match () {
+            _ if !has("search") && !has("resourceregistr") || path.is_under("vendor") || path.is_under("test") => {
+                return None;
+            }
+            _ if path.is_under("pkg/search/proxy") => Self::Proxy,
+            _ if path.is_under("pkg/search") && has("backend") => Self::Backends,
+            _ if path.is_under("pkg/search") && path.name().starts_with("apiserver") => Self::Storage,
+            _ if path.is_under("pkg/search") => Self::Cache,
+            _ if path.is_under("pkg/registry") && has("/storage/") => Self::Storage,
+            _ if path.is_under("cmd") || path.is_under("docs/command-line-flags") => Self::Options,
+            _ if path.is_under("pkg") && !path.is_under("pkg/karmadactl") => Self::Registry,
+            _ if Self::FOLDERS.iter().any(|folder| path.is_under(folder)) => Self::Deployment,
+            _ => return None,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Storage => "storage",
+            Self::Registry => "registry",
+            Self::Cache => "cache",
+            Self::Backends => "backends",
+            Self::Proxy => "proxy",
+            Self::Options => "options",
+            Self::Deployment => "deployment",
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Storage => "REST storage: what is served, and the handlers behind each key",
+            Self::Registry => "The ResourceRegistry type, its admission and its generated clients",
+            Self::Cache => "The cache, and the informers that fill it from member clusters",
+            Self::Backends => "The stores to which cached objects are written",
+            Self::Proxy => "The proxy, with its plugins and a cache of its own",
+            Self::Options => "The command and its options",
+            Self::Deployment => "Manifests and installers",
+        }
+    }
+}

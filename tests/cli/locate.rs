@@ -1,0 +1,58 @@
+//! `karmap locate`.
+
+use crate::support::*;
+
+fn repo() -> Repo {
+    let repo = Repo::copy();
+    let calls = "func chatter(c *Controller) {\n\tklog.Infof(\"Stowed %d crates on %q.\", 1, \"a\")\n\tklog.InfoS(\"Hold is full\",\n\t\t\"ship\", 1)\n\tklog.InfoS(\"Hold is full\", \"port\", 1)\n\t_ = fmt.Errorf(\"the hatch of %s is jammed\", \"a\")\n}\n\n";
+    repo.edit(DELIVERY, "func (c *Controller) sweep", &format!("{calls}func (c *Controller) sweep"));
+    repo
+}
+
+fn located(repo: &Repo, message: &str) -> Vec<String> {
+    rows(&repo.json(&format!("locate -- {}", shlex::try_quote(message).unwrap()))["matches"], &["kind", "at"])
+}
+
+#[test]
+fn formats_keys_and_parts_are_matched() {
+    let repo = repo();
+    let at = |kind: &str, text: &str| format!("{kind} {}", repo.at(DELIVERY, text));
+    assert_eq!(located(&repo, "Stowed 12 crates on \"aurora\"."), [at("whole", "Stowed %d")]);
+    let structured = located(&repo, r#""Hold is full" port="x" err="the hatch of b is jammed""#);
+    assert_eq!((&structured[0], structured.last()), (&at("whole", "\"port\""), Some(&at("part", "the hatch"))));
+    assert_has(&repo.text("locate 'nothing of the kind'"), "No text in this revision's own code matches");
+}
+
+#[test]
+fn a_reason_and_a_metric_lead_to_their_controllers() {
+    let repo = Repo::fixture();
+    for name in ["DeliveryFailed", "delivery_duration_seconds_bucket"] {
+        let used = &repo.json(&format!("locate {name}"))["matches"][1];
+        assert_eq!(
+            rows(&used["controllers"], &["component", "name"]),
+            ["karmada-controller-manager delivery", "karmada-agent delivery"]
+        );
+    }
+}
+
+#[test]
+fn a_log_is_grouped_by_source_with_errors_first() {
+    let repo = repo();
+    let at = repo.at(DELIVERY, "Stowed %d");
+    let line =
+        |level: char, caller: &str, text: &str| format!("{level}0102 03:04:05.000006       1 {caller}] {text}\r\n");
+    let stowed = line('I', at.rsplit('/').next().unwrap(), "Stowed 1 crates on \"a\".");
+    let log = [
+        "\u{feff}$ kubectl logs\r\n",
+        &stowed,
+        &stowed,
+        &line('E', "delivery.go:1", "\"Hold is full\" ship=1"),
+        &line('I', "reflector.go:9", "Listing"),
+    ]
+    .concat();
+    let answer = repo.json_with("locate --log -", &log);
+    assert_eq!(rows(&answer["matches"], &["severity", "count", "input"]), ["error 1 stdin:4", "info 2 stdin:2"]);
+    assert_eq!(answer["matches"][1]["at"], at);
+    assert_eq!(rows(&answer["unmatched"], &["caller"]), ["reflector.go:9"]);
+    assert_eq!(rows(&answer["findings"], &["rule"]), ["build-mismatch"]);
+}
