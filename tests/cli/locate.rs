@@ -4,7 +4,7 @@ use crate::support::*;
 
 fn repo() -> Repo {
     let repo = Repo::copy();
-    let calls = "func chatter(c *Controller) {\n\tklog.Infof(\"Stowed %d crates on %q.\", 1, \"a\")\n\tklog.InfoS(\"Hold is full\",\n\t\t\"ship\", 1)\n\tklog.InfoS(\"Hold is full\", \"port\", 1)\n\t_ = fmt.Errorf(\"the hatch of %s is jammed\", \"a\")\n}\n\n";
+    let calls = "func chatter(c *Controller) {\n\tklog.Infof(\"Lashed %d crates on %q.\", 1, \"a\")\n\tklog.InfoS(\"Hold is full\",\n\t\t\"ship\", 1)\n\tklog.InfoS(\"Hold is full\", \"port\", 1)\n\t_ = fmt.Errorf(\"the hatch of %s is jammed\", \"a\")\n}\n\n";
     repo.edit(DELIVERY, "func (c *Controller) sweep", &format!("{calls}func (c *Controller) sweep"));
     repo
 }
@@ -17,7 +17,7 @@ fn located(repo: &Repo, message: &str) -> Vec<String> {
 fn formats_keys_and_parts_are_matched() {
     let repo = repo();
     let at = |kind: &str, text: &str| format!("{kind} {}", repo.at(DELIVERY, text));
-    assert_eq!(located(&repo, "Stowed 12 crates on \"aurora\"."), [at("whole", "Stowed %d")]);
+    assert_eq!(located(&repo, "Lashed 12 crates on \"aurora\"."), [at("whole", "Lashed %d")]);
     let structured = located(&repo, r#""Hold is full" port="x" err="the hatch of b is jammed""#);
     assert_eq!((&structured[0], structured.last()), (&at("whole", "\"port\""), Some(&at("part", "the hatch"))));
     assert_has(&repo.text("locate 'nothing of the kind'"), "No text in this revision's own code matches");
@@ -38,10 +38,10 @@ fn a_reason_and_a_metric_lead_to_their_controllers() {
 #[test]
 fn a_log_is_grouped_by_source_with_errors_first() {
     let repo = repo();
-    let at = repo.at(DELIVERY, "Stowed %d");
+    let at = repo.at(DELIVERY, "Lashed %d");
     let line =
         |level: char, caller: &str, text: &str| format!("{level}0102 03:04:05.000006       1 {caller}] {text}\r\n");
-    let stowed = line('I', at.rsplit('/').next().unwrap(), "Stowed 1 crates on \"a\".");
+    let stowed = line('I', at.rsplit('/').next().unwrap(), "Lashed 1 crates on \"a\".");
     let log = [
         "\u{feff}$ kubectl logs\r\n",
         &stowed,

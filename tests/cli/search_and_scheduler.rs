@@ -26,7 +26,7 @@ fn every_search_file_has_a_boundary() {
     {
         assert_has(&cited, entry.path().strip_prefix(&repo.root).unwrap().to_str().unwrap());
     }
-    assert_has(&repo.error("trace search proxyng"), "Did you mean `proxying`");
+    assert_has(&repo.error("trace search proxyng"), "`proxying`?");
 }
 
 #[test]
