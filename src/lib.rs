@@ -7,5 +7,6 @@ pub mod manifest;
 pub mod model;
 pub mod program;
 pub mod render;
+pub mod rules;
 pub mod source;
 pub mod supplied;

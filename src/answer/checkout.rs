@@ -39,6 +39,13 @@ impl Target {
         Repository::discover(&Snapshot::folder_at(&self.folder)?)
     }
 
+    /// The commit at which this branched off from `base`, or `base` itself where history does not tell.
+    pub fn fork_point(&self, base: &str) -> Result<String, SourceError> {
+        let repository = self.repository()?;
+        let (base, head) = (repository.resolve(base)?.0, repository.resolve(self.revision.as_deref().unwrap_or("HEAD"))?.0);
+        Ok(repository.merge_base(&base, &head).unwrap_or_else(|| base.as_str().to_owned()))
+    }
+
     pub fn ask<R>(&self, question: impl FnOnce(&Checkout) -> Result<R, Error>) -> Result<Answer<R>, Error> {
         let snapshot = Snapshot::open(&self.folder, self.revision.as_deref(), is_checkout)?;
         let program = Program::new(&snapshot);

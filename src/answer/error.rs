@@ -57,6 +57,10 @@ pub enum Error {
     ))]
     NoContainer { file: String, wanted: String, found: String },
 
+    #[error("{at}: {problem}")]
+    #[diagnostic(help("`karmap check --help` shows the keys of this file"))]
+    BadConfig { at: crate::source::Citation, problem: String },
+
     #[error("{problem}")]
     Choice {
         problem: String,

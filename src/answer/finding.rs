@@ -24,6 +24,9 @@ pub struct Finding {
     /// The place in a file that the user supplied.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// What is at fault, without any line, where the message says more than that. See `rules::introduced`.
+    #[serde(skip)]
+    pub faults: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -44,12 +47,24 @@ impl Severity {
 
 impl Finding {
     pub fn new(severity: Severity, rule: &'static str, at: Citation, message: impl Into<String>) -> Self {
-        Self { severity, rule, at, message: message.into(), related: Vec::new(), input: None }
+        Self { severity, rule, at, message: message.into(), related: Vec::new(), input: None, faults: Vec::new() }
     }
 
     pub fn related(mut self, label: impl Into<String>, at: Citation) -> Self {
         self.related.push(Related { label: label.into(), at });
         self
+    }
+
+    /// Relates each of `places` that it does not cite yet.
+    pub fn related_all<L: Into<String>>(self, places: impl IntoIterator<Item = (L, Citation)>) -> Self {
+        places.into_iter().fold(self, |finding, (label, at)| {
+            let is_cited = finding.at == at || finding.related.iter().any(|related| related.at == at);
+            if is_cited { finding } else { finding.related(label, at) }
+        })
+    }
+
+    pub fn faults(self, faults: impl IntoIterator<Item = String>) -> Self {
+        Self { faults: Vec::from_iter(faults), ..self }
     }
 
     pub fn supplied(self, line: Option<&InputLine>) -> Self {

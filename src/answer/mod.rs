@@ -1,5 +1,6 @@
 //! One module for each question: the model in, a report out. This layer knows nothing of formats or arguments.
 
+pub mod check;
 mod checkout;
 mod contract;
 pub mod controller_map;
@@ -20,10 +21,10 @@ mod install_rows;
 pub mod map;
 pub mod rbac;
 pub mod resources;
-mod survey;
+pub mod survey;
 mod test_rows;
 pub mod verify;
-mod wording;
+pub(crate) mod wording;
 
 use serde::Serialize;
 

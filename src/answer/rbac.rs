@@ -119,6 +119,10 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<Rbac, Error> {
 
 pub fn calls(checkout: &Checkout, run: &mut Run) -> BTreeSet<Call> {
     checkout.note(run.unresolved());
+    calls_of(run)
+}
+
+pub fn calls_of(run: &mut Run) -> BTreeSet<Call> {
     let calls = run.api_calls().into_iter();
     calls
         .map(|call| Call {
@@ -150,7 +154,7 @@ impl Rbac {
         for parts in by_component(parts) {
             let component = checkout.component(&parts[0].component)?;
             let identities = installs.identities_of(component);
-            let rows = rows(parts, &identities);
+            let rows = rows(parts, |calls| calls, &identities);
             let unknown = rows
                 .iter()
                 .filter(|row| row.server == UNKNOWN)
@@ -179,9 +183,9 @@ impl Rbac {
 
 const UNKNOWN: &str = "unknown";
 
-fn rows(parts: &[Part<BTreeSet<Call>>], identities: &[Identity]) -> Vec<Row> {
+pub fn rows<T>(parts: &[Part<T>], calls: impl Fn(&T) -> &BTreeSet<Call>, identities: &[Identity]) -> Vec<Row> {
     let mut grouped: BTreeMap<_, Vec<(&Call, Option<&String>)>> = BTreeMap::new();
-    for (part, call) in parts.iter().flat_map(|part| part.found.iter().map(move |call| (part, call))) {
+    for (part, call) in parts.iter().flat_map(|part| calls(&part.found).iter().map(move |call| (part, call))) {
         let key = (
             call.server.is_none(),
             call.server,
@@ -229,7 +233,7 @@ impl Verdict {
     }
 }
 
-fn qualified(group: &str, resource: &str) -> String {
+pub fn qualified(group: &str, resource: &str) -> String {
     match resource.split_once('/') {
         _ if group.is_empty() || group == "*" => resource.to_owned(),
         Some((name, subresource)) => format!("{name}.{group}/{subresource}"),

@@ -39,6 +39,14 @@ pub fn some_of(names: impl IntoIterator<Item = impl Display>, limit: usize) -> S
     }
 }
 
+/// `a, b and c`, each once.
+pub fn and_list(names: impl IntoIterator<Item = impl Display>) -> String {
+    match &names.into_iter().map(|name| name.to_string()).unique().collect_vec()[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        only => only.concat(),
+    }
+}
+
 /// ` when A=true and B=false`, or nothing.
 pub fn when(conditions: impl IntoIterator<Item = impl Display>) -> String {
     let all = conditions.into_iter().join(" and ");

@@ -107,6 +107,9 @@ pub enum Question {
         sync_mode: Option<String>,
     },
 
+    /// Find where code, manifests and docs disagree
+    Check(super::check::Check),
+
     /// Map what a change to one thing touches
     #[command(subcommand)]
     Trace(Trace),

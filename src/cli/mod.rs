@@ -1,6 +1,7 @@
 //! The command line: arguments in, an answer out.
 
 mod arguments;
+mod check;
 mod explain;
 
 use std::io::{ErrorKind, IsTerminal, Write};
@@ -103,6 +104,7 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
         Question::Trace(Trace::Gate { name, scope }) => {
             print(format, target.ask(|checkout| answer::gate_map::answer(checkout, name, scope.only.name())))
         }
+        Question::Check(question) => check::ask(question, &target, format),
         Question::Explain(question) => explain::ask(question, &target, format),
         Question::Trace(Trace::Controller { name, scope }) => print(
             format,

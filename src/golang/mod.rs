@@ -2,6 +2,7 @@
 //!
 //! A file is first cut into its top-level declarations, and each is parsed only when something asks for it.
 
+mod comparison;
 mod constraint;
 mod file;
 mod literal;

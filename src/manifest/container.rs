@@ -46,6 +46,19 @@ pub fn containers<P: Clone>(workload: &Node<P>) -> Vec<Container<P>> {
     listed("initContainers", true).chain(listed("containers", false)).collect()
 }
 
+/// The innermost mount of a container that holds `path`, and the path within it.
+pub fn mount_of<'n, 'p, P>(path: &'p str, container: &'n Node<P>) -> Option<(&'n Node<P>, &'p str)> {
+    let within = |mount: &'n Node<P>| {
+        let rest = path.strip_prefix(mount.text(&["mountPath"])?.trim_end_matches('/'))?;
+        Some((mount, if rest.is_empty() { rest } else { rest.strip_prefix('/')? }))
+    };
+    container.items(&["volumeMounts"]).iter().filter_map(within).min_by_key(|(_, rest)| rest.len())
+}
+
+pub fn volume_of<'n, P>(mount: &Node<P>, pod: &'n Node<P>) -> Option<&'n Node<P>> {
+    pod.items(&["volumes"]).iter().find(|volume| volume.text(&["name"]) == mount.text(&["name"]))
+}
+
 fn container<P: Clone>(spec: &Node<P>, is_init: bool) -> Container<P> {
     let command = spec.items(&["command"]);
     let (nodes, words): (Vec<_>, Vec<_>) =

@@ -13,7 +13,7 @@ pub(crate) mod shell;
 mod template;
 pub mod yaml;
 
-pub use container::{Container, Word, containers, pod_spec};
+pub use container::{Container, Word, containers, mount_of, pod_spec, volume_of};
 pub use helm::{Chart, Release, Rendered};
 pub use node::{Content, Field, Node, Scalar};
 pub use objects::{Manifest, Object};

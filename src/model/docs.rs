@@ -37,6 +37,18 @@ impl FlagDocs {
             .map(|(_, number)| self.path.at(number))
     }
 
+    /// The default that a flag's help ends with, without quotes.
+    pub fn default_of(&self, flag: &str) -> Option<&str> {
+        let mut lines = self.text.lines().skip(self.line_of(flag)?.line()? as usize - 1);
+        let first = lines.next()?;
+        let rest = lines.take_while(|line| line.starts_with("        ") && !line.trim_start().starts_with("--"));
+        Some(rest.last().unwrap_or(first).trim_end().strip_suffix(')')?.rsplit_once(" (default ")?.1.trim_matches('"'))
+    }
+
+    pub fn file(&self) -> Citation {
+        self.path.at(0)
+    }
+
     pub fn line_of(&self, flag: &str) -> Option<Citation> {
         self.flags().find_map(|(name, at)| (name == flag).then_some(at))
     }

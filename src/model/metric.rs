@@ -62,12 +62,15 @@ impl<'a> Metric<'a> {
         found.into_iter().unique_by(|(metric, at)| (metric.site(), at.site)).collect()
     }
 
+    /// The metrics that a library call registers.
+    pub fn registered_by(term: &Term<'a>) -> impl Iterator<Item = Self> {
+        let args = term.args.filter(|_| matches!(term.name, "MustRegister" | "Register"));
+        args.unwrap_or_default().iter().filter_map(|arg| Self::of(*arg))
+    }
+
     /// The first of `calls` that registers it.
     pub fn registration(self, mut calls: impl Iterator<Item = &'a Term<'a>>) -> Option<Site<'a>> {
-        let takes_it = |term: &&Term<'a>| {
-            let mut metrics = term.args.unwrap_or_default().iter().filter_map(|arg| Self::of(*arg));
-            matches!(term.name, "MustRegister" | "Register") && metrics.any(|other| ptr::eq(other.term, self.term))
-        };
+        let takes_it = |term: &&Term<'a>| Self::registered_by(term).any(|other| ptr::eq(other.term, self.term));
         let registers_itself = self.term.package.ends_with("promauto");
         registers_itself.then_some(self.site()).or_else(|| calls.find(takes_it).map(|term| term.site))
     }

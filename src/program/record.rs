@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::heap::Place;
 use super::machine::At;
 use super::package::{Site, Symbol};
 use super::trail::{Fact, Guard, Input, Step, Trail};
@@ -101,6 +102,24 @@ pub struct ListAssignment<'a> {
     pub list: Value<'a>,
 }
 
+/// A read of an exported field that its struct did not have at the time.
+#[derive(Clone, Copy)]
+pub struct UnsetRead<'a> {
+    pub at: At<'a>,
+    pub owner: Place<'a>,
+    pub field: &'a str,
+}
+
+/// A selection from, or a dereference of, a value that is nil on some paths.
+#[derive(Clone, Copy)]
+pub struct NilUse<'a> {
+    pub at: At<'a>,
+    pub operand: &'a Expr,
+    pub value: Value<'a>,
+    /// `None` for a dereference.
+    pub member: Option<&'a str>,
+}
+
 #[derive(Clone, Default)]
 pub struct Record<'a> {
     /// One for each run of a function. Calls with like arguments share a run.
@@ -117,6 +136,8 @@ pub struct Record<'a> {
     pub registrations: Vec<(At<'a>, &'a str)>,
     pub constructions: Vec<Construction<'a>>,
     pub list_assignments: Vec<ListAssignment<'a>>,
+    pub unset_reads: Vec<UnsetRead<'a>>,
+    pub nil_uses: Vec<NilUse<'a>>,
     pub unresolved: Vec<(Context<'a>, Unresolved)>,
 }
 

@@ -21,6 +21,15 @@ pub fn render(answer: &Answer<impl Report>, format: Format) -> String {
     }
 }
 
+/// For what is not read from a checkout, and has no findings.
+pub fn render_plain(data: &impl serde::Serialize, document: &crate::answer::document::Document, format: Format) -> String {
+    match format {
+        Format::Text => text::render(document),
+        Format::Markdown => markdown::render(document),
+        _ => serde_json::to_string_pretty(data).unwrap_or_default() + "\n",
+    }
+}
+
 /// Text from a repository or a user, without what could move a terminal's cursor, end a line or reorder it.
 pub fn printable(text: &str) -> String {
     let is_invisible = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -88,6 +88,11 @@ impl Repository {
         })
     }
 
+    /// The last commit that two commits share. `None` where the clone's history does not reach it.
+    pub fn merge_base(&self, a: &ObjectId, b: &ObjectId) -> Option<String> {
+        Some(self.output(&["merge-base", &a.0, &b.0])?.trim().to_owned())
+    }
+
     /// In the order of their versions.
     pub fn releases(&self) -> Vec<Release> {
         let listed = self.output(&["for-each-ref", "--format=%(refname:strip=2)", "refs/tags"]).unwrap_or_default();

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Place, Reader, Topic};
-use crate::manifest::{Node, pod_spec};
+use crate::manifest::{Node, mount_of, pod_spec, volume_of};
 use crate::model::argument::has_placeholder;
 
 impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
@@ -107,14 +107,8 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
 
 /// The volume behind the innermost mount that holds `path`.
 fn source_of<P>(path: &str, spec: &Node<P>, pod: &Node<P>) -> Option<String> {
-    let depth = |mount: &Node<P>| {
-        let folder = mount.text(&["mountPath"])?.trim_end_matches('/');
-        path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with('/')).map(|_| folder.len())
-    };
-    let mount =
-        spec.items(&["volumeMounts"]).iter().filter(|mount| depth(mount).is_some()).max_by_key(|mount| depth(mount))?;
-    let name = mount.text(&["name"])?;
-    let volume = pod.items(&["volumes"]).iter().find(|volume| volume.text(&["name"]) == Some(name))?;
+    let volume = volume_of(mount_of(path, spec)?.0, pod)?;
+    let name = volume.text(&["name"])?;
     Some(
         volume
             .text(&["secret", "secretName"])

@@ -115,7 +115,7 @@ fn row(
     (row, findings.unwrap_or_default())
 }
 
-fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
+pub fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
     let Deployment { arguments, container, workload, .. } = deployment;
     // A value that an installer leaves blank is for its user to fill in.
     let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };

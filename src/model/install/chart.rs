@@ -1,5 +1,6 @@
 //! Helm charts, rendered with every optional part on, and again for each choice that their templates test for.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -7,12 +8,20 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::{Certificate, Install, Method};
-use crate::manifest::{Chart, Manifest, Mention, Release, Rendered, Test, ValuePath};
-use crate::source::{RepoPath, Snapshot};
+use crate::manifest::{Chart, Manifest, Mention, Node, Release, Rendered, Test, ValuePath, ValueRead};
+use crate::source::{Citation, RepoPath, Snapshot};
 
 /// A chart itself, or a folder of charts.
 const FOLDER: &str = "charts";
 const NAMESPACE: &str = "{{namespace}}";
+
+/// What a chart offers, and what its templates take.
+pub struct ChartValues {
+    pub offered: Node<Citation>,
+    pub mentions: BTreeSet<Mention>,
+    /// Those of every template in every rendering.
+    pub reads: Vec<Arc<BTreeSet<ValueRead>>>,
+}
 
 pub fn read(snapshot: &Snapshot) -> Vec<Install> {
     let inner = snapshot.entries(FOLDER).into_iter().filter(|entry| entry.is_folder).map(|entry| entry.path);
@@ -23,7 +32,8 @@ pub fn read(snapshot: &Snapshot) -> Vec<Install> {
 fn installs(chart: &Chart) -> Vec<Install> {
     let name = chart.name().unwrap_or(FOLDER);
     let (mut values, mut options, mut choices) = (json!({}), Vec::new(), Vec::new());
-    for Mention { path, at, test } in chart.mentioned_values() {
+    let mentions = chart.mentioned_values();
+    for Mention { path, at, test } in mentions.iter().filter(|mention| mention.test.is_some()).cloned() {
         let default = chart.values().and_then(|values| values.get(&path.keys()));
         match test {
             Some(Test::Holds(part)) => {
@@ -46,16 +56,19 @@ fn installs(chart: &Chart) -> Vec<Install> {
         let manifests = parts.iter().map(|part| &part.manifest).chain([&broken]).cloned().collect_vec();
         let objects = manifests.iter().flat_map(|manifest| &manifest.objects);
         let certificates = objects.flat_map(|object| Certificate::in_workload(&object.node)).collect();
-        Install { method: Method::Helm(name.to_owned()), setting, options: options.clone(), manifests, certificates }
+        Install { method: Method::Helm(name.to_owned()), setting, options: options.clone(), manifests, certificates, values: None }
     };
     let defaults = chart.render(&release(values.clone()));
     let others = choices.into_iter().unique().collect_vec().into_par_iter().map(|(path, choice)| {
         let mut values = values.clone();
         *entry(&mut values, &path) = json!(choice);
         let parts = chart.render_again(&release(values), &defaults, &path);
-        install(Some(format!("{}={choice}", path.keys().join("."))), &parts)
+        (install(Some(format!("{}={choice}", path.keys().join("."))), &parts), parts)
     });
-    [install(None, &defaults)].into_iter().chain(others.collect::<Vec<_>>()).collect()
+    let (others, parts): (Vec<_>, Vec<_>) = others.unzip();
+    let reads = defaults.iter().chain(parts.iter().flatten()).map(|part| part.reads.clone()).unique_by(Arc::as_ptr).collect();
+    let values = chart.values().map(|offered| ChartValues { offered: offered.clone(), mentions, reads });
+    [Install { values, ..install(None, &defaults) }].into_iter().chain(others).collect()
 }
 
 /// The value at `path`, with maps made on the way to it.

@@ -4,6 +4,7 @@
 
 mod certificate;
 mod chart;
+mod crd;
 mod deployment;
 mod go;
 mod identity;
@@ -18,6 +19,8 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 pub use certificate::Certificate;
+pub use chart::ChartValues;
+pub use crd::{Crd, CrdFolder};
 pub use deployment::Deployment;
 pub use identity::{Access, Grant, Identity, Server, Who};
 pub use rule::Rule;
@@ -40,6 +43,8 @@ pub struct Install {
     pub manifests: Vec<Arc<Manifest>>,
     /// The client certificates that it issues.
     pub certificates: Vec<Certificate>,
+    /// Only in the install of a chart's defaults.
+    pub values: Option<ChartValues>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,7 +80,7 @@ impl Installs {
 impl Install {
     fn new(method: Method, manifests: impl IntoIterator<Item = Manifest>, certificates: Vec<Certificate>) -> Self {
         let manifests = manifests.into_iter().map(Arc::new).collect();
-        Self { method, setting: None, options: Vec::new(), manifests, certificates }
+        Self { method, setting: None, options: Vec::new(), manifests, certificates, values: None }
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Object> {

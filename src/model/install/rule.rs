@@ -55,7 +55,7 @@ impl Rule {
         has_gap && self.matches(group, resource, verb, is_gap)
     }
 
-    fn matches(&self, group: &str, resource: &str, verb: &str, is_wild: fn(&str) -> bool) -> bool {
+    pub fn matches(&self, group: &str, resource: &str, verb: &str, is_wild: fn(&str) -> bool) -> bool {
         let has =
             |list: &[String], wanted: &str| list.iter().any(|entry| entry == wanted || entry == "*" || is_wild(entry));
         let any_owner = resource.split_once('/').map(|(_, subresource)| format!("*/{subresource}"));

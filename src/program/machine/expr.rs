@@ -50,12 +50,16 @@ impl<'a> Machine<'a> {
                 let may_differ = self.is_running() && frame.symbol.decl.reassigned[*slot as usize];
                 Operand { value: self.heap.read(place).certain_if(!may_differ), place: Some(place) }
             }
-            ExprKind::Select(base, name) => {
-                let base = self.operand(frame, base, false);
-                self.select(frame.at(expr), base, name, is_called)
+            ExprKind::Select(operand, name) => {
+                let base = self.operand(frame, operand, false);
+                self.note_if_nil(frame, operand, base.value, Some(name));
+                let selected = self.select(frame.at(expr), base, name, is_called);
+                self.note_if_unset(frame.at(expr), selected, name);
+                selected
             }
-            ExprKind::Unary(UnaryOp::Star, pointer) => {
-                let pointer = self.eval(frame, pointer);
+            ExprKind::Unary(UnaryOp::Star, operand) => {
+                let pointer = self.eval(frame, operand);
+                self.note_if_nil(frame, operand, pointer, None);
                 self.dereference(pointer)
             }
             ExprKind::Index(base, indices) => self.index_expr(frame, base, indices, is_called).0,

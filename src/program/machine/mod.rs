@@ -4,6 +4,7 @@
 //! rules a branch out. **Running** code (callbacks, goroutines, loops of unknown length) may run at any time, so
 //! there only constants rule a branch out, and calls with like arguments share one run.
 
+mod absence;
 mod builtin;
 mod call;
 mod collection;

@@ -1,0 +1,16 @@
+//! A manifest passes a flag that is marked as deprecated.
+//!
+//! It may have no effect already, and the process stops starting once the flag is removed.
+//!
+//! Bad: `--secure-port=10351` after `MarkDeprecated("secure-port", …)`.
+//!
+//! Good: the flag that the deprecation message names, or none.
+
+use super::Facts;
+use crate::answer::Finding;
+
+pub const NAME: &str = "deprecated-flag";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.launched(NAME)
+}

@@ -1,0 +1,102 @@
+//! What the rules share. All of it is gathered once.
+
+pub mod drift;
+pub mod route;
+pub mod webhook;
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{
+    duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, uncalled_option_method,
+    unknown_disabled_controller, unread_flag, unregistered_metric, unset_field,
+};
+use crate::answer::survey::Part;
+use crate::answer::{Checkout, Finding, deployments, rbac};
+use crate::model::command::{Depth, LibraryFlags};
+use crate::model::install::{Crd, CrdFolder, Installs};
+use crate::model::run::Run;
+use crate::source::{Citation, Unresolved};
+use route::Route;
+
+/// What one controller, or the rest of one process, does.
+pub struct PartFacts {
+    pub(super) calls: BTreeSet<rbac::Call>,
+    pub(super) flags: unread_flag::Flags,
+    pub(super) unset_fields: Vec<unset_field::Unset>,
+    pub(super) uncalled: Vec<uncalled_option_method::Uncalled>,
+    pub(super) nil_uses: Vec<nil_when_disabled::Unguarded>,
+    pub(super) metrics: unregistered_metric::Metrics,
+    pub(super) indexes: Vec<missing_index::Index>,
+    pub(super) runtime_names: Vec<duplicate_controller_name::Named>,
+    pub(super) gating: gate_drift::Gating,
+    pub(super) name_sets: Vec<unknown_disabled_controller::NameSet>,
+    pub(super) served_paths: Vec<(String, Citation)>,
+    unresolved: Vec<Unresolved>,
+}
+
+pub fn gather(run: &mut Run) -> PartFacts {
+    PartFacts {
+        flags: unread_flag::gather(run),
+        unset_fields: unset_field::gather(run),
+        uncalled: uncalled_option_method::gather(run),
+        nil_uses: nil_when_disabled::gather(run),
+        metrics: unregistered_metric::gather(run),
+        indexes: missing_index::gather(run),
+        runtime_names: duplicate_controller_name::gather(run),
+        gating: gate_drift::gather(run),
+        name_sets: unknown_disabled_controller::gather(run),
+        served_paths: webhook::served_paths(run),
+        unresolved: run.unresolved().collect(),
+        calls: rbac::calls_of(run),
+    }
+}
+
+pub struct Facts<'f> {
+    pub checkout: &'f Checkout<'f>,
+    pub parts: &'f [Part<PartFacts>],
+    pub installs: &'f Installs,
+    pub routes: Vec<Route<'f>>,
+    pub crd_folders: Vec<CrdFolder>,
+    /// What `karmap deployments` finds.
+    launched: Vec<Finding>,
+}
+
+impl<'f> Facts<'f> {
+    pub fn new(checkout: &'f Checkout<'f>, parts: &'f [Part<PartFacts>]) -> Self {
+        let installs = checkout.installs();
+        checkout.note(parts.iter().flat_map(|part| part.found.unresolved.iter().cloned()).chain(installs.unreadable()));
+        let (launched, (routes, crd_folders)) =
+            rayon::join(|| launch_all(checkout, installs), || (Route::all(installs), CrdFolder::all(checkout.snapshot())));
+        Self { checkout, parts, installs, routes, crd_folders, launched }
+    }
+
+    pub fn crds(&self) -> impl Iterator<Item = &Crd> {
+        self.crd_folders.iter().flat_map(|folder| &folder.crds)
+    }
+
+    /// One rule's findings from starting each deployment. The same fault in several manifests is one finding.
+    pub fn launched(&self, rule: &str) -> Vec<Finding> {
+        let same = self.launched.iter().filter(|finding| finding.rule == rule).into_group_map_by(|finding| &finding.message);
+        let merged = |same: Vec<&Finding>| {
+            let faults = same.iter().map(|finding| format!("{} {}", finding.at.path().folder(), finding.message));
+            same[0].clone().related_all(same.iter().map(|other| ("also here", other.at.clone()))).faults(faults)
+        };
+        same.into_values().map(merged).collect()
+    }
+}
+
+fn launch_all(checkout: &Checkout, installs: &Installs) -> Vec<Finding> {
+    let each = checkout.components.par_iter().flat_map(|component| {
+        installs.deployments_of(component).into_par_iter().map(move |deployment| (component, deployment))
+    });
+    let found = each.flat_map_iter(|(component, deployment)| {
+        let launched = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
+            deployments::launch(checkout, command, &deployment).1
+        });
+        launched.map_err(|why| checkout.note([why])).unwrap_or_default()
+    });
+    found.collect::<BTreeSet<_>>().into_iter().collect()
+}

@@ -1,0 +1,16 @@
+//! An entry of `--controllers` in a manifest has no effect.
+//!
+//! An earlier mention wins, or a gate keeps the controller from starting.
+//!
+//! Bad: `--controllers=*,tariff` with its gate off.
+//!
+//! Good: the gate on as well, and each name once.
+
+use super::Facts;
+use crate::answer::Finding;
+
+pub const NAME: &str = "ineffective-entry";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.launched(NAME)
+}

@@ -1,0 +1,40 @@
+//! Install methods pass the same list flag with different entries.
+//!
+//! A controller, gate or admission plugin is then on under some methods only. That may be deliberate, so this is a
+//! note.
+//!
+//! Bad: `--controllers=namespace,garbagecollector` in the chart, and `--controllers=namespace` in the operator.
+//!
+//! Good: the same entries in every method.
+
+use itertools::Itertools;
+
+use super::Facts;
+use super::facts::drift::{Drift, Form, servers};
+use crate::answer::{Finding, Severity};
+use crate::model::argument::has_placeholder;
+
+pub const NAME: &str = "list-drift";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for (binary, programs) in servers(&facts.routes) {
+        let given = programs.iter().flat_map(|(route, program)| program.arguments().map(move |given| (*route, given)));
+        // Addresses and paths differ by their nature.
+        let names = given.filter(|(_, given)| !has_placeholder(given.value) && !given.value.contains(':') && !given.value.starts_with('/'));
+        for (flag, given) in names.into_group_map_by(|(_, given)| given.flag) {
+            if !given.iter().any(|(_, given)| given.value.contains([',', '='])) {
+                continue;
+            }
+            let forms = given.chunk_by(|a, b| a.0 == b.0).map(|mentions| {
+                let entries = mentions.iter().flat_map(|(_, given)| {
+                    given.value.split(',').filter(|entry| !entry.is_empty()).map(|entry| (format!("`{entry}`"), given.at.clone()))
+                });
+                Form { route: mentions[0].0, at: mentions[0].1.at.clone(), traits: entries.collect() }
+            });
+            let subject = format!("`--{flag}` of {binary}");
+            found.extend(Drift::among(&forms.collect_vec()).iter().map(|drift| drift.finding(Severity::Note, NAME, &subject, "lists")));
+        }
+    }
+    found
+}

@@ -1,0 +1,48 @@
+//! A webhook entry calls a path that is not served, stands in the wrong kind of configuration, or calls another
+//! host than the method's other entries.
+//!
+//! With `failurePolicy: Fail`, a call that finds nothing refuses every matching request. A mutating handler that is
+//! called as a validator changes nothing, and a validator that is called among the mutators sees unfinished objects.
+//!
+//! Bad: `url: https://karmada-webhook:443/validate-ship` in a `MutatingWebhookConfiguration`.
+//!
+//! Good: the same entry in the `ValidatingWebhookConfiguration`.
+
+use itertools::Itertools;
+
+use super::Facts;
+use super::facts::route::may_be_same;
+use super::facts::webhook::kind_for;
+use crate::answer::wording::did_you_mean;
+use crate::answer::{Finding, Severity};
+
+pub const NAME: &str = "misdirected-webhook";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let served = facts.served_paths().map(|(path, _)| path.as_str()).collect_vec();
+    let mut found = Vec::new();
+    for route in &facts.routes {
+        let hooks = route.hooks();
+        let hosts = hooks.iter().map(|hook| hook.host).counts();
+        let usual = hosts.into_iter().find(|(_, count)| count * 2 > hooks.len()).map(|(host, _)| host);
+        for hook in &hooks {
+            let (path, kind) = (hook.path, hook.configuration.kind().unwrap_or_default());
+            let is_served = served.is_empty() || served.iter().any(|known| may_be_same(known, path));
+            let (severity, fault, advice) = match (kind_for(path), usual.filter(|usual| !may_be_same(usual, hook.host))) {
+                (Some(right), _) if right != kind => (Severity::Error, format!("from a {kind}"), format!("Move it to the {right}")),
+                // Another host may well be another server, with paths of its own.
+                (_, Some(usual)) if is_served => {
+                    (Severity::Warning, format!("at `{}`", hook.host), format!("Its other entries call `{usual}`"))
+                }
+                (_, None) if !is_served => {
+                    let advice = did_you_mean(path, served.iter().copied()) + "Serve it, or remove the entry";
+                    (Severity::Error, "although nothing serves it".to_owned(), advice)
+                }
+                _ => continue,
+            };
+            let fault = format!("{} calls `{path}` {fault}", route.name);
+            found.push(Finding::new(severity, NAME, hook.at.clone(), format!("{fault}. {advice}")).faults([fault]));
+        }
+    }
+    found
+}

@@ -1,0 +1,51 @@
+//! Some install methods create a role, a binding, an APIService or a server, and others do not.
+//!
+//! What rests on it works only for the users of those methods. A method may leave a feature out on purpose, so this
+//! is a note.
+//!
+//! Bad: a ClusterRole that is added to `artifacts/deploy` alone.
+//!
+//! Good: the same ClusterRole in the chart, the operator and `karmadactl init`.
+
+use itertools::Itertools;
+
+use super::Facts;
+use super::facts::drift::{Drift, Form};
+use super::facts::route::{Route, may_be_same};
+use crate::answer::{Finding, Severity};
+use crate::source::Citation;
+
+pub const NAME: &str = "object-drift";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for routes in facts.routes.iter().into_group_map_by(|route| route.installs_operator).into_values() {
+        let mut compare = |subject, things: &dyn Fn(&Route) -> Vec<(String, Citation)>| {
+            let forms = routes.iter().filter_map(|route| {
+                let traits = things(route);
+                let at = traits.first().map(|(_, at)| at).or(route.servers().next().map(|server| &server.binary.at))?;
+                Some(Form { route: &route.name, at: at.clone(), traits })
+            });
+            let is_excused = |form: &Form, name: &str| {
+                name.contains("{{") || form.traits.iter().any(|(other, _)| may_be_same(other, name))
+            };
+            let drifts = Drift::unless(&forms.collect_vec(), is_excused);
+            found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, NAME, subject, "include")));
+        };
+        compare("the RBAC objects", &|route| named(route, |kind| kind.ends_with("Role") || kind.ends_with("RoleBinding")));
+        compare("the APIServices", &|route| named(route, |kind| kind == "APIService"));
+        compare("the servers", &|route| {
+            route.servers().map(|server| (format!("`{}`", server.binary.text), server.binary.at.clone())).collect()
+        });
+    }
+    found
+}
+
+/// A name that is wholly unknown would stand for any other, so it is left out.
+fn named(route: &Route, is_kind: fn(&str) -> bool) -> Vec<(String, Citation)> {
+    let named = route.objects_of(is_kind).filter_map(|node| {
+        let name = node.name().filter(|name| !(name.starts_with("{{") && name.ends_with("}}")))?;
+        Some((format!("{} `{name}`", node.kind()?), node.at.clone()))
+    });
+    named.collect()
+}

@@ -1,0 +1,16 @@
+//! A manifest passes a value that the component's own validation refuses.
+//!
+//! The process exits at once.
+//!
+//! Bad: `--cargo-workers=0`, where `Validate` asks for at least 1.
+//!
+//! Good: a value that passes.
+
+use super::Facts;
+use crate::answer::Finding;
+
+pub const NAME: &str = "rejected-value";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.launched(NAME)
+}

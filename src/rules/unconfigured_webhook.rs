@@ -1,0 +1,41 @@
+//! An admission path is served, and an install method that configures webhooks does not configure it.
+//!
+//! The API server never calls that handler, so objects are not validated or defaulted under that method.
+//!
+//! Bad: `server.Register("/validate-ship", …)`, with an entry only in `artifacts/deploy`.
+//!
+//! Good: an entry for `/validate-ship` in every method's `ValidatingWebhookConfiguration`.
+
+use itertools::Itertools;
+
+use super::Facts;
+use super::facts::route::may_be_same;
+use super::facts::webhook::kind_for;
+use crate::answer::wording::and_list;
+use crate::answer::{Finding, Severity};
+
+pub const NAME: &str = "unconfigured-webhook";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let routes = facts.routes.iter().map(|route| (&route.name, route.hooks()));
+    let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
+    let finding = |(path, at): &(String, crate::source::Citation)| {
+        let kind = kind_for(path)?;
+        let lacking = routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path))).collect_vec();
+        lacking.first()?;
+        let message = format!(
+            "`{path}` is served, but not configured in {}, so it is never called there. Add it to the {kind}",
+            and_list(lacking.iter().map(|(route, _)| route))
+        );
+        let configurations = lacking.iter().map(|(route, hooks)| {
+            let hook = hooks.iter().find(|hook| hook.configuration.kind() == Some(kind)).unwrap_or(&hooks[0]);
+            (format!("not in {route}"), hook.configuration.at.clone())
+        });
+        let example = routes.iter().find_map(|(route, hooks)| {
+            Some((format!("configured in {route}"), hooks.iter().find(|hook| hook.path == path)?.at.clone()))
+        });
+        let faults = lacking.iter().map(|(route, _)| format!("{path} {route}"));
+        Some(Finding::new(Severity::Warning, NAME, at.clone(), message).related_all(configurations.chain(example)).faults(faults))
+    };
+    facts.served_paths().filter_map(finding).collect()
+}

@@ -1,0 +1,16 @@
+//! An argument uses `$(NAME)`, and the container declares no such variable.
+//!
+//! Kubernetes passes the text as it is written.
+//!
+//! Bad: `--metrics-bind-address=$(POD_IP):8080` without `POD_IP` in `env`.
+//!
+//! Good: the variable in `env`.
+
+use super::Facts;
+use crate::answer::Finding;
+
+pub const NAME: &str = "undeclared-variable";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.launched(NAME)
+}

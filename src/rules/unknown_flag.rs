@@ -1,0 +1,16 @@
+//! A manifest passes a flag that the binary does not define.
+//!
+//! The process exits at once.
+//!
+//! Bad: `--shore-kubeconfig` for a binary that has `--kubeconfig`.
+//!
+//! Good: a flag that `karmap flags` lists for that component.
+
+use super::Facts;
+use crate::answer::Finding;
+
+pub const NAME: &str = "unknown-flag";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.launched(NAME)
+}

@@ -1,0 +1,16 @@
+//! A manifest sets a feature gate that the binary does not define.
+//!
+//! The process exits at once.
+//!
+//! Bad: `--feature-gates=FastLanes=true`.
+//!
+//! Good: a gate that `karmap gates` lists.
+
+use super::Facts;
+use crate::answer::Finding;
+
+pub const NAME: &str = "unknown-gate";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.launched(NAME)
+}

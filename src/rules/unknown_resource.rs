@@ -1,0 +1,54 @@
+//! A webhook's or a role's rule names a resource that the CRDs of its group do not define, or a webhook's rule gives
+//! a scope that the resource does not have.
+//!
+//! Such a rule matches nothing: the webhook is never called, or the role grants nothing.
+//!
+//! Bad: `resources: [ships]` with `scope: Namespaced`, where the CRD says `scope: Cluster`.
+//!
+//! Good: the group, plural and scope of the CRD.
+
+use itertools::Itertools;
+
+use super::Facts;
+use crate::answer::wording::did_you_mean;
+use crate::answer::{Finding, Severity};
+use crate::manifest::Node;
+use crate::source::Citation;
+
+pub const NAME: &str = "unknown-resource";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for route in &facts.routes {
+        for hook in route.hooks() {
+            let owner = format!("the entry for `{}` in {}", hook.path, route.name);
+            found.extend(hook.entry.items(&["rules"]).iter().flat_map(|rule| faults(facts, rule, &owner, Severity::Error)));
+        }
+        for role in route.objects_of(|kind| kind.ends_with("Role")) {
+            let owner = format!("the role `{}` in {}", role.name().unwrap_or_default(), route.name);
+            found.extend(role.items(&["rules"]).iter().flat_map(|rule| faults(facts, rule, &owner, Severity::Note)));
+        }
+    }
+    found
+}
+
+fn faults(facts: &Facts, rule: &Node<Citation>, owner: &str, severity: Severity) -> Vec<Finding> {
+    let groups = rule.items(&["apiGroups"]).iter().filter_map(Node::as_str).collect_vec();
+    let defined = facts.crds().filter(|crd| groups.contains(&crd.group.as_str())).collect_vec();
+    // What any other group has is not known.
+    let is_closed = !groups.is_empty() && groups.iter().all(|group| defined.iter().any(|crd| crd.group == *group));
+    let fault = |resource: &Node<Citation>| {
+        let plural = resource.as_str()?.split('/').next().filter(|plural| !plural.contains(['*', '{']))?;
+        let Some(crd) = defined.iter().find(|crd| crd.plural == plural) else {
+            let fault = format!("{owner} names `{plural}`, which no CRD defines in `{}`", groups.join("`, `"));
+            let advice = did_you_mean(plural, defined.iter().map(|crd| crd.plural.as_str()));
+            let finding = Finding::new(severity, NAME, resource.at.clone(), format!("{fault}. {advice}Correct or remove it"));
+            return is_closed.then(|| finding.faults([fault]));
+        };
+        let scope = rule.get(&["scope"])?;
+        let given = scope.as_str().filter(|given| matches!(*given, "Cluster" | "Namespaced") && *given != crd.scope)?;
+        let message = format!("{owner} gives `{plural}` the scope `{given}`, so it never matches. Make it `{}`", crd.scope);
+        Some(Finding::new(severity, NAME, scope.at.clone(), message).related("the CRD", crd.at.clone()))
+    };
+    rule.items(&["resources"]).iter().filter_map(fault).collect()
+}

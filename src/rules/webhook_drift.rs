@@ -1,0 +1,36 @@
+//! Install methods call the same webhook path for different operations or resources, or with different failure
+//! policies.
+//!
+//! A request that one method has checked passes unchecked under another.
+//!
+//! Bad: `operations: [CREATE, UPDATE]` in the chart, and `[CREATE]` in the operator.
+//!
+//! Good: the same rules in every method.
+
+use itertools::Itertools;
+
+use super::Facts;
+use super::facts::drift::{Drift, Form, side_by_side};
+use crate::answer::{Finding, Severity};
+use crate::manifest::Node;
+use crate::source::Citation;
+
+pub const NAME: &str = "webhook-drift";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let paths = side_by_side(&facts.routes, |route| route.hooks().into_iter().map(|hook| (hook.path.to_owned(), hook.entry)));
+    let findings = paths.flat_map(|(path, entries)| {
+        let forms = entries.into_iter().map(|(route, entry)| Form { route, at: entry.at.clone(), traits: traits(entry) });
+        let drifts = Drift::among(&forms.collect_vec()).into_iter();
+        drifts.map(move |drift| drift.finding(Severity::Warning, NAME, &format!("`{path}`"), "has"))
+    });
+    findings.collect()
+}
+
+fn traits(entry: &Node<Citation>) -> Vec<(String, Citation)> {
+    let lists = entry.items(&["rules"]).iter().cartesian_product(["operations", "apiGroups", "resources"]);
+    let items = lists.flat_map(|(rule, key)| rule.items(&[key]).iter().map(move |item| (key, item)));
+    let ignores = entry.get(&["failurePolicy"]).filter(|policy| policy.as_str() == Some("Ignore"));
+    let all = items.chain(ignores.map(|policy| ("failurePolicy", policy)));
+    all.filter_map(|(key, item)| Some((format!("`{key}: {}`", item.as_str()?), item.at.clone()))).collect()
+}
