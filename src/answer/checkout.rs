@@ -42,7 +42,8 @@ impl Target {
     /// The commit at which this branched off from `base`, or `base` itself where history does not tell.
     pub fn fork_point(&self, base: &str) -> Result<String, SourceError> {
         let repository = self.repository()?;
-        let (base, head) = (repository.resolve(base)?.0, repository.resolve(self.revision.as_deref().unwrap_or("HEAD"))?.0);
+        let (base, head) =
+            (repository.resolve(base)?.0, repository.resolve(self.revision.as_deref().unwrap_or("HEAD"))?.0);
         Ok(repository.merge_base(&base, &head).unwrap_or_else(|| base.as_str().to_owned()))
     }
 

@@ -47,6 +47,11 @@ pub fn ask(given: &Check, target: &Target, format: Format) -> Result<Output, Err
         let reference = Reference::of(name.as_deref())?;
         return Ok(Output { text: render_plain(&reference, &reference.document(), format), has_errors: false });
     }
-    let question = Question { base: given.base.as_deref(), select: &given.select, ignore: &given.ignore, shows_notes: given.notes };
+    let question = Question {
+        base: given.base.as_deref(),
+        select: &given.select,
+        ignore: &given.ignore,
+        shows_notes: given.notes,
+    };
     print(format, check::answer(target, &question))
 }

@@ -17,12 +17,17 @@ impl Decl {
     fn compares(&self, is_subject: impl Fn(&Expr) -> bool) -> bool {
         let mut is_found = false;
         self.walk(&mut |expr| {
-            if let ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::Greater, left, right) = &expr.kind {
-                let is_zero = matches!(&right.kind, ExprKind::Nil | ExprKind::Int(0)) || matches!(&right.kind, ExprKind::Str(text) if text.is_empty());
-                is_found |= is_zero && match &left.kind {
-                    ExprKind::Call { callee, args, .. } if callee.identifier() == Some("len") => args.iter().any(&is_subject),
-                    _ => is_subject(left),
-                };
+            if let ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::Greater, left, right) = &expr.kind
+            {
+                let is_zero = matches!(&right.kind, ExprKind::Nil | ExprKind::Int(0))
+                    || matches!(&right.kind, ExprKind::Str(text) if text.is_empty());
+                is_found |= is_zero
+                    && match &left.kind {
+                        ExprKind::Call { callee, args, .. } if callee.identifier() == Some("len") => {
+                            args.iter().any(&is_subject)
+                        }
+                        _ => is_subject(left),
+                    };
             }
             !is_found
         });

@@ -22,7 +22,11 @@ pub fn render(answer: &Answer<impl Report>, format: Format) -> String {
 }
 
 /// For what is not read from a checkout, and has no findings.
-pub fn render_plain(data: &impl serde::Serialize, document: &crate::answer::document::Document, format: Format) -> String {
+pub fn render_plain(
+    data: &impl serde::Serialize,
+    document: &crate::answer::document::Document,
+    format: Format,
+) -> String {
     match format {
         Format::Text => text::render(document),
         Format::Markdown => markdown::render(document),

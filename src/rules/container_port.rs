@@ -25,7 +25,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let declared = program.spec().items(&["ports"]).iter().filter_map(|port| port.get(&["containerPort"]));
             // A component's defaults are known, so its declarations have been checked above.
             let declared = declared.filter(|_| facts.checkout.component(&program.binary.text).is_err());
-            let used = declared.chain(targets(route, program)).filter_map(|port| Some((port.as_integer()?, &port.at))).collect_vec();
+            let used = declared
+                .chain(targets(route, program))
+                .filter_map(|port| Some((port.as_integer()?, &port.at)))
+                .collect_vec();
             let closed = used.iter().filter(|(port, _)| open.iter().all(|(open, _)| open != port)).collect_vec();
             // With every flag's port in use, a further one may be open by default.
             let idle = open.iter().filter(|(port, _)| used.iter().all(|(used, _)| used != port)).collect_vec();
@@ -33,11 +36,16 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 let ports = |ports: &[&(i64, &Citation)]| and_list(ports.iter().map(|(port, _)| port));
                 let message = format!(
                     "{} declares port {} for {}, which listens on {}. Make them agree",
-                    route.name, ports(&closed), program.binary.text, ports(&idle)
+                    route.name,
+                    ports(&closed),
+                    program.binary.text,
+                    ports(&idle)
                 );
                 let places = closed.iter().map(|(_, at)| ("declared", (*at).clone()));
                 let flags = idle.iter().map(|(_, at)| ("the flag", (*at).clone()));
-                found.push(Finding::new(Severity::Warning, NAME, (*at).clone(), message).related_all(places.chain(flags)));
+                found.push(
+                    Finding::new(Severity::Warning, NAME, (*at).clone(), message).related_all(places.chain(flags)),
+                );
             }
         }
     }
@@ -53,13 +61,21 @@ fn listening<'p>(program: &'p Program) -> Option<Vec<(i64, &'p Citation)>> {
 
 /// The target ports of the Services that select a program's pods, where those have only one container.
 fn targets<'i>(route: &Route<'i>, program: &Program) -> Vec<&'i Node<Citation>> {
-    let labels = program.workload.get(&["spec", "template", "metadata", "labels"]).filter(|_| program.pod.items(&["containers"]).len() == 1);
+    let labels = program
+        .workload
+        .get(&["spec", "template", "metadata", "labels"])
+        .filter(|_| program.pod.items(&["containers"]).len() == 1);
     let selects = |service: &&Node<Citation>| {
         let selector = service.fields(&["spec", "selector"]).collect_vec();
-        let has = |key, value: &str| !value.contains("{{") && labels.is_some_and(|labels| labels.text(&[key]) == Some(value));
-        !selector.is_empty() && selector.iter().all(|(key, field)| field.value.as_str().is_some_and(|value| has(*key, value)))
+        let has =
+            |key, value: &str| !value.contains("{{") && labels.is_some_and(|labels| labels.text(&[key]) == Some(value));
+        !selector.is_empty()
+            && selector.iter().all(|(key, field)| field.value.as_str().is_some_and(|value| has(*key, value)))
     };
-    let ports = route.objects_of(|kind| kind == "Service").filter(selects).flat_map(|service| service.items(&["spec", "ports"]));
+    let ports = route
+        .objects_of(|kind| kind == "Service")
+        .filter(selects)
+        .flat_map(|service| service.items(&["spec", "ports"]));
     let serving = ports.filter(|port| port.text(&["name"]) != Some("metrics"));
     serving.filter_map(|port| port.get(&["targetPort"]).or(port.get(&["port"]))).collect()
 }

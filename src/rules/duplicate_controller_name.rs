@@ -25,7 +25,9 @@ pub struct Named {
 
 pub fn gather(run: &Run) -> Vec<Named> {
     let reconcilers = run.reconcilers.iter().filter(|reconciler| reconciler.reconciles);
-    let named = reconcilers.filter_map(|found| Some(Named { name: found.runtime_name()?, type_name: found.type_name(), at: found.at.site.cite() }));
+    let named = reconcilers.filter_map(|found| {
+        Some(Named { name: found.runtime_name()?, type_name: found.type_name(), at: found.at.site.cite() })
+    });
     // One reconciler may be built in either arm of a branch.
     named.unique_by(|named| (named.name.clone(), named.type_name.clone())).collect()
 }
@@ -35,8 +37,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     for parts in by_component(facts.parts) {
         let by_name = parts.iter().flat_map(|part| &part.found.runtime_names).into_group_map_by(|named| &named.name);
         for (name, same) in by_name.into_iter().filter(|(_, same)| same.len() > 1) {
-            let (component, types) = (&parts[0].component, and_list(same.iter().map(|named| format!("`{}`", named.type_name))));
-            let message = format!("in {component}, {types} share the runtime name `{name}`. Give each its own with `Named`");
+            let (component, types) =
+                (&parts[0].component, and_list(same.iter().map(|named| format!("`{}`", named.type_name))));
+            let message =
+                format!("in {component}, {types} share the runtime name `{name}`. Give each its own with `Named`");
             let finding = Finding::new(Severity::Warning, NAME, same[0].at.clone(), message)
                 .related_all(same.iter().map(|named| (&named.type_name, named.at.clone())));
             found.push(finding.faults(same.iter().map(|named| format!("{component} {name} {}", named.type_name))));

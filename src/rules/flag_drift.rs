@@ -19,18 +19,25 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for (binary, programs) in servers(&facts.routes) {
         let forms = programs.iter().map(|(route, program)| {
-            let traits = program.arguments().map(|given| (format!("`--{}`", given.flag.replace('_', "-")), given.at.clone()));
+            let traits =
+                program.arguments().map(|given| (format!("`--{}`", given.flag.replace('_', "-")), given.at.clone()));
             Form { route, at: program.binary.at.clone(), traits: traits.collect() }
         });
         // A command that is put together at install time has no flags to compare.
         let forms = forms.filter(|form| !form.traits.is_empty()).collect_vec();
         let in_templates = forms.iter().filter(|form| form.at.path().is_under("charts"));
-        let templates = in_templates.filter_map(|form| Some((form.route, facts.checkout.snapshot().read(form.at.path())?))).collect_vec();
+        let templates = in_templates
+            .filter_map(|form| Some((form.route, facts.checkout.snapshot().read(form.at.path())?)))
+            .collect_vec();
         let is_offered = |form: &Form, flag: &str| {
             let written = format!("{}=", flag.trim_matches('`'));
             templates.iter().any(|(route, text)| *route == form.route && text.contains(&written))
         };
-        found.extend(Drift::unless(&forms, is_offered).iter().map(|drift| drift.finding(Severity::Note, NAME, &binary, "is given")));
+        found.extend(
+            Drift::unless(&forms, is_offered)
+                .iter()
+                .map(|drift| drift.finding(Severity::Note, NAME, &binary, "is given")),
+        );
     }
     found
 }

@@ -30,8 +30,10 @@ pub fn gather(run: &Run) -> Gating {
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let by_name = facts.parts.iter().filter(|part| part.is_registered).into_group_map_by(|part| part.controller.as_deref());
-    let differing = by_name.into_iter().filter(|(_, parts)| !parts.iter().map(|part| &part.found.gating.gates).all_equal());
+    let by_name =
+        facts.parts.iter().filter(|part| part.is_registered).into_group_map_by(|part| part.controller.as_deref());
+    let differing =
+        by_name.into_iter().filter(|(_, parts)| !parts.iter().map(|part| &part.found.gating.gates).all_equal());
     let finding = |(name, parts): (Option<&str>, Vec<&super::Part<super::PartFacts>>)| {
         let ways = parts.iter().map(|part| match &part.found.gating.gates {
             gates if gates.is_empty() => format!("in {} whatever the gates", part.component),

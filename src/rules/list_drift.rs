@@ -21,19 +21,29 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     for (binary, programs) in servers(&facts.routes) {
         let given = programs.iter().flat_map(|(route, program)| program.arguments().map(move |given| (*route, given)));
         // Addresses and paths differ by their nature.
-        let names = given.filter(|(_, given)| !has_placeholder(given.value) && !given.value.contains(':') && !given.value.starts_with('/'));
+        let names = given.filter(|(_, given)| {
+            !has_placeholder(given.value) && !given.value.contains(':') && !given.value.starts_with('/')
+        });
         for (flag, given) in names.into_group_map_by(|(_, given)| given.flag) {
             if !given.iter().any(|(_, given)| given.value.contains([',', '='])) {
                 continue;
             }
             let forms = given.chunk_by(|a, b| a.0 == b.0).map(|mentions| {
                 let entries = mentions.iter().flat_map(|(_, given)| {
-                    given.value.split(',').filter(|entry| !entry.is_empty()).map(|entry| (format!("`{entry}`"), given.at.clone()))
+                    given
+                        .value
+                        .split(',')
+                        .filter(|entry| !entry.is_empty())
+                        .map(|entry| (format!("`{entry}`"), given.at.clone()))
                 });
                 Form { route: mentions[0].0, at: mentions[0].1.at.clone(), traits: entries.collect() }
             });
             let subject = format!("`--{flag}` of {binary}");
-            found.extend(Drift::among(&forms.collect_vec()).iter().map(|drift| drift.finding(Severity::Note, NAME, &subject, "lists")));
+            found.extend(
+                Drift::among(&forms.collect_vec())
+                    .iter()
+                    .map(|drift| drift.finding(Severity::Note, NAME, &subject, "lists")),
+            );
         }
     }
     found

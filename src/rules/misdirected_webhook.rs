@@ -28,8 +28,11 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         for hook in &hooks {
             let (path, kind) = (hook.path, hook.configuration.kind().unwrap_or_default());
             let is_served = served.is_empty() || served.iter().any(|known| may_be_same(known, path));
-            let (severity, fault, advice) = match (kind_for(path), usual.filter(|usual| !may_be_same(usual, hook.host))) {
-                (Some(right), _) if right != kind => (Severity::Error, format!("from a {kind}"), format!("Move it to the {right}")),
+            let (severity, fault, advice) = match (kind_for(path), usual.filter(|usual| !may_be_same(usual, hook.host)))
+            {
+                (Some(right), _) if right != kind => {
+                    (Severity::Error, format!("from a {kind}"), format!("Move it to the {right}"))
+                }
                 // Another host may well be another server, with paths of its own.
                 (_, Some(usual)) if is_served => {
                     (Severity::Warning, format!("at `{}`", hook.host), format!("Its other entries call `{usual}`"))

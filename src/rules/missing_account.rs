@@ -21,10 +21,14 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let accounts = install.objects_of("ServiceAccount").filter_map(|account| account.node.name()).collect_vec();
         let used = install.objects().filter_map(|object| {
             let pod = pod_spec(&object.node)?;
-            let name = pod.text(&["serviceAccountName"]).filter(|name| !matches!(*name, "" | "default") && !name.contains("{{"))?;
+            let name = pod
+                .text(&["serviceAccountName"])
+                .filter(|name| !matches!(*name, "" | "default") && !name.contains("{{"))?;
             Some((name, &pod.field("serviceAccountName")?.key_at))
         });
-        for (name, places) in used.filter(|(name, _)| !accounts.iter().any(|made| may_be_same(made, name))).into_group_map() {
+        for (name, places) in
+            used.filter(|(name, _)| !accounts.iter().any(|made| may_be_same(made, name))).into_group_map()
+        {
             let message = format!(
                 "{}{} runs pods as the ServiceAccount `{name}`, which it does not create. Create it wherever they are",
                 install.method,

@@ -46,17 +46,24 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Index> {
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let is_index = |field: &str| {
-        facts.parts.iter().flat_map(|part| &part.found.indexes).any(|index| index.is_registration && index.field == field)
+        facts
+            .parts
+            .iter()
+            .flat_map(|part| &part.found.indexes)
+            .any(|index| index.is_registration && index.field == field)
     };
     let mut found = Vec::new();
     for parts in by_component(facts.parts) {
         let all = || parts.iter().flat_map(|part| part.found.indexes.iter().map(move |index| (part, index)));
         // A field that is neither indexed anywhere nor named by a constant is one that the API server selects by.
-        let queries = all().filter(|(_, query)| !query.is_registration && (query.constant.is_some() || is_index(&query.field)));
+        let queries =
+            all().filter(|(_, query)| !query.is_registration && (query.constant.is_some() || is_index(&query.field)));
         for (part, query) in queries {
-            let registrations = all().filter(|(_, index)| index.is_registration && index.field == query.field).collect_vec();
+            let registrations =
+                all().filter(|(_, index)| index.is_registration && index.field == query.field).collect_vec();
             let is_sure = registrations.iter().any(|(owner, index)| {
-                (!owner.is_registered || owner.controller == part.controller) && index.conditions.is_subset(&query.conditions)
+                (!owner.is_registered || owner.controller == part.controller)
+                    && index.conditions.is_subset(&query.conditions)
             });
             if is_sure {
                 continue;
@@ -73,7 +80,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let fault = format!("{user} lists by the index `{}`", query.constant.as_ref().unwrap_or(&query.field));
             let message = format!("{fault}, which {only}. Register it wherever it is queried");
             let places = registrations.iter().map(|(_, index)| ("registered here", index.at.clone()));
-            found.push(Finding::new(Severity::Warning, NAME, query.at.clone(), message).related_all(places).faults([fault]));
+            found.push(
+                Finding::new(Severity::Warning, NAME, query.at.clone(), message).related_all(places).faults([fault]),
+            );
         }
     }
     found.into_iter().unique_by(|finding| finding.faults.clone()).collect()

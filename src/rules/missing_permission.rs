@@ -24,7 +24,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let mut by_resource = IndexMap::<_, Vec<_>>::new();
         for row in &rows {
             for verdict in row.grants.iter().filter(|verdict| verdict.status == Status::Denied) {
-                by_resource.entry((&row.server, qualified(&row.group, &row.resource))).or_default().push((row, verdict));
+                by_resource
+                    .entry((&row.server, qualified(&row.group, &row.resource)))
+                    .or_default()
+                    .push((row, verdict));
             }
         }
         for ((server, resource), denied) in by_resource {
@@ -35,9 +38,16 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 and_list(denied.iter().map(|(_, verdict)| &verdict.method)),
             );
             let roles = denied.iter().map(|(_, verdict)| ("the role", verdict.at.clone()));
-            let calls = denied.iter().flat_map(|(row, _)| row.sites.iter().take(5).map(|place| (row.verb, place.at.clone())));
-            let faults = denied.iter().map(|(row, verdict)| format!("{} {server} {} {resource} {}", component.name, row.verb, verdict.method));
-            found.push(Finding::new(Severity::Warning, NAME, denied[0].0.at.clone(), message).related_all(roles.chain(calls)).faults(faults));
+            let calls =
+                denied.iter().flat_map(|(row, _)| row.sites.iter().take(5).map(|place| (row.verb, place.at.clone())));
+            let faults = denied.iter().map(|(row, verdict)| {
+                format!("{} {server} {} {resource} {}", component.name, row.verb, verdict.method)
+            });
+            found.push(
+                Finding::new(Severity::Warning, NAME, denied[0].0.at.clone(), message)
+                    .related_all(roles.chain(calls))
+                    .faults(faults),
+            );
         }
     }
     found

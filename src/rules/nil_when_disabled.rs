@@ -40,21 +40,32 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
     let on_the_way = run.graph.guards_of(found.at.context).collect_vec();
     let copies = found.value.trail.and(run.machine.arena, made.trail).steps(None);
     let aliases = copies.iter().filter_map(|step| step.source.rsplit('.').next()).chain([name]).collect_vec();
-    let tests_it = |guard: &&Guard| guard.source.contains("nil") && aliases.iter().any(|alias| guard.source.contains(alias));
+    let tests_it =
+        |guard: &&Guard| guard.source.contains("nil") && aliases.iter().any(|alias| guard.source.contains(alias));
     // Tests of a plain variable leave no guard behind.
-    if on_the_way.iter().any(tests_it) || matches!(found.operand.kind, ExprKind::Local(..)) && user.decl.compares_with_zero(name) {
+    if on_the_way.iter().any(tests_it)
+        || matches!(found.operand.kind, ExprKind::Local(..)) && user.decl.compares_with_zero(name)
+    {
         return None;
     }
     let declaration = run.machine.names.declaration(made.ty);
-    let method = declaration.zip(found.member).and_then(|(owner, name)| run.machine.names.in_package(owner.unit.package, owner.name(), name));
+    let method = declaration
+        .zip(found.member)
+        .and_then(|(owner, name)| run.machine.names.in_package(owner.unit.package, owner.name(), name));
     if method.is_some_and(|method| method.decl.tests_its_receiver()) {
         return None;
     }
     let in_this_run = || Some(run.graph.guards_of(origin(run, run.record, made)?.context).collect_vec());
-    let building = in_this_run().or_else(|| Some(startup.guards_of(origin(run, run.startup, made)?.context).collect()))?;
+    let building =
+        in_this_run().or_else(|| Some(startup.guards_of(origin(run, run.startup, made)?.context).collect()))?;
     let required = run.requirements().into_iter().map(|fact| fact.input);
-    let settled: BTreeSet<_> = on_the_way.iter().flat_map(|guard| guard.trail.inputs()).copied().chain(required).collect();
-    let is_open = |guard: &&Guard<'a>| guard.trail.has_inputs() && !guard.source.contains("err") && guard.trail.inputs().iter().all(|input| !settled.contains(input));
+    let settled: BTreeSet<_> =
+        on_the_way.iter().flat_map(|guard| guard.trail.inputs()).copied().chain(required).collect();
+    let is_open = |guard: &&Guard<'a>| {
+        guard.trail.has_inputs()
+            && !guard.source.contains("err")
+            && guard.trail.inputs().iter().all(|input| !settled.contains(input))
+    };
     let condition = building.into_iter().find(is_open)?;
     Some(Unguarded {
         what: user.unit.file.go.source(found.operand.span).to_owned(),
@@ -77,7 +88,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let by_cause = all.into_group_map_by(|(component, found)| (*component, &found.condition));
     let finding = |((component, condition), same): ((&String, &Citation), Vec<(_, &Unguarded)>)| {
         let Unguarded { what, inputs, at, .. } = same[0].1;
-        let message = format!("in {component}, {} can leave `{what}` nil, and it is used here without a test. Guard the use", and_list(inputs));
+        let message = format!(
+            "in {component}, {} can leave `{what}` nil, and it is used here without a test. Guard the use",
+            and_list(inputs)
+        );
         Finding::new(Severity::Warning, NAME, at.clone(), message)
             .related("it is built only under this condition", condition.clone())
             .related_all(same.iter().map(|(_, found)| ("also used here", found.at.clone())))

@@ -32,7 +32,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let drifts = Drift::unless(&forms.collect_vec(), is_excused);
             found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, NAME, subject, "include")));
         };
-        compare("the RBAC objects", &|route| named(route, |kind| kind.ends_with("Role") || kind.ends_with("RoleBinding")));
+        compare("the RBAC objects", &|route| {
+            named(route, |kind| kind.ends_with("Role") || kind.ends_with("RoleBinding"))
+        });
         compare("the APIServices", &|route| named(route, |kind| kind == "APIService"));
         compare("the servers", &|route| {
             route.servers().map(|server| (format!("`{}`", server.binary.text), server.binary.at.clone())).collect()

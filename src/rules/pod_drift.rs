@@ -33,10 +33,19 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     // One omission usually spans the servers of a method, so it is one finding for all of them.
     let mut omissions = IndexMap::<_, Vec<_>>::new();
     for (binary, programs) in servers(&facts.routes) {
-        let forms = programs.iter().map(|(route, program)| Form { route, at: program.container.at.clone(), traits: traits(program) });
+        let forms = programs.iter().map(|(route, program)| Form {
+            route,
+            at: program.container.at.clone(),
+            traits: traits(program),
+        });
         for drift in Drift::among(&forms.collect_vec()) {
             for ((name, example), (route, at)) in drift.traits.iter().cartesian_product(&drift.lacking) {
-                omissions.entry((name.clone(), *route)).or_default().push((binary.clone(), at.clone(), drift.having[0], example.clone()));
+                omissions.entry((name.clone(), *route)).or_default().push((
+                    binary.clone(),
+                    at.clone(),
+                    drift.having[0],
+                    example.clone(),
+                ));
             }
         }
     }
@@ -59,7 +68,8 @@ fn traits(program: &Program) -> Vec<(String, Citation)> {
     let spec = program.spec();
     let settings = SETTINGS.into_iter().filter_map(|setting| {
         let (key, owners) = (setting.rsplit_once('.').map_or(setting, |(_, key)| key), [spec, program.pod]);
-        let holder = |owner| if key == setting { Some(owner) } else { crate::manifest::Node::get(owner, &["securityContext"]) };
+        let holder =
+            |owner| if key == setting { Some(owner) } else { crate::manifest::Node::get(owner, &["securityContext"]) };
         let field = owners.into_iter().find_map(|owner| holder(owner)?.field(key))?;
         Some((format!("`{setting}`"), field.key_at.clone()))
     });

@@ -24,7 +24,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for (name, roles) in roles.filter(|(name, roles)| roles.len() > 1 && !name.contains("{{")) {
         let rules = || roles.iter().flat_map(|(_, (_, rules))| rules);
-        let rights = rules().flat_map(|rule| iproduct!(&rule.groups, &rule.resources, &rule.verbs)).unique().collect_vec();
+        let rights =
+            rules().flat_map(|rule| iproduct!(&rule.groups, &rule.resources, &rule.verbs)).unique().collect_vec();
         if rights.iter().any(|(group, resource, verb)| [group, resource, verb].iter().any(|word| word.contains("{{"))) {
             continue;
         }
@@ -35,7 +36,11 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             });
             Form { route, at: (*at).clone(), traits: granted.collect() }
         });
-        found.extend(Drift::among(&forms.collect_vec()).iter().map(|drift| drift.finding(Severity::Warning, NAME, &name, "grants")));
+        found.extend(
+            Drift::among(&forms.collect_vec())
+                .iter()
+                .map(|drift| drift.finding(Severity::Warning, NAME, &name, "grants")),
+        );
     }
     found
 }

@@ -26,9 +26,14 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let docs = FlagDocs::read(checkout.snapshot(), component)?;
         let parts = facts.parts.iter().filter(|part| part.is_registered && part.component == component.name);
         let controllers = parts.filter_map(|part| part.controller.as_deref()).collect_vec();
-        let faults = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| faults(command, &docs, &controllers));
+        let faults = checkout
+            .try_command(component, Depth::Wiring, LibraryFlags::Read, |command| faults(command, &docs, &controllers));
         let faults = faults.ok().filter(|faults| !faults.is_empty())?;
-        let message = format!("the flag reference of {} {}. Generate it again", component.name, and_list(faults.iter().map(|(what, _)| what)));
+        let message = format!(
+            "the flag reference of {} {}. Generate it again",
+            component.name,
+            and_list(faults.iter().map(|(what, _)| what))
+        );
         let finding = Finding::new(Severity::Warning, NAME, docs.file(), message).related_all(faults.iter().cloned());
         Some(finding.faults(faults.iter().map(|(what, _)| format!("{} {what}", component.name))))
     });
@@ -44,7 +49,10 @@ fn faults(mut command: Command, docs: &FlagDocs, controllers: &[&str]) -> Vec<(S
     let Command { machine, flags, .. } = &mut command;
     let hidden = machine.record.library_calls.iter().filter(|call| call.term.name == "MarkHidden");
     let hidden = hidden.filter_map(|call| call.term.arg(0).as_str()).collect_vec();
-    for flag in flags.iter().filter(|flag| !flag.is_from_library() && flag.entry.deprecation.is_none() && !hidden.contains(&flag.name)) {
+    for flag in flags
+        .iter()
+        .filter(|flag| !flag.is_from_library() && flag.entry.deprecation.is_none() && !hidden.contains(&flag.name))
+    {
         let (name, at) = (flag.name, flag.site().cite());
         if docs.line_of(name).is_none() {
             found.push((format!("lacks `--{name}`"), at));
@@ -53,14 +61,19 @@ fn faults(mut command: Command, docs: &FlagDocs, controllers: &[&str]) -> Vec<(S
         // The generator shows a zero by leaving the default out.
         let is_zero = |default: &str| matches!(default, "" | "0" | "0s" | "false" | "[]" | "<nil>");
         let default = flag.default(machine).filter(|_| flag.entry.definition.type_name != Some(GATES));
-        if let Some(default) = default.filter(|default| docs.default_of(name).map_or(!is_zero(default), |shown| !is_zero(default) && shown != default)) {
+        if let Some(default) = default.filter(|default| {
+            docs.default_of(name).map_or(!is_zero(default), |shown| !is_zero(default) && shown != default)
+        }) {
             found.push((format!("does not give `{default}` as the default of `--{name}`"), at.clone()));
         }
         let gates = GateSet::behind(machine, flag).into_iter().flat_map(|set| set.gates);
-        let unlisted = gates.filter(|gate| matches!(gate.stage, Some("Alpha" | "Beta")) && docs.line_that_lists(name, gate.name).is_none());
+        let unlisted = gates.filter(|gate| {
+            matches!(gate.stage, Some("Alpha" | "Beta")) && docs.line_that_lists(name, gate.name).is_none()
+        });
         found.extend(unlisted.map(|gate| (format!("lacks the gate `{}`", gate.name), gate.site.cite())));
         let usage = flag.entry.usage.as_str().unwrap_or_default();
-        let listed = controllers.iter().filter(|_| controllers.len() > 1 && controllers.iter().all(|name| usage.contains(name)));
+        let listed =
+            controllers.iter().filter(|_| controllers.len() > 1 && controllers.iter().all(|name| usage.contains(name)));
         let unlisted = listed.filter(|controller| docs.line_that_lists(name, controller).is_none());
         found.extend(unlisted.map(|controller| (format!("lacks the controller `{controller}`"), at.clone())));
     }

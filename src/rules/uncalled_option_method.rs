@@ -30,23 +30,32 @@ pub fn gather(run: &Run) -> Vec<Uncalled> {
     }
     let names = &run.machine.names;
     let units = run.component.packages(names.program).flat_map(|package| package.units());
-    let own = units.flat_map(|unit| unit.receivers_of("AddFlags").filter_map(move |name| names.in_package(unit.package, "", name)));
+    let own = units.flat_map(|unit| {
+        unit.receivers_of("AddFlags").filter_map(move |name| names.in_package(unit.package, "", name))
+    });
     let with_parts = own.flat_map(|options| {
         let Form::Struct(fields, unit) = names.underlying(Type::Named(options)) else { return Vec::new() };
-        let parts = fields.iter().filter_map(|field| Some((names.declaration(Type::Written(&field.ty, unit))?, unit.file.site(field.line))));
+        let parts = fields
+            .iter()
+            .filter_map(|field| Some((names.declaration(Type::Written(&field.ty, unit))?, unit.file.site(field.line))));
         [(options, options.site())].into_iter().chain(parts).collect()
     });
     let methods = with_parts.collect_vec().into_iter().cartesian_product(["AddFlags", "Validate"]);
     let uncalled = methods.filter_map(|((owner, holder), name)| {
         let method = names.in_package(owner.unit.package, owner.name(), name)?;
         let is_called = run.record.activations.iter().any(|function| function.symbol == method);
-        (!is_called).then(|| Uncalled { method: method.qualified_name(), at: method.site().cite(), holder: holder.cite() })
+        (!is_called).then(|| Uncalled {
+            method: method.qualified_name(),
+            at: method.site().cite(),
+            holder: holder.cite(),
+        })
     });
     uncalled.collect()
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let all = facts.parts.iter().flat_map(|part| part.found.uncalled.iter().map(move |uncalled| (&part.component, uncalled)));
+    let all =
+        facts.parts.iter().flat_map(|part| part.found.uncalled.iter().map(move |uncalled| (&part.component, uncalled)));
     let finding = |(component, Uncalled { method, at, holder }): (&String, &Uncalled)| {
         let message = format!("{component} never calls `{method}` of its options. Call it, or remove it");
         Finding::new(Severity::Warning, NAME, at.clone(), message).related("the options", holder.clone())

@@ -21,7 +21,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
     let finding = |(path, at): &(String, crate::source::Citation)| {
         let kind = kind_for(path)?;
-        let lacking = routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path))).collect_vec();
+        let lacking =
+            routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path))).collect_vec();
         lacking.first()?;
         let message = format!(
             "`{path}` is served, but not configured in {}, so it is never called there. Add it to the {kind}",
@@ -35,7 +36,11 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             Some((format!("configured in {route}"), hooks.iter().find(|hook| hook.path == path)?.at.clone()))
         });
         let faults = lacking.iter().map(|(route, _)| format!("{path} {route}"));
-        Some(Finding::new(Severity::Warning, NAME, at.clone(), message).related_all(configurations.chain(example)).faults(faults))
+        Some(
+            Finding::new(Severity::Warning, NAME, at.clone(), message)
+                .related_all(configurations.chain(example))
+                .faults(faults),
+        )
     };
     facts.served_paths().filter_map(finding).collect()
 }

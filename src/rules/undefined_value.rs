@@ -19,11 +19,17 @@ pub const NAME: &str = "undefined-value";
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for values in facts.installs.all.iter().filter_map(|install| install.values.as_ref()) {
-        let missing = values.mentions.iter().filter_map(|mention| Some((first_missing(&values.offered, &mention.path)?, &mention.at)));
+        let missing = values
+            .mentions
+            .iter()
+            .filter_map(|mention| Some((first_missing(&values.offered, &mention.path)?, &mention.at)));
         for (path, places) in missing.into_group_map() {
             let Some((key, parent)) = path.split_last() else { continue };
-            let is_read = |sibling: &str| values.mentions.iter().any(|mention| mention.path.keys().starts_with(&[parent, &[sibling]].concat()));
-            let is_near = |sibling: &str| strsim::damerau_levenshtein(&sibling.to_lowercase(), &key.to_lowercase()) <= 2;
+            let is_read = |sibling: &str| {
+                values.mentions.iter().any(|mention| mention.path.keys().starts_with(&[parent, &[sibling]].concat()))
+            };
+            let is_near =
+                |sibling: &str| strsim::damerau_levenshtein(&sibling.to_lowercase(), &key.to_lowercase()) <= 2;
             let meant = values.offered.fields(parent).find(|(sibling, _)| is_near(sibling) && !is_read(sibling));
             let fault = format!("a template reads `{}`, which values.yaml does not have", path.join("."));
             let (severity, advice) = match meant {

@@ -39,7 +39,8 @@ pub fn gather(run: &Run) -> Vec<NameSet> {
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for parts in by_component(facts.parts) {
-        let known = parts.iter().filter(|part| part.is_registered).filter_map(|part| part.controller.as_deref()).collect_vec();
+        let known =
+            parts.iter().filter(|part| part.is_registered).filter_map(|part| part.controller.as_deref()).collect_vec();
         let is_known = |name: &String| known.contains(&name.as_str());
         let sets = parts.iter().flat_map(|part| &part.found.name_sets).filter(|set| set.asked.iter().any(is_known));
         for (name, at) in sets.flat_map(|set| &set.entries).filter(|(name, _)| !name.is_empty() && !is_known(name)) {

@@ -22,7 +22,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     for route in &facts.routes {
         for hook in route.hooks() {
             let owner = format!("the entry for `{}` in {}", hook.path, route.name);
-            found.extend(hook.entry.items(&["rules"]).iter().flat_map(|rule| faults(facts, rule, &owner, Severity::Error)));
+            found.extend(
+                hook.entry.items(&["rules"]).iter().flat_map(|rule| faults(facts, rule, &owner, Severity::Error)),
+            );
         }
         for role in route.objects_of(|kind| kind.ends_with("Role")) {
             let owner = format!("the role `{}` in {}", role.name().unwrap_or_default(), route.name);
@@ -42,12 +44,14 @@ fn faults(facts: &Facts, rule: &Node<Citation>, owner: &str, severity: Severity)
         let Some(crd) = defined.iter().find(|crd| crd.plural == plural) else {
             let fault = format!("{owner} names `{plural}`, which no CRD defines in `{}`", groups.join("`, `"));
             let advice = did_you_mean(plural, defined.iter().map(|crd| crd.plural.as_str()));
-            let finding = Finding::new(severity, NAME, resource.at.clone(), format!("{fault}. {advice}Correct or remove it"));
+            let finding =
+                Finding::new(severity, NAME, resource.at.clone(), format!("{fault}. {advice}Correct or remove it"));
             return is_closed.then(|| finding.faults([fault]));
         };
         let scope = rule.get(&["scope"])?;
         let given = scope.as_str().filter(|given| matches!(*given, "Cluster" | "Namespaced") && *given != crd.scope)?;
-        let message = format!("{owner} gives `{plural}` the scope `{given}`, so it never matches. Make it `{}`", crd.scope);
+        let message =
+            format!("{owner} gives `{plural}` the scope `{given}`, so it never matches. Make it `{}`", crd.scope);
         Some(Finding::new(severity, NAME, scope.at.clone(), message).related("the CRD", crd.at.clone()))
     };
     rule.items(&["resources"]).iter().filter_map(fault).collect()

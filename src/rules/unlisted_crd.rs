@@ -19,7 +19,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let Some(listed) = &folder.listed else { continue };
         for crd in folder.crds.iter().filter(|crd| !listed.iter().any(|entry| covers(&entry.text, crd.at.path()))) {
             let at = listed.last().map_or(folder.kustomization.at(0), |last| last.at.clone());
-            let message = format!("the kustomization leaves out the CRD `{}.{}`. Add its file to `resources`", crd.plural, crd.group);
+            let message = format!(
+                "the kustomization leaves out the CRD `{}.{}`. Add its file to `resources`",
+                crd.plural, crd.group
+            );
             found.push(Finding::new(Severity::Error, NAME, at, message).related("the CRD", crd.at.path().at(0)));
         }
         for entry in listed.iter().filter(|entry| !folder.files.iter().any(|file| covers(&entry.text, file))) {

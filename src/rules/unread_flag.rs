@@ -43,19 +43,33 @@ struct Copy {
 pub fn gather(run: &Run) -> Flags {
     let is_process = matches!(run.controller.start, Start::Process);
     // A custom value has its effect when it is set.
-    let is_plain = |flag: &Flag| flag.entry.definition.type_name.is_some_and(|name| name != GATES) && !flag.places().is_empty();
-    let bound = run.flags.iter().filter(|flag| is_process && is_plain(flag) && !flag.is_from_library() && flag.entry.deprecation.is_none());
+    let is_plain =
+        |flag: &Flag| flag.entry.definition.type_name.is_some_and(|name| name != GATES) && !flag.places().is_empty();
+    let bound = run
+        .flags
+        .iter()
+        .filter(|flag| is_process && is_plain(flag) && !flag.is_from_library() && flag.entry.deprecation.is_none());
     let has_effect = |found: &&Use| !matches!(found.kind, UseKind::Argument(term) if is_logging(term.package));
-    let uses = run.record.uses.iter().filter(has_effect).filter(|found| !(is_process && is_validation(&run.graph, found.context)));
+    let uses = run
+        .record
+        .uses
+        .iter()
+        .filter(has_effect)
+        .filter(|found| !(is_process && is_validation(&run.graph, found.context)));
     let used = uses.flat_map(|found| found.trail.inputs()).unique().filter_map(|input| input.flag());
-    let transfers = run.record.transfers.iter().filter(|copy| copy.step.copied == Copied::Setting && run.component.holds(copy.step.site));
+    let transfers = run
+        .record
+        .transfers
+        .iter()
+        .filter(|copy| copy.step.copied == Copied::Setting && run.component.holds(copy.step.site));
     let copies = transfers.filter_map(|transfer| {
         let StepKind::Field { owner, name } = transfer.step.kind else { return None };
         let (declaration, selection) = (run.machine.names.declaration(owner)?, format!(".{name}"));
         let files = || declaration.unit.package.files.iter().chain(run.reached().map(|symbol| symbol.unit.file));
         // Only a controller's own run shows all the code that can reach its fields.
         let is_controller = run.reconcilers.iter().any(|reconciler| reconciler.declaration == Some(declaration));
-        let is_unread = is_controller && !files().any(|file| !run.component.holds(file.site(0)) && file.go.text().contains(&selection));
+        let is_unread = is_controller
+            && !files().any(|file| !run.component.holds(file.site(0)) && file.go.text().contains(&selection));
         Some(Copy {
             flag: transfer.trail.inputs().iter().find_map(|input| input.flag())?.to_owned(),
             field: format!("{}.{name}", declaration.qualified_name()),
@@ -78,11 +92,19 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let copies = all().flat_map(|flags| &flags.copies).filter(|copy| copy.flag == *flag);
             if all().any(|flags| flags.used.contains(flag)) {
                 found.extend(copies.filter_map(|copy| {
-                    let message = format!("{component} copies `--{flag}` into `{}`, which nothing reads. Use the field or remove it", copy.field);
-                    Some(Finding::new(Severity::Note, NAME, copy.at.clone(), message).related("the field", copy.unread.clone()?))
+                    let message = format!(
+                        "{component} copies `--{flag}` into `{}`, which nothing reads. Use the field or remove it",
+                        copy.field
+                    );
+                    Some(
+                        Finding::new(Severity::Note, NAME, copy.at.clone(), message)
+                            .related("the field", copy.unread.clone()?),
+                    )
                 }));
             } else {
-                let message = format!("{component} binds `--{flag}`, but no code uses its value. Use it, or mark it as deprecated");
+                let message = format!(
+                    "{component} binds `--{flag}`, but no code uses its value. Use it, or mark it as deprecated"
+                );
                 let copies = copies.map(|copy| (format!("copied into `{}`", copy.field), copy.at.clone()));
                 found.push(Finding::new(Severity::Warning, NAME, at.clone(), message).related_all(copies));
             }

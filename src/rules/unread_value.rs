@@ -31,7 +31,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let section = |path: &str| path.split('.').next().map(str::to_owned);
         for same in unread.chunk_by(|a, b| section(&a.0) == section(&b.0)) {
             let names = || same.iter().map(|(path, _)| format!("`{path}`"));
-            let message = format!("no template reads {}, so setting it does nothing. Use it or remove it", and_list(names()));
+            let message =
+                format!("no template reads {}, so setting it does nothing. Use it or remove it", and_list(names()));
             let finding = Finding::new(Severity::Warning, NAME, same[0].1.clone(), message);
             found.push(finding.related_all(same.iter().cloned()).faults(names()));
         }
@@ -61,7 +62,11 @@ impl<'v> Reads<'v> {
 
     fn collect_unread(&self, map: &'v Node<Citation>, keys: &mut Keys<'v>, unread: &mut Vec<(String, Citation)>) {
         let is_named_within = |keys: &Keys<'v>, skipped| {
-            self.named.range(keys.clone()..).filter(|named| named.len() >= keys.len() + skipped).take(1).any(|named| named.starts_with(keys))
+            self.named
+                .range(keys.clone()..)
+                .filter(|named| named.len() >= keys.len() + skipped)
+                .take(1)
+                .any(|named| named.starts_with(keys))
         };
         // A map of which no key is named is data, which may be used only when it is not empty.
         if self.whole.contains(keys) || !is_named_within(keys, 1) {

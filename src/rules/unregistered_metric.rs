@@ -37,23 +37,31 @@ pub fn gather(run: &Run) -> Metrics {
     let written = unregistered.filter_map(|(metric, at)| {
         Some(Written { name: metric.name(run.machine)?, definition: metric.site().cite(), at: at.site.cite() })
     });
-    let registered = run.record.library_calls.iter().flat_map(|call| {
-        Metric::registered_by(call.term).map(|metric| (metric.site().cite(), call.term.site.cite()))
-    });
+    let registered =
+        run.record.library_calls.iter().flat_map(|call| {
+            Metric::registered_by(call.term).map(|metric| (metric.site().cite(), call.term.site.cite()))
+        });
     Metrics { written: written.collect(), registered: registered.collect() }
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for parts in by_component(facts.parts) {
-        let (component, registered) = (&parts[0].component, || parts.iter().flat_map(|part| &part.found.metrics.registered));
-        let written = parts.iter().flat_map(|part| &part.found.metrics.written).unique_by(|written| &written.definition);
+        let (component, registered) =
+            (&parts[0].component, || parts.iter().flat_map(|part| &part.found.metrics.registered));
+        let written =
+            parts.iter().flat_map(|part| &part.found.metrics.written).unique_by(|written| &written.definition);
         let missing = written.filter(|written| registered().all(|(definition, _)| *definition != written.definition));
         for (file, same) in missing.into_group_map_by(|written| written.definition.path()) {
             let names = and_list(same.iter().map(|written| format!("`{}`", written.name)));
-            let message = format!("{component} writes {names} without registering it, so its endpoint lacks it. Add it to that component's collectors");
+            let message = format!(
+                "{component} writes {names} without registering it, so its endpoint lacks it. Add it to that component's collectors"
+            );
             let places = same.iter().flat_map(|written| {
-                [(format!("`{}` is defined", written.name), written.definition.clone()), ("written".to_owned(), written.at.clone())]
+                [
+                    (format!("`{}` is defined", written.name), written.definition.clone()),
+                    ("written".to_owned(), written.at.clone()),
+                ]
             });
             let nearest = registered().max_by_key(|(definition, _)| definition.path() == file);
             let finding = Finding::new(Severity::Warning, NAME, same[0].at.clone(), message)

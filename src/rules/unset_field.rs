@@ -42,7 +42,10 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Unset> {
         let mut readers = reads.iter().filter_map(|at| run.record.symbol(at.context));
         !readers.any(|reader| reader.decl.compares_with_zero(field))
     });
-    let describe = |((literal, owner, field), reads): ((crate::program::Site, crate::program::Symbol, &str), Vec<crate::program::At>)| Unset {
+    let describe = |((literal, owner, field), reads): (
+        (crate::program::Site, crate::program::Symbol, &str),
+        Vec<crate::program::At>,
+    )| Unset {
         owner: owner.qualified_name(),
         field: field.to_owned(),
         literal: literal.cite(),
@@ -52,12 +55,19 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Unset> {
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let all = facts.parts.iter().flat_map(|part| part.found.unset_fields.iter().map(move |unset| (&part.component, unset)));
-    let by_field = all.sorted_by_key(|(_, unset)| &unset.literal).into_group_map_by(|(component, unset)| (*component, &unset.field));
+    let all =
+        facts.parts.iter().flat_map(|part| part.found.unset_fields.iter().map(move |unset| (&part.component, unset)));
+    let by_field = all
+        .sorted_by_key(|(_, unset)| &unset.literal)
+        .into_group_map_by(|(component, unset)| (*component, &unset.field));
     let finding = |((component, field), same): ((&String, &String), Vec<(_, &Unset)>)| {
         let owners = and_list(same.iter().map(|(_, unset)| format!("`{}`", unset.owner)));
-        let message = format!("{component} builds {owners} without `{field}`, which is then read and is always zero. Set it, or remove the field");
-        let places = same.iter().flat_map(|(_, unset)| [("built here", unset.literal.clone()), ("read here", unset.read.clone())]);
+        let message = format!(
+            "{component} builds {owners} without `{field}`, which is then read and is always zero. Set it, or remove the field"
+        );
+        let places = same
+            .iter()
+            .flat_map(|(_, unset)| [("built here", unset.literal.clone()), ("read here", unset.read.clone())]);
         Finding::new(Severity::Warning, NAME, same[0].1.literal.clone(), message)
             .related_all(places)
             .faults(same.iter().map(|(_, unset)| format!("{component} {}.{field}", unset.owner)))

@@ -18,9 +18,11 @@ use crate::source::Citation;
 pub const NAME: &str = "webhook-drift";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let paths = side_by_side(&facts.routes, |route| route.hooks().into_iter().map(|hook| (hook.path.to_owned(), hook.entry)));
+    let paths =
+        side_by_side(&facts.routes, |route| route.hooks().into_iter().map(|hook| (hook.path.to_owned(), hook.entry)));
     let findings = paths.flat_map(|(path, entries)| {
-        let forms = entries.into_iter().map(|(route, entry)| Form { route, at: entry.at.clone(), traits: traits(entry) });
+        let forms =
+            entries.into_iter().map(|(route, entry)| Form { route, at: entry.at.clone(), traits: traits(entry) });
         let drifts = Drift::among(&forms.collect_vec()).into_iter();
         drifts.map(move |drift| drift.finding(Severity::Warning, NAME, &format!("`{path}`"), "has"))
     });

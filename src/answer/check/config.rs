@@ -53,10 +53,12 @@ impl Config {
         let lines = LineIndex::new(text);
         let place = |span: std::ops::Range<usize>| path.at(lines.line(span.start));
         let bad = |span, problem: &str| Error::BadConfig { at: place(span), problem: problem.trim_end().to_owned() };
-        let written: Written = toml::from_str(text).map_err(|error| bad(error.span().unwrap_or_default(), error.message()))?;
+        let written: Written =
+            toml::from_str(text).map_err(|error| bad(error.span().unwrap_or_default(), error.message()))?;
         let rule = |name: &Spanned<String>| {
             let mut known = RULES.iter().map(|rule| rule.name);
-            let problem = format!("no rule is named `{}`. {}", name.get_ref(), did_you_mean(name.get_ref(), known.clone()));
+            let problem =
+                format!("no rule is named `{}`. {}", name.get_ref(), did_you_mean(name.get_ref(), known.clone()));
             known.find(|known| known == name.get_ref()).map(str::to_owned).ok_or_else(|| bad(name.span(), &problem))
         };
         let suppression = |WrittenSuppression { rule: name, path, contains, reason }| {
@@ -82,7 +84,8 @@ impl Config {
 
     /// A finding for each suppression that covers none of `findings`.
     pub fn unused(&self, findings: &[Finding]) -> Vec<Finding> {
-        let unused = self.suppressions.iter().filter(|suppression| !findings.iter().any(|finding| suppression.covers(finding)));
+        let unused =
+            self.suppressions.iter().filter(|suppression| !findings.iter().any(|finding| suppression.covers(finding)));
         let finding = |Suppression { rule, path, contains, at }: &Suppression| {
             let message = format!("this suppression of `{rule}` matches no finding. Remove it");
             let identity = format!("{rule} {} {contains}", path.as_ref().map_or("", glob::Pattern::as_str));
@@ -95,7 +98,9 @@ impl Config {
 impl Suppression {
     fn covers(&self, finding: &Finding) -> bool {
         let file = finding.at.path();
-        let is_there = |pattern: &glob::Pattern| pattern.matches(file.as_str()) || file.is_under(pattern.as_str().trim_end_matches('/'));
+        let is_there = |pattern: &glob::Pattern| {
+            pattern.matches(file.as_str()) || file.is_under(pattern.as_str().trim_end_matches('/'))
+        };
         self.rule == finding.rule && finding.message.contains(&self.contains) && self.path.as_ref().is_none_or(is_there)
     }
 }

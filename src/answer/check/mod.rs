@@ -50,7 +50,9 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
             findings = rules::introduced(&before.report, findings);
         }
         let has = |names: &[String], finding: &Finding| names.iter().any(|name| name == finding.rule);
-        let is_selected = |finding: &Finding| if question.select.is_empty() { config.selects(finding) } else { has(question.select, finding) };
+        let is_selected = |finding: &Finding| {
+            if question.select.is_empty() { config.selects(finding) } else { has(question.select, finding) }
+        };
         let chosen = findings.into_iter().filter(|finding| is_selected(finding) && !has(question.ignore, finding));
         let (hidden, findings): (Vec<_>, Vec<_>) = chosen.sorted().partition(|finding| config.suppresses(finding));
         // Whoever names a rule wants to see what it finds.
@@ -76,10 +78,15 @@ impl Report for Check {
     fn describe(&self, document: &mut Document) {
         let loud = self.findings.partition_point(|finding| finding.severity != Severity::Note);
         document.findings(if self.shows_notes { &self.findings } else { &self.findings[..loud] });
-        let counts = [Severity::Error, Severity::Warning, Severity::Note]
-            .map(|severity| count(self.findings.iter().filter(|finding| finding.severity == severity).count(), severity.name()));
+        let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+            count(self.findings.iter().filter(|finding| finding.severity == severity).count(), severity.name())
+        });
         let since = self.base.iter().map(|base| format!(" since {base:.9}")).join("");
-        document.heading(if self.findings.is_empty() { format!("No findings{since}") } else { counts.join(", ") + &since });
+        document.heading(if self.findings.is_empty() {
+            format!("No findings{since}")
+        } else {
+            counts.join(", ") + &since
+        });
         if !self.shows_notes && loud < self.findings.len() {
             document.text("Notes are differences that may be deliberate. `--notes` shows them.");
         }

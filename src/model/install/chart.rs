@@ -56,7 +56,14 @@ fn installs(chart: &Chart) -> Vec<Install> {
         let manifests = parts.iter().map(|part| &part.manifest).chain([&broken]).cloned().collect_vec();
         let objects = manifests.iter().flat_map(|manifest| &manifest.objects);
         let certificates = objects.flat_map(|object| Certificate::in_workload(&object.node)).collect();
-        Install { method: Method::Helm(name.to_owned()), setting, options: options.clone(), manifests, certificates, values: None }
+        Install {
+            method: Method::Helm(name.to_owned()),
+            setting,
+            options: options.clone(),
+            manifests,
+            certificates,
+            values: None,
+        }
     };
     let defaults = chart.render(&release(values.clone()));
     let others = choices.into_iter().unique().collect_vec().into_par_iter().map(|(path, choice)| {
@@ -66,7 +73,8 @@ fn installs(chart: &Chart) -> Vec<Install> {
         (install(Some(format!("{}={choice}", path.keys().join("."))), &parts), parts)
     });
     let (others, parts): (Vec<_>, Vec<_>) = others.unzip();
-    let reads = defaults.iter().chain(parts.iter().flatten()).map(|part| part.reads.clone()).unique_by(Arc::as_ptr).collect();
+    let reads =
+        defaults.iter().chain(parts.iter().flatten()).map(|part| part.reads.clone()).unique_by(Arc::as_ptr).collect();
     let values = chart.values().map(|offered| ChartValues { offered: offered.clone(), mentions, reads });
     [Install { values, ..install(None, &defaults) }].into_iter().chain(others).collect()
 }

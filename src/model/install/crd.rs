@@ -1,7 +1,7 @@
 //! The generated CRDs, which every method installs through one kustomization.
 
-use crate::manifest::{Manifest, Node, Word, yaml};
 use crate::manifest::lines::LineIndex;
+use crate::manifest::{Manifest, Node, Word, yaml};
 use crate::source::{Citation, RepoPath, Snapshot};
 
 pub struct Crd {

@@ -7,7 +7,13 @@ use crate::program::heap::{Hop, Place};
 use crate::program::{NilUse, Shape, UnsetRead, Value};
 
 impl<'a> Machine<'a> {
-    pub(super) fn note_if_nil(&mut self, frame: &Frame<'a>, operand: &'a Expr, value: Value<'a>, member: Option<&'a str>) {
+    pub(super) fn note_if_nil(
+        &mut self,
+        frame: &Frame<'a>,
+        operand: &'a Expr,
+        value: Value<'a>,
+        member: Option<&'a str>,
+    ) {
         let Shape::OneOf(all) = value.shape else { return };
         let is_tested = matches!(operand.kind, ExprKind::Local(slot, _) if frame.not_nil.contains(&slot));
         if !is_tested && all.iter().any(|one| one.is_nil()) {

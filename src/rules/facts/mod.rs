@@ -68,8 +68,10 @@ impl<'f> Facts<'f> {
     pub fn new(checkout: &'f Checkout<'f>, parts: &'f [Part<PartFacts>]) -> Self {
         let installs = checkout.installs();
         checkout.note(parts.iter().flat_map(|part| part.found.unresolved.iter().cloned()).chain(installs.unreadable()));
-        let (launched, (routes, crd_folders)) =
-            rayon::join(|| launch_all(checkout, installs), || (Route::all(installs), CrdFolder::all(checkout.snapshot())));
+        let (launched, (routes, crd_folders)) = rayon::join(
+            || launch_all(checkout, installs),
+            || (Route::all(installs), CrdFolder::all(checkout.snapshot())),
+        );
         Self { checkout, parts, installs, routes, crd_folders, launched }
     }
 
@@ -79,7 +81,8 @@ impl<'f> Facts<'f> {
 
     /// One rule's findings from starting each deployment. The same fault in several manifests is one finding.
     pub fn launched(&self, rule: &str) -> Vec<Finding> {
-        let same = self.launched.iter().filter(|finding| finding.rule == rule).into_group_map_by(|finding| &finding.message);
+        let same =
+            self.launched.iter().filter(|finding| finding.rule == rule).into_group_map_by(|finding| &finding.message);
         let merged = |same: Vec<&Finding>| {
             let faults = same.iter().map(|finding| format!("{} {}", finding.at.path().folder(), finding.message));
             same[0].clone().related_all(same.iter().map(|other| ("also here", other.at.clone()))).faults(faults)

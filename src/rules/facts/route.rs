@@ -97,13 +97,9 @@ impl<'i> Program<'i> {
     pub fn arguments(&self) -> impl Iterator<Item = Argument<'_>> {
         self.container.commands.last().into_iter().flat_map(|words| arguments(words))
     }
-
-    /// ` with MODE=x` for a chart's setting, or nothing.
-    pub fn setting(&self) -> String {
-        setting_of(self.install)
-    }
 }
 
+/// Names the chart value under which an install holds, if that is not a default.
 pub fn setting_of(install: &Install) -> String {
     install.setting.iter().map(|setting| format!(" with `{setting}`")).collect()
 }

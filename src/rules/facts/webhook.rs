@@ -42,8 +42,12 @@ impl Facts<'_> {
 impl<'i> Route<'i> {
     pub fn hooks(&self) -> Vec<Hook<'i>> {
         let configurations = self.objects_of(|kind| kind.ends_with("ingWebhookConfiguration"));
-        let entries = configurations.flat_map(|whole| whole.items(&["webhooks"]).iter().map(move |entry| (whole, entry)));
-        entries.filter_map(|(configuration, entry)| Hook::read(configuration, entry)).unique_by(|hook| (hook.at, hook.path)).collect()
+        let entries =
+            configurations.flat_map(|whole| whole.items(&["webhooks"]).iter().map(move |entry| (whole, entry)));
+        entries
+            .filter_map(|(configuration, entry)| Hook::read(configuration, entry))
+            .unique_by(|hook| (hook.at, hook.path))
+            .collect()
     }
 }
 
