@@ -25,31 +25,35 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let declared = program.spec().items(&["ports"]).iter().filter_map(|port| port.get(&["containerPort"]));
             // A component's defaults are known, so its declarations have been checked above.
             let declared = declared.filter(|_| facts.checkout.component(&program.binary.text).is_err());
-            let used = declared
-                .chain(targets(route, program))
-                .filter_map(|port| Some((port.as_integer()?, &port.at)))
-                .collect_vec();
-            let closed = used.iter().filter(|(port, _)| open.iter().all(|(open, _)| open != port)).collect_vec();
-            // With every flag's port in use, a further one may be open by default.
-            let idle = open.iter().filter(|(port, _)| used.iter().all(|(used, _)| used != port)).collect_vec();
-            if let (Some((_, at)), false) = (closed.first(), idle.is_empty()) {
-                let ports = |ports: &[&(i64, &Citation)]| and_list(ports.iter().map(|(port, _)| port));
-                let message = format!(
-                    "{} declares port {} for {}, which listens on {}. Make them agree",
-                    route.name,
-                    ports(&closed),
-                    program.binary.text,
-                    ports(&idle)
-                );
-                let places = closed.iter().map(|(_, at)| ("declared", (*at).clone()));
-                let flags = idle.iter().map(|(_, at)| ("the flag", (*at).clone()));
-                found.push(
-                    Finding::new(Severity::Warning, NAME, (*at).clone(), message).related_all(places.chain(flags)),
-                );
-            }
+            found.extend(mismatch(route, program, &open, declared));
+            found.extend(mismatch(route, program, &open, targets(route, program)));
         }
     }
     found
+}
+
+fn mismatch<'n>(
+    route: &Route,
+    program: &Program,
+    open: &[(i64, &Citation)],
+    ports: impl IntoIterator<Item = &'n Node<Citation>>,
+) -> Option<Finding> {
+    let used = ports.into_iter().filter_map(|port| Some((port.as_integer()?, &port.at))).collect_vec();
+    let closed = used.iter().filter(|(port, _)| open.iter().all(|(open, _)| open != port)).collect_vec();
+    let idle = open.iter().filter(|(port, _)| used.iter().all(|(used, _)| used != port)).collect_vec();
+    // With every flag's port in use, a further one may be open by default.
+    let ((_, at), _) = closed.first().zip(idle.first())?;
+    let numbers = |ports: &[&(i64, &Citation)]| and_list(ports.iter().map(|(port, _)| port));
+    let message = format!(
+        "{} declares port {} for {}, which listens on {}. Make them agree",
+        route.name,
+        numbers(&closed),
+        program.binary.text,
+        numbers(&idle)
+    );
+    let places = closed.iter().map(|(_, at)| ("declared", (*at).clone()));
+    let flags = idle.iter().map(|(_, at)| ("the flag", (*at).clone()));
+    Some(Finding::new(Severity::Warning, NAME, (*at).clone(), message).related_all(places.chain(flags)))
 }
 
 /// The ports that a program's flags open to clients. `None` if one is not known.

@@ -1,4 +1,4 @@
-//! Some install methods pass a flag to a binary, and others have no way to.
+//! Some install methods pass a flag to a binary, and others do not.
 //!
 //! The same release then behaves differently by how it was installed. Methods often differ on purpose, so this is a
 //! note. A chart that has the flag behind a value counts as passing it.
@@ -27,11 +27,13 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         let forms = forms.filter(|form| !form.traits.is_empty()).collect_vec();
         let in_templates = forms.iter().filter(|form| form.at.path().is_under("charts"));
         let templates = in_templates
-            .filter_map(|form| Some((form.route, facts.checkout.snapshot().read(form.at.path())?)))
+            .filter_map(|form| Some((form.route, facts.checkout.snapshot().read(form.at.path())?.to_lowercase())))
             .collect_vec();
         let is_offered = |form: &Form, flag: &str| {
-            let written = format!("{}=", flag.trim_matches('`'));
-            templates.iter().any(|(route, text)| *route == form.route && text.contains(&written))
+            let (flag, text) = (flag.trim_matches('`'), templates.iter().find(|(route, _)| *route == form.route));
+            // A helper may print the flag, from a value that is named after it.
+            let ways = [format!("{flag}="), format!(".{}", flag.replace('-', ""))];
+            text.is_some_and(|(_, text)| ways.iter().any(|written| text.contains(written)))
         };
         found.extend(
             Drift::unless(&forms, is_offered)

@@ -15,7 +15,7 @@ use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 use crate::golang::ExprKind;
 use crate::model::run::Run;
-use crate::program::{At, CallGraph, Guard, NilUse, Record, Shape, Value};
+use crate::program::{At, Call, CallGraph, Guard, NilUse, Record, Shape, Value};
 use crate::source::Citation;
 
 pub const NAME: &str = "nil-when-disabled";
@@ -45,6 +45,16 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
     // Tests of a plain variable leave no guard behind.
     if on_the_way.iter().any(tests_it)
         || matches!(found.operand.kind, ExprKind::Local(..)) && user.decl.compares_with_zero(name)
+    {
+        return None;
+    }
+    // What is handed on only after a test is not nil where it ends up.
+    let hands_it_on = |call: &&Call<'a>| {
+        call.args.iter().flat_map(|arg| arg.alternatives(run.machine.arena)).any(|arg| arg.is_same(made))
+    };
+    let mut handovers = run.record.calls.iter().chain(&run.startup.calls).filter(hands_it_on);
+    if !run.component.holds(found.at.site)
+        && handovers.any(|call| Guard::chain(call.context.guards).any(|guard| guard.source.contains("nil")))
     {
         return None;
     }

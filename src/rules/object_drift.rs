@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::Facts;
 use super::facts::drift::{Drift, Form};
-use super::facts::route::{Route, may_be_same};
+use super::facts::route::{Route, may_be_same, plain_name};
 use crate::answer::{Finding, Severity};
 use crate::source::Citation;
 
@@ -27,7 +27,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 Some(Form { route: &route.name, at: at.clone(), traits })
             });
             let is_excused = |form: &Form, name: &str| {
-                name.contains("{{") || form.traits.iter().any(|(other, _)| may_be_same(other, name))
+                name.contains("{{") || form.traits.iter().any(|(other, at)| stands_for(other, at, name))
             };
             let drifts = Drift::unless(&forms.collect_vec(), is_excused);
             found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, NAME, subject, "include")));
@@ -36,16 +36,36 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             named(route, |kind| kind.ends_with("Role") || kind.ends_with("RoleBinding"))
         });
         compare("the APIServices", &|route| named(route, |kind| kind == "APIService"));
+        // Anything else that one method runs is an extra of its own.
+        let is_shared = |binary: &str| {
+            let running = routes.iter().filter(|route| route.servers().any(|server| server.binary.text == binary));
+            facts.checkout.component(binary).is_ok() || running.count() > 1
+        };
         compare("the servers", &|route| {
-            route.servers().map(|server| (format!("`{}`", server.binary.text), server.binary.at.clone())).collect()
+            let servers = route.servers().filter(|server| is_shared(&server.binary.text));
+            servers.map(|server| (format!("`{}`", server.binary.text), server.binary.at.clone())).collect()
         });
     }
     found
 }
 
-/// A name that is wholly unknown would stand for any other, so it is left out.
+fn stands_for(own: &str, at: &Citation, other: &str) -> bool {
+    let (Some((kind, own)), Some((other_kind, other))) = (own.split_once('`'), other.split_once('`')) else {
+        return false;
+    };
+    // Go code makes an APIService for each version and subgroup from one template, of which one use is read.
+    let is_family = kind.starts_with("APIService")
+        && at.path().name().ends_with(".go")
+        && own.split_once('.').is_some_and(|(_, group)| {
+            other.ends_with(group) || other.split_once('.').is_some_and(|(_, other)| group.ends_with(other))
+        });
+    kind == other_kind && (is_family || may_be_same(plain_name(own), plain_name(other)))
+}
+
+/// A name that is wholly unknown would stand for any other, so it is left out. So are the rights of a workload's own
+/// account, which come and go with the workload.
 fn named(route: &Route, is_kind: fn(&str) -> bool) -> Vec<(String, Citation)> {
-    let named = route.objects_of(is_kind).filter_map(|node| {
+    let named = route.objects_of(is_kind).filter(|node| route.holder_of(node).is_none()).filter_map(|node| {
         let name = node.name().filter(|name| !(name.starts_with("{{") && name.ends_with("}}")))?;
         Some((format!("{} `{name}`", node.kind()?), node.at.clone()))
     });

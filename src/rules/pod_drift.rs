@@ -19,10 +19,9 @@ use crate::source::Citation;
 
 pub const NAME: &str = "pod-drift";
 
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 6] = [
     "livenessProbe",
     "readinessProbe",
-    "priorityClassName",
     "automountServiceAccountToken",
     "securityContext.allowPrivilegeEscalation",
     "securityContext.runAsNonRoot",

@@ -10,6 +10,7 @@ use itertools::{Itertools, iproduct};
 
 use super::Facts;
 use super::facts::drift::{Drift, Form, side_by_side};
+use super::facts::route::plain_name;
 use crate::answer::rbac::qualified;
 use crate::answer::{Finding, Severity};
 use crate::model::install::Rule;
@@ -19,7 +20,15 @@ pub const NAME: &str = "role-drift";
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let roles = side_by_side(&facts.routes, |route| {
         let roles = route.objects_of(|kind| kind.ends_with("Role"));
-        roles.filter_map(|role| Some((format!("{} `{}`", role.kind()?, role.name()?), (&role.at, Rule::all_of(role)))))
+        roles.filter_map(move |role| {
+            // Methods name a server's own role as they like.
+            let holder = route
+                .holder_of(role)
+                .map(|program| &program.binary.text)
+                .filter(|name| facts.checkout.component(name).is_ok());
+            let name = holder.map_or(format!("`{}`", plain_name(role.name()?)), |binary| format!("of {binary}"));
+            Some((format!("{} {name}", role.kind()?), (role, Rule::all_of(role))))
+        })
     });
     let mut found = Vec::new();
     for (name, roles) in roles.filter(|(name, roles)| roles.len() > 1 && !name.contains("{{")) {
@@ -29,12 +38,16 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         if rights.iter().any(|(group, resource, verb)| [group, resource, verb].iter().any(|word| word.contains("{{"))) {
             continue;
         }
-        let forms = roles.iter().map(|(route, (at, rules))| {
+        let name = match (name.ends_with('`'), roles[0].1.0) {
+            (true, role) => format!("the {} `{}`", role.kind().unwrap_or_default(), role.name().unwrap_or_default()),
+            _ => format!("the {name}"),
+        };
+        let forms = roles.iter().map(|(route, (role, rules))| {
             let granted = rights.iter().filter_map(|(group, resource, verb)| {
                 let rule = rules.iter().find(|rule| rule.matches(group, resource, verb, |_| false))?;
                 Some((format!("`{verb} {}`", qualified(group, resource)), rule.at.clone()))
             });
-            Form { route, at: (*at).clone(), traits: granted.collect() }
+            Form { route, at: role.at.clone(), traits: granted.collect() }
         });
         found.extend(
             Drift::among(&forms.collect_vec())

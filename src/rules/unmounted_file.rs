@@ -67,12 +67,12 @@ fn names_a_file(given: &Argument) -> bool {
 }
 
 fn fault(program: &Program, install: &Install, path: &str) -> Option<String> {
-    let (spec, pod) = (program.spec(), program.pod);
+    let (spec, pod, path) = (program.spec(), program.pod, path.replace("//", "/"));
     let is_known = |owner: &Node<Citation>, list, key| {
         owner.text(&[list]).is_none()
             && owner.items(&[list]).iter().all(|item| item.text(&[key]).is_some_and(|text| !has_placeholder(text)))
     };
-    let Some((mount, within)) = mount_of(path, spec) else {
+    let Some((mount, within)) = mount_of(&path, spec) else {
         return is_known(spec, "volumeMounts", "mountPath").then(|| "nothing is mounted there".to_owned());
     };
     let Some(volume) = volume_of(mount, pod) else {

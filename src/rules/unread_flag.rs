@@ -19,7 +19,7 @@ use crate::model::flag::{Flag, GATES};
 use crate::model::launch::is_validation;
 use crate::model::run::Run;
 use crate::program::library::is_logging;
-use crate::program::{Copied, StepKind, Use, UseKind};
+use crate::program::{Copied, SourceFile, Step, StepKind, Transfer, Use, UseKind};
 use crate::source::Citation;
 
 pub const NAME: &str = "unread-flag";
@@ -31,13 +31,14 @@ pub struct Flags {
     copies: Vec<Copy>,
 }
 
-/// A copy of a flag's value into a field, made in the command's own code.
+/// A copy of a flag's value into a field.
 struct Copy {
     flag: String,
     field: String,
     at: Citation,
-    /// Where the field is declared, if no code can be reading it.
-    unread: Option<Citation>,
+    declaration: Citation,
+    /// No code that the field's owner runs has its name.
+    is_dead_end: bool,
 }
 
 pub fn gather(run: &Run) -> Flags {
@@ -56,31 +57,47 @@ pub fn gather(run: &Run) -> Flags {
         .iter()
         .filter(has_effect)
         .filter(|found| !(is_process && is_validation(&run.graph, found.context)));
-    let used = uses.flat_map(|found| found.trail.inputs()).unique().filter_map(|input| input.flag());
-    let transfers = run
-        .record
-        .transfers
-        .iter()
-        .filter(|copy| copy.step.copied == Copied::Setting && run.component.holds(copy.step.site));
-    let copies = transfers.filter_map(|transfer| {
-        let StepKind::Field { owner, name } = transfer.step.kind else { return None };
-        let (declaration, selection) = (run.machine.names.declaration(owner)?, format!(".{name}"));
-        let files = || declaration.unit.package.files.iter().chain(run.reached().map(|symbol| symbol.unit.file));
-        // Only a controller's own run shows all the code that can reach its fields.
-        let is_controller = run.reconcilers.iter().any(|reconciler| reconciler.declaration == Some(declaration));
-        let is_unread = is_controller
-            && !files().any(|file| !run.component.holds(file.site(0)) && file.go.text().contains(&selection));
-        Some(Copy {
-            flag: transfer.trail.inputs().iter().find_map(|input| input.flag())?.to_owned(),
-            field: format!("{}.{name}", declaration.qualified_name()),
-            at: transfer.step.site.cite(),
-            unread: run.machine.names.field(owner, name).filter(|_| is_unread).map(|(site, _)| site.cite()),
-        })
-    });
+    let mut used: BTreeSet<_> = uses.flat_map(|found| found.trail.inputs()).filter_map(|input| input.flag()).collect();
+    let mut copies = Vec::new();
+    for Transfer { context, step, trail } in
+        run.record.transfers.iter().unique_by(|copy| (copy.step.site, copy.trail.inputs()))
+    {
+        let flags = trail.inputs().iter().filter_map(|input| input.flag());
+        let is_one = step.copied == Copied::Setting || trail.inputs().len() == 1;
+        if !is_one || is_process && is_validation(&run.graph, *context) {
+            continue;
+        }
+        let copy = flags.clone().next().and_then(|flag| Copy::of(run, step, flag));
+        // Whatever is handed on in another way, or may be read, may have an effect that was not followed.
+        let may_be_read = copy.as_ref().map_or(step.copied == Copied::Setting, |(_, may_be_read)| *may_be_read);
+        used.extend(flags.filter(|_| may_be_read));
+        copies.extend(copy.map(|(copy, _)| copy));
+    }
     Flags {
         bound: bound.map(|flag| (flag.name.to_owned(), flag.site().cite())).collect(),
-        used: used.map(str::to_owned).collect(),
-        copies: copies.collect(),
+        used: used.into_iter().map(str::to_owned).collect(),
+        copies,
+    }
+}
+
+impl Copy {
+    /// Also says whether code outside the command may read the field.
+    fn of<'a>(run: &Run<'_, 'a>, step: &Step<'a>, flag: &str) -> Option<(Self, bool)> {
+        let StepKind::Field { owner, name } = step.kind else { return None };
+        let (names, selection) = (&run.machine.names, format!(".{name}"));
+        let (owner, (declaration, _)) = (names.declaration(owner)?, names.field(owner, name)?);
+        let has_it = |file: &SourceFile| !run.component.holds(file.site(0)) && file.go.text().contains(&selection);
+        let may_be_read = owner.folder().contains("/apis/") || owner.unit.package.files.iter().any(has_it);
+        // Only a controller's own run shows all the code that can reach its fields.
+        let is_controller = run.reconcilers.iter().any(|reconciler| reconciler.declaration == Some(owner));
+        let copy = Self {
+            flag: flag.to_owned(),
+            field: format!("{}.{name}", owner.qualified_name()),
+            at: step.site.cite(),
+            declaration: declaration.cite(),
+            is_dead_end: is_controller && !may_be_read && !run.reached().any(|symbol| has_it(symbol.unit.file)),
+        };
+        Some((copy, may_be_read))
     }
 }
 
@@ -91,21 +108,31 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         for (flag, at) in all().flat_map(|flags| &flags.bound) {
             let copies = all().flat_map(|flags| &flags.copies).filter(|copy| copy.flag == *flag);
             if all().any(|flags| flags.used.contains(flag)) {
-                found.extend(copies.filter_map(|copy| {
+                found.extend(copies.filter(|copy| copy.is_dead_end).map(|copy| {
                     let message = format!(
                         "{component} copies `--{flag}` into `{}`, which nothing reads. Use the field or remove it",
                         copy.field
                     );
-                    Some(
-                        Finding::new(Severity::Note, NAME, copy.at.clone(), message)
-                            .related("the field", copy.unread.clone()?),
-                    )
+                    Finding::new(Severity::Note, NAME, copy.at.clone(), message)
+                        .related("the field", copy.declaration.clone())
                 }));
             } else {
                 let message = format!(
                     "{component} binds `--{flag}`, but no code uses its value. Use it, or mark it as deprecated"
                 );
-                let copies = copies.map(|copy| (format!("copied into `{}`", copy.field), copy.at.clone()));
+                let copies = copies.flat_map(|copy| {
+                    [
+                        (format!("copied into `{}`", copy.field), copy.at.clone()),
+                        (format!("`{}`", copy.field), copy.declaration.clone()),
+                    ]
+                });
+                let programs = facts
+                    .routes
+                    .iter()
+                    .flat_map(|route| &route.programs)
+                    .filter(|program| program.binary.text == *component);
+                let given = programs.flat_map(|program| program.arguments()).filter(|given| given.flag == flag);
+                let copies = copies.chain(given.map(|given| ("passed here".to_owned(), given.at.clone())));
                 found.push(Finding::new(Severity::Warning, NAME, at.clone(), message).related_all(copies));
             }
         }

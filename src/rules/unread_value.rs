@@ -8,6 +8,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::Facts;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
@@ -24,10 +26,19 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     for values in facts.installs.all.iter().filter_map(|install| install.values.as_ref()) {
         let mut unread = Vec::new();
         Reads::of(values).collect_unread(&values.offered, &mut Vec::new(), &mut unread);
-        // Helm renders the notes as a template too.
-        let notes = crate::source::RepoPath::within(values.offered.at.path().folder(), "templates/NOTES.txt");
-        let notes = notes.and_then(|path| facts.checkout.snapshot().read(&path)).unwrap_or_default();
-        unread.retain(|(path, _)| !notes.contains(&format!(".Values.{path}")));
+        let (snapshot, file) = (facts.checkout.snapshot(), values.offered.at.path());
+        // The notes and generated CRDs are templates too, but are not parsed.
+        let templates = snapshot.entries(&format!("{}/templates", file.folder())).into_iter().map(|entry| entry.path);
+        let unparsed = templates
+            .filter(|path| !unread.is_empty() && (path.name().ends_with(".txt") || path.name().contains("crd")));
+        let unparsed = unparsed.filter_map(|path| snapshot.read(&path)).collect_vec();
+        let text = snapshot.read(file).unwrap_or_default();
+        let is_anchor = |at: &Citation| {
+            at.line().and_then(|line| text.lines().nth(line as usize - 1)).is_some_and(|line| line.contains(": &"))
+        };
+        unread.retain(|(path, at)| {
+            !is_anchor(at) && !unparsed.iter().any(|text| text.contains(&format!(".Values.{path}")))
+        });
         let section = |path: &str| path.split('.').next().map(str::to_owned);
         for same in unread.chunk_by(|a, b| section(&a.0) == section(&b.0)) {
             let names = || same.iter().map(|(path, _)| format!("`{path}`"));

@@ -13,7 +13,7 @@ use super::Facts;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 use crate::model::run::Run;
-use crate::program::{Shape, UnsetRead};
+use crate::program::{At, Shape, UnsetRead};
 use crate::source::Citation;
 
 pub const NAME: &str = "unset-field";
@@ -38,20 +38,23 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Unset> {
         (!is_ready_at_zero).then_some(((literal, declaration, read.field), read.at))
     };
     let reads = run.record.unset_reads.iter().filter_map(unset).into_group_map();
-    let required = reads.into_iter().filter(|((.., field), reads)| {
-        let mut readers = reads.iter().filter_map(|at| run.record.symbol(at.context));
-        !readers.any(|reader| reader.decl.compares_with_zero(field))
+    let required = reads.into_iter().filter_map(|((literal, owner, field), reads)| {
+        let is_optional = reads
+            .iter()
+            .filter_map(|at| run.record.symbol(at.context))
+            .any(|reader| reader.decl.compares_with_zero(field));
+        // A type that serves both sync modes has fields that only one of them needs.
+        let is_for_one_mode =
+            |at: &At<'a>| run.graph.guards_of(at.context).any(|guard| guard.source.contains("SyncMode"));
+        let read = reads.iter().find(|at| !is_optional && !is_for_one_mode(at))?;
+        Some(Unset {
+            owner: owner.qualified_name(),
+            field: field.to_owned(),
+            literal: literal.cite(),
+            read: read.site.cite(),
+        })
     });
-    let describe = |((literal, owner, field), reads): (
-        (crate::program::Site, crate::program::Symbol, &str),
-        Vec<crate::program::At>,
-    )| Unset {
-        owner: owner.qualified_name(),
-        field: field.to_owned(),
-        literal: literal.cite(),
-        read: reads[0].site.cite(),
-    };
-    required.map(describe).collect()
+    required.collect()
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {

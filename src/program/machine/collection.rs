@@ -74,15 +74,20 @@ impl<'a> Machine<'a> {
         let entry = &*self.arena.alloc(Item { key: Some(self.arena.alloc(key)), value, site, is_sure });
         self.change_map(map, |this, items| {
             let is_replaced = |item: &&Item<'a>| item.key.is_some_and(|stored| this.equals(*stored, key) == Some(true));
-            match items.iter().position(is_replaced) {
+            // One statement keeps one entry for all the keys that are not known, so a map cannot grow with each run.
+            let is_open = |key: &Value| matches!(key.shape, Shape::Unknown | Shape::Foreign(_) | Shape::OneOf(_));
+            let is_twin = |item: &&Item<'a>| {
+                item.site == site
+                    && item.key.is_some_and(|stored| stored.is_same(key) || is_open(stored) && is_open(&key))
+            };
+            match items.iter().position(|item| if is_sure { is_replaced(item) } else { is_twin(item) }) {
                 Some(index) if is_sure => items[index] = entry,
-                _ if !is_sure
-                    && items.iter().any(|item| {
-                        item.site == site
-                            && item.value.is_same(value)
-                            && item.key.is_some_and(|stored| stored.is_same(key))
-                    }) => {}
-                _ => items.push(entry),
+                Some(index) if items[index].value.is_same(value) => {}
+                Some(index) => {
+                    items[index] =
+                        this.arena.alloc(Item { value: items[index].value.join(this.arena, value), ..*items[index] })
+                }
+                None => items.push(entry),
             }
         });
     }

@@ -56,6 +56,25 @@ impl<'i> Route<'i> {
         self.objects.iter().map(|(_, node)| *node).filter(move |node| node.kind().is_some_and(&is_kind))
     }
 
+    /// What runs under the account that a binding or its role is for, if that is a workload of this route.
+    pub fn holder_of(&self, object: &Node<Citation>) -> Option<&Program<'i>> {
+        let gives_it = |binding: &&Node<Citation>| {
+            std::ptr::eq(*binding, object)
+                || (binding.text(&["roleRef", "kind"]), binding.text(&["roleRef", "name"]))
+                    == (object.kind(), object.name())
+        };
+        let subjects = self
+            .objects_of(|kind| kind.ends_with("RoleBinding"))
+            .filter(gives_it)
+            .flat_map(|binding| binding.items(&["subjects"]));
+        let mut accounts = subjects
+            .filter(|subject| subject.kind() == Some("ServiceAccount"))
+            .filter_map(|subject| subject.text(&["name"]));
+        accounts.find_map(|account| {
+            self.programs.iter().find(|program| program.pod.text(&["serviceAccountName"]) == Some(account))
+        })
+    }
+
     /// The long-running programs, each as its first install has it.
     pub fn servers(&self) -> impl Iterator<Item = &Program<'i>> {
         let is_server = |program: &&Program| {
@@ -112,6 +131,11 @@ pub fn arguments(words: &[Word<Citation>]) -> impl Iterator<Item = Argument<'_>>
         let (flag, value) = given.split_once('=').unwrap_or((given, next.unwrap_or_default()));
         (!flag.is_empty() && !flag.contains("{{")).then_some(Argument { flag, value, at: &word.at })
     })
+}
+
+/// An object's name without the release's, which a chart puts in front.
+pub fn plain_name(name: &str) -> &str {
+    name.strip_prefix("karmada-").unwrap_or(name)
 }
 
 /// Whether two names are the same for some value of their placeholders.
