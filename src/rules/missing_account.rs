@@ -12,6 +12,7 @@ use super::Facts;
 use super::facts::route::{may_be_same, setting_of};
 use crate::answer::{Finding, Severity};
 use crate::manifest::pod_spec;
+use crate::model::install::Method;
 
 pub const NAME: &str = "missing-account";
 
@@ -19,6 +20,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for install in &facts.installs.all {
         let accounts = install.objects_of("ServiceAccount").filter_map(|account| account.node.name()).collect_vec();
+        // Go code may make several accounts from one literal, of which one is read.
+        if !accounts.is_empty() && !matches!(install.method, Method::Manifests(_) | Method::Helm(_)) {
+            continue;
+        }
         let used = install.objects().filter_map(|object| {
             let pod = pod_spec(&object.node)?;
             let name = pod

@@ -2,6 +2,7 @@
 
 mod bad_argument;
 mod container_port;
+mod crd_drift;
 mod deprecated_flag;
 mod duplicate_controller_name;
 mod facts;
@@ -68,6 +69,7 @@ pub const RULES: &[Rule] = rules![
     list_drift,
     pod_drift,
     unlisted_crd,
+    crd_drift,
     unconfigured_webhook,
     misdirected_webhook,
     webhook_drift,

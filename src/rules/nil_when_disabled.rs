@@ -1,4 +1,4 @@
-//! Something that is built only under a flag or gate is used where that need not hold, without a test for nil.
+//! Something that is built only under a boolean flag or a gate is used where that need not hold, without a test for nil.
 //!
 //! The process panics with the other setting. Taking a method value of a nil pointer fails only when it is called.
 //!
@@ -72,9 +72,7 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
     let settled: BTreeSet<_> =
         on_the_way.iter().flat_map(|guard| guard.trail.inputs()).copied().chain(required).collect();
     let is_open = |guard: &&Guard<'a>| {
-        guard.trail.has_inputs()
-            && !guard.source.contains("err")
-            && guard.trail.inputs().iter().all(|input| !settled.contains(input))
+        !guard.facts.is_empty() && guard.trail.inputs().iter().all(|input| !settled.contains(input))
     };
     let condition = building.into_iter().find(is_open)?;
     Some(Unguarded {

@@ -1,4 +1,4 @@
-//! A component's probe asks a port that its flags do not open to the kubelet.
+//! A component's probe asks a port that its flags do not open to the kubelet, or any probe asks the node's loopback.
 //!
 //! The pod is restarted over and over, or is never ready.
 //!
@@ -7,10 +7,25 @@
 //! Good: the same port, on an address other than loopback.
 
 use super::Facts;
-use crate::answer::Finding;
+use crate::answer::{Finding, Severity};
 
 pub const NAME: &str = "probe-port";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+    let mut found = facts.launched(NAME);
+    for route in &facts.routes {
+        for program in route.servers().filter(|program| program.pod.text(&["hostNetwork"]) != Some("true")) {
+            let probes = ["livenessProbe", "readinessProbe", "startupProbe"].into_iter();
+            let hosts = probes.filter_map(|probe| Some((probe, program.spec().get(&[probe, "httpGet", "host"])?)));
+            for (probe, host) in hosts {
+                let Some(address @ ("127.0.0.1" | "localhost" | "::1")) = host.as_str() else { continue };
+                let message = format!(
+                    "in {}, the {probe} of {} asks the host `{address}`, which is the node and not the pod. Leave `host` out",
+                    route.name, program.binary.text
+                );
+                found.push(Finding::new(Severity::Warning, NAME, host.at.clone(), message));
+            }
+        }
+    }
+    found
 }

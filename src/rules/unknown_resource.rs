@@ -34,7 +34,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     found
 }
 
-fn faults(facts: &Facts, rule: &Node<Citation>, owner: &str, severity: Severity) -> Vec<Finding> {
+pub fn faults(facts: &Facts, rule: &Node<Citation>, owner: &str, severity: Severity) -> Vec<Finding> {
     let groups = rule.items(&["apiGroups"]).iter().filter_map(Node::as_str).collect_vec();
     let defined = facts.crds().filter(|crd| groups.contains(&crd.group.as_str())).collect_vec();
     // What any other group has is not known.

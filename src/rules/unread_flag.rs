@@ -37,7 +37,7 @@ struct Copy {
     field: String,
     at: Citation,
     declaration: Citation,
-    /// No code that the field's owner runs has its name.
+    /// It is a controller's field, and that controller's package never selects it.
     is_dead_end: bool,
 }
 
@@ -88,14 +88,14 @@ impl Copy {
         let (owner, (declaration, _)) = (names.declaration(owner)?, names.field(owner, name)?);
         let has_it = |file: &SourceFile| !run.component.holds(file.site(0)) && file.go.text().contains(&selection);
         let may_be_read = owner.folder().contains("/apis/") || owner.unit.package.files.iter().any(has_it);
-        // Only a controller's own run shows all the code that can reach its fields.
-        let is_controller = run.reconcilers.iter().any(|reconciler| reconciler.declaration == Some(owner));
+        // The fields of plain options may be read in any package.
+        let is_controller = owner.methods().any(|method| matches!(method, "Reconcile" | "Start"));
         let copy = Self {
             flag: flag.to_owned(),
             field: format!("{}.{name}", owner.qualified_name()),
             at: step.site.cite(),
             declaration: declaration.cite(),
-            is_dead_end: is_controller && !may_be_read && !run.reached().any(|symbol| has_it(symbol.unit.file)),
+            is_dead_end: is_controller && !may_be_read,
         };
         Some((copy, may_be_read))
     }

@@ -9,8 +9,9 @@
 
 use itertools::Itertools;
 
-use super::Facts;
 use super::facts::drift::{Drift, Form, side_by_side};
+use super::facts::webhook::Hook;
+use super::{Facts, unknown_resource};
 use crate::answer::{Finding, Severity};
 use crate::manifest::Node;
 use crate::source::Citation;
@@ -18,8 +19,16 @@ use crate::source::Citation;
 pub const NAME: &str = "webhook-drift";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let paths =
-        side_by_side(&facts.routes, |route| route.hooks().into_iter().map(|hook| (hook.path.to_owned(), hook.entry)));
+    // An entry that names what does not exist is reported as such.
+    let is_sound = |hook: &Hook| {
+        hook.entry
+            .items(&["rules"])
+            .iter()
+            .all(|rule| unknown_resource::faults(facts, rule, "", Severity::Error).is_empty())
+    };
+    let paths = side_by_side(&facts.routes, |route| {
+        route.hooks().into_iter().filter(is_sound).map(|hook| (hook.path.to_owned(), hook.entry))
+    });
     let findings = paths.flat_map(|(path, entries)| {
         let forms =
             entries.into_iter().map(|(route, entry)| Form { route, at: entry.at.clone(), traits: traits(entry) });

@@ -1,10 +1,13 @@
 //! The real binary, run as users run it, on `fixtures/flotilla` and on edited copies of it.
 
 mod access;
+mod check;
+mod code_rules;
 mod controllers;
 mod deployments;
 mod flags;
 mod history;
+mod install_rules;
 mod maps;
 mod sources;
 mod support;

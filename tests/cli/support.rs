@@ -169,3 +169,19 @@ pub fn places(map: &Value, role: &str) -> Vec<String> {
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "expected {part:?} in:\n{text}");
 }
+
+impl Repo {
+    /// The message and the place of each finding of some rules of `check`.
+    pub fn findings(&self, rules: &str) -> Vec<String> {
+        rows(&self.json(&format!("check --select {rules}"))["findings"], &["message", "at"])
+    }
+
+    /// That the findings of `rules` are one for each of `expected`, which is a part of it.
+    #[track_caller]
+    pub fn assert_finds(&self, rules: &str, expected: &[&str]) -> &Self {
+        let found = self.findings(rules);
+        let is_found = |part: &&str| found.iter().any(|finding| finding.contains(part));
+        assert!(found.len() == expected.len() && expected.iter().all(is_found), "expected {expected:?} in {found:#?}");
+        self
+    }
+}

@@ -1,8 +1,10 @@
 //! The generated CRDs, which every method installs through one kustomization.
 
+use itertools::Itertools;
+
 use crate::manifest::lines::LineIndex;
 use crate::manifest::{Manifest, Node, Word, yaml};
-use crate::source::{Citation, RepoPath, Snapshot};
+use crate::source::{Citation, Entry, RepoPath, Snapshot};
 
 pub struct Crd {
     pub group: String,
@@ -63,4 +65,42 @@ impl Crd {
             at: scope.at.clone(),
         })
     }
+}
+
+/// One of the operator's generated CRDs, and a chart's copy of it.
+pub struct CrdCopy {
+    pub original: RepoPath,
+    pub copy: RepoPath,
+}
+
+impl CrdCopy {
+    pub fn all(snapshot: &Snapshot) -> Vec<Self> {
+        let charts = snapshot.entries("charts").into_iter().filter(|entry| entry.is_folder);
+        let folders = charts.flat_map(|chart| ["crds", "templates"].map(|inner| format!("{}/{inner}", chart.path)));
+        let files: Vec<_> = folders.flat_map(|folder| snapshot.entries(&folder)).collect();
+        let with_copy = |original: Entry| {
+            let copy = files.iter().find(|file| file.path.name().ends_with(original.path.name()))?.path.clone();
+            Some(Self { original: original.path, copy })
+        };
+        snapshot.entries("operator/config/crds").into_iter().filter_map(with_copy).collect()
+    }
+}
+
+/// The dotted path and the line of each field of a CRD's schema. It goes by indentation, which the generator keeps
+/// regular, because a schema can be a megabyte long and a chart's copy is a template.
+pub fn schema_fields(text: &str) -> Vec<(String, u32)> {
+    // Each open key, with its indentation and whether it names a field.
+    let (mut open, mut found) = (Vec::<(usize, &str, bool)>::new(), Vec::new());
+    for (line, number) in text.lines().zip(1..) {
+        let is_name = |key: &&str| key.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let Some(key) = line.strip_suffix(':').map(str::trim_start).filter(is_name) else { continue };
+        let indentation = line.len() - key.len();
+        open.truncate(open.partition_point(|(outer, ..)| *outer < indentation));
+        let is_field = matches!(open.last(), Some(&(outer, "properties", false)) if outer + 2 == indentation);
+        open.push((indentation, key, is_field));
+        if is_field {
+            found.push((open.iter().filter(|(.., is_field)| *is_field).map(|(_, key, _)| key).join("."), number));
+        }
+    }
+    found
 }

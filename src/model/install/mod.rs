@@ -20,7 +20,7 @@ use serde::{Serialize, Serializer};
 
 pub use certificate::Certificate;
 pub use chart::ChartValues;
-pub use crd::{Crd, CrdFolder};
+pub use crd::{Crd, CrdCopy, CrdFolder, schema_fields};
 pub use deployment::Deployment;
 pub use identity::{Access, Grant, Identity, Server, Who};
 pub use rule::Rule;

@@ -1,0 +1,46 @@
+//! A chart's copy of a CRD has other fields than the generated CRD of the same name in a `config/crds` folder.
+//!
+//! The API server drops the fields that its CRD lacks, so they have no effect for the users of that method.
+//!
+//! Bad: a field is added to the operator's API, and only `operator/config/crds` is generated again.
+//!
+//! Good: the chart's copy is renewed in the same change.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::Facts;
+use crate::answer::wording::some_of;
+use crate::answer::{Finding, Severity};
+use crate::model::install::{CrdCopy, schema_fields};
+
+pub const NAME: &str = "crd-drift";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let snapshot = facts.checkout.snapshot();
+    let mut found = Vec::new();
+    for CrdCopy { original, copy } in CrdCopy::all(snapshot) {
+        let Some((original_text, copy_text)) = snapshot.read(&original).zip(snapshot.read(&copy)) else { continue };
+        let sides = [(&original, schema_fields(&original_text)), (&copy, schema_fields(&copy_text))];
+        for ((having, fields), (lacking, others)) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+            let known: FxHashSet<_> = others.iter().map(|(field, _)| field.as_str()).collect();
+            let is_outermost = |field: &str| field.rsplit_once('.').is_none_or(|(parent, _)| known.contains(parent));
+            let missing =
+                fields.iter().filter(|(field, _)| !known.contains(field.as_str()) && is_outermost(field)).collect_vec();
+            let Some((_, line)) = missing.first() else { continue };
+            let names = some_of(missing.iter().map(|(field, _)| format!("`{field}`")), 8);
+            let message = format!(
+                "the CRD in {} lacks {names}, which the one in {} has. Generate both again",
+                lacking.folder(),
+                having.folder()
+            );
+            let faults = missing.iter().map(|(field, _)| format!("{} {field}", lacking.folder()));
+            found.push(
+                Finding::new(Severity::Warning, NAME, lacking.at(0), message)
+                    .related("the field", having.at(*line))
+                    .faults(faults),
+            );
+        }
+    }
+    found
+}

@@ -1,0 +1,235 @@
+//! The rules that read manifests and charts. Each test has a hit, and near misses that must stay quiet.
+
+use crate::support::{Repo, assert_has};
+
+const MANAGER: &str = "artifacts/deploy/karmada-controller-manager.yaml";
+const KUBE_MANAGER: &str = "artifacts/deploy/kube-controller-manager.yaml";
+const AGENT_CHART: &str = "charts/karmada/templates/karmada-agent.yaml";
+const VALUES: &str = "charts/karmada/values.yaml";
+const HOOKS: &str = "artifacts/deploy/hooks.yaml";
+const CHART_HOOKS: &str = "charts/karmada/templates/hooks.yaml";
+const KUSTOMIZATION: &str = "charts/karmada/_crds/kustomization.yaml";
+const WEBHOOK_RULES: &str = "unconfigured-webhook,misdirected-webhook,webhook-drift,unknown-resource";
+
+const SHIPS: &str = "\
+kind: CustomResourceDefinition
+spec:
+  group: fleet.karmada.io
+  names: {plural: ships}
+  scope: Cluster
+  versions:
+  - schema:
+      openAPIV3Schema:
+        properties:
+          spec:
+            properties:
+              port:
+                type: string
+";
+
+fn entry(path: &str) -> String {
+    format!(
+        "- rules: [{{operations: [CREATE, UPDATE], apiGroups: [fleet.karmada.io], resources: [ships], scope: Cluster}}]\n  \
+         clientConfig: {{url: 'https://inspector:443{path}'}}\n"
+    )
+}
+
+/// A copy with a CRD, and three served paths that two methods configure.
+fn with_webhooks() -> Repo {
+    let (repo, paths) = (Repo::copy(), ["/validate-hull", "/validate-crew", "/validate-flag"]);
+    let served =
+        paths.iter().chain(&["/convert"]).map(|path| format!("\tmgr.GetWebhookServer().Register({path:?}, nil)\n"));
+    let configuration = format!(
+        "kind: ValidatingWebhookConfiguration\nmetadata: {{name: checks}}\nwebhooks:\n{}",
+        paths.map(entry).concat()
+    );
+    repo.edit("cmd/controller-manager/app/command.go", "\tdesk := ", &(served.collect::<String>() + "\tdesk := "));
+    repo.write(HOOKS, &configuration).write(CHART_HOOKS, &configuration);
+    repo.write("charts/karmada/_crds/bases/fleet.karmada.io_ships.yaml", SHIPS);
+    repo.write(KUSTOMIZATION, "resources:\n- bases/fleet.karmada.io_ships.yaml\n");
+    repo
+}
+
+#[test]
+fn webhooks() {
+    with_webhooks().assert_finds(WEBHOOK_RULES, &[]);
+    for (old, new, expected) in [
+        (&*entry("/validate-crew"), "", &["`/validate-crew` is served, but not configured in the karmada chart,"][..]),
+        (
+            "/validate-crew",
+            "/validate-crews",
+            &["`/validate-crew` is served", "`/validate-crews` although nothing serves it"],
+        ),
+        ("inspector", "purser", &["calls `/validate-hull` at `purser:443`"]),
+        (
+            "Validating",
+            "Mutating",
+            &["`/validate-hull` from a Mutating", "`/validate-crew` from a", "`/validate-flag` from a"],
+        ),
+        ("CREATE, UPDATE", "CREATE", &["has `operations: UPDATE` in artifacts, but not in the karmada chart"]),
+        ("CREATE, UPDATE", "UPDATE, CREATE", &[]),
+        ("[ships]", "[ship]", &["names `ship`, which no CRD defines in `fleet.karmada.io`. Did you mean `ships`?"]),
+        ("scope: Cluster", "scope: Namespaced", &["gives `ships` the scope `Namespaced`"]),
+        ("scope: Cluster", "scope: '*'", &[]),
+    ] {
+        with_webhooks().edit(CHART_HOOKS, old, new).assert_finds(WEBHOOK_RULES, expected);
+    }
+}
+
+#[test]
+fn unlisted_crd() {
+    let repo = with_webhooks();
+    repo.assert_finds("unlisted-crd", &[]).edit(KUSTOMIZATION, "ships", "boats");
+    repo.assert_finds(
+        "unlisted-crd",
+        &["leaves out the CRD `ships.fleet.karmada.io`", "lists `fleet.karmada.io_boats.yaml`"],
+    );
+    repo.write(KUSTOMIZATION, "resources: [./bases/]").assert_finds("unlisted-crd", &[]);
+}
+
+#[test]
+fn crd_drift() {
+    let (repo, copy) = (Repo::copy(), "charts/karmada/templates/crd-fleet.karmada.io_ships.yaml");
+    repo.write("operator/config/crds/fleet.karmada.io_ships.yaml", SHIPS);
+    repo.write(copy, &format!("{{{{- if true }}}}\n{SHIPS}                description: other words\n{{{{- end }}}}\n"));
+    repo.assert_finds("crd-drift", &[]).edit(copy, "              port:\n", "");
+    repo.assert_finds("crd-drift", &["the CRD in charts/karmada/templates lacks `spec.port`"]);
+}
+
+#[test]
+fn roles() {
+    let repo = Repo::copy();
+    let has = |text: &str| repo.findings("object-drift").iter().any(|finding| finding.contains(text));
+    assert!(has("`flotilla-passenger` in the karmada chart, but not in artifacts,") && !has("aboard"));
+    let role = "kind: ClusterRole\nmetadata: {name: flotilla-passenger}\nrules:\n\
+        - {apiGroups: [freight.karmada.io], resources: [charters], verbs: [list, get]}\n\
+        - {apiGroups: [freight.karmada.io], resources: [voyages], verbs: [list, get]}\n";
+    repo.write("artifacts/deploy/role.yaml", role).assert_finds("role-drift", &[]);
+    assert!(has("`flotilla-passenger` in artifacts and the karmada chart, but not in the operator"));
+    repo.edit("artifacts/deploy/role.yaml", "[list, get]", "[get]").edit(AGENT_CHART, "verbs: ['*']", "verbs: [get]");
+    repo.assert_finds(
+        "role-drift",
+        &[
+            "grants `list charters.freight.karmada.io` in the karmada chart",
+            "the ClusterRole of karmada-agent grants `* *`",
+        ],
+    );
+}
+
+#[test]
+fn flags_lists_and_pods() {
+    let repo = Repo::copy();
+    let found = || repo.findings("flag-drift,list-drift,pod-drift").join("\n");
+    let before = found();
+    assert_has(&before, "agent is given `--hail-interval` in artifacts, but not in the karmada chart and karmadactl");
+    assert_has(&before, "karmadactl gives karmada-agent no port named `metrics`");
+    assert!(!before.contains("kube-controller-manager") && !before.contains("the karmada chart gives karmada-agent"));
+
+    repo.edit(
+        AGENT_CHART,
+        "          ports:",
+        "            {{- if .Values.tag }}\n            - --hail-interval=1s\n            {{- end }}\n          ports:",
+    );
+    repo.edit(KUBE_MANAGER, "namespace,garbagecollector", "garbagecollector,ttl,namespace");
+    let after = found();
+    assert_has(&after, "agent is given `--hail-interval` in artifacts, but not in karmadactl");
+    assert_has(&after, "`--controllers` of kube-controller-manager lists `ttl` in artifacts, but not in the operator");
+}
+
+#[test]
+fn chart_values() {
+    let (repo, rules) = (Repo::copy(), "unread-value,undefined-value");
+    repo.edit(VALUES, "registry:", "mirror: &mirror example.test\nglobal: {pull: Always}\nregistry:");
+    repo.edit(AGENT_CHART, "  selector:", "  paused: {{ .Values.controllerManager.extraArgs.paused }}\n  selector:");
+    repo.assert_finds(rules, &[]).edit(AGENT_CHART, "agent.shipName", "agent.shipname");
+    repo.assert_finds(
+        rules,
+        &[
+            "no template reads `agent.shipName`",
+            "reads `agent.shipname`, which values.yaml does not have. Did you mean `shipName`?",
+        ],
+    );
+}
+
+#[test]
+fn unmounted_file() {
+    for (argument, expected) in [
+        ("--ca-file=/etc/other/ca.crt", &["`--ca-file=/etc/other/ca.crt`, but nothing is mounted there"][..]),
+        ("--ca-file=/etc/flotilla/ca.crt", &["but the Secret `karmada-papers` has no such key"]),
+        ("--ca-file=/etc//flotilla/kubeconfig", &[]),
+        ("--log-file=/var/agent.log", &[]),
+    ] {
+        let repo = Repo::copy();
+        repo.edit(AGENT_CHART, "          ports:", &format!("            - {argument}\n          ports:"));
+        repo.assert_finds("unmounted-file", expected);
+    }
+    Repo::copy()
+        .edit(MANAGER, "- name: papers", "- name: paper")
+        .assert_finds("unmounted-file", &["the pod has no volume `papers`"]);
+}
+
+#[test]
+fn missing_account() {
+    let repo = Repo::copy();
+    repo.assert_finds("missing-account", &[]).edit(AGENT_CHART, "kind: ServiceAccount\n", "kind: ConfigMap\n");
+    repo.assert_finds(
+        "missing-account",
+        &["with `installMode=agent` runs pods as the ServiceAccount `karmada-aboard`"],
+    );
+}
+
+#[test]
+fn ports_of_other_programs() {
+    let (repo, rules) = (Repo::copy(), "container-port,probe-port");
+    let added = "            - --secure-port=7000\n          ports: [{containerPort: 7000}, {containerPort: 9000}]\n          volumeMounts:";
+    let service = "kind: Service\nmetadata: {name: s}\nspec:\n  selector: {app: kube-controller-manager}\n  ports: [{port: 443, targetPort: 7000}]\n";
+    repo.edit(KUBE_MANAGER, "          volumeMounts:", added).write("artifacts/deploy/service.yaml", service);
+    repo.assert_finds(rules, &[]).edit(KUBE_MANAGER, "Port: 7000", "Port: 7001").edit(
+        "artifacts/deploy/service.yaml",
+        "7000",
+        "7002",
+    );
+    repo.edit(MANAGER, "{path: /healthz", "{host: 127.0.0.1, path: /healthz");
+    repo.assert_finds(
+        rules,
+        &["port 7001 and 9000 for kube-controller-manager", "declares port 7002", "asks the host `127.0.0.1`"],
+    );
+}
+
+/// The unedited manifest is the near miss of each.
+#[test]
+fn what_a_component_makes_of_its_manifest() {
+    let flag = "--retire-after=30m";
+    let cases = [
+        ("deprecated-flag", flag, "--signal-lamps", "--signal-lamps is deprecated"),
+        ("unknown-gate", "AllAlpha", "FastLanes", "no feature gate `FastLanes`"),
+        ("unknown-controller", "*,beacon", "*,-beacons", "no controller `beacons`"),
+        ("bad-argument", flag, "--retire-after=30", "takes a value of type duration"),
+        ("rejected-value", flag, "--cargo-workers=0", "rejects the value of --cargo-workers"),
+        ("ineffective-entry", "*,beacon", "beacon,-beacon", "the first mention wins"),
+        ("nothing-enabled", "*,beacon", "-beacon", "enables no controller"),
+        ("probe-port", "port: 9440", "port: 9441", "asks port 9441"),
+        ("container-port", "Port: 9090", "Port: 9091", "declared as 9091"),
+        ("undeclared-variable", "name: POD_IP", "name: IP", "uses `$(POD_IP)`"),
+        ("replicas-without-election", flag, "--leader-elect=false", "2 replicas run with leader election off"),
+    ];
+    Repo::fixture().assert_finds(&cases.map(|(rule, ..)| rule).join(","), &[]);
+    for (rule, old, new, expected) in cases {
+        Repo::copy().edit(MANAGER, old, new).assert_finds(rule, &[expected]);
+    }
+}
+
+#[test]
+fn an_unknown_flag_is_one_finding_once_all_flags_are_known() {
+    let repo = Repo::copy();
+    for manifest in ["artifacts/deploy/karmada-scheduler.yaml", "charts/karmada/templates/karmada-scheduler.yaml"] {
+        repo.edit(manifest, "--kubeconfig", "--shore-kubeconfig");
+    }
+    // The library that runs the command may add flags, and is not in the tree.
+    repo.assert_finds("unknown-flag", &[]).edit("cmd/scheduler/main.go", "cli.Run(", "execute(");
+    let main =
+        repo.read("cmd/scheduler/main.go") + "\nfunc execute(cmd *cobra.Command) int { cmd.Execute(); return 0 }\n";
+    repo.write("cmd/scheduler/main.go", &main.replace("k8s.io/component-base/cli", "github.com/spf13/cobra"));
+    repo.assert_finds("unknown-flag", &["karmada-scheduler has no flag `--shore-kubeconfig`"]);
+    repo.assert_finds("stale-flag-docs", &["still has `--log-flush-frequency`"]);
+}
