@@ -1,5 +1,6 @@
 //! One module for each question: the model in, a report out. This layer knows nothing of formats or arguments.
 
+pub mod check;
 mod checkout;
 mod contract;
 pub mod controller_map;
@@ -24,10 +25,10 @@ pub mod rbac;
 pub mod resources;
 pub mod scheduler_map;
 pub mod search_map;
-mod survey;
+pub mod survey;
 mod test_rows;
 pub mod verify;
-mod wording;
+pub(crate) mod wording;
 
 use serde::Serialize;
 

@@ -126,6 +126,8 @@ pub enum Question {
         #[arg(long, value_name = "FILE")]
         log: Option<PathBuf>,
     },
+    /// Find where code, manifests and docs disagree
+    Check(super::check::Check),
 
     /// Map what a change to one thing touches
     #[command(subcommand)]
