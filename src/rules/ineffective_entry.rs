@@ -1,6 +1,6 @@
-//! An entry of `--controllers` in a manifest has no effect.
+//! An entry of `--controllers` or `--plugins` in a manifest has no effect.
 //!
-//! An earlier mention wins, or a gate keeps the controller from starting.
+//! Another mention wins, or a gate keeps the controller or plugin from starting.
 //!
 //! Bad: `--controllers=*,tariff` with its gate off.
 //!

@@ -31,6 +31,7 @@ mod unknown_controller;
 mod unknown_disabled_controller;
 mod unknown_flag;
 mod unknown_gate;
+mod unknown_plugin;
 mod unknown_resource;
 mod unlisted_crd;
 mod unmounted_file;
@@ -78,6 +79,7 @@ pub const RULES: &[Rule] = rules![
     deprecated_flag,
     unknown_gate,
     unknown_controller,
+    unknown_plugin,
     unknown_disabled_controller,
     bad_argument,
     rejected_value,

@@ -48,16 +48,6 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
     {
         return None;
     }
-    // What is handed on only after a test is not nil where it ends up.
-    let hands_it_on = |call: &&Call<'a>| {
-        call.args.iter().flat_map(|arg| arg.alternatives(run.machine.arena)).any(|arg| arg.is_same(made))
-    };
-    let mut handovers = run.record.calls.iter().chain(&run.startup.calls).filter(hands_it_on);
-    if !run.component.holds(found.at.site)
-        && handovers.any(|call| Guard::chain(call.context.guards).any(|guard| guard.source.contains("nil")))
-    {
-        return None;
-    }
     let declaration = run.machine.names.declaration(made.ty);
     let method = declaration
         .zip(found.member)
@@ -75,6 +65,16 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
         !guard.facts.is_empty() && guard.trail.inputs().iter().all(|input| !settled.contains(input))
     };
     let condition = building.into_iter().find(is_open)?;
+    // What is handed on only after a test is not nil where it ends up.
+    let hands_it_on = |call: &&Call<'a>| {
+        call.args.iter().flat_map(|arg| arg.alternatives(run.machine.arena)).any(|arg| arg.is_same(made))
+    };
+    let mut handovers = run.record.calls.iter().chain(&run.startup.calls).filter(hands_it_on);
+    if !run.component.holds(found.at.site)
+        && handovers.any(|call| Guard::chain(call.context.guards).any(|guard| guard.source.contains("nil")))
+    {
+        return None;
+    }
     Some(Unguarded {
         what: user.unit.file.go.source(found.operand.span).to_owned(),
         inputs: condition.trail.inputs().iter().map(|input| format!("`{input}`")).collect(),

@@ -1,4 +1,4 @@
-//! A manifest's `--controllers` turns every controller off.
+//! A manifest's `--controllers` or `--plugins` turns everything off.
 //!
 //! The process runs, and does nothing.
 //!

@@ -71,10 +71,11 @@ fn faults(mut command: Command, docs: &FlagDocs, controllers: &[&str]) -> Vec<(S
             matches!(gate.stage, Some("Alpha" | "Beta")) && docs.line_that_lists(name, gate.name).is_none()
         });
         found.extend(unlisted.map(|gate| (format!("lacks the gate `{}`", gate.name), gate.site.cite())));
-        let usage = flag.entry.usage.as_str().unwrap_or_default();
-        let listed =
-            controllers.iter().filter(|_| controllers.len() > 1 && controllers.iter().all(|name| usage.contains(name)));
-        let unlisted = listed.filter(|controller| docs.line_that_lists(name, controller).is_none());
+        // The flag that chooses among the controllers is the one whose help names most of them.
+        let unlisted =
+            controllers.iter().filter(|controller| docs.line_that_lists(name, controller).is_none()).collect_vec();
+        let is_their_list = controllers.len() > 2 && unlisted.len() * 2 < controllers.len();
+        let unlisted = unlisted.iter().filter(|_| is_their_list);
         found.extend(unlisted.map(|controller| (format!("lacks the controller `{controller}`"), at.clone())));
     }
     found

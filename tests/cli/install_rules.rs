@@ -233,3 +233,14 @@ fn an_unknown_flag_is_one_finding_once_all_flags_are_known() {
     repo.assert_finds("unknown-flag", &["karmada-scheduler has no flag `--shore-kubeconfig`"]);
     repo.assert_finds("stale-flag-docs", &["still has `--log-flush-frequency`"]);
 }
+
+#[test]
+fn unknown_plugin() {
+    let repo = Repo::copy();
+    repo.assert_finds("unknown-plugin", &[]).edit(
+        "charts/karmada/templates/karmada-scheduler.yaml",
+        "-SpareTonnage",
+        "-Tonnage",
+    );
+    repo.assert_finds("unknown-plugin", &["has no plugin `Tonnage`"]);
+}

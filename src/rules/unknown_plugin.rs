@@ -1,0 +1,16 @@
+//! A manifest names a scheduler plugin that the binary does not register.
+//!
+//! The name is ignored without a word, so the plugin that was meant keeps its default.
+//!
+//! Bad: `--plugins=*,-Tonnage`.
+//!
+//! Good: a plugin that `karmap plugins` lists.
+
+use super::Facts;
+use crate::answer::Finding;
+
+pub const NAME: &str = "unknown-plugin";
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.launched(NAME)
+}
