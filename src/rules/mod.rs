@@ -14,6 +14,7 @@ mod misdirected_webhook;
 mod missing_account;
 mod missing_index;
 mod missing_permission;
+mod missing_secret;
 mod nil_when_disabled;
 mod nothing_enabled;
 mod object_drift;
@@ -94,6 +95,7 @@ pub const RULES: &[Rule] = rules![
     undefined_value,
     unmounted_file,
     missing_account,
+    missing_secret,
     probe_port,
     container_port,
     undeclared_variable,

@@ -244,3 +244,14 @@ fn unknown_plugin() {
     );
     repo.assert_finds("unknown-plugin", &["has no plugin `Tonnage`"]);
 }
+
+#[test]
+fn missing_secret() {
+    let (repo, helpers) = (Repo::copy(), "charts/karmada/templates/_helpers.tpl");
+    // Only the agent's mode makes the Secret that all pods mount.
+    assert_eq!(repo.json("check --select missing-secret")["findings"][0]["severity"], "note");
+    repo.edit(helpers, "{{ .Release.Name }}-papers", "papers");
+    assert_eq!(repo.json("check --select missing-secret")["findings"][0]["severity"], "warning");
+    repo.edit(helpers, "secretName: papers", "secretName: {{ .Values.agent.shipName }}")
+        .assert_finds("missing-secret", &[]);
+}
