@@ -5,13 +5,14 @@ use std::fmt::Display;
 use super::{Finding, Severity};
 use crate::source::Citation;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Document {
     pub blocks: Vec<Block>,
     /// It is one file, to be saved as it is printed. All else is then a comment in it.
     pub is_file: bool,
 }
 
+#[derive(Clone)]
 pub enum Block {
     Title(String),
     Heading(String),
@@ -30,6 +31,11 @@ pub enum Block {
     Code {
         language: &'static str,
         lines: Vec<String>,
+    },
+    /// Detail that a reader opens on demand, where the format allows it.
+    Fold {
+        summary: String,
+        blocks: Vec<Block>,
     },
     Footer(String),
 }
@@ -66,6 +72,15 @@ impl Document {
 
     pub fn footer(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Footer(text.into()));
+    }
+
+    /// Left out when `describe` adds nothing.
+    pub fn fold(&mut self, summary: impl Into<String>, describe: impl FnOnce(&mut Self)) {
+        let mut inner = Self::default();
+        describe(&mut inner);
+        if !inner.blocks.is_empty() {
+            self.blocks.push(Block::Fold { summary: summary.into(), blocks: inner.blocks });
+        }
     }
 
     /// Left out when it has no rows. So is a column that is empty in every row.

@@ -2,11 +2,15 @@
 
 use itertools::Itertools;
 
-use super::printable;
+use super::{escape_html, printable};
 use crate::answer::document::{Block, Cell, Document};
 
 pub fn render(document: &Document) -> String {
-    document.blocks.iter().map(block).filter(|text| !text.is_empty()).join("\n\n") + "\n"
+    blocks(&document.blocks) + "\n"
+}
+
+fn blocks(blocks: &[Block]) -> String {
+    blocks.iter().map(block).filter(|text| !text.is_empty()).join("\n\n")
 }
 
 fn block(block: &Block) -> String {
@@ -14,6 +18,11 @@ fn block(block: &Block) -> String {
         Block::Title(text) => format!("## {}", prose(text)),
         Block::Heading(text) => format!("### {}", prose(text)),
         Block::Text(text) | Block::Footer(text) => prose(text),
+        Block::Fold { summary, blocks: inner } => {
+            // A summary is HTML, in which Markdown's code spans do not work.
+            let summary = spans(summary, |text| format!("<code>{}</code>", escape_html(text)));
+            format!("<details>\n<summary>{summary}</summary>\n\n{}\n\n</details>", blocks(inner))
+        }
         Block::Code { language, lines } => {
             let text = lines.iter().map(|line| printable(line)).join("\n");
             let fence = "`".repeat(3.max(longest_run_of_backticks(&text) + 1));
@@ -39,8 +48,12 @@ fn cell(cell: &Cell) -> String {
     }
 }
 
-/// What stands between backticks is code, and so is any other word that Markdown or GitHub might act on.
 pub fn prose(text: &str) -> String {
+    spans(text, code)
+}
+
+/// What stands between backticks is code, and so is any other word that Markdown or GitHub might act on.
+fn spans(text: &str, code: fn(&str) -> String) -> String {
     let text = printable(text);
     let mut pieces: Vec<(bool, &str)> = Vec::new();
     for (index, part) in text.trim().split('`').enumerate() {
@@ -79,6 +92,17 @@ mod tests {
     fn markup_and_mentions_become_code() {
         assert_eq!(prose("ask @someone about #12, see `a_b`."), "ask `@someone` about `#12,` see `a_b`.");
         assert_eq!(prose("[x](y.go) <b>\n# no"), "`[x](y.go)` `<b>` `#` no");
+    }
+
+    #[test]
+    fn a_fold_is_a_details_element_with_an_inert_summary() {
+        let mut document = Document::default();
+        document.fold("nothing", |_| ());
+        document.fold("2 of `a` </summary>", |document| document.list(["x", "y"]));
+        assert_eq!(
+            render(&document),
+            "<details>\n<summary>2 of <code>a</code> <code>&lt;/summary&gt;</code></summary>\n\n- x\n- y\n\n</details>\n"
+        );
     }
 
     #[test]

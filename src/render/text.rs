@@ -15,11 +15,16 @@ const DIM: Style = PLAIN.dimmed();
 const COLUMN_LIMIT: usize = 84;
 
 pub fn render(document: &Document) -> String {
+    lines(&document.blocks, document.is_file).join("\n") + "\n"
+}
+
+fn lines(blocks: &[Block], is_file: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for block in &document.blocks {
+    for block in blocks {
         let starts_a_finding = matches!(block, Block::Table { rows, .. } if matches!(rows[0][0], Cell::Severity(_)));
         if !lines.is_empty()
-            && (starts_a_finding || matches!(block, Block::Title(_) | Block::Heading(_) | Block::Footer(_)))
+            && (starts_a_finding
+                || matches!(block, Block::Title(_) | Block::Heading(_) | Block::Fold { .. } | Block::Footer(_)))
         {
             lines.push(String::new());
         }
@@ -28,6 +33,10 @@ pub fn render(document: &Document) -> String {
             Block::Records { header, rows } => lines.extend(rows.iter().flat_map(|row| record(header, row))),
             Block::Title(text) => lines.push(styled(&prose(text), BOLD.underline())),
             Block::Heading(text) => lines.push(styled(&prose(text), BOLD)),
+            Block::Fold { summary, blocks } => {
+                lines.push(styled(&prose(summary), BOLD));
+                lines.extend(self::lines(blocks, false));
+            }
             Block::Text(text) => lines.push(prose(text)),
             Block::Footer(text) => lines.push(styled(&prose(text), DIM)),
             Block::Code { language: "sh", lines: code } => {
@@ -38,11 +47,11 @@ pub fn render(document: &Document) -> String {
                 lines.extend(table(header, rows, if starts_a_finding { "" } else { "  " }))
             }
         }
-        if document.is_file && !matches!(block, Block::Code { .. }) {
+        if is_file && !matches!(block, Block::Code { .. }) {
             lines[before..].iter_mut().for_each(|line| line.insert_str(0, "# "));
         }
     }
-    lines.join("\n") + "\n"
+    lines
 }
 
 fn prose(text: &str) -> String {
