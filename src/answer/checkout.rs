@@ -12,8 +12,8 @@ use super::{Answer, Error};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::{Component, is_checkout};
 use crate::model::install::Installs;
-use crate::program::Program;
-use crate::source::{Repository, Snapshot, SourceError, Unresolved};
+use crate::program::{FileCache, Program};
+use crate::source::{RepoPath, Repository, Snapshot, SourceError, Unresolved};
 
 /// Where to read: a folder inside a checkout, and a revision or else the work tree.
 #[derive(Clone)]
@@ -26,7 +26,7 @@ pub struct Checkout<'c> {
     pub target: &'c Target,
     pub program: &'c Program<'c>,
     pub components: Vec<Component>,
-    installs: OnceLock<Installs>,
+    installs: &'c OnceLock<Installs>,
     unresolved: Mutex<BTreeSet<Unresolved>>,
 }
 
@@ -39,23 +39,45 @@ impl Target {
         Repository::discover(&Snapshot::folder_at(&self.folder)?)
     }
 
-    /// The commit at which this branched off from `base`, or `base` itself where history does not tell.
-    pub fn fork_point(&self, base: &str) -> Result<String, SourceError> {
+    /// The commit that a change is measured from. A branch moves on, so for one that is where the change left it.
+    pub fn fork_point(&self, name: &str) -> Result<String, SourceError> {
         let repository = self.repository()?;
         let (base, head) =
-            (repository.resolve(base)?.0, repository.resolve(self.revision.as_deref().unwrap_or("HEAD"))?.0);
-        Ok(repository.merge_base(&base, &head).unwrap_or_else(|| base.as_str().to_owned()))
+            (repository.resolve(name)?.0, repository.resolve(self.revision.as_deref().unwrap_or("HEAD"))?.0);
+        if !repository.is_branch(name) {
+            return Ok(base.as_str().to_owned());
+        }
+        repository.merge_base(&base, &head).ok_or_else(|| SourceError::NoMergeBase(name.escape_debug().to_string()))
+    }
+
+    /// The place in the checkout of a path that is absolute, or relative to the folder.
+    pub fn repo_path(&self, typed: &str) -> Option<RepoPath> {
+        let path = Snapshot::folder_at(&self.folder).ok()?.join(typed).canonicalize().ok()?;
+        Snapshot::open(&self.folder, None, is_checkout).ok()?.repo_path(&path)
+    }
+
+    pub fn open(&self) -> Result<Snapshot, SourceError> {
+        Snapshot::open(&self.folder, self.revision.as_deref(), is_checkout)
     }
 
     pub fn ask<R>(&self, question: impl FnOnce(&Checkout) -> Result<R, Error>) -> Result<Answer<R>, Error> {
-        let snapshot = Snapshot::open(&self.folder, self.revision.as_deref(), is_checkout)?;
-        let program = Program::new(&snapshot);
+        self.answer(&self.open()?, None, question)
+    }
+
+    /// Snapshots that are read with the same `files` parse what they have in common once.
+    pub fn answer<R>(
+        &self,
+        snapshot: &Snapshot,
+        files: Option<&FileCache>,
+        question: impl FnOnce(&Checkout) -> Result<R, Error>,
+    ) -> Result<Answer<R>, Error> {
+        let (program, installs) =
+            (files.map_or_else(|| Program::new(snapshot), |files| Program::sharing(snapshot, files)), OnceLock::new());
         let checkout = Checkout {
             target: self,
             program: &program,
-            components: Component::all(&snapshot),
-
-            installs: OnceLock::new(),
+            components: Component::all(snapshot),
+            installs: &installs,
             unresolved: Mutex::default(),
         };
         let report = question(&checkout).map_err(|error| error.or_syntax(&program))?;
@@ -75,6 +97,11 @@ impl Checkout<'_> {
     /// tasks, and one of those must not wait for it too.
     pub fn installs(&self) -> &Installs {
         self.installs.get_or_init(|| Installs::read(self.program))
+    }
+
+    /// For work whose gaps do not bear on the answer.
+    pub fn quietly<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
+        work(&Self { components: self.components.clone(), unresolved: Mutex::default(), ..*self })
     }
 
     /// Lists what bears on the answer and could not be determined.

@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 
 use super::map::{Map, Maps, Reach, Role, Rows};
 use super::survey::{Part, Survey, by_component};
-use super::test_rows::Subject;
 use super::wording::{excerpt, when};
 use super::{Checkout, Error, flags};
 use crate::model::command::LibraryFlags;
@@ -20,7 +19,7 @@ use crate::model::launch::is_validation;
 use crate::model::manager::Scope;
 use crate::model::run::Run;
 use crate::program::library::is_logging;
-use crate::program::{At, Copied, Input, Step, StepKind, Use, UseKind};
+use crate::program::{At, Copied, Input, Step, StepKind, Subject, Use, UseKind};
 
 /// What one part of a component does with the flag.
 #[derive(Default)]

@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::map::{Map, Maps, Reach, Role, Rows};
 use super::survey::{Part, Survey, by_component};
-use super::test_rows::Subject;
 use super::wording::{some_of, when};
 use super::{Checkout, Error};
 use crate::model::command::Command;
@@ -15,7 +14,7 @@ use crate::model::controller::Start;
 use crate::model::docs::FlagDocs;
 use crate::model::gate::{Gate, GateSet};
 use crate::model::run::Run;
-use crate::program::{At, Context, Fact, Guard, Input, Resolver, StepKind, UseKind};
+use crate::program::{At, Context, Fact, Guard, Input, Resolver, StepKind, Subject, UseKind};
 use crate::source::Citation;
 
 /// `featuregate` names it.

@@ -183,21 +183,15 @@ impl Reader<'_> {
             if !earlier.get(&component.name).is_some_and(|(_, footprint)| footprint.is_same_in(&snapshot)) {
                 let program = Program::sharing(&snapshot, &self.files);
                 let inventory = self.inventory(&program, component).unwrap_or_else(|why| {
-                    self.note(release, &why);
+                    self.checkout.note([why.elsewhere(release)]);
                     Inventory::new()
                 });
                 earlier.insert(component.name.clone(), (Arc::new(inventory), program.footprint()));
             }
             found.insert(component.name.clone(), earlier[&component.name].0.clone());
         }
-        snapshot.finish().1.iter().for_each(|why| self.note(release, why));
+        self.checkout.note(snapshot.finish().1.iter().map(|why| why.elsewhere(release)));
         found
-    }
-
-    /// The place is in another revision, so the module's own file stands for it.
-    fn note(&self, release: &Release, why: &Unresolved) {
-        let module = crate::source::RepoPath::new("go.mod").map(|path| path.at(0));
-        self.checkout.note(module.map(|at| Unresolved::new(at, format!("in {release}, at {}: {}", why.at, why.what))));
     }
 
     fn inventory(&self, program: &Program, component: &Component) -> Result<Inventory, Unresolved> {

@@ -17,6 +17,7 @@ pub mod flags;
 pub mod gate_map;
 pub mod gates;
 pub mod history;
+pub mod impact;
 mod install_rows;
 pub mod locate;
 pub mod map;

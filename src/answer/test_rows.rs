@@ -6,7 +6,7 @@ use super::map::{Role, Rows};
 use super::wording::{count, excerpt, some_of};
 use crate::model::e2e::Spec;
 use crate::model::unit_test::tests_mentioning;
-use crate::program::{Program, Resolver, Site, Symbol};
+use crate::program::{Program, Resolver, Subject, Symbol};
 use crate::source::Citation;
 
 /// A command that runs these tests of a package.
@@ -15,9 +15,9 @@ pub fn go_test(folder: &str, names: &[&str]) -> String {
     shell_line(["go", "test", &package, "-run", &pattern])
 }
 
-/// One command for each suite, which runs the blocks at `sites`.
-pub fn ginkgo_commands<'a>(sites: impl IntoIterator<Item = Site<'a>>) -> Vec<String> {
-    let places = sites.into_iter().map(Site::cite).sorted().dedup().collect_vec();
+/// One command for each suite, which runs the blocks at `places`.
+pub fn ginkgo_commands(places: impl IntoIterator<Item = Citation>) -> Vec<String> {
+    let places = places.into_iter().sorted().dedup().collect_vec();
     // Ginkgo matches the pattern anywhere in a spec's absolute path.
     let filter = |file: &[Citation]| {
         format!("--focus-file=/{}:{}", file[0].path().name(), file.iter().filter_map(Citation::line).join(","))
@@ -36,25 +36,6 @@ pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let quoted =
         |word: &str| if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) };
     words.into_iter().map(|word| quoted(word.as_ref())).join(" ")
-}
-
-/// A declaration, named so that it can pass from one thread to another.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Subject {
-    folder: String,
-    receiver: String,
-    name: String,
-}
-
-impl Subject {
-    pub fn of(symbol: Symbol) -> Self {
-        let receiver = symbol.decl.receiver().map(|receiver| receiver.type_name.to_string()).unwrap_or_default();
-        Self { folder: symbol.folder().to_owned(), receiver, name: symbol.name().to_owned() }
-    }
-
-    pub fn find<'a>(&'a self, names: &Resolver<'a>) -> Option<Symbol<'a>> {
-        names.in_package(names.program.package(&self.folder), &self.receiver, &self.name)
-    }
 }
 
 impl Rows {
@@ -109,7 +90,7 @@ impl Rows {
         if !self.has(Role::E2eTest) {
             self.notes.push("No end-to-end spec could be linked to it.".to_owned());
         }
-        self.commands.extend(ginkgo_commands(using.iter().chain(named).map(|spec| spec.site)));
+        self.commands.extend(ginkgo_commands(using.iter().chain(named).map(|spec| spec.site.cite())));
     }
 }
 

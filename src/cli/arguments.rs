@@ -129,6 +129,22 @@ pub enum Question {
     /// Find where code, manifests and docs disagree
     Check(super::check::Check),
 
+    /// Show what a change affects, and which tests to run
+    #[command(
+        after_help = "Examples:\n  karmap impact\n  karmap impact --base HEAD~1 --format markdown\n  karmap impact --diff fix.patch\n  karmap impact pkg/util/worker.go:115"
+    )]
+    Impact {
+        /// Places that you plan to change. Without any, the change is all since the default branch
+        #[arg(value_name = "PATH[:LINE]", conflicts_with_all = ["base", "diff"])]
+        places: Vec<String>,
+        /// The change since this tag or commit, or since it left this branch
+        #[arg(long, value_name = "REV", conflicts_with = "diff")]
+        base: Option<String>,
+        /// A patch, which the tree may or may not have had applied; - for standard input
+        #[arg(long, value_name = "FILE")]
+        diff: Option<PathBuf>,
+    },
+
     /// Map what a change to one thing touches
     #[command(subcommand)]
     Trace(Trace),

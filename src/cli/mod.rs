@@ -95,6 +95,12 @@ fn ask(arguments: &Arguments) -> Result<Output, Error> {
         Question::Trace(Trace::Scheduler { plugin, scope }) => {
             print(format, target.ask(|checkout| answer::scheduler_map::answer(checkout, plugin.as_deref(), scope.all)))
         }
+        Question::Impact { places, base, diff } => {
+            use answer::impact::Request;
+            let planned = (!places.is_empty()).then(|| Request::Planned(places.clone()));
+            let request = read(diff)?.map(Request::Patch).or(base.clone().map(Request::Since)).or(planned);
+            print(format, answer::impact::answer(&target, &request.unwrap_or(Request::Branch)))
+        }
         Question::Verify(given) => {
             let request = answer::verify::Request {
                 component: given.only.name().map(str::to_owned),

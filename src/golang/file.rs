@@ -3,13 +3,32 @@
 use std::sync::OnceLock;
 
 use super::lower::{Lowered, lower};
-use super::outline::{Declares, Part, outline, strings};
+use super::outline::{Declares, Part, outline};
 use super::syntax::{Decl, Import, Span};
+use super::token::{strings, tokens};
 
 pub struct GoFile {
     text: String,
     parts: Box<[(Part, OnceLock<Lowered>)]>,
     is_balanced: bool,
+}
+
+/// A top-level declaration, or a group of them in brackets.
+#[derive(Clone, Copy)]
+pub struct Outlined<'f> {
+    pub declares: Declares,
+    pub line: u32,
+    pub text: &'f str,
+    /// The name of a method's receiver type; otherwise empty.
+    pub receiver: &'f str,
+    file: &'f str,
+    names: &'f [std::ops::Range<usize>],
+}
+
+impl<'f> Outlined<'f> {
+    pub fn names(self) -> impl Iterator<Item = &'f str> {
+        self.names.iter().map(move |name| &self.file[name.clone()])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,12 +108,32 @@ impl GoFile {
 
     /// Each string literal with its offset, found without parsing.
     pub fn strings(&self) -> impl Iterator<Item = (usize, String)> {
-        strings(&self.text)
+        strings(&self.text).map(|(range, value)| (range.start, value))
     }
 
-    /// The same as those of [`Self::imports`], without parsing.
-    pub fn import_paths(&self) -> impl Iterator<Item = String> {
-        self.import_text().flat_map(strings).map(|(_, path)| path)
+    /// The alias and path of each of [`Self::imports`], without parsing.
+    pub fn import_names(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
+        self.import_text().flat_map(|text| {
+            let literals = tokens(text).filter(|(_, token)| token.len() > 2 && matches!(token[0], b'"' | b'`'));
+            literals.filter_map(|(start, token)| {
+                let before = text[..start].rsplit(['\n', '(', ';']).next()?.split_whitespace().next_back();
+                Some((before.filter(|word| *word != "import"), text.get(start + 1..start + token.len() - 1)?))
+            })
+        })
+    }
+
+    /// The top-level declarations, without parsing.
+    pub fn outline(&self) -> impl Iterator<Item = Outlined<'_>> {
+        let declaring =
+            self.parts.iter().filter(|(part, _)| !matches!(part.declares, Declares::Package | Declares::Imports));
+        declaring.map(|(part, _)| Outlined {
+            declares: part.declares,
+            line: part.line,
+            text: &self.text[part.bytes.clone()],
+            receiver: &self.text[part.receiver.clone()],
+            file: &self.text,
+            names: &part.names,
+        })
     }
 
     pub fn decls(&self) -> impl Iterator<Item = &Decl> {

@@ -10,10 +10,12 @@ mod lower;
 mod outline;
 mod parse;
 mod syntax;
+mod token;
 mod walk;
 
 pub use constraint::is_built;
-pub use file::{GoFile, SyntaxError};
+pub use file::{GoFile, Outlined, SyntaxError};
 pub use literal::format_fragments;
 pub use outline::Declares;
 pub use syntax::*;
+pub use token::{Mention, mentions, tokens};

@@ -61,16 +61,16 @@ fn keyword(word: &[u8]) -> Option<Declares> {
     })
 }
 
-fn is_word(byte: u8) -> bool {
+pub(super) fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 
-fn word_end(bytes: &[u8], start: usize) -> usize {
+pub(super) fn word_end(bytes: &[u8], start: usize) -> usize {
     start + bytes[start..].iter().take_while(|&&byte| is_word(byte)).count()
 }
 
 /// Where the comment that starts at `at` ends. One that is never closed ends past the text.
-fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
+pub(super) fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes.get(at..at + 2)? {
         b"//" => Some(memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |length| at + length)),
         b"/*" => Some(memmem::find(&bytes[at + 2..], b"*/").map_or(bytes.len() + 1, |length| at + length + 4)),
@@ -79,7 +79,7 @@ fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
 }
 
 /// Where the string or rune that starts at `at` ends. One that is never closed ends past the text.
-fn literal_end(bytes: &[u8], at: usize) -> usize {
+pub(super) fn literal_end(bytes: &[u8], at: usize) -> usize {
     let quote = bytes[at];
     let mut next = at + 1;
     while let Some(length) = bytes.get(next..).and_then(|rest| memchr::memchr2(quote, b'\\', rest)) {
@@ -90,22 +90,6 @@ fn literal_end(bytes: &[u8], at: usize) -> usize {
         }
     }
     bytes.len() + 1
-}
-
-/// Each string literal's offset and value.
-pub fn strings(text: &str) -> impl Iterator<Item = (usize, String)> {
-    let (bytes, mut next) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        loop {
-            let at = next + bytes.get(next..)?.iter().position(|byte| b"\"`'/".contains(byte))?;
-            next = if bytes[at] == b'/' { comment_end(bytes, at).unwrap_or(at + 1) } else { literal_end(bytes, at) };
-            if let Some(value) =
-                text.get(at..next).filter(|_| b"\"`".contains(&bytes[at])).and_then(super::literal::string)
-            {
-                return Some((at, value));
-            }
-        }
-    })
 }
 
 /// Where the bracket that opens at `at` closes, or past the text. Most of a file goes through this loop alone.

@@ -26,18 +26,24 @@ pub fn is_checkout(files: &dyn Files) -> bool {
 impl Component {
     /// The controller-manager first, then the others by name. Clients and examples are not components.
     pub fn all(snapshot: &Snapshot) -> Vec<Self> {
-        let folders =
-            COMMAND_FOLDERS.iter().flat_map(|folder| snapshot.entries(folder)).filter(|entry| entry.is_folder);
         let is_server =
             |name: &str| !(name.ends_with("ctl") || name.starts_with("kubectl-") || name.ends_with("-example"));
-        let mut all: Vec<_> =
-            folders.filter(|entry| is_server(entry.path.name())).map(|entry| Self::in_folder(&entry.path)).collect();
+        Self::all_binaries(snapshot).into_iter().filter(|binary| is_server(&binary.name)).collect()
+    }
+
+    pub fn all_binaries(snapshot: &Snapshot) -> Vec<Self> {
+        let folders =
+            COMMAND_FOLDERS.iter().flat_map(|folder| snapshot.entries(folder)).filter(|entry| entry.is_folder);
+        let mut all: Vec<_> = folders.map(|entry| Self::in_folder(&entry.path)).collect();
         all.sort_by_key(|component| (!component.is_main(), component.name.clone()));
         all
     }
 
     fn in_folder(folder: &RepoPath) -> Self {
-        Self { name: Self::full_name(folder.name()), folder: folder.to_string() }
+        // Clients have `karmada` in their names already.
+        let name =
+            if folder.name().contains("karmada") { folder.name().to_owned() } else { Self::full_name(folder.name()) };
+        Self { name, folder: folder.to_string() }
     }
 
     pub fn full_name(name: &str) -> String {

@@ -4,7 +4,7 @@ use super::component::Component;
 use crate::source::{Citation, RepoPath, Snapshot};
 
 pub struct FlagDocs {
-    path: RepoPath,
+    pub path: RepoPath,
     text: String,
 }
 

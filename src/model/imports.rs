@@ -9,8 +9,14 @@ impl SourceFile {
     /// The folders of the packages that it imports; a library's is under `vendor/`.
     pub fn imported_folders<'f>(&'f self, program: &'f Program) -> impl Iterator<Item = String> + 'f {
         self.go
-            .import_paths()
-            .map(|path| program.own_folder(&path).map_or_else(|| format!("vendor/{path}"), str::to_owned))
+            .import_names()
+            .map(|(_, path)| program.own_folder(path).map_or_else(|| format!("vendor/{path}"), str::to_owned))
+    }
+
+    /// The name under which it imports each of the module's own packages, and that package's folder.
+    pub fn own_imports<'f>(&'f self, program: &'f Program) -> Vec<(&'f str, &'f str)> {
+        let own = self.go.import_names().filter_map(|(alias, path)| Some((alias, program.own_folder(path)?)));
+        own.filter_map(|(alias, folder)| Some((alias.or_else(|| program.package(folder).name())?, folder))).collect()
     }
 }
 

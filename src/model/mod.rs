@@ -19,6 +19,7 @@ pub mod index;
 pub mod install;
 pub mod launch;
 pub mod manager;
+pub mod mention_graph;
 pub mod message;
 pub mod metric;
 pub mod mirror;

@@ -13,7 +13,7 @@ use super::manager::{Manager, Setting};
 use super::reconciler::{Reconciler, handed_object, sets_up_watches};
 use super::startup::Startup;
 use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Site, Symbol, Term, Value};
-use crate::source::Unresolved;
+use crate::source::{RepoPath, Unresolved};
 
 pub struct Run<'r, 'a> {
     pub machine: &'r mut Machine<'a>,
@@ -109,7 +109,18 @@ impl<'a> Run<'_, 'a> {
 
     /// Whether code that this controller reaches is its own: in the command, or beside or below its reconcilers.
     pub fn owns(&self, site: Site) -> bool {
-        self.component.holds(site) || self.own_folders.iter().any(|folder| site.file.path.is_under(folder))
+        self.owns_path(&site.file.path)
+    }
+
+    pub fn owns_path(&self, path: &RepoPath) -> bool {
+        path.is_under(&self.component.folder) || self.own_folders.iter().any(|folder| path.is_under(folder))
+    }
+
+    /// What a file of end-to-end specs for it may be called.
+    pub fn names_for_specs(&self) -> Vec<&'a str> {
+        let kinds = self.reconcilers.iter().filter_map(|reconciler| Some(reconciler.primary_kind()?.name));
+        let packages = self.reconcilers.iter().filter_map(|reconciler| reconciler.declaration?.unit.package.name());
+        kinds.chain(packages).chain([self.controller.name]).collect()
     }
 
     /// The last places in its own code on the ways to `at`.

@@ -14,8 +14,11 @@ pub struct UnitTest<'a> {
 
 /// Whether `go test` runs this declaration as a test.
 pub fn is_test_function(symbol: Symbol) -> bool {
-    let is_named_so = symbol.name().strip_prefix("Test").is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-    is_named_so && symbol.name() != "TestMain" && matches!(symbol.decl.kind, DeclKind::Func { receiver: None, .. })
+    is_test_name(symbol.name()) && matches!(symbol.decl.kind, DeclKind::Func { receiver: None, .. })
+}
+
+pub fn is_test_name(name: &str) -> bool {
+    name != "TestMain" && name.strip_prefix("Test").is_some_and(|rest| !rest.starts_with(char::is_lowercase))
 }
 
 /// The tests of `package` that mention one of `subjects`, themselves or through helpers in test files. A method

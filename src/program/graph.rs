@@ -1,7 +1,9 @@
 //! Who called whom in a record.
 
+use std::collections::VecDeque;
+
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ActivationId, At, Call, Context, Guard, Record, Symbol};
 
@@ -46,6 +48,29 @@ impl<'r, 'a> CallGraph<'r, 'a> {
             }
         }
         found
+    }
+
+    /// For each of `targets`, the fewest activations that lead there from outside any function.
+    pub fn shortest_ways(&self, targets: impl IntoIterator<Item = ActivationId>) -> Vec<Vec<ActivationId>> {
+        let callees =
+            self.record.calls.iter().filter_map(|call| Some((call.context.activation, call.target?))).into_group_map();
+        let (mut caller_of, mut queue) = (FxHashMap::default(), VecDeque::from([None]));
+        while let Some(caller) = queue.pop_front() {
+            for &callee in callees.get(&caller).into_iter().flatten() {
+                caller_of.entry(callee).or_insert_with(|| {
+                    queue.push_back(Some(callee));
+                    caller
+                });
+            }
+        }
+        let way = |target| {
+            std::iter::successors(Some(target), |activation| *caller_of.get(activation)?)
+                .collect_vec()
+                .into_iter()
+                .rev()
+                .collect()
+        };
+        targets.into_iter().map(way).collect()
     }
 
     /// An activation, and all that it leads to.

@@ -65,12 +65,14 @@ impl<'s> Program<'s> {
     }
 
     pub(super) fn go_file(&self, path: &RepoPath) -> Option<Arc<GoFile>> {
-        let read = || Some(Arc::new(GoFile::new(self.snapshot.read(path)?)));
-        let Some((FileCache(files), id)) = self.shared.and_then(|cache| Some((cache, self.snapshot.known_id(path)?)))
-        else {
-            return read();
-        };
-        files.get(&id).unwrap_or_else(|| files.insert(id, Box::default())).get_or_init(read).clone()
+        let parsed = |text| Arc::new(GoFile::new(text));
+        let Some(FileCache(files)) = self.shared else { return self.snapshot.read(path).map(parsed) };
+        let slot = |id: ObjectId| files.get(&id).unwrap_or_else(|| files.insert(id, Box::default()));
+        if let Some(id) = self.snapshot.known_id(path) {
+            return slot(id).get_or_init(|| self.snapshot.read(path).map(parsed)).clone();
+        }
+        let text = self.snapshot.read(path)?;
+        slot(ObjectId::of_blob(text.as_bytes())).get_or_init(|| Some(parsed(text))).clone()
     }
 
     /// The code that has been loaded so far.

@@ -13,6 +13,7 @@ mod names;
 mod package;
 mod record;
 mod references;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod trail;
@@ -27,6 +28,7 @@ pub use names::{Meaning, Resolver};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};
 pub use record::*;
 pub use references::Referent;
+pub use subject::Subject;
 pub use trail::{Copied, Fact, Guard, Input, Step, StepKind, Trail};
 pub use types::{Form, Type};
 pub use value::{Function, Item, Shape, Term, Text, Value};

@@ -79,6 +79,10 @@ impl Package {
         package
     }
 
+    pub fn has_tests(&self) -> bool {
+        !self.tests.paths.is_empty()
+    }
+
     pub fn is_vendored(&self) -> bool {
         self.folder.starts_with("vendor/")
     }

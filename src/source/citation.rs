@@ -97,6 +97,11 @@ impl Unresolved {
     pub fn new(at: Citation, what: impl Into<String>) -> Self {
         Self { at, what: what.into() }
     }
+
+    /// The same of another revision. Its place is not in the one that is read, so the module's own file stands for it.
+    pub fn elsewhere(&self, revision: impl fmt::Display) -> Self {
+        Self::new(RepoPath("go.mod".into()).at(0), format!("in {revision}, at {}: {}", self.at, self.what))
+    }
 }
 
 #[cfg(test)]

@@ -38,6 +38,26 @@ pub enum SourceError {
     #[error("this shallow clone does not have `{0}`")]
     #[diagnostic(help("`git fetch --unshallow --tags` gets the whole history"))]
     ShallowClone(String),
+
+    #[error("this clone has no commit that `{0}` shares with the change")]
+    #[diagnostic(help("in a shallow clone, `git fetch --unshallow` gets it; or name the commit itself with --base"))]
+    NoMergeBase(String),
+
+    #[error("this clone has no default branch to compare with")]
+    #[diagnostic(help("name one with --base, or fetch it: `git fetch origin master`"))]
+    NoDefaultBranch,
+
+    #[error("git could not list the changed files")]
+    #[diagnostic(help("`git status` may say why"))]
+    NoChangedFiles,
+
+    #[error("this is not a patch that can be read: {0}")]
+    #[diagnostic(help("--diff takes the output of `git diff` or `git format-patch`, without colour"))]
+    BadPatch(String),
+
+    #[error("the patch does not apply to {0}, nor has the tree had it applied")]
+    #[diagnostic(help("name the revision that it was made against with --rev"))]
+    PatchDoesNotApply(String),
 }
 
 /// Why one file or folder could not be read. The rest of the answer does not depend on it.

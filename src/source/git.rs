@@ -88,6 +88,42 @@ impl Repository {
         })
     }
 
+    pub fn is_branch(&self, name: &str) -> bool {
+        ["refs/heads/", "refs/remotes/"]
+            .iter()
+            .any(|kind| self.resolve(&format!("{kind}{}", name.trim_start_matches(kind))).is_ok())
+    }
+
+    /// A fork's `upstream` is ahead of its `origin`, and so nearer to where a change began.
+    pub fn default_branch(&self) -> Result<String, SourceError> {
+        let remote = ["upstream", "origin"]
+            .into_iter()
+            .flat_map(|remote| ["HEAD", "master", "main"].map(|name| format!("{remote}/{name}")));
+        remote
+            .chain(["master", "main"].map(str::to_owned))
+            .find(|name| self.is_branch(name))
+            .ok_or(SourceError::NoDefaultBranch)
+    }
+
+    /// The files under this folder whose time or size differs from what `commit` had, and the untracked ones.
+    /// Unlike `git diff`, this runs no filter and does not write the index.
+    pub fn touched_since(&self, commit: &ObjectId) -> Option<Vec<String>> {
+        let tracked = || {
+            self.output(&[
+                "diff-index",
+                "--name-only",
+                "--relative",
+                "--no-renames",
+                "--ignore-submodules",
+                "-z",
+                &commit.0,
+            ])
+        };
+        let (tracked, untracked) =
+            rayon::join(tracked, || self.output(&["ls-files", "--others", "--exclude-standard", "-z"]));
+        Some((tracked? + &untracked?).split_terminator('\0').map(str::to_owned).collect())
+    }
+
     /// The last commit that two commits share. `None` where the clone's history does not reach it.
     pub fn merge_base(&self, a: &ObjectId, b: &ObjectId) -> Option<String> {
         Some(self.output(&["merge-base", &a.0, &b.0])?.trim().to_owned())
@@ -180,6 +216,7 @@ fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     // Git before 2.45 ignores GIT_NO_LAZY_FETCH, so transports are forbidden as well.
     command.current_dir(folder).env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+    command.args(["-c", "core.fsmonitor=false"]);
     // Inside a git hook these name the hook's repository, which need not be the one given to -C.
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"] {
         command.env_remove(variable);

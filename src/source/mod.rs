@@ -2,6 +2,7 @@
 //!
 //! All of karmap's reading of a checkout happens here. This layer knows nothing of Go.
 
+mod change;
 mod citation;
 mod error;
 mod git;
@@ -10,6 +11,7 @@ mod revision;
 mod snapshot;
 mod work_tree;
 
+pub use change::{Overlay, Patched, differing};
 pub use citation::{Citation, RepoPath, Unresolved};
 pub use error::{ReadError, SourceError};
 pub use git::{ObjectId, Repository};

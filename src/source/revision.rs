@@ -31,6 +31,19 @@ impl Revision {
         child(&self.folder(path.folder())?, path.name(), Mode::File)
     }
 
+    /// The files under `folder` that `other` does not have with the same content.
+    pub fn files_not_in(&self, other: &Self, folder: &str) -> Vec<RepoPath> {
+        let (own, others) = (self.folder(folder).unwrap_or_default(), other.folder(folder).unwrap_or_default());
+        let differing =
+            own.iter().filter(|entry| !others.iter().any(|same| same.id == entry.id && same.name == entry.name));
+        let named = differing.filter_map(|entry| Some((entry.mode, RepoPath::within(folder, &entry.name)?)));
+        named
+            .flat_map(
+                |(mode, path)| if mode == Mode::Folder { self.files_not_in(other, path.as_str()) } else { vec![path] },
+            )
+            .collect()
+    }
+
     pub fn blob_ids(&self, folder: &str) -> Vec<(String, ObjectId)> {
         let entries = self.folder(folder).unwrap_or_default();
         entries

@@ -1,5 +1,6 @@
 //! One state of a checkout, with a record of what was read from it.
 
+use std::collections::BTreeSet;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,7 +12,7 @@ use serde::Serialize;
 use super::git::{ObjectId, Repository};
 use super::revision::Revision;
 use super::work_tree::WorkTree;
-use super::{ReadError, RepoPath, SourceError, Unresolved, decode};
+use super::{Overlay, ReadError, RepoPath, SourceError, Unresolved, decode};
 
 pub struct Entry {
     pub path: RepoPath,
@@ -36,6 +37,7 @@ pub struct Origin {
 
 pub struct Snapshot {
     state: State,
+    overlay: Overlay,
     unreadable: Mutex<Vec<Unresolved>>,
 }
 
@@ -61,7 +63,7 @@ impl Snapshot {
         let root = tree.root.clone();
         let head = thread::spawn(move || Revision::open(Arc::new(Repository::discover(&root).ok()?), "HEAD").ok());
         let state = State::WorkTree { tree, head: Mutex::new(Some(head)), read: Mutex::default() };
-        Ok(Self { state, unreadable: Mutex::default() })
+        Ok(Self { state, overlay: Overlay::new(), unreadable: Mutex::default() })
     }
 
     pub fn of_revision(
@@ -72,7 +74,7 @@ impl Snapshot {
         let root = successors(Some(Revision::open(repository, name)?), Revision::parent_folder)
             .find(|candidate| is_root(candidate));
         let state = State::Revision(root.ok_or_else(|| SourceError::NotACheckoutAt(name.to_owned()))?);
-        Ok(Self { state, unreadable: Mutex::default() })
+        Ok(Self { state, overlay: Overlay::new(), unreadable: Mutex::default() })
     }
 
     /// The folder that `path` is, or that holds it.
@@ -84,9 +86,37 @@ impl Snapshot {
         Ok(folder)
     }
 
+    pub fn with_overlay(self, overlay: Overlay) -> Self {
+        Self { overlay, ..self }
+    }
+
+    /// Where a file on disk is in a work tree.
+    pub fn repo_path(&self, file: &Path) -> Option<RepoPath> {
+        if let State::WorkTree { tree, .. } = &self.state { tree.repo_path(file) } else { None }
+    }
+
+    /// Every file in which this differs from the revision `base`, and perhaps some more.
+    pub fn may_differ_from(&self, base: &Self) -> Result<BTreeSet<RepoPath>, SourceError> {
+        let State::Revision(base) = &base.state else { return Err(SourceError::NotARepository) };
+        match &self.state {
+            State::Revision(own) => {
+                Ok(own.files_not_in(base, "").into_iter().chain(base.files_not_in(own, "")).collect())
+            }
+            State::WorkTree { tree, .. } => {
+                let touched =
+                    Repository::discover(&tree.root)?.touched_since(&base.commit).ok_or(SourceError::NoChangedFiles)?;
+                Ok(touched.iter().filter_map(|path| RepoPath::new(path)).collect())
+            }
+        }
+    }
+
     /// What names a file's content, where that is known without reading it.
     pub fn known_id(&self, path: &RepoPath) -> Option<ObjectId> {
-        if let State::Revision(revision) = &self.state { revision.blob_id(path).ok() } else { None }
+        if let State::Revision(revision) = &self.state {
+            revision.blob_id(path).ok().filter(|_| !self.overlay.contains_key(path))
+        } else {
+            None
+        }
     }
 
     /// The same for each file of a folder.
@@ -104,7 +134,16 @@ impl Snapshot {
     /// The entries of a folder, sorted, whether or not git ignores them.
     pub fn entries(&self, folder: &str) -> Vec<Entry> {
         let mut entries = self.noting_failure(folder, self.files().entries(folder)).unwrap_or_default();
+        entries.retain(|entry| !self.overlay.contains_key(&entry.path));
+        for path in self.overlaid_under(folder) {
+            let name = path.as_str()[folder.len()..].trim_start_matches('/').split('/').next();
+            entries.extend(
+                name.and_then(|name| RepoPath::within(folder, name))
+                    .map(|entry| Entry { is_folder: entry != *path, path: entry }),
+            );
+        }
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
         entries
     }
 
@@ -117,18 +156,30 @@ impl Snapshot {
     /// The files at any depth under a folder, sorted, without those that git ignores.
     pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
         let mut files = self.files().files_under(folder);
+        files.retain(|path| !self.overlay.contains_key(path));
+        files.extend(self.overlaid_under(folder).cloned());
         files.sort_unstable();
         files
     }
 
     /// A file's text. One that exists and cannot be read is listed by [`Self::finish`].
     pub fn read(&self, path: &RepoPath) -> Option<String> {
+        if let Some(text) = self.overlay.get(path) {
+            return text.clone();
+        }
         let bytes = self.noting_failure(path.as_str(), self.files().bytes(path))?;
         if let State::WorkTree { read, .. } = &self.state {
             let id = ObjectId::of_blob(&bytes);
             lock(read).insert(path.clone(), id);
         }
         Some(decode(&bytes))
+    }
+
+    fn overlaid_under(&self, folder: &str) -> impl Iterator<Item = &RepoPath> {
+        self.overlay
+            .iter()
+            .filter(move |(path, text)| text.is_some() && (folder.is_empty() || path.is_under(folder)))
+            .map(|(path, _)| path)
     }
 
     fn noting_failure<T>(&self, path: &str, result: Result<T, ReadError>) -> Option<T> {
@@ -152,7 +203,10 @@ impl Snapshot {
                 Origin { commit: head.map(|head| head.commit.as_str().to_owned()), dirty }
             }
         };
-        (origin, std::mem::take(&mut lock(&self.unreadable)))
+        (
+            Origin { dirty: origin.dirty || !self.overlay.is_empty(), ..origin },
+            std::mem::take(&mut lock(&self.unreadable)),
+        )
     }
 }
 

@@ -24,7 +24,7 @@ impl WorkTree {
         Ok(wanted)
     }
 
-    fn repo_path(&self, path: &Path) -> Option<RepoPath> {
+    pub fn repo_path(&self, path: &Path) -> Option<RepoPath> {
         RepoPath::new(&path.strip_prefix(&self.root).ok()?.iter().map(|name| name.to_string_lossy()).join("/"))
     }
 }

@@ -50,13 +50,10 @@ impl<'a> Drawing<'_, '_, 'a> {
         let is_exported =
             |symbol: &Symbol| symbol.name().starts_with(char::is_uppercase) && symbol.decl.receiver().is_none();
         clues.extend(own.into_iter().filter(is_exported).map(Clue::Symbol));
-        let kinds = run.reconcilers.iter().filter_map(|reconciler| Some(reconciler.primary_kind()?.name));
-        let packages = run.reconcilers.iter().filter_map(|reconciler| reconciler.declaration?.unit.package.name());
-        let names = kinds.chain(packages).chain([run.controller.name]).collect_vec();
         let suites = Suites::read(run.machine.names.program);
         self.rows.add_specs(
             &suites.specs_using(&run.machine.names, run.component, &clues),
-            &suites.files_named(run.component, &names),
+            &suites.files_named(run.component, &run.names_for_specs()),
         );
     }
 }

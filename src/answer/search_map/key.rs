@@ -363,6 +363,6 @@ impl<'a> Key<'_, '_, 'a> {
             self.rows.add(Role::E2eTest, spec.site, spec.title.map_or("a container of specs".to_owned(), excerpt));
         }
         self.rows.notes.extend(specs.is_empty().then(|| "No end-to-end spec could be linked to it.".to_owned()));
-        self.rows.commands.extend(ginkgo_commands(specs.iter().map(|spec| spec.site)));
+        self.rows.commands.extend(ginkgo_commands(specs.iter().map(|spec| spec.site.cite())));
     }
 }

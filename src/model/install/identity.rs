@@ -75,6 +75,11 @@ impl Identity {
             || self.grants.iter().any(|grant| grant.role == "cluster-admin" && grant.namespace.is_none())
     }
 
+    /// Whether it has roles, and those do not allow everything.
+    pub fn is_restricted(&self) -> bool {
+        !self.grants.is_empty() && !matches!(self.allows("*", "*", "*"), Access::Unrestricted | Access::Granted(_))
+    }
+
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.grants.iter().flat_map(|grant| grant.rules.iter().flatten())
     }

@@ -1,0 +1,365 @@
+//! From changed files and planned places to declarations.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::answer::wording::count;
+use crate::answer::{Checkout, Error, Finding};
+use crate::golang::{DeclKind, ExprKind, tokens};
+use crate::program::{Program, Subject, Symbol, Unit};
+use crate::source::{Citation, RepoPath};
+
+pub struct Change {
+    pub compared: String,
+    pub paths: Vec<RepoPath>,
+    pub declarations: Vec<Declaration>,
+    /// The files that are not the module's Go code, each with whether it is still there.
+    pub others: Vec<(RepoPath, bool)>,
+    pub is_planned: bool,
+    /// For each changed file that is still there, its first changed line.
+    first_lines: BTreeMap<RepoPath, u32>,
+}
+
+#[derive(Clone)]
+pub struct Declaration {
+    pub subject: Subject,
+    pub how: How,
+    /// On the old side for one that was removed.
+    pub at: Citation,
+    pub is_function: bool,
+    pub is_type: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum How {
+    Added,
+    Modified,
+    Removed,
+    Planned,
+}
+
+#[derive(Serialize)]
+pub struct Changed {
+    /// Null for a file that is not the module's Go code.
+    pub name: Option<String>,
+    pub change: How,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Citation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_at: Option<Citation>,
+}
+
+impl Declaration {
+    fn of(symbol: Symbol, how: How) -> Self {
+        let (is_function, is_type) = (symbol.decl.func().is_some(), matches!(symbol.decl.kind, DeclKind::Type { .. }));
+        Self { subject: Subject::of(symbol), how, at: symbol.site().cite(), is_function, is_type }
+    }
+
+    pub fn is_in_test(&self) -> bool {
+        self.at.path().name().ends_with("_test.go") || self.at.path().is_under("test")
+    }
+}
+
+fn is_own_go(path: &RepoPath) -> bool {
+    path.name().ends_with(".go") && !path.is_under("vendor") && !path.as_str().contains("/testdata/")
+}
+
+fn unit_at<'p>(program: &'p Program, path: &RepoPath) -> Option<Unit<'p>> {
+    let package = program.package(path.folder());
+    let is_it = |unit: &Unit| unit.file.path == *path;
+    package
+        .units()
+        .find(is_it)
+        .or_else(|| package.test_units(program).find(is_it))
+        .or_else(|| package.bulk_units(program).find(is_it))
+}
+
+impl Change {
+    /// Declarations are compared within their package, so one that only moved to another file has not changed.
+    pub fn between(base: &Checkout, head: &Checkout, paths: Vec<RepoPath>, compared: String) -> Self {
+        let (code, others): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_own_go(path));
+        let by_folder = code.into_iter().into_group_map_by(|path| path.folder()).into_values().sorted().collect_vec();
+        let declarations =
+            by_folder.par_iter().flat_map_iter(|files| compare(base.program, head.program, files)).collect();
+        let first_line = |path: &RepoPath| {
+            let (old, new) = (base.snapshot().read(path).unwrap_or_default(), head.snapshot().read(path)?);
+            let same = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
+            Some((
+                path.clone(),
+                new.lines()
+                    .zip(1..)
+                    .skip(same)
+                    .find(|(line, _)| !line.trim().is_empty())
+                    .map_or(0, |(_, number)| number),
+            ))
+        };
+        let first_lines: BTreeMap<_, _> =
+            paths.iter().filter(|path| !path.is_under("vendor")).filter_map(first_line).collect();
+        let is_there = |path: &RepoPath| {
+            first_lines.contains_key(path)
+                || head.snapshot().entries(path.folder()).iter().any(|entry| entry.path == *path)
+        };
+        let others =
+            others.into_iter().filter(|path| path.is_under("vendor") || !has_only_new_comments(base, head, path));
+        // A library counts by the package.
+        let others = others
+            .dedup_by(|a, b| a.is_under("vendor") && a.folder() == b.folder())
+            .map(|path| (path.clone(), is_there(path)))
+            .collect();
+        let mut change = Self { compared, paths, declarations, others, is_planned: false, first_lines };
+        change.add_embedding(head.program, How::Modified);
+        change
+    }
+
+    pub fn planned(checkout: &Checkout, places: &[String]) -> Result<Self, Error> {
+        let mut change = Self {
+            compared: String::new(),
+            paths: Vec::new(),
+            declarations: Vec::new(),
+            others: Vec::new(),
+            is_planned: true,
+            first_lines: BTreeMap::new(),
+        };
+        for place in places {
+            let (files, line) = files_at(checkout, place)?;
+            for path in files {
+                match unit_at(checkout.program, &path).filter(|_| is_own_go(&path)) {
+                    Some(unit) => change
+                        .declarations
+                        .extend(symbols_on(unit, line).into_iter().map(|symbol| Declaration::of(symbol, How::Planned))),
+                    None => change.others.push((path.clone(), true)),
+                }
+                change.paths.push(path);
+            }
+        }
+        change.paths = change.paths.into_iter().sorted().dedup().collect();
+        change.compared = format!("a planned change to {}", count(change.paths.len(), "file"));
+        change.add_embedding(checkout.program, How::Planned);
+        Ok(change)
+    }
+
+    /// A file that `//go:embed` takes in changes the variable below that line.
+    fn add_embedding(&mut self, program: &Program, how: How) {
+        let files = self.others.iter().map(|(path, _)| path).filter(|path| !path.is_under("vendor"));
+        let folders = files.flat_map(|path| {
+            path.as_str()
+                .match_indices('/')
+                .map(move |(slash, _)| (&path.as_str()[..slash], &path.as_str()[slash + 1..]))
+        });
+        let mut variables = Vec::new();
+        for (unit, inner) in
+            folders.flat_map(|(folder, inner)| program.package(folder).units().map(move |unit| (unit, inner)))
+        {
+            let directives = unit
+                .file
+                .go
+                .text()
+                .lines()
+                .zip(1..)
+                .filter_map(|(line, number)| Some((line.trim().strip_prefix("//go:embed ")?, number)));
+            let takes = |pattern: &str| {
+                glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(inner))
+                    || inner.starts_with(&format!("{pattern}/"))
+            };
+            for (_, line) in directives.filter(|(patterns, _)| patterns.split_whitespace().any(takes)) {
+                variables.extend(unit.symbols_where(|_| true).find(|symbol| symbol.decl.line > line));
+            }
+        }
+        self.declarations.extend(variables.into_iter().unique().map(|symbol| Declaration::of(symbol, how)));
+    }
+
+    /// The packages whose code changed. A change to `go.mod` stands for any library.
+    pub fn folders(&self) -> BTreeSet<String> {
+        let libraries = self
+            .others
+            .iter()
+            .filter(|(path, _)| path.is_under("vendor") && path.name().ends_with(".go") || path.as_str() == "go.mod");
+        let in_code = self.declarations.iter().filter(|found| !found.at.path().name().ends_with("_test.go"));
+        in_code
+            .map(|found| found.subject.folder.clone())
+            .chain(libraries.map(|(path, _)| path.folder().to_owned()))
+            .collect()
+    }
+
+    /// False for a change to tests and prose alone.
+    pub fn can_alter_behaviour(&self) -> bool {
+        let is_inert = |path: &RepoPath| {
+            path.is_under("docs") && !path.is_under("docs/command-line-flags")
+                || path.is_under(".github")
+                || path.is_under("test")
+                || path.name() == "OWNERS"
+                || path.name() == "README.md"
+        };
+        self.declarations.iter().any(|found| !found.is_in_test()) || self.others.iter().any(|(path, _)| !is_inert(path))
+    }
+
+    pub fn touches(&self, path: &RepoPath) -> bool {
+        self.paths.binary_search(path).is_ok()
+    }
+
+    /// A review shows only what is on a changed line, so a finding is put there, with its own place as a related one.
+    pub fn anchor(&self, finding: &mut Finding) {
+        if self.touches(finding.at.path()) {
+            return;
+        }
+        let related = finding
+            .related
+            .iter()
+            .position(|related| self.touches(related.at.path()))
+            .map(|index| finding.related.remove(index).at);
+        let first = || {
+            self.first_lines
+                .iter()
+                .find(|(path, _)| !path.name().ends_with("_test.go") && !path.name().ends_with(".md"))
+                .map(|(path, line)| path.at(*line))
+        };
+        if let Some(changed) = related.or_else(first) {
+            let own = std::mem::replace(&mut finding.at, changed);
+            *finding = finding.clone().related("not touched by this change", own);
+        }
+    }
+
+    pub fn listed(&self) -> Vec<Changed> {
+        let row = |name, change, at: Citation| {
+            let (at, base_at) = if change == How::Removed { (None, Some(at)) } else { (Some(at), None) };
+            Changed { name, change, at, base_at }
+        };
+        let how = |is_there| match is_there {
+            false => How::Removed,
+            true if self.is_planned => How::Planned,
+            true => How::Modified,
+        };
+        let declarations =
+            self.declarations.iter().map(|found| row(Some(found.subject.to_string()), found.how, found.at.clone()));
+        declarations.chain(self.others.iter().map(|(path, is_there)| row(None, how(*is_there), path.at(0)))).collect()
+    }
+}
+
+fn has_only_new_comments(base: &Checkout, head: &Checkout, path: &RepoPath) -> bool {
+    let code = |checkout: &Checkout| {
+        let text = checkout.snapshot().read(path)?;
+        Some(text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')).join("\n"))
+    };
+    [".yaml", ".yml", ".sh", ".tpl"].iter().any(|ending| path.name().ends_with(ending))
+        && code(base).is_some_and(|old| Some(old) == code(head))
+}
+
+fn compare(base: &Program, head: &Program, files: &[&RepoPath]) -> Vec<Declaration> {
+    let outlines = |program| files.iter().filter_map(move |path| unit_at(program, path)).collect_vec();
+    let (old_units, new_units) = (outlines(base), outlines(head));
+    let (old, new) = (fingerprints(&old_units, &new_units), fingerprints(&new_units, &old_units));
+    let has = |side: &[(Declaration, u64)], found: &Declaration, print: Option<u64>| {
+        side.iter().any(|(other, own)| other.subject == found.subject && print.is_none_or(|print| print == *own))
+    };
+    let changed = new.iter().filter(|(found, print)| !has(&old, found, Some(*print)));
+    let changed = changed.map(|(found, _)| Declaration {
+        how: if has(&old, found, None) { How::Modified } else { How::Added },
+        ..found.clone()
+    });
+    let removed = old
+        .iter()
+        .filter(|(found, _)| !has(&new, found, None))
+        .map(|(found, _)| Declaration { how: How::Removed, ..found.clone() });
+    changed.chain(removed).collect()
+}
+
+/// Only the parts whose text the other side lacks are parsed.
+fn fingerprints(units: &[Unit], others: &[Unit]) -> Vec<(Declaration, u64)> {
+    let mut found = Vec::new();
+    for unit in units {
+        let twin = others.iter().find(|other| {
+            other.file.path == unit.file.path && other.file.go.import_text().eq(unit.file.go.import_text())
+        });
+        let kept: BTreeSet<_> =
+            twin.into_iter().flat_map(|twin| twin.file.go.outline()).map(|part| part.text).collect();
+        found.extend(
+            unit.symbols_where(|text| !kept.contains(text))
+                .map(|symbol| (Declaration::of(symbol, How::Modified), fingerprint(symbol))),
+        );
+    }
+    found
+}
+
+/// Of its tokens, with an import's path in place of its alias, and of the values that `iota` gave it.
+fn fingerprint(symbol: Symbol) -> u64 {
+    let (file, mut hasher) = (&symbol.unit.file.go, DefaultHasher::new());
+    let spans = match &symbol.decl.kind {
+        DeclKind::Func { func, receiver } => {
+            receiver.as_ref().map(|receiver| receiver.is_pointer).hash(&mut hasher);
+            vec![func.span]
+        }
+        DeclKind::Type { definition, .. } => vec![definition.span],
+        DeclKind::Value { ty, value, .. } => ty.iter().chain(value).map(|expr| expr.span).collect(),
+    };
+    let imports = file.import_names().collect_vec();
+    for (_, token) in spans.into_iter().flat_map(|span| tokens(file.source(span))).filter(|(_, token)| *token != b",") {
+        let import = imports
+            .iter()
+            .find(|(alias, path)| alias.unwrap_or(path.rsplit('/').next().unwrap_or_default()).as_bytes() == token);
+        import
+            .map_or(token, |(_, path)| path.as_bytes())
+            .iter()
+            .filter(|byte| **byte != b'\r')
+            .for_each(|byte| hasher.write_u8(*byte));
+        hasher.write_u8(0);
+    }
+    symbol.decl.walk(&mut |expr| {
+        if let ExprKind::Int(value) = expr.kind {
+            value.hash(&mut hasher);
+        }
+        true
+    });
+    hasher.finish()
+}
+
+/// The files that a typed place names. A path is taken from the root, or else from the folder given to `-C`.
+fn files_at(checkout: &Checkout, place: &str) -> Result<(Vec<RepoPath>, Option<u32>), Error> {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let mut pieces = place.trim().split(':').collect_vec();
+    let numbers = pieces
+        .split_off(pieces.iter().rposition(|piece| !is_number(piece) && !piece.is_empty()).map_or(0, |last| last + 1));
+    let (typed, line) = (pieces.join(":").replace('\\', "/"), numbers.first().and_then(|line| line.parse().ok()));
+    let snapshot = checkout.snapshot();
+    let candidates =
+        [RepoPath::new(typed.trim_start_matches("./").trim_end_matches('/')), checkout.target.repo_path(&typed)];
+    for path in candidates.into_iter().flatten() {
+        let entry = snapshot.entries(path.folder()).into_iter().find(|entry| entry.path == path);
+        match (entry, line) {
+            (None, _) => {}
+            (Some(entry), _) if entry.is_folder => return Ok((snapshot.files_under(path.as_str()), None)),
+            (Some(_), Some(line))
+                if line == 0 || line as usize > snapshot.read(&path).map_or(0, |text| text.lines().count()) =>
+            {
+                return Err(Error::Choice {
+                    problem: format!("{path} has no line {line}"),
+                    help: "lines count from 1, in the revision that is read".to_owned(),
+                });
+            }
+            (Some(_), line) => return Ok((vec![path], line)),
+        }
+    }
+    let name = typed.rsplit('/').find(|name| !name.is_empty()).unwrap_or_default();
+    Err(Error::Choice {
+        problem: format!("this revision has no file or folder `{name}` there"),
+        help: "give a path from the root of the checkout, with an optional :LINE".to_owned(),
+    })
+}
+
+/// A comment belongs to the declaration below it. A line among the imports stands for the whole file.
+fn symbols_on(unit: Unit<'_>, line: Option<u32>) -> Vec<Symbol<'_>> {
+    let Some(line) = line.filter(|line| unit.file.go.outline().next().is_some_and(|first| *line + 1 >= first.line))
+    else {
+        return unit.symbols_where(|_| true).collect();
+    };
+    let part =
+        unit.file.go.outline().find(|part| (part.line as usize + part.text.trim_end().lines().count()) > line as usize);
+    let declared =
+        part.map(|part| unit.symbols_where(|text| std::ptr::eq(text, part.text)).collect_vec()).unwrap_or_default();
+    let last_start = declared.iter().map(|symbol| symbol.decl.line).filter(|start| *start <= line).max();
+    declared.into_iter().filter(|symbol| last_start.is_none_or(|start| symbol.decl.line == start)).collect()
+}

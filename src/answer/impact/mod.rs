@@ -1,0 +1,148 @@
+//! What does this change affect?
+
+mod change;
+mod companions;
+mod describe;
+mod owners;
+mod reach;
+mod search;
+mod sides;
+mod surface;
+mod tests;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+pub use reach::{Affected, AffectedComponent, Link};
+pub use sides::Request;
+
+use super::check::Config;
+use super::survey::{Part, Survey};
+use super::{Answer, Checkout, Error, Finding, Target};
+use crate::model::component::Component;
+use crate::model::mention_graph::MentionGraph;
+use crate::model::search::Boundary;
+use crate::rules;
+use crate::source::Citation;
+use change::Change;
+use reach::{Reached, Targets};
+use surface::Surface;
+
+#[derive(Default, Serialize)]
+pub struct Impact {
+    /// What was compared with what.
+    pub compared: String,
+    pub changed_files: usize,
+    /// The declarations and other files that differ in more than comments and layout.
+    pub changes: Vec<change::Changed>,
+    pub components: Vec<AffectedComponent>,
+    pub controllers: Vec<Affected>,
+    pub surface: Vec<surface::Difference>,
+    pub findings: Vec<Finding>,
+    pub companions: Vec<Labelled>,
+    pub search_boundaries: Vec<Boundary>,
+    pub owners: Vec<owners::Owners>,
+    #[serde(flatten)]
+    pub testing: tests::Testing,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Labelled {
+    pub at: Citation,
+    pub label: String,
+}
+
+pub fn answer(target: &Target, request: &Request) -> Result<Answer<Impact>, Error> {
+    sides::with_change(target, request, |base, head, change| {
+        let mut impact = Impact {
+            compared: change.compared.clone(),
+            changed_files: change.paths.len(),
+            changes: change.listed(),
+            ..Impact::default()
+        };
+        if !impact.changes.is_empty() {
+            impact.analyse(base, head, &change)?;
+        }
+        Ok(impact)
+    })
+}
+
+/// What one part of a component does, on one side of the change.
+struct Facts {
+    reached: Reached,
+    surface: Surface,
+    checked: Option<rules::PartFacts>,
+}
+
+impl Impact {
+    fn analyse(&mut self, base: Option<&Checkout>, head: &Checkout, change: &Change) -> Result<(), Error> {
+        let test_packages = tests::importing(head.program, &change.folders());
+        let graph = MentionGraph::of(head.program, |folder| {
+            (test_packages.contains(folder) || change.paths.iter().any(|path| path.folder() == folder))
+                && !folder.starts_with("test/")
+        });
+        let targets = Targets::of(&graph, change);
+        // Findings need all of both sides. Without a base there are none, and only what links the change is run.
+        let base = base.filter(|_| change.can_alter_behaviour());
+        let linked = reach::linking(head, change);
+        let surveyed = if base.is_some() {
+            head.components.iter().collect()
+        } else {
+            linked.iter().filter_map(|name| head.component(name).ok()).filter(|_| !targets.is_empty()).collect()
+        };
+        let ((parts, before), testing) = rayon::join(
+            || {
+                rayon::join(
+                    || survey(head, surveyed, Some(&targets), base.is_some()),
+                    || base.map(|base| survey(base, base.components.iter().collect(), None, true)),
+                )
+            },
+            || tests::Testing::of(head, &graph, change, &targets, &test_packages),
+        );
+        self.testing = testing;
+        self.testing.add_specs(parts.iter().flat_map(|part| &part.found.reached.specs));
+        head.note(parts.iter().flat_map(|part| part.found.reached.unresolved.iter().cloned()));
+        self.controllers = reach::controllers(&parts);
+        self.components = reach::components(head, change, &linked, &parts);
+        if let Some((base, before)) = base.zip(before) {
+            let ((old, old_findings), (new, new_findings)) =
+                rayon::join(|| conclude(base, before), || head.quietly(|head| conclude(head, parts)));
+            self.surface = surface::differences(&old, &new);
+            let config = Config::read(head.snapshot())?;
+            self.findings = rules::introduced(&old_findings, new_findings);
+            self.findings.retain(|finding| config.selects(finding) && !config.suppresses(finding));
+            self.findings.iter_mut().for_each(|finding| change.anchor(finding));
+            self.components.extend(reach::by_surface(&self.surface, &self.components));
+        }
+        self.search_boundaries = change.paths.iter().filter_map(Boundary::of).sorted().dedup().collect();
+        self.findings.extend(search::warnings(head, change));
+        self.findings.sort();
+        self.companions = companions::of(head, change, self);
+        self.owners = owners::of(head.snapshot(), &change.paths);
+        Ok(())
+    }
+}
+
+fn survey(
+    checkout: &Checkout,
+    components: Vec<&Component>,
+    targets: Option<&Targets>,
+    is_compared: bool,
+) -> Vec<Part<Facts>> {
+    let facts = |run: &mut crate::model::run::Run| Facts {
+        reached: targets.map(|targets| Reached::of(run, targets)).unwrap_or_default(),
+        surface: if is_compared { Surface::of_part(run) } else { Surface::default() },
+        checked: is_compared.then(|| rules::gather(run)),
+    };
+    rayon::join(|| Survey::of(components).run(checkout, facts), || is_compared.then(|| checkout.installs())).0
+}
+
+/// One side's public surface, and all that `karmap check` finds in it.
+fn conclude(checkout: &Checkout, parts: Vec<Part<Facts>>) -> (Surface, Vec<Finding>) {
+    let (mut surface, mut checked) = (Surface::of_checkout(checkout), Vec::new());
+    for Part { component, controller, is_registered, found } in parts {
+        surface.extend(found.surface);
+        checked.extend(found.checked.map(|found| Part { component, controller, is_registered, found }));
+    }
+    (surface, rules::findings(checkout, &checked))
+}

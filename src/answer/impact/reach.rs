@@ -1,0 +1,232 @@
+//! The components and controllers whose code leads to a change.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::Facts;
+use super::change::{Change, How};
+use super::surface::Difference;
+use super::tests::Spec;
+use crate::answer::Checkout;
+use crate::answer::survey::{Part, by_component};
+use crate::model::component::Component;
+use crate::model::controller::Start;
+use crate::model::e2e::{Clue, Suites};
+use crate::model::event::Event;
+use crate::model::imports::closure;
+use crate::model::install::Method;
+use crate::model::mention_graph::MentionGraph;
+use crate::model::run::Run;
+use crate::program::{ActivationId, Subject, Symbol};
+use crate::source::{Citation, Unresolved};
+
+#[derive(Serialize)]
+pub struct Affected {
+    pub component: String,
+    pub name: String,
+    /// Whether the changed code is in its own packages, and not in shared ones.
+    pub is_own: bool,
+    /// From where the controller is entered to the change.
+    pub via: Vec<Link>,
+}
+
+#[derive(Serialize)]
+pub struct AffectedComponent {
+    pub name: String,
+    pub why: String,
+    /// For code outside any controller.
+    pub via: Vec<Link>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Link {
+    pub name: String,
+    pub at: Citation,
+}
+
+/// The functions whose behaviour the change can alter, each with the changed type or value that it uses.
+pub struct Targets(pub FxHashMap<Subject, Option<Link>>);
+
+impl Targets {
+    pub fn of(graph: &MentionGraph, change: &Change) -> Self {
+        let present =
+            change.declarations.par_iter().filter(|found| found.how != How::Removed && found.subject.name != "_");
+        let each = present.flat_map_iter(|found| match found.is_function {
+            true => vec![(found.subject.clone(), None)],
+            false => graph
+                .functions_using(&found.subject)
+                .into_iter()
+                .map(|user| (user, Some(Link { name: found.subject.to_string(), at: found.at.clone() })))
+                .collect(),
+        });
+        // A function that changed itself needs no further reason.
+        Self(each.collect::<Vec<_>>().into_iter().sorted_by_key(|(_, used)| used.is_none()).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// How one part of a component leads to the change.
+#[derive(Default)]
+pub struct Reached {
+    via: Vec<Link>,
+    is_own: bool,
+    pub specs: Vec<Spec>,
+    pub unresolved: Vec<Unresolved>,
+}
+
+impl Reached {
+    pub fn of<'a>(run: &mut Run<'_, 'a>, targets: &Targets) -> Self {
+        let changed: FxHashMap<Symbol, _> =
+            run.reached().filter_map(|symbol| Some((symbol, targets.0.get(&Subject::of(symbol))?))).collect();
+        let activations = run.record.activations.iter().positions(|function| changed.contains_key(&function.symbol));
+        let symbol = |activation: ActivationId| run.record.activations[activation].symbol;
+        let rank = |way: &Vec<ActivationId>| {
+            way.last().map(|&last| (changed[&symbol(last)].is_some(), !run.owns(symbol(last).site()), way.len()))
+        };
+        let Some(way) = run.graph.shortest_ways(activations).into_iter().min_by_key(rank) else {
+            return Self::default();
+        };
+        let functions = way.into_iter().map(symbol).dedup().collect_vec();
+        let link = |function: &Symbol| Link { name: function.local_name(), at: function.site().cite() };
+        let used = functions.last().and_then(|last| changed[last].clone());
+        // The chain is easier to read from the last entry point in it than from the initializer that set that up.
+        let entry = functions
+            .iter()
+            .rposition(|function| run.reconcilers.iter().any(|reconciler| reconciler.entry == Some(*function)))
+            .unwrap_or(0);
+        let is_controller = !matches!(run.controller.start, Start::Process);
+        let is_own = is_controller
+            && changed.iter().any(|(symbol, used)| {
+                run.owns(symbol.site()) && used.as_ref().is_none_or(|used| run.owns_path(used.at.path()))
+            });
+        let specs = if is_own { specs(run, |symbol| changed.contains_key(&symbol)) } else { Vec::new() };
+        Self {
+            via: functions[entry..].iter().map(link).chain(used).collect(),
+            is_own,
+            specs,
+            unresolved: run.unresolved().collect(),
+        }
+    }
+}
+
+/// The specs that use an event of a changed function, and those named after the controller.
+fn specs<'a>(run: &Run<'_, 'a>, is_changed: impl Fn(Symbol<'a>) -> bool) -> Vec<Spec> {
+    let events = Event::all(run.machine.arena, run.record)
+        .into_iter()
+        .filter(|event| run.record.symbol(event.at.context).is_some_and(&is_changed));
+    let clues = events.filter_map(|event| event.reason?.constant).unique().map(Clue::Symbol).collect_vec();
+    let suites = Suites::read(run.machine.names.program);
+    let found = [
+        suites.specs_using(&run.machine.names, run.component, &clues),
+        suites.files_named(run.component, &run.names_for_specs()),
+    ];
+    found.iter().flatten().map(Spec::of).collect()
+}
+
+/// Those whose own code changed come first.
+pub fn controllers(parts: &[Part<Facts>]) -> Vec<Affected> {
+    let affected = parts.iter().filter(|part| !part.found.reached.via.is_empty()).filter_map(|part| {
+        let Reached { via, is_own, .. } = &part.found.reached;
+        Some(Affected {
+            component: part.component.clone(),
+            name: part.controller.clone()?,
+            is_own: *is_own,
+            via: via.clone(),
+        })
+    });
+    affected.sorted_by_key(|found| !found.is_own).collect()
+}
+
+/// The binaries, clients included, that link a changed package.
+pub fn linking(checkout: &Checkout, change: &Change) -> Vec<String> {
+    let (program, folders) = (checkout.program, change.folders());
+    // A library may be linked through another one, and those are not looked into.
+    let is_library = folders.iter().any(|folder| folder.is_empty() || folder.starts_with("vendor/"));
+    let links =
+        |binary: &Component| is_library || !closure(program, [program.package(&binary.folder)]).is_disjoint(&folders);
+    Component::all_binaries(checkout.snapshot())
+        .into_par_iter()
+        .filter(|binary| !folders.is_empty() && links(binary))
+        .map(|binary| binary.name)
+        .collect()
+}
+
+pub fn components(
+    checkout: &Checkout,
+    change: &Change,
+    linked: &[String],
+    parts: &[Part<Facts>],
+) -> Vec<AffectedComponent> {
+    let mut found = Vec::new();
+    for parts in by_component(parts).filter(|parts| parts.iter().any(|part| !part.found.reached.via.is_empty())) {
+        let has_controllers = parts.iter().any(|part| part.controller.is_some() && !part.found.reached.via.is_empty());
+        let via = if has_controllers { Vec::new() } else { parts[0].found.reached.via.clone() };
+        found.push(AffectedComponent {
+            name: parts[0].component.clone(),
+            why: if has_controllers { "through its controllers" } else { "runs it" }.to_owned(),
+            via,
+        });
+    }
+    // What runs before `main`, a library, and a client's code are known only by what links them.
+    let runs_before_main = |folders: &BTreeSet<String>| {
+        change.declarations.iter().any(|found| {
+            (found.subject.name == "init" || found.how == How::Removed && !found.subject.receiver.is_empty())
+                && !found.is_in_test()
+                && folders.contains(&found.subject.folder)
+        })
+    };
+    let has_library = change.folders().iter().any(|folder| folder.is_empty() || folder.starts_with("vendor/"));
+    let mut add = |name: &str, why: &str| {
+        if found.iter().all(|known| known.name != name) {
+            found.push(AffectedComponent { name: name.to_owned(), why: why.to_owned(), via: Vec::new() });
+        }
+    };
+    for name in linked {
+        match checkout.component(name) {
+            _ if has_library => add(name, "may link a changed library"),
+            Ok(component) if runs_before_main(&component.linked(checkout.program)) => add(name, "links it"),
+            Ok(_) => {}
+            Err(_) => add(name, "links it; a client's code is not followed"),
+        }
+    }
+    let is_install = |path: &crate::source::RepoPath| {
+        ["artifacts", "charts", "hack", "operator", "pkg/karmadactl"].iter().any(|folder| path.is_under(folder))
+    };
+    if change.paths.iter().any(is_install) {
+        let (installs, has_base) = (checkout.installs(), !change.is_planned);
+        for component in &checkout.components {
+            let deployments = installs.deployments_of(component);
+            let by_values = deployments.iter().filter(|found| !has_base && matches!(&found.install.method, Method::Helm(chart) if change.paths.iter().any(|path| path.name() == "values.yaml" && path.folder().ends_with(chart))));
+            // A Go file may hold the manifests of several components; the surface then says which changed.
+            let by_file = deployments.iter().filter(|found| {
+                change.touches(found.at.path()) && (!has_base || !found.at.path().name().ends_with(".go"))
+            });
+            by_file
+                .chain(by_values)
+                .for_each(|found| add(&component.name, &format!("its deployment by {}", found.install.method)));
+        }
+    }
+    found
+}
+
+/// The further components in whose surface something changed.
+pub fn by_surface(surface: &[Difference], known: &[AffectedComponent]) -> Vec<AffectedComponent> {
+    let further = surface
+        .iter()
+        .filter(|change| known.iter().all(|known| known.name != change.component))
+        .unique_by(|change| &change.component);
+    further
+        .map(|change| AffectedComponent {
+            name: change.component.clone(),
+            why: format!("a change to one {}", change.kind.replace('-', " ")),
+            via: Vec::new(),
+        })
+        .collect()
+}
