@@ -21,6 +21,18 @@ pub struct Part<T> {
     pub found: T,
 }
 
+impl<T> Part<T> {
+    /// The same part, with something taken out of what was found.
+    pub fn take<U>(&mut self, take: impl FnOnce(&mut T) -> U) -> Part<U> {
+        Part {
+            component: self.component.clone(),
+            controller: self.controller.clone(),
+            is_registered: self.is_registered,
+            found: take(&mut self.found),
+        }
+    }
+}
+
 pub struct Survey<'s> {
     pub components: Vec<&'s Component>,
     pub libraries: LibraryFlags,

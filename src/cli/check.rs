@@ -21,7 +21,7 @@ use crate::render::{Format, render_plain};
   contains = "TEXT"      # optional; a part of its message
   reason = "why it is accepted""#)]
 pub struct Check {
-    /// Report only what was introduced since the change branched off from this revision
+    /// Report only what was introduced since this tag or commit, or since the change left this branch
     #[arg(long, value_name = "REV")]
     base: Option<String>,
 

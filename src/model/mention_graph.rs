@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unit_test::is_test_name;
-use crate::golang::{Declares, Mention, Outlined, mentions};
+use crate::golang::{DeclKind, Declares, Mention, Outlined, mentions, tokens};
 use crate::program::library::CALLED_METHODS;
-use crate::program::{Program, Site, Subject, Unit};
+use crate::program::{Program, Site, Subject, Symbol, Unit};
 
 /// Further methods that libraries call on whatever they are handed.
 const IMPLICIT: [&str; 12] = [
@@ -47,6 +47,13 @@ struct Node<'a> {
     selects: Vec<usize>,
     /// For a method, the index of its name.
     method: Option<usize>,
+}
+
+impl Node<'_> {
+    fn subject(&self) -> Option<Subject> {
+        let name = self.part.names().next()?.to_owned();
+        Some(Subject { folder: self.unit.package.folder.clone(), receiver: self.part.receiver.to_owned(), name })
+    }
 }
 
 /// A test function.
@@ -118,44 +125,50 @@ impl<'a> MentionGraph<'a> {
     }
 
     fn find(&self, subject: &Subject) -> Vec<Id> {
-        let is_it = |node: &Node| {
-            node.unit.package.folder == subject.folder
-                && node.part.receiver == subject.receiver
-                && node.part.names().contains(&subject.name.as_str())
-        };
-        self.nodes.iter().positions(is_it).collect()
+        match self.declared.get(&(subject.folder.as_str(), subject.name.as_bytes())) {
+            Some(ids) if subject.receiver.is_empty() => ids.clone(),
+            _ => self
+                .nodes
+                .iter()
+                .positions(|node| {
+                    node.part.receiver == subject.receiver
+                        && node.unit.package.folder == subject.folder
+                        && node.part.names().contains(&subject.name.as_str())
+                })
+                .collect(),
+        }
     }
 
-    /// The functions that a change to `subject` changes: itself, or those that mention it, directly or through
-    /// other types and values.
+    /// The functions that mention a type or value, directly or through other values.
     pub fn functions_using(&self, subject: &Subject) -> Vec<Subject> {
-        let is_function = |id: &Id| matches!(self.nodes[*id].part.declares, Declares::Func | Declares::Method);
-        let (mut functions, mut pending): (FxHashSet<Id>, Vec<Id>) =
-            self.find(subject).into_iter().partition_map(|id| {
-                if is_function(&id) { itertools::Either::Left(id) } else { itertools::Either::Right(id) }
-            });
-        let (mut seen, mut is_first) = (FxHashSet::default(), true);
-        while !pending.is_empty() {
-            let wanted: FxHashSet<Id> = pending.drain(..).filter(|id| seen.insert(*id)).collect();
-            // A group in brackets declares many names, and only one of them changed.
-            let uses = |node: &Node| {
-                node.names.iter().any(|id| wanted.contains(id)) && (!is_first || node.part.text.contains(&subject.name))
-            };
-            for id in self.nodes.iter().positions(uses) {
-                if is_function(&id) { _ = functions.insert(id) } else { pending.push(id) }
+        let (mut functions, mut found, mut next) = (Vec::new(), vec![subject.clone()], 0);
+        while let Some(used) = found.get(next).cloned() {
+            let ids = self.find(&used);
+            // A group in brackets declares many names, and only one of them is meant.
+            let names_it = |text: &str| tokens(text).any(|(_, token)| token == used.name.as_bytes());
+            for node in self
+                .nodes
+                .iter()
+                .filter(|node| node.names.iter().any(|id| ids.contains(id)) && names_it(node.part.text))
+            {
+                let declared = || node.unit.symbols_where(|text| std::ptr::eq(text, node.part.text));
+                let uses_it = |symbol: &Symbol| matches!(&symbol.decl.kind, DeclKind::Value { value: Some(value), .. } if names_it(node.unit.file.go.source(value.span)));
+                match node.part.declares {
+                    Declares::Func | Declares::Method => functions.extend(node.subject()),
+                    Declares::Values => found.extend(
+                        declared()
+                            .filter(uses_it)
+                            .map(Subject::of)
+                            .filter(|value| !found.contains(value))
+                            .collect_vec(),
+                    ),
+                    // Whatever holds a type is not changed by it in any way that its name would show.
+                    _ => {}
+                }
             }
-            // A type stands for its fields only where it is named, and not wherever something holds one.
-            pending.retain(|id| self.nodes[*id].part.declares == Declares::Values);
-            is_first = false;
+            next += 1;
         }
-        let subject_of = |node: &Node| {
-            Some(Subject {
-                folder: node.unit.package.folder.clone(),
-                receiver: node.part.receiver.to_owned(),
-                name: node.part.names().next()?.to_owned(),
-            })
-        };
-        functions.into_iter().sorted().filter_map(|id| subject_of(&self.nodes[id])).collect()
+        functions
     }
 
     /// The tests, and for each of `functions` the indices of those that can execute it.
@@ -208,16 +221,18 @@ impl<'a> MentionGraph<'a> {
     /// For each node, the tests that reach it.
     fn propagate(&self, tests: &[Id]) -> Vec<FixedBitSet> {
         let count = self.nodes.len();
-        let methods = self.nodes.iter().enumerate().filter_map(|(id, node)| {
-            let owner =
-                *self.declared.get(&(node.unit.package.folder.as_str(), node.part.receiver.as_bytes()))?.first()?;
-            let is_implicit = node.part.names().any(|name| IMPLICIT.contains(&name) || CALLED_METHODS.contains(&name));
-            Some((id, owner, count + node.method.filter(|_| !is_implicit).unwrap_or(usize::MAX - count)))
-        });
         // The name of a method is a further node. A method gets the tests that reach both its name and its type.
         let mut joins: FxHashMap<Id, Vec<(Id, Id)>> = FxHashMap::default();
-        for (method, owner, name) in methods {
-            let name = if name == usize::MAX { owner } else { name };
+        for (method, node) in self.nodes.iter().enumerate() {
+            let owner = self
+                .declared
+                .get(&(node.unit.package.folder.as_str(), node.part.receiver.as_bytes()))
+                .and_then(|ids| ids.first());
+            let Some(name) = node.method else { continue };
+            // A type in a large generated file is not here, so the name alone has to do.
+            let owner = owner.copied().unwrap_or(count + name);
+            let is_implicit = node.part.names().any(|name| IMPLICIT.contains(&name) || CALLED_METHODS.contains(&name));
+            let name = if is_implicit { owner } else { count + name };
             joins.entry(owner).or_default().push((method, name));
             joins.entry(name).or_default().push((method, owner));
         }

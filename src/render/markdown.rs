@@ -71,7 +71,7 @@ fn spans(text: &str, code: fn(&str) -> String) -> String {
 fn is_inert(word: &str) -> bool {
     let core = word.trim_start_matches('(').trim_end_matches([',', '.', ';', ':', ')', '?']);
     let starts_a_list = word.ends_with(['.', ')']) && !core.is_empty() && core.chars().all(|c| c.is_ascii_digit());
-    let is_plain = core.chars().all(|c| c.is_alphanumeric() || " -'\"…".contains(c));
+    let is_plain = core.chars().all(|c| c.is_alphanumeric() || " -'\"…→".contains(c));
     is_plain && !core.starts_with('-') && !core.to_lowercase().starts_with("gh-") && !starts_a_list
 }
 

@@ -7,6 +7,7 @@ mod controllers;
 mod deployments;
 mod flags;
 mod history;
+mod impact;
 mod install_rules;
 mod locate;
 mod maps;

@@ -45,7 +45,8 @@ pub enum How {
 
 #[derive(Serialize)]
 pub struct Changed {
-    /// Null for a file that is not the module's Go code.
+    pub path: String,
+    /// Null for a file that is not the module's Go code, which has no place either.
     pub name: Option<String>,
     pub change: How,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -225,18 +226,28 @@ impl Change {
     }
 
     pub fn listed(&self) -> Vec<Changed> {
-        let row = |name, change, at: Citation| {
-            let (at, base_at) = if change == How::Removed { (None, Some(at)) } else { (Some(at), None) };
-            Changed { name, change, at, base_at }
+        let declaration = |found: &Declaration| {
+            let at_if = |is_on_side: bool| is_on_side.then(|| found.at.clone());
+            let (at, base_at) = (at_if(found.how != How::Removed), at_if(found.how == How::Removed));
+            Changed {
+                path: found.at.path().to_string(),
+                name: Some(found.subject.to_string()),
+                change: found.how,
+                at,
+                base_at,
+            }
         };
-        let how = |is_there| match is_there {
-            false => How::Removed,
-            true if self.is_planned => How::Planned,
-            true => How::Modified,
+        let file = |(path, is_there): &(RepoPath, bool)| {
+            let change = if self.is_planned {
+                How::Planned
+            } else if *is_there {
+                How::Modified
+            } else {
+                How::Removed
+            };
+            Changed { path: path.to_string(), name: None, change, at: None, base_at: None }
         };
-        let declarations =
-            self.declarations.iter().map(|found| row(Some(found.subject.to_string()), found.how, found.at.clone()));
-        declarations.chain(self.others.iter().map(|(path, is_there)| row(None, how(*is_there), path.at(0)))).collect()
+        self.declarations.iter().map(declaration).chain(self.others.iter().map(file)).collect()
     }
 }
 

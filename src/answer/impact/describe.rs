@@ -54,8 +54,12 @@ impl Report for Impact {
                 format!("Affects {} and {}", count(components, "component"), count(controllers, "controller"))
             }
         });
-        let declarations =
-            self.changes.iter().filter_map(|change| change.name.as_ref()).map(|name| format!("`{name}`"));
+        let declarations = self
+            .changes
+            .iter()
+            .filter(|change| !change.path.ends_with("_test.go") && !change.path.contains("generated"))
+            .filter_map(|change| change.name.as_ref())
+            .map(|name| format!("`{name}`"));
         let declarations = Some(some_of(declarations, 4))
             .filter(|names| !names.is_empty())
             .map(|names| format!(": {names}"))
@@ -109,7 +113,8 @@ impl Impact {
                 Cell::at(found.via.last().map(|link| &link.at)),
             ]
         };
-        let controllers = self.controllers.iter().unique_by(|found| (&found.name, chain(&found.via))).map(controller);
+        let (own, shared): (Vec<_>, Vec<_>) =
+            self.controllers.iter().unique_by(|found| (&found.name, chain(&found.via))).partition(|found| found.is_own);
         let (running, others): (Vec<_>, Vec<_>) = self.components.iter().partition(|found| !found.via.is_empty());
         let processes = running.iter().map(|found| {
             vec![
@@ -119,7 +124,8 @@ impl Impact {
                 Cell::at(found.via.last().map(|link| &link.at)),
             ]
         });
-        let rows = processes.chain(controllers).collect_vec();
+        let rows =
+            own.into_iter().map(controller).chain(processes).chain(shared.into_iter().map(controller)).collect_vec();
         let others = others
             .into_iter()
             .filter(|found| self.controllers.iter().all(|controller| controller.component != found.name))

@@ -90,7 +90,7 @@ impl Impact {
         } else {
             linked.iter().filter_map(|name| head.component(name).ok()).filter(|_| !targets.is_empty()).collect()
         };
-        let ((parts, before), testing) = rayon::join(
+        let ((mut parts, before), testing) = rayon::join(
             || {
                 rayon::join(
                     || survey(head, surveyed, Some(&targets), base.is_some()),
@@ -100,10 +100,10 @@ impl Impact {
             || tests::Testing::of(head, &graph, change, &targets, &test_packages),
         );
         self.testing = testing;
-        self.testing.add_specs(parts.iter().flat_map(|part| &part.found.reached.specs));
-        head.note(parts.iter().flat_map(|part| part.found.reached.unresolved.iter().cloned()));
-        self.controllers = reach::controllers(&parts);
-        self.components = reach::components(head, change, &linked, &parts);
+        let mut reached =
+            parts.iter_mut().map(|part| part.take(|facts| std::mem::take(&mut facts.reached))).collect_vec();
+        self.testing.add_specs(reached.iter().flat_map(|part| &part.found.specs));
+        head.note(reached.iter().flat_map(|part| part.found.unresolved.iter().cloned()));
         if let Some((base, before)) = base.zip(before) {
             let ((old, old_findings), (new, new_findings)) =
                 rayon::join(|| conclude(base, before), || head.quietly(|head| conclude(head, parts)));
@@ -112,9 +112,19 @@ impl Impact {
             self.findings = rules::introduced(&old_findings, new_findings);
             self.findings.retain(|finding| config.selects(finding) && !config.suppresses(finding));
             self.findings.iter_mut().for_each(|finding| change.anchor(finding));
-            self.components.extend(reach::by_surface(&self.surface, &self.components));
         }
-        self.search_boundaries = change.paths.iter().filter_map(Boundary::of).sorted().dedup().collect();
+        reach::add_defaults(&mut reached, &self.surface);
+        self.controllers = reach::controllers(&reached);
+        self.components = reach::components(head, change, &linked, &reached);
+        self.components.extend(reach::by_surface(&self.surface, &self.components));
+        self.search_boundaries = change
+            .paths
+            .iter()
+            .filter(|path| !path.is_under("docs"))
+            .filter_map(Boundary::of)
+            .sorted()
+            .dedup()
+            .collect();
         self.findings.extend(search::warnings(head, change));
         self.findings.sort();
         self.companions = companions::of(head, change, self);
@@ -140,9 +150,11 @@ fn survey(
 /// One side's public surface, and all that `karmap check` finds in it.
 fn conclude(checkout: &Checkout, parts: Vec<Part<Facts>>) -> (Surface, Vec<Finding>) {
     let (mut surface, mut checked) = (Surface::of_checkout(checkout), Vec::new());
-    for Part { component, controller, is_registered, found } in parts {
-        surface.extend(found.surface);
-        checked.extend(found.checked.map(|found| Part { component, controller, is_registered, found }));
+    for mut part in parts {
+        surface.extend(std::mem::take(&mut part.found.surface));
+        if let Some(facts) = part.found.checked.take() {
+            checked.push(part.take(|_| facts));
+        }
     }
     (surface, rules::findings(checkout, &checked))
 }

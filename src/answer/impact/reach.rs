@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::Facts;
 use super::change::{Change, How};
 use super::surface::Difference;
 use super::tests::Spec;
@@ -19,9 +18,10 @@ use crate::model::e2e::{Clue, Suites};
 use crate::model::event::Event;
 use crate::model::imports::closure;
 use crate::model::install::Method;
+use crate::model::manager::Scope;
 use crate::model::mention_graph::MentionGraph;
 use crate::model::run::Run;
-use crate::program::{ActivationId, Subject, Symbol};
+use crate::program::{ActivationId, Input, Subject, Symbol};
 use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize)]
@@ -77,12 +77,30 @@ impl Targets {
 pub struct Reached {
     via: Vec<Link>,
     is_own: bool,
+    /// The first use of each flag and gate, by kind and name.
+    inputs: FxHashMap<(&'static str, String), Link>,
     pub specs: Vec<Spec>,
     pub unresolved: Vec<Unresolved>,
 }
 
 impl Reached {
     pub fn of<'a>(run: &mut Run<'_, 'a>, targets: &Targets) -> Self {
+        let workers = run
+            .settings()
+            .into_iter()
+            .filter(|setting| setting.scope == Scope::Workers)
+            .map(|setting| (setting.trail, run.controller.site))
+            .collect_vec();
+        let uses = run.record.uses.iter().map(|found| (found.trail, found.site)).chain(workers).rev();
+        let key = |input: &Input| match input {
+            Input::Flag(name) => ("flag", name.to_string()),
+            Input::Gate(name) => ("gate", name.to_string()),
+        };
+        let inputs = uses
+            .flat_map(|(trail, site)| {
+                trail.inputs().iter().map(move |input| (key(input), Link { name: input.to_string(), at: site.cite() }))
+            })
+            .collect();
         let changed: FxHashMap<Symbol, _> =
             run.reached().filter_map(|symbol| Some((symbol, targets.0.get(&Subject::of(symbol))?))).collect();
         let activations = run.record.activations.iter().positions(|function| changed.contains_key(&function.symbol));
@@ -91,7 +109,7 @@ impl Reached {
             way.last().map(|&last| (changed[&symbol(last)].is_some(), !run.owns(symbol(last).site()), way.len()))
         };
         let Some(way) = run.graph.shortest_ways(activations).into_iter().min_by_key(rank) else {
-            return Self::default();
+            return Self { inputs, ..Self::default() };
         };
         let functions = way.into_iter().map(symbol).dedup().collect_vec();
         let link = |function: &Symbol| Link { name: function.local_name(), at: function.site().cite() };
@@ -110,6 +128,7 @@ impl Reached {
         Self {
             via: functions[entry..].iter().map(link).chain(used).collect(),
             is_own,
+            inputs,
             specs,
             unresolved: run.unresolved().collect(),
         }
@@ -130,10 +149,24 @@ fn specs<'a>(run: &Run<'_, 'a>, is_changed: impl Fn(Symbol<'a>) -> bool) -> Vec<
     found.iter().flatten().map(Spec::of).collect()
 }
 
+/// A new default changes whatever uses the flag or gate, and the controller whose default it is.
+pub fn add_defaults(parts: &mut [Part<Reached>], surface: &[Difference]) {
+    for change in surface.iter().filter(|change| change.change == "default-changed" || change.kind == "controller") {
+        for part in parts.iter_mut().filter(|part| part.component == change.component && part.found.via.is_empty()) {
+            let is_it = change.kind == "controller" && part.controller.as_ref() == Some(&change.name);
+            let registration =
+                change.at.clone().filter(|_| is_it).map(|at| Link { name: "its registration".to_owned(), at });
+            part.found
+                .via
+                .extend(registration.or_else(|| part.found.inputs.get(&(change.kind, change.name.clone())).cloned()));
+        }
+    }
+}
+
 /// Those whose own code changed come first.
-pub fn controllers(parts: &[Part<Facts>]) -> Vec<Affected> {
-    let affected = parts.iter().filter(|part| !part.found.reached.via.is_empty()).filter_map(|part| {
-        let Reached { via, is_own, .. } = &part.found.reached;
+pub fn controllers(parts: &[Part<Reached>]) -> Vec<Affected> {
+    let affected = parts.iter().filter(|part| !part.found.via.is_empty()).filter_map(|part| {
+        let Reached { via, is_own, .. } = &part.found;
         Some(Affected {
             component: part.component.clone(),
             name: part.controller.clone()?,
@@ -162,12 +195,12 @@ pub fn components(
     checkout: &Checkout,
     change: &Change,
     linked: &[String],
-    parts: &[Part<Facts>],
+    parts: &[Part<Reached>],
 ) -> Vec<AffectedComponent> {
     let mut found = Vec::new();
-    for parts in by_component(parts).filter(|parts| parts.iter().any(|part| !part.found.reached.via.is_empty())) {
-        let has_controllers = parts.iter().any(|part| part.controller.is_some() && !part.found.reached.via.is_empty());
-        let via = if has_controllers { Vec::new() } else { parts[0].found.reached.via.clone() };
+    for parts in by_component(parts).filter(|parts| parts.iter().any(|part| !part.found.via.is_empty())) {
+        let has_controllers = parts.iter().any(|part| part.controller.is_some() && !part.found.via.is_empty());
+        let via = if has_controllers { Vec::new() } else { parts[0].found.via.clone() };
         found.push(AffectedComponent {
             name: parts[0].component.clone(),
             why: if has_controllers { "through its controllers" } else { "runs it" }.to_owned(),
@@ -190,7 +223,8 @@ pub fn components(
     };
     for name in linked {
         match checkout.component(name) {
-            _ if has_library => add(name, "may link a changed library"),
+            Err(_) if name.ends_with("-example") => {}
+            _ if has_library => add(name, "go.mod or a library changed, and libraries are not followed"),
             Ok(component) if runs_before_main(&component.linked(checkout.program)) => add(name, "links it"),
             Ok(_) => {}
             Err(_) => add(name, "links it; a client's code is not followed"),

@@ -13,7 +13,7 @@ use crate::answer::test_rows::{ginkgo_commands, go_test, shell_line};
 use crate::model::e2e::{self, Clue, Suites};
 use crate::model::mention_graph::MentionGraph;
 use crate::program::{Package, Program, Resolver};
-use crate::source::Citation;
+use crate::source::{Citation, RepoPath};
 
 #[derive(Default, Serialize)]
 pub struct Testing {
@@ -103,14 +103,33 @@ impl Testing {
         let changed = change.declarations.iter().filter(|found| {
             found.is_function && !found.is_in_test() && !found.at.path().as_str().contains("generated")
         });
+        // A changed test, or a file that the tests of the nearest package may read.
+        let nearest = |path: &'_ RepoPath| {
+            path.as_str().rmatch_indices('/').map(|(slash, _)| path.as_str()[..slash].to_owned()).find(|folder| {
+                !checkout.program.package(folder).files.is_empty() || checkout.program.package(folder).has_tests()
+            })
+        };
+        let others = change
+            .others
+            .iter()
+            .map(|(path, _)| path)
+            .filter(|path| !path.is_under("vendor"))
+            .chain(change.declarations.iter().map(|found| found.at.path()));
+        let beside = others
+            .unique()
+            .filter_map(nearest)
+            .filter(|folder| checkout.program.package(folder).has_tests())
+            .collect_vec();
         let mut testing = Self {
             tests: tests
                 .sorted_by_key(|test| (!is_changed(&test.package), test.package.clone(), test.at.clone()))
                 .collect(),
             test_packages: packages
                 .iter()
+                .chain(&beside)
+                .unique()
                 .filter(|folder| !folder.starts_with("test/"))
-                .sorted_by_key(|folder| !is_changed(folder))
+                .sorted_by_key(|folder| !beside.contains(folder))
                 .cloned()
                 .collect(),
             untested: changed
