@@ -196,10 +196,7 @@ pub fn rows<T>(parts: &[Part<T>], calls: impl Fn(&T) -> &BTreeSet<Call>, identit
         );
         grouped.entry(key).or_default().push((call, part.controller.as_ref()));
     }
-    let row = |((_, server, _, group, resource, verb), calls): (
-        (_, Option<Server>, _, &String, String, _),
-        Vec<(&Call, Option<&String>)>,
-    )| {
+    let rows = grouped.into_iter().map(|((_, server, _, group, resource, verb), calls)| {
         let sites = calls.iter().map(|(call, _)| (call.is_indirect, &call.at)).sorted().map(|(_, at)| at).unique();
         let sites = sites.map(|at| Place { at: at.clone() }).collect_vec();
         let on_server = identities.iter().filter(|identity| Some(identity.server) == server);
@@ -214,8 +211,8 @@ pub fn rows<T>(parts: &[Part<T>], calls: impl Fn(&T) -> &BTreeSet<Call>, identit
             verb,
             sites,
         }
-    };
-    grouped.into_iter().map(row).collect()
+    });
+    rows.collect()
 }
 
 impl Verdict {

@@ -48,7 +48,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             }
         }
     }
-    let finding = |((name, route), places): ((String, &str), Vec<(String, Citation, &str, Citation)>)| {
+    let findings = omissions.into_iter().map(|((name, route), places)| {
         let (_, at, other, example) = places[0].clone();
         let message = format!(
             "{route} gives {} no {name}, unlike {}. Add it, unless this is deliberate",
@@ -59,8 +59,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             .related_all(places.iter().map(|(binary, at, ..)| (binary, at.clone())))
             .related(format!("in {other}"), example)
             .faults(places.iter().map(|(binary, ..)| format!("{route} {binary} {name}")))
-    };
-    omissions.into_iter().map(finding).collect()
+    });
+    findings.collect()
 }
 
 fn traits(program: &Program) -> Vec<(String, Citation)> {
