@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::graph::Graph;
 use super::{Finding, Severity};
 use crate::source::Citation;
 
@@ -37,6 +38,8 @@ pub enum Block {
         summary: String,
         blocks: Vec<Block>,
     },
+    /// Shown only by the formats that draw.
+    Graph(Graph),
     Footer(String),
 }
 
@@ -45,6 +48,21 @@ pub enum Cell {
     Text(String),
     At(Citation),
     Severity(Severity),
+}
+
+impl Block {
+    pub fn starts_a_section(&self) -> bool {
+        matches!(self, Self::Title(_) | Self::Heading(_) | Self::Fold { .. } | Self::Footer(_))
+    }
+
+    pub fn starts_a_finding(&self) -> bool {
+        matches!(self, Self::Table { rows, .. } if matches!(rows[0][0], Cell::Severity(_)))
+    }
+
+    /// Itself, or what it folds.
+    fn leaves(&self) -> Vec<&Self> {
+        if let Self::Fold { blocks, .. } = self { blocks.iter().flat_map(Self::leaves).collect() } else { vec![self] }
+    }
 }
 
 impl Cell {
@@ -72,6 +90,30 @@ impl Document {
 
     pub fn footer(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Footer(text.into()));
+    }
+
+    /// A report that adds one has the formats `mermaid` and `html`.
+    pub fn graph(&mut self, graph: Graph) {
+        self.blocks.push(Block::Graph(graph));
+    }
+
+    pub fn graphs(&self) -> Vec<&Graph> {
+        let leaves = self.blocks.iter().flat_map(Block::leaves);
+        leaves.filter_map(|block| if let Block::Graph(graph) = block { Some(graph) } else { None }).collect()
+    }
+
+    pub fn citations(&self) -> Vec<&Citation> {
+        let mut found = Vec::new();
+        for block in self.blocks.iter().flat_map(Block::leaves) {
+            match block {
+                Block::Graph(graph) => found.extend(graph.nodes().filter_map(|node| node.at.as_ref())),
+                Block::Table { rows, .. } | Block::Records { rows, .. } => found.extend(
+                    rows.iter().flatten().filter_map(|cell| if let Cell::At(at) = cell { Some(at) } else { None }),
+                ),
+                _ => {}
+            }
+        }
+        found
     }
 
     /// Left out when `describe` adds nothing.
@@ -126,8 +168,7 @@ impl Document {
 
     pub fn findings(&mut self, findings: &[Finding]) {
         for finding in findings {
-            let input = finding.input.iter().map(|input| format!("{input}: ")).collect::<String>();
-            let message = Cell::text(format!("{input}{} [{}]", finding.message, finding.rule));
+            let message = Cell::text(format!("{} [{}]", finding.placed_message(), finding.rule));
             self.table(&[], [[Cell::Severity(finding.severity), message]]);
             let related = finding.related.iter().map(|related| (&related.at, related.label.as_str()));
             self.places([(&finding.at, "")].into_iter().chain(related));

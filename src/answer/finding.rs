@@ -67,6 +67,11 @@ impl Finding {
         Self { faults: Vec::from_iter(faults), ..self }
     }
 
+    /// Its message, after its place in a supplied file.
+    pub fn placed_message(&self) -> String {
+        self.input.as_ref().map_or_else(|| self.message.clone(), |input| format!("{input}: {}", self.message))
+    }
+
     pub fn supplied(self, line: Option<&InputLine>) -> Self {
         Self { input: line.map(InputLine::to_string), ..self }
     }

@@ -7,7 +7,9 @@ use std::sync::Mutex;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::graph::Kind;
 use super::map::{Map, Maps, Reach, Role, Rows};
+use super::map_graph::option_on;
 use super::survey::{Part, Survey, by_component};
 use super::wording::{excerpt, when};
 use super::{Checkout, Error, flags};
@@ -18,6 +20,7 @@ use crate::model::flag::Flag;
 use crate::model::launch::is_validation;
 use crate::model::manager::Scope;
 use crate::model::run::Run;
+use crate::model::watch::Relation;
 use crate::program::library::is_logging;
 use crate::program::{At, Copied, Input, Step, StepKind, Subject, Use, UseKind};
 
@@ -133,6 +136,7 @@ fn flow(checkout: &Checkout, run: &mut Run, name: &str, is_full: bool) -> Flow {
             _ => flow.copy(run, step, at),
         }
     }
+    let option = uses.iter().find_map(|found| option_on(run, found.trail, input));
     for found in uses {
         flow.effect(run, found);
     }
@@ -140,6 +144,15 @@ fn flow(checkout: &Checkout, run: &mut Run, name: &str, is_full: bool) -> Flow {
         matches!(&run.controller.start, Start::Unregistered(found) if found.deciding_flags.contains(&flag.name));
     if flow.is_reached {
         checkout.note(run.unresolved());
+    }
+    if flow.is_reached && !matches!(run.controller.start, Start::Process) {
+        let controller = Kind::Controller.node(run.controller.name);
+        let watches = run.reconcilers.iter().flat_map(|reconciler| &reconciler.watches);
+        let kinds = watches.filter(|watch| watch.relation == Relation::Reconciles).filter_map(|watch| {
+            Some(vec![controller.clone().at(watch.at.site.cite()), Kind::Resource.node(watch.kind?.name)])
+        });
+        let start = Vec::from_iter(option.into_iter().chain([controller.clone()]));
+        flow.rows.leading_out = kinds.map(|rest| [start.clone(), rest].concat()).chain([start.clone()]).collect();
     }
     flow
 }

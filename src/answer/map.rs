@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::document::{Cell, Document};
+use super::graph::Node;
 use super::survey::Part;
 use super::wording::{count, when};
 use crate::program::Site;
@@ -142,6 +143,10 @@ pub struct Map {
     pub items: Vec<Item>,
     /// `go test` commands, narrowest first.
     pub commands: Vec<String>,
+    #[serde(skip)]
+    pub leading_in: Vec<Vec<Node>>,
+    #[serde(skip)]
+    pub leading_out: Vec<Vec<Node>>,
 }
 
 /// A component's controllers, by whether a flag or gate bears on them.
@@ -176,16 +181,20 @@ pub struct Rows {
     pub notes: Vec<String>,
     pub reach: Option<Reach>,
     pub commands: Vec<String>,
+    /// The paths of its graph that end at the thing mapped, and those that start there.
+    pub leading_in: Vec<Vec<Node>>,
+    pub leading_out: Vec<Vec<Node>>,
 }
 
 impl Rows {
     /// The rows of several parts of one map.
     pub fn merged<'r>(parts: impl IntoIterator<Item = &'r Self>) -> Self {
         let mut all = Self::default();
-        for ((role, at), (_, labels)) in
-            parts.into_iter().flat_map(|part| part.rows.iter().sorted_by_key(|(_, (position, _))| position))
-        {
-            labels.iter().for_each(|label| all.cite(*role, at.clone(), label));
+        for part in parts {
+            for ((role, at), (_, labels)) in part.rows.iter().sorted_by_key(|(_, (position, _))| position) {
+                labels.iter().for_each(|label| all.cite(*role, at.clone(), label));
+            }
+            all.leading_out.extend_from_slice(&part.leading_out);
         }
         all
     }
@@ -227,6 +236,8 @@ impl Rows {
             reach: self.reach,
             items,
             commands: self.commands,
+            leading_in: self.leading_in,
+            leading_out: self.leading_out,
         }
     }
 }
@@ -281,6 +292,7 @@ impl Report for Maps {
     fn describe(&self, document: &mut Document) {
         for map in &self.maps {
             document.title(format!("{} `{}` in {}", self.kind, map.name, map.component));
+            document.graph(map.graph(self.kind));
             map.notes.iter().for_each(|note| document.text(note));
             if let Some(Reach { reaches, does_not_reach }) = &map.reach {
                 let names = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };

@@ -2,6 +2,7 @@
 
 pub mod check;
 mod checkout;
+pub mod cite;
 mod contract;
 pub mod controller_map;
 pub mod controllers;
@@ -16,13 +17,16 @@ pub mod flag_map;
 pub mod flags;
 pub mod gate_map;
 pub mod gates;
+pub mod graph;
 pub mod history;
 pub mod impact;
 mod install_rows;
 pub mod locate;
 pub mod map;
+mod map_graph;
 pub mod plugins;
 pub mod rbac;
+mod reply;
 pub mod resources;
 pub mod scheduler_map;
 pub mod search_map;
@@ -36,6 +40,7 @@ use serde::Serialize;
 pub use checkout::{Checkout, Target};
 pub use error::Error;
 pub use finding::{Finding, Severity};
+pub use reply::{Excerpts, Reply, excerpts};
 
 use crate::source::{Origin, Unresolved};
 use document::Document;
@@ -49,6 +54,11 @@ pub trait Report: Serialize + Send {
     fn findings(&self) -> Option<&[Finding]> {
         None
     }
+
+    /// A user's own text, which the formats for people print as it is.
+    fn verbatim(&self) -> Option<&str> {
+        None
+    }
 }
 
 #[derive(Serialize)]
@@ -58,25 +68,4 @@ pub struct Answer<R> {
     #[serde(flatten)]
     pub report: R,
     pub unresolved: Vec<Unresolved>,
-}
-
-impl<R: Report> Answer<R> {
-    pub fn has_errors(&self) -> bool {
-        self.report.findings().unwrap_or_default().iter().any(|finding| finding.severity == Severity::Error)
-    }
-
-    pub fn document(&self) -> Document {
-        let mut document = Document::default();
-        self.report.describe(&mut document);
-        if !self.unresolved.is_empty() {
-            document.title("Unresolved");
-            document.places(self.unresolved.iter().map(|found| (&found.at, &found.what)));
-        }
-        document.footer(match &self.source {
-            Origin { commit: Some(commit), dirty: false } => format!("Read from commit {commit:.9}."),
-            Origin { commit: Some(commit), dirty: true } => format!("Read from commit {commit:.9} with local changes."),
-            Origin { commit: None, .. } => "Read from files that are not in git.".to_owned(),
-        });
-        document
-    }
 }

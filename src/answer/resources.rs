@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
+use super::graph::{Graph, Kind};
 use super::survey::Survey;
 use super::wording::did_you_mean;
 use super::{Checkout, Error, Report};
@@ -59,6 +60,10 @@ pub enum Verb {
 impl Verb {
     const ALL: [Self; 6] =
         [Self::Reconciles, Self::Watches, Self::Creates, Self::Updates, Self::WritesStatus, Self::Deletes];
+
+    fn word(self) -> String {
+        self.heading().trim_end_matches(" by").to_lowercase()
+    }
 
     fn heading(self) -> &'static str {
         match self {
@@ -194,6 +199,21 @@ impl KindRow {
         }
     }
 
+    /// Those who write it lead to it, and it leads to those who react.
+    fn graph(&self) -> Graph {
+        let (mut graph, kind) = (Graph::new(self.name().replace('`', "")), Kind::Resource.node(&self.kind));
+        graph.path([kind.clone()]);
+        for relation in &self.relations {
+            let owner =
+                |kind: Kind| kind.node(relation.owner()).with([relation.relation.word()]).at(relation.at.clone());
+            graph.path(match relation.relation {
+                Verb::Reconciles | Verb::Watches => [kind.clone(), owner(Kind::Controller)],
+                _ => [owner(Kind::Input), kind.clone()],
+            });
+        }
+        graph
+    }
+
     fn name(&self) -> String {
         format!("`{}`{}", self.kind, if self.group.is_empty() { String::new() } else { format!(" (`{}`)", self.group) })
     }
@@ -212,13 +232,15 @@ impl Report for Resources {
                     .map(Cell::Text)
                     .collect_vec()
             };
-            return document.records(
+            document.records(
                 &[&["Kind", "Lives on"][..], &Verb::ALL.map(Verb::heading)].concat(),
                 self.resources.iter().map(cells),
             );
+            return self.resources.iter().for_each(|row| document.graph(row.graph()));
         }
         for row in &self.resources {
             document.title(row.name());
+            document.graph(row.graph());
             document.text(format!(
                 "Lives on: {}.{}",
                 servers(row),

@@ -3,8 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use crate::render::Format;
+use super::output::Output;
+use crate::render::{COMMENT_LIMIT, Format};
+use crate::supplied::Given;
 
 /// Maps Karmada's controllers, flags, gates and tests from source
 #[derive(Parser)]
@@ -22,15 +26,40 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t = Format::Text, global = true, help_heading = GLOBAL)]
     pub format: Format,
 
+    /// Also write the answer to a file, in another format; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE", global = true, help_heading = GLOBAL)]
+    pub output: Vec<Output>,
+
+    /// Let --output replace a file that has content
+    #[arg(long, global = true, help_heading = GLOBAL)]
+    pub overwrite: bool,
+
+    /// Cut Markdown to this size, which by default fits a GitHub comment; 0 for no limit
+    #[arg(long, value_name = "BYTES", default_value_t = COMMENT_LIMIT, global = true, help_heading = GLOBAL)]
+    pub max_length: usize,
+
     /// Neither read nor write the cache
     #[arg(long, global = true, help_heading = GLOBAL)]
     pub no_cache: bool,
 
     #[command(subcommand)]
-    pub question: Question,
+    pub command: Command,
 }
 
 const GLOBAL: &str = "Global options";
+
+#[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a process has one")]
+pub enum Command {
+    #[command(flatten)]
+    Ask(Question),
+
+    /// Print the script that completes karmap's commands in a shell
+    #[command(
+        after_help = "Examples:\n  source <(karmap completions bash)\n  karmap completions fish > ~/.config/fish/completions/karmap.fish"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
 
 #[derive(Subcommand)]
 pub enum Question {
@@ -72,13 +101,7 @@ pub enum Question {
 
     /// Show which releases have a controller, flag or gate, and its default in each
     #[command(after_help = "Examples:\n  karmap history gate NAME\n  karmap history flag NAME --component agent")]
-    History {
-        kind: HistoryKind,
-        #[arg(allow_hyphen_values = true)]
-        name: String,
-        #[command(flatten)]
-        only: Only,
-    },
+    History(History),
 
     /// List the API calls that can be made, and the rules that grant them
     #[command(
@@ -118,14 +141,14 @@ pub enum Question {
     #[command(
         after_help = "Examples:\n  karmap locate '0/6 clusters are available: 6 cluster(s) had untolerated taint'\n  karmap locate --log controller-manager.log"
     )]
-    Locate {
-        /// A log line, an event's reason or message, a condition's message, or a metric's name
-        #[arg(required_unless_present = "log", conflicts_with = "log", allow_hyphen_values = true)]
-        message: Option<String>,
-        /// A whole log, whose lines are grouped by their source; - for standard input
-        #[arg(long, value_name = "FILE")]
-        log: Option<PathBuf>,
-    },
+    Locate(Locate),
+
+    /// Check the citations in a review, a design note or an agent's answer
+    #[command(
+        after_help = "Examples:\n  karmap cite review.md\n  karmap --rev v1.12.0 cite --fix review.md > mended.md"
+    )]
+    Cite(Cite),
+
     /// Find where code, manifests and docs disagree
     Check(super::check::Check),
 
@@ -133,17 +156,7 @@ pub enum Question {
     #[command(
         after_help = "Examples:\n  karmap impact\n  karmap impact --base HEAD~1 --format markdown\n  karmap impact --diff fix.patch\n  karmap impact pkg/util/worker.go:115"
     )]
-    Impact {
-        /// Places that you plan to change. Without any, the change is all since the default branch
-        #[arg(value_name = "PATH[:LINE]", conflicts_with_all = ["base", "diff"])]
-        places: Vec<String>,
-        /// The change since this tag or commit, or since it left this branch
-        #[arg(long, value_name = "REV", conflicts_with = "diff")]
-        base: Option<String>,
-        /// A patch, which the tree may or may not have had applied; - for standard input
-        #[arg(long, value_name = "FILE")]
-        diff: Option<PathBuf>,
-    },
+    Impact(Impact),
 
     /// Map what a change to one thing touches
     #[command(subcommand)]
@@ -205,7 +218,7 @@ pub enum Trace {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize, JsonSchema)]
 pub struct Only {
     /// Only this binary, by its full or short name (karmada-agent, agent)
     #[arg(long, value_name = "NAME")]
@@ -218,43 +231,101 @@ impl Only {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize, JsonSchema)]
 pub struct Scope {
     #[command(flatten)]
+    #[serde(flatten)]
     pub only: Only,
 
     /// Add all else that it reaches
     #[arg(long)]
+    #[serde(default)]
     pub all: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize, JsonSchema)]
 pub struct Verify {
     /// Controllers to look for
     #[arg(value_name = "NAME")]
+    #[serde(default)]
     pub names: Vec<String>,
 
     #[command(flatten)]
+    #[serde(flatten)]
     pub only: Only,
 
     /// The output of `kubectl get -o yaml`, `-o json` or `kubectl describe`; - for standard input
     #[arg(long, value_name = "FILE")]
-    pub manifest: Option<PathBuf>,
+    pub manifest: Option<Given>,
 
     /// A startup log, as text or JSON; - for standard input
     #[arg(long, value_name = "FILE")]
-    pub log: Option<PathBuf>,
+    pub log: Option<Given>,
 
     /// The component's executable, which is read and never run
     #[arg(long, value_name = "FILE")]
-    pub binary: Option<PathBuf>,
+    #[serde(skip)]
+    pub binary: Option<Given>,
 
     /// The component's arguments
     #[arg(last = true, value_name = "ARGS")]
+    #[serde(default)]
     pub arguments: Vec<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Impact {
+    /// Places that you plan to change, as PATH or PATH:LINE. Without any, the change is all since the default branch
+    #[arg(value_name = "PATH[:LINE]", conflicts_with_all = ["base", "diff"])]
+    #[serde(default)]
+    pub places: Vec<String>,
+
+    /// The change since this tag or commit, or since it left this branch
+    #[arg(long, value_name = "REV", conflicts_with = "diff")]
+    pub base: Option<String>,
+
+    /// A patch, which the tree may or may not have had applied; - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub diff: Option<Given>,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Locate {
+    /// A log line, an event's reason or message, a condition's message, or a metric's name
+    #[arg(required_unless_present = "log", conflicts_with = "log", allow_hyphen_values = true)]
+    pub message: Option<String>,
+
+    /// A whole log, whose lines are grouped by their source; - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<Given>,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Cite {
+    /// Markdown or plain text; - for standard input
+    #[arg(value_name = "FILE")]
+    pub text: Given,
+
+    /// Give the text back, with what can be mended, mended
+    #[arg(long)]
+    #[serde(default)]
+    pub fix: bool,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct History {
+    pub kind: HistoryKind,
+
+    #[arg(allow_hyphen_values = true)]
+    pub name: String,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub only: Only,
+}
+
+#[derive(Clone, Copy, ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum HistoryKind {
     Controller,
     Flag,

@@ -1,13 +1,15 @@
 //! `karmap check`.
 
 use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::{Output, print};
+use super::ask::{Asked, reply};
+use crate::answer::Target;
 use crate::answer::check::{self, Question, Reference};
-use crate::answer::{Error, Target};
-use crate::render::{Format, render_plain};
 
-#[derive(Args)]
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 #[command(after_help = r#"Examples:
   karmap check
   karmap check --base origin/master
@@ -39,19 +41,21 @@ pub struct Check {
 
     /// Describe one rule, or all of them, and check nothing
     #[arg(long, value_name = "RULE", conflicts_with_all = ["base", "select", "ignore"])]
+    #[serde(skip)]
     explain: Option<Option<String>>,
 }
 
-pub fn ask(given: &Check, target: &Target, format: Format) -> Result<Output, Error> {
-    if let Some(name) = &given.explain {
-        let reference = Reference::of(name.as_deref())?;
-        return Ok(Output { text: render_plain(&reference, &reference.document(), format), has_errors: false });
+impl Check {
+    pub(super) fn ask(&self, target: &Target) -> Asked {
+        if let Some(name) = &self.explain {
+            return Ok(Box::new(Reference::of(name.as_deref())?));
+        }
+        let question = Question {
+            base: self.base.as_deref(),
+            select: &self.select,
+            ignore: &self.ignore,
+            shows_notes: self.notes,
+        };
+        reply(check::answer(target, &question))
     }
-    let question = Question {
-        base: given.base.as_deref(),
-        select: &given.select,
-        ignore: &given.ignore,
-        shows_notes: given.notes,
-    };
-    print(format, check::answer(target, &question))
 }

@@ -1,28 +1,32 @@
 //! The command line: arguments in, an answer out.
 
-mod arguments;
-mod check;
-mod explain;
+pub mod arguments;
+mod ask;
+pub mod check;
+pub mod explain;
+mod output;
 
-use std::io::{ErrorKind, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use miette::{IntoDiagnostic, MietteHandlerOpts, WrapErr};
+use rayon::ThreadPool;
 
-use crate::answer::{self, Answer, Error, Report, Target, history};
-use crate::render::{Format, render};
-use crate::supplied::Input;
-use arguments::{Arguments, HistoryKind, Question, Trace};
+use crate::answer::Target;
+use crate::render::{Format, Renderer};
+use arguments::{Arguments, Command, Question};
 
 /// Go code is interpreted by recursion, as deep as the limits on nesting allow. Only what is used is resident.
 const STACK_SIZE: usize = 256 << 20;
 const COULD_NOT_ANSWER: u8 = 2;
 
-/// What is printed, and whether it holds an error finding.
-struct Output {
-    text: String,
+/// All that a question prints.
+struct Printed {
+    stdout: String,
+    stderr: String,
+    /// One for each `--output`.
+    files: Vec<String>,
     has_errors: bool,
 }
 
@@ -30,124 +34,52 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     // A command in a help text has to stay on one line to be pasted.
     _ = miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())));
-    match run(&arguments) {
-        Ok(has_errors) => ExitCode::from(u8::from(has_errors)),
-        Err(error) => {
-            _ = writeln!(anstream::stderr(), "{error:?}");
-            ExitCode::from(COULD_NOT_ANSWER)
-        }
-    }
+    run(&arguments).unwrap_or_else(|error| {
+        _ = writeln!(anstream::stderr(), "{error:?}");
+        ExitCode::from(COULD_NOT_ANSWER)
+    })
 }
 
-fn run(arguments: &Arguments) -> miette::Result<bool> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
-    let output = threads.into_diagnostic().wrap_err("cannot start a thread")?.install(|| ask(arguments))?;
-    match anstream::stdout().write_all(output.text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(error).into_diagnostic().wrap_err("cannot print the answer")
-        }
-        _ => Ok(output.has_errors),
-    }
-}
-
-fn ask(arguments: &Arguments) -> Result<Output, Error> {
+fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
     let target = Target { folder: arguments.folder.clone(), revision: arguments.rev.clone() };
-    let format = arguments.format;
-    match &arguments.question {
-        Question::Controllers { only } => {
-            print(format, target.ask(|checkout| answer::controllers::answer(checkout, only.name())))
+    match &arguments.command {
+        Command::Ask(question) => {
+            output::check(&arguments.output, arguments.overwrite)?;
+            let printed = threads()?.install(|| answer(question, &target, arguments))?;
+            arguments.output.iter().zip(&printed.files).try_for_each(|(output, text)| output.write(text))?;
+            _ = anstream::stderr().write_all(printed.stderr.as_bytes());
+            print(printed.stdout.as_bytes())?;
+            return Ok(ExitCode::from(u8::from(printed.has_errors)));
         }
-        Question::Flags { only } => print(format, target.ask(|checkout| answer::flags::answer(checkout, only.name()))),
-        Question::Gates { only } => print(format, target.ask(|checkout| answer::gates::answer(checkout, only.name()))),
-        Question::Deployments { only } => {
-            print(format, target.ask(|checkout| answer::deployments::answer(checkout, only.name())))
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "karmap", &mut script);
+            print(&script)?;
         }
-        Question::Rbac { only, controller, emit_role } => {
-            let question = answer::rbac::Question {
-                component: only.name(),
-                controller: controller.as_deref(),
-                emits_role: *emit_role,
-            };
-            print(format, target.ask(|checkout| answer::rbac::answer(checkout, &question)))
-        }
-        Question::Resources { kind, only, sync_mode } => {
-            let question = answer::resources::Question {
-                kind: kind.as_deref(),
-                component: only.name(),
-                sync_mode: sync_mode.as_deref(),
-            };
-            print(format, target.ask(|checkout| answer::resources::answer(checkout, &question)))
-        }
-        Question::Plugins { only } => {
-            print(format, target.ask(|checkout| answer::plugins::answer(checkout, only.name())))
-        }
-        Question::Locate { log: Some(path), .. } => {
-            let (name, log) = Input::open(path)?;
-            print(format, target.ask(|checkout| answer::locate::answer_for_log(checkout, &name, log)))
-        }
-        Question::Locate { message, .. } => print(
-            format,
-            target.ask(|checkout| answer::locate::answer(checkout, message.as_deref().unwrap_or_default())),
-        ),
-        Question::Trace(Trace::Search { name, scope }) => {
-            print(format, target.ask(|checkout| answer::search_map::answer(checkout, name.as_deref(), scope.all)))
-        }
-        Question::Trace(Trace::Scheduler { plugin, scope }) => {
-            print(format, target.ask(|checkout| answer::scheduler_map::answer(checkout, plugin.as_deref(), scope.all)))
-        }
-        Question::Impact { places, base, diff } => {
-            use answer::impact::Request;
-            let planned = (!places.is_empty()).then(|| Request::Planned(places.clone()));
-            let request = read(diff)?.map(Request::Patch).or(base.clone().map(Request::Since)).or(planned);
-            print(format, answer::impact::answer(&target, &request.unwrap_or(Request::Branch)))
-        }
-        Question::Verify(given) => {
-            let request = answer::verify::Request {
-                component: given.only.name().map(str::to_owned),
-                names: given.names.clone(),
-                arguments: given.arguments.clone(),
-                manifest: read(&given.manifest)?,
-                log: read(&given.log)?,
-                binary: read(&given.binary)?,
-            };
-            print(format, answer::verify::answer(&target, &request))
-        }
-        Question::History { kind, name, only } => {
-            let kind = match kind {
-                HistoryKind::Controller => history::Kind::Controller,
-                HistoryKind::Flag => history::Kind::Flag,
-                HistoryKind::Gate => history::Kind::Gate,
-            };
-            let question = history::Question { kind, name, component: only.name(), progress: &show_progress };
-            print(format, target.ask(|checkout| history::answer(checkout, &question)))
-        }
-        Question::Trace(Trace::Flag { name, scope }) => {
-            print(format, target.ask(|checkout| answer::flag_map::answer(checkout, name, scope.only.name(), scope.all)))
-        }
-        Question::Trace(Trace::Gate { name, scope }) => {
-            print(format, target.ask(|checkout| answer::gate_map::answer(checkout, name, scope.only.name())))
-        }
-        Question::Check(question) => check::ask(question, &target, format),
-        Question::Explain(question) => explain::ask(question, &target, format),
-        Question::Trace(Trace::Controller { name, scope }) => print(
-            format,
-            target.ask(|checkout| answer::controller_map::answer(checkout, name, scope.only.name(), scope.all)),
-        ),
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn read(path: &Option<PathBuf>) -> Result<Option<Input>, Error> {
-    Ok(path.as_deref().map(Input::read).transpose()?)
+fn threads() -> miette::Result<ThreadPool> {
+    rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().into_diagnostic().wrap_err("cannot start a thread")
 }
 
-/// One line on a terminal, which is wiped at the end.
-fn show_progress(done: usize, total: usize) {
-    if std::io::stderr().is_terminal() {
-        let line = if done < total { format!("Reading release {done} of {total}") } else { String::new() };
-        _ = write!(std::io::stderr(), "\r{line:32}\r");
+fn answer(question: &Question, target: &Target, arguments: &Arguments) -> miette::Result<Printed> {
+    let reply = question.ask(target)?;
+    let renderer = Renderer { reply: &*reply, target, markdown_limit: arguments.max_length };
+    // A text that is printed as it is leaves no room for what is wrong with it.
+    let is_displaced = reply.verbatim().is_some() && matches!(arguments.format, Format::Text | Format::Markdown);
+    Ok(Printed {
+        stdout: renderer.render(arguments.format)?,
+        stderr: if is_displaced { crate::render::text::render(&reply.document()) } else { String::new() },
+        files: arguments.output.iter().map(|output| renderer.render(output.format)).collect::<Result<_, _>>()?,
+        has_errors: reply.has_errors(),
+    })
+}
+
+fn print(text: &[u8]) -> miette::Result<()> {
+    match anstream::stdout().write_all(text) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.into_diagnostic().wrap_err("cannot print the answer"),
     }
-}
-
-fn print(format: Format, answer: Result<Answer<impl Report>, Error>) -> Result<Output, Error> {
-    answer.map(|answer| Output { text: render(&answer, format), has_errors: answer.has_errors() })
 }

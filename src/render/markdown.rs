@@ -18,6 +18,7 @@ fn block(block: &Block) -> String {
         Block::Title(text) => format!("## {}", prose(text)),
         Block::Heading(text) => format!("### {}", prose(text)),
         Block::Text(text) | Block::Footer(text) => prose(text),
+        Block::Graph(_) => String::new(),
         Block::Fold { summary, blocks: inner } => {
             // A summary is HTML, in which Markdown's code spans do not work.
             let summary = spans(summary, |text| format!("<code>{}</code>", escape_html(text)));

@@ -1,36 +1,87 @@
 //! One module for each output format. This layer does no analysis.
 
+pub mod fit;
+mod github;
+mod html;
 mod markdown;
-mod text;
+mod mermaid;
+mod rdjson;
+mod sarif;
+pub mod text;
 
-use crate::answer::{Answer, Report};
+use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+use clap::ValueEnum;
+use itertools::Itertools;
+
+use crate::answer::{self, Error, Finding, Reply, Target};
+
+/// GitHub refuses a comment of more than 65,536 characters. The rest is for a bot's own words.
+pub const COMMENT_LIMIT: usize = 65_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
     Markdown,
+    Sarif,
+    Github,
+    Rdjson,
+    Mermaid,
+    Html,
 }
 
-/// Text carries ANSI styles, which the stream that it is written to keeps or strips.
-pub fn render(answer: &Answer<impl Report>, format: Format) -> String {
-    match format {
-        Format::Text => text::render(&answer.document()),
-        Format::Json => serde_json::to_string_pretty(answer).expect("an answer has only string keys") + "\n",
-        Format::Markdown => markdown::render(&answer.document()),
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
 }
 
-/// For what is not read from a checkout, and has no findings.
-pub fn render_plain(
-    data: &impl serde::Serialize,
-    document: &crate::answer::document::Document,
-    format: Format,
-) -> String {
-    match format {
-        Format::Text => text::render(document),
-        Format::Markdown => markdown::render(document),
-        _ => serde_json::to_string_pretty(data).unwrap_or_default() + "\n",
+pub struct Renderer<'r> {
+    pub reply: &'r dyn Reply,
+    /// Where excerpts come from.
+    pub target: &'r Target,
+    /// In bytes, of which a character has at least one; 0 for none.
+    pub markdown_limit: usize,
+}
+
+impl Renderer<'_> {
+    /// Text carries ANSI styles, which the stream that it is written to keeps or strips.
+    pub fn render(&self, format: Format) -> Result<String, Error> {
+        if let Some(other) = self.lacks(format) {
+            let offered = Format::value_variants().iter().filter(|format| self.lacks(**format).is_none()).join(", ");
+            let problem = format!("this command has no {format} format, which is for {other}");
+            return Err(Error::Choice { problem, help: format!("it has {offered}") });
+        }
+        let (reply, findings) = (self.reply, self.reply.findings().unwrap_or_default());
+        Ok(match (format, reply.verbatim()) {
+            (Format::Text | Format::Markdown, Some(text)) => text.to_owned(),
+            (Format::Text, _) => text::render(&reply.document()),
+            (Format::Json, _) => reply.json().expect("an answer has only string keys") + "\n",
+            (Format::Markdown, _) if self.markdown_limit == 0 => markdown::render(&reply.document()),
+            (Format::Markdown, _) => {
+                fit::within(self.markdown_limit, &reply.document(), "`--max-length 0` gives all.", markdown::render)
+            }
+            (Format::Sarif, _) => format!("{:#}\n", sarif::log(findings, reply.unresolved())),
+            (Format::Github, _) => github::render(findings),
+            (Format::Rdjson, _) => format!("{:#}\n", rdjson::result(findings)),
+            (Format::Mermaid, _) => mermaid::render(&reply.document().graphs()),
+            (Format::Html, _) => {
+                let document = reply.document();
+                html::render(&document, &answer::excerpts(self.target, &document)?)
+            }
+        })
+    }
+
+    /// What a format is for, if that is not this answer.
+    fn lacks(&self, format: Format) -> Option<&'static str> {
+        match format {
+            Format::Text | Format::Json | Format::Markdown => None,
+            Format::Sarif | Format::Github | Format::Rdjson => {
+                self.reply.findings().is_none().then_some("answers with findings")
+            }
+            Format::Mermaid | Format::Html => self.reply.document().graphs().is_empty().then_some("maps"),
+        }
     }
 }
 
@@ -42,4 +93,10 @@ pub fn printable(text: &str) -> String {
 
 fn escape_html(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// For formats that show one place only: the message, then a line for each related place.
+fn with_related(finding: &Finding) -> impl Iterator<Item = String> {
+    let related = finding.related.iter().map(|related| format!("`{}` {}", related.at, related.label));
+    [finding.placed_message()].into_iter().chain(related)
 }

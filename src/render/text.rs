@@ -21,11 +21,8 @@ pub fn render(document: &Document) -> String {
 fn lines(blocks: &[Block], is_file: bool) -> Vec<String> {
     let mut lines = Vec::new();
     for block in blocks {
-        let starts_a_finding = matches!(block, Block::Table { rows, .. } if matches!(rows[0][0], Cell::Severity(_)));
-        if !lines.is_empty()
-            && (starts_a_finding
-                || matches!(block, Block::Title(_) | Block::Heading(_) | Block::Fold { .. } | Block::Footer(_)))
-        {
+        let starts_a_finding = block.starts_a_finding();
+        if !lines.is_empty() && (starts_a_finding || block.starts_a_section()) {
             lines.push(String::new());
         }
         let before = lines.len();
@@ -37,6 +34,7 @@ fn lines(blocks: &[Block], is_file: bool) -> Vec<String> {
                 lines.push(styled(&prose(summary), BOLD));
                 lines.extend(self::lines(blocks, false));
             }
+            Block::Graph(_) => {}
             Block::Text(text) => lines.push(prose(text)),
             Block::Footer(text) => lines.push(styled(&prose(text), DIM)),
             Block::Code { language: "sh", lines: code } => {

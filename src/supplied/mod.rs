@@ -5,6 +5,7 @@
 pub mod binary;
 mod describe;
 mod error;
+mod given;
 mod input;
 pub mod log;
 pub mod objects;
@@ -14,4 +15,5 @@ pub mod scheduling;
 pub mod workload;
 
 pub use error::SuppliedError;
+pub use given::Given;
 pub use input::{Input, InputLine};

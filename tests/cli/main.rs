@@ -1,7 +1,10 @@
 //! The real binary, run as users run it, on `fixtures/flotilla` and on edited copies of it.
 
 mod access;
+mod action;
+mod bots;
 mod check;
+mod cite;
 mod code_rules;
 mod controllers;
 mod deployments;

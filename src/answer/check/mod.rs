@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::document::Document;
 use super::survey::Survey;
 use super::wording::{count, did_you_mean};
-use super::{Answer, Checkout, Error, Finding, Report, Severity, Target};
+use super::{Answer, Checkout, Error, Finding, Reply, Report, Severity, Target};
 use crate::rules::{self, RULES, Rule};
 pub use config::Config;
 
@@ -118,8 +118,14 @@ impl Reference {
         let rules = name.map_or_else(|| Ok(RULES), |name| rule_named(name).map(std::slice::from_ref))?;
         Ok(Self { rules: rules.iter().map(|rule| Entry { name: rule.name, paragraphs: rule.reference() }).collect() })
     }
+}
 
-    pub fn document(&self) -> Document {
+impl Reply for Reference {
+    fn json(&self) -> serde_json::Result<String> {
+        serde_json::to_string_pretty(self)
+    }
+
+    fn document(&self) -> Document {
         let mut document = Document::default();
         if self.rules.len() > 1 {
             document.title("Rules of `karmap check`");

@@ -6,7 +6,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Drawing;
+use crate::answer::graph::Kind;
 use crate::answer::map::Role;
+use crate::answer::map_graph::option_on;
 use crate::answer::wording::{some_of, when};
 use crate::model::docs::FlagDocs;
 use crate::model::gate::Gate;
@@ -28,6 +30,10 @@ impl<'a> Drawing<'_, '_, 'a> {
             let effects =
                 trails.iter().filter_map(|(_, effect)| effect.as_ref()).unique().map(|effect| format!(": {effect}"));
             self.rows.add(Role::Flag, flag.site(), format!("{input}{}", effects.format("")));
+            let option = trails.iter().find_map(|(trail, _)| option_on(self.run, *trail, input));
+            self.rows
+                .leading_in
+                .push([Kind::Input.node(input).at(flag.site().cite())].into_iter().chain(option).collect());
             // Calls with like arguments share a run, so a second copy is on the way to no use of its own.
             let copies_here =
                 self.run.record.transfers.iter().filter(|transfer| {
@@ -86,6 +92,7 @@ impl<'a> Drawing<'_, '_, 'a> {
         for gate in Gate::all(self.run.machine) {
             let Some(reads) = reads.get(gate.name) else { continue };
             self.rows.add(Role::Gate, gate.site, gate.to_string());
+            self.rows.leading_in.push(vec![Kind::Input.node(format!("gate {}", gate.name)).at(gate.site.cite())]);
             for read in reads {
                 let conditions =
                     self.run.conditions_at(read.at()).into_iter().filter(|fact| fact.input != Input::Gate(gate.name));

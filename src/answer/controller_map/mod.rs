@@ -7,6 +7,9 @@ mod wiring;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
+use super::graph::Kind;
 use super::map::{Maps, Role, Rows};
 use super::rbac::{self, Call};
 use super::{Checkout, Error, controllers};
@@ -56,6 +59,13 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
                 .map(|entry| format!("has `{entry}` in --{flag}"))
         });
         rows.add_identities(installs, component, &calls);
+        rows.leading_out.extend(calls.iter().into_group_map_by(|call| &call.resource.name).into_iter().sorted().map(
+            |(name, calls)| {
+                let name = if calls[0].resource.is_any() { "kinds chosen at run time" } else { name };
+                let verbs = calls.iter().map(|call| call.verb).sorted().dedup().join(" ");
+                vec![Kind::Resource.node(name).with([verbs]).at(calls[0].at.clone())]
+            },
+        ));
         maps.push(rows.into_map(&component.name, name));
     }
     checkout.note(installs.unreadable());

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Deployments, Row};
 use crate::answer::document::{Cell, Document};
+use crate::answer::graph::{Graph, Kind};
 use crate::answer::verify::prediction::State;
 use crate::answer::wording::some_of;
 use crate::answer::{Finding, Report};
@@ -19,6 +20,7 @@ impl Report for Deployments {
     fn describe(&self, document: &mut Document) {
         for rows in self.deployments.chunk_by(|a, b| a.component == b.component) {
             document.title(&rows[0].component);
+            document.graph(graph(rows));
             let columns = column_names(rows);
             let heads = rows.iter().zip(&columns).map(|(row, column)| {
                 let verdict =
@@ -44,6 +46,19 @@ impl Report for Deployments {
     fn findings(&self) -> Option<&[Finding]> {
         Some(&self.findings)
     }
+}
+
+/// From each method to the component, and on to who it then is on each server.
+fn graph(rows: &[Row]) -> Graph {
+    let mut graph = Graph::new(format!("how {} is installed", rows[0].component));
+    for row in rows {
+        let component = Kind::Controller.node(&row.component);
+        graph.path([Kind::Input.node(&row.label).at(row.at.clone()), component.clone()]);
+        for Identity { server, who, at, .. } in row.identities.iter().filter(|identity| identity.who != Who::Nobody) {
+            graph.path([component.clone(), Kind::Resource.node(format!("{server} server")).with([who]).at(at.clone())]);
+        }
+    }
+    graph
 }
 
 /// The last word of each method, numbered where it comes again.

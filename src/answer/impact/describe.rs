@@ -39,6 +39,7 @@ impl Report for Impact {
     fn describe(&self, document: &mut Document) {
         if self.changes.is_empty() {
             document.title("The change is empty");
+            document.graph(self.graph());
             let why = if self.changed_files == 0 {
                 "Nothing differs"
             } else {
@@ -61,6 +62,7 @@ impl Report for Impact {
             .map(|names| format!(": {names}"))
             .unwrap_or_default();
         document.text(format!("From {}{declarations}.", self.compared));
+        document.graph(self.graph());
         self.describe_reach(document);
         self.describe_surface(document);
         self.describe_findings(document);

@@ -3,6 +3,7 @@
 mod change;
 mod companions;
 mod describe;
+mod graph;
 mod owners;
 mod reach;
 mod search;

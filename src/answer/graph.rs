@@ -1,0 +1,100 @@
+//! Things and what leads from one to another, in no particular format.
+
+use std::fmt::Display;
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
+use crate::source::Citation;
+
+#[derive(Clone)]
+pub struct Graph {
+    pub title: String,
+    nodes: IndexMap<(Kind, String), Node>,
+    /// Positions in [`Self::nodes`].
+    pub edges: IndexSet<(usize, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A flag, a gate, an install method or a change: where things start.
+    Input,
+    Option,
+    /// A controller, plugin or component.
+    Controller,
+    Resource,
+    Code,
+    Test,
+}
+
+/// Nodes of one kind and name are one node, with the details of all and the place of the first.
+#[derive(Clone)]
+pub struct Node {
+    pub kind: Kind,
+    pub name: String,
+    details: IndexSet<String>,
+    pub at: Option<Citation>,
+}
+
+impl Kind {
+    pub fn node(self, name: impl Display) -> Node {
+        Node { kind: self, name: name.to_string(), details: IndexSet::new(), at: None }
+    }
+}
+
+impl Node {
+    const MOST_DETAILS: usize = 3;
+    const LONGEST_LINE: usize = 48;
+
+    pub fn at(self, at: Citation) -> Self {
+        Self { at: Some(at), ..self }
+    }
+
+    pub fn with(mut self, details: impl IntoIterator<Item = impl Display>) -> Self {
+        self.details.extend(details.into_iter().map(|detail| detail.to_string()));
+        self
+    }
+
+    /// Its name and its first details, each short enough for a box.
+    pub fn lines(&self) -> Vec<String> {
+        let shown = if self.details.len() > Self::MOST_DETAILS + 1 { Self::MOST_DETAILS } else { self.details.len() };
+        let more = (shown < self.details.len()).then(|| format!("and {} more", self.details.len() - shown));
+        let short = |line: &String| match line.replace('`', "") {
+            line if line.chars().count() > Self::LONGEST_LINE => format!("{line:.0$}…", Self::LONGEST_LINE - 1),
+            line => line,
+        };
+        [&self.name].into_iter().chain(self.details.iter().take(shown)).map(short).chain(more).collect()
+    }
+}
+
+impl Graph {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), nodes: IndexMap::new(), edges: IndexSet::new() }
+    }
+
+    /// Adds the nodes, and an edge from each to the next. Add what matters most first: a format may cut the rest.
+    pub fn path(&mut self, nodes: impl IntoIterator<Item = Node>) {
+        let positions = nodes.into_iter().map(|node| self.add(node)).dedup().collect_vec();
+        self.edges.extend(positions.into_iter().tuple_windows::<(_, _)>());
+    }
+
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = &Node> {
+        self.nodes.values()
+    }
+
+    fn add(&mut self, node: Node) -> usize {
+        let entry = self.nodes.entry((node.kind, node.name.clone()));
+        let (position, known) = (entry.index(), entry.or_insert_with(|| node.clone()));
+        known.details.extend(node.details);
+        known.at = known.at.take().or(node.at);
+        position
+    }
+
+    /// Its first nodes, and the edges among them.
+    pub fn first(&self, count: usize) -> Self {
+        let mut graph = self.clone();
+        graph.nodes.truncate(count);
+        graph.edges.retain(|(from, to)| *from.max(to) < count);
+        graph
+    }
+}

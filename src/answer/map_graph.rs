@@ -1,0 +1,60 @@
+//! A map as a graph: flags, options, controllers, resources and tests.
+
+use itertools::Itertools;
+
+use super::graph::{Graph, Kind, Node};
+use super::map::{Map, Role};
+use crate::model::run::Run;
+use crate::program::{Input, StepKind, Trail};
+
+/// The first field into which a flag is copied on one way to a use.
+pub fn option_on<'a>(run: &Run<'_, 'a>, trail: Trail<'a>, flag: Input<'a>) -> Option<Node> {
+    trail.steps(Some(flag)).into_iter().rev().find_map(|step| {
+        let StepKind::Field { owner, name } = step.kind else { return None };
+        let (_, owner) = run.machine.names.type_name(owner)?;
+        Some(Kind::Option.node(format!("{owner}.{name}")).at(step.site.cite()))
+    })
+}
+
+impl Map {
+    /// `kind` is that of [`super::map::Maps`].
+    pub(super) fn graph(&self, kind: &str) -> Graph {
+        let mut subject = match kind {
+            "flag" => Kind::Input.node(format!("--{}", self.name)),
+            "gate" => Kind::Input.node(&self.name),
+            _ => Kind::Controller.node(&self.name),
+        };
+        subject.at = self.items.first().map(|item| item.at.clone());
+        let mut graph = Graph::new(format!("{kind} {} in {}", self.name, self.component));
+        graph.path([subject.clone()]);
+        for path in &self.leading_in {
+            graph.path(path.iter().chain([&subject]).cloned());
+        }
+        for path in &self.leading_out {
+            graph.path([&subject].into_iter().chain(path).cloned());
+        }
+        for name in self.reach.iter().filter(|_| self.leading_out.is_empty()).flat_map(|reach| &reach.reaches) {
+            graph.path([subject.clone(), Kind::Controller.node(name)]);
+        }
+        let has_paths = subject.kind == Kind::Input || kind == "controller";
+        for items in self.items.chunk_by(|a, b| a.role.heading() == b.role.heading()) {
+            let Some(kind) = box_for(items[0].role, has_paths) else { continue };
+            let files = items.iter().map(|item| item.at.path().name()).unique();
+            let node = kind.node(items[0].role.heading()).with(files).at(items[0].at.clone());
+            graph.path(if kind == Kind::Input { [node, subject.clone()] } else { [subject.clone(), node] });
+        }
+        graph
+    }
+}
+
+/// The box that stands for a section of a map. There is none for what the paths show, or for mere detail.
+fn box_for(role: Role, has_paths: bool) -> Option<Kind> {
+    match role {
+        Role::UnitTest | Role::E2eTest => Some(Kind::Test),
+        Role::Flag | Role::Gate => (!has_paths).then_some(Kind::Input),
+        Role::Definition | Role::Registration | Role::Default | Role::Initializer | Role::SyncMode => None,
+        Role::Option | Role::Propagation | Role::Guard | Role::Context | Role::Injected => None,
+        Role::Reconciler | Role::Watch | Role::Predicate | Role::Index | Role::Docs | Role::Rbac => None,
+        _ => Some(Kind::Code),
+    }
+}

@@ -1,0 +1,57 @@
+//! How a user hands over a file.
+
+use std::ffi::OsString;
+use std::io::{Cursor, Read};
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Input, SuppliedError};
+
+/// The command line gives a path. JSON can only give the text itself, so a remote caller cannot name a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(from = "Text")]
+#[schemars(inline, description = "")]
+pub enum Given {
+    Path(PathBuf),
+    Text(String),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+struct Text(String);
+
+impl From<Text> for Given {
+    fn from(Text(text): Text) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<OsString> for Given {
+    fn from(path: OsString) -> Self {
+        Self::Path(path.into())
+    }
+}
+
+impl Given {
+    /// `role` is what messages call a text, which has no name.
+    pub fn read(&self, role: &str) -> Result<Input, SuppliedError> {
+        match self {
+            Self::Path(path) => Input::read(path),
+            Self::Text(text) => Input::from_reader(role, text.as_bytes()),
+        }
+    }
+
+    pub fn read_optional(given: &Option<Self>, role: &str) -> Result<Option<Input>, SuppliedError> {
+        given.as_ref().map(|given| given.read(role)).transpose()
+    }
+
+    /// Its name, and its content as a stream.
+    pub fn open(&self, role: &str) -> Result<(String, Box<dyn Read>), SuppliedError> {
+        match self {
+            Self::Path(path) => Input::open(path),
+            Self::Text(text) => Ok((role.to_owned(), Box::new(Cursor::new(text.clone())))),
+        }
+    }
+}
