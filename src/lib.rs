@@ -4,6 +4,7 @@ pub mod answer;
 pub mod cli;
 pub mod golang;
 pub mod manifest;
+pub mod mcp;
 pub mod model;
 pub mod program;
 pub mod render;

@@ -1,6 +1,7 @@
 //! Which controllers are registered, and which start outside the registry?
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -12,13 +13,14 @@ use crate::model::startup::Startup;
 use crate::program::Fact;
 use crate::source::Citation;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Controllers {
     pub controllers: Vec<Row>,
     pub unregistered: Vec<Row>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ControllerRow")]
 pub struct Row {
     pub component: String,
     pub name: String,
@@ -33,13 +35,13 @@ pub struct Row {
     pub reconcilers: Vec<Reconciler>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Named {
     pub name: String,
     pub at: Citation,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Reconciler {
     #[serde(rename = "type")]
     pub type_name: String,

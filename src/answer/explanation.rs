@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -11,7 +12,8 @@ use crate::model::mirror::Mirror;
 use crate::model::placement::eligibility::Place;
 use crate::supplied::Input;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
+#[schemars(rename = "ExplanationBasis")]
 pub struct Basis {
     pub missing: Vec<Missing>,
     /// The names of the supplied files.
@@ -20,7 +22,7 @@ pub struct Basis {
     pub sources: BTreeSet<Place>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Missing {
     pub what: String,
     /// It only reads.

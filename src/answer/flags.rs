@@ -1,6 +1,7 @@
 //! What would `--help` say?
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -11,12 +12,13 @@ use crate::model::flag::Flag;
 use crate::program::{Machine, Text};
 use crate::source::{Citation, Unresolved};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Flags {
     pub flags: Vec<Row>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "FlagRow")]
 pub struct Row {
     pub component: String,
     pub name: String,

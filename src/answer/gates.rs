@@ -1,6 +1,7 @@
 //! Which feature gates can be set?
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -9,12 +10,13 @@ use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::gate::{Gate, GateSet};
 use crate::source::{Citation, Unresolved};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Gates {
     pub gates: Vec<Row>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "GateRow")]
 pub struct Row {
     pub component: String,
     pub name: String,

@@ -68,8 +68,8 @@ impl Node {
 }
 
 impl Graph {
-    pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), nodes: IndexMap::new(), edges: IndexSet::new() }
+    pub fn new(title: impl Display) -> Self {
+        Self { title: title.to_string().replace('`', ""), nodes: IndexMap::new(), edges: IndexSet::new() }
     }
 
     /// Adds the nodes, and an edge from each to the next. Add what matters most first: a format may cut the rest.

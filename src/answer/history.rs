@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -16,15 +17,16 @@ use crate::model::startup::Startup;
 use crate::program::{FileCache, Program};
 use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved};
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "HistoryKind")]
 pub enum Kind {
     Controller,
     Flag,
     Gate,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct History {
     pub kind: Kind,
     pub name: String,
@@ -35,7 +37,7 @@ pub struct History {
 }
 
 /// Consecutive releases, in the order of their versions, that agree.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Span {
     pub component: String,
     pub from: Release,

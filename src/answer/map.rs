@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Report;
@@ -15,7 +16,7 @@ use crate::program::Site;
 use crate::source::Citation;
 
 /// In the order in which they are shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     Definition,
@@ -125,14 +126,14 @@ impl Role {
     }
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Item {
     pub role: Role,
     pub label: String,
     pub at: Citation,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Map {
     pub component: String,
     pub name: String,
@@ -150,7 +151,7 @@ pub struct Map {
 }
 
 /// A component's controllers, by whether a flag or gate bears on them.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Reach {
     pub reaches: Vec<String>,
     pub does_not_reach: Vec<String>,
@@ -254,7 +255,7 @@ fn joined(labels: &[String]) -> String {
     conditions.into_iter().map(|(what, shared)| what.to_owned() + &when(shared)).join("; ")
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Maps {
     /// `controller`, `flag` and so on.
     pub kind: &'static str,
@@ -263,7 +264,8 @@ pub struct Maps {
     pub differences: Vec<Difference>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "MapDifference")]
 pub struct Difference {
     pub component: String,
     #[serde(flatten)]

@@ -29,12 +29,14 @@ pub mod rbac;
 mod reply;
 pub mod resources;
 pub mod scheduler_map;
+pub mod schema;
 pub mod search_map;
 pub mod survey;
 mod test_rows;
 pub mod verify;
 pub(crate) mod wording;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use checkout::{Checkout, Target};
@@ -61,7 +63,7 @@ pub trait Report: Serialize + Send {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Answer<R> {
     schema: u32,
     pub source: Origin,

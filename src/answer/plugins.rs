@@ -1,6 +1,7 @@
 //! Which scheduler and Search proxy plugins are there?
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -10,12 +11,13 @@ use crate::model::plugin::Plugin;
 use crate::program::Machine;
 use crate::source::{Citation, Unresolved};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Plugins {
     pub plugins: Vec<Row>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "PluginRow")]
 pub struct Row {
     pub component: String,
     pub name: String,

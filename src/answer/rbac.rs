@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -14,7 +15,7 @@ use crate::model::install::{Access, Identity, Installs, Server};
 use crate::model::run::Run;
 use crate::source::{Citation, Unresolved};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Rbac {
     pub access: Vec<Row>,
     pub identities: Vec<ComponentIdentity>,
@@ -36,7 +37,8 @@ pub struct Call {
     pub at: Citation,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "RbacRow")]
 pub struct Row {
     pub component: String,
     /// `control-plane`, `member`, `host` or `unknown`.
@@ -51,12 +53,14 @@ pub struct Row {
     pub grants: Vec<Verdict>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "RbacPlace")]
 pub struct Place {
     pub at: Citation,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "RbacVerdict")]
 pub struct Verdict {
     pub method: String,
     pub status: Status,
@@ -64,7 +68,7 @@ pub struct Verdict {
     pub at: Citation,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Unrestricted,
@@ -73,14 +77,14 @@ pub enum Status {
     Unknown,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ComponentIdentity {
     pub component: String,
     #[serde(flatten)]
     pub identity: Identity,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct UnusedGrant {
     pub component: String,
     pub method: String,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -17,7 +18,7 @@ use crate::model::run::Run;
 use crate::model::watch;
 use crate::source::Citation;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Resources {
     pub resources: Vec<KindRow>,
     /// Whether one kind was asked about, which is then shown with its places.
@@ -25,7 +26,7 @@ pub struct Resources {
     is_detailed: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct KindRow {
     pub group: String,
     pub kind: String,
@@ -35,7 +36,7 @@ pub struct KindRow {
     pub relations: Vec<Relation>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Relation {
     pub relation: Verb,
     pub component: String,
@@ -46,7 +47,7 @@ pub struct Relation {
     pub at: Citation,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verb {
     Reconciles,
@@ -201,7 +202,7 @@ impl KindRow {
 
     /// Those who write it lead to it, and it leads to those who react.
     fn graph(&self) -> Graph {
-        let (mut graph, kind) = (Graph::new(self.name().replace('`', "")), Kind::Resource.node(&self.kind));
+        let (mut graph, kind) = (Graph::new(self.name()), Kind::Resource.node(&self.kind));
         graph.path([kind.clone()]);
         for relation in &self.relations {
             let owner =

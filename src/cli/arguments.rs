@@ -54,6 +54,10 @@ pub enum Command {
     #[command(flatten)]
     Ask(Question),
 
+    /// Serve the same answers to a coding agent, by the Model Context Protocol on standard input and output
+    #[command(after_help = "Example, as the command that an MCP client starts:\n  karmap -C karmada mcp")]
+    Mcp,
+
     /// Print the script that completes karmap's commands in a shell
     #[command(
         after_help = "Examples:\n  source <(karmap completions bash)\n  karmap completions fish > ~/.config/fish/completions/karmap.fish"

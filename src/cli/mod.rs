@@ -51,6 +51,7 @@ fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
             print(printed.stdout.as_bytes())?;
             return Ok(ExitCode::from(u8::from(printed.has_errors)));
         }
+        Command::Mcp => crate::mcp::serve(target, threads()?)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "karmap", &mut script);

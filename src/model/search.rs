@@ -1,6 +1,7 @@
 //! karmada-search: what it serves, and which part of it each file belongs to.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::program::{Machine, Record, Site, Term, Value};
@@ -31,8 +32,9 @@ impl<'a> Storage<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "SearchBoundary")]
 pub enum Boundary {
     Storage,
     Registry,

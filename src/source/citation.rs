@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 /// A file or folder, relative to the root of the checkout, with forward slashes.
@@ -55,7 +56,8 @@ impl fmt::Display for RepoPath {
 }
 
 /// A file, or one line of it: `pkg/search/apiserver.go:109`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
+#[schemars(with = "String")]
 pub struct Citation {
     path: RepoPath,
     line: Option<NonZeroU32>,
@@ -87,7 +89,7 @@ impl Serialize for Citation {
 }
 
 /// Something that bears on an answer and could not be determined.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 pub struct Unresolved {
     pub at: Citation,
     pub what: String,

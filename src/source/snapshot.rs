@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::git::{ObjectId, Repository};
@@ -28,7 +29,7 @@ pub trait Files {
 }
 
 /// What an answer was read from.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Origin {
     pub commit: Option<String>,
     /// Whether a file that was read differs from `commit`.

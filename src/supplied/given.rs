@@ -19,7 +19,7 @@ pub enum Given {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(inline, extend("contentMediaType" = "text/plain"))]
 struct Text(String);
 
 impl From<Text> for Given {

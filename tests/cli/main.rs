@@ -8,6 +8,7 @@ mod cite;
 mod code_rules;
 mod controllers;
 mod deployments;
+mod docs;
 mod flags;
 mod history;
 mod impact;

@@ -3,6 +3,7 @@
 mod config;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::Document;
@@ -20,7 +21,7 @@ pub struct Question<'q> {
     pub shows_notes: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Check {
     /// With `--base`: the commit that the change was compared with.
     pub base: Option<String>,

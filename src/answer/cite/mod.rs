@@ -3,6 +3,7 @@
 mod judge;
 mod scan;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -12,7 +13,7 @@ use crate::supplied::Input;
 use judge::{Judge, Verdict};
 use scan::Mention;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Cite {
     /// How many were checked.
     pub citations: usize,

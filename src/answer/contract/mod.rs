@@ -5,6 +5,7 @@ mod ports;
 
 use std::fmt::Display;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -15,13 +16,13 @@ use crate::model::launch::Launch;
 use crate::source::Citation;
 use crate::supplied::InputLine;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Contract {
     pub terms: Vec<Term>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Term {
     pub topic: Topic,
     pub value: String,
@@ -30,7 +31,7 @@ pub struct Term {
     pub place: Option<Place>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Topic {
     Kubeconfig,
@@ -45,8 +46,9 @@ pub enum Topic {
     Resources,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "ContractPlace")]
 pub enum Place {
     At(Citation),
     Input(InputLine),

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::contract::{Contract, Subject};
@@ -18,7 +19,7 @@ use crate::model::launch::Launch;
 use crate::program::Text;
 use crate::source::{Citation, Unresolved};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Deployments {
     pub deployments: Vec<Row>,
     /// The components that no method deploys.
@@ -26,7 +27,8 @@ pub struct Deployments {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "DeploymentRow")]
 pub struct Row {
     pub component: String,
     pub method: Method,
@@ -44,7 +46,7 @@ pub struct Row {
     pub outcome: Option<Outcome>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Argument {
     pub text: String,
     /// False when it has a `{{placeholder}}`.
@@ -52,7 +54,8 @@ pub struct Argument {
     pub at: Citation,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "DeploymentOutcome")]
 pub struct Outcome {
     pub starts: bool,
     /// Null for a state that depends on a placeholder.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::answer::wording::count;
@@ -12,7 +13,7 @@ use crate::supplied::InputLine;
 use crate::supplied::log::Log;
 use crate::supplied::scheduling::{Attempt, Event, attempts};
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Evidence {
     pub input: InputLine,
     pub says: String,

@@ -8,6 +8,7 @@ mod replicas;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::explanation::{Basis, choose, only};
@@ -34,7 +35,7 @@ pub struct Request<'r> {
     pub log: Option<&'r Input>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Explanation {
     pub binding: Identity,
     pub terms: Vec<TermRow>,
@@ -47,7 +48,8 @@ pub struct Explanation {
     pub basis: Basis,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ExplainPlacementIdentity")]
 pub struct Identity {
     pub kind: String,
     pub namespace: Option<String>,
@@ -60,14 +62,14 @@ pub struct Identity {
     pub input: InputLine,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct TermRow {
     pub name: String,
     pub state: TermState,
     pub at: Citation,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct FilterRow {
     pub name: String,
     pub modelled: bool,
@@ -75,15 +77,17 @@ pub struct FilterRow {
     pub at: Citation,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "ExplainPlacementObserved")]
 pub enum Observed {
     Selected,
     Rejected,
     NotSelected,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ExplainPlacementRow")]
 pub struct Row {
     pub name: String,
     pub observed: Observed,

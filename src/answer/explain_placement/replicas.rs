@@ -1,6 +1,7 @@
 //! The replica counts, where the supplied objects settle them.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Row;
@@ -10,7 +11,7 @@ use crate::model::placement::division::{Share, Strategy, by_static_weight};
 use crate::model::placement::eligibility::{Eligibility, TermState, Verdict};
 use crate::source::Citation;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Replicas {
     pub total: u32,
     pub strategy: Strategy,

@@ -5,6 +5,7 @@ mod serving;
 mod subject;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
@@ -29,7 +30,7 @@ pub struct Request<'r> {
     pub cluster: Option<&'r str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Explanation {
     pub object: Subject,
     /// The worst state on the way to `search/cache`.
@@ -41,8 +42,9 @@ pub struct Explanation {
     pub basis: Basis,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "ExplainSearchState")]
 pub enum State {
     /// It does not decide what Search answers, or is decided elsewhere.
     Outside,
@@ -52,7 +54,7 @@ pub enum State {
     Failing,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Affects {
     Cache,
@@ -60,7 +62,8 @@ pub enum Affects {
     Both,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ExplainSearchBoundary")]
 pub struct Boundary {
     pub name: &'static str,
     pub affects: Affects,
@@ -68,7 +71,8 @@ pub struct Boundary {
     pub result: Check,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ExplainSearchCheck")]
 pub struct Check {
     pub state: State,
     pub message: String,

@@ -1,6 +1,7 @@
 //! The object that is looked for, from the options and what the files leave no choice about.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Request;
@@ -9,7 +10,7 @@ use crate::answer::explanation::only;
 use crate::model::placement::cluster::Cluster;
 use crate::model::search_scope::Registry;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Subject {
     pub api_version: String,
     pub kind: String,

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::answer::wording::count;
@@ -34,7 +35,7 @@ pub struct Declaration {
     pub is_type: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum How {
     Added,
@@ -43,7 +44,7 @@ pub enum How {
     Planned,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Changed {
     pub path: String,
     /// Null for a file that is not the module's Go code, which has no place either.

@@ -12,6 +12,7 @@ mod surface;
 mod tests;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use reach::{Affected, AffectedComponent, Link};
@@ -29,7 +30,7 @@ use change::Change;
 use reach::{Reached, Targets};
 use surface::Surface;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Impact {
     /// What was compared with what.
     pub compared: String,
@@ -47,7 +48,7 @@ pub struct Impact {
     pub testing: tests::Testing,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Labelled {
     pub at: Citation,
     pub label: String,

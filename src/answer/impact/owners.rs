@@ -1,12 +1,13 @@
 //! Who can approve a change, by the nearest OWNERS files.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::manifest::yaml;
 use crate::source::{Citation, RepoPath, Snapshot};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Owners {
     pub at: Citation,
     pub approvers: Vec<String>,

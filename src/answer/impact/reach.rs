@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::{Change, How};
@@ -24,7 +25,7 @@ use crate::model::run::Run;
 use crate::program::{ActivationId, Input, Subject, Symbol};
 use crate::source::{Citation, Unresolved};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Affected {
     pub component: String,
     pub name: String,
@@ -34,7 +35,7 @@ pub struct Affected {
     pub via: Vec<Link>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct AffectedComponent {
     pub name: String,
     pub why: String,
@@ -42,7 +43,7 @@ pub struct AffectedComponent {
     pub via: Vec<Link>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Link {
     pub name: String,
     pub at: Citation,

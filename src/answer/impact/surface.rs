@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::answer::{Checkout, controllers, flags, gates, plugins};
@@ -24,7 +25,8 @@ struct Entry {
     at: Citation,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "SurfaceDifference")]
 pub struct Difference {
     pub component: String,
     pub kind: &'static str,

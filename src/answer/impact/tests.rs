@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::{Change, How};
@@ -15,7 +16,7 @@ use crate::model::mention_graph::MentionGraph;
 use crate::program::{Package, Program, Resolver};
 use crate::source::{Citation, RepoPath};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Testing {
     /// The test functions that can execute the change.
     pub tests: Vec<Test>,
@@ -26,14 +27,14 @@ pub struct Testing {
     pub untested: Vec<Link>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Test {
     pub package: String,
     pub name: String,
     pub at: Citation,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Spec {
     pub at: Citation,
     pub title: Option<String>,

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use stream::answer as answer_for_log;
@@ -22,7 +23,7 @@ use crate::supplied::log::{self, Caller, Record};
 /// More equally good sources than this are not told apart by a message.
 const MATCH_LIMIT: usize = 10;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Located {
     /// Best first. For a log: errors first, then by how often.
     pub matches: Vec<Match>,
@@ -31,7 +32,7 @@ pub struct Located {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Match {
     pub at: Citation,
     pub kind: Kind,
@@ -47,8 +48,9 @@ pub struct Match {
     function: Citation,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "LocateKind")]
 pub enum Kind {
     /// Accounts for the whole message.
     Whole,
@@ -58,13 +60,13 @@ pub enum Kind {
     Use,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Owner {
     pub component: String,
     pub name: String,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Tally {
     pub severity: &'static str,
     pub count: u64,
@@ -72,7 +74,7 @@ pub struct Tally {
     pub input: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Unmatched {
     pub caller: String,
     #[serde(flatten)]

@@ -1,20 +1,22 @@
 //! Which revision the evidence is about.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::evidence::Evidence;
 use crate::answer::{Error, Target};
 use crate::source::{Release, Repository, SourceError};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Build {
     pub basis: Basis,
     /// Which revision was used, and how sure that is.
     pub description: String,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "BuildBasis")]
 pub enum Basis {
     Rev,
     Log,

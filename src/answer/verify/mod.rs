@@ -7,6 +7,7 @@ mod observed;
 pub mod prediction;
 mod served;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use evidence::Request;
@@ -21,7 +22,7 @@ use evidence::{Deployed, Evidence};
 use observed::Observed;
 use prediction::Prediction;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Verification {
     pub component: String,
     pub build: Build,

@@ -1,5 +1,6 @@
 //! What a log shows, beside what was predicted.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::evidence::Logged;
@@ -9,7 +10,7 @@ use crate::answer::{Finding, Severity};
 use crate::source::Citation;
 use crate::supplied::run::{LeaseState, Outcome};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Observed {
     /// The first line of the start that was examined.
     pub input: String,
@@ -21,7 +22,7 @@ pub struct Observed {
     pub working: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Lease {
     Attempted,

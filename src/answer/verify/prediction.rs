@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::served::{Served, plugin_findings};
@@ -25,7 +26,7 @@ pub struct Word<'w> {
     pub at: Option<&'w Citation>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Prediction {
     /// False when the process would surely refuse its arguments.
     pub starts: bool,
@@ -38,15 +39,16 @@ pub struct Prediction {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "PredictionState")]
 pub enum State {
     Started,
     Skipped,
     Disabled,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ControllerState {
     pub name: String,
     /// Null when it depends on a placeholder.

@@ -1,6 +1,7 @@
 //! The plugins that a scheduler runs, and the storage that a server serves, with given arguments.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::prediction::{State, Word, about};
@@ -14,13 +15,13 @@ use crate::model::plugin::Plugin;
 use crate::model::search::Storage;
 use crate::source::{Citation, Unresolved};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Served {
     pub plugins: Vec<PluginState>,
     pub storage: Vec<StorageKey>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PluginState {
     pub name: String,
     /// `skipped` when a gate keeps it out of the registry; null when that depends on a placeholder.
@@ -29,7 +30,7 @@ pub struct PluginState {
     pub at: Citation,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct StorageKey {
     pub name: String,
     pub at: Citation,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::certificate::MASTERS;
@@ -12,7 +13,7 @@ use crate::model::component::Component;
 use crate::program::Text;
 use crate::source::Citation;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Server {
     ControlPlane,
@@ -20,7 +21,7 @@ pub enum Server {
     Host,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Identity {
     pub method: Method,
     /// The chart value under which it holds, if that is not a default.
@@ -32,7 +33,7 @@ pub struct Identity {
     pub grants: Vec<Grant>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Who {
     Certificate {
@@ -49,7 +50,7 @@ pub enum Who {
 }
 
 /// A role, as one binding gives it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Grant {
     pub role: String,
     /// Where the role has its rules. For one that the method does not create, where the binding names it.

@@ -16,6 +16,7 @@ mod tests;
 use std::fmt;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 pub use certificate::Certificate;
@@ -47,7 +48,8 @@ pub struct Install {
     pub values: Option<ChartValues>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
+#[schemars(with = "String")]
 pub enum Method {
     /// The plain YAML under this folder.
     Manifests(&'static str),

@@ -1,11 +1,12 @@
 //! A rule of a Role or ClusterRole.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::manifest::Node;
 use crate::source::Citation;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Rule {
     pub groups: Vec<String>,
     pub resources: Vec<String>,

@@ -1,5 +1,6 @@
 //! A binding, and the placement that a policy gives it.
 
+use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +65,8 @@ pub struct Spec {
     pub workload_affinity_groups: Groups,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "BindingReference")]
 pub struct Reference {
     #[serde(rename(deserialize = "apiVersion"))]
     pub api_version: String,
@@ -74,7 +76,7 @@ pub struct Reference {
     pub uid: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, JsonSchema)]
 pub struct Target {
     pub name: String,
     #[serde(default)]

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::binding::{Binding, Placement, Weight};
 use super::cluster::Cluster;
 use crate::model::mirror::{Behaviour, Mirror};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Strategy {
     /// Targets get no counts.
@@ -23,7 +24,7 @@ pub enum Strategy {
 }
 
 /// The bounds differ where a tie is broken by something that the objects do not hold.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Share {
     pub least: u32,
     pub most: u32,

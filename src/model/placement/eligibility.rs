@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::binding::{Binding, Placement, Term};
@@ -11,23 +12,25 @@ use super::scheduler::{Filter, Scheduler};
 use crate::model::mirror::{Behaviour, Mirror};
 use crate::source::Citation;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "EligibilityVerdict")]
 pub enum Verdict {
     Eligible,
     Unresolved,
     Ineligible,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "EligibilityOutcome")]
 pub enum Outcome {
     Fails,
     Unresolved,
     Exempt,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Reason {
     pub filter: String,
     pub outcome: Outcome,
@@ -39,7 +42,8 @@ pub struct Reason {
     pub matcher: Option<Place>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[schemars(rename = "EligibilityPlace")]
 pub struct Place {
     pub at: Citation,
 }
@@ -56,7 +60,7 @@ impl Reason {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum TermState {
     /// Before the term that the status names.

@@ -1,0 +1,79 @@
+//! An answer as a tool's result, small enough for a model's context.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use miette::{IntoDiagnostic, ensure};
+use rmcp::model::{CallToolResult, ContentBlock};
+use serde_json::{Value, json};
+
+use crate::answer::Reply;
+use crate::answer::document::Document;
+use crate::render::{fit, text};
+
+/// In bytes, for the text and for the JSON.
+const LIMIT: usize = 50_000;
+const ADVICE: &str = "Narrow the question, as with `component`, or run the karmap command for all of it.";
+
+pub fn of(reply: &dyn Reply) -> miette::Result<CallToolResult> {
+    let data = capped(&reply.json().and_then(|json| serde_json::from_str(&json)).into_diagnostic()?, LIMIT);
+    ensure!(data.to_string().len() <= LIMIT, help = "send a text in parts", "the answer is larger than {LIMIT} bytes");
+    let plain = |document: &Document| anstream::adapter::strip_str(&text::render(document)).to_string();
+    let texts =
+        reply.verbatim().map(str::to_owned).into_iter().chain([fit::within(LIMIT, &reply.document(), ADVICE, plain)]);
+    let mut result = CallToolResult::success(texts.map(ContentBlock::text).collect());
+    result.structured_content = Some(data);
+    Ok(result)
+}
+
+/// A result and not a protocol error, so that the model reads it and can ask better.
+pub fn refusal(error: &miette::Report) -> CallToolResult {
+    let help = error.help().map(|help| help.to_string());
+    CallToolResult::error(vec![ContentBlock::text([error.to_string()].into_iter().chain(help).join("\n"))])
+}
+
+/// The longest lists lose their ends, and `cut` counts what each lost.
+fn capped(whole: &Value, limit: usize) -> Value {
+    let shortened = |most: usize| {
+        let (mut data, mut cut) = (whole.clone(), BTreeMap::new());
+        shorten(&mut data, most, "", &mut cut);
+        data["cut"] = json!(cut);
+        data
+    };
+    let fits = |data: &Value| data.to_string().len() <= limit;
+    if fits(whole) { whole.clone() } else { shortened(fit::largest(limit, |most| fits(&shortened(most)))) }
+}
+
+fn shorten(value: &mut Value, most: usize, path: &str, cut: &mut BTreeMap<String, usize>) {
+    match value {
+        Value::Array(items) => {
+            if items.len() > most {
+                *cut.entry(path.to_owned()).or_default() += items.drain(most..).count();
+            }
+            items.iter_mut().for_each(|item| shorten(item, most, path, cut));
+        }
+        Value::Object(fields) => {
+            fields.iter_mut().for_each(|(key, field)| shorten(field, most, &format!("{path}/{key}"), cut));
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_kept_and_what_is_cut_add_up() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..50 {
+            let sizes = [random.usize(..300), random.usize(..300)];
+            let whole = json!({"maps": sizes.map(|size| json!({"items": vec!["item"; size]})), "few": [1, 2]});
+            let limit = random.usize(200..3000);
+            let data = capped(&whole, limit);
+            let kept: usize = [0, 1].iter().map(|map| data["maps"][map]["items"].as_array().unwrap().len()).sum();
+            assert!(data.to_string().len() <= limit && data["few"] == whole["few"]);
+            assert_eq!(kept + data["cut"]["/maps/items"].as_u64().unwrap_or(0) as usize, sizes[0] + sizes[1]);
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! The tools. Their arguments are the command line's own types, so the two cannot drift apart.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use miette::{Result, bail, ensure, miette};
+use rmcp::model::{JsonObject, ToolAnnotations};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::answer::schema;
+use crate::cli::arguments::{Cite, History, Impact, Locate, Only, Question, Scope, Trace, Verify};
+use crate::cli::check::Check;
+use crate::cli::explain::{Explain, Placement, Search};
+
+pub struct Tool {
+    pub name: &'static str,
+    description: &'static str,
+    input: fn() -> Schema,
+    parse: fn(Value) -> Result<Question>,
+}
+
+pub static TOOLS: [Tool; 10] = [
+    Tool {
+        name: "list",
+        description: "List Karmada's controllers, flags with their defaults, feature gates, plugins, deployments by \
+            install method, API calls with the RBAC rules that grant them, or who manages each kind. Use it before \
+            stating that something exists or what its default is.",
+        input: input::<List>,
+        parse: |given| parse::<List>(given)?.question(),
+    },
+    Tool {
+        name: "trace",
+        description: "Map all that a change to one controller, flag, gate, Search or the scheduler touches: wiring, \
+            options, watches, metrics, manifests, RBAC, docs and tests. Use it to plan a change, before reading code.",
+        input: input::<Subject>,
+        parse: |given| parse::<Subject>(given)?.question(),
+    },
+    Tool {
+        name: "impact",
+        description: "Show what a change affects: components, controllers, public surface, files that it should \
+            also touch, and the tests to run. Give at most one of `places`, `base` and `diff`; with none, it is the \
+            work tree against the default branch. Use it after editing and when reviewing.",
+        input: input::<Impact>,
+        parse: |given| match parse::<Impact>(given)? {
+            Impact { places, base, diff }
+                if usize::from(!places.is_empty()) + base.iter().len() + diff.iter().len() > 1 =>
+            {
+                bail!("give at most one of `places`, `base` and `diff`")
+            }
+            impact => Ok(Question::Impact(impact)),
+        },
+    },
+    Tool {
+        name: "check",
+        description: "Find where code, manifests, charts, RBAC and docs disagree. With `base`, only what a change \
+            introduced.",
+        input: input::<Check>,
+        parse: |given| parse(given).map(Question::Check),
+    },
+    Tool {
+        name: "verify",
+        description: "Say whether a build starts with given arguments, and which controllers then run; or compare \
+            that with a workload's manifest or a startup log. Use it when a controller seems not to run, and before \
+            an upgrade.",
+        input: input::<Verify>,
+        parse: |given| parse(given).map(Question::Verify),
+    },
+    Tool {
+        name: "history",
+        description: "Show which releases have a controller, flag or gate, and its default in each.",
+        input: input::<History>,
+        parse: |given| parse(given).map(Question::History),
+    },
+    Tool {
+        name: "locate",
+        description: "Find the source line that emits a log line, event, condition or metric, and the controllers \
+            that reach it. Give either `message` or `log`.",
+        input: input::<Locate>,
+        parse: |given| match parse::<Locate>(given)? {
+            locate if locate.message.is_some() == locate.log.is_some() => bail!("give either `message` or `log`"),
+            locate => Ok(Question::Locate(locate)),
+        },
+    },
+    Tool {
+        name: "explain_placement",
+        description: "Say, for each cluster, what a binding and the Cluster objects prove about why a workload did \
+            or did not go there. Give the objects as YAML or JSON from `kubectl get`.",
+        input: input::<Placement>,
+        parse: |given| parse(given).map(Explain::Placement).map(Question::Explain),
+    },
+    Tool {
+        name: "explain_search",
+        description: "Say whether an object should show in karmada-search, and at which boundary it is lost. Give \
+            the objects as YAML or JSON from `kubectl get`.",
+        input: input::<Search>,
+        parse: |given| parse(given).map(Explain::Search).map(Question::Explain),
+    },
+    Tool {
+        name: "cite",
+        description: "Check that each citation in a text is a plain path:line that exists in the revision. Use it \
+            on a review or an answer before sending it.",
+        input: input::<Cite>,
+        parse: |given| parse(given).map(Question::Cite),
+    },
+];
+
+impl Tool {
+    pub fn listing(&self) -> rmcp::model::Tool {
+        let listings = ["controllers", "flags", "gates", "plugins", "deployments", "rbac", "resources"];
+        let mut output =
+            schema::of(|command| command == self.name || (self.name == "list" && listings.contains(&command)));
+        let cut = "Present when the answer was too large: how many items the lists at each path lost";
+        output.insert("properties".to_owned(), json!({"cut": {"type": "object", "description": cut}}));
+        rmcp::model::Tool::new(self.name, self.description, self.input_schema())
+            .with_raw_output_schema(Arc::new(std::mem::take(output.ensure_object())))
+            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+    }
+
+    /// The question, and the revision that it is about.
+    pub fn question(&self, mut given: JsonObject) -> Result<(Question, Option<String>)> {
+        // An argument that was ignored would give a sure answer to another question.
+        let known = &self.input_schema()["properties"];
+        if let Some(unknown) = given.keys().find(|name| known.get(name).is_none()) {
+            let names = known.as_object().into_iter().flat_map(JsonObject::keys).join(", ");
+            bail!(help = format!("it has {names}"), "{} has no argument `{unknown}`", self.name);
+        }
+        let revision = parse(given.remove("rev").unwrap_or_default())?;
+        Ok(((self.parse)(given.into())?, revision))
+    }
+
+    fn input_schema(&self) -> JsonObject {
+        let mut schema = (self.input)().to_value();
+        for (_, property) in schema["properties"].as_object_mut().into_iter().flatten() {
+            if property.get("contentMediaType").is_some() {
+                let what =
+                    property["description"].as_str().unwrap_or_default().trim_end_matches("; - for standard input");
+                property["description"] = json!(format!("{what}. The text itself, not a path"));
+            }
+        }
+        let rev = "A tag, branch or commit to read in place of the work tree";
+        schema["properties"]["rev"] = json!({"type": "string", "description": rev});
+        schema["additionalProperties"] = json!(false);
+        serde_json::from_value(schema).unwrap_or_default()
+    }
+}
+
+fn input<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft2020_12()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator()
+        .into_root_schema_for::<T>()
+}
+
+fn parse<T: DeserializeOwned>(given: Value) -> Result<T> {
+    serde_json::from_value(given).map_err(|error| miette!("bad arguments: {error}"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct List {
+    what: Listing,
+    /// For `rbac`, only this controller; for `resources`, only this kind, with its places
+    name: Option<String>,
+    #[serde(flatten)]
+    only: Only,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Listing {
+    Controllers,
+    Flags,
+    Gates,
+    Plugins,
+    Deployments,
+    Rbac,
+    Resources,
+}
+
+impl List {
+    fn question(self) -> Result<Question> {
+        let Self { what, name, only } = self;
+        let takes_a_name = matches!(what, Listing::Rbac | Listing::Resources);
+        ensure!(takes_a_name || name.is_none(), help = "`trace` shows one thing", "`name` is for rbac and resources");
+        Ok(match what {
+            Listing::Controllers => Question::Controllers { only },
+            Listing::Flags => Question::Flags { only },
+            Listing::Gates => Question::Gates { only },
+            Listing::Plugins => Question::Plugins { only },
+            Listing::Deployments => Question::Deployments { only },
+            Listing::Rbac => Question::Rbac { only, controller: name, emit_role: false },
+            Listing::Resources => Question::Resources { kind: name, only, sync_mode: None },
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Subject {
+    kind: SubjectKind,
+    /// As `list` gives it. Optional for `search` (a storage key or a boundary) and `scheduler` (a plugin)
+    name: Option<String>,
+    #[serde(flatten)]
+    scope: Scope,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum SubjectKind {
+    Controller,
+    Flag,
+    Gate,
+    Search,
+    Scheduler,
+}
+
+impl Subject {
+    fn question(self) -> Result<Question> {
+        let scope = self.scope;
+        Ok(Question::Trace(match (self.kind, self.name) {
+            (SubjectKind::Controller, Some(name)) => Trace::Controller { name, scope },
+            (SubjectKind::Flag, Some(name)) => Trace::Flag { name, scope },
+            (SubjectKind::Gate, Some(name)) => Trace::Gate { name, scope },
+            (SubjectKind::Search, name) => Trace::Search { name, scope },
+            (SubjectKind::Scheduler, plugin) => Trace::Scheduler { plugin, scope },
+            (_, None) => bail!(help = "`list` gives the names", "a controller, flag or gate needs a `name`"),
+        }))
+    }
+}
