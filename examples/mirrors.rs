@@ -11,7 +11,7 @@ use karmap::model::search_scope::SearchCode;
 
 fn main() -> miette::Result<()> {
     let mut arguments = std::env::args().skip(1);
-    let target = Target { folder: arguments.next().unwrap_or_default().into(), revision: None };
+    let target = Target::new(arguments.next().unwrap_or_default().into(), None, None);
     let (table, mut seen) = (Table::built_in(), BTreeSet::new());
     for revision in arguments {
         target.at(&revision).ask(|checkout| {

@@ -7,7 +7,7 @@ use karmap::source::Snapshot;
 
 fn main() -> miette::Result<()> {
     let folder = std::env::args_os().nth(1).unwrap_or_else(|| ".".into());
-    let snapshot = Snapshot::open(folder.as_ref(), None, |_| true)?;
+    let snapshot = Snapshot::open(folder.as_ref(), None, |_| true, &Default::default())?;
     let (mut files, mut decls, mut errors) = (0, 0, 0);
     for path in snapshot.files_under("") {
         if !path.as_str().ends_with(".go") || path.as_str().starts_with("vendor/") {

@@ -1,26 +1,20 @@
 //! The checkout that a question is put to.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bumpalo::Bump;
 use itertools::Itertools;
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::{Answer, Error};
+use super::{Answer, Error, Target};
 use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::component::{Component, is_checkout};
+use crate::model::component::Component;
 use crate::model::install::Installs;
-use crate::program::{FileCache, Program};
-use crate::source::{RepoPath, Repository, Snapshot, SourceError, Unresolved};
-
-/// Where to read: a folder inside a checkout, and a revision or else the work tree.
-#[derive(Clone)]
-pub struct Target {
-    pub folder: PathBuf,
-    pub revision: Option<String>,
-}
+use crate::program::Program;
+use crate::source::{Snapshot, Unresolved, lock};
 
 pub struct Checkout<'c> {
     pub target: &'c Target,
@@ -31,48 +25,16 @@ pub struct Checkout<'c> {
 }
 
 impl Target {
-    pub fn at(&self, revision: &str) -> Self {
-        Self { folder: self.folder.clone(), revision: Some(revision.to_owned()) }
-    }
-
-    pub fn repository(&self) -> Result<Repository, SourceError> {
-        Repository::discover(&Snapshot::folder_at(&self.folder)?)
-    }
-
-    /// The commit that a change is measured from. A branch moves on, so for one that is where the change left it.
-    pub fn fork_point(&self, name: &str) -> Result<String, SourceError> {
-        let repository = self.repository()?;
-        let (base, head) =
-            (repository.resolve(name)?.0, repository.resolve(self.revision.as_deref().unwrap_or("HEAD"))?.0);
-        if !repository.is_branch(name) {
-            return Ok(base.as_str().to_owned());
-        }
-        repository.merge_base(&base, &head).ok_or_else(|| SourceError::NoMergeBase(name.escape_debug().to_string()))
-    }
-
-    /// The place in the checkout of a path that is absolute, or relative to the folder.
-    pub fn repo_path(&self, typed: &str) -> Option<RepoPath> {
-        let path = Snapshot::folder_at(&self.folder).ok()?.join(typed).canonicalize().ok()?;
-        Snapshot::open(&self.folder, None, is_checkout).ok()?.repo_path(&path)
-    }
-
-    pub fn open(&self) -> Result<Snapshot, SourceError> {
-        Snapshot::open(&self.folder, self.revision.as_deref(), is_checkout)
-    }
-
     pub fn ask<R>(&self, question: impl FnOnce(&Checkout) -> Result<R, Error>) -> Result<Answer<R>, Error> {
-        self.answer(&self.open()?, None, question)
+        self.answer(&self.open()?, question)
     }
 
-    /// Snapshots that are read with the same `files` parse what they have in common once.
     pub fn answer<R>(
         &self,
         snapshot: &Snapshot,
-        files: Option<&FileCache>,
         question: impl FnOnce(&Checkout) -> Result<R, Error>,
     ) -> Result<Answer<R>, Error> {
-        let (program, installs) =
-            (files.map_or_else(|| Program::new(snapshot), |files| Program::sharing(snapshot, files)), OnceLock::new());
+        let (program, installs) = (Program::new(snapshot, &self.files), OnceLock::new());
         let checkout = Checkout {
             target: self,
             program: &program,
@@ -99,6 +61,23 @@ impl Checkout<'_> {
         self.installs.get_or_init(|| Installs::read(self.program))
     }
 
+    /// A part of an answer that is worth keeping by itself, such as all that concerns the base of a change.
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        question: &str,
+        compute: impl FnOnce(&Checkout) -> T,
+    ) -> Result<T, Error> {
+        if !self.target.has_cache() {
+            return Ok(compute(self));
+        }
+        // A checkout of its own has read nothing yet, so all that it needs is recorded.
+        let afresh = |target: &Target| target.ask(|checkout| Ok(compute(checkout)));
+        let (value, unresolved) =
+            self.target.remembered(&question, |target| afresh(target).map(|found| (found.report, found.unresolved)))?;
+        self.note(unresolved);
+        Ok(value)
+    }
+
     /// For work whose gaps do not bear on the answer.
     pub fn quietly<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
         work(&Self { components: self.components.clone(), unresolved: Mutex::default(), ..*self })
@@ -107,7 +86,7 @@ impl Checkout<'_> {
     /// Lists what bears on the answer and could not be determined.
     pub fn note(&self, unresolved: impl IntoIterator<Item = Unresolved>) {
         let found = Vec::from_iter(unresolved);
-        self.unresolved.lock().unwrap_or_else(PoisonError::into_inner).extend(found);
+        lock(&self.unresolved).extend(found);
     }
 
     pub fn component(&self, name: &str) -> Result<&Component, Error> {

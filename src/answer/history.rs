@@ -14,7 +14,7 @@ use super::{Checkout, Error, Report, flags, gates};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::{Component, is_checkout};
 use crate::model::startup::Startup;
-use crate::program::{FileCache, Program};
+use crate::program::Program;
 use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved};
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -84,7 +84,7 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<History, Error
     for libraries in
         [LibraryFlags::Skip, LibraryFlags::Read].into_iter().take(if question.kind == Kind::Flag { 2 } else { 1 })
     {
-        let inventories = Reader { checkout, question, libraries, files: FileCache::default() }.read_all(&releases)?;
+        let inventories = Reader { checkout, question, libraries }.read_all(&releases)?;
         let spans = spans(&releases, &inventories, name);
         if !spans.is_empty() {
             return Ok(History { kind: question.kind, name: name.to_owned(), releases: releases.len(), latest, spans });
@@ -144,7 +144,6 @@ struct Reader<'r> {
     checkout: &'r Checkout<'r>,
     question: &'r Question<'r>,
     libraries: LibraryFlags,
-    files: FileCache,
 }
 
 impl Reader<'_> {
@@ -183,7 +182,7 @@ impl Reader<'_> {
             .filter(|found| self.question.component.is_none_or(|name| found.is_called(name)))
         {
             if !earlier.get(&component.name).is_some_and(|(_, footprint)| footprint.is_same_in(&snapshot)) {
-                let program = Program::sharing(&snapshot, &self.files);
+                let program = Program::new(&snapshot, &self.checkout.target.files);
                 let inventory = self.inventory(&program, component).unwrap_or_else(|why| {
                     self.checkout.note([why.elsewhere(release)]);
                     Inventory::new()

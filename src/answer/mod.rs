@@ -32,6 +32,7 @@ pub mod scheduler_map;
 pub mod schema;
 pub mod search_map;
 pub mod survey;
+mod target;
 mod test_rows;
 pub mod verify;
 pub(crate) mod wording;
@@ -39,10 +40,11 @@ pub(crate) mod wording;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use checkout::{Checkout, Target};
+pub use checkout::Checkout;
 pub use error::Error;
 pub use finding::{Finding, Severity};
 pub use reply::{Excerpts, Reply, excerpts};
+pub use target::Target;
 
 use crate::source::{Origin, Unresolved};
 use document::Document;

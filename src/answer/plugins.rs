@@ -53,7 +53,7 @@ pub fn list(checkout: &Checkout, component: &Component) -> Vec<Row> {
             component: component.name.clone(),
             name: name.to_owned(),
             gates: plugin.gates().map(str::to_owned).collect(),
-            extension_points: plugin.extension_points(&machine).into_iter().map(|(point, _)| point).collect(),
+            extension_points: plugin.extension_points().into_iter().map(|(point, _)| point).collect(),
             order: plugin.order(&mut machine),
             at: plugin.site.cite(),
         });

@@ -53,7 +53,7 @@ fn plugin_rows(checkout: &Checkout, name: &str) -> Result<Rows, Error> {
         rows.add(Role::Initializer, factory.site(), format!("made by `{}`", factory.qualified_name()))
     });
     machine.take_record();
-    for (point, method) in plugin.extension_points(&machine) {
+    for (point, method) in plugin.extension_points() {
         rows.add(role_of(point), method.site(), format!("`{}`", method.local_name()));
         let callee = machine.method(plugin.site.into(), plugin.object, method.name());
         machine.run_later(plugin.site, callee);
@@ -145,9 +145,8 @@ impl<'r, 'a> Pipeline<'_, 'r, 'a> {
 
     /// Gives the calls that lead to the plugins, outermost first.
     fn extension_point(&mut self, plugins: &[Plugin<'a>], point: &str) -> Vec<&'r Call<'a>> {
-        let methods = plugins
-            .iter()
-            .flat_map(|plugin| plugin.extension_points(self.run.machine).into_iter().map(move |found| (plugin, found)));
+        let methods =
+            plugins.iter().flat_map(|plugin| plugin.extension_points().into_iter().map(move |found| (plugin, found)));
         let methods =
             methods.filter(|(_, (own, _))| *own == point).map(|(plugin, (_, method))| (plugin, method)).collect_vec();
         for (plugin, method) in &methods {

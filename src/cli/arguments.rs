@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::output::Output;
 use crate::render::{COMMENT_LIMIT, Format};
@@ -65,7 +65,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Subcommand)]
+#[derive(Subcommand, Serialize)]
 pub enum Question {
     /// List the registered controllers, and those that start outside the registry
     #[command(after_help = "Examples:\n  karmap controllers\n  karmap --rev v1.12.0 controllers --component agent")]
@@ -171,7 +171,7 @@ pub enum Question {
     Explain(super::explain::Explain),
 }
 
-#[derive(Subcommand)]
+#[derive(Subcommand, Serialize)]
 pub enum Trace {
     /// Map a controller, from its registration to its tests
     #[command(
@@ -222,7 +222,7 @@ pub enum Trace {
     },
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Only {
     /// Only this binary, by its full or short name (karmada-agent, agent)
     #[arg(long, value_name = "NAME")]
@@ -235,7 +235,7 @@ impl Only {
     }
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Scope {
     #[command(flatten)]
     #[serde(flatten)]
@@ -247,7 +247,7 @@ pub struct Scope {
     pub all: bool,
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Verify {
     /// Controllers to look for
     #[arg(value_name = "NAME")]
@@ -268,7 +268,7 @@ pub struct Verify {
 
     /// The component's executable, which is read and never run
     #[arg(long, value_name = "FILE")]
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     pub binary: Option<Given>,
 
     /// The component's arguments
@@ -277,7 +277,7 @@ pub struct Verify {
     pub arguments: Vec<String>,
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Impact {
     /// Places that you plan to change, as PATH or PATH:LINE. Without any, the change is all since the default branch
     #[arg(value_name = "PATH[:LINE]", conflicts_with_all = ["base", "diff"])]
@@ -293,7 +293,7 @@ pub struct Impact {
     pub diff: Option<Given>,
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Locate {
     /// A log line, an event's reason or message, a condition's message, or a metric's name
     #[arg(required_unless_present = "log", conflicts_with = "log", allow_hyphen_values = true)]
@@ -304,7 +304,7 @@ pub struct Locate {
     pub log: Option<Given>,
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Cite {
     /// Markdown or plain text; - for standard input
     #[arg(value_name = "FILE")]
@@ -316,7 +316,7 @@ pub struct Cite {
     pub fix: bool,
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct History {
     pub kind: HistoryKind,
 
@@ -328,7 +328,7 @@ pub struct History {
     pub only: Only,
 }
 
-#[derive(Clone, Copy, ValueEnum, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum HistoryKind {
     Controller,

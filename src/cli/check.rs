@@ -2,13 +2,13 @@
 
 use clap::Args;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::ask::{Asked, reply};
 use crate::answer::Target;
 use crate::answer::check::{self, Question, Reference};
 
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[command(after_help = r#"Examples:
   karmap check
@@ -41,7 +41,7 @@ pub struct Check {
 
     /// Describe one rule, or all of them, and check nothing
     #[arg(long, value_name = "RULE", conflicts_with_all = ["base", "select", "ignore"])]
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     explain: Option<Option<String>>,
 }
 

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use clap::{Args, Subcommand};
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::ask::{Asked, reply};
 use crate::answer::{Target, explain_placement, explain_search};
 use crate::model::mirror::Table;
 use crate::supplied::{Given, Input, SuppliedError};
 
-#[derive(Subcommand)]
+#[derive(Subcommand, Serialize)]
 pub enum Explain {
     /// Say what a binding and the Cluster objects prove about each cluster
     #[command(after_help = "Files are YAML or JSON from `kubectl get`; - is standard input.\n\nExamples:\n  \
@@ -26,7 +26,7 @@ pub enum Explain {
     Search(Search),
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Placement {
     /// A ResourceBinding or ClusterResourceBinding
     #[arg(long, value_name = "FILE")]
@@ -48,7 +48,7 @@ pub struct Placement {
     log: Option<Given>,
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Search {
     /// Every ResourceRegistry
     #[arg(long, value_name = "FILE")]
@@ -76,14 +76,14 @@ pub struct Search {
     cluster: Option<String>,
 }
 
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct Shared {
     /// Every Cluster object
     #[arg(long, value_name = "FILE")]
     clusters: Given,
     /// Further known forms of the code that the rules mirror, for a fork or a newer Karmada
     #[arg(long, value_name = "FILE", display_order = 100)]
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     mirrors: Option<Given>,
 }
 

@@ -7,14 +7,17 @@ pub mod explain;
 mod output;
 
 use std::io::{ErrorKind, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use miette::{IntoDiagnostic, MietteHandlerOpts, WrapErr};
 use rayon::ThreadPool;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::Target;
 use crate::render::{Format, Renderer};
+use crate::source::Cache;
 use arguments::{Arguments, Command, Question};
 
 /// Go code is interpreted by recursion, as deep as the limits on nesting allow. Only what is used is resident.
@@ -22,6 +25,7 @@ const STACK_SIZE: usize = 256 << 20;
 const COULD_NOT_ANSWER: u8 = 2;
 
 /// All that a question prints.
+#[derive(Serialize, Deserialize)]
 struct Printed {
     stdout: String,
     stderr: String,
@@ -41,17 +45,23 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
-    let target = Target { folder: arguments.folder.clone(), revision: arguments.rev.clone() };
+    let (folder, revision) = (arguments.folder.clone(), arguments.rev.clone());
+    let cache = if arguments.no_cache { None } else { Cache::of_user() };
     match &arguments.command {
         Command::Ask(question) => {
             output::check(&arguments.output, arguments.overwrite)?;
-            let printed = threads()?.install(|| answer(question, &target, arguments))?;
+            // Freeing all that was parsed would only delay the end of the process.
+            let target = ManuallyDrop::new(Target::new(folder, revision, cache));
+            let formats: Vec<_> = arguments.output.iter().map(|output| output.format).collect();
+            let asked = ("printed", question, arguments.format, formats, arguments.max_length);
+            let printed =
+                threads()?.install(|| target.answer_once(&asked, |target| answer(question, target, arguments)))?;
             arguments.output.iter().zip(&printed.files).try_for_each(|(output, text)| output.write(text))?;
             _ = anstream::stderr().write_all(printed.stderr.as_bytes());
             print(printed.stdout.as_bytes())?;
             return Ok(ExitCode::from(u8::from(printed.has_errors)));
         }
-        Command::Mcp => crate::mcp::serve(target, threads()?)?,
+        Command::Mcp => crate::mcp::serve(folder, revision, cache, threads()?)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "karmap", &mut script);

@@ -1,16 +1,19 @@
 //! A Go file whose declarations are parsed one by one, when first asked for.
 
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::lower::{Lowered, lower};
-use super::outline::{Declares, Part, outline};
+use super::error::{Fault, SyntaxError};
+use super::lower::Lowered;
+use super::outline::Declares;
+use super::parts::Parts;
 use super::syntax::{Decl, Import, Span};
 use super::token::{strings, tokens};
 
+/// One reader's use of a file. Readers share what is parsed, but each has only the errors of the parts that it used.
 pub struct GoFile {
-    text: String,
-    parts: Box<[(Part, OnceLock<Lowered>)]>,
-    is_balanced: bool,
+    parts: Arc<Parts>,
+    errors: Mutex<BTreeSet<SyntaxError>>,
 }
 
 /// A top-level declaration, or a group of them in brackets.
@@ -31,19 +34,14 @@ impl<'f> Outlined<'f> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct SyntaxError {
-    /// 0 when the fault lies in no one line.
-    pub line: u32,
-    pub what: &'static str,
-}
-
 impl GoFile {
     pub fn new(text: String) -> Self {
-        let found = outline(&text);
-        let parts = found.parts.into_iter().map(|part| (part, OnceLock::new())).collect();
-        let file = Self { text, parts, is_balanced: found.is_balanced };
-        if !file.is_balanced {
+        Self::sharing(Arc::new(Parts::new(text, || None)))
+    }
+
+    pub fn sharing(parts: Arc<Parts>) -> Self {
+        let file = Self { parts, errors: Mutex::default() };
+        if !file.parts.is_balanced {
             // The outline is a guess here, so the parser has to find the line at fault.
             file.decls().count();
         }
@@ -51,16 +49,16 @@ impl GoFile {
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.parts.text
     }
 
     pub fn source(&self, span: Span) -> &str {
-        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+        self.parts.text.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
     /// The comments above the package clause.
     pub fn header(&self) -> &str {
-        &self.text[..self.parts.first().map_or(0, |(part, _)| part.bytes.start)]
+        &self.parts.text[..self.parts.outline.first().map_or(0, |part| part.bytes.start)]
     }
 
     /// By the convention at <https://go.dev/s/generatedcode>.
@@ -69,32 +67,33 @@ impl GoFile {
     }
 
     pub fn package_name(&self) -> Option<&str> {
-        let (clause, _) = self.parts.first().filter(|(part, _)| part.declares == Declares::Package)?;
-        Some(&self.text[clause.names.first()?.clone()])
+        let clause = self.parts.outline.first().filter(|part| part.declares == Declares::Package)?;
+        Some(&self.parts.text[clause.names.first()?.clone()])
     }
 
     pub fn imports(&self) -> impl Iterator<Item = &Import> {
         let top =
-            self.parts.iter().take_while(|(part, _)| matches!(part.declares, Declares::Package | Declares::Imports));
+            self.parts.outline.iter().take_while(|part| matches!(part.declares, Declares::Package | Declares::Imports));
         top.enumerate()
-            .filter(|(_, (part, _))| part.declares == Declares::Imports)
+            .filter(|(_, part)| part.declares == Declares::Imports)
             .flat_map(|(index, _)| &self.lowered(index).imports)
     }
 
     /// The text of the import declarations, for ruling a file out without parsing them.
     pub fn import_text(&self) -> impl Iterator<Item = &str> {
         self.parts
+            .outline
             .iter()
-            .filter(|(part, _)| part.declares == Declares::Imports)
-            .map(|(part, _)| &self.text[part.bytes.clone()])
+            .filter(|part| part.declares == Declares::Imports)
+            .map(|part| &self.parts.text[part.bytes.clone()])
     }
 
     /// Each name that a part may declare: the part's index, what it declares, its receiver type, and the name.
     pub fn candidates(&self) -> impl Iterator<Item = (usize, Declares, &str, &str)> {
-        let declaring = self.parts.iter().enumerate().filter(|(_, (part, _))| part.declares != Declares::Package);
-        declaring.flat_map(move |(index, (part, _))| {
-            let receiver = &self.text[part.receiver.clone()];
-            part.names.iter().map(move |name| (index, part.declares, receiver, &self.text[name.clone()]))
+        let declaring = self.parts.outline.iter().enumerate().filter(|(_, part)| part.declares != Declares::Package);
+        declaring.flat_map(move |(index, part)| {
+            let receiver = &self.parts.text[part.receiver.clone()];
+            part.names.iter().map(move |name| (index, part.declares, receiver, &self.parts.text[name.clone()]))
         })
     }
 
@@ -103,12 +102,12 @@ impl GoFile {
     }
 
     pub fn decls_at(&self, offset: usize) -> &[Decl] {
-        self.parts.iter().position(|(part, _)| part.bytes.contains(&offset)).map_or(&[], |index| self.part(index))
+        self.parts.outline.iter().position(|part| part.bytes.contains(&offset)).map_or(&[], |index| self.part(index))
     }
 
     /// Each string literal with its offset, found without parsing.
     pub fn strings(&self) -> impl Iterator<Item = (usize, String)> {
-        strings(&self.text).map(|(range, value)| (range.start, value))
+        strings(&self.parts.text).map(|(range, value)| (range.start, value))
     }
 
     /// The alias and path of each of [`Self::imports`], without parsing.
@@ -125,13 +124,13 @@ impl GoFile {
     /// The top-level declarations, without parsing.
     pub fn outline(&self) -> impl Iterator<Item = Outlined<'_>> {
         let declaring =
-            self.parts.iter().filter(|(part, _)| !matches!(part.declares, Declares::Package | Declares::Imports));
-        declaring.map(|(part, _)| Outlined {
+            self.parts.outline.iter().filter(|part| !matches!(part.declares, Declares::Package | Declares::Imports));
+        declaring.map(|part| Outlined {
             declares: part.declares,
             line: part.line,
-            text: &self.text[part.bytes.clone()],
-            receiver: &self.text[part.receiver.clone()],
-            file: &self.text,
+            text: &self.parts.text[part.bytes.clone()],
+            receiver: &self.parts.text[part.receiver.clone()],
+            file: &self.parts.text,
             names: &part.names,
         })
     }
@@ -142,25 +141,28 @@ impl GoFile {
 
     /// The declarations of the parts whose text passes `may_matter`. The other parts are not parsed.
     pub fn decls_where(&self, may_matter: impl Fn(&str) -> bool) -> impl Iterator<Item = &Decl> {
-        let chosen =
-            (0..self.parts.len()).filter(move |&index| may_matter(&self.text[self.parts[index].0.bytes.clone()]));
+        let chosen = (0..self.parts.outline.len())
+            .filter(move |&index| may_matter(&self.parts.text[self.parts.outline[index].bytes.clone()]));
         chosen.flat_map(|index| self.part(index))
     }
 
-    /// The faults of the parts parsed so far, and of the file as a whole.
+    /// The faults of the parts used so far, and of the file as a whole.
     pub fn errors(&self) -> Vec<SyntaxError> {
-        let mut errors: Vec<_> = self.parts.iter().filter_map(|(_, lowered)| lowered.get()?.error.clone()).collect();
+        let mut errors = Vec::from_iter(self.errors.lock().unwrap_or_else(PoisonError::into_inner).clone());
         if self.package_name().is_none() {
-            errors.push(SyntaxError { line: 0, what: "no package clause" });
-        } else if errors.is_empty() && !self.is_balanced {
-            errors.push(SyntaxError { line: 0, what: "a bracket, string or comment is not closed" });
+            errors.push(SyntaxError { line: 0, what: Fault::NoPackage });
+        } else if errors.is_empty() && !self.parts.is_balanced {
+            errors.push(SyntaxError { line: 0, what: Fault::NotClosed });
         }
         errors
     }
 
     fn lowered(&self, index: usize) -> &Lowered {
-        let (part, lowered) = &self.parts[index];
-        lowered.get_or_init(|| lower(&self.text[part.bytes.clone()], part.line, part.bytes.start))
+        let lowered = self.parts.lowered(index);
+        if let Some(error) = lowered.error {
+            self.errors.lock().unwrap_or_else(PoisonError::into_inner).insert(error);
+        }
+        lowered
     }
 }
 
@@ -263,7 +265,7 @@ func a() {}; func b() *[]int { return new([]int{1}) }
     fn deep_nesting_is_refused() {
         let file = GoFile::new(format!("package p\nvar x = {}1{}\n", "f(".repeat(5000), ")".repeat(5000)));
         assert_eq!(names(&file), [("x".to_owned(), 2)]);
-        assert!(file.errors()[0].what.contains("nested"));
+        assert!(file.errors()[0].what == Fault::TooDeep);
     }
 
     #[test]

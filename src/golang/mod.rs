@@ -4,18 +4,22 @@
 
 mod comparison;
 mod constraint;
+mod error;
 mod file;
 mod literal;
 mod lower;
 mod outline;
 mod parse;
+mod parts;
 mod syntax;
 mod token;
 mod walk;
 
 pub use constraint::is_built;
-pub use file::{GoFile, Outlined, SyntaxError};
+pub use error::SyntaxError;
+pub use file::{GoFile, Outlined};
 pub use literal::format_fragments;
 pub use outline::Declares;
+pub use parts::Parts;
 pub use syntax::*;
 pub use token::{Mention, mentions, tokens};

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub type Name = Box<str>;
 pub type List<T> = Box<[T]>;
 
 /// A local variable, numbered within its top-level declaration. Scopes and shadowing are already resolved.
 pub type Slot = u32;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     /// For a selection or a call, the line of the selected name, which is where a reader of a chain looks.
     pub line: u32,
@@ -16,13 +18,13 @@ pub struct Span {
     pub end: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
     pub alias: Option<Name>,
     pub path: Name,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Decl {
     pub name: Name,
     pub line: u32,
@@ -31,7 +33,7 @@ pub struct Decl {
     pub reassigned: List<bool>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum DeclKind {
     Func {
         receiver: Option<Receiver>,
@@ -50,21 +52,21 @@ pub enum DeclKind {
     },
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Receiver {
     pub slot: Option<Slot>,
     pub type_name: Name,
     pub is_pointer: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Func {
     pub signature: Signature,
     pub body: Block,
     pub span: Span,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Signature {
     pub params: List<Param>,
     pub results: List<Param>,
@@ -72,7 +74,7 @@ pub struct Signature {
     pub is_variadic: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Param {
     pub slot: Option<Slot>,
     pub name: Name,
@@ -80,7 +82,7 @@ pub struct Param {
 }
 
 /// A member of a struct or an interface. An embedded one has the name of its type.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Field {
     pub name: Name,
     pub ty: Arc<Expr>,
@@ -88,13 +90,13 @@ pub struct Field {
     pub line: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum ExprKind {
     /// Keeps its name because the key of a struct literal can look like a variable.
     Local(Slot, Name),
@@ -141,13 +143,13 @@ pub enum ExprKind {
     Opaque,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Element {
     pub key: Option<Expr>,
     pub value: Expr,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum UnaryOp {
     Not,
     Plus,
@@ -159,7 +161,7 @@ pub enum UnaryOp {
     Receive,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BinaryOp {
     And,
     Or,
@@ -185,7 +187,7 @@ pub enum BinaryOp {
 pub type Block = List<Stmt>;
 
 /// The statement that opens an `if`, `for` or `switch` stands before it, as a statement of its own.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Stmt {
     Expr(Expr),
     Go(Expr),
@@ -250,7 +252,7 @@ pub enum Stmt {
     },
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Target {
     New(Slot),
     Existing(Expr),
@@ -258,7 +260,7 @@ pub enum Target {
 }
 
 /// The default case has no tests.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Case {
     pub tests: List<Expr>,
     pub body: Block,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use miette::{IntoDiagnostic, ensure};
 use rmcp::model::{CallToolResult, ContentBlock};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::answer::Reply;
@@ -15,15 +16,27 @@ use crate::render::{fit, text};
 const LIMIT: usize = 50_000;
 const ADVICE: &str = "Narrow the question, as with `component`, or run the karmap command for all of it.";
 
-pub fn of(reply: &dyn Reply) -> miette::Result<CallToolResult> {
-    let data = capped(&reply.json().and_then(|json| serde_json::from_str(&json)).into_diagnostic()?, LIMIT);
-    ensure!(data.to_string().len() <= LIMIT, help = "send a text in parts", "the answer is larger than {LIMIT} bytes");
-    let plain = |document: &Document| anstream::adapter::strip_str(&text::render(document)).to_string();
-    let texts =
-        reply.verbatim().map(str::to_owned).into_iter().chain([fit::within(LIMIT, &reply.document(), ADVICE, plain)]);
-    let mut result = CallToolResult::success(texts.map(ContentBlock::text).collect());
-    result.structured_content = Some(data);
-    Ok(result)
+#[derive(Serialize, Deserialize)]
+pub struct Capped {
+    texts: Vec<String>,
+    json: String,
+}
+
+impl Capped {
+    pub fn of(reply: &dyn Reply) -> miette::Result<Self> {
+        let whole = reply.json().and_then(|json| serde_json::from_str(&json)).into_diagnostic()?;
+        let json = capped(&whole, LIMIT).to_string();
+        ensure!(json.len() <= LIMIT, help = "send a text in parts", "the answer is larger than {LIMIT} bytes");
+        let plain = |document: &Document| anstream::adapter::strip_str(&text::render(document)).to_string();
+        let described = fit::within(LIMIT, &reply.document(), ADVICE, plain);
+        Ok(Self { texts: reply.verbatim().map(str::to_owned).into_iter().chain([described]).collect(), json })
+    }
+
+    pub fn into_result(self) -> miette::Result<CallToolResult> {
+        let mut result = CallToolResult::success(self.texts.into_iter().map(ContentBlock::text).collect());
+        result.structured_content = Some(serde_json::from_str(&self.json).into_diagnostic()?);
+        Ok(result)
+    }
 }
 
 /// A result and not a protocol error, so that the model reads it and can ask better.

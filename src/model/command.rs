@@ -52,13 +52,13 @@ impl<'a> Command<'a> {
     ) -> Result<Self, Unresolved> {
         let package = program.package(&component.folder);
         let mut machine = Machine::new(program, arena);
-        let Some(main) = machine.names.in_package(package, "", "main") else {
+        let Some(main) = package.find("", "main") else {
             let place = package.files.first().map(|file| file.path.clone()).or(RepoPath::new(&component.folder));
             let at = place.expect("a component's folder is a repository path").at(0);
             return Err(Unresolved::new(at, format!("{} has no `main` function", component.name)));
         };
         if library_flags == LibraryFlags::Read {
-            machine.names.reads_flag_libraries.set(true);
+            machine.names.read_flag_libraries(true);
             let imports =
                 component.packages(program).flat_map(|package| &package.files).flat_map(|file| file.go.imports());
             let linked =

@@ -92,21 +92,21 @@ impl<'a> Plugin<'a> {
         Self { name: None, factory, object, declaration, site, is_sure: true, conditions: BTreeSet::new() }
     }
 
-    pub fn method(&self, machine: &Machine<'a>, name: &'a str) -> Option<Symbol<'a>> {
-        machine.names.in_package(self.declaration?.unit.package, self.declaration?.name(), name)
+    pub fn method(&self, name: &'a str) -> Option<Symbol<'a>> {
+        self.declaration?.unit.package.find(self.declaration?.name(), name)
     }
 
     /// `Filter` and `Score`, each with the method that the framework calls for it.
-    pub fn extension_points(&self, machine: &Machine<'a>) -> Vec<(&'static str, Symbol<'a>)> {
+    pub fn extension_points(&self) -> Vec<(&'static str, Symbol<'a>)> {
         let points: [(_, &[_]); 2] = [("Filter", &["FilterWithContext", "Filter"]), ("Score", &["Score"])];
         points
             .into_iter()
-            .filter_map(|(point, names)| Some((point, names.iter().find_map(|name| self.method(machine, name))?)))
+            .filter_map(|(point, names)| Some((point, names.iter().find_map(|name| self.method(name))?)))
             .collect()
     }
 
     pub fn order(&self, machine: &mut Machine<'a>) -> Option<i64> {
-        self.method(machine, "Order")?;
+        self.method("Order")?;
         machine.invoke_method(self.site, self.object, "Order", &[])?.as_int()
     }
 

@@ -21,7 +21,7 @@ impl<'a> Startup<'a> {
     pub fn run(mut command: Command<'a>, is_fixed: impl Fn(&Flag<'a>) -> bool) -> Self {
         let Command { machine, component, depth, value, site, flags, .. } = &mut command;
         flags.iter().filter(|flag| !is_fixed(flag)).for_each(|flag| flag.set(machine, None));
-        machine.names.reads_flag_libraries.set(false);
+        machine.names.read_flag_libraries(false);
         let (component, depth, calls_before_run) = (*component, *depth, machine.record.library_calls.len());
         machine.set_guide(move |machine, invocation| match is_initializer(invocation) {
             true => Follow::Hold,

@@ -1,11 +1,12 @@
 //! Finds packages by import path, and loads each once, when it is first needed.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::GoFiles;
 use super::package::{Package, Unit};
 use crate::golang::GoFile;
 use crate::source::{ObjectId, RepoPath, Snapshot, Unresolved};
@@ -15,14 +16,10 @@ pub struct Program<'s> {
     pub snapshot: &'s Snapshot,
     module: String,
     own_folders: OnceLock<Vec<String>>,
-    shared: Option<&'s FileCache>,
+    files: &'s GoFiles,
     /// By folder.
     packages: FrozenMap<String, Box<OnceLock<Package>>>,
 }
-
-/// Parsed files by their content, shared between revisions.
-#[derive(Default)]
-pub struct FileCache(FrozenMap<ObjectId, Box<OnceLock<Option<Arc<GoFile>>>>>);
 
 /// Folders, each with the files that it had. What was computed from them holds wherever they are the same.
 pub struct Footprint(Vec<(Option<FolderContent>, String)>);
@@ -46,7 +43,7 @@ fn code_of(snapshot: &Snapshot, folder: &str) -> Option<FolderContent> {
 }
 
 impl<'s> Program<'s> {
-    pub fn new(snapshot: &'s Snapshot) -> Self {
+    pub fn new(snapshot: &'s Snapshot, files: &'s GoFiles) -> Self {
         let manifest = RepoPath::new("go.mod").and_then(|path| snapshot.read(&path)).unwrap_or_default();
         let module =
             manifest.lines().find_map(|line| line.trim_start().strip_prefix("module")?.split_whitespace().next());
@@ -54,25 +51,13 @@ impl<'s> Program<'s> {
             snapshot,
             module: module.unwrap_or_default().trim_matches('"').to_owned(),
             own_folders: OnceLock::new(),
-            shared: None,
+            files,
             packages: FrozenMap::new(),
         }
     }
 
-    /// A program that parses no file which another with the same cache has parsed.
-    pub fn sharing(snapshot: &'s Snapshot, cache: &'s FileCache) -> Self {
-        Self { shared: Some(cache), ..Self::new(snapshot) }
-    }
-
-    pub(super) fn go_file(&self, path: &RepoPath) -> Option<Arc<GoFile>> {
-        let parsed = |text| Arc::new(GoFile::new(text));
-        let Some(FileCache(files)) = self.shared else { return self.snapshot.read(path).map(parsed) };
-        let slot = |id: ObjectId| files.get(&id).unwrap_or_else(|| files.insert(id, Box::default()));
-        if let Some(id) = self.snapshot.known_id(path) {
-            return slot(id).get_or_init(|| self.snapshot.read(path).map(parsed)).clone();
-        }
-        let text = self.snapshot.read(path)?;
-        slot(ObjectId::of_blob(text.as_bytes())).get_or_init(|| Some(parsed(text))).clone()
+    pub(super) fn go_file(&self, path: &RepoPath) -> Option<GoFile> {
+        self.files.read(self.snapshot, path)
     }
 
     /// The code that has been loaded so far.

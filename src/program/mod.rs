@@ -3,6 +3,7 @@
 //! One abstract interpreter, the [`Machine`], is resolver, evaluator and value flow at once: it runs Go code on
 //! values that may be partly unknown, and records what the code does.
 
+mod files;
 mod graph;
 mod heap;
 mod join;
@@ -20,9 +21,10 @@ mod trail;
 mod types;
 mod value;
 
+pub use files::GoFiles;
 pub use graph::CallGraph;
 pub use heap::Place;
-pub use loader::{FileCache, Footprint, Program};
+pub use loader::{Footprint, Program};
 pub use machine::{At, Follow, Invocation, Machine};
 pub use names::{Meaning, Resolver};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};

@@ -1,6 +1,7 @@
 //! What a name means in a file: a declaration, an import, or a member of a library.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::hash::Hash;
 use std::ptr;
 
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::library;
 use super::loader::Program;
 use super::package::{Package, SourceFile, Symbol, Unit};
+use super::types::Member;
 use crate::golang::{DeclKind, Expr, ExprKind};
 
 #[derive(Clone, Copy)]
@@ -25,30 +27,56 @@ pub enum Meaning<'a> {
 
 type Cache<K, V> = RefCell<FxHashMap<K, V>>;
 
+/// `compute` may use the cache too.
+pub(super) fn remembered<K: Eq + Hash, V: Copy>(cache: &Cache<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
+    let known = cache.borrow().get(&key).copied();
+    known.unwrap_or_else(|| {
+        let value = compute();
+        cache.borrow_mut().insert(key, value);
+        value
+    })
+}
+
 /// Looks names up for one thread, and remembers the answers.
 pub struct Resolver<'a> {
     pub program: &'a Program<'a>,
-    /// Whether the vendored packages that define flags are read like the module's own.
-    pub reads_flag_libraries: Cell<bool>,
+    reads_flag_libraries: bool,
+    meanings: Cache<*const Expr, Option<Meaning<'a>>>,
+    pub(super) members: Cache<(Symbol<'a>, &'a str), Member<'a>>,
     in_files: Cache<(*const SourceFile, &'a str), Meaning<'a>>,
-    in_packages: Cache<(*const Package, &'a str, &'a str), Option<Symbol<'a>>>,
+    imported: Cache<&'a str, &'a Package>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
         Self {
             program,
-            reads_flag_libraries: Cell::new(false),
+            reads_flag_libraries: false,
+            meanings: Cache::default(),
+            members: Cache::default(),
             in_files: Cache::default(),
-            in_packages: Cache::default(),
+            imported: Cache::default(),
+        }
+    }
+
+    /// Whether the vendored packages that define flags are read like the module's own.
+    pub fn reads_flag_libraries(&self) -> bool {
+        self.reads_flag_libraries
+    }
+
+    pub fn read_flag_libraries(&mut self, reads: bool) {
+        if reads != self.reads_flag_libraries {
+            *self = Self { reads_flag_libraries: reads, ..Self::new(self.program) };
         }
     }
 
     /// The meaning of `name` or `package.name`; `None` for any other expression.
     pub fn meaning(&self, unit: Unit<'a>, expr: &'a Expr) -> Option<Meaning<'a>> {
         match &expr.kind {
-            ExprKind::Name(name) => Some(self.name(unit, name)),
-            ExprKind::Select(qualifier, name) => Some(self.exported(self.import(unit, qualifier)?, name)),
+            ExprKind::Name(name) => remembered(&self.meanings, expr, || Some(self.name(unit, name))),
+            ExprKind::Select(qualifier, name) if matches!(qualifier.kind, ExprKind::Name(_)) => {
+                remembered(&self.meanings, expr, || Some(self.exported(self.import(unit, qualifier)?, name)))
+            }
             _ => None,
         }
     }
@@ -60,13 +88,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn name(&self, unit: Unit<'a>, name: &'a str) -> Meaning<'a> {
-        let key = (ptr::from_ref(unit.file), name);
-        let known = self.in_files.borrow().get(&key).copied();
-        known.unwrap_or_else(|| {
-            let meaning = self.look_up(unit, name);
-            self.in_files.borrow_mut().insert(key, meaning);
-            meaning
-        })
+        remembered(&self.in_files, (ptr::from_ref(unit.file), name), || self.look_up(unit, name))
     }
 
     /// Cheapest first: the last resorts read other packages.
@@ -81,7 +103,7 @@ impl<'a> Resolver<'a> {
         {
             return Meaning::Import(&import.path);
         }
-        if PREDECLARED.split(' ').any(|predeclared| predeclared == name) {
+        if PREDECLARED.contains(&name) {
             return Meaning::Undeclared(name);
         }
         if let Some(symbol) = self.in_bulk(unit.package, name) {
@@ -109,35 +131,30 @@ impl<'a> Resolver<'a> {
     }
 
     /// A package-level declaration of any package, vendored ones included.
-    pub fn declared_in(&self, import_path: &str, name: &'a str) -> Option<Symbol<'a>> {
-        let package = self.program.imported(import_path);
-        self.in_package(package, "", name).or_else(|| self.in_bulk(package, name))
+    pub fn declared_in(&self, import_path: &'a str, name: &'a str) -> Option<Symbol<'a>> {
+        let package = remembered(&self.imported, import_path, || self.program.imported(import_path));
+        package.find("", name).or_else(|| self.in_bulk(package, name))
     }
 
     fn reads_library(&self, import_path: &str) -> bool {
-        self.reads_flag_libraries.get() && library::may_define_flags(self.program, import_path)
+        self.reads_flag_libraries && library::may_define_flags(self.program, import_path)
     }
 
     /// Whether the bodies of this declaration's package are followed.
     pub fn reads(&self, symbol: Symbol<'a>) -> bool {
-        !symbol.unit.package.is_vendored() || self.reads_flag_libraries.get()
+        !symbol.unit.package.is_vendored() || self.reads_flag_libraries
     }
 
     /// A method of `receiver`, or a package-level name when that is empty, as `unit` sees it.
     pub fn in_scope(&self, unit: Unit<'a>, receiver: &'a str, name: &'a str) -> Option<Symbol<'a>> {
         if !unit.file.is_test() {
-            return self.in_package(unit.package, receiver, name);
+            return unit.package.find(receiver, name);
         }
         // An external test package shares the folder, but not the names.
         let clause = unit.file.go.package_name();
         let mut tests = unit.package.test_units(self.program).filter(|test| test.file.go.package_name() == clause);
         let in_tests = tests.find_map(|test| test.find(receiver, name).next());
-        in_tests.or_else(|| self.in_package(unit.package, receiver, name).filter(|_| unit.package.name() == clause))
-    }
-
-    pub fn in_package(&self, package: &'a Package, receiver: &'a str, name: &'a str) -> Option<Symbol<'a>> {
-        let find = || package.units().find_map(|unit| unit.find(receiver, name).next());
-        *self.in_packages.borrow_mut().entry((ptr::from_ref(package), receiver, name)).or_insert_with(find)
+        in_tests.or_else(|| unit.package.find(receiver, name).filter(|_| unit.package.name() == clause))
     }
 
     fn in_bulk(&self, package: &'a Package, name: &'a str) -> Option<Symbol<'a>> {
@@ -161,6 +178,10 @@ fn likely_names(import_path: &str) -> [&str; 2] {
     [last, stem.split('.').next().unwrap_or(stem).trim_start_matches("go-")]
 }
 
-const PREDECLARED: &str = "any append bool byte cap clear close comparable complex complex64 complex128 copy delete \
-    error float32 float64 imag int int8 int16 int32 int64 len make max min new panic print println real recover rune \
-    string uint uint8 uint16 uint32 uint64 uintptr _";
+#[rustfmt::skip]
+const PREDECLARED: &[&str] = &[
+    "any", "append", "bool", "byte", "cap", "clear", "close", "comparable", "complex", "complex64", "complex128",
+    "copy", "delete", "error", "float32", "float64", "imag", "int", "int8", "int16", "int32", "int64", "len", "make",
+    "max", "min", "new", "panic", "print", "println", "real", "recover", "rune", "string", "uint", "uint8", "uint16",
+    "uint32", "uint64", "uintptr", "_",
+];

@@ -1,8 +1,11 @@
 //! A package's files, and references to what they declare.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ptr;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::Program;
 use crate::golang::{Decl, Declares, GoFile, is_built};
@@ -10,7 +13,7 @@ use crate::source::{Citation, RepoPath};
 
 pub struct SourceFile {
     pub path: RepoPath,
-    pub go: Arc<GoFile>,
+    pub go: GoFile,
     pub is_generated: bool,
 }
 
@@ -53,6 +56,8 @@ pub struct Package {
     /// Generated files that are large and seldom needed, known by their names.
     bulk: Shelf,
     tests: Shelf,
+    /// A hash of each receiver and name that `files` may declare, with the file's index; sorted.
+    index: OnceLock<Vec<(u64, usize)>>,
 }
 
 impl Package {
@@ -63,6 +68,7 @@ impl Package {
             files: Vec::new(),
             bulk: Shelf::default(),
             tests: Shelf::default(),
+            index: OnceLock::new(),
         };
         // An import path is repository text, and must not lead out of the checkout.
         let entries = RepoPath::new(folder).map(|folder| program.snapshot.entries(folder.as_str())).unwrap_or_default();
@@ -93,6 +99,21 @@ impl Package {
 
     pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
         self.files.iter().map(|file| Unit { package: self, file })
+    }
+
+    /// A method of `receiver`, or a package-level name when that is empty.
+    pub fn find(&self, receiver: &str, name: &str) -> Option<Symbol<'_>> {
+        let hash = |receiver: &str, name: &str| FxBuildHasher.hash_one((receiver, name));
+        let index = self.index.get_or_init(|| {
+            let entries = self.files.iter().enumerate().flat_map(|(position, file)| {
+                file.go.candidates().map(move |(_, _, receiver, name)| (hash(receiver, name), position))
+            });
+            entries.sorted_unstable().collect()
+        });
+        let wanted = hash(receiver, name);
+        let likely = index[index.partition_point(|(key, _)| *key < wanted)..].iter();
+        let mut files = likely.map_while(|(key, position)| (*key == wanted).then(|| &self.files[*position]));
+        files.find_map(|file| Unit { package: self, file }.find(receiver, name).next())
     }
 
     pub fn bulk_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {

@@ -19,7 +19,7 @@ impl Subject {
     }
 
     pub fn find<'a>(&'a self, names: &Resolver<'a>) -> Option<Symbol<'a>> {
-        names.in_package(names.program.package(&self.folder), &self.receiver, &self.name)
+        names.program.package(&self.folder).find(&self.receiver, &self.name)
     }
 }
 

@@ -15,10 +15,11 @@ fn run(source: &str) -> String {
         std::fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
         std::fs::write(folder.path().join(path), text).unwrap();
     }
-    let snapshot = Snapshot::open(folder.path(), None, |_| true).unwrap();
-    let (program, arena) = (Program::new(&snapshot), Bump::new());
+    let snapshot = Snapshot::open(folder.path(), None, |_| true, &Default::default()).unwrap();
+    let files = super::GoFiles::default();
+    let (program, arena) = (Program::new(&snapshot, &files), Bump::new());
     let mut machine = Machine::new(&program, &arena);
-    let function = machine.names.in_package(program.package("p"), "", "F").unwrap();
+    let function = program.package("p").find("", "F").unwrap();
     let callee = machine.value_of(function);
     let Some(result) = machine.invoke(function.site(), callee, &[]) else { return "exits".to_owned() };
     let shown = result.alternatives(&arena).map(|one| match one.shape {

@@ -1,6 +1,6 @@
 //! Types, resolved only as far as a question needs, and their fields and methods.
 
-use super::names::{Meaning, Resolver};
+use super::names::{Meaning, Resolver, remembered};
 use super::package::{Site, Symbol, Unit};
 use crate::golang::{DeclKind, Expr, ExprKind, Field, Signature, UnaryOp};
 
@@ -162,7 +162,12 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn member(&self, ty: Type<'a>, name: &'a str) -> Member<'a> {
-        self.member_within(ty, name, &mut 256).0
+        let find = || self.member_within(ty, name, &mut 256).0;
+        match self.form(self.pointee(ty)) {
+            Form::Named(owner) => remembered(&self.members, (owner, name), find),
+            Form::Library { .. } | Form::Unknown => Member::Library,
+            _ => find(),
+        }
     }
 
     /// Also gives the depth of embedding, since the shallowest member wins.
@@ -214,10 +219,8 @@ impl<'a> Resolver<'a> {
         let Some(package) = self.declaration(interface).map(|declared| declared.unit.package) else {
             return Vec::new();
         };
-        let candidates = package
-            .units()
-            .flat_map(|unit| unit.receivers_of(method))
-            .filter_map(|name| self.in_package(package, "", name));
+        let candidates =
+            package.units().flat_map(|unit| unit.receivers_of(method)).filter_map(|name| package.find("", name));
         candidates.filter(|candidate| self.implements(Type::Named(*candidate), interface)).collect()
     }
 

@@ -13,13 +13,14 @@ use std::fmt;
 
 use clap::ValueEnum;
 use itertools::Itertools;
+use serde::Serialize;
 
 use crate::answer::{self, Error, Finding, Reply, Target};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is for a bot's own words.
 pub const COMMENT_LIMIT: usize = 65_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ValueEnum)]
 pub enum Format {
     Text,
     Json,

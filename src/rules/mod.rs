@@ -45,6 +45,7 @@ mod webhook_drift;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::survey::Part;
 use crate::answer::{Checkout, Finding};
@@ -122,14 +123,23 @@ pub fn findings(checkout: &Checkout, parts: &[Part<PartFacts>]) -> Vec<Finding> 
     found.into_iter().sorted().dedup().collect()
 }
 
-/// The findings of `head` with a fault that `base` does not have. A fault is known by its rule and by names, never by a
-/// line, so a finding that only moved or was partly fixed is not new.
-pub fn introduced(base: &[Finding], mut head: Vec<Finding>) -> Vec<Finding> {
-    fn faults(finding: &Finding) -> impl Iterator<Item = (&'static str, &String)> {
-        let named = if finding.faults.is_empty() { std::slice::from_ref(&finding.message) } else { &finding.faults };
-        named.iter().map(|fault| (finding.rule, fault))
+/// What is wrong in one revision. A fault is known by its rule and by names, never by a line.
+#[derive(Serialize, Deserialize)]
+pub struct Faults(FxHashSet<(String, String)>);
+
+impl Faults {
+    pub fn of(findings: &[Finding]) -> Self {
+        Self(findings.iter().flat_map(Self::behind).collect())
     }
-    let known: FxHashSet<_> = base.iter().flat_map(faults).collect();
-    head.retain(|finding| faults(finding).any(|fault| !known.contains(&fault)));
-    head
+
+    /// The findings with a further fault. One that only moved, or was partly fixed, is not new.
+    pub fn introduced(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        findings.retain(|finding| Self::behind(finding).any(|fault| !self.0.contains(&fault)));
+        findings
+    }
+
+    fn behind(finding: &Finding) -> impl Iterator<Item = (String, String)> {
+        let named = if finding.faults.is_empty() { std::slice::from_ref(&finding.message) } else { &finding.faults };
+        named.iter().map(|fault| (finding.rule.to_owned(), fault.clone()))
+    }
 }

@@ -49,9 +49,7 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
         return None;
     }
     let declaration = run.machine.names.declaration(made.ty);
-    let method = declaration
-        .zip(found.member)
-        .and_then(|(owner, name)| run.machine.names.in_package(owner.unit.package, owner.name(), name));
+    let method = declaration.zip(found.member).and_then(|(owner, name)| owner.unit.package.find(owner.name(), name));
     if method.is_some_and(|method| method.decl.tests_its_receiver()) {
         return None;
     }

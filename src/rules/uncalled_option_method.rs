@@ -30,9 +30,7 @@ pub fn gather(run: &Run) -> Vec<Uncalled> {
     }
     let names = &run.machine.names;
     let units = run.component.packages(names.program).flat_map(|package| package.units());
-    let own = units.flat_map(|unit| {
-        unit.receivers_of("AddFlags").filter_map(move |name| names.in_package(unit.package, "", name))
-    });
+    let own = units.flat_map(|unit| unit.receivers_of("AddFlags").filter_map(move |name| unit.package.find("", name)));
     let with_parts = own.flat_map(|options| {
         let Form::Struct(fields, unit) = names.underlying(Type::Named(options)) else { return Vec::new() };
         let parts = fields
@@ -42,7 +40,7 @@ pub fn gather(run: &Run) -> Vec<Uncalled> {
     });
     let methods = with_parts.collect_vec().into_iter().cartesian_product(["AddFlags", "Validate"]);
     let uncalled = methods.filter_map(|((owner, holder), name)| {
-        let method = names.in_package(owner.unit.package, owner.name(), name)?;
+        let method = owner.unit.package.find(owner.name(), name)?;
         let is_called = run.record.activations.iter().any(|function| function.symbol == method);
         (!is_called).then(|| Uncalled {
             method: method.qualified_name(),

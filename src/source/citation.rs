@@ -5,10 +5,11 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A file or folder, relative to the root of the checkout, with forward slashes.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct RepoPath(Arc<str>);
 
 impl RepoPath {
@@ -49,6 +50,14 @@ impl RepoPath {
     }
 }
 
+impl TryFrom<String> for RepoPath {
+    type Error = &'static str;
+
+    fn try_from(path: String) -> Result<Self, Self::Error> {
+        Self::new(&path).ok_or("not a path inside a checkout")
+    }
+}
+
 impl fmt::Display for RepoPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
@@ -56,7 +65,8 @@ impl fmt::Display for RepoPath {
 }
 
 /// A file, or one line of it: `pkg/search/apiserver.go:109`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
 #[schemars(with = "String")]
 pub struct Citation {
     path: RepoPath,
@@ -70,6 +80,15 @@ impl Citation {
 
     pub fn line(&self) -> Option<u32> {
         self.line.map(NonZeroU32::get)
+    }
+}
+
+impl TryFrom<String> for Citation {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let (path, line) = text.split_once(':').unwrap_or((&text, "0"));
+        Ok(RepoPath::try_from(path.to_owned())?.at(line.parse().map_err(|_| "not a line")?))
     }
 }
 
@@ -89,7 +108,7 @@ impl Serialize for Citation {
 }
 
 /// Something that bears on an answer and could not be determined.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Unresolved {
     pub at: Citation,
     pub what: String,

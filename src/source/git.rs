@@ -1,17 +1,19 @@
 //! Git's objects, through its plumbing commands. Nothing is fetched, and user input is never an option.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::{ReadError, Release, SourceError};
+use super::journal::{GitLook, Look};
+use super::{Journal, ReadError, Release, SourceError, lock};
 
 /// The name of a git object, in hexadecimal.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ObjectId(Arc<str>);
 
 impl ObjectId {
@@ -44,7 +46,8 @@ pub struct TreeEntry {
 }
 
 pub struct Repository {
-    folder: PathBuf,
+    folder: Arc<Path>,
+    journal: Journal,
     /// Where `folder` is inside the repository, without a final slash.
     pub prefix: String,
     is_shallow: bool,
@@ -53,7 +56,14 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub fn discover(folder: &Path) -> Result<Self, SourceError> {
+    pub fn discover(folder: &Path, journal: &Journal) -> Result<Self, SourceError> {
+        let found = Self::at(folder, journal);
+        let seen = || found.as_ref().map(|found| (&found.prefix, found.is_shallow)).map_err(SourceError::to_string);
+        journal.note(&folder.into(), || (Look::Git(GitLook::Discover), seen()));
+        found
+    }
+
+    fn at(folder: &Path, journal: &Journal) -> Result<Self, SourceError> {
         let output = git(folder)
             .args(["rev-parse", "--is-shallow-repository", "--show-prefix"])
             .output()
@@ -65,7 +75,8 @@ impl Repository {
         let printed = String::from_utf8_lossy(&output.stdout);
         let mut lines = printed.lines();
         Ok(Self {
-            folder: folder.to_owned(),
+            folder: folder.into(),
+            journal: journal.clone(),
             is_shallow: lines.next() == Some("true"),
             prefix: lines.next().unwrap_or_default().trim_end_matches('/').to_owned(),
             reader: Mutex::default(),
@@ -82,6 +93,7 @@ impl Repository {
             .and_then(|name| find(name.to_owned()))
             .and_then(|object| find(format!("{}^{{commit}}", object.0)));
         let found = commit.and_then(|commit| Some((commit.clone(), find(format!("{}^{{tree}}", commit.0))?)));
+        self.journal.note(&self.folder, || (Look::Git(GitLook::Resolve(revision.to_owned())), &found));
         found.ok_or_else(|| match self.is_shallow {
             true => SourceError::ShallowClone(revision.escape_debug().to_string()),
             false => SourceError::UnknownRevision(revision.escape_debug().to_string()),
@@ -139,16 +151,21 @@ impl Repository {
 
     /// What a git command prints, if it succeeds.
     pub(super) fn output(&self, arguments: &[&str]) -> Option<String> {
-        let output = git(&self.folder).args(arguments).output().ok()?;
-        output.status.success().then(|| super::decode(&output.stdout))
+        let output = git(&self.folder).args(arguments).output().ok();
+        let printed = output.filter(|output| output.status.success()).map(|output| super::decode(&output.stdout));
+        let look = || GitLook::Command(arguments.iter().map(|word| word.to_string()).collect());
+        self.journal.note(&self.folder, || (Look::Git(look()), &printed));
+        printed
     }
 
     pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {
-        Ok(self.object(&id.0)?.1)
+        self.object(&id.0).map(|(_, content)| content).inspect_err(|error| {
+            self.journal.note(&self.folder, || (Look::Git(GitLook::Object(id.clone())), error.to_string()))
+        })
     }
 
     pub fn tree(&self, id: &ObjectId) -> Result<Arc<[TreeEntry]>, ReadError> {
-        let known = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || lock(&self.trees);
         if let Some(tree) = known().get(id) {
             return Ok(tree.clone());
         }
@@ -158,7 +175,7 @@ impl Repository {
     }
 
     fn object(&self, name: &str) -> Result<(ObjectId, Vec<u8>), ReadError> {
-        let mut slot = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = lock(&self.reader);
         let mut reader = slot.take().map_or_else(|| ObjectReader::start(&self.folder), Ok)?;
         // Git exits on some names and on a corrupt object; the next request then starts it again.
         let answer = reader.request(name).map_err(|_| ReadError::MissingObject)?;
@@ -176,6 +193,8 @@ struct ObjectReader {
 impl ObjectReader {
     fn start(folder: &Path) -> io::Result<Self> {
         let mut command = git(folder);
+        // With `git replace`, an object's name would not say what is in it.
+        command.env("GIT_NO_REPLACE_OBJECTS", "1");
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn()?;
         let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;

@@ -2,23 +2,34 @@
 //!
 //! All of karmap's reading of a checkout happens here. This layer knows nothing of Go.
 
+mod cache;
 mod change;
 mod citation;
 mod error;
 mod git;
+mod journal;
 mod release;
 mod revision;
 mod snapshot;
 mod work_tree;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use cache::{Cache, Slot};
 pub use change::{Overlay, Patched, differing};
 pub use citation::{Citation, RepoPath, Unresolved};
 pub use error::{ReadError, SourceError};
 pub use git::{ObjectId, Repository};
+pub use journal::{Journal, Sight};
 pub use release::Release;
 pub use snapshot::{Entry, Files, Origin, Snapshot};
 
 /// Bytes as text: without a byte-order mark, and with anything that is not UTF-8 replaced.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// A panic elsewhere ends the answer anyway, so a poisoned lock is as good as any.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

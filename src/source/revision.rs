@@ -84,7 +84,8 @@ impl Files for Revision {
             .collect()
     }
 
-    fn bytes(&self, path: &RepoPath) -> Result<Vec<u8>, ReadError> {
-        self.repository.blob(&self.blob_id(path)?)
+    fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError> {
+        let id = self.blob_id(path)?;
+        self.repository.blob(&id).map(|bytes| (id, bytes))
     }
 }

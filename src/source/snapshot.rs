@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use rustc_hash::FxHashMap;
@@ -13,8 +13,9 @@ use serde::Serialize;
 use super::git::{ObjectId, Repository};
 use super::revision::Revision;
 use super::work_tree::WorkTree;
-use super::{Overlay, ReadError, RepoPath, SourceError, Unresolved, decode};
+use super::{Journal, Overlay, ReadError, RepoPath, SourceError, Unresolved, decode, lock};
 
+#[derive(Serialize)]
 pub struct Entry {
     pub path: RepoPath,
     pub is_folder: bool,
@@ -25,7 +26,7 @@ pub trait Files {
     fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError>;
     /// Every file at any depth, except those that git ignores.
     fn files_under(&self, folder: &str) -> Vec<RepoPath>;
-    fn bytes(&self, path: &RepoPath) -> Result<Vec<u8>, ReadError>;
+    fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError>;
 }
 
 /// What an answer was read from.
@@ -54,15 +55,21 @@ enum State {
 
 impl Snapshot {
     /// Opens the nearest folder at or above `folder` that `is_root` accepts, on disk or in `revision`.
-    pub fn open(folder: &Path, revision: Option<&str>, is_root: fn(&dyn Files) -> bool) -> Result<Self, SourceError> {
+    pub fn open(
+        folder: &Path,
+        revision: Option<&str>,
+        is_root: fn(&dyn Files) -> bool,
+        journal: &Journal,
+    ) -> Result<Self, SourceError> {
         let folder = Self::folder_at(folder)?;
         if let Some(name) = revision {
-            return Self::of_revision(Arc::new(Repository::discover(&folder)?), name, is_root);
+            return Self::of_revision(Arc::new(Repository::discover(&folder, journal)?), name, is_root);
         }
-        let mut candidates = folder.ancestors().map(|root| WorkTree { root: root.to_owned() });
+        let mut candidates = folder.ancestors().map(|root| WorkTree::new(root, journal));
         let tree = candidates.find(|candidate| is_root(candidate)).ok_or(SourceError::NotACheckout)?;
-        let root = tree.root.clone();
-        let head = thread::spawn(move || Revision::open(Arc::new(Repository::discover(&root).ok()?), "HEAD").ok());
+        let (root, journal) = (tree.root.clone(), journal.clone());
+        let head =
+            thread::spawn(move || Revision::open(Arc::new(Repository::discover(&root, &journal).ok()?), "HEAD").ok());
         let state = State::WorkTree { tree, head: Mutex::new(Some(head)), read: Mutex::default() };
         Ok(Self { state, overlay: Overlay::new(), unreadable: Mutex::default() })
     }
@@ -93,7 +100,7 @@ impl Snapshot {
 
     /// Where a file on disk is in a work tree.
     pub fn repo_path(&self, file: &Path) -> Option<RepoPath> {
-        if let State::WorkTree { tree, .. } = &self.state { tree.repo_path(file) } else { None }
+        if let State::WorkTree { tree, .. } = &self.state { tree.real_path(file) } else { None }
     }
 
     /// Every file in which this differs from the revision `base`, and perhaps some more.
@@ -104,8 +111,9 @@ impl Snapshot {
                 Ok(own.files_not_in(base, "").into_iter().chain(base.files_not_in(own, "")).collect())
             }
             State::WorkTree { tree, .. } => {
-                let touched =
-                    Repository::discover(&tree.root)?.touched_since(&base.commit).ok_or(SourceError::NoChangedFiles)?;
+                let touched = Repository::discover(&tree.root, &tree.journal)?
+                    .touched_since(&base.commit)
+                    .ok_or(SourceError::NoChangedFiles)?;
                 Ok(touched.iter().filter_map(|path| RepoPath::new(path)).collect())
             }
         }
@@ -165,15 +173,18 @@ impl Snapshot {
 
     /// A file's text. One that exists and cannot be read is listed by [`Self::finish`].
     pub fn read(&self, path: &RepoPath) -> Option<String> {
+        Some(self.read_with_id(path)?.1)
+    }
+
+    pub fn read_with_id(&self, path: &RepoPath) -> Option<(ObjectId, String)> {
         if let Some(text) = self.overlay.get(path) {
-            return text.clone();
+            return text.clone().map(|text| (ObjectId::of_blob(text.as_bytes()), text));
         }
-        let bytes = self.noting_failure(path.as_str(), self.files().bytes(path))?;
+        let (id, bytes) = self.noting_failure(path.as_str(), self.files().file(path))?;
         if let State::WorkTree { read, .. } = &self.state {
-            let id = ObjectId::of_blob(&bytes);
-            lock(read).insert(path.clone(), id);
+            lock(read).insert(path.clone(), id.clone());
         }
-        Some(decode(&bytes))
+        Some((id, decode(&bytes)))
     }
 
     fn overlaid_under(&self, folder: &str) -> impl Iterator<Item = &RepoPath> {
@@ -213,10 +224,6 @@ impl Snapshot {
 
 fn differs(tree: &WorkTree, head: &Revision, path: &RepoPath, id: &ObjectId) -> bool {
     // Ids also differ in a CRLF checkout and in a SHA-256 repository, so the lines have the last word.
-    let same_lines = || Some(decode(&tree.bytes(path).ok()?).lines().eq(decode(&head.bytes(path).ok()?).lines()));
+    let same_lines = || Some(decode(&tree.file(path).ok()?.1).lines().eq(decode(&head.file(path).ok()?.1).lines()));
     head.blob_id(path).as_ref() != Ok(id) && same_lines() != Some(true)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

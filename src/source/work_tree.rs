@@ -2,59 +2,99 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::{Entry, Files, ReadError, RepoPath};
+use super::journal::{DiskLook, Look};
+use super::{Entry, Files, Journal, ObjectId, ReadError, RepoPath, lock};
 
 pub struct WorkTree {
-    pub root: PathBuf,
+    pub root: Arc<Path>,
+    pub journal: Journal,
+    /// Those that are known to be neither links nor behind one.
+    plain_folders: Mutex<FxHashSet<String>>,
 }
 
 impl WorkTree {
-    /// Links are refused: one could lead out of the checkout, and a revision holds only its text.
-    fn locate(&self, path: &str) -> Result<PathBuf, ReadError> {
-        let mut wanted = self.root.clone();
-        for name in path.split('/').filter(|name| !name.is_empty()) {
-            wanted.push(name);
-            if wanted.is_symlink() {
-                return Err(ReadError::Link);
-            }
-        }
-        Ok(wanted)
+    pub fn new(root: &Path, journal: &Journal) -> Self {
+        Self { root: root.into(), journal: journal.clone(), plain_folders: Mutex::default() }
     }
 
-    pub fn repo_path(&self, path: &Path) -> Option<RepoPath> {
+    /// Links are refused: one could lead out of the checkout, and a revision holds only its text.
+    fn locate(&self, folder: &str) -> Result<PathBuf, ReadError> {
+        let found = self.root.join(folder);
+        if !folder.is_empty() && !lock(&self.plain_folders).contains(folder) {
+            self.locate(folder.rsplit_once('/').map_or("", |(parent, _)| parent))?;
+            match found.symlink_metadata()? {
+                kind if kind.is_symlink() => return Err(ReadError::Link),
+                _ => lock(&self.plain_folders).insert(folder.to_owned()),
+            };
+        }
+        Ok(found)
+    }
+
+    /// The place in the checkout of an absolute path, with links followed.
+    pub fn real_path(&self, path: &Path) -> Option<RepoPath> {
+        let found = path.canonicalize().ok().and_then(|path| self.repo_path(&path));
+        self.journal.note(&self.root, || (Look::Disk(DiskLook::RealPath(path.to_owned())), &found));
+        found
+    }
+
+    fn repo_path(&self, path: &Path) -> Option<RepoPath> {
         RepoPath::new(&path.strip_prefix(&self.root).ok()?.iter().map(|name| name.to_string_lossy()).join("/"))
     }
-}
 
-impl Files for WorkTree {
-    fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError> {
+    fn list(&self, folder: &str) -> Result<Vec<Entry>, ReadError> {
         let mut entries = Vec::new();
         for found in walkdir::WalkDir::new(self.locate(folder)?).min_depth(1).max_depth(1) {
             let found = found.map_err(|error| error.into_io_error().map_or(ReadError::Link, ReadError::from))?;
             let path = RepoPath::within(folder, &found.file_name().to_string_lossy());
             entries.extend(path.map(|path| Entry { path, is_folder: found.file_type().is_dir() }));
         }
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(entries)
     }
 
-    fn files_under(&self, folder: &str) -> Vec<RepoPath> {
+    fn walk(&self, folder: &str) -> Vec<RepoPath> {
         let Ok(start) = self.locate(folder) else { return Vec::new() };
         // Only the checkout's own rules apply, so that every user gets the same answer.
         let mut walk = ignore::WalkBuilder::new(start);
         walk.hidden(false).ignore(false).git_global(false).filter_entry(|entry| entry.file_name() != ".git");
         let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-        files.filter_map(|entry| self.repo_path(entry.path())).collect()
+        files.filter_map(|entry| self.repo_path(entry.path())).sorted_unstable().collect()
     }
 
-    fn bytes(&self, path: &RepoPath) -> Result<Vec<u8>, ReadError> {
-        let file = self.locate(path.as_str())?;
-        match fs::metadata(&file)? {
+    fn read(&self, path: &RepoPath) -> Result<Vec<u8>, ReadError> {
+        let file = self.locate(path.folder())?.join(path.name());
+        match file.symlink_metadata()? {
+            found if found.is_symlink() => Err(ReadError::Link),
             found if !found.is_file() => Err(ReadError::Absent),
             found if found.len() > ReadError::SIZE_LIMIT => Err(ReadError::TooLarge),
             _ => Ok(fs::read(file)?),
         }
+    }
+}
+
+impl Files for WorkTree {
+    fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError> {
+        let entries = self.list(folder);
+        let seen = || entries.as_ref().map_err(ReadError::to_string);
+        self.journal.note(&self.root, || (Look::Disk(DiskLook::Entries(folder.to_owned())), seen()));
+        entries
+    }
+
+    fn files_under(&self, folder: &str) -> Vec<RepoPath> {
+        let files = self.walk(folder);
+        self.journal.note(&self.root, || (Look::Disk(DiskLook::FilesUnder(folder.to_owned())), &files));
+        files
+    }
+
+    fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError> {
+        let file = self.read(path).map(|bytes| (ObjectId::of_blob(&bytes), bytes));
+        let seen = || file.as_ref().map(|(id, _)| id).map_err(ReadError::to_string);
+        self.journal.note(&self.root, || (Look::Disk(DiskLook::File(path.clone())), seen()));
+        file
     }
 }

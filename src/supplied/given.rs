@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Input, SuppliedError};
 
@@ -21,6 +21,13 @@ pub enum Given {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(inline, extend("contentMediaType" = "text/plain"))]
 struct Text(String);
+
+/// A question is cached under its serialised form. What users supply may be private, so no question with a file has one.
+impl Serialize for Given {
+    fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+        Err(serde::ser::Error::custom("a supplied file is never stored"))
+    }
+}
 
 impl From<Text> for Given {
     fn from(Text(text): Text) -> Self {

@@ -10,7 +10,7 @@ use super::document::Document;
 use super::survey::Survey;
 use super::wording::{count, did_you_mean};
 use super::{Answer, Checkout, Error, Finding, Reply, Report, Severity, Target};
-use crate::rules::{self, RULES, Rule};
+use crate::rules::{self, Faults, RULES, Rule};
 pub use config::Config;
 
 pub struct Question<'q> {
@@ -42,13 +42,13 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
         let mut findings = all_findings(checkout);
         findings.extend(config.unused(&findings));
         if let Some(base) = &base {
-            let before = target.at(base).ask(|checkout| {
+            let faults = |checkout: &Checkout| {
                 let findings = all_findings(checkout);
                 // The change may be the one that repairs the file.
                 let unused = Config::read(checkout.snapshot()).unwrap_or_default().unused(&findings);
-                Ok([findings, unused].concat())
-            })?;
-            findings = rules::introduced(&before.report, findings);
+                Faults::of(&[findings, unused].concat())
+            };
+            findings = target.at(base).ask(|base| base.remembered("faults", faults))?.report.introduced(findings);
         }
         let has = |names: &[String], finding: &Finding| names.iter().any(|name| name == finding.rule);
         let is_selected = |finding: &Finding| {

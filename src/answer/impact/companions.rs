@@ -37,7 +37,7 @@ fn docs(checkout: &Checkout, change: &Change, impact: &Impact) -> Companions {
     let in_help = impact
         .surface
         .iter()
-        .filter(|found| matches!(found.kind, "flag" | "gate" | "controller"))
+        .filter(|found| matches!(&*found.kind, "flag" | "gate" | "controller"))
         .map(|found| &found.component);
     let is_options = |component: &&crate::model::component::Component| {
         change
@@ -115,7 +115,7 @@ fn twins(checkout: &Checkout, change: &Change, impact: &Impact) -> Companions {
 }
 
 fn roles(checkout: &Checkout, impact: &Impact) -> Companions {
-    let calling = impact.surface.iter().filter(|found| matches!(found.kind, "api-call" | "rbac-rule"));
+    let calling = impact.surface.iter().filter(|found| matches!(&*found.kind, "api-call" | "rbac-rule"));
     let mut found = Vec::new();
     for (name, changes) in
         calling.into_group_map_by(|found| &found.component).into_iter().sorted_by_key(|(name, _)| *name)

@@ -155,7 +155,7 @@ impl Impact {
         if self.surface.is_empty() {
             return;
         }
-        let key = |found: &Difference| (found.kind, found.name.clone(), found.change, found.detail.clone());
+        let key = |found: &Difference| (found.kind.clone(), found.name.clone(), found.change, found.detail.clone());
         let row = |found: &Difference| {
             let components = some_of(
                 self.surface.iter().filter(|other| key(other) == key(found)).map(|other| short(&other.component)),

@@ -24,7 +24,7 @@ use super::{Answer, Checkout, Error, Finding, Target};
 use crate::model::component::Component;
 use crate::model::mention_graph::MentionGraph;
 use crate::model::search::Boundary;
-use crate::rules;
+use crate::rules::{self, Faults};
 use crate::source::Citation;
 use change::Change;
 use reach::{Reached, Targets};
@@ -92,26 +92,25 @@ impl Impact {
         } else {
             linked.iter().filter_map(|name| head.component(name).ok()).filter(|_| !targets.is_empty()).collect()
         };
-        let ((mut parts, before), testing) = rayon::join(
-            || {
-                rayon::join(
-                    || survey(head, surveyed, Some(&targets), base.is_some()),
-                    || base.map(|base| survey(base, base.components.iter().collect(), None, true)),
-                )
-            },
+        let (mut parts, testing) = rayon::join(
+            || survey(head, surveyed, Some(&targets), base.is_some()),
             || tests::Testing::of(head, &graph, change, &targets, &test_packages),
         );
+        drop(graph);
         self.testing = testing;
         let mut reached =
             parts.iter_mut().map(|part| part.take(|facts| std::mem::take(&mut facts.reached))).collect_vec();
         self.testing.add_specs(reached.iter().flat_map(|part| &part.found.specs));
         head.note(reached.iter().flat_map(|part| part.found.unresolved.iter().cloned()));
-        if let Some((base, before)) = base.zip(before) {
-            let ((old, old_findings), (new, new_findings)) =
-                rayon::join(|| conclude(base, before), || head.quietly(|head| conclude(head, parts)));
+        if let Some(base) = base {
+            let (new, new_findings) = head.quietly(|head| conclude(head, parts));
+            let (old, old_faults) = base.remembered("surface and faults", |base| {
+                let (surface, findings) = conclude(base, survey(base, base.components.iter().collect(), None, true));
+                (surface, Faults::of(&findings))
+            })?;
             self.surface = surface::differences(&old, &new);
             let config = Config::read(head.snapshot())?;
-            self.findings = rules::introduced(&old_findings, new_findings);
+            self.findings = old_faults.introduced(new_findings);
             self.findings.retain(|finding| config.selects(finding) && !config.suppresses(finding));
             self.findings.iter_mut().for_each(|finding| change.anchor(finding));
         }

@@ -79,7 +79,7 @@ pub struct Reached {
     via: Vec<Link>,
     is_own: bool,
     /// The first use of each flag and gate, by kind and name.
-    inputs: FxHashMap<(&'static str, String), Link>,
+    inputs: FxHashMap<(String, String), Link>,
     pub specs: Vec<Spec>,
     pub unresolved: Vec<Unresolved>,
 }
@@ -94,8 +94,8 @@ impl Reached {
             .collect_vec();
         let uses = run.record.uses.iter().map(|found| (found.trail, found.site)).chain(workers).rev();
         let key = |input: &Input| match input {
-            Input::Flag(name) => ("flag", name.to_string()),
-            Input::Gate(name) => ("gate", name.to_string()),
+            Input::Flag(name) => ("flag".to_owned(), name.to_string()),
+            Input::Gate(name) => ("gate".to_owned(), name.to_string()),
         };
         let inputs = uses
             .flat_map(|(trail, site)| {
@@ -157,9 +157,9 @@ pub fn add_defaults(parts: &mut [Part<Reached>], surface: &[Difference]) {
             let is_it = change.kind == "controller" && part.controller.as_ref() == Some(&change.name);
             let registration =
                 change.at.clone().filter(|_| is_it).map(|at| Link { name: "its registration".to_owned(), at });
-            part.found
-                .via
-                .extend(registration.or_else(|| part.found.inputs.get(&(change.kind, change.name.clone())).cloned()));
+            part.found.via.extend(
+                registration.or_else(|| part.found.inputs.get(&(change.kind.clone(), change.name.clone())).cloned()),
+            );
         }
     }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::change::Change;
 use crate::answer::wording::count;
 use crate::answer::{Answer, Checkout, Error, Target};
-use crate::program::FileCache;
 use crate::source::{Patched, RepoPath, Snapshot, differing};
 use crate::supplied::Input;
 
@@ -25,28 +24,37 @@ pub fn with_change<R>(
     analyse: impl FnOnce(Option<&Checkout>, &Checkout, Change) -> Result<R, Error>,
 ) -> Result<Answer<R>, Error> {
     let head = target.open()?;
-    let (base, head, candidates, compared) = match request {
+    let (old_target, base, head, candidates, compared) = match request {
         Request::Planned(places) => {
-            return target.answer(&head, None, |checkout| analyse(None, checkout, Change::planned(checkout, places)?));
+            return target.answer(&head, |checkout| analyse(None, checkout, Change::planned(checkout, places)?));
         }
         Request::Patch(input) => {
             let Patched { overlay, is_applied } = Patched::read(&input.text()?, &head)?;
             let (paths, other) = (BTreeSet::from_iter(overlay.keys().cloned()), target.open()?.with_overlay(overlay));
             match is_applied {
-                true => (other, head, paths, format!("`{}`, which the tree already has", input.name())),
-                false => {
-                    (head, other, paths, format!("`{}`; lines are those of the tree with it applied", input.name()))
-                }
+                true => (
+                    target.without_cache(),
+                    other,
+                    head,
+                    paths,
+                    format!("`{}`, which the tree already has", input.name()),
+                ),
+                false => (
+                    target.without_cache(),
+                    head,
+                    other,
+                    paths,
+                    format!("`{}`; lines are those of the tree with it applied", input.name()),
+                ),
             }
         }
         Request::Since(base) => since(target, head, base)?,
         Request::Branch => since(target, head, &target.repository()?.default_branch()?)?,
     };
-    let (paths, files) = (differing(&base, &head, candidates), FileCache::default());
+    let paths = differing(&base, &head, candidates);
     let compared = format!("{} in {compared}", count(paths.len(), "file"));
-    let both = target.answer(&base, Some(&files), |base| {
-        target
-            .answer(&head, Some(&files), |head| analyse(Some(base), head, Change::between(base, head, paths, compared)))
+    let both = old_target.answer(&base, |base| {
+        target.answer(&head, |head| analyse(Some(base), head, Change::between(base, head, paths, compared)))
     })?;
     // What could not be read on the old side has no place in the new one.
     let mut answer = both.report;
@@ -62,10 +70,10 @@ fn since(
     target: &Target,
     head: Snapshot,
     name: &str,
-) -> Result<(Snapshot, Snapshot, BTreeSet<RepoPath>, String), Error> {
+) -> Result<(Target, Snapshot, Snapshot, BTreeSet<RepoPath>, String), Error> {
     let commit = target.fork_point(name)?;
     let base = target.at(&commit).open()?;
     let candidates = head.may_differ_from(&base)?;
     let named = if commit.starts_with(name) { String::new() } else { format!(" (`{name}`)") };
-    Ok((base, head, candidates, format!("the change since {commit:.9}{named}")))
+    Ok((target.at(&commit), base, head, candidates, format!("the change since {commit:.9}{named}")))
 }

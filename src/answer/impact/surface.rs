@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::{Checkout, controllers, flags, gates, plugins};
 use crate::model::command::{Depth, LibraryFlags};
@@ -15,9 +15,10 @@ use crate::model::search::Storage;
 use crate::source::Citation;
 
 /// By component, kind and name.
-#[derive(Default)]
-pub struct Surface(BTreeMap<(String, &'static str, String), Entry>);
+#[derive(Default, Serialize, Deserialize)]
+pub struct Surface(BTreeMap<(String, String, String), Entry>);
 
+#[derive(Serialize, Deserialize)]
 struct Entry {
     default: Option<String>,
     /// What else is said of it, such as a gate's stage.
@@ -29,7 +30,7 @@ struct Entry {
 #[schemars(rename = "SurfaceDifference")]
 pub struct Difference {
     pub component: String,
-    pub kind: &'static str,
+    pub kind: String,
     pub name: String,
     /// `added`, `removed`, `default-changed`, or `changed` for anything else.
     pub change: &'static str,
@@ -46,16 +47,16 @@ pub struct Difference {
 const INTERNAL: [&str; 3] = ["api-call", "argument", "rbac-rule"];
 
 impl Surface {
-    fn add(&mut self, component: &str, kind: &'static str, name: String, entry: Entry) {
-        self.0.entry((component.to_owned(), kind, name)).or_insert(entry);
+    fn add(&mut self, component: &str, kind: &str, name: String, entry: Entry) {
+        self.0.entry((component.to_owned(), kind.to_owned(), name)).or_insert(entry);
     }
 
-    fn name(&mut self, component: &str, kind: &'static str, name: String, at: Citation) {
+    fn name(&mut self, component: &str, kind: &str, name: String, at: Citation) {
         self.add(component, kind, name, Entry { default: None, detail: String::new(), at });
     }
 
     pub fn extend(&mut self, other: Self) {
-        other.0.into_iter().for_each(|((component, kind, name), entry)| self.add(&component, kind, name, entry));
+        other.0.into_iter().for_each(|((component, kind, name), entry)| self.add(&component, &kind, name, entry));
     }
 
     pub fn of_part(run: &mut Run) -> Self {
@@ -178,7 +179,7 @@ impl Surface {
 
 /// Incompatible ones first.
 pub fn differences(old: &Surface, new: &Surface) -> Vec<Difference> {
-    let difference = |key: &(String, &'static str, String)| {
+    let difference = |key: &(String, String, String)| {
         let shown = |text: Option<&str>| {
             format!("`{}`", text.map_or("unknown", |text| if text.is_empty() { "\"\"" } else { text }))
         };
@@ -199,12 +200,14 @@ pub fn differences(old: &Surface, new: &Surface) -> Vec<Difference> {
             _ => return None,
         };
         let (component, kind, name) = key.clone();
-        let incompatible = !INTERNAL.contains(&kind) && matches!(change, "removed" | "default-changed");
+        let incompatible = !INTERNAL.contains(&&*kind) && matches!(change, "removed" | "default-changed");
         let (at, base_at) =
             (after.map(|entry| entry.at.clone()), before.filter(|_| after.is_none()).map(|entry| entry.at.clone()));
         Some(Difference { component, kind, name, change, detail, incompatible, at, base_at })
     };
     let all = old.0.keys().merge(new.0.keys()).dedup().filter_map(difference);
-    all.sorted_by_key(|found| (!found.incompatible, INTERNAL.contains(&found.kind), found.kind, found.name.clone()))
-        .collect()
+    all.sorted_by_key(|found| {
+        (!found.incompatible, INTERNAL.contains(&&*found.kind), found.kind.clone(), found.name.clone())
+    })
+    .collect()
 }

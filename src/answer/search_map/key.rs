@@ -259,7 +259,7 @@ impl<'a> Key<'_, '_, 'a> {
                 plugin.order(self.run.machine).map_or("unknown".to_owned(), |order| order.to_string()),
             );
             self.rows.add(Role::PluginOrder, plugin.site, format!("{}. `{name}`, order {order}", position + 1));
-            let order_method = plugin.method(self.run.machine, "Order");
+            let order_method = plugin.method("Order");
             for (_, referent) in
                 order_method.into_iter().flat_map(|method| self.run.machine.names.references(method, |_| true))
             {
@@ -274,7 +274,7 @@ impl<'a> Key<'_, '_, 'a> {
                     format!("its type, `{}`", declaration.qualified_name()),
                 )
             });
-            let accepts = plugin.method(self.run.machine, "SupportRequest");
+            let accepts = plugin.method("SupportRequest");
             accepts.into_iter().for_each(|method| {
                 self.rows.add(
                     Role::PluginOrder,

@@ -111,7 +111,7 @@ fn api_type<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) ->
     rows.add(Role::Type, internal.site(), format!("API type `{}`", internal.qualified_name()));
     let (program, method) = (machine.names.program, Resource::of_kind("", internal.name()).name);
     for folder in program.snapshot.folders_from(internal.folder()).iter().skip(1) {
-        let versioned = machine.names.in_package(program.package(folder), "", internal.name());
+        let versioned = program.package(folder).find("", internal.name());
         versioned.into_iter().for_each(|versioned| {
             rows.add(Role::Type, versioned.site(), format!("as served: `{}`", versioned.qualified_name()))
         });

@@ -3,10 +3,9 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
 use super::{Binding, Children, Lowering};
 use crate::golang::literal;
+use crate::golang::parse::Node;
 use crate::golang::syntax::*;
 
 /// One line of a `var` or `const` declaration.

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
 use super::{Binding, Children, Lowering};
 use crate::golang::literal;
+use crate::golang::parse::Node;
 use crate::golang::syntax::*;
 
 impl<'t> Lowering<'t> {
@@ -14,7 +13,7 @@ impl<'t> Lowering<'t> {
             self.leaf(node).or_else(|| self.nested(node, |this| this.compound(node))).unwrap_or(ExprKind::Opaque);
         let mut span = self.span(node);
         match &kind {
-            ExprKind::Select(..) => span.line = self.first_line + node.end_position().row as u32,
+            ExprKind::Select(..) => span.line = self.first_line + node.last_row(),
             ExprKind::Call { callee, .. } | ExprKind::Index(callee, _) => span.line = callee.span.line,
             _ => {}
         }
@@ -34,18 +33,18 @@ impl<'t> Lowering<'t> {
     }
 
     fn leaf(&mut self, node: Node<'t>) -> Option<ExprKind> {
-        let text = self.source(node);
+        let text = || self.source(node);
         let value = match node.kind() {
             "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota" => {
-                Some(self.name(text))
+                Some(self.name(text()))
             }
-            "int_literal" => literal::integer(text).map(ExprKind::Int),
-            "float_literal" => literal::float(text).map(ExprKind::Float),
+            "int_literal" => literal::integer(text()).map(ExprKind::Int),
+            "float_literal" => literal::float(text()).map(ExprKind::Float),
             "rune_literal" => {
-                literal::string(text).and_then(|rune| rune.chars().next()).map(|rune| ExprKind::Int(rune as i64))
+                literal::string(text()).and_then(|rune| rune.chars().next()).map(|rune| ExprKind::Int(rune as i64))
             }
             "interpreted_string_literal" | "raw_string_literal" => {
-                literal::string(text).map(|text| ExprKind::Str(text.into()))
+                literal::string(text()).map(|text| ExprKind::Str(text.into()))
             }
             _ => return None,
         };

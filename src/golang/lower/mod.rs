@@ -6,16 +6,17 @@ mod stmt;
 
 use std::sync::Arc;
 
-use tree_sitter::{Node, TreeCursor};
+use serde::{Deserialize, Serialize};
+use tree_sitter::TreeCursor;
 
-use super::file::SyntaxError;
-use super::parse::{first_error_row, parse};
+use super::error::{Fault, SyntaxError};
+use super::parse::{Node, Parsed};
 use super::syntax::*;
 
 /// Keeps every recursion over the result within a thread's stack.
-const NESTING_LIMIT: u32 = 200;
+pub const NESTING_LIMIT: u32 = 200;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Lowered {
     pub imports: Vec<Import>,
     pub decls: Vec<Decl>,
@@ -24,30 +25,28 @@ pub struct Lowered {
 
 /// `text` is a part of a file that starts on `first_line`, at byte `offset`.
 pub fn lower(text: &str, first_line: u32, offset: usize) -> Lowered {
-    let Some(tree) = parse(text) else {
-        return Lowered {
-            error: Some(SyntaxError { line: first_line, what: "the parser gave up" }),
-            ..Lowered::default()
-        };
+    let Some(parsed) = Parsed::new(text) else {
+        return Lowered { error: Some(SyntaxError { line: first_line, what: Fault::Abandoned }), ..Lowered::default() };
     };
     let mut lowering = Lowering {
         text,
         first_line,
         offset: offset as u32,
-        cursor: tree.walk(),
+        parsed: &parsed,
+        cursor: parsed.cursor(),
         scope: Vec::new(),
         reassigned: Vec::new(),
         iota: 0,
         depth: 0,
         output: Lowered::default(),
     };
-    lowering.top_level(tree.root_node());
+    lowering.top_level(parsed.root());
     let mut output = lowering.output;
-    if let Some(row) = first_error_row(&tree, text) {
+    if let Some(row) = parsed.first_error_row() {
         // A missing token can be placed on a blank line, which makes a poor citation.
         let written = text.lines().take(row + 1).enumerate().filter(|(_, line)| !line.trim().is_empty());
         let line = first_line + written.last().map_or(0, |(row, _)| row as u32);
-        output.error = Some(SyntaxError { line, what: "syntax error" });
+        output.error = Some(SyntaxError { line, what: Fault::Syntax });
     }
     output
 }
@@ -56,6 +55,7 @@ struct Lowering<'t> {
     text: &'t str,
     first_line: u32,
     offset: u32,
+    parsed: &'t Parsed,
     cursor: TreeCursor<'t>,
     /// The names in scope, innermost last.
     scope: Vec<(&'t str, Binding)>,
@@ -72,16 +72,16 @@ enum Binding {
     TypeParameter,
 }
 
-/// The children of a node that are named or fill a field, each with its field's name or "".
-struct Children<'t>(Vec<(&'t str, Node<'t>)>);
+struct Children<'t>(Vec<Node<'t>>);
 
 impl<'t> Children<'t> {
+    /// An empty name stands for no field.
     fn field(&self, name: &'static str) -> Option<Node<'t>> {
         self.fields(name).next()
     }
 
     fn fields(&self, name: &'static str) -> impl Iterator<Item = Node<'t>> {
-        self.0.iter().filter(move |(field, node)| *field == name && node.kind() != ",").map(|(_, node)| *node)
+        self.0.iter().filter(move |node| node.field.map_or(name.is_empty(), |field| field == name)).copied()
     }
 
     fn unnamed(&self) -> impl Iterator<Item = Node<'t>> {
@@ -91,26 +91,18 @@ impl<'t> Children<'t> {
 
 impl<'t> Lowering<'t> {
     fn children(&mut self, node: Node<'t>) -> Children<'t> {
-        let mut children = Vec::new();
-        self.cursor.reset(node);
-        let mut has_child = self.cursor.goto_first_child();
-        while has_child {
-            let (child, field) = (self.cursor.node(), self.cursor.field_name());
-            if (child.is_named() || field.is_some()) && !child.is_extra() {
-                children.push((field.unwrap_or_default(), child));
-            }
-            has_child = self.cursor.goto_next_sibling();
-        }
-        Children(children)
+        Children(node.children(&mut self.cursor))
     }
 
     /// The members of a list node, which may be absent.
     fn members(&mut self, list: Option<Node<'t>>) -> Vec<Node<'t>> {
-        list.map(|list| self.children(list).unnamed().collect()).unwrap_or_default()
+        let mut members = list.map(|list| self.children(list).0).unwrap_or_default();
+        members.retain(|node| node.field.is_none());
+        members
     }
 
     fn source(&self, node: Node<'t>) -> &'t str {
-        self.text.get(node.byte_range()).unwrap_or_default()
+        self.text.get(self.parsed.bytes(node)).unwrap_or_default()
     }
 
     fn source_of(&self, node: Option<Node<'t>>) -> &'t str {
@@ -118,15 +110,12 @@ impl<'t> Lowering<'t> {
     }
 
     fn line(&self, node: Node<'t>) -> u32 {
-        self.first_line + node.start_position().row as u32
+        self.first_line + node.first_row()
     }
 
     fn span(&self, node: Node<'t>) -> Span {
-        Span {
-            line: self.line(node),
-            start: self.offset + node.start_byte() as u32,
-            end: self.offset + node.end_byte() as u32,
-        }
+        let bytes = self.parsed.bytes(node);
+        Span { line: self.line(node), start: self.offset + bytes.start as u32, end: self.offset + bytes.end as u32 }
     }
 
     fn declare(&mut self, name: &'t str) -> Option<Slot> {
@@ -149,7 +138,7 @@ impl<'t> Lowering<'t> {
     /// `None` once the nesting limit is passed.
     fn nested<T>(&mut self, node: Node<'t>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth == NESTING_LIMIT {
-            self.output.error = Some(SyntaxError { line: self.line(node), what: "nested more than 200 deep" });
+            self.output.error = Some(SyntaxError { line: self.line(node), what: Fault::TooDeep });
             return None;
         }
         self.depth += 1;

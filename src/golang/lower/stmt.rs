@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
 use super::expr::binary_op;
 use super::{Binding, Children, Lowering};
+use crate::golang::parse::Node;
 use crate::golang::syntax::*;
 
 impl<'t> Lowering<'t> {
@@ -104,7 +103,7 @@ impl<'t> Lowering<'t> {
 
     /// The left side of `=` or `:=`.
     fn targets(&mut self, node: Node<'t>, parts: &Children<'t>, block_start: usize) -> List<Target> {
-        let declares = node.child(1).is_some_and(|operator| operator.kind() == ":=");
+        let declares = node.declares();
         let nodes = self.members(parts.field("left"));
         let target = |node: Node<'t>| {
             let name = self.source(node);

@@ -73,7 +73,7 @@ fn with_chart<T>(files: &str, inspect: impl FnOnce(&Chart) -> T) -> T {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
     }
-    let snapshot = Snapshot::open(root.path(), None, |_| true).unwrap();
+    let snapshot = Snapshot::open(root.path(), None, |_| true, &Default::default()).unwrap();
     assert!(Chart::load(&snapshot, &RepoPath::new("c/templates").unwrap()).is_none());
     inspect(&Chart::load(&snapshot, &RepoPath::new("c").unwrap()).unwrap())
 }

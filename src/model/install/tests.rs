@@ -8,7 +8,10 @@ use crate::model::component::Component;
 use crate::source::Snapshot;
 
 fn read(root: &Path) -> Installs {
-    Installs::read(&Program::new(&Snapshot::open(root, None, |_| true).unwrap()))
+    Installs::read(&Program::new(
+        &Snapshot::open(root, None, |_| true, &Default::default()).unwrap(),
+        &Default::default(),
+    ))
 }
 
 fn fixture() -> Installs {

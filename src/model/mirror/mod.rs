@@ -122,7 +122,7 @@ impl<'a> Mirrors<'a> {
 
     fn locate(&self, entry: &'a str) -> Option<Symbol<'a>> {
         let (receiver, name) = entry.split_once('.').unwrap_or(("", entry));
-        self.names.in_package(self.names.program.package(self.table.folder(entry)?), receiver, name)
+        self.names.program.package(self.table.folder(entry)?).find(receiver, name)
     }
 
     fn absent(&self, entry: &str) -> String {

@@ -59,7 +59,7 @@ impl Scheduler {
 fn filter<'a>(machine: &Machine<'a>, mirrors: &Mirrors<'a>, plugin: &Plugin<'a>) -> Option<Filter> {
     let (names, declaration) = (&machine.names, plugin.declaration);
     let method = plugin
-        .extension_points(machine)
+        .extension_points()
         .into_iter()
         .find(|(point, _)| *point == "Filter")
         .map(|(_, method)| (method.name(), method));

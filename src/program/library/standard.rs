@@ -34,7 +34,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         ("fmt", "Errorf") | ("errors" | "github.com/pkg/errors", "New" | "Errorf") => {
             return Some(Value::of(Shape::Failure(term)));
         }
-        ("fmt", "Sprintf") if machine.names.reads_flag_libraries.get() => {
+        ("fmt", "Sprintf") if machine.names.reads_flag_libraries() => {
             let resolved = args.iter().map(|arg| machine.resolve_library_value(*arg)).collect_vec();
             return format::sprintf(machine, term.site, &resolved);
         }

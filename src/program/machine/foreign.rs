@@ -16,7 +16,7 @@ impl<'a> Machine<'a> {
     ) -> Value<'a> {
         // A library's variable that is handed a flag set may come from a package that never mentions flags.
         if let Some(receiver) =
-            callee.receiver.filter(|_| self.names.reads_flag_libraries.get() && args.iter().any(library::is_flag_set))
+            callee.receiver.filter(|_| self.names.reads_flag_libraries() && args.iter().any(library::is_flag_set))
             && let resolved @ Value { shape: Shape::Pointer(_), .. } = self.resolve_library_value(receiver)
             && self.names.has_method(resolved.ty, callee.name)
         {

@@ -86,7 +86,7 @@ impl<'a> Machine<'a> {
         if !self.globals.initialized.insert(ptr::from_ref(package)) {
             return;
         }
-        let (program, reads_libraries) = (self.names.program, self.names.reads_flag_libraries.get());
+        let (program, reads_libraries) = (self.names.program, self.names.reads_flag_libraries());
         for unit in package.units().filter(|unit| unit.file.go.import_text().any(|text| text.contains("_ "))) {
             let blank = unit.file.go.imports().filter(|import| import.alias.as_deref() == Some("_"));
             let is_read = |path: &str| {

@@ -81,7 +81,7 @@ impl<'a> Machine<'a> {
         mut right: Value<'a>,
         site: Site<'a>,
     ) -> Value<'a> {
-        if self.names.reads_flag_libraries.get() {
+        if self.names.reads_flag_libraries() {
             (left, right) = (self.resolve_library_value(left), self.resolve_library_value(right));
         }
         let ordered = |accepted: fn(Ordering) -> bool| order(left, right, accepted);

@@ -93,7 +93,7 @@ fn call<'a>(machine: &mut Machine<'a>, symbol: Symbol<'a>) -> Option<Value<'a>> 
         let function = machine.value_of(symbol);
         return machine.invoke(symbol.site(), function, &[]);
     };
-    let owner = Type::Named(machine.names.in_package(symbol.unit.package, "", &receiver.type_name)?);
+    let owner = Type::Named(symbol.unit.package.find("", &receiver.type_name)?);
     machine.invoke_method(symbol.site(), Value::unknown(Type::Pointer(machine.arena.alloc(owner))), symbol.name(), &[])
 }
 

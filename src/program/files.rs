@@ -1,0 +1,43 @@
+//! Go files by their content, so that none is parsed twice: not for another revision, and not in a later run.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::golang::{GoFile, Parts};
+use crate::source::{Cache, ObjectId, RepoPath, Slot, Snapshot, lock};
+
+#[derive(Default)]
+pub struct GoFiles {
+    cache: Option<Cache>,
+    by_content: Mutex<FxHashMap<ObjectId, Arc<OnceLock<Arc<Parts>>>>>,
+}
+
+impl GoFiles {
+    pub fn new(cache: Option<Cache>) -> Self {
+        Self { cache, by_content: Mutex::default() }
+    }
+
+    pub(super) fn read(&self, snapshot: &Snapshot, path: &RepoPath) -> Option<GoFile> {
+        let known = snapshot.known_id(path).and_then(|id| lock(&self.by_content).get(&id)?.get().cloned());
+        let parts = known.or_else(|| {
+            let (id, text) = snapshot.read_with_id(path)?;
+            let (slot, entry) = (self.slot(&id), lock(&self.by_content).entry(id).or_default().clone());
+            Some(entry.get_or_init(|| Arc::new(Parts::new(text, || slot?.get()))).clone())
+        });
+        parts.map(GoFile::sharing)
+    }
+
+    /// Puts what was parsed in the cache.
+    pub fn store(&self) {
+        let files = lock(&self.by_content).clone();
+        let parsed: Vec<_> =
+            files.par_iter().filter_map(|(id, parts)| Some((self.slot(id)?, parts.get()?.to_store()?))).collect();
+        Cache::put(&parsed);
+    }
+
+    fn slot(&self, id: &ObjectId) -> Option<Slot> {
+        self.cache.as_ref()?.slot(&("go", id))
+    }
+}
