@@ -99,7 +99,7 @@ impl<'a> Resolver<'a> {
         let imports = || unit.file.go.imports();
         let unaliased = || imports().filter(|import| import.alias.is_none());
         let by_path = imports().find(|import| import.alias.as_deref() == Some(name));
-        if let Some(import) = by_path.or_else(|| unaliased().find(|import| likely_names(&import.path).contains(&name)))
+        if let Some(import) = by_path.or_else(|| unaliased().find(|import| is_usually_called(&import.path, name)))
         {
             return Meaning::Import(&import.path);
         }
@@ -169,13 +169,16 @@ fn declared(symbol: Symbol<'_>) -> Meaning<'_> {
     Meaning::Symbol(symbol)
 }
 
-/// What a package is usually called: `a/b/v2` is `b` or `v2`, and `yaml.v3` and `go-yaml` are `yaml`.
-fn likely_names(import_path: &str) -> [&str; 2] {
+/// `a/b/v2` is `b` or `v2`, and `yaml.v3` and `go-yaml` are `yaml`.
+fn is_usually_called(import_path: &str, name: &str) -> bool {
+    if !import_path.contains(name) {
+        return false;
+    }
     let mut segments = import_path.rsplit('/');
     let last = segments.next().unwrap_or_default();
     let is_version = last.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok_and(|major| major > 1));
     let stem = if is_version { segments.next().unwrap_or(last) } else { last };
-    [last, stem.split('.').next().unwrap_or(stem).trim_start_matches("go-")]
+    [last, stem.split('.').next().unwrap_or(stem).trim_start_matches("go-")].contains(&name)
 }
 
 #[rustfmt::skip]

@@ -120,11 +120,12 @@ impl<'a> Trail<'a> {
 
     pub fn and(self, arena: &'a Bump, other: Self) -> Self {
         let (Some(left), Some(right)) = (self.0, other.0) else { return Self(self.0.or(other.0)) };
-        if ptr::eq(left, right) {
+        if ptr::eq(left, right) || left.earlier[1].0.is_some_and(|earlier| ptr::eq(earlier, right)) {
             return self;
         }
         let inputs = match (left.inputs, right.inputs) {
             (only, []) | ([], only) => only,
+            (left, right) if ptr::eq(left, right) || right.iter().all(|input| left.contains(input)) => left,
             (left, right) => arena.alloc_slice_copy(&left.iter().merge(right).dedup().copied().collect_vec()),
         };
         Self(Some(arena.alloc(Link { inputs, step: None, earlier: [self, other] })))

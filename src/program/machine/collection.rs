@@ -27,21 +27,32 @@ impl<'a> Machine<'a> {
     /// The value under `key`, if it may be there, and whether it is.
     pub fn look_up(&self, map: Value<'a>, key: Value<'a>) -> (Option<Value<'a>>, Value<'a>) {
         let content = self.content(map);
-        let (mut found, mut is_there) = (None::<Value>, content.as_items().map(|_| false));
-        for item in content.as_items().unwrap_or_default() {
+        let (mut possible, mut is_there) = (Vec::new(), content.as_items().map(|_| false));
+        for &item in content.as_items().unwrap_or_default() {
             match item.key.and_then(|stored| self.equals(*stored, key)) {
                 Some(false) => {}
-                Some(true) if item.is_sure => (found, is_there) = (Some(item.value), Some(true)),
+                Some(true) if item.is_sure => (possible, is_there) = (vec![item], Some(true)),
                 _ => {
-                    found = Some(found.map_or(item.value, |earlier| earlier.join(self.arena, item.value)));
+                    possible.push(item);
                     is_there = is_there.filter(|is_there| *is_there);
                 }
             }
         }
+        let found = self.any_of(&possible);
         let is_there = is_there.filter(|_| content.is_certain);
         let answer = is_there.map_or(Value::UNKNOWN, |is_there| Value::of(Shape::Bool(is_there)));
         let found = found.map(|found| found.part_of(self.arena, content).certain_if(is_there.is_some()));
         (found, answer.derived_from(self.arena, &[key, content]))
+    }
+
+    /// A loop over a list asks for the same join again and again.
+    fn any_of(&self, items: &[&'a Item<'a>]) -> Option<Value<'a>> {
+        let join = || items.iter().map(|item| item.value).reduce(|a, b| a.join(self.arena, b));
+        if items.len() < 2 {
+            return join();
+        }
+        let key = items.iter().map(|item| std::ptr::from_ref(*item)).collect();
+        *self.joined_items.borrow_mut().entry(key).or_insert_with(join)
     }
 
     /// The element, and whether it is there.

@@ -20,12 +20,15 @@ mod select;
 mod stmt;
 mod switch;
 
+use std::cell::RefCell;
+
 use bumpalo::Bump;
+use rustc_hash::FxHashMap;
 
 use super::heap::{CellId, Changes, Heap, Mark, Place};
 use super::library::LibraryState;
 use super::record::{ActivationId, Call, Context, LibraryCall, Record};
-use super::{Function, Guard, Program, Resolver, Shape, Site, Symbol, Term, Type, Unit, Value};
+use super::{Function, Guard, Item, Program, Resolver, Shape, Site, Symbol, Term, Type, Unit, Value};
 use crate::golang::{Expr, Signature, Slot};
 use crate::source::Unresolved;
 
@@ -71,6 +74,7 @@ pub struct Machine<'a> {
     heap: Heap<'a>,
     globals: global::Globals<'a>,
     memo: memo::Memo<'a>,
+    joined_items: RefCell<FxHashMap<Vec<*const Item<'a>>, Option<Value<'a>>>>,
     /// Maps in which running code found nothing.
     missed: Vec<CellId>,
     /// The struct literals that have been run.
@@ -151,6 +155,7 @@ impl<'a> Machine<'a> {
             heap,
             globals: Default::default(),
             memo: Default::default(),
+            joined_items: RefCell::default(),
             missed: Vec::new(),
             constructed: Vec::new(),
             stack: Vec::new(),
