@@ -1,6 +1,6 @@
 //! Runs every part of some components: each controller by itself, and the rest of each process.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -42,6 +42,21 @@ pub struct Survey<'s> {
     pub controller: Option<&'s str>,
 }
 
+/// Shares a component's parts out among threads.
+#[derive(Default)]
+struct Claims {
+    next: AtomicUsize,
+    is_done: AtomicBool,
+}
+
+impl Claims {
+    fn next(&self, count: usize) -> Option<usize> {
+        let index = self.next.fetch_add(1, Ordering::Relaxed);
+        self.is_done.fetch_or(index + 1 >= count, Ordering::Relaxed);
+        (index < count).then_some(index)
+    }
+}
+
 impl<'s> Survey<'s> {
     pub fn of(components: Vec<&'s Component>) -> Self {
         Self { components, libraries: LibraryFlags::Skip, includes: &|_| true, controller: None }
@@ -49,17 +64,19 @@ impl<'s> Survey<'s> {
 
     /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
     pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
-        // A machine belongs to one thread, so threads that share a component's controllers each start it up.
-        let lanes = |component: &Component| {
-            if component.is_main() && self.controller.is_none() { rayon::current_num_threads().min(4) } else { 1 }
-        };
-        let next: Vec<_> = self.components.iter().map(|_| AtomicUsize::new(0)).collect();
-        let tasks = self.components.iter().enumerate().flat_map(|task| std::iter::repeat_n(task, lanes(task.1)));
-        let found: Vec<_> = tasks
+        // A machine belongs to one thread, so one that helps with a component's controllers starts it up again. That is
+        // worth it only when there is nothing else to do.
+        let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
+        let claims: Vec<_> = self.components.iter().map(|_| Claims::default()).collect();
+        let first = self.components.iter().enumerate();
+        let helping = first.clone().filter(|(_, component)| component.is_main());
+        let found: Vec<_> = first
+            .chain(helping.flat_map(|task| std::iter::repeat_n(task, helpers)))
             .par_bridge()
+            .filter(|(position, _)| !claims[*position].is_done.load(Ordering::Relaxed))
             .flat_map_iter(|(position, component)| {
                 let lane = checkout.try_command(component, Depth::Whole, self.libraries, |command| {
-                    self.lane(command, &next[position], &examine)
+                    self.lane(command, &claims[position], &examine)
                 });
                 let parts = lane.unwrap_or_else(|why| {
                     checkout.note([why]);
@@ -74,7 +91,7 @@ impl<'s> Survey<'s> {
     fn lane<T>(
         &self,
         mut command: Command,
-        next: &AtomicUsize,
+        claims: &Claims,
         examine: &impl Fn(&mut Run) -> T,
     ) -> Vec<(usize, Part<T>)> {
         if !(self.includes)(&mut command) {
@@ -83,8 +100,7 @@ impl<'s> Survey<'s> {
         let mut startup = Startup::run(command, |_| false);
         let mut parts = [vec![startup.process()], startup.controllers()].concat();
         parts.retain(|part| self.controller.is_none_or(|name| part.name == name));
-        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .map_while(|index| Some((index, parts.get(index)?)));
+        let claimed = std::iter::from_fn(|| claims.next(parts.len())).map(|index| (index, &parts[index]));
         claimed
             .map(|(index, part)| {
                 let component = startup.command.component.name.clone();

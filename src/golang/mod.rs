@@ -3,6 +3,7 @@
 //! A file is first cut into its top-level declarations, and each is parsed only when something asks for it.
 
 mod comparison;
+mod condensed;
 mod constraint;
 mod error;
 mod file;

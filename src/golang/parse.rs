@@ -4,10 +4,9 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::{LazyLock, Once};
 
-use memchr::{memchr, memchr_iter, memmem};
-use tree_sitter::{Allocator, Language, Parser, Point, Query, QueryCursor, StreamingIterator, Tree, TreeCursor};
+use tree_sitter::{Allocator, Language, Parser, Query, QueryCursor, StreamingIterator, Tree, TreeCursor};
 
-use super::outline::{comment_end, literal_end};
+use super::condensed::Condensed;
 
 pub struct Parsed {
     tree: Tree,
@@ -33,11 +32,11 @@ static FIELDS: LazyLock<Vec<Option<&str>>> =
 impl Parsed {
     pub fn new(text: &str) -> Option<Self> {
         let mut text = Condensed::new(text);
-        text.hide_new(|argument| !starts_like_a_type(argument));
+        text.hide_new(false);
         let mut tree = parse(&text.text)?;
         if tree.root_node().has_error() {
             // `new([]int{1})` starts like a type, too.
-            text.hide_new(|_| true);
+            text.hide_new(true);
             tree = parse(&text.text).filter(|retried| !retried.root_node().has_error()).unwrap_or(tree);
         }
         Some(Self { tree, text })
@@ -53,7 +52,7 @@ impl Parsed {
 
     /// Where a node is in the original text.
     pub fn bytes(&self, node: Node) -> Range<usize> {
-        self.text.original(node.raw.start_position())..self.text.original(node.raw.end_position())
+        self.text.original(node.raw.byte_range())
     }
 
     /// The row, from 0, of the first syntax error.
@@ -63,7 +62,7 @@ impl Parsed {
         });
         self.tree.root_node().has_error().then(|| {
             let mut cursor = QueryCursor::new();
-            let mut found = cursor.matches(&ERRORS, self.tree.root_node(), self.text.text.as_bytes());
+            let mut found = cursor.matches(&ERRORS, self.tree.root_node(), &self.text.text[..]);
             found.next().map_or(0, |error| error.captures()[0].node.start_position().row)
         })
     }
@@ -108,69 +107,7 @@ impl<'t> Node<'t> {
     }
 }
 
-/// A text without its indentation and `//` comments, which are a third of the bytes. Its rows are the original's.
-struct Condensed {
-    text: String,
-    /// Where in the original each row starts, after its indentation.
-    row_starts: Vec<usize>,
-}
-
-impl Condensed {
-    fn new(original: &str) -> Self {
-        let bytes = original.as_bytes();
-        let mut this = Self { text: String::with_capacity(bytes.len() + 1), row_starts: vec![0] };
-        let mut at = 0;
-        while let Some(length) = bytes[at..].iter().position(|byte| b"\n/\"'`".contains(byte)) {
-            let mark = at + length;
-            if bytes[mark..].starts_with(b"//") {
-                this.text.push_str(&original[at..mark]);
-                at = memchr(b'\n', &bytes[mark..]).map_or(bytes.len(), |length| mark + length);
-                continue;
-            }
-            let end = match bytes[mark] {
-                b'\n' => mark + 1,
-                b'/' => comment_end(bytes, mark).unwrap_or(mark + 1).min(bytes.len()),
-                _ => literal_end(bytes, mark).min(bytes.len()),
-            };
-            this.text.push_str(&original[at..end]);
-            if bytes[mark] == b'\n' {
-                at = end + bytes[end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-                this.row_starts.push(at);
-            } else {
-                this.row_starts.extend(memchr_iter(b'\n', &bytes[mark..end]).map(|newline| mark + newline + 1));
-                at = end;
-            }
-        }
-        this.text.push_str(&original[at..]);
-        // The grammar wants a line break after a last declaration.
-        this.text.push('\n');
-        this.row_starts.push(bytes.len());
-        this
-    }
-
-    fn original(&self, point: Point) -> usize {
-        self.row_starts[point.row] + point.column
-    }
-
-    /// The grammar predates Go 1.26's `new(expr)`. Under another name of the same length it is an ordinary call,
-    /// and names are read from the original text.
-    fn hide_new(&mut self, takes_a_value: impl Fn(&str) -> bool) {
-        static NEW: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("new("));
-        for start in Vec::from_iter(NEW.find_iter(self.text.as_bytes())) {
-            if takes_a_value(self.text[start + 4..].trim_start()) {
-                self.text.replace_range(start..start + 3, "neW");
-            }
-        }
-    }
-}
-
-fn starts_like_a_type(text: &str) -> bool {
-    ["[", "*", "map[", "chan ", "func(", "struct{", "struct {", "interface{"]
-        .iter()
-        .any(|start| text.starts_with(start))
-}
-
-fn parse(text: &str) -> Option<Tree> {
+fn parse(text: &[u8]) -> Option<Tree> {
     thread_local! {
         static PARSER: RefCell<Parser> = RefCell::new(new_parser());
     }

@@ -99,8 +99,7 @@ impl<'a> Resolver<'a> {
         let imports = || unit.file.go.imports();
         let unaliased = || imports().filter(|import| import.alias.is_none());
         let by_path = imports().find(|import| import.alias.as_deref() == Some(name));
-        if let Some(import) = by_path.or_else(|| unaliased().find(|import| is_usually_called(&import.path, name)))
-        {
+        if let Some(import) = by_path.or_else(|| unaliased().find(|import| is_usually_called(&import.path, name))) {
             return Meaning::Import(&import.path);
         }
         if PREDECLARED.contains(&name) {

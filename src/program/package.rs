@@ -139,8 +139,11 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// The declarations called `name`: methods of `receiver`, or everything else when that is empty.
     pub fn find(self, receiver: &str, name: &str) -> impl Iterator<Item = Symbol<'a>> {
-        let parts =
-            self.file.go.candidates().filter(move |(_, _, owner, candidate)| *candidate == name && owner.bytes().eq(receiver.bytes()));
+        let parts = self
+            .file
+            .go
+            .candidates()
+            .filter(move |(_, _, owner, candidate)| *candidate == name && owner.bytes().eq(receiver.bytes()));
         let decls = parts.flat_map(move |(index, ..)| self.file.go.part(index));
         decls.filter(move |decl| &*decl.name == name).map(move |decl| Symbol { unit: self, decl })
     }

@@ -114,14 +114,21 @@ impl<'a> Resolver<'a> {
         if let Form::Pointer(target) = self.form(ty) { target } else { ty }
     }
 
+    fn pointee_form(&self, ty: Type<'a>) -> Form<'a> {
+        match self.form(ty) {
+            Form::Pointer(target) => self.form(target),
+            form => form,
+        }
+    }
+
     /// The declaration of `T`, for both `T` and `*T`.
     pub fn declaration(&self, ty: Type<'a>) -> Option<Symbol<'a>> {
-        if let Form::Named(symbol) = self.form(self.pointee(ty)) { Some(symbol) } else { None }
+        if let Form::Named(symbol) = self.pointee_form(ty) { Some(symbol) } else { None }
     }
 
     /// The import path and name of `T`, for both `T` and `*T`.
     pub fn type_name(&self, ty: Type<'a>) -> Option<(&'a str, &'a str)> {
-        match self.form(self.pointee(ty)) {
+        match self.pointee_form(ty) {
             Form::Named(symbol) => Some((&symbol.unit.package.import_path, symbol.name())),
             Form::Library { package, name } => Some((package, name)),
             _ => None,
@@ -163,7 +170,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn member(&self, ty: Type<'a>, name: &'a str) -> Member<'a> {
         let find = || self.member_within(ty, name, &mut 256).0;
-        match self.form(self.pointee(ty)) {
+        match self.pointee_form(ty) {
             Form::Named(owner) => remembered(&self.members, (owner, name), find),
             Form::Library { .. } | Form::Unknown => Member::Library,
             _ => find(),

@@ -7,6 +7,7 @@ mod change;
 mod citation;
 mod error;
 mod git;
+mod head;
 mod journal;
 mod release;
 mod revision;

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
 
-use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::git::{ObjectId, Repository};
+use super::head::HeadCheck;
 use super::revision::Revision;
 use super::work_tree::WorkTree;
 use super::{Journal, Overlay, ReadError, RepoPath, SourceError, Unresolved, decode, lock};
@@ -30,7 +29,7 @@ pub trait Files {
 }
 
 /// What an answer was read from.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Origin {
     pub commit: Option<String>,
     /// Whether a file that was read differs from `commit`.
@@ -45,12 +44,7 @@ pub struct Snapshot {
 
 enum State {
     Revision(Revision),
-    WorkTree {
-        tree: WorkTree,
-        /// Looked up in the background, because only the end of an answer needs it.
-        head: Mutex<Option<JoinHandle<Option<Revision>>>>,
-        read: Mutex<FxHashMap<RepoPath, ObjectId>>,
-    },
+    WorkTree { tree: Arc<WorkTree>, head: Mutex<Option<HeadCheck>> },
 }
 
 impl Snapshot {
@@ -67,10 +61,8 @@ impl Snapshot {
         }
         let mut candidates = folder.ancestors().map(|root| WorkTree::new(root, journal));
         let tree = candidates.find(|candidate| is_root(candidate)).ok_or(SourceError::NotACheckout)?;
-        let (root, journal) = (tree.root.clone(), journal.clone());
-        let head =
-            thread::spawn(move || Revision::open(Arc::new(Repository::discover(&root, &journal).ok()?), "HEAD").ok());
-        let state = State::WorkTree { tree, head: Mutex::new(Some(head)), read: Mutex::default() };
+        let tree = Arc::new(tree);
+        let state = State::WorkTree { head: Mutex::new(Some(HeadCheck::start(tree.clone()))), tree };
         Ok(Self { state, overlay: Overlay::new(), unreadable: Mutex::default() })
     }
 
@@ -136,7 +128,7 @@ impl Snapshot {
     fn files(&self) -> &dyn Files {
         match &self.state {
             State::Revision(revision) => revision,
-            State::WorkTree { tree, .. } => tree,
+            State::WorkTree { tree, .. } => &**tree,
         }
     }
 
@@ -181,8 +173,8 @@ impl Snapshot {
             return text.clone().map(|text| (ObjectId::of_blob(text.as_bytes()), text));
         }
         let (id, bytes) = self.noting_failure(path.as_str(), self.files().file(path))?;
-        if let State::WorkTree { read, .. } = &self.state {
-            lock(read).insert(path.clone(), id.clone());
+        if let State::WorkTree { head, .. } = &self.state {
+            lock(head).iter().for_each(|head| head.compare(path.clone(), id.clone()));
         }
         Some((id, decode(&bytes)))
     }
@@ -208,22 +200,11 @@ impl Snapshot {
     pub fn finish(&self) -> (Origin, Vec<Unresolved>) {
         let origin = match &self.state {
             State::Revision(revision) => Origin { commit: Some(revision.commit.as_str().to_owned()), dirty: false },
-            State::WorkTree { tree, head, read } => {
-                let head = lock(head).take().and_then(|lookup| lookup.join().ok()?);
-                let dirty =
-                    head.as_ref().is_some_and(|head| lock(read).iter().any(|(path, id)| differs(tree, head, path, id)));
-                Origin { commit: head.map(|head| head.commit.as_str().to_owned()), dirty }
-            }
+            State::WorkTree { head, .. } => lock(head).take().and_then(HeadCheck::finish).unwrap_or_default(),
         };
         (
             Origin { dirty: origin.dirty || !self.overlay.is_empty(), ..origin },
             std::mem::take(&mut lock(&self.unreadable)),
         )
     }
-}
-
-fn differs(tree: &WorkTree, head: &Revision, path: &RepoPath, id: &ObjectId) -> bool {
-    // Ids also differ in a CRLF checkout and in a SHA-256 repository, so the lines have the last word.
-    let same_lines = || Some(decode(&tree.file(path).ok()?.1).lines().eq(decode(&head.file(path).ok()?.1).lines()));
-    head.blob_id(path).as_ref() != Ok(id) && same_lines() != Some(true)
 }

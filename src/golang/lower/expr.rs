@@ -33,18 +33,21 @@ impl<'t> Lowering<'t> {
     }
 
     fn leaf(&mut self, node: Node<'t>) -> Option<ExprKind> {
-        let text = || self.source(node);
+        let text = self.source(node);
         let value = match node.kind() {
             "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota" => {
-                Some(self.name(text()))
+                let Some((first, rest)) = text.split_once('.') else { return Some(self.name(text)) };
+                let whole = self.span(node);
+                let span = Span { end: whole.start + first.len() as u32, ..whole };
+                Some(self.select(Expr { kind: self.name(first), span }, rest, node))
             }
-            "int_literal" => literal::integer(text()).map(ExprKind::Int),
-            "float_literal" => literal::float(text()).map(ExprKind::Float),
+            "int_literal" => literal::integer(text).map(ExprKind::Int),
+            "float_literal" => literal::float(text).map(ExprKind::Float),
             "rune_literal" => {
-                literal::string(text()).and_then(|rune| rune.chars().next()).map(|rune| ExprKind::Int(rune as i64))
+                literal::string(text).and_then(|rune| rune.chars().next()).map(|rune| ExprKind::Int(rune as i64))
             }
             "interpreted_string_literal" | "raw_string_literal" => {
-                literal::string(text()).map(|text| ExprKind::Str(text.into()))
+                literal::string(text).map(|text| ExprKind::Str(text.into()))
             }
             _ => return None,
         };
@@ -74,9 +77,13 @@ impl<'t> Lowering<'t> {
             | "variadic_argument"
             | "type_elem" => part(self, "").kind,
             "selector_expression" => {
-                ExprKind::Select(part(self, "operand"), self.source_of(parts.field("field")).into())
+                let operand = part(self, "operand");
+                self.select(*operand, self.source_of(parts.field("field")), node)
             }
-            "qualified_type" => ExprKind::Select(part(self, "package"), self.source_of(parts.field("name")).into()),
+            "qualified_type" => {
+                let package = part(self, "package");
+                self.select(*package, self.source_of(parts.field("name")), node)
+            }
             "call_expression" => self.call(node, &parts),
             // `f[T](x)` also parses as a conversion; both are calls here.
             "type_conversion_expression" => {
@@ -117,6 +124,21 @@ impl<'t> Lowering<'t> {
             "struct_type" => ExprKind::StructType(self.fields(parts.field(""))),
             "interface_type" => ExprKind::InterfaceType(self.fields(Some(node))),
             _ => ExprKind::Opaque,
+        }
+    }
+
+    /// `operand.a.b`, where `node` is all of that. The parser sees `a.b` as one name.
+    fn select(&mut self, operand: Expr, names: &str, node: Node<'t>) -> ExprKind {
+        let whole = Span { line: self.first_line + node.last_row(), ..self.span(node) };
+        let mut end = whole.end - names.len() as u32;
+        let select = |operand, name: &str| {
+            let span = Span { end: end + name.len() as u32, ..whole };
+            end = span.end + 1;
+            Expr { kind: ExprKind::Select(Box::new(operand), name.into()), span }
+        };
+        match self.has_room(node, names.matches('.').count()) {
+            true => names.split('.').fold(operand, select).kind,
+            false => ExprKind::Opaque,
         }
     }
 

@@ -14,7 +14,7 @@ use super::parse::{Node, Parsed};
 use super::syntax::*;
 
 /// Keeps every recursion over the result within a thread's stack.
-pub const NESTING_LIMIT: u32 = 200;
+pub const NESTING_LIMIT: usize = 200;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Lowered {
@@ -61,7 +61,7 @@ struct Lowering<'t> {
     scope: Vec<(&'t str, Binding)>,
     reassigned: Vec<bool>,
     iota: i64,
-    depth: u32,
+    depth: usize,
     output: Lowered,
 }
 
@@ -137,14 +137,20 @@ impl<'t> Lowering<'t> {
 
     /// `None` once the nesting limit is passed.
     fn nested<T>(&mut self, node: Node<'t>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth == NESTING_LIMIT {
-            self.output.error = Some(SyntaxError { line: self.line(node), what: Fault::TooDeep });
-            return None;
-        }
+        self.has_room(node, 1).then_some(())?;
         self.depth += 1;
         let result = lower(self);
         self.depth -= 1;
         Some(result)
+    }
+
+    /// Whether these further levels are within the nesting limit. If not, that is the part's error.
+    fn has_room(&mut self, node: Node<'t>, levels: usize) -> bool {
+        let has_room = self.depth + levels <= NESTING_LIMIT;
+        if !has_room {
+            self.output.error = Some(SyntaxError { line: self.line(node), what: Fault::TooDeep });
+        }
+        has_room
     }
 
     /// Notes that the variable at the root of `x.f[i]` can change.

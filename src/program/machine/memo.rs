@@ -2,10 +2,11 @@
 //!
 //! Arguments are alike when they agree in all that an answer can report: types, text, functions, flags and gates.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::mem::discriminant;
 use std::ptr;
 
+use foldhash::quality::{FixedState, FoldHasher};
 use rustc_hash::FxHashMap;
 
 use super::Machine;
@@ -40,7 +41,7 @@ impl<'a> Machine<'a> {
         let (count, latest) = self.memo.counts.get(&func).copied().unwrap_or_default();
         let is_detailed = count < DETAILED_RUNS;
         let args: Vec<_> = call.args.iter().map(|arg| generalize(*arg, is_detailed)).collect();
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FixedState::default().build_hasher();
         function.captured.hash(&mut hasher);
         function.receiver.iter().chain(&args).for_each(|value| self.fingerprint(*value, 3, is_detailed, &mut hasher));
         let key = (func, hasher.finish());
@@ -91,7 +92,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hasher: &mut DefaultHasher) {
+    fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hasher: &mut FoldHasher) {
         (value.trail.inputs(), value.is_certain, discriminant(&value.shape)).hash(hasher);
         hash_type(value.ty, hasher);
         let mut inner = |values: &mut dyn Iterator<Item = Value<'a>>| {
@@ -134,7 +135,7 @@ fn generalize(value: Value<'_>, is_detailed: bool) -> Value<'_> {
 }
 
 /// By spelling, which is enough to tell types apart and loads nothing.
-fn hash_type(ty: Type, hasher: &mut DefaultHasher) {
+fn hash_type(ty: Type, hasher: &mut FoldHasher) {
     match ty {
         Type::Unknown => {}
         Type::Written(expr, unit) => unit.file.go.source(expr.span).trim_start_matches('*').hash(hasher),

@@ -1,0 +1,107 @@
+//! The copy of a text that tree-sitter is given: the same syntax on the same rows, in a third of the bytes.
+//!
+//! Its lexer searches Unicode's tables for each letter, and its grammar tries each `a.b` in two ways. So a name that
+//! cannot be a keyword is spelt `X`, with or without dots, a string is emptied, and `//` comments and indentation are
+//! left out. Names and values are always read from the original.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem;
+
+use super::outline::{comment_end, is_word, literal_end, word_end};
+
+pub struct Condensed {
+    pub text: Vec<u8>,
+    /// For each byte of the text, what it stands for in the original.
+    origins: Vec<Range<u32>>,
+}
+
+impl Condensed {
+    pub fn new(original: &str) -> Self {
+        let bytes = original.as_bytes();
+        let mut this = Self { text: Vec::with_capacity(bytes.len() / 2), origins: Vec::with_capacity(bytes.len() / 2) };
+        let mut start = 0;
+        while start < bytes.len() {
+            let end = piece_end(bytes, start).min(bytes.len());
+            match &bytes[start..end] {
+                [b'/', b'/', ..] => {}
+                [b'\n', ..] => this.push(b'\n', start..start + 1),
+                [b' ' | b'\t', ..] => this.push(b' ', start..end),
+                [open @ (b'"' | b'`'), inside @ .., close] if open == close && !inside.contains(&b'\n') => {
+                    this.push(*open, start..end - 1);
+                    this.push(*close, end - 1..end);
+                }
+                word @ [first, ..] if starts_name(*first) && !word.iter().all(u8::is_ascii_lowercase) => {
+                    this.push(if word == b"_" { b'_' } else { b'X' }, start..end)
+                }
+                _ => (start..end).for_each(|at| this.push(bytes[at], at..at + 1)),
+            }
+            start = end;
+        }
+        // The grammar wants a line break after a last declaration.
+        this.push(b'\n', start..start);
+        this
+    }
+
+    fn push(&mut self, byte: u8, origin: Range<usize>) {
+        self.text.push(byte);
+        self.origins.push(origin.start as u32..origin.end as u32);
+    }
+
+    pub fn original(&self, range: Range<usize>) -> Range<usize> {
+        let origins = self.origins.get(range.start..range.end.max(range.start + 1)).unwrap_or_default();
+        let (start, end) = origins.first().zip(origins.last()).map_or((0, 0), |(first, last)| (first.start, last.end));
+        let end = if range.is_empty() { start } else { end };
+        start as usize..end as usize
+    }
+
+    /// The grammar predates Go 1.26's `new(expr)`. Under another name of the same length it is an ordinary call.
+    /// `everywhere` includes the calls whose argument starts like a type.
+    pub fn hide_new(&mut self, everywhere: bool) {
+        static NEW: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("new("));
+        const TYPES: [&str; 8] = ["[", "*", "map[", "chan ", "func(", "struct{", "struct {", "interface{"];
+        for start in Vec::from_iter(NEW.find_iter(&self.text)) {
+            let argument = self.text[start + 4..].trim_ascii_start();
+            if everywhere || !TYPES.iter().any(|start| argument.starts_with(start.as_bytes())) {
+                self.text[start + 2] = b'W';
+            }
+        }
+    }
+}
+
+fn starts_name(byte: u8) -> bool {
+    is_word(byte) && !byte.is_ascii_digit()
+}
+
+/// The end of a comment, a literal, a name with its dots, or a run of space.
+fn piece_end(bytes: &[u8], start: usize) -> usize {
+    let run = |takes: fn(u8) -> bool| start + 1 + bytes[start + 1..].iter().take_while(|&&byte| takes(byte)).count();
+    match bytes[start] {
+        b'\n' | b' ' | b'\t' => run(|byte| matches!(byte, b' ' | b'\t')),
+        b'/' => comment_end(bytes, start).unwrap_or(start + 1),
+        b'"' | b'\'' | b'`' => literal_end(bytes, start),
+        b'0'..=b'9' => run(|byte| is_word(byte) || byte == b'.'),
+        byte if is_word(byte) => {
+            let mut end = word_end(bytes, start);
+            while matches!(bytes[end..], [b'.', next, ..] if starts_name(next)) {
+                end = word_end(bytes, end + 1);
+            }
+            end
+        }
+        _ => start + 1,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_points_into_the_original() {
+        let original = "if a.Bé.c(\"//\", 1.E5, '\"') { // d\n\t\t_ = `e\n f` /* g */ }";
+        let condensed = Condensed::new(original);
+        assert_eq!(condensed.text, b"if X(\"\", 1.E5, '\"') { \n_ = `e\n f` /* g */ }\n");
+        assert_eq!([3..4, 5..7].map(|range| &original[condensed.original(range)]), ["a.Bé.c", "\"//\""]);
+    }
+}

@@ -1,0 +1,43 @@
+//! Compares each file that is read with `HEAD`, in the background: only the end of an answer needs the result.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
+
+use super::revision::Revision;
+use super::work_tree::WorkTree;
+use super::{Files, ObjectId, Origin, RepoPath, Repository, decode};
+
+pub struct HeadCheck {
+    read: Sender<(RepoPath, ObjectId)>,
+    origin: JoinHandle<Option<Origin>>,
+}
+
+impl HeadCheck {
+    pub fn start(tree: Arc<WorkTree>) -> Self {
+        let (read, files) = mpsc::channel();
+        let origin = thread::spawn(move || {
+            let head = Revision::open(Arc::new(Repository::discover(&tree.root, &tree.journal).ok()?), "HEAD").ok()?;
+            let dirty = files.iter().any(|(path, id)| differs(&tree, &head, &path, &id));
+            Some(Origin { commit: Some(head.commit.as_str().to_owned()), dirty })
+        });
+        Self { read, origin }
+    }
+
+    pub fn compare(&self, path: RepoPath, id: ObjectId) {
+        // Nobody listens once the result is known.
+        _ = self.read.send((path, id));
+    }
+
+    /// `None` outside git.
+    pub fn finish(self) -> Option<Origin> {
+        drop(self.read);
+        self.origin.join().ok()?
+    }
+}
+
+fn differs(tree: &WorkTree, head: &Revision, path: &RepoPath, id: &ObjectId) -> bool {
+    // Ids also differ in a CRLF checkout and in a SHA-256 repository, so the lines have the last word.
+    let same_lines = || Some(decode(&tree.file(path).ok()?.1).lines().eq(decode(&head.file(path).ok()?.1).lines()));
+    head.blob_id(path).as_ref() != Ok(id) && same_lines() != Some(true)
+}
