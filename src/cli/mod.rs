@@ -6,7 +6,7 @@ pub mod check;
 pub mod explain;
 mod output;
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write, stdout};
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
@@ -32,6 +32,8 @@ struct Printed {
     /// One for each `--output`.
     files: Vec<String>,
     has_errors: bool,
+    /// Standard output is a text to keep, such as the user's own.
+    is_verbatim: bool,
 }
 
 pub fn main() -> ExitCode {
@@ -58,14 +60,18 @@ fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
                 threads()?.install(|| target.answer_once(&asked, |target| answer(question, target, arguments)))?;
             arguments.output.iter().zip(&printed.files).try_for_each(|(output, text)| output.write(text))?;
             _ = anstream::stderr().write_all(printed.stderr.as_bytes());
-            print(printed.stdout.as_bytes())?;
+            match (printed.is_verbatim, stdout().is_terminal()) {
+                (true, false) => print(stdout(), printed.stdout.as_bytes()),
+                (true, true) => print(stdout(), crate::render::printable_lines(&printed.stdout).as_bytes()),
+                (false, _) => print(anstream::stdout(), printed.stdout.as_bytes()),
+            }?;
             return Ok(ExitCode::from(u8::from(printed.has_errors)));
         }
         Command::Mcp => crate::mcp::serve(folder, revision, cache, threads()?)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "karmap", &mut script);
-            print(&script)?;
+            print(stdout(), &script)?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -79,17 +85,18 @@ fn answer(question: &Question, target: &Target, arguments: &Arguments) -> miette
     let reply = question.ask(target)?;
     let renderer = Renderer { reply: &*reply, target, markdown_limit: arguments.max_length };
     // A text that is printed as it is leaves no room for what is wrong with it.
-    let is_displaced = reply.verbatim().is_some() && matches!(arguments.format, Format::Text | Format::Markdown);
+    let is_verbatim = reply.verbatim().is_some() && matches!(arguments.format, Format::Text | Format::Markdown);
     Ok(Printed {
         stdout: renderer.render(arguments.format)?,
-        stderr: if is_displaced { crate::render::text::render(&reply.document()) } else { String::new() },
+        stderr: if is_verbatim { crate::render::text::render(&reply.document()) } else { String::new() },
         files: arguments.output.iter().map(|output| renderer.render(output.format)).collect::<Result<_, _>>()?,
         has_errors: reply.has_errors(),
+        is_verbatim,
     })
 }
 
-fn print(text: &[u8]) -> miette::Result<()> {
-    match anstream::stdout().write_all(text) {
+fn print(mut stream: impl Write, text: &[u8]) -> miette::Result<()> {
+    match stream.write_all(text).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.into_diagnostic().wrap_err("cannot print the answer"),
     }

@@ -1,5 +1,9 @@
 //! Visits the expressions of a declaration in source order, each before its parts.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
+
 use super::syntax::*;
 
 /// Returns whether to go on into the parts of the expression.
@@ -51,7 +55,7 @@ impl Expr {
             }
             Func(func) => walk_func(func, visit),
             FuncType(signature) => walk_signature(signature, visit),
-            StructType(fields) | InterfaceType(fields) => walk_all(fields.iter().map(|field| &*field.ty), visit),
+            StructType(fields) | InterfaceType(fields) => walk_types(fields.iter().map(|field| &field.ty), visit),
         }
     }
 }
@@ -61,7 +65,12 @@ fn walk_all<'a>(exprs: impl IntoIterator<Item = &'a Expr>, visit: Visitor<'_, 'a
 }
 
 fn walk_signature<'a>(signature: &'a Signature, visit: Visitor<'_, 'a>) {
-    walk_all(signature.params.iter().chain(&signature.results).map(|param| &*param.ty), visit);
+    walk_types(signature.params.iter().chain(&signature.results).map(|param| &param.ty), visit);
+}
+
+/// The names in `a, b T` share one type, which is visited once.
+fn walk_types<'a>(types: impl Iterator<Item = &'a Arc<Expr>>, visit: Visitor<'_, 'a>) {
+    walk_all(types.map(|ty| &**ty).dedup_by(|a, b| a.span == b.span), visit);
 }
 
 fn walk_func<'a>(func: &'a Func, visit: Visitor<'_, 'a>) {

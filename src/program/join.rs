@@ -1,5 +1,6 @@
 //! The value that stands for either of two values, where two paths meet.
 
+use std::cell::Cell;
 use std::ptr;
 
 use bumpalo::Bump;
@@ -9,6 +10,8 @@ use super::value::{Item, Shape, Value};
 
 /// More alternatives than this are kept only as "something else".
 const ALTERNATIVE_LIMIT: usize = 48;
+/// The same for the fields and items, at any depth, past this many.
+const PART_LIMIT: u32 = 10_000;
 
 impl<'a> Value<'a> {
     /// Whether the two are known to stand for the same thing.
@@ -41,24 +44,32 @@ impl<'a> Value<'a> {
     }
 
     pub fn join(self, arena: &'a Bump, other: Self) -> Self {
+        self.join_within(arena, other, &Cell::new(PART_LIMIT))
+    }
+
+    fn join_within(self, arena: &'a Bump, other: Self, parts_left: &Cell<u32>) -> Self {
         use Shape::*;
+        let has_room = parts_left.replace(parts_left.get().saturating_sub(1)) > 0;
         let shape = match (self.shape, other.shape) {
             _ if self.is_same(other) => self.shape,
-            (Tuple(a), _) | (_, Tuple(a)) => {
-                Tuple(arena.alloc_slice_fill_iter(
-                    (0..a.len()).map(|index| self.result(index).join(arena, other.result(index))),
-                ))
-            }
+            _ if !has_room => Unknown,
+            (Tuple(a), _) | (_, Tuple(a)) => Tuple(arena.alloc_slice_fill_iter(
+                (0..a.len()).map(|index| self.result(index).join_within(arena, other.result(index), parts_left)),
+            )),
             (Struct(_), Struct(_)) if !same_literal_type(self.ty, other.ty) => either(arena, self, other),
-            (Struct(_), Struct(_)) => join_fields(arena, self, other),
+            (Struct(_), Struct(_)) => join_fields(arena, self, other, parts_left),
             (Struct(_), Zero) | (Zero, Struct(_)) if same_literal_type(self.ty, other.ty) => {
-                join_fields(arena, self, other)
+                join_fields(arena, self, other, parts_left)
             }
             (Items(_), Items(_) | Zero | Struct([])) | (Zero | Struct([]), Items(_)) => {
-                join_items(arena, self.as_items().unwrap_or_default(), other.as_items().unwrap_or_default())
+                join_items(arena, self.as_items().unwrap_or_default(), other.as_items().unwrap_or_default(), parts_left)
             }
             (Items(items), Unknown | Foreign(_)) | (Unknown | Foreign(_), Items(items)) => {
-                return Self { shape: join_items(arena, items, &[]), is_certain: false, ..self.merged(arena, other) };
+                return Self {
+                    shape: join_items(arena, items, &[], parts_left),
+                    is_certain: false,
+                    ..self.merged(arena, other)
+                };
             }
             (Bool(_) | Test(_), _) | (_, Bool(_) | Test(_))
                 if self.as_bool().is_none() || self.as_bool() != other.as_bool() =>
@@ -98,16 +109,16 @@ fn same_literal_type(a: Type, b: Type) -> bool {
     }
 }
 
-fn join_fields<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {
+fn join_fields<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>, parts_left: &Cell<u32>) -> Shape<'a> {
     let only_in_b = b.fields().iter().filter(|(name, _)| a.field(name).is_none());
     let joined = a.fields().iter().chain(only_in_b).map(|&(name, set)| {
         let in_either = |side: Value<'a>| side.field(name).unwrap_or(Value::NIL.typed(set.ty));
-        (name, in_either(a).join(arena, in_either(b)))
+        (name, in_either(a).join_within(arena, in_either(b), parts_left))
     });
     Shape::Struct(arena.alloc_slice_copy(&Vec::from_iter(joined)))
 }
 
-fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>]) -> Shape<'a> {
+fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>], parts_left: &Cell<u32>) -> Shape<'a> {
     // Most joins are of one list and the same list with something added.
     let shared = a.iter().zip(b).take_while(|(a, b)| ptr::eq(**a, **b)).count();
     let mut joined = a[..shared].to_vec();
@@ -120,7 +131,7 @@ fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>])
         };
         joined.push(match unmatched.iter().position(is_twin).map(|index| unmatched.remove(index)) {
             Some(twin) => arena.alloc(Item {
-                value: item.value.join(arena, twin.value),
+                value: item.value.join_within(arena, twin.value, parts_left),
                 is_sure: item.is_sure && twin.is_sure,
                 ..*item
             }),

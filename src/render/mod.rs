@@ -58,14 +58,14 @@ impl Renderer<'_> {
         Ok(match (format, reply.verbatim()) {
             (Format::Text | Format::Markdown, Some(text)) => text.to_owned(),
             (Format::Text, _) => text::render(&reply.document()),
-            (Format::Json, _) => reply.json().expect("an answer has only string keys") + "\n",
+            (Format::Json, _) => printable_json(&reply.json().expect("an answer has only string keys")),
             (Format::Markdown, _) if self.markdown_limit == 0 => markdown::render(&reply.document()),
             (Format::Markdown, _) => {
                 fit::within(self.markdown_limit, &reply.document(), "`--max-length 0` gives all.", markdown::render)
             }
-            (Format::Sarif, _) => format!("{:#}\n", sarif::log(findings, reply.unresolved())),
+            (Format::Sarif, _) => printable_json(&format!("{:#}", sarif::log(findings, reply.unresolved()))),
             (Format::Github, _) => github::render(findings),
-            (Format::Rdjson, _) => format!("{:#}\n", rdjson::result(findings)),
+            (Format::Rdjson, _) => printable_json(&format!("{:#}", rdjson::result(findings))),
             (Format::Mermaid, _) => mermaid::render(&reply.document().graphs()),
             (Format::Html, _) => {
                 let document = reply.document();
@@ -88,8 +88,25 @@ impl Renderer<'_> {
 
 /// Text from a repository or a user, without what could move a terminal's cursor, end a line or reorder it.
 pub fn printable(text: &str) -> String {
-    let is_invisible = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(is_invisible, " ")
+}
+
+/// [`printable`], but with its lines and tabs.
+pub fn printable_lines(text: &str) -> String {
+    text.replace(|c| is_invisible(c) && !matches!(c, '\n' | '\t'), " ")
+}
+
+fn is_invisible(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// JSON itself escapes only ASCII's control characters.
+fn printable_json(json: &str) -> String {
+    let mut printed = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        if c != '\n' && is_invisible(c) { printed += &format!("\\u{:04x}", c as u32) } else { printed.push(c) }
+    }
+    printed + "\n"
 }
 
 fn escape_html(text: &str) -> String {

@@ -1,5 +1,6 @@
 //! Git's objects, through its plumbing commands. Nothing is fetched, and user input is never an option.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
 use super::journal::{GitLook, Look};
-use super::{Journal, ReadError, Release, SourceError, lock};
+use super::{Journal, ReadError, Release, RepoPath, SourceError, lock};
 
 /// The name of a git object, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -134,6 +135,17 @@ impl Repository {
         let (tracked, untracked) =
             rayon::join(tracked, || self.output(&["ls-files", "--others", "--exclude-standard", "-z"]));
         Some((tracked? + &untracked?).split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// The plain files under this folder that a sparse checkout leaves out. `None` in any other checkout.
+    pub fn sparse_files(&self) -> Option<BTreeMap<RepoPath, ObjectId>> {
+        self.output(&["config", "--type=bool", "core.sparseCheckout"]).filter(|value| value.trim() == "true")?;
+        let listed = self.output(&["ls-files", "-t", "--stage", "-z"])?;
+        let files = listed.split('\0').filter_map(|entry| {
+            let (fields, path) = entry.strip_prefix("S 100")?.split_once('\t')?;
+            Some((RepoPath::new(path)?, ObjectId(fields.split(' ').nth(1)?.into())))
+        });
+        Some(files.collect())
     }
 
     /// The last commit that two commits share. `None` where the clone's history does not reach it.

@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use super::revision::Revision;
-use super::work_tree::WorkTree;
-use super::{Files, ObjectId, Origin, RepoPath, Repository, decode};
+use super::sparse::Completed;
+use super::{Files, ObjectId, Origin, RepoPath, decode};
 
 pub struct HeadCheck {
     read: Sender<(RepoPath, ObjectId)>,
@@ -14,10 +14,10 @@ pub struct HeadCheck {
 }
 
 impl HeadCheck {
-    pub fn start(tree: Arc<WorkTree>) -> Self {
+    pub fn start(tree: Arc<Completed>) -> Self {
         let (read, files) = mpsc::channel();
         let origin = thread::spawn(move || {
-            let head = Revision::open(Arc::new(Repository::discover(&tree.root, &tree.journal).ok()?), "HEAD").ok()?;
+            let head = Revision::open(tree.repository.clone()?, "HEAD").ok()?;
             let dirty = files.iter().any(|(path, id)| differs(&tree, &head, &path, &id));
             Some(Origin { commit: Some(head.commit.as_str().to_owned()), dirty })
         });
@@ -36,7 +36,7 @@ impl HeadCheck {
     }
 }
 
-fn differs(tree: &WorkTree, head: &Revision, path: &RepoPath, id: &ObjectId) -> bool {
+fn differs(tree: &Completed, head: &Revision, path: &RepoPath, id: &ObjectId) -> bool {
     // Ids also differ in a CRLF checkout and in a SHA-256 repository, so the lines have the last word.
     let same_lines = || Some(decode(&tree.file(path).ok()?.1).lines().eq(decode(&head.file(path).ok()?.1).lines()));
     head.blob_id(path).as_ref() != Ok(id) && same_lines() != Some(true)

@@ -12,6 +12,7 @@ mod journal;
 mod release;
 mod revision;
 mod snapshot;
+mod sparse;
 mod work_tree;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::git::{ObjectId, Repository};
 use super::head::HeadCheck;
 use super::revision::Revision;
+use super::sparse::Completed;
 use super::work_tree::WorkTree;
 use super::{Journal, Overlay, ReadError, RepoPath, SourceError, Unresolved, decode, lock};
 
@@ -18,6 +19,14 @@ use super::{Journal, Overlay, ReadError, RepoPath, SourceError, Unresolved, deco
 pub struct Entry {
     pub path: RepoPath,
     pub is_folder: bool,
+}
+
+impl Entry {
+    /// The entry of `folder` that is or holds `path`.
+    pub(super) fn towards(path: &RepoPath, folder: &str) -> Option<Self> {
+        let entry = RepoPath::within(folder, path.as_str()[folder.len()..].trim_start_matches('/').split('/').next()?)?;
+        Some(Self { is_folder: entry != *path, path: entry })
+    }
 }
 
 /// A tree of files. An empty folder name is the root.
@@ -44,7 +53,7 @@ pub struct Snapshot {
 
 enum State {
     Revision(Revision),
-    WorkTree { tree: Arc<WorkTree>, head: Mutex<Option<HeadCheck>> },
+    WorkTree { tree: Arc<Completed>, head: Mutex<Option<HeadCheck>> },
 }
 
 impl Snapshot {
@@ -59,9 +68,11 @@ impl Snapshot {
         if let Some(name) = revision {
             return Self::of_revision(Arc::new(Repository::discover(&folder, journal)?), name, is_root);
         }
-        let mut candidates = folder.ancestors().map(|root| WorkTree::new(root, journal));
-        let tree = candidates.find(|candidate| is_root(candidate)).ok_or(SourceError::NotACheckout)?;
-        let tree = Arc::new(tree);
+        let disk = |root: &Path| WorkTree::new(root, journal);
+        let completed = |root: &Path| Completed::new(disk(root), Repository::discover(root, journal).ok());
+        let tree = folder.ancestors().find(|root| is_root(&disk(root))).map(completed);
+        let tree = tree.or_else(|| folder.ancestors().map(completed).find(|tree| is_root(tree)));
+        let tree = Arc::new(tree.ok_or(SourceError::NotACheckout)?);
         let state = State::WorkTree { head: Mutex::new(Some(HeadCheck::start(tree.clone()))), tree };
         Ok(Self { state, overlay: Overlay::new(), unreadable: Mutex::default() })
     }
@@ -92,7 +103,7 @@ impl Snapshot {
 
     /// Where a file on disk is in a work tree.
     pub fn repo_path(&self, file: &Path) -> Option<RepoPath> {
-        if let State::WorkTree { tree, .. } = &self.state { tree.real_path(file) } else { None }
+        if let State::WorkTree { tree, .. } = &self.state { tree.disk.real_path(file) } else { None }
     }
 
     /// Every file in which this differs from the revision `base`, and perhaps some more.
@@ -103,7 +114,10 @@ impl Snapshot {
                 Ok(own.files_not_in(base, "").into_iter().chain(base.files_not_in(own, "")).collect())
             }
             State::WorkTree { tree, .. } => {
-                let touched = Repository::discover(&tree.root, &tree.journal)?
+                let touched = tree
+                    .repository
+                    .as_ref()
+                    .ok_or(SourceError::NotARepository)?
                     .touched_since(&base.commit)
                     .ok_or(SourceError::NoChangedFiles)?;
                 Ok(touched.iter().filter_map(|path| RepoPath::new(path)).collect())
@@ -136,13 +150,7 @@ impl Snapshot {
     pub fn entries(&self, folder: &str) -> Vec<Entry> {
         let mut entries = self.noting_failure(folder, self.files().entries(folder)).unwrap_or_default();
         entries.retain(|entry| !self.overlay.contains_key(&entry.path));
-        for path in self.overlaid_under(folder) {
-            let name = path.as_str()[folder.len()..].trim_start_matches('/').split('/').next();
-            entries.extend(
-                name.and_then(|name| RepoPath::within(folder, name))
-                    .map(|entry| Entry { is_folder: entry != *path, path: entry }),
-            );
-        }
+        entries.extend(self.overlaid_under(folder).filter_map(|path| Entry::towards(path, folder)));
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         entries
@@ -160,6 +168,7 @@ impl Snapshot {
         files.retain(|path| !self.overlay.contains_key(path));
         files.extend(self.overlaid_under(folder).cloned());
         files.sort_unstable();
+        files.dedup();
         files
     }
 

@@ -11,8 +11,8 @@ use super::journal::{DiskLook, Look};
 use super::{Entry, Files, Journal, ObjectId, ReadError, RepoPath, lock};
 
 pub struct WorkTree {
-    pub root: Arc<Path>,
-    pub journal: Journal,
+    root: Arc<Path>,
+    journal: Journal,
     /// Those that are known to be neither links nor behind one.
     plain_folders: Mutex<FxHashSet<String>>,
 }

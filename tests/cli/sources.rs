@@ -20,10 +20,9 @@ fn a_clean_work_tree_and_its_commit_give_one_answer() {
 fn line_ends_a_byte_order_mark_and_the_modules_name_change_nothing() {
     let repo = Repo::copy();
     let expected = repo.json(MAP);
-    for entry in walkdir::WalkDir::new(&repo.root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-        let text =
-            std::fs::read_to_string(entry.path()).unwrap().replace("example.test/flotilla", "fork.test/other/v2");
-        std::fs::write(entry.path(), format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
+    for file in files_under(&repo.root) {
+        let text = std::fs::read_to_string(&file).unwrap().replace("example.test/flotilla", "fork.test/other/v2");
+        std::fs::write(&file, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
     }
     assert_eq!(repo.json(MAP), expected);
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Output;
+use std::time::Duration;
 
 use assert_cmd::Command;
 use assert_cmd::cargo::cargo_bin_cmd;
@@ -13,6 +14,17 @@ pub const CONTROLLERS: &str = "cmd/controller-manager/app/controllers.go";
 pub const OPTIONS: &str = "cmd/controller-manager/app/options/options.go";
 pub const DELIVERY: &str = "pkg/controllers/delivery/delivery.go";
 pub const FEATURES: &str = "pkg/features/features.go";
+
+/// Between them, these read every kind of file and run every part of the fixture.
+pub const BROAD_QUESTIONS: [&str; 7] = [
+    "check --notes",
+    "flags",
+    "deployments",
+    "rbac",
+    "trace controller delivery",
+    "trace search proxy",
+    "trace scheduler",
+];
 
 pub struct Repo {
     pub root: PathBuf,
@@ -33,11 +45,10 @@ impl Repo {
     pub fn copy() -> Self {
         let Self { root: original, scratch } = Self::fixture();
         let root = scratch.path().join("a chéckout");
-        for entry in walkdir::WalkDir::new(&original).into_iter().flatten().filter(|entry| entry.file_type().is_file())
-        {
-            let target = root.join(entry.path().strip_prefix(&original).unwrap());
+        for file in files_under(&original) {
+            let target = root.join(file.strip_prefix(&original).unwrap());
             fs::create_dir_all(target.parent().unwrap()).unwrap();
-            fs::copy(entry.path(), target).unwrap();
+            fs::copy(file, target).unwrap();
         }
         Self { root, scratch }
     }
@@ -99,12 +110,18 @@ impl Repo {
         format!("{path}:{}", line.unwrap_or_else(|| panic!("{path} lacks {text}")) + 1)
     }
 
+    pub fn cache(&self) -> PathBuf {
+        self.scratch.path().join("cache")
+    }
+
     /// `words` are split as a shell would split them.
     pub fn command(&self, words: &str) -> Command {
         let mut command = cargo_bin_cmd!("karmap");
         command
             .current_dir(&self.root)
-            .env("KARMAP_CACHE_DIR", self.scratch.path().join("cache"))
+            .env("KARMAP_CACHE_DIR", self.cache())
+            // Ends a hang; no test is about speed.
+            .timeout(Duration::from_secs(300))
             .args(shlex::split(words).unwrap());
         command
     }
@@ -148,6 +165,12 @@ impl Repo {
     pub fn error(&self, words: &str) -> String {
         self.error_with(words, "")
     }
+}
+
+/// In the order of their names.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
 /// For each row, the values under `keys` on one line.

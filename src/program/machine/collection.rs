@@ -16,7 +16,9 @@ impl<'a> Machine<'a> {
             map @ Value { shape: Shape::Map(cell), .. } => self.read(Place::whole(cell)).part_of(self.arena, map),
             other => other,
         };
-        collection.alternatives(self.arena).map(content_of).reduce(|a, b| a.join(self.arena, b)).unwrap_or(collection)
+        let content = collection.alternatives(self.arena).map(content_of).reduce(|a, b| a.join(self.arena, b));
+        let content = content.unwrap_or(collection);
+        if self.spend(content.as_items().map_or(0, |items| items.len() / 4)) { content } else { Value::UNKNOWN }
     }
 
     /// The known items of a map or slice.

@@ -8,7 +8,7 @@ use crate::program::{Construction, Form, Function, Item, Meaning, Shape, StepKin
 
 impl<'a> Machine<'a> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'a>, expr: &'a Expr) -> Value<'a> {
-        match &expr.kind {
+        let value = match &expr.kind {
             ExprKind::Nil => Value::NIL,
             ExprKind::Bool(value) => Value::of(Shape::Bool(*value)),
             ExprKind::Int(value) => Value::of(Shape::Int(*value)),
@@ -36,7 +36,9 @@ impl<'a> Machine<'a> {
                 self.function_value(Some(Function { symbol: frame.symbol, func, captured, receiver: None }))
             }
             _ => self.operand(frame, expr, false).value,
-        }
+        };
+        let is_affordable = self.spend(1 + value.as_text().map_or(0, |text| text.text.len() >> 8));
+        if is_affordable { value } else { Value::UNKNOWN }
     }
 
     /// Evaluates what may be a variable, keeping its place. `is_called` tells a library's method from its field.

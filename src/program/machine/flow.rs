@@ -53,7 +53,7 @@ impl<'a> Machine<'a> {
     }
 
     fn carried_within(&self, value: Value<'a>, depth: u32) -> Trail<'a> {
-        let Some(depth) = depth.checked_sub(1) else { return Trail::NONE };
+        let Some(depth) = depth.checked_sub(1).filter(|_| self.spend(1)) else { return Trail::NONE };
         let of = |parts: &mut dyn Iterator<Item = Value<'a>>| {
             parts.fold(Trail::NONE, |all, part| all.and(self.arena, self.carried_within(part, depth)))
         };

@@ -23,6 +23,7 @@ impl<'a> Machine<'a> {
             let method = self.method(at, resolved, callee.name);
             return self.apply(at, method, args);
         }
+        self.spend(callee.chain().count());
         let args = Some(&*self.arena.alloc_slice_copy(&self.spread(args, spreads)));
         let term = &*self.arena.alloc(match callee.args {
             None => Term { args, site: at.site, ..*callee },
@@ -140,6 +141,9 @@ impl<'a> Machine<'a> {
         depth: u32,
         found: &mut Vec<Value<'a>>,
     ) {
+        if !self.spend(1) {
+            return;
+        }
         for one in value.alternatives(self.arena) {
             let target = self.pointee(one);
             let parts: Vec<_> = match (target.shape, self.names.declaration(one.ty)) {

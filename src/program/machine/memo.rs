@@ -96,7 +96,7 @@ impl<'a> Machine<'a> {
         (value.trail.inputs(), value.is_certain, discriminant(&value.shape)).hash(hasher);
         hash_type(value.ty, hasher);
         let mut inner = |values: &mut dyn Iterator<Item = Value<'a>>| {
-            if depth > 0 {
+            if depth > 0 && self.spend(1) {
                 values.for_each(|value| self.fingerprint(value.certain_if(false), depth - 1, is_detailed, hasher));
             }
         };

@@ -5,6 +5,7 @@
 //! there only constants rule a branch out, and calls with like arguments share one run.
 
 mod absence;
+mod budget;
 mod builtin;
 mod call;
 mod collection;
@@ -31,9 +32,7 @@ use super::record::{ActivationId, Call, Context, LibraryCall, Record};
 use super::{Function, Guard, Item, Program, Resolver, Shape, Site, Symbol, Term, Type, Unit, Value};
 use crate::golang::{Expr, Signature, Slot};
 use crate::source::Unresolved;
-
-/// Statements that one run may execute. It ends the run of code that was written never to end.
-const STEP_LIMIT: u32 = 3_000_000;
+use budget::Budget;
 
 /// What to do with a call.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +84,7 @@ pub struct Machine<'a> {
     shared_below: Option<CellId>,
     /// The path being run has returned, jumped or ended the process.
     is_dead: bool,
-    steps_left: u32,
+    budget: Budget,
     start: Mark,
     when_first_held: Option<Changes<'a>>,
 }
@@ -161,7 +160,7 @@ impl<'a> Machine<'a> {
             stack: Vec::new(),
             shared_below: None,
             is_dead: false,
-            steps_left: STEP_LIMIT,
+            budget: Budget::for_a_run(arena),
             when_first_held: None,
         }
     }
@@ -206,7 +205,7 @@ impl<'a> Machine<'a> {
 
     /// Hands over what was recorded, and starts a new record.
     pub fn take_record(&mut self) -> Record<'a> {
-        (self.memo, self.steps_left) = (Default::default(), STEP_LIMIT);
+        (self.memo, self.budget) = (Default::default(), Budget::for_a_run(self.arena));
         std::mem::take(&mut self.record)
     }
 
@@ -283,14 +282,5 @@ impl<'a> Machine<'a> {
 
     pub fn note_unresolved(&mut self, at: At<'a>, what: impl Into<String>) {
         self.record.unresolved.push((at.context, Unresolved::new(at.site.cite(), what)));
-    }
-
-    /// False, and reported once, when the run has used up its steps.
-    fn take_step(&mut self, at: At<'a>) -> bool {
-        if self.steps_left == 1 {
-            self.note_unresolved(at, format!("analysis stopped here after {STEP_LIMIT} steps"));
-        }
-        self.steps_left = self.steps_left.saturating_sub(1);
-        self.steps_left > 0
     }
 }

@@ -1,0 +1,88 @@
+//! Each kind of clone gives the answer of a full one, or says what it lacks.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+const MAP: &str = "trace controller delivery";
+
+impl Repo {
+    /// Makes `../NAME`.
+    fn clone_to(&self, name: &str, options: &[&str]) {
+        self.git(&["config", "uploadpack.allowFilter", "true"]);
+        self.git(&[&["clone", "--quiet", "--no-local"], options, &[".", &format!("../{name}")]].concat());
+    }
+}
+
+fn gaps(answer: &Value) -> String {
+    rows(&answer["unresolved"], &["at", "what"]).join("\n")
+}
+
+#[test]
+fn shallow_partial_linked_detached_and_crlf_clones_agree() {
+    let repo = Repo::in_git();
+    repo.commit();
+    let expected = repo.json(MAP);
+    repo.clone_to("shallow", &["--depth=1"]);
+    repo.clone_to("partial", &["--filter=blob:none"]);
+    repo.clone_to("crlf", &["--config=core.autocrlf=true"]);
+    repo.git(&["worktree", "add", "--quiet", "--detach", "../linked"]);
+    for clone in ["shallow", "partial", "crlf", "linked"] {
+        assert_eq!(repo.json(&format!("-C ../{clone} {MAP}")), expected, "{clone}");
+        assert_eq!(repo.json(&format!("-C ../{clone} --rev HEAD {MAP}")), expected, "{clone}");
+        assert_eq!(repo.json(&format!("-C ../{clone} impact --base HEAD"))["changed_files"], 0, "{clone}");
+    }
+}
+
+#[test]
+fn a_partial_clone_fetches_nothing_and_names_what_it_lacks() {
+    let repo = Repo::in_git();
+    repo.edit(DELIVERY, "delivery-controller", "handover-controller").commit();
+    repo.clone_to("partial", &["--filter=blob:none"]);
+    let old = format!("-C ../partial --rev v1.0.0 {MAP}");
+    for _ in 0..2 {
+        assert_has(&gaps(&repo.json(&old)), &format!("{DELIVERY} could not be read: its git object is not in"));
+    }
+    repo.git(&["-C", "../partial", "checkout", "--quiet", "v1.0.0"]);
+    assert_eq!(repo.json(&old), repo.json(&format!("--rev v1.0.0 {MAP}")));
+}
+
+#[test]
+fn a_lost_object_is_named() {
+    let repo = Repo::in_git();
+    let id = repo.git(&["rev-parse", &format!("HEAD:{DELIVERY}")]);
+    let expected = repo.json(MAP);
+    fs::remove_file(repo.root.join(".git/objects").join(&id[..2]).join(id[2..].trim())).unwrap();
+    for cache in ["", "--no-cache"] {
+        assert_eq!(repo.json(&format!("{cache} {MAP}")), expected);
+    }
+    assert_has(&gaps(&repo.json(&format!("--rev HEAD {MAP}"))), &format!("{DELIVERY} could not be read"));
+}
+
+#[test]
+fn a_sparse_checkout_gives_the_whole_answer() {
+    let repo = Repo::in_git();
+    let questions = [MAP, "check --notes", "deployments", "impact --base HEAD", "impact pkg/util/worker.go"];
+    let expected = questions.map(|words| repo.json(words));
+    repo.git(&["sparse-checkout", "set", "cmd", "pkg/controllers"]);
+    assert!(!repo.root.join("charts").exists());
+    assert_eq!(questions.map(|words| repo.json(words)), expected);
+
+    fs::remove_file(repo.root.join("pkg/controllers/delivery/delivery_test.go")).unwrap();
+    assert!(!repo.text(MAP).contains("delivery/delivery_test.go"));
+}
+
+#[test]
+fn without_vendor_the_libraries_flags_are_unresolved() {
+    let repo = Repo::copy();
+    let own = |answer: &Value| {
+        Vec::from_iter(rows(&answer["flags"], &["at", "name"]).into_iter().filter(|row| !row.starts_with("vendor/")))
+    };
+    let expected = own(&repo.json("flags"));
+    _ = fs::remove_dir_all(repo.root.join("vendor"));
+    let answer = repo.json("flags");
+    assert_eq!(own(&answer), expected);
+    assert_has(&gaps(&answer), "vendor/ lacks");
+}
