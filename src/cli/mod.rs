@@ -11,12 +11,12 @@ use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use miette::{IntoDiagnostic, MietteHandlerOpts, WrapErr};
+use miette::{IntoDiagnostic, MietteDiagnostic, MietteHandlerOpts, WrapErr};
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
 use crate::answer::Target;
-use crate::render::{Format, Renderer};
+use crate::render::{Format, Renderer, printable_lines};
 use crate::source::Cache;
 use arguments::{Arguments, Command, Question};
 
@@ -41,7 +41,10 @@ pub fn main() -> ExitCode {
     // A command in a help text has to stay on one line to be pasted.
     _ = miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())));
     run(&arguments).unwrap_or_else(|error| {
-        _ = writeln!(anstream::stderr(), "{error:?}");
+        // It may quote the checkout or a supplied file.
+        let mut plain = MietteDiagnostic::new(printable_lines(&format!("{error:#}")));
+        plain.help = error.help().map(|help| printable_lines(&help.to_string()));
+        _ = writeln!(anstream::stderr(), "{:?}", miette::Report::new(plain));
         ExitCode::from(COULD_NOT_ANSWER)
     })
 }
@@ -62,7 +65,7 @@ fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
             _ = anstream::stderr().write_all(printed.stderr.as_bytes());
             match (printed.is_verbatim, stdout().is_terminal()) {
                 (true, false) => print(stdout(), printed.stdout.as_bytes()),
-                (true, true) => print(stdout(), crate::render::printable_lines(&printed.stdout).as_bytes()),
+                (true, true) => print(stdout(), printable_lines(&printed.stdout).as_bytes()),
                 (false, _) => print(anstream::stdout(), printed.stdout.as_bytes()),
             }?;
             return Ok(ExitCode::from(u8::from(printed.has_errors)));
