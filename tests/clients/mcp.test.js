@@ -65,7 +65,7 @@ test("evidence is text, and a path is not opened", async () => {
   assert.match(await refusal("verify", { manifest: `${root}/${MANIFEST}` }), /manifest/);
   assert.match(await refusal("verify", { binary }), /no argument `binary`/);
   assert.equal((await answer("cite", { text: `./${DELIVERY}`, fix: true })).fixed, DELIVERY);
-  const binding = "{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: web, namespace: shop}, spec: {}}";
+  const binding = "{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: web, namespace: shop}, spec: {resource: {apiVersion: v1, kind: Pod, name: web}}}";
   assert.equal((await answer("explain_placement", { binding, clusters: CLUSTER })).clusters[0].name, "east");
   const registry = "{apiVersion: search.karmada.io/v1alpha1, kind: ResourceRegistry, metadata: {name: all}, spec: {resourceSelectors: [{apiVersion: v1, kind: Pod}]}}";
   assert.ok((await answer("explain_search", { registry, clusters: CLUSTER })).boundaries.length > 0);
