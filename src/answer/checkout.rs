@@ -46,6 +46,8 @@ impl Target {
         let (source, unreadable) = snapshot.finish();
         checkout.note(unreadable.into_iter().chain(program.syntax_errors()));
         let unresolved = checkout.unresolved.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // Nothing has to wait for this.
+        rayon::spawn(|| drop(installs));
         Ok(Answer { schema: 1, source, report, unresolved: Vec::from_iter(unresolved) })
     }
 }

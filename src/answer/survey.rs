@@ -68,7 +68,11 @@ impl<'s> Survey<'s> {
         // worth it only when there is nothing else to do.
         let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
         let claims: Vec<_> = self.components.iter().map(|_| Claims::default()).collect();
-        let first = self.components.iter().enumerate();
+        // The large ones go first, so that no thread is left alone with one at the end.
+        let is_large = |component: &Component| {
+            component.is_scheduler() || component.is_search() || component.may_have_controllers(checkout.program)
+        };
+        let first = self.components.iter().enumerate().sorted_by_cached_key(|(_, component)| !is_large(component));
         let helping = first.clone().filter(|(_, component)| component.is_main());
         let found: Vec<_> = first
             .chain(helping.flat_map(|task| std::iter::repeat_n(task, helpers)))

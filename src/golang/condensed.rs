@@ -1,7 +1,7 @@
 //! The copy of a text that tree-sitter is given: the same syntax on the same rows, in a third of the bytes.
 //!
-//! Its lexer searches Unicode's tables for each letter, and its grammar tries each `a.b` in two ways. So a name that
-//! cannot be a keyword is spelt `X`, with or without dots, a string is emptied, and `//` comments and indentation are
+//! Its lexer searches Unicode's tables for each letter, and its grammar tries each `a.b` in two ways. So a name is
+//! spelt `X`, with or without dots, a string is emptied, and `//` comments and most spaces are
 //! left out. Names and values are always read from the original.
 
 use std::ops::Range;
@@ -27,14 +27,13 @@ impl Condensed {
             match &bytes[start..end] {
                 [b'/', b'/', ..] => {}
                 [b'\n', ..] => this.push(b'\n', start..start + 1),
-                [b' ' | b'\t', ..] => this.push(b' ', start..end),
+                [b' ' | b'\t', ..] if may_fuse(this.text.last(), bytes.get(end)) => this.push(b' ', start..end),
+                [b' ' | b'\t', ..] => {}
                 [open @ (b'"' | b'`'), inside @ .., close] if open == close && !inside.contains(&b'\n') => {
                     this.push(*open, start..end - 1);
                     this.push(*close, end - 1..end);
                 }
-                word @ [first, ..] if starts_name(*first) && !word.iter().all(u8::is_ascii_lowercase) => {
-                    this.push(if word == b"_" { b'_' } else { b'X' }, start..end)
-                }
+                word @ [first, ..] if starts_name(*first) && !is_in_grammar(word) => this.push(b'X', start..end),
                 _ => (start..end).for_each(|at| this.push(bytes[at], at..at + 1)),
             }
             start = end;
@@ -60,7 +59,7 @@ impl Condensed {
     /// `everywhere` includes the calls whose argument starts like a type.
     pub fn hide_new(&mut self, everywhere: bool) {
         static NEW: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("new("));
-        const TYPES: [&str; 8] = ["[", "*", "map[", "chan ", "func(", "struct{", "struct {", "interface{"];
+        const TYPES: [&str; 8] = ["[", "*", "<-chan", "chan", "func", "interface", "map", "struct"];
         for start in Vec::from_iter(NEW.find_iter(&self.text)) {
             let argument = self.text[start + 4..].trim_ascii_start();
             if everywhere || !TYPES.iter().any(|start| argument.starts_with(start.as_bytes())) {
@@ -68,6 +67,23 @@ impl Condensed {
             }
         }
     }
+}
+
+/// Whether two bytes could be taken for one token without the space between them.
+fn may_fuse(before: Option<&u8>, after: Option<&u8>) -> bool {
+    let is_like_a_word = |byte: &u8| is_word(*byte) || *byte == b'.';
+    before.zip(after).is_some_and(|(a, b)| is_like_a_word(a) == is_like_a_word(b) || *a == b'.' || *b == b'.')
+}
+
+/// Go's keywords, and the other words that the grammar spells out.
+#[rustfmt::skip]
+fn is_in_grammar(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"break" | b"case" | b"chan" | b"const" | b"continue" | b"default" | b"defer" | b"else" | b"fallthrough"
+            | b"for" | b"func" | b"go" | b"goto" | b"if" | b"import" | b"interface" | b"map" | b"package" | b"range"
+            | b"return" | b"select" | b"struct" | b"switch" | b"type" | b"var" | b"make" | b"new" | b"_"
+    )
 }
 
 fn starts_name(byte: u8) -> bool {
@@ -101,7 +117,7 @@ mod tests {
     fn what_is_left_points_into_the_original() {
         let original = "if a.Bé.c(\"//\", 1.E5, '\"') { // d\n\t\t_ = `e\n f` /* g */ }";
         let condensed = Condensed::new(original);
-        assert_eq!(condensed.text, b"if X(\"\", 1.E5, '\"') { \n_ = `e\n f` /* g */ }\n");
+        assert_eq!(condensed.text, b"if X(\"\",1.E5, '\"') { \n_= `e\n f` /* g */ }\n");
         assert_eq!([3..4, 5..7].map(|range| &original[condensed.original(range)]), ["a.Bé.c", "\"//\""]);
     }
 }

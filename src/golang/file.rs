@@ -199,7 +199,7 @@ type (
 /* func commented() {} */
 func (p *Pair[K, V]) Get(brace rune) (V, bool) {
 	if brace == '}' || brace == '\'' {
-		fmt.Println("}\"", new(1+2), new([]int), new(true))
+		fmt.Println("}\"", new(1+2), new([]int), new(chan *int), new(true))
 	}
 	return p.value, true
 }

@@ -26,6 +26,7 @@ pub enum LibraryFlags {
     Skip,
 }
 
+#[derive(Clone)]
 pub struct Command<'a> {
     pub machine: Machine<'a>,
     pub component: &'a Component,
@@ -50,15 +51,24 @@ impl<'a> Command<'a> {
         depth: Depth,
         library_flags: LibraryFlags,
     ) -> Result<Self, Unresolved> {
+        Self::build_on(Machine::new(program, arena), component, depth, library_flags)
+    }
+
+    fn build_on(
+        mut machine: Machine<'a>,
+        component: &'a Component,
+        depth: Depth,
+        library_flags: LibraryFlags,
+    ) -> Result<Self, Unresolved> {
+        let (program, arena) = (machine.names.program, machine.arena);
         let package = program.package(&component.folder);
-        let mut machine = Machine::new(program, arena);
+        machine.names.read_flag_libraries(library_flags == LibraryFlags::Read);
         let Some(main) = package.find("", "main") else {
             let place = package.files.first().map(|file| file.path.clone()).or(RepoPath::new(&component.folder));
             let at = place.expect("a component's folder is a repository path").at(0);
             return Err(Unresolved::new(at, format!("{} has no `main` function", component.name)));
         };
         if library_flags == LibraryFlags::Read {
-            machine.names.read_flag_libraries(true);
             let imports =
                 component.packages(program).flat_map(|package| &package.files).flat_map(|file| file.go.imports());
             let linked =
@@ -93,8 +103,8 @@ impl<'a> Command<'a> {
 
     /// The same command afresh, with only its wiring and its own flags.
     pub fn rebuilt(&self) -> Option<Self> {
-        Self::build(self.machine.names.program, self.machine.arena, self.component, Depth::Wiring, LibraryFlags::Skip)
-            .ok()
+        let machine = Machine::with_names(self.machine.names.clone(), self.machine.arena);
+        Self::build_on(machine, self.component, Depth::Wiring, LibraryFlags::Skip).ok()
     }
 
     fn normalised(&self, name: &str) -> String {

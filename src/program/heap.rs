@@ -45,6 +45,7 @@ pub struct Mark {
 }
 
 /// The cells written since a mark, as one path left them.
+#[derive(Clone)]
 pub struct Changes<'a> {
     /// Sorted by cell.
     written: Vec<(CellId, Value<'a>)>,
@@ -59,6 +60,7 @@ impl Changes<'_> {
     }
 }
 
+#[derive(Clone)]
 pub struct Heap<'a> {
     arena: &'a Bump,
     cells: Vec<Value<'a>>,

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::ptr;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -37,26 +38,30 @@ pub(super) fn remembered<K: Eq + Hash, V: Copy>(cache: &Cache<K, V>, key: K, com
     })
 }
 
-/// Looks names up for one thread, and remembers the answers.
+/// Looks names up for one thread, and remembers the answers. Its clones share them.
+#[derive(Clone)]
 pub struct Resolver<'a> {
     pub program: &'a Program<'a>,
     reads_flag_libraries: bool,
+    /// Without and with the flag libraries.
+    known: Rc<[Known<'a>; 2]>,
+}
+
+#[derive(Default)]
+pub(super) struct Known<'a> {
     meanings: Cache<*const Expr, Option<Meaning<'a>>>,
-    pub(super) members: Cache<(Symbol<'a>, &'a str), Member<'a>>,
+    pub members: Cache<(Symbol<'a>, &'a str), Member<'a>>,
     in_files: Cache<(*const SourceFile, &'a str), Meaning<'a>>,
     imported: Cache<&'a str, &'a Package>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
-        Self {
-            program,
-            reads_flag_libraries: false,
-            meanings: Cache::default(),
-            members: Cache::default(),
-            in_files: Cache::default(),
-            imported: Cache::default(),
-        }
+        Self { program, reads_flag_libraries: false, known: Rc::default() }
+    }
+
+    pub(super) fn known(&self) -> &Known<'a> {
+        &self.known[usize::from(self.reads_flag_libraries)]
     }
 
     /// Whether the vendored packages that define flags are read like the module's own.
@@ -65,17 +70,15 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn read_flag_libraries(&mut self, reads: bool) {
-        if reads != self.reads_flag_libraries {
-            *self = Self { reads_flag_libraries: reads, ..Self::new(self.program) };
-        }
+        self.reads_flag_libraries = reads;
     }
 
     /// The meaning of `name` or `package.name`; `None` for any other expression.
     pub fn meaning(&self, unit: Unit<'a>, expr: &'a Expr) -> Option<Meaning<'a>> {
         match &expr.kind {
-            ExprKind::Name(name) => remembered(&self.meanings, expr, || Some(self.name(unit, name))),
+            ExprKind::Name(name) => remembered(&self.known().meanings, expr, || Some(self.name(unit, name))),
             ExprKind::Select(qualifier, name) if matches!(qualifier.kind, ExprKind::Name(_)) => {
-                remembered(&self.meanings, expr, || Some(self.exported(self.import(unit, qualifier)?, name)))
+                remembered(&self.known().meanings, expr, || Some(self.exported(self.import(unit, qualifier)?, name)))
             }
             _ => None,
         }
@@ -88,7 +91,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn name(&self, unit: Unit<'a>, name: &'a str) -> Meaning<'a> {
-        remembered(&self.in_files, (ptr::from_ref(unit.file), name), || self.look_up(unit, name))
+        remembered(&self.known().in_files, (ptr::from_ref(unit.file), name), || self.look_up(unit, name))
     }
 
     /// Cheapest first: the last resorts read other packages.
@@ -131,7 +134,7 @@ impl<'a> Resolver<'a> {
 
     /// A package-level declaration of any package, vendored ones included.
     pub fn declared_in(&self, import_path: &'a str, name: &'a str) -> Option<Symbol<'a>> {
-        let package = remembered(&self.imported, import_path, || self.program.imported(import_path));
+        let package = remembered(&self.known().imported, import_path, || self.program.imported(import_path));
         package.find("", name).or_else(|| self.in_bulk(package, name))
     }
 

@@ -171,7 +171,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn member(&self, ty: Type<'a>, name: &'a str) -> Member<'a> {
         let find = || self.member_within(ty, name, &mut 256).0;
         match self.pointee_form(ty) {
-            Form::Named(owner) => remembered(&self.members, (owner, name), find),
+            Form::Named(owner) => remembered(&self.known().members, (owner, name), find),
             Form::Library { .. } | Form::Unknown => Member::Library,
             _ => find(),
         }

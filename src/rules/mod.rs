@@ -119,7 +119,7 @@ impl Rule {
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components with [`gather`].
 pub fn findings(checkout: &Checkout, parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let facts = Facts::new(checkout, parts);
-    let found: Vec<_> = RULES.par_iter().flat_map_iter(|rule| (rule.check)(&facts)).collect();
+    let found: Vec<_> = RULES.par_iter().with_max_len(1).flat_map_iter(|rule| (rule.check)(&facts)).collect();
     found.into_iter().sorted().dedup().collect()
 }
 

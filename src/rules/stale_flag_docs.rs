@@ -8,6 +8,7 @@
 //! Good: the regenerated page in the same change.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::Facts;
 use crate::answer::wording::and_list;
@@ -22,7 +23,7 @@ pub const NAME: &str = "stale-flag-docs";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let checkout = facts.checkout;
-    let stale = checkout.components.iter().filter_map(|component| {
+    let stale = checkout.components.par_iter().with_max_len(1).filter_map(|component| {
         let docs = FlagDocs::read(checkout.snapshot(), component)?;
         let parts = facts.parts.iter().filter(|part| part.is_registered && part.component == component.name);
         let controllers = parts.filter_map(|part| part.controller.as_deref()).collect_vec();

@@ -52,6 +52,7 @@ pub struct Repository {
     /// Where `folder` is inside the repository, without a final slash.
     pub prefix: String,
     is_shallow: bool,
+    may_be_sparse: bool,
     reader: Mutex<Option<ObjectReader>>,
     trees: Mutex<FxHashMap<ObjectId, Arc<[TreeEntry]>>>,
 }
@@ -59,14 +60,19 @@ pub struct Repository {
 impl Repository {
     pub fn discover(folder: &Path, journal: &Journal) -> Result<Self, SourceError> {
         let found = Self::at(folder, journal);
-        let seen = || found.as_ref().map(|found| (&found.prefix, found.is_shallow)).map_err(SourceError::to_string);
+        let seen = || {
+            found
+                .as_ref()
+                .map(|found| (&found.prefix, found.is_shallow, found.may_be_sparse))
+                .map_err(SourceError::to_string)
+        };
         journal.note(&folder.into(), || (Look::Git(GitLook::Discover), seen()));
         found
     }
 
     fn at(folder: &Path, journal: &Journal) -> Result<Self, SourceError> {
         let output = git(folder)
-            .args(["rev-parse", "--is-shallow-repository", "--show-prefix"])
+            .args(["rev-parse", "--is-shallow-repository", "--show-prefix", "--git-path", "info/sparse-checkout"])
             .output()
             .map_err(|error| SourceError::GitMissing(error.kind()))?;
         if !output.status.success() {
@@ -80,6 +86,7 @@ impl Repository {
             journal: journal.clone(),
             is_shallow: lines.next() == Some("true"),
             prefix: lines.next().unwrap_or_default().trim_end_matches('/').to_owned(),
+            may_be_sparse: lines.next().is_some_and(|patterns| folder.join(patterns).exists()),
             reader: Mutex::default(),
             trees: Mutex::default(),
         })
@@ -139,7 +146,7 @@ impl Repository {
 
     /// The plain files under this folder that a sparse checkout leaves out. `None` in any other checkout.
     pub fn sparse_files(&self) -> Option<BTreeMap<RepoPath, ObjectId>> {
-        self.output(&["config", "--type=bool", "core.sparseCheckout"]).filter(|value| value.trim() == "true")?;
+        self.may_be_sparse.then_some(())?;
         let listed = self.output(&["ls-files", "-t", "--stage", "-z"])?;
         let files = listed.split('\0').filter_map(|entry| {
             let (fields, path) = entry.strip_prefix("S 100")?.split_once('\t')?;

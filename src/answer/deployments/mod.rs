@@ -67,14 +67,12 @@ pub struct Outcome {
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Deployments, Error> {
     let (components, installs) = (checkout.chosen(component)?, Installs::read(checkout.program));
     checkout.note(installs.unreadable());
-    let each = components
-        .iter()
-        .flat_map(|component| {
-            installs.deployments_of(component).into_iter().map(move |deployment| (*component, deployment))
-        })
-        .collect_vec();
-    checkout.note(condensed(each.iter().flat_map(|(_, deployment)| deployment.unresolved())));
-    let rows = each.into_par_iter().map(|(component, deployment)| row(checkout, &installs, component, &deployment));
+    let each = components.iter().map(|component| (*component, installs.deployments_of(component))).collect_vec();
+    checkout.note(condensed(each.iter().flat_map(|(_, deployments)| deployments).flat_map(|one| one.unresolved())));
+    let rows = each.par_iter().with_max_len(1).flat_map_iter(|(component, deployments)| {
+        let launched = launch_each(checkout, component, deployments);
+        deployments.iter().zip(launched).map(|(deployment, launched)| row(&installs, component, deployment, launched))
+    });
     let (deployments, findings): (Vec<Row>, Vec<_>) = rows.unzip();
     let names = components.iter().map(|component| component.name.clone());
     let undeployed = names.filter(|name| deployments.iter().all(|row| row.component != *name)).collect();
@@ -92,15 +90,8 @@ fn condensed(gaps: impl Iterator<Item = Unresolved>) -> impl Iterator<Item = Unr
     })
 }
 
-fn row(
-    checkout: &Checkout,
-    installs: &Installs,
-    component: &Component,
-    deployment: &Deployment,
-) -> (Row, Vec<Finding>) {
-    let launched = checkout
-        .try_command(component, Depth::Wiring, LibraryFlags::Read, |command| launch(checkout, command, deployment));
-    let (outcome, findings) = launched.map_err(|why| checkout.note([why])).ok().unzip();
+fn row(installs: &Installs, component: &Component, deployment: &Deployment, launched: Launched) -> (Row, Vec<Finding>) {
+    let (outcome, findings) = launched.unzip();
     let arguments = deployment.arguments.iter();
     let row = Row {
         component: component.name.clone(),
@@ -118,7 +109,20 @@ fn row(
     (row, findings.unwrap_or_default())
 }
 
-pub fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
+/// `None` when the component's command could not be read.
+type Launched = Option<(Outcome, Vec<Finding>)>;
+
+pub fn launch_each(checkout: &Checkout, component: &Component, deployments: &[Deployment]) -> Vec<Launched> {
+    if deployments.is_empty() {
+        return Vec::new();
+    }
+    let launched = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
+        deployments.iter().map(|deployment| Some(launch(checkout, command.clone(), deployment))).collect()
+    });
+    launched.map_err(|why| checkout.note([why])).unwrap_or_else(|()| deployments.iter().map(|_| None).collect())
+}
+
+fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
     let Deployment { arguments, container, workload, .. } = deployment;
     // A value that an installer leaves blank is for its user to fill in.
     let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };

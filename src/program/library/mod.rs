@@ -58,7 +58,7 @@ pub const CALLED_METHODS: &[&str] = &[
 ];
 
 /// What the modelled libraries remember.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LibraryState<'a> {
     pub flags: Vec<FlagDefinition<'a>>,
     pub gates: Vec<GateDefinition<'a>>,

@@ -12,6 +12,7 @@ const RUN_MEMORY_LIMIT: usize = 128 << 20;
 /// For all the runs of a machine.
 const MEMORY_LIMIT: usize = 512 << 20;
 
+#[derive(Clone)]
 pub struct Budget {
     steps_left: Cell<usize>,
     /// How large the arena may get.

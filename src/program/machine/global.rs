@@ -11,7 +11,7 @@ use crate::golang::DeclKind;
 use crate::program::heap::{CellId, Place};
 use crate::program::{Function, Package, Shape, Symbol, Text, Type, Value};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Globals<'a> {
     cells: FxHashMap<Symbol<'a>, CellId>,
     initialized: FxHashSet<*const Package>,

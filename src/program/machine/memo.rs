@@ -28,7 +28,7 @@ struct Outcome<'a> {
     made: Option<Value<'a>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Memo<'a> {
     runs: FxHashMap<(*const Func, u64), (ActivationId, Option<Outcome<'a>>)>,
     /// How often each function has been run, and its latest run.

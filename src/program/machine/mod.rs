@@ -64,6 +64,7 @@ impl<'a> From<Site<'a>> for At<'a> {
     }
 }
 
+#[derive(Clone)]
 pub struct Machine<'a> {
     pub arena: &'a Bump,
     pub names: Resolver<'a>,
@@ -143,10 +144,14 @@ impl<'a> Frame<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program<'a>, arena: &'a Bump) -> Self {
+        Self::with_names(Resolver::new(program), arena)
+    }
+
+    pub fn with_names(names: Resolver<'a>, arena: &'a Bump) -> Self {
         let heap = Heap::new(arena);
         Self {
             arena,
-            names: Resolver::new(program),
+            names,
             record: Record::default(),
             library: LibraryState::default(),
             guide: &|_, _| Follow::Enter,

@@ -15,7 +15,6 @@ use super::{
 };
 use crate::answer::survey::Part;
 use crate::answer::{Checkout, Finding, deployments, rbac};
-use crate::model::command::{Depth, LibraryFlags};
 use crate::model::install::{Crd, CrdFolder, Installs};
 use crate::model::run::Run;
 use crate::source::{Citation, Unresolved};
@@ -92,14 +91,9 @@ impl<'f> Facts<'f> {
 }
 
 fn launch_all(checkout: &Checkout, installs: &Installs) -> Vec<Finding> {
-    let each = checkout.components.par_iter().flat_map(|component| {
-        installs.deployments_of(component).into_par_iter().map(move |deployment| (component, deployment))
-    });
-    let found = each.flat_map_iter(|(component, deployment)| {
-        let launched = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
-            deployments::launch(checkout, command, &deployment).1
-        });
-        launched.map_err(|why| checkout.note([why])).unwrap_or_default()
+    let found = checkout.components.par_iter().with_max_len(1).flat_map_iter(|component| {
+        let launched = deployments::launch_each(checkout, component, &installs.deployments_of(component));
+        launched.into_iter().flatten().flat_map(|(_, findings)| findings)
     });
     found.collect::<BTreeSet<_>>().into_iter().collect()
 }
