@@ -81,7 +81,11 @@ fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
 }
 
 fn threads() -> miette::Result<ThreadPool> {
-    rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().into_diagnostic().wrap_err("cannot start a thread")
+    // Each holds a machine, so more would cost more memory than they save time. With 0, rayon takes the variable.
+    let usual = std::thread::available_parallelism().map_or(1, usize::from).min(4);
+    let count = if std::env::var_os("RAYON_NUM_THREADS").is_some() { 0 } else { usual };
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
+    builder.build().into_diagnostic().wrap_err("cannot start a thread")
 }
 
 fn answer(question: &Question, target: &Target, arguments: &Arguments) -> miette::Result<Printed> {

@@ -156,6 +156,10 @@ impl Snapshot {
         entries
     }
 
+    pub fn entry(&self, path: &RepoPath) -> Option<Entry> {
+        self.entries(path.folder()).into_iter().find(|entry| entry.path == *path)
+    }
+
     /// A folder and those at any depth under it.
     pub fn folders_from(&self, folder: &str) -> Vec<String> {
         let inner = self.entries(folder).into_iter().filter(|entry| entry.is_folder);

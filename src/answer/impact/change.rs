@@ -1,6 +1,6 @@
 //! From changed files and planned places to declarations.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
@@ -18,11 +18,11 @@ pub struct Change {
     pub compared: String,
     pub paths: Vec<RepoPath>,
     pub declarations: Vec<Declaration>,
-    /// The files that are not the module's Go code, each with whether it is still there.
-    pub others: Vec<(RepoPath, bool)>,
+    /// The files that are not the module's Go code.
+    pub others: Vec<(RepoPath, How)>,
     pub is_planned: bool,
-    /// For each changed file that is still there, its first changed line.
-    first_lines: BTreeMap<RepoPath, u32>,
+    /// The first changed line that can alter behaviour.
+    first_line: Option<Citation>,
 }
 
 #[derive(Clone)]
@@ -71,6 +71,14 @@ fn is_own_go(path: &RepoPath) -> bool {
     path.name().ends_with(".go") && !path.is_under("vendor") && !path.as_str().contains("/testdata/")
 }
 
+/// Prose, pictures, tests and the project's housekeeping.
+fn is_inert(path: &RepoPath) -> bool {
+    path.is_under("docs") && !path.is_under("docs/command-line-flags")
+        || path.is_under(".github")
+        || path.is_under("test")
+        || matches!(path.name(), "OWNERS" | "README.md")
+}
+
 fn unit_at<'p>(program: &'p Program, path: &RepoPath) -> Option<Unit<'p>> {
     let package = program.package(path.folder());
     let is_it = |unit: &Unit| unit.file.path == *path;
@@ -91,29 +99,26 @@ impl Change {
         let first_line = |path: &RepoPath| {
             let (old, new) = (base.snapshot().read(path).unwrap_or_default(), head.snapshot().read(path)?);
             let same = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
-            Some((
-                path.clone(),
-                new.lines()
-                    .zip(1..)
-                    .skip(same)
-                    .find(|(line, _)| !line.trim().is_empty())
-                    .map_or(0, |(_, number)| number),
-            ))
+            let written = new.lines().zip(1..).skip(same).find(|(line, _)| !line.trim().is_empty());
+            Some(path.at(written.map_or(0, |(_, number)| number)))
         };
-        let first_lines: BTreeMap<_, _> =
-            paths.iter().filter(|path| !path.is_under("vendor")).filter_map(first_line).collect();
-        let is_there = |path: &RepoPath| {
-            first_lines.contains_key(path)
-                || head.snapshot().entries(path.folder()).iter().any(|entry| entry.path == *path)
+        let is_product = |path: &&RepoPath| {
+            !is_inert(path) && !path.is_under("vendor") && !path.name().ends_with("_test.go") && !path.name().ends_with(".md")
+        };
+        let first_line = paths.iter().filter(is_product).find_map(first_line);
+        let how = |path: &RepoPath| match [base, head].map(|side| side.snapshot().entry(path).is_some()) {
+            [false, _] => How::Added,
+            [_, false] => How::Removed,
+            _ => How::Modified,
         };
         let others =
             others.into_iter().filter(|path| path.is_under("vendor") || !has_only_new_comments(base, head, path));
         // A library counts by the package.
         let others = others
             .dedup_by(|a, b| a.is_under("vendor") && a.folder() == b.folder())
-            .map(|path| (path.clone(), is_there(path)))
+            .map(|path| (path.clone(), how(path)))
             .collect();
-        let mut change = Self { compared, paths, declarations, others, is_planned: false, first_lines };
+        let mut change = Self { compared, paths, declarations, others, is_planned: false, first_line };
         change.add_embedding(head.program, How::Modified);
         change
     }
@@ -125,7 +130,7 @@ impl Change {
             declarations: Vec::new(),
             others: Vec::new(),
             is_planned: true,
-            first_lines: BTreeMap::new(),
+            first_line: None,
         };
         for place in places {
             let (files, line) = files_at(checkout, place)?;
@@ -134,7 +139,7 @@ impl Change {
                     Some(unit) => change
                         .declarations
                         .extend(symbols_on(unit, line).into_iter().map(|symbol| Declaration::of(symbol, How::Planned))),
-                    None => change.others.push((path.clone(), true)),
+                    None => change.others.push((path.clone(), How::Planned)),
                 }
                 change.paths.push(path);
             }
@@ -190,13 +195,6 @@ impl Change {
 
     /// False for a change to tests and prose alone.
     pub fn can_alter_behaviour(&self) -> bool {
-        let is_inert = |path: &RepoPath| {
-            path.is_under("docs") && !path.is_under("docs/command-line-flags")
-                || path.is_under(".github")
-                || path.is_under("test")
-                || path.name() == "OWNERS"
-                || path.name() == "README.md"
-        };
         self.declarations.iter().any(|found| !found.is_in_test()) || self.others.iter().any(|(path, _)| !is_inert(path))
     }
 
@@ -214,13 +212,7 @@ impl Change {
             .iter()
             .position(|related| self.touches(related.at.path()))
             .map(|index| finding.related.remove(index).at);
-        let first = || {
-            self.first_lines
-                .iter()
-                .find(|(path, _)| !path.name().ends_with("_test.go") && !path.name().ends_with(".md"))
-                .map(|(path, line)| path.at(*line))
-        };
-        if let Some(changed) = related.or_else(first) {
+        if let Some(changed) = related.or_else(|| self.first_line.clone()) {
             let own = std::mem::replace(&mut finding.at, changed);
             *finding = finding.clone().related("not touched by this change", own);
         }
@@ -238,16 +230,7 @@ impl Change {
                 base_at,
             }
         };
-        let file = |(path, is_there): &(RepoPath, bool)| {
-            let change = if self.is_planned {
-                How::Planned
-            } else if *is_there {
-                How::Modified
-            } else {
-                How::Removed
-            };
-            Changed { path: path.to_string(), name: None, change, at: None, base_at: None }
-        };
+        let file = |(path, change): &(RepoPath, How)| Changed { path: path.to_string(), name: None, change: *change, at: None, base_at: None };
         self.declarations.iter().map(declaration).chain(self.others.iter().map(file)).collect()
     }
 }
@@ -340,8 +323,7 @@ fn files_at(checkout: &Checkout, place: &str) -> Result<(Vec<RepoPath>, Option<u
     let candidates =
         [RepoPath::new(typed.trim_start_matches("./").trim_end_matches('/')), checkout.target.repo_path(&typed)];
     for path in candidates.into_iter().flatten() {
-        let entry = snapshot.entries(path.folder()).into_iter().find(|entry| entry.path == path);
-        match (entry, line) {
+        match (snapshot.entry(&path), line) {
             (None, _) => {}
             (Some(entry), _) if entry.is_folder => return Ok((snapshot.files_under(path.as_str()), None)),
             (Some(_), Some(line))
