@@ -19,7 +19,10 @@ pub struct Patched {
 
 impl Patched {
     pub fn read(text: &str, snapshot: &Snapshot) -> Result<Self, SourceError> {
-        let text = text.replace("\r\n", "\n");
+        // No line of a plain patch starts with an escape, and copying one often loses its last line break.
+        let is_coloured = text.lines().any(|line| line.starts_with('\x1b'));
+        let plain = if is_coloured { anstream::adapter::strip_str(text).to_string() } else { text.to_owned() };
+        let text: String = plain.lines().flat_map(|line| [line, "\n"]).collect();
         let is_git = text.lines().any(|line| line.starts_with("diff --git "));
         let options = || if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
         let files: Result<Vec<_>, _> = PatchSet::parse(&text, options()).collect();
@@ -85,6 +88,7 @@ fn paths(operation: &FileOperation<str>) -> Result<(Option<RepoPath>, Option<Rep
 pub fn differing(base: &Snapshot, head: &Snapshot, candidates: BTreeSet<RepoPath>) -> Vec<RepoPath> {
     let differs = |path: &RepoPath| match (base.known_id(path), head.known_id(path)) {
         (Some(old), Some(new)) => old != new,
+        _ if base.entry(path).is_some() != head.entry(path).is_some() => true,
         _ => match (base.read(path), head.read(path)) {
             (Some(old), Some(new)) => !old.lines().eq(new.lines()),
             (old, new) => old != new,

@@ -52,7 +52,7 @@ pub enum SourceError {
     NoChangedFiles,
 
     #[error("this is not a patch that can be read: {0}")]
-    #[diagnostic(help("--diff takes the output of `git diff` or `git format-patch`, without colour"))]
+    #[diagnostic(help("--diff takes the output of `git diff` or `git format-patch`"))]
     BadPatch(String),
 
     #[error("the patch does not apply to {0}, nor has the tree had it applied")]

@@ -100,3 +100,9 @@ fn mending_any_text_twice_changes_nothing_more() {
         assert_eq!(repo.text_with("cite --fix -", &mended), mended, "{text}");
     }
 }
+
+#[test]
+fn a_finding_about_a_blank_line_cites_only_the_file() {
+    let answer = Repo::fixture().json_with("cite -", &format!("{DELIVERY}:3"));
+    assert_eq!(rows(&answer["findings"], &["rule", "at"]), [format!("empty-line {DELIVERY}")]);
+}

@@ -86,3 +86,16 @@ fn without_vendor_the_libraries_flags_are_unresolved() {
     assert_eq!(own(&answer), expected);
     assert_has(&gaps(&answer), "vendor/ lacks");
 }
+
+#[test]
+fn a_file_without_bearing_need_not_be_there() {
+    let repo = Repo::in_git();
+    repo.write("docs/picture.png", "a picture").commit();
+    let id = repo.git(&["rev-parse", "HEAD:docs/picture.png"]);
+    fs::remove_file(repo.root.join(".git/objects").join(&id[..2]).join(id[2..].trim())).unwrap();
+    let answer = repo.json("--rev HEAD impact --base v1.0.0");
+    assert_eq!(
+        (rows(&answer["changes"], &["path", "change"]), gaps(&answer)),
+        (vec!["docs/picture.png added".to_owned()], String::new())
+    );
+}

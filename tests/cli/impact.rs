@@ -169,3 +169,15 @@ fn a_missing_base_or_a_stray_patch_is_no_empty_change() {
     repo.git(&["clone", "--quiet", "--depth=1", "--no-local", ".", "../shallow"]);
     assert_has(&repo.error("-C ../shallow impact --base HEAD~1"), "shallow clone");
 }
+
+#[test]
+fn a_patch_may_be_coloured_or_trimmed() {
+    let repo = Repo::in_git();
+    repo.edit(DELIVERY, "names.ShipAt(key.Namespace), key.Name", "key.Namespace, key.Name");
+    let (plain, coloured) = (repo.git(&["diff"]), repo.git(&["diff", "--color"]));
+    let expected = repo.json_with("impact --diff -", &plain);
+    assert_eq!(rows(&expected["changes"], &["name"]), ["Controller.sweep"]);
+    for pasted in [&coloured, plain.trim_end(), &plain.replace("\n \n", "\n\n"), &format!("$ git diff\n{plain}")] {
+        assert_eq!(repo.json_with("impact --diff -", pasted), expected, "{pasted}");
+    }
+}

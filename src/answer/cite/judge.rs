@@ -85,8 +85,9 @@ impl<'s> Judge<'s> {
         let text = file.as_ref().and_then(|file| self.text(file));
         let fault = text.zip(lines).and_then(|(text, lines)| line_fault(text, lines, mention.ending()));
         let is_in_range = !matches!(fault, Some((Severity::Error, ..)));
-        // `at` has to exist, and every checkout has a go.mod.
-        let line = lines.filter(|_| is_in_range).map_or(0, |(first, _)| first as u32);
+        // `at` has to be a good citation itself, and every checkout has a go.mod.
+        let is_written = |line: &u64| text.is_some_and(|text| line_fault(text, (*line, *line), None).is_none());
+        let line = lines.map(|(first, _)| first).filter(is_written).unwrap_or(0) as u32;
         let at = file.as_ref().map_or(RepoPath::new("go.mod")?.at(0), |file| file.at(line));
         if let Some((severity, rule, problem)) = form {
             verdict.mended = file.as_ref().filter(|_| is_in_range).map(|file| format!("{file}{suffix}"));

@@ -103,7 +103,10 @@ impl Change {
             Some(path.at(written.map_or(0, |(_, number)| number)))
         };
         let is_product = |path: &&RepoPath| {
-            !is_inert(path) && !path.is_under("vendor") && !path.name().ends_with("_test.go") && !path.name().ends_with(".md")
+            !is_inert(path)
+                && !path.is_under("vendor")
+                && !path.name().ends_with("_test.go")
+                && !path.name().ends_with(".md")
         };
         let first_line = paths.iter().filter(is_product).find_map(first_line);
         let how = |path: &RepoPath| match [base, head].map(|side| side.snapshot().entry(path).is_some()) {
@@ -230,7 +233,13 @@ impl Change {
                 base_at,
             }
         };
-        let file = |(path, change): &(RepoPath, How)| Changed { path: path.to_string(), name: None, change: *change, at: None, base_at: None };
+        let file = |(path, change): &(RepoPath, How)| Changed {
+            path: path.to_string(),
+            name: None,
+            change: *change,
+            at: None,
+            base_at: None,
+        };
         self.declarations.iter().map(declaration).chain(self.others.iter().map(file)).collect()
     }
 }

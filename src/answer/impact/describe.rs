@@ -223,13 +223,13 @@ impl Impact {
             document.fold(summary, |document| document.code("sh", [command]));
         }
         if !testing.e2e.is_empty() {
-            document.fold(
-                format!("{}, which need a running Karmada", count(testing.e2e.len(), "end-to-end spec")),
-                |document| document.code("sh", testing.e2e_commands()),
-            );
+            document
+                .fold(format!("{}, for a running Karmada", count(testing.e2e.len(), "end-to-end spec")), |document| {
+                    document.code("sh", testing.e2e_commands())
+                });
         }
         if !testing.untested.is_empty() {
-            document.text("No unit test reaches:");
+            document.heading("No unit test reaches");
             table(
                 document,
                 &[],
