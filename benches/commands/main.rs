@@ -68,10 +68,13 @@ fn main() {
         let scanned = median(&mut || scan());
         for format in formats {
             let ask = |more: &[&str]| Cost::of(tree.karmap().arg(format!("--format={format}")).args(more).args(words));
-            // It has no such format.
-            let Some(cold) = median(&mut || ask(&["--no-cache"])) else { continue };
+            let cold = median(&mut || ask(&["--no-cache"]));
+            // Every command has text, and most lack some other formats.
+            if cold.is_none() && *format != Format::Text {
+                continue;
+            }
             let costs = [
-                Some(cold),
+                cold,
                 median(&mut || ask(&["--no-cache", "--rev=HEAD"])),
                 median(&mut || tree.with_empty_cache(|| ask(&[]))),
                 median(&mut || ask(&[])),

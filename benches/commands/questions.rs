@@ -36,21 +36,22 @@ pub fn about(tree: &Tree, seed: u64) -> Questions {
     let code = map["maps"][0]["items"].as_array().unwrap().iter().find(|item| item["role"] == "code").unwrap();
     let edited = text(&code["at"]).split(':').next().unwrap().to_owned();
     tree.edit(&edited);
-    tree.commit();
+    tree.commit(&edited);
     // Git reads again each file that is as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(1));
     tree.git(&["status"]);
 
-    let patch = tree.input("change.patch", &tree.git(&["diff", "HEAD~1"]));
+    let patch = tree.input("change.patch", &tree.git(&["diff", "HEAD~1", "HEAD"]));
     let review = tree.input("review.md", &format!("{:#}", map));
     let (objects, log) = (tree.input("objects.yaml", &objects()), tree.input("component.log", &log(&controller)));
     let manifest = text(&tree.json(&["deployments", "--component=controller-manager"])["deployments"][0]["at"]);
+    let storage = text(&tree.json(&["verify", "--component=search"])["storage"][0]["name"]);
     let commands = format!(
         "controllers\nflags\ngates\nplugins\ndeployments\nrbac\nresources
         verify -- --controllers=*,-{controller}
         verify --manifest {manifest}
         trace controller {controller}\ntrace flag {flag}\ntrace gate {gate}
-        trace search\ntrace search proxy\ntrace scheduler
+        trace search\ntrace search {storage}\ntrace scheduler
         locate Starting\nlocate --log {log}
         impact {edited}\nimpact --base HEAD~1\nimpact --diff {patch}
         check\ncheck --base HEAD~1

@@ -66,7 +66,7 @@ impl Checkout<'_> {
     /// A part of an answer that is worth keeping by itself, such as all that concerns the base of a change.
     pub fn remembered<T: Serialize + DeserializeOwned>(
         &self,
-        question: &str,
+        question: &impl Serialize,
         compute: impl FnOnce(&Checkout) -> T,
     ) -> Result<T, Error> {
         if !self.target.has_cache() {
@@ -75,14 +75,20 @@ impl Checkout<'_> {
         // A checkout of its own has read nothing yet, so all that it needs is recorded.
         let afresh = |target: &Target| target.ask(|checkout| Ok(compute(checkout)));
         let (value, unresolved) =
-            self.target.remembered(&question, |target| afresh(target).map(|found| (found.report, found.unresolved)))?;
+            self.target.remembered(question, |target| afresh(target).map(|found| (found.report, found.unresolved)))?;
         self.note(unresolved);
         Ok(value)
     }
 
     /// For work whose gaps do not bear on the answer.
     pub fn quietly<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
-        work(&Self { components: self.components.clone(), unresolved: Mutex::default(), ..*self })
+        self.quietly_with(None, work)
+    }
+
+    /// The same, as if there were only the components with these names.
+    pub fn quietly_with<T>(&self, names: Option<&[String]>, work: impl FnOnce(&Self) -> T) -> T {
+        let kept = self.components.iter().filter(|found| names.is_none_or(|names| names.contains(&found.name)));
+        work(&Self { components: kept.cloned().collect(), unresolved: Mutex::default(), ..*self })
     }
 
     /// Lists what bears on the answer and could not be determined.

@@ -53,7 +53,8 @@ pub struct Repository {
     pub prefix: String,
     is_shallow: bool,
     may_be_sparse: bool,
-    reader: Mutex<Option<ObjectReader>>,
+    /// Those that no thread is using. Git unpacks one object at a time, so each thread gets its own.
+    readers: Mutex<Vec<ObjectReader>>,
     trees: Mutex<FxHashMap<ObjectId, Arc<[TreeEntry]>>>,
 }
 
@@ -87,7 +88,7 @@ impl Repository {
             is_shallow: lines.next() == Some("true"),
             prefix: lines.next().unwrap_or_default().trim_end_matches('/').to_owned(),
             may_be_sparse: lines.next().is_some_and(|patterns| folder.join(patterns).exists()),
-            reader: Mutex::default(),
+            readers: Mutex::default(),
             trees: Mutex::default(),
         })
     }
@@ -194,11 +195,11 @@ impl Repository {
     }
 
     fn object(&self, name: &str) -> Result<(ObjectId, Vec<u8>), ReadError> {
-        let mut slot = lock(&self.reader);
-        let mut reader = slot.take().map_or_else(|| ObjectReader::start(&self.folder), Ok)?;
+        let idle = lock(&self.readers).pop();
+        let mut reader = idle.map_or_else(|| ObjectReader::start(&self.folder), Ok)?;
         // Git exits on some names and on a corrupt object; the next request then starts it again.
         let answer = reader.request(name).map_err(|_| ReadError::MissingObject)?;
-        *slot = Some(reader);
+        lock(&self.readers).push(reader);
         answer
     }
 }

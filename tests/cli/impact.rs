@@ -181,3 +181,10 @@ fn a_patch_may_be_coloured_or_trimmed() {
         assert_eq!(repo.json_with("impact --diff -", pasted), expected, "{pasted}");
     }
 }
+
+#[test]
+fn a_manifest_that_the_change_breaks_is_named() {
+    let (repo, manifest) = (Repo::in_git(), "artifacts/deploy/karmada-scheduler.yaml");
+    repo.edit(manifest, "metadata:", "metadata: [");
+    assert_has(&rows(&repo.json("impact --base HEAD")["unresolved"], &["at"]).join(" "), manifest);
+}

@@ -48,7 +48,7 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
                 let unused = Config::read(checkout.snapshot()).unwrap_or_default().unused(&findings);
                 Faults::of(&[findings, unused].concat())
             };
-            findings = target.at(base).ask(|base| base.remembered("faults", faults))?.report.introduced(findings);
+            findings = target.at(base).ask(|base| base.remembered(&"faults", faults))?.report.introduced(findings);
         }
         let has = |names: &[String], finding: &Finding| names.iter().any(|name| name == finding.rule);
         let is_selected = |finding: &Finding| {

@@ -72,7 +72,7 @@ fn is_own_go(path: &RepoPath) -> bool {
 }
 
 /// Prose, pictures, tests and the project's housekeeping.
-fn is_inert(path: &RepoPath) -> bool {
+pub fn is_inert(path: &RepoPath) -> bool {
     path.is_under("docs") && !path.is_under("docs/command-line-flags")
         || path.is_under(".github")
         || path.is_under("test")

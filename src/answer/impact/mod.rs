@@ -84,14 +84,15 @@ impl Impact {
                 && !folder.starts_with("test/")
         });
         let targets = Targets::of(&graph, change);
-        // Findings need all of both sides. Without a base there are none, and only what links the change is run.
+        // Findings come from comparing both sides. Without a base there are none.
         let base = base.filter(|_| change.can_alter_behaviour());
         let linked = reach::linking(head, change);
-        let surveyed = if base.is_some() {
-            head.components.iter().collect()
-        } else {
-            linked.iter().filter_map(|name| head.component(name).ok()).filter(|_| !targets.is_empty()).collect()
+        let compared = base.and_then(|base| reach::confined_to(base, head, change, &linked));
+        let is_surveyed = |component: &&Component| match base {
+            Some(_) => compared.as_ref().is_none_or(|names| names.contains(&component.name)),
+            None => linked.contains(&component.name) && !targets.is_empty(),
         };
+        let surveyed = head.components.iter().filter(is_surveyed).collect();
         let (mut parts, testing) = rayon::join(
             || survey(head, surveyed, Some(&targets), base.is_some()),
             || tests::Testing::of(head, &graph, change, &targets, &test_packages),
@@ -103,11 +104,17 @@ impl Impact {
         self.testing.add_specs(reached.iter().flat_map(|part| &part.found.specs));
         head.note(reached.iter().flat_map(|part| part.found.unresolved.iter().cloned()));
         if let Some(base) = base {
-            let (new, new_findings) = head.quietly(|head| conclude(head, parts));
-            let (old, old_faults) = base.remembered("surface and faults", |base| {
-                let (surface, findings) = conclude(base, survey(base, base.components.iter().collect(), None, true));
-                (surface, Faults::of(&findings))
+            let (new, new_findings) = head.quietly_with(compared.as_deref(), |head| conclude(head, parts));
+            let (old, old_faults) = base.remembered(&("surface and faults", &compared), |base| {
+                let concluded = base.quietly_with(compared.as_deref(), |base| {
+                    let (surface, findings) =
+                        conclude(base, survey(base, base.components.iter().collect(), None, true));
+                    (surface, Faults::of(&findings))
+                });
+                base.note(base.installs().unreadable());
+                concluded
             })?;
+            head.note(head.installs().unreadable().filter(|gap| change.touches(gap.at.path())));
             self.surface = surface::differences(&old, &new);
             let config = Config::read(head.snapshot())?;
             self.findings = old_faults.introduced(new_findings);

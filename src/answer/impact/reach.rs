@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::change::{Change, How};
+use super::change::{Change, How, is_inert};
 use super::surface::Difference;
 use super::tests::Spec;
 use crate::answer::Checkout;
@@ -23,7 +23,7 @@ use crate::model::manager::Scope;
 use crate::model::mention_graph::MentionGraph;
 use crate::model::run::Run;
 use crate::program::{ActivationId, Input, Subject, Symbol};
-use crate::source::{Citation, Unresolved};
+use crate::source::{Citation, RepoPath, Unresolved};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Affected {
@@ -192,6 +192,27 @@ pub fn linking(checkout: &Checkout, change: &Change) -> Vec<String> {
         .collect()
 }
 
+/// The only components whose surface and findings can differ, for a change to nothing but servers' Go code.
+pub fn confined_to(base: &Checkout, head: &Checkout, change: &Change, linked: &[String]) -> Option<Vec<String>> {
+    // Clients and the operator install the others.
+    let installs = |binary: &Component| !head.components.contains(binary) || binary.folder.starts_with("operator/");
+    let binaries = Component::all_binaries(head.snapshot());
+    let linked = binaries.iter().filter(|binary| linked.contains(&binary.name)).collect_vec();
+    let is_confined = base.components == head.components
+        && change.others.iter().all(|(path, _)| is_inert(path))
+        && !change.paths.iter().any(is_install)
+        && !linked.iter().copied().any(installs);
+    // Some rules compare controllers across binaries.
+    let has_controllers = |component: &Component| component.may_have_controllers(head.program);
+    let has_twins = linked.iter().copied().any(has_controllers);
+    let compared = head.components.iter().filter(|found| linked.contains(found) || has_twins && has_controllers(found));
+    is_confined.then(|| compared.map(|component| component.name.clone()).collect())
+}
+
+fn is_install(path: &RepoPath) -> bool {
+    ["artifacts", "charts", "hack", "operator", "pkg/karmadactl"].iter().any(|folder| path.is_under(folder))
+}
+
 pub fn components(
     checkout: &Checkout,
     change: &Change,
@@ -231,9 +252,6 @@ pub fn components(
             Err(_) => add(name, "links it; a client's code is not followed"),
         }
     }
-    let is_install = |path: &crate::source::RepoPath| {
-        ["artifacts", "charts", "hack", "operator", "pkg/karmadactl"].iter().any(|folder| path.is_under(folder))
-    };
     if change.paths.iter().any(is_install) {
         let (installs, has_base) = (checkout.installs(), !change.is_planned);
         for component in &checkout.components {
