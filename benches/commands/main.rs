@@ -47,7 +47,7 @@ fn main() {
     let tree = Tree::copy(&options.checkout, &options.rev, options.scale);
     let questions = questions::about(&tree, options.seed);
     let median = |run: &mut dyn FnMut() -> Option<Cost>| Cost::median(options.runs, run);
-    let peer = |words: &[&str]| Cost::of(Command::new(words[0]).args(&words[1..]).current_dir(&tree.root));
+    let peer = |words: &[&str]| Cost::of(Command::new(words[0]).args(&words[1..]).current_dir(&tree.root), &[0]);
     let scan = || peer(&["ast-grep", "run", "-l", "go", "--globs", "!vendor", "-p", "controllers[$K] = $V", "."]);
 
     println!("| Peer | ms | MB |\n|---|--:|--:|");
@@ -67,7 +67,9 @@ fn main() {
     for words in questions.commands.iter().filter(|words| words.join(" ").contains(&options.only)) {
         let scanned = median(&mut || scan());
         for format in formats {
-            let ask = |more: &[&str]| Cost::of(tree.karmap().arg(format!("--format={format}")).args(more).args(words));
+            let ask = |more: &[&str]| {
+                Cost::of(tree.karmap().arg(format!("--format={format}")).args(more).args(words), &[0, 1])
+            };
             let cold = median(&mut || ask(&["--no-cache"]));
             // Every command has text, and most lack some other formats.
             if cold.is_none() && *format != Format::Text {

@@ -16,12 +16,12 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// `None` if it could not answer.
-    pub fn of(command: &mut Command) -> Option<Self> {
+    /// `None` unless it exits with one of `statuses`.
+    pub fn of(command: &mut Command, statuses: &[i32]) -> Option<Self> {
         let start = Instant::now();
         let ended = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?.wait4().ok()?;
         let megabytes = ended.rusage.maxrss as f64 / f64::from(1 << 20);
-        matches!(ended.status.code(), Some(0 | 1)).then(|| Self { megabytes, ..Self::since(start) })
+        statuses.contains(&ended.status.code()?).then(|| Self { megabytes, ..Self::since(start) })
     }
 
     fn since(start: Instant) -> Self {

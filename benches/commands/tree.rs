@@ -29,11 +29,11 @@ impl Tree {
         } else {
             copy_folder(&checkout, &tree.root, &|_, bytes| bytes);
             tree.git(&["init"]);
-            tree.commit(".");
+            tree.commit();
             tree.git(&["tag", "v1.0.0"]);
         }
         (1..scale).for_each(|number| tree.add_copy(number));
-        tree.commit(":!docs");
+        tree.commit();
         tree
     }
 
@@ -57,10 +57,11 @@ impl Tree {
         moves.iter().for_each(|(new, old)| copy_folder(&self.root.join(old), &self.root.join(new), &relink));
     }
 
-    pub fn commit(&self, path: &str) {
-        self.git(&["add", "--", path]);
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]);
         let author = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.test"];
-        self.git(&[&author[..], &["commit", "--no-gpg-sign", "--no-verify", "--message=change"]].concat());
+        let commit = ["commit", "--allow-empty", "--no-gpg-sign", "--no-verify", "--message=change"];
+        assert!(self.git(&[&author[..], &commit].concat()).contains("change"), "git could not commit");
     }
 
     pub fn git(&self, words: &[&str]) -> String {

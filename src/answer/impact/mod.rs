@@ -78,16 +78,18 @@ struct Facts {
 
 impl Impact {
     fn analyse(&mut self, base: Option<&Checkout>, head: &Checkout, change: &Change) -> Result<(), Error> {
+        // Findings come from comparing both sides. Without a base there are none.
+        let base = base.filter(|_| change.can_alter_behaviour());
+        let linked = reach::linking(head, change);
+        let compared = base.and_then(|base| reach::confined_to(base, head, change, &linked));
+        // First, while little else is in memory.
+        let before = base.map(|base| old_side(base, compared.as_deref())).transpose()?;
         let test_packages = tests::importing(head.program, &change.folders());
         let graph = MentionGraph::of(head.program, |folder| {
             (test_packages.contains(folder) || change.paths.iter().any(|path| path.folder() == folder))
                 && !folder.starts_with("test/")
         });
         let targets = Targets::of(&graph, change);
-        // Findings come from comparing both sides. Without a base there are none.
-        let base = base.filter(|_| change.can_alter_behaviour());
-        let linked = reach::linking(head, change);
-        let compared = base.and_then(|base| reach::confined_to(base, head, change, &linked));
         let is_surveyed = |component: &&Component| match base {
             Some(_) => compared.as_ref().is_none_or(|names| names.contains(&component.name)),
             None => linked.contains(&component.name) && !targets.is_empty(),
@@ -95,25 +97,15 @@ impl Impact {
         let surveyed = head.components.iter().filter(is_surveyed).collect();
         let (mut parts, testing) = rayon::join(
             || survey(head, surveyed, Some(&targets), base.is_some()),
-            || tests::Testing::of(head, &graph, change, &targets, &test_packages),
+            || tests::Testing::of(head, graph, change, &targets, &test_packages),
         );
-        drop(graph);
         self.testing = testing;
         let mut reached =
             parts.iter_mut().map(|part| part.take(|facts| std::mem::take(&mut facts.reached))).collect_vec();
         self.testing.add_specs(reached.iter().flat_map(|part| &part.found.specs));
         head.note(reached.iter().flat_map(|part| part.found.unresolved.iter().cloned()));
-        if let Some(base) = base {
+        if let Some((old, old_faults)) = before {
             let (new, new_findings) = head.quietly_with(compared.as_deref(), |head| conclude(head, parts));
-            let (old, old_faults) = base.remembered(&("surface and faults", &compared), |base| {
-                let concluded = base.quietly_with(compared.as_deref(), |base| {
-                    let (surface, findings) =
-                        conclude(base, survey(base, base.components.iter().collect(), None, true));
-                    (surface, Faults::of(&findings))
-                });
-                base.note(base.installs().unreadable());
-                concluded
-            })?;
             head.note(head.installs().unreadable().filter(|gap| change.touches(gap.at.path())));
             self.surface = surface::differences(&old, &new);
             let config = Config::read(head.snapshot())?;
@@ -139,6 +131,15 @@ impl Impact {
         self.owners = owners::of(head.snapshot(), &change.paths);
         Ok(())
     }
+}
+
+fn old_side(base: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), Error> {
+    base.remembered(&("surface and faults", compared), |base| {
+        let conclude_all = |base: &Checkout| conclude(base, survey(base, base.components.iter().collect(), None, true));
+        let (surface, findings) = base.quietly_with(compared, conclude_all);
+        base.note(base.installs().unreadable());
+        (surface, Faults::of(&findings))
+    })
 }
 
 fn survey(

@@ -40,7 +40,7 @@ pub fn with_change<R>(
                     format!("`{}`, which the tree already has", input.name()),
                 ),
                 false => (
-                    target.without_cache(),
+                    target.clone(),
                     head,
                     other,
                     paths,

@@ -84,7 +84,7 @@ pub fn importing(program: &Program, folders: &BTreeSet<String>) -> BTreeSet<Stri
 impl Testing {
     pub fn of(
         checkout: &Checkout,
-        graph: &MentionGraph,
+        graph: MentionGraph,
         change: &Change,
         targets: &Targets,
         packages: &BTreeSet<String>,
