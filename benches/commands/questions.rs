@@ -35,7 +35,7 @@ pub fn about(tree: &Tree, seed: u64) -> Questions {
     let map = tree.json(&["trace", "controller", &controller]);
     let code = map["maps"][0]["items"].as_array().unwrap().iter().find(|item| item["role"] == "code").unwrap();
     let edited = text(&code["at"]).split(':').next().unwrap().to_owned();
-    tree.edit(&edited);
+    tree.edit(&edited, true);
     tree.commit();
     // Git reads again each file that is as new as its index.
     std::thread::sleep(std::time::Duration::from_secs(1));

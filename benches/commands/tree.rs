@@ -41,7 +41,8 @@ impl Tree {
     fn add_copy(&self, number: usize) {
         let manifest = fs::read_to_string(self.root.join("go.mod")).unwrap();
         let module = manifest.lines().find_map(|line| line.strip_prefix("module ")).unwrap().trim();
-        let commands = fs::read_dir(self.root.join("cmd")).unwrap().map(|entry| entry.unwrap().file_name());
+        let commands = fs::read_dir(self.root.join("cmd")).unwrap().flatten();
+        let commands = commands.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name());
         let commands = commands.map(|name| format!("cmd/{}", name.display())).filter(|name| !name.contains("copy"));
         let mut moves: Vec<_> = commands.map(|old| (old.replace('/', &format!("/copy{number}-")), old)).collect();
         moves.extend(["pkg", "operator", "test"].map(|old| (format!("{old}{number}"), old.to_owned())));
@@ -90,10 +91,10 @@ impl Tree {
         run()
     }
 
-    /// Adds a statement that no earlier edit had to the last function of a file.
-    pub fn edit(&self, path: &str) {
+    /// Adds a statement that no earlier edit had to the first or the last function of a file.
+    pub fn edit(&self, path: &str, is_first: bool) {
         let mut text = fs::read_to_string(self.root.join(path)).unwrap();
-        let function = text.rfind("\nfunc ").unwrap();
+        let function = if is_first { text.find("\nfunc ") } else { text.rfind("\nfunc ") }.unwrap();
         let body = function + text[function..].find("{\n").unwrap() + 2;
         text.insert_str(body, &format!("\t_ = {}\n", self.edits.replace(self.edits.get() + 1)));
         fs::write(self.root.join(path), text).unwrap();
@@ -101,7 +102,7 @@ impl Tree {
 
     pub fn with_edit<T>(&self, path: &str, run: impl FnOnce() -> T) -> T {
         let original = fs::read(self.root.join(path)).unwrap();
-        self.edit(path);
+        self.edit(path, false);
         let result = run();
         fs::write(self.root.join(path), original).unwrap();
         result

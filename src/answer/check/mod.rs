@@ -37,18 +37,20 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
         rule_named(name)?;
     }
     let base = question.base.map(|base| target.fork_point(base)).transpose()?;
+    let faults = |checkout: &Checkout| {
+        let findings = all_findings(checkout);
+        // The change may be the one that repairs the file.
+        let unused = Config::read(checkout.snapshot()).unwrap_or_default().unused(&findings);
+        Faults::of(&[findings, unused].concat())
+    };
+    let before =
+        base.as_ref().map(|base| target.at(base).ask(|base| base.remembered(&"faults", faults))).transpose()?;
     target.ask(|checkout| {
         let config = Config::read(checkout.snapshot())?;
         let mut findings = all_findings(checkout);
         findings.extend(config.unused(&findings));
-        if let Some(base) = &base {
-            let faults = |checkout: &Checkout| {
-                let findings = all_findings(checkout);
-                // The change may be the one that repairs the file.
-                let unused = Config::read(checkout.snapshot()).unwrap_or_default().unused(&findings);
-                Faults::of(&[findings, unused].concat())
-            };
-            findings = target.at(base).ask(|base| base.remembered(&"faults", faults))?.report.introduced(findings);
+        if let Some(before) = before {
+            findings = before.report.introduced(findings);
         }
         let has = |names: &[String], finding: &Finding| names.iter().any(|name| name == finding.rule);
         let is_selected = |finding: &Finding| {
