@@ -61,8 +61,10 @@ impl Tree {
     pub fn commit(&self) {
         self.git(&["add", "--all"]);
         let author = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.test"];
-        let commit = ["commit", "--allow-empty", "--no-gpg-sign", "--no-verify", "--message=change"];
-        assert!(self.git(&[&author[..], &commit].concat()).contains("change"), "git could not commit");
+        let commit = ["commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--no-verify", "--message=change"];
+        let before = self.git(&["rev-parse", "HEAD"]);
+        self.git(&[&author[..], &commit].concat());
+        assert_ne!(self.git(&["rev-parse", "HEAD"]), before, "git could not commit");
     }
 
     pub fn git(&self, words: &[&str]) -> String {
