@@ -43,8 +43,10 @@ impl Tree {
         let module = manifest.lines().find_map(|line| line.strip_prefix("module ")).unwrap().trim();
         let commands = fs::read_dir(self.root.join("cmd")).unwrap().flatten();
         let commands = commands.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name());
-        let commands = commands.map(|name| format!("cmd/{}", name.display())).filter(|name| !name.contains("copy"));
-        let mut moves: Vec<_> = commands.map(|old| (old.replace('/', &format!("/copy{number}-")), old)).collect();
+        // Both ends of a command's name say what kind it is.
+        let names = commands.map(|name| name.display().to_string()).filter(|name| !name.contains("-copy"));
+        let mut moves: Vec<_> =
+            names.map(|name| (format!("cmd/{name}-copy{number}-{name}"), format!("cmd/{name}"))).collect();
         moves.extend(["pkg", "operator", "test"].map(|old| (format!("{old}{number}"), old.to_owned())));
         let relink = |path: &Path, bytes: Vec<u8>| match path.extension() {
             Some(extension) if extension == "go" => {
