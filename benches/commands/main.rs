@@ -47,7 +47,11 @@ fn main() {
     let tree = Tree::copy(&options.checkout, &options.rev, options.scale);
     let questions = questions::about(&tree, options.seed);
     let median = |run: &mut dyn FnMut() -> Option<Cost>| Cost::median(options.runs, run);
-    let peer = |words: &[&str]| Cost::of(Command::new(words[0]).args(&words[1..]).current_dir(&tree.root), &[0]);
+    let peer = |words: &[&str]| {
+        // As with grep, 1 is no match.
+        let statuses: &[i32] = if words[0] == "ast-grep" { &[0, 1] } else { &[0] };
+        Cost::of(Command::new(words[0]).args(&words[1..]).current_dir(&tree.root), statuses)
+    };
     let scan = || peer(&["ast-grep", "run", "-l", "go", "--globs", "!vendor", "-p", "controllers[$K] = $V", "."]);
 
     println!("| Peer | ms | MB |\n|---|--:|--:|");

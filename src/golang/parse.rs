@@ -94,12 +94,15 @@ impl<'t> Node<'t> {
     pub fn children(self, cursor: &mut TreeCursor<'t>) -> Vec<Self> {
         let mut children = Vec::with_capacity(4);
         let has_operator = matches!(self.kind, "unary_expression" | "binary_expression" | "assignment_statement");
+        // Asking for a field is slow, and the members of a list have none.
+        let has_fields = !self.kind.ends_with("_list");
         cursor.reset(self.raw);
         let mut has_child = cursor.goto_first_child();
         while has_child {
             let child = cursor.node();
             if (has_operator || child.is_named()) && !child.is_extra() {
-                children.push(Self::new(child, cursor.field_id().and_then(|id| FIELDS[id.get() as usize])));
+                let field = has_fields.then(|| cursor.field_id()).flatten();
+                children.push(Self::new(child, field.and_then(|id| FIELDS[id.get() as usize])));
             }
             has_child = cursor.goto_next_sibling();
         }

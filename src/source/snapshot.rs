@@ -15,7 +15,7 @@ use super::sparse::Completed;
 use super::work_tree::WorkTree;
 use super::{Journal, Overlay, ReadError, RepoPath, SourceError, Unresolved, decode, lock};
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Entry {
     pub path: RepoPath,
     pub is_folder: bool,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::journal::{DiskLook, Look};
 use super::{Entry, Files, Journal, ObjectId, ReadError, RepoPath, lock};
@@ -15,11 +15,12 @@ pub struct WorkTree {
     journal: Journal,
     /// Those that are known to be neither links nor behind one.
     plain_folders: Mutex<FxHashSet<String>>,
+    listed: Mutex<FxHashMap<String, Result<Vec<Entry>, ReadError>>>,
 }
 
 impl WorkTree {
     pub fn new(root: &Path, journal: &Journal) -> Self {
-        Self { root: root.into(), journal: journal.clone(), plain_folders: Mutex::default() }
+        Self { root: root.into(), journal: journal.clone(), plain_folders: Mutex::default(), listed: Mutex::default() }
     }
 
     /// Links are refused: one could lead out of the checkout, and a revision holds only its text.
@@ -79,9 +80,13 @@ impl WorkTree {
 
 impl Files for WorkTree {
     fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError> {
+        if let Some(known) = lock(&self.listed).get(folder) {
+            return known.clone();
+        }
         let entries = self.list(folder);
         let seen = || entries.as_ref().map_err(ReadError::to_string);
         self.journal.note(&self.root, || (Look::Disk(DiskLook::Entries(folder.to_owned())), seen()));
+        lock(&self.listed).insert(folder.to_owned(), entries.clone());
         entries
     }
 
