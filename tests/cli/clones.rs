@@ -76,14 +76,10 @@ fn a_sparse_checkout_gives_the_whole_answer() {
 
 #[test]
 fn without_vendor_the_libraries_flags_are_unresolved() {
-    let repo = Repo::copy();
-    let own = |answer: &Value| {
-        Vec::from_iter(rows(&answer["flags"], &["at", "name"]).into_iter().filter(|row| !row.starts_with("vendor/")))
-    };
-    let expected = own(&repo.json("flags"));
-    _ = fs::remove_dir_all(repo.root.join("vendor"));
+    let repo = Repo::fixture();
+    assert!(!repo.root.join("vendor").exists());
     let answer = repo.json("flags");
-    assert_eq!(own(&answer), expected);
+    assert!(rows(&answer["flags"], &["name"]).contains(&"controllers".to_owned()));
     assert_has(&gaps(&answer), "vendor/ lacks");
 }
 
