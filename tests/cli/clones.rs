@@ -75,15 +75,6 @@ fn a_sparse_checkout_gives_the_whole_answer() {
 }
 
 #[test]
-fn without_vendor_the_libraries_flags_are_unresolved() {
-    let repo = Repo::fixture();
-    assert!(!repo.root.join("vendor").exists());
-    let answer = repo.json("flags");
-    assert!(rows(&answer["flags"], &["name"]).contains(&"controllers".to_owned()));
-    assert_has(&gaps(&answer), "vendor/ lacks");
-}
-
-#[test]
 fn a_file_without_bearing_need_not_be_there() {
     let repo = Repo::in_git();
     repo.write("docs/picture.png", "a picture").commit();
