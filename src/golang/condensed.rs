@@ -1,15 +1,15 @@
-//! The copy of a text that tree-sitter is given: the same syntax on the same rows, in a third of the bytes.
+//! The copy of a text that tree-sitter is given: the same syntax on the same rows, in fewer bytes.
 //!
 //! Its lexer searches Unicode's tables for each letter, and its grammar tries each `a.b` in two ways. So a name is
-//! spelt `X`, with or without dots, a string is emptied, and `//` comments and most spaces are
-//! left out. Names and values are always read from the original.
+//! spelt `X`, with or without dots, a string is emptied, and `//` comments and most spaces are left out. Names and
+//! values are always read from the original.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem;
 
-use super::outline::{comment_end, is_word, literal_end, word_end};
+use super::outline::{comment_end, is_word, literal_end, starts_name, word_end};
 
 pub struct Condensed {
     pub text: Vec<u8>,
@@ -84,10 +84,6 @@ fn is_in_grammar(word: &[u8]) -> bool {
             | b"for" | b"func" | b"go" | b"goto" | b"if" | b"import" | b"interface" | b"map" | b"package" | b"range"
             | b"return" | b"select" | b"struct" | b"switch" | b"type" | b"var" | b"make" | b"new" | b"_"
     )
-}
-
-fn starts_name(byte: u8) -> bool {
-    is_word(byte) && !byte.is_ascii_digit()
 }
 
 /// The end of a comment, a literal, a name with its dots, or a run of space.

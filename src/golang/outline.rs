@@ -65,6 +65,10 @@ pub(super) fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 
+pub(super) fn starts_name(byte: u8) -> bool {
+    is_word(byte) && !byte.is_ascii_digit()
+}
+
 pub(super) fn word_end(bytes: &[u8], start: usize) -> usize {
     start + bytes[start..].iter().take_while(|&&byte| is_word(byte)).count()
 }

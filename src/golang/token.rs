@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::{comment_end, is_word, literal_end, word_end};
+use super::outline::{comment_end, is_word, literal_end, starts_name, word_end};
 
 /// Words, literals and single bytes of punctuation. A comment counts only if it is a directive to the compiler.
 pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
@@ -45,7 +45,7 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     tokens(text).filter_map(move |(_, token)| {
         let [before, last] = std::mem::replace(&mut earlier, [b" ", token]);
         earlier[0] = last;
-        let is_name = |word: &[u8]| is_word(word[0]) && !word[0].is_ascii_digit();
+        let is_name = |word: &[u8]| starts_name(word[0]);
         is_name(token).then(|| {
             if last == b"." && before != b"." {
                 Mention::Selected(Some(before).filter(|word| is_name(word)), token)

@@ -38,7 +38,7 @@ impl Cache {
         Self::at(chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("karmap")))?)
     }
 
-    pub fn at(root: PathBuf) -> Option<Self> {
+    fn at(root: PathBuf) -> Option<Self> {
         let program = std::env::current_exe().ok()?;
         let file = program.metadata().ok()?;
         let build = (env!("CARGO_PKG_VERSION"), program.to_string_lossy(), file.len(), file.modified().ok()?);

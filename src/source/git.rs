@@ -127,7 +127,7 @@ impl Repository {
     }
 
     /// The files under this folder whose time or size differs from what `commit` had, and the untracked ones.
-    /// Unlike `git diff`, this runs no filter and does not write the index.
+    /// Unlike `git diff`, this does not write the index.
     pub fn touched_since(&self, commit: &ObjectId) -> Option<Vec<String>> {
         let tracked = || {
             self.output(&[

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::cache::digest;
@@ -76,7 +76,7 @@ impl Journal {
     pub fn still_holds(sights: &[Sight]) -> bool {
         let again = Self::recording();
         let is_same = |sight: &Sight| again.0.iter().any(|seen| lock(seen).contains(sight));
-        let by_place: FxHashMap<_, _> = sights.iter().into_group_map_by(|sight| &sight.place).into_iter().collect();
+        let by_place = sights.iter().into_group_map_by(|sight| &sight.place);
         by_place.into_par_iter().all(|(place, sights)| {
             let (on_disk, in_git): (Vec<_>, Vec<_>) = sights.into_iter().partition_map(|sight| match &sight.look {
                 Look::Disk(look) => itertools::Either::Left((sight, look)),

@@ -43,14 +43,14 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
         let unused = Config::read(checkout.snapshot()).unwrap_or_default().unused(&findings);
         Faults::of(&[findings, unused].concat())
     };
-    let before =
-        base.as_ref().map(|base| target.at(base).ask(|base| base.remembered(&"faults", faults))).transpose()?;
+    let faults_at = |base: &Target| base.ask(|checkout| Ok(faults(checkout))).map(|answer| answer.report);
+    let before = base.as_ref().map(|base| target.at(base).remembered(&"faults", faults_at)).transpose()?;
     target.ask(|checkout| {
         let config = Config::read(checkout.snapshot())?;
         let mut findings = all_findings(checkout);
         findings.extend(config.unused(&findings));
         if let Some(before) = before {
-            findings = before.report.introduced(findings);
+            findings = before.introduced(findings);
         }
         let has = |names: &[String], finding: &Finding| names.iter().any(|name| name == finding.rule);
         let is_selected = |finding: &Finding| {

@@ -65,13 +65,13 @@ pub struct Outcome {
 }
 
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Deployments, Error> {
-    let (components, installs) = (checkout.chosen(component)?, Installs::read(checkout.program));
+    let (components, installs) = (checkout.chosen(component)?, checkout.installs());
     checkout.note(installs.unreadable());
     let each = components.iter().map(|component| (*component, installs.deployments_of(component))).collect_vec();
     checkout.note(condensed(each.iter().flat_map(|(_, deployments)| deployments).flat_map(|one| one.unresolved())));
     let rows = each.par_iter().with_max_len(1).flat_map_iter(|(component, deployments)| {
         let launched = launch_each(checkout, component, deployments);
-        deployments.iter().zip(launched).map(|(deployment, launched)| row(&installs, component, deployment, launched))
+        deployments.iter().zip(launched).map(|(deployment, launched)| row(installs, component, deployment, launched))
     });
     let (deployments, findings): (Vec<Row>, Vec<_>) = rows.unzip();
     let names = components.iter().map(|component| component.name.clone());

@@ -329,9 +329,10 @@ fn files_at(checkout: &Checkout, place: &str) -> Result<(Vec<RepoPath>, Option<u
         .split_off(pieces.iter().rposition(|piece| !is_number(piece) && !piece.is_empty()).map_or(0, |last| last + 1));
     let (typed, line) = (pieces.join(":").replace('\\', "/"), numbers.first().and_then(|line| line.parse().ok()));
     let snapshot = checkout.snapshot();
-    let candidates =
-        [RepoPath::new(typed.trim_start_matches("./").trim_end_matches('/')), checkout.target.repo_path(&typed)];
-    for path in candidates.into_iter().flatten() {
+    let from_root = RepoPath::new(typed.trim_start_matches("./").trim_end_matches('/'));
+    // This opens the work tree again, so it waits until the first has failed.
+    let from_folder = std::iter::once_with(|| checkout.target.repo_path(&typed)).flatten();
+    for path in from_root.into_iter().chain(from_folder) {
         match (snapshot.entry(&path), line) {
             (None, _) => {}
             (Some(entry), _) if entry.is_folder => return Ok((snapshot.files_under(path.as_str()), None)),

@@ -17,7 +17,6 @@ use crate::model::component::Component;
 use crate::model::controller::Start;
 use crate::model::e2e::{Clue, Suites};
 use crate::model::event::Event;
-use crate::model::imports::closure;
 use crate::model::install::Method;
 use crate::model::manager::Scope;
 use crate::model::mention_graph::MentionGraph;
@@ -182,9 +181,7 @@ pub fn controllers(parts: &[Part<Reached>]) -> Vec<Affected> {
 pub fn linking(checkout: &Checkout, change: &Change) -> Vec<String> {
     let (program, folders) = (checkout.program, change.folders());
     // A library may be linked through another one, and those are not looked into.
-    let is_library = folders.iter().any(|folder| folder.is_empty() || folder.starts_with("vendor/"));
-    let links =
-        |binary: &Component| is_library || !closure(program, [program.package(&binary.folder)]).is_disjoint(&folders);
+    let links = |binary: &Component| has_library(&folders) || !binary.linked(program).is_disjoint(&folders);
     Component::all_binaries(checkout.snapshot())
         .into_par_iter()
         .filter(|binary| !folders.is_empty() && links(binary))
@@ -207,6 +204,10 @@ pub fn confined_to(base: &Checkout, head: &Checkout, change: &Change, linked: &[
     let has_twins = linked.iter().copied().any(has_controllers);
     let compared = head.components.iter().filter(|found| linked.contains(found) || has_twins && has_controllers(found));
     is_confined.then(|| compared.map(|component| component.name.clone()).collect())
+}
+
+fn has_library(folders: &BTreeSet<String>) -> bool {
+    folders.iter().any(|folder| folder.is_empty() || folder.starts_with("vendor/"))
 }
 
 fn is_install(path: &RepoPath) -> bool {
@@ -237,7 +238,7 @@ pub fn components(
                 && folders.contains(&found.subject.folder)
         })
     };
-    let has_library = change.folders().iter().any(|folder| folder.is_empty() || folder.starts_with("vendor/"));
+    let has_library = has_library(&change.folders());
     let mut add = |name: &str, why: &str| {
         if found.iter().all(|known| known.name != name) {
             found.push(AffectedComponent { name: name.to_owned(), why: why.to_owned(), via: Vec::new() });
