@@ -3,6 +3,9 @@
 //! Its lexer searches Unicode's tables for each letter, and its grammar tries each `a.b` in two ways. So a name is
 //! spelt `X`, with or without dots, a string is emptied, and `//` comments and most spaces are left out. Names and
 //! values are always read from the original.
+//!
+//! The grammar also tries each `f(x)` both as a call and as a conversion. Those are lowered alike, so a name that is
+//! called may be spelt `0`, which is no type. Where that is wrong the text does not parse, and is spelt plainly.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -17,8 +20,14 @@ pub struct Condensed {
     origins: Vec<Range<u32>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callees {
+    AsNames,
+    AsNumbers,
+}
+
 impl Condensed {
-    pub fn new(original: &str) -> Self {
+    pub fn new(original: &str, mut callees: Callees) -> Self {
         let bytes = original.as_bytes();
         let mut this = Self { text: Vec::with_capacity(bytes.len() / 2), origins: Vec::with_capacity(bytes.len() / 2) };
         let mut start = 0;
@@ -33,14 +42,32 @@ impl Condensed {
                     this.push(*open, start..end - 1);
                     this.push(*close, end - 1..end);
                 }
-                word @ [first, ..] if starts_name(*first) && !is_in_grammar(word) => this.push(b'X', start..end),
-                _ => (start..end).for_each(|at| this.push(bytes[at], at..at + 1)),
+                word @ [first, ..] if starts_name(*first) && !is_in_grammar(word) => {
+                    let is_number = callees == Callees::AsNumbers && bytes.get(end) == Some(&b'(') && this.may_call();
+                    this.push(if is_number { b'0' } else { b'X' }, start..end);
+                }
+                piece => {
+                    // Its methods look like calls.
+                    if piece == b"interface" && !bytes[end..].starts_with(b"{}") {
+                        callees = Callees::AsNames;
+                    }
+                    (start..end).for_each(|at| this.push(bytes[at], at..at + 1));
+                }
             }
             start = end;
         }
         // The grammar wants a line break after a last declaration.
         this.push(b'\n', start..start);
         this
+    }
+
+    /// False where the next name is being declared or selected, or ends a type.
+    fn may_call(&self) -> bool {
+        let before = self.text.trim_ascii_end();
+        match before.last() {
+            Some(b')' | b']') => self.text.last() == Some(&b'\n'),
+            last => last != Some(&b'.') && !before.ends_with(b"func"),
+        }
     }
 
     fn push(&mut self, byte: u8, origin: Range<usize>) {
@@ -112,8 +139,15 @@ mod tests {
     #[test]
     fn what_is_left_points_into_the_original() {
         let original = "if a.Bé.c(\"//\", 1.E5, '\"') { // d\n\t\t_ = `e\n f` /* g */ }";
-        let condensed = Condensed::new(original);
+        let condensed = Condensed::new(original, Callees::AsNames);
         assert_eq!(condensed.text, b"if X(\"\",1.E5, '\"') { \n_= `e\n f` /* g */ }\n");
         assert_eq!([3..4, 5..7].map(|range| &original[condensed.original(range)]), ["a.Bé.c", "\"//\""]);
+    }
+
+    #[test]
+    fn only_a_name_that_is_called_is_spelt_as_a_number() {
+        let original = "func (r T) m(f func()) { a.b([]byte(c)).d()\n e().\n g()\n var _ interface{ h() } }";
+        let expected = "func(X X)X(X func()) {0([]X(X)).X()\n0().\nX()\nvar _ interface{X() } }\n";
+        assert_eq!(String::from_utf8(Condensed::new(original, Callees::AsNumbers).text).unwrap(), expected);
     }
 }

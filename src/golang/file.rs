@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::error::{Fault, SyntaxError};
+use super::import::Import;
 use super::lower::Lowered;
 use super::outline::Declares;
 use super::parts::Parts;
-use super::syntax::{Decl, Import, Span};
-use super::token::{strings, tokens};
+use super::syntax::{Decl, Span};
+use super::token::strings;
 
 /// One reader's use of a file. Readers share what is parsed, but each has only the errors of the parts that it used.
 pub struct GoFile {
@@ -72,20 +73,12 @@ impl GoFile {
     }
 
     pub fn imports(&self) -> impl Iterator<Item = &Import> {
-        let top =
-            self.parts.outline.iter().take_while(|part| matches!(part.declares, Declares::Package | Declares::Imports));
-        top.enumerate()
-            .filter(|(_, part)| part.declares == Declares::Imports)
-            .flat_map(|(index, _)| &self.lowered(index).imports)
+        self.parts.imports().iter()
     }
 
-    /// The text of the import declarations, for ruling a file out without parsing them.
+    /// The text of the import declarations, for ruling a file out quickly.
     pub fn import_text(&self) -> impl Iterator<Item = &str> {
-        self.parts
-            .outline
-            .iter()
-            .filter(|part| part.declares == Declares::Imports)
-            .map(|part| &self.parts.text[part.bytes.clone()])
+        self.parts.import_text()
     }
 
     /// Each name that a part may declare: the part's index, what it declares, its receiver type, and the name.
@@ -108,17 +101,6 @@ impl GoFile {
     /// Each string literal with its offset, found without parsing.
     pub fn strings(&self) -> impl Iterator<Item = (usize, String)> {
         strings(&self.parts.text).map(|(range, value)| (range.start, value))
-    }
-
-    /// The alias and path of each of [`Self::imports`], without parsing.
-    pub fn import_names(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
-        self.import_text().flat_map(|text| {
-            let literals = tokens(text).filter(|(_, token)| token.len() > 2 && matches!(token[0], b'"' | b'`'));
-            literals.filter_map(|(start, token)| {
-                let before = text[..start].rsplit(['\n', '(', ';']).next()?.split_whitespace().next_back();
-                Some((before.filter(|word| *word != "import"), text.get(start + 1..start + token.len() - 1)?))
-            })
-        })
     }
 
     /// The top-level declarations, without parsing.

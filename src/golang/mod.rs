@@ -7,6 +7,7 @@ mod condensed;
 mod constraint;
 mod error;
 mod file;
+mod import;
 mod literal;
 mod lower;
 mod outline;

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Once};
 
 use tree_sitter::{Allocator, Language, Parser, Query, QueryCursor, StreamingIterator, Tree, TreeCursor};
 
-use super::condensed::Condensed;
+use super::condensed::{Callees, Condensed};
 
 pub struct Parsed {
     tree: Tree,
@@ -31,15 +31,17 @@ static FIELDS: LazyLock<Vec<Option<&str>>> =
 
 impl Parsed {
     pub fn new(text: &str) -> Option<Self> {
-        let mut text = Condensed::new(text);
-        text.hide_new(false);
-        let mut tree = parse(&text.text)?;
-        if tree.root_node().has_error() {
+        let attempt = |callees, hides_every_new| {
+            let mut text = Condensed::new(text, callees);
+            text.hide_new(hides_every_new);
+            Some(Self { tree: parse(&text.text)?, text })
+        };
+        let is_whole = |parsed: &Self| !parsed.tree.root_node().has_error();
+        attempt(Callees::AsNumbers, false)
+            .filter(is_whole)
             // `new([]int{1})` starts like a type, too.
-            text.hide_new(true);
-            tree = parse(&text.text).filter(|retried| !retried.root_node().has_error()).unwrap_or(tree);
-        }
-        Some(Self { tree, text })
+            .or_else(|| attempt(Callees::AsNames, true).filter(is_whole))
+            .or_else(|| attempt(Callees::AsNames, false))
     }
 
     pub fn root(&self) -> Node<'_> {

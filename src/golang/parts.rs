@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::import::{Import, imports};
 use super::lower::{Lowered, lower};
-use super::outline::{Part, outline};
+use super::outline::{Declares, Part, outline};
 
 /// Syntax takes a few times the room of its text. Only types that are built to double at each level take more.
 const GROWTH_LIMIT: usize = 32;
@@ -18,6 +19,7 @@ pub struct Parts {
     pub(super) text: String,
     pub(super) outline: Vec<Part>,
     pub(super) is_balanced: bool,
+    imports: OnceLock<Box<[Import]>>,
     lowered: Box<[OnceLock<Box<Lowered>>]>,
     stored: LazyLock<Stored, Box<dyn FnOnce() -> Stored + Send>>,
     has_parsed: AtomicBool,
@@ -30,12 +32,22 @@ impl Parts {
         let restore = || restore().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
         Self {
             text,
+            imports: OnceLock::new(),
             lowered: found.parts.iter().map(|_| OnceLock::new()).collect(),
             outline: found.parts,
             is_balanced: found.is_balanced,
             stored: LazyLock::new(Box::new(restore)),
             has_parsed: AtomicBool::new(false),
         }
+    }
+
+    pub(super) fn imports(&self) -> &[Import] {
+        self.imports.get_or_init(|| self.import_text().flat_map(imports).collect())
+    }
+
+    pub(super) fn import_text(&self) -> impl Iterator<Item = &str> {
+        let top = self.outline.iter().take_while(|part| matches!(part.declares, Declares::Package | Declares::Imports));
+        top.filter(|part| part.declares == Declares::Imports).map(|part| &self.text[part.bytes.clone()])
     }
 
     pub(super) fn lowered(&self, index: usize) -> &Lowered {

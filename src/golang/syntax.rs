@@ -19,12 +19,6 @@ pub struct Span {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Import {
-    pub alias: Option<Name>,
-    pub path: Name,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
 pub struct Decl {
     pub name: Name,
     pub line: u32,

@@ -6,16 +6,10 @@ use super::component::Component;
 use crate::program::{Package, Program, SourceFile};
 
 impl SourceFile {
-    /// The folders of the packages that it imports; a library's is under `vendor/`.
-    pub fn imported_folders<'f>(&'f self, program: &'f Program) -> impl Iterator<Item = String> + 'f {
-        self.go
-            .import_names()
-            .map(|(_, path)| program.own_folder(path).map_or_else(|| format!("vendor/{path}"), str::to_owned))
-    }
-
     /// The name under which it imports each of the module's own packages, and that package's folder.
     pub fn own_imports<'f>(&'f self, program: &'f Program) -> Vec<(&'f str, &'f str)> {
-        let own = self.go.import_names().filter_map(|(alias, path)| Some((alias, program.own_folder(path)?)));
+        let own =
+            self.go.imports().filter_map(|import| Some((import.alias.as_deref(), program.own_folder(&import.path)?)));
         own.filter_map(|(alias, folder)| Some((alias.or_else(|| program.package(folder).name())?, folder))).collect()
     }
 }
@@ -25,10 +19,10 @@ pub fn closure<'p>(program: &'p Program, roots: impl IntoIterator<Item = &'p Pac
     let mut pending = Vec::from_iter(roots);
     let mut found: BTreeSet<_> = pending.iter().map(|package| package.folder.clone()).collect();
     while let Some(package) = pending.pop() {
-        for folder in package.files.iter().flat_map(|file| file.imported_folders(program)) {
-            if !found.contains(&folder) {
-                pending.extend((!folder.starts_with("vendor/")).then(|| program.package(&folder)));
-                found.insert(folder);
+        for folder in package.imported_folders(program) {
+            if !found.contains(folder) {
+                pending.extend((!folder.starts_with("vendor/")).then(|| program.package(folder)));
+                found.insert(folder.clone());
             }
         }
     }

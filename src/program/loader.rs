@@ -1,5 +1,6 @@
 //! Finds packages by import path, and loads each once, when it is first needed.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
@@ -78,10 +79,12 @@ impl<'s> Program<'s> {
 
     /// A package of this module or of `vendor/`. One that does not exist has no files.
     pub fn imported(&self, import_path: &str) -> &Package {
-        match self.own_folder(import_path) {
-            Some(folder) => self.package(folder),
-            None => self.package(&format!("vendor/{import_path}")),
-        }
+        self.package(&self.folder_of(import_path))
+    }
+
+    /// A library's is under `vendor/`.
+    pub fn folder_of<'p>(&self, import_path: &'p str) -> Cow<'p, str> {
+        self.own_folder(import_path).map_or_else(|| format!("vendor/{import_path}").into(), Cow::from)
     }
 
     pub fn package(&self, folder: &str) -> &Package {

@@ -58,6 +58,7 @@ pub struct Package {
     tests: Shelf,
     /// A hash of each receiver and name that `files` may declare, with the file's index; sorted.
     index: OnceLock<Vec<(u64, usize)>>,
+    imported_folders: OnceLock<Vec<String>>,
 }
 
 impl Package {
@@ -69,6 +70,7 @@ impl Package {
             bulk: Shelf::default(),
             tests: Shelf::default(),
             index: OnceLock::new(),
+            imported_folders: OnceLock::new(),
         };
         // An import path is repository text, and must not lead out of the checkout.
         let entries = RepoPath::new(folder).map(|folder| program.snapshot.entries(folder.as_str())).unwrap_or_default();
@@ -95,6 +97,14 @@ impl Package {
 
     pub fn name(&self) -> Option<&str> {
         self.files.iter().find_map(|file| file.go.package_name())
+    }
+
+    /// The folders of the packages that it imports, apart from its tests.
+    pub fn imported_folders(&self, program: &Program) -> &[String] {
+        self.imported_folders.get_or_init(|| {
+            let paths = self.files.iter().flat_map(|file| file.go.imports()).map(|import| &*import.path);
+            paths.sorted_unstable().dedup().map(|path| program.folder_of(path).into_owned()).collect()
+        })
     }
 
     pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {

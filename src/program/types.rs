@@ -18,6 +18,8 @@ pub enum Type<'a> {
 }
 
 impl Type<'_> {
+    pub(super) const MOST_PRECISE: u8 = 2;
+
     /// How much the spelling alone says: nothing, a structure, or a name that can have methods.
     pub(super) fn precision(self) -> u8 {
         match self {
@@ -26,9 +28,9 @@ impl Type<'_> {
                 ExprKind::Opaque | ExprKind::InterfaceType(_) => 0,
                 ExprKind::Name(name) if &**name == "any" => 0,
                 ExprKind::SliceType(_) | ExprKind::MapType(..) | ExprKind::FuncType(_) | ExprKind::ChanType(_) => 1,
-                _ => 2,
+                _ => Self::MOST_PRECISE,
             },
-            _ => 2,
+            _ => Self::MOST_PRECISE,
         }
     }
 }

@@ -216,7 +216,8 @@ impl<'a> Value<'a> {
 
     /// This value as held by a variable, field or result of type `declared`. A dynamic type is kept.
     pub fn declared_as(self, declared: Type<'a>) -> Self {
-        if declared.precision() > self.ty.precision() { self.typed(declared) } else { self }
+        let own = self.ty.precision();
+        if own < Type::MOST_PRECISE && declared.precision() > own { self.typed(declared) } else { self }
     }
 
     /// The boolean that this surely is.

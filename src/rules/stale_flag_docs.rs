@@ -8,12 +8,12 @@
 //! Good: the regenerated page in the same change.
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
-use super::Facts;
+use super::{Facts, PartFacts};
+use crate::answer::survey::Part;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
-use crate::model::command::{Command, Depth, LibraryFlags};
+use crate::model::command::Command;
 use crate::model::docs::FlagDocs;
 use crate::model::flag::GATES;
 use crate::model::gate::GateSet;
@@ -22,23 +22,20 @@ use crate::source::Citation;
 pub const NAME: &str = "stale-flag-docs";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let checkout = facts.checkout;
-    let stale = checkout.components.par_iter().with_max_len(1).filter_map(|component| {
-        let docs = FlagDocs::read(checkout.snapshot(), component)?;
-        let parts = facts.parts.iter().filter(|part| part.is_registered && part.component == component.name);
-        let controllers = parts.filter_map(|part| part.controller.as_deref()).collect_vec();
-        let faults = checkout
-            .try_command(component, Depth::Wiring, LibraryFlags::Read, |command| faults(command, &docs, &controllers));
-        let faults = faults.ok().filter(|faults| !faults.is_empty())?;
-        let message = format!(
-            "the flag reference of {} {}. Generate it again",
-            component.name,
-            and_list(faults.iter().map(|(what, _)| what))
-        );
-        let finding = Finding::new(Severity::Warning, NAME, docs.file(), message).related_all(faults.iter().cloned());
-        Some(finding.faults(faults.iter().map(|(what, _)| format!("{} {what}", component.name))))
-    });
-    stale.collect()
+    facts.of_commands(NAME).cloned().collect()
+}
+
+pub fn examine(command: Command, docs: &FlagDocs, parts: &[Part<PartFacts>]) -> Option<Finding> {
+    let component = &command.component.name;
+    let parts = parts.iter().filter(|part| part.is_registered && part.component == *component);
+    let faults = faults(command, docs, &parts.filter_map(|part| part.controller.as_deref()).collect_vec());
+    if faults.is_empty() {
+        return None;
+    }
+    let all = and_list(faults.iter().map(|(what, _)| what));
+    let message = format!("the flag reference of {component} {all}. Generate it again");
+    let finding = Finding::new(Severity::Warning, NAME, docs.file(), message).related_all(faults.iter().cloned());
+    Some(finding.faults(faults.iter().map(|(what, _)| format!("{component} {what}"))))
 }
 
 fn faults(mut command: Command, docs: &FlagDocs, controllers: &[&str]) -> Vec<(String, Citation)> {

@@ -8,29 +8,41 @@ use super::revision::Revision;
 use super::sparse::Completed;
 use super::{Files, ObjectId, Origin, RepoPath, decode};
 
+/// Waking the other thread for each file would cost more than the comparison.
+const BATCH: usize = 24;
+
 pub struct HeadCheck {
-    read: Sender<(RepoPath, ObjectId)>,
+    waiting: Vec<(RepoPath, ObjectId)>,
+    read: Sender<Vec<(RepoPath, ObjectId)>>,
     origin: JoinHandle<Option<Origin>>,
 }
 
 impl HeadCheck {
     pub fn start(tree: Arc<Completed>) -> Self {
-        let (read, files) = mpsc::channel();
+        let (read, batches) = mpsc::channel();
         let origin = thread::spawn(move || {
             let head = Revision::open(tree.repository.clone()?, "HEAD").ok()?;
-            let dirty = files.iter().any(|(path, id)| differs(&tree, &head, &path, &id));
+            let dirty = batches.iter().flatten().any(|(path, id)| differs(&tree, &head, &path, &id));
             Some(Origin { commit: Some(head.commit.as_str().to_owned()), dirty })
         });
-        Self { read, origin }
+        Self { waiting: Vec::new(), read, origin }
     }
 
-    pub fn compare(&self, path: RepoPath, id: ObjectId) {
+    pub fn compare(&mut self, path: RepoPath, id: ObjectId) {
+        self.waiting.push((path, id));
+        if self.waiting.len() == BATCH {
+            self.send();
+        }
+    }
+
+    fn send(&mut self) {
         // Nobody listens once the result is known.
-        _ = self.read.send((path, id));
+        _ = self.read.send(std::mem::take(&mut self.waiting));
     }
 
     /// `None` outside git.
-    pub fn finish(self) -> Option<Origin> {
+    pub fn finish(mut self) -> Option<Origin> {
+        self.send();
         drop(self.read);
         self.origin.join().ok()?
     }

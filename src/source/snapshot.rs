@@ -187,7 +187,7 @@ impl Snapshot {
         }
         let (id, bytes) = self.noting_failure(path.as_str(), self.files().file(path))?;
         if let State::WorkTree { head, .. } = &self.state {
-            lock(head).iter().for_each(|head| head.compare(path.clone(), id.clone()));
+            lock(head).iter_mut().for_each(|head| head.compare(path.clone(), id.clone()));
         }
         Some((id, decode(&bytes)))
     }

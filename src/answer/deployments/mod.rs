@@ -112,7 +112,7 @@ fn row(installs: &Installs, component: &Component, deployment: &Deployment, laun
 /// `None` when the component's command could not be read.
 type Launched = Option<(Outcome, Vec<Finding>)>;
 
-pub fn launch_each(checkout: &Checkout, component: &Component, deployments: &[Deployment]) -> Vec<Launched> {
+fn launch_each(checkout: &Checkout, component: &Component, deployments: &[Deployment]) -> Vec<Launched> {
     if deployments.is_empty() {
         return Vec::new();
     }
@@ -122,7 +122,7 @@ pub fn launch_each(checkout: &Checkout, component: &Component, deployments: &[De
     launched.map_err(|why| checkout.note([why])).unwrap_or_else(|()| deployments.iter().map(|_| None).collect())
 }
 
-fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
+pub fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
     let Deployment { arguments, container, workload, .. } = deployment;
     // A value that an installer leaves blank is for its user to fill in.
     let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };

@@ -300,7 +300,7 @@ fn fingerprint(symbol: Symbol) -> u64 {
         DeclKind::Type { definition, .. } => vec![definition.span],
         DeclKind::Value { ty, value, .. } => ty.iter().chain(value).map(|expr| expr.span).collect(),
     };
-    let imports = file.import_names().collect_vec();
+    let imports = file.imports().map(|import| (import.alias.as_deref(), &*import.path)).collect_vec();
     for (_, token) in spans.into_iter().flat_map(|span| tokens(file.source(span))).filter(|(_, token)| *token != b",") {
         let import = imports
             .iter()

@@ -49,13 +49,10 @@ impl Spec {
 /// The packages that import one of `folders` at any depth, or whose tests do. An empty folder stands for any.
 pub fn importing(program: &Program, folders: &BTreeSet<String>) -> BTreeSet<String> {
     let packages = program.own_packages();
-    let imports: Vec<Vec<String>> = packages
-        .par_iter()
-        .map(|package| package.files.iter().flat_map(|file| file.imported_folders(program)).unique().collect())
-        .collect();
+    let imports: Vec<_> = packages.par_iter().map(|package| package.imported_folders(program)).collect();
     let mut found = folders.clone();
     loop {
-        let imports_one = |(package, imports): &(&&Package, &Vec<String>)| {
+        let imports_one = |(package, imports): &(&&Package, &&[String])| {
             !found.contains(&package.folder)
                 && (found.contains("") || imports.iter().any(|folder| found.contains(folder)))
         };
@@ -70,8 +67,8 @@ pub fn importing(program: &Program, folders: &BTreeSet<String>) -> BTreeSet<Stri
         found.contains(&package.folder)
             || package
                 .test_units(program)
-                .flat_map(|unit| unit.file.imported_folders(program))
-                .any(|folder| found.contains(&folder))
+                .flat_map(|unit| unit.file.go.imports())
+                .any(|import| found.contains(&*program.folder_of(&import.path)))
     };
     packages
         .into_par_iter()

@@ -1,10 +1,9 @@
-//! Imports, functions, types, variables and constants.
+//! Functions, types, variables and constants.
 
 use std::mem::take;
 use std::sync::Arc;
 
 use super::{Binding, Children, Lowering};
-use crate::golang::literal;
 use crate::golang::parse::Node;
 use crate::golang::syntax::*;
 
@@ -19,8 +18,7 @@ impl<'t> Lowering<'t> {
     pub fn top_level(&mut self, root: Node<'t>) {
         for node in self.members(Some(root)) {
             match node.kind() {
-                "import_declaration" | "import_spec_list" | "type_declaration" => self.top_level(node),
-                "import_spec" => self.import(node),
+                "type_declaration" => self.top_level(node),
                 "function_declaration" | "method_declaration" => self.func_decl(node),
                 "type_spec" | "type_alias" => {
                     let (name, definition) = self.type_spec(node);
@@ -39,13 +37,6 @@ impl<'t> Lowering<'t> {
     fn emit(&mut self, name: &str, line: u32, kind: DeclKind) {
         let reassigned = take(&mut self.reassigned).into();
         self.output.decls.push(Decl { name: name.into(), line, kind, reassigned });
-    }
-
-    fn import(&mut self, spec: Node<'t>) {
-        let parts = self.children(spec);
-        let alias = parts.field("name").map(|name| self.source(name).into());
-        let path = literal::string(self.source_of(parts.field("path")));
-        self.output.imports.extend(path.map(|path| Import { alias, path: path.into() }));
     }
 
     fn func_decl(&mut self, node: Node<'t>) {

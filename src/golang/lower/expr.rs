@@ -35,13 +35,17 @@ impl<'t> Lowering<'t> {
     fn leaf(&mut self, node: Node<'t>) -> Option<ExprKind> {
         let text = self.source(node);
         let value = match node.kind() {
-            "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota" => {
+            "int_literal" if text.starts_with(|first: char| first.is_ascii_digit()) => {
+                literal::integer(text).map(ExprKind::Int)
+            }
+            // A name that is called is given to the parser as a number.
+            "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota"
+            | "int_literal" => {
                 let Some((first, rest)) = text.split_once('.') else { return Some(self.name(text)) };
                 let whole = self.span(node);
                 let span = Span { end: whole.start + first.len() as u32, ..whole };
                 Some(self.select(Expr { kind: self.name(first), span }, rest, node))
             }
-            "int_literal" => literal::integer(text).map(ExprKind::Int),
             "float_literal" => literal::float(text).map(ExprKind::Float),
             "rune_literal" => {
                 literal::string(text).and_then(|rune| rune.chars().next()).map(|rune| ExprKind::Int(rune as i64))

@@ -18,7 +18,6 @@ pub const NESTING_LIMIT: usize = 200;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Lowered {
-    pub imports: Vec<Import>,
     pub decls: Vec<Decl>,
     pub error: Option<SyntaxError>,
 }

@@ -83,22 +83,24 @@ pub fn informed_by<'a>(machine: &mut Machine<'a>, call: &'a Term<'a>) -> Vec<Res
 fn housekeeping<'a>(call: &LibraryCall<'a>) -> Option<Request<'a>> {
     let term: &'a Term<'a> = call.term;
     let (events, leases) =
-        (|group| vec![Resource::of_kind(group, "Event")], vec![Resource::of_kind(COORDINATION, "Lease")]);
-    let (records, elects) =
-        (with(Purpose::Events, &["create", "patch"]), with(Purpose::LeaderElection, &["get", "create", "update"]));
+        (|group| vec![Resource::of_kind(group, "Event")], || vec![Resource::of_kind(COORDINATION, "Lease")]);
+    let (records, elects) = (
+        || with(Purpose::Events, &["create", "patch"]),
+        || with(Purpose::LeaderElection, &["get", "create", "update"]),
+    );
     let (client, resources, verbs) = match term.name {
-        "StartRecordingToSink" => (Value::of(Shape::Foreign(term)), events(""), records),
+        "StartRecordingToSink" => (Value::of(Shape::Foreign(term)), events(""), records()),
         // A broadcaster's recorder sends through the sink above.
         _ if Event::is_recorded_by(call) => {
             let recorder = term.chain().find(|term| term.name.starts_with("GetEventRecorder"))?;
-            (recorder.receiver?, events(if recorder.name.ends_with("For") { "" } else { "events.k8s.io" }), records)
+            (recorder.receiver?, events(if recorder.name.ends_with("For") { "" } else { "events.k8s.io" }), records())
         }
-        "New" if term.package.ends_with("leaderelection/resourcelock") => (term.arg(4), leases, elects),
+        "New" if term.package.ends_with("leaderelection/resourcelock") => (term.arg(4), leases(), elects()),
         "NewController" if term.package.ends_with("apimachinery/lease") => {
-            (term.arg(1), leases, with(Purpose::Direct, &["get", "create", "update"]))
+            (term.arg(1), leases(), with(Purpose::Direct, &["get", "create", "update"]))
         }
         _ if term.arg(1).field("LeaderElection").is_some_and(|switch| switch.decided() != Some(false)) => {
-            (term.arg(0), leases, elects)
+            (term.arg(0), leases(), elects())
         }
         _ => return None,
     };

@@ -10,11 +10,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, uncalled_option_method,
+    duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, stale_flag_docs, uncalled_option_method,
     unknown_disabled_controller, unread_flag, unregistered_metric, unset_field,
 };
 use crate::answer::survey::Part;
 use crate::answer::{Checkout, Finding, deployments, rbac};
+use crate::model::command::{Depth, LibraryFlags};
+use crate::model::docs::FlagDocs;
 use crate::model::install::{Crd, CrdFolder, Installs};
 use crate::model::run::Run;
 use crate::source::{Citation, Unresolved};
@@ -59,29 +61,31 @@ pub struct Facts<'f> {
     pub installs: &'f Installs,
     pub routes: Vec<Route<'f>>,
     pub crd_folders: Vec<CrdFolder>,
-    /// What `karmap deployments` finds.
-    launched: Vec<Finding>,
+    of_commands: Vec<Finding>,
 }
 
 impl<'f> Facts<'f> {
     pub fn new(checkout: &'f Checkout<'f>, parts: &'f [Part<PartFacts>]) -> Self {
         let installs = checkout.installs();
         checkout.note(parts.iter().flat_map(|part| part.found.unresolved.iter().cloned()).chain(installs.unreadable()));
-        let (launched, (routes, crd_folders)) = rayon::join(
-            || launch_all(checkout, installs),
+        let (of_commands, (routes, crd_folders)) = rayon::join(
+            || examine_commands(checkout, installs, parts),
             || (Route::all(installs), CrdFolder::all(checkout.snapshot())),
         );
-        Self { checkout, parts, installs, routes, crd_folders, launched }
+        Self { checkout, parts, installs, routes, crd_folders, of_commands }
     }
 
     pub fn crds(&self) -> impl Iterator<Item = &Crd> {
         self.crd_folders.iter().flat_map(|folder| &folder.crds)
     }
 
+    pub(super) fn of_commands(&self, rule: &str) -> impl Iterator<Item = &Finding> {
+        self.of_commands.iter().filter(move |finding| finding.rule == rule)
+    }
+
     /// One rule's findings from starting each deployment. The same fault in several manifests is one finding.
     pub fn launched(&self, rule: &str) -> Vec<Finding> {
-        let same =
-            self.launched.iter().filter(|finding| finding.rule == rule).into_group_map_by(|finding| &finding.message);
+        let same = self.of_commands(rule).into_group_map_by(|finding| &finding.message);
         let merged = |same: Vec<&Finding>| {
             let faults = same.iter().map(|finding| format!("{} {}", finding.at.path().folder(), finding.message));
             same[0].clone().related_all(same.iter().map(|other| ("also here", other.at.clone()))).faults(faults)
@@ -90,10 +94,20 @@ impl<'f> Facts<'f> {
     }
 }
 
-fn launch_all(checkout: &Checkout, installs: &Installs) -> Vec<Finding> {
+/// What is found by building each command with all its flags: by starting its deployments, and in its reference.
+fn examine_commands(checkout: &Checkout, installs: &Installs, parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let found = checkout.components.par_iter().with_max_len(1).flat_map_iter(|component| {
-        let launched = deployments::launch_each(checkout, component, &installs.deployments_of(component));
-        launched.into_iter().flatten().flat_map(|(_, findings)| findings)
+        let (deployed, docs) = (installs.deployments_of(component), FlagDocs::read(checkout.snapshot(), component));
+        if deployed.is_empty() && docs.is_none() {
+            return Vec::new();
+        }
+        let found = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
+            let launched = deployed.iter().flat_map(|one| deployments::launch(checkout, command.clone(), one).1);
+            let mut findings = launched.collect_vec();
+            findings.extend(docs.and_then(|docs| stale_flag_docs::examine(command, &docs, parts)));
+            findings
+        });
+        found.map_err(|why| checkout.note([why])).unwrap_or_default()
     });
     found.collect::<BTreeSet<_>>().into_iter().collect()
 }
