@@ -54,7 +54,7 @@ impl Target {
 
 impl Checkout<'_> {
     pub fn snapshot(&self) -> &Snapshot {
-        self.program.snapshot
+        self.program.snapshot()
     }
 
     /// Ask for it from one thread, beside other work and not inside it: a thread that waits for it takes on other

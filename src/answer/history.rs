@@ -14,7 +14,7 @@ use super::{Checkout, Error, Report, flags, gates};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::{Component, is_checkout};
 use crate::model::startup::Startup;
-use crate::program::Program;
+use crate::program::{Footprint, Program};
 use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved};
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -170,19 +170,20 @@ impl Reader<'_> {
         &self,
         repository: &Arc<Repository>,
         release: &Release,
-        earlier: &mut BTreeMap<String, (Arc<Inventory>, crate::program::Footprint)>,
+        earlier: &mut BTreeMap<String, (Arc<Inventory>, Option<Footprint>)>,
     ) -> BTreeMap<String, Arc<Inventory>> {
         let Ok(snapshot) = Snapshot::of_revision(repository.clone(), &format!("refs/tags/{release}"), is_checkout)
         else {
             return BTreeMap::new();
         };
-        let mut found = BTreeMap::new();
+        let (program, mut found) = (Program::new(&snapshot, &self.checkout.target.files), BTreeMap::new());
         for component in Component::all(&snapshot)
             .iter()
             .filter(|found| self.question.component.is_none_or(|name| found.is_called(name)))
         {
-            if !earlier.get(&component.name).is_some_and(|(_, footprint)| footprint.is_same_in(&snapshot)) {
-                let program = Program::new(&snapshot, &self.checkout.target.files);
+            let footprint = earlier.get(&component.name).and_then(|(_, footprint)| footprint.as_ref());
+            if !footprint.is_some_and(|footprint| footprint.holds_in(&program)) {
+                let program = program.watched();
                 let inventory = self.inventory(&program, component).unwrap_or_else(|why| {
                     self.checkout.note([why.elsewhere(release)]);
                     Inventory::new()

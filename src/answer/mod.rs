@@ -28,6 +28,7 @@ pub mod plugins;
 pub mod rbac;
 mod reply;
 pub mod resources;
+mod results;
 pub mod scheduler_map;
 pub mod schema;
 pub mod search_map;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::document::{Cell, Document};
-use super::survey::{Part, Survey, by_component};
+use super::survey::{Gathered, Part, Survey, by_component};
 use super::wording::some_of;
 use super::{Checkout, Error, Finding, Report, Severity};
 use crate::model::access::{Purpose, Resource};
@@ -27,11 +27,11 @@ pub struct Rbac {
 }
 
 /// One call, as one part of a component makes it.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Call {
     pub server: Option<Server>,
     pub resource: Resource,
-    pub verb: &'static str,
+    pub verb: String,
     /// Direct calls sort first, as the better place to cite.
     pub is_indirect: bool,
     pub at: Citation,
@@ -45,7 +45,7 @@ pub struct Row {
     pub server: String,
     pub group: String,
     pub resource: String,
-    pub verb: &'static str,
+    pub verb: String,
     /// The first of `sites`.
     pub at: Citation,
     pub sites: Vec<Place>,
@@ -106,7 +106,7 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<Rbac, Error> {
         None => checkout.chosen(question.component)?,
     };
     let survey = Survey { controller: question.controller, ..Survey::of(components) };
-    let (parts, installs) = rayon::join(|| survey.run(checkout, |run| calls(checkout, run)), || checkout.installs());
+    let (parts, installs) = rayon::join(|| survey.gather(checkout), || checkout.installs());
     if let (Some(name), true) = (question.controller, parts.is_empty()) {
         return Err(super::controllers::unknown(checkout, name, question.component));
     }
@@ -123,20 +123,22 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<Rbac, Error> {
 
 pub fn calls(checkout: &Checkout, run: &mut Run) -> BTreeSet<Call> {
     checkout.note(run.unresolved());
-    calls_of(run)
+    Gathered::of(run)
 }
 
-pub fn calls_of(run: &mut Run) -> BTreeSet<Call> {
-    let calls = run.api_calls().into_iter();
-    calls
-        .map(|call| Call {
-            server: call.server,
-            resource: call.resource,
-            verb: call.verb,
-            is_indirect: call.purpose != Purpose::Direct,
-            at: call.at.site.cite(),
-        })
-        .collect()
+impl Gathered for BTreeSet<Call> {
+    fn of(run: &mut Run) -> Self {
+        let calls = run.api_calls().into_iter();
+        calls
+            .map(|call| Call {
+                server: call.server,
+                resource: call.resource,
+                verb: call.verb.to_owned(),
+                is_indirect: call.purpose != Purpose::Direct,
+                at: call.at.site.cite(),
+            })
+            .collect()
+    }
 }
 
 impl Rbac {
@@ -196,7 +198,7 @@ pub fn rows<T>(parts: &[Part<T>], calls: impl Fn(&T) -> &BTreeSet<Call>, identit
             call.resource.is_any(),
             &call.resource.group,
             call.resource.path(),
-            call.verb,
+            &call.verb,
         );
         grouped.entry(key).or_default().push((call, part.controller.as_ref()));
     }
@@ -212,7 +214,7 @@ pub fn rows<T>(parts: &[Part<T>], calls: impl Fn(&T) -> &BTreeSet<Call>, identit
             at: sites[0].at.clone(),
             group: group.clone(),
             resource,
-            verb,
+            verb: verb.clone(),
             sites,
         }
     });
@@ -322,7 +324,7 @@ fn role(rows: &[Row], controller: Option<&str>) -> String {
         );
         lines.push(format!("{prefix}- apiGroups: {}", list(&[&rows[0].group])));
         lines.push(format!("{prefix}  resources: {}", list(&[&rows[0].resource])));
-        lines.push(format!("{prefix}  verbs: {}", list(&rows.iter().map(|row| row.verb).collect_vec())));
+        lines.push(format!("{prefix}  verbs: {}", list(&rows.iter().map(|row| row.verb.as_str()).collect_vec())));
     }
     lines.join("\n")
 }
@@ -410,19 +412,21 @@ fn describe_server(document: &mut Document, rows: &[Row], identities: &[&Identit
         let callers = some_of(rows.iter().flat_map(|row| &row.controllers), 2);
         let call = [
             Cell::text(qualified(&rows[0].group, &rows[0].resource)),
-            Cell::text(rows.iter().map(|row| row.verb).join(", ")),
+            Cell::text(rows.iter().map(|row| row.verb.as_str()).join(", ")),
             Cell::at(&rows[0].at),
         ];
         call.into_iter().chain(verdicts(&rows[0]).into_iter().map(verdict)).chain([Cell::text(callers)]).collect_vec()
     };
     let ordered = rows.chunk_by(|a, b| (&a.group, &a.resource) == (&b.group, &b.resource)).flat_map(|rows| {
-        rows.iter().into_group_map_by(|row| &row.at).into_values().sorted_by_key(|same| same[0].verb).flat_map(|same| {
-            same.into_iter()
-                .chunk_by(|row| verdicts(row))
-                .into_iter()
-                .map(|(_, rows)| rows.cloned().collect_vec())
-                .collect_vec()
-        })
+        rows.iter().into_group_map_by(|row| &row.at).into_values().sorted_by_key(|same| &same[0].verb).flat_map(
+            |same| {
+                same.into_iter()
+                    .chunk_by(|row| verdicts(row))
+                    .into_iter()
+                    .map(|(_, rows)| rows.cloned().collect_vec())
+                    .collect_vec()
+            },
+        )
     });
     let header = ["Resource", "Verbs", "First call"]
         .into_iter()

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::document::{Cell, Document};
 use super::graph::{Graph, Kind};
-use super::survey::Survey;
+use super::survey::{Gathered, Survey};
 use super::wording::did_you_mean;
 use super::{Checkout, Error, Report};
 use crate::model::access::{Purpose, Resource};
@@ -36,7 +36,7 @@ pub struct KindRow {
     pub relations: Vec<Relation>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Relation {
     pub relation: Verb,
     pub component: String,
@@ -47,7 +47,7 @@ pub struct Relation {
     pub at: Citation,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verb {
     Reconciles,
@@ -88,7 +88,7 @@ pub struct Question<'q> {
 pub fn answer(checkout: &Checkout, question: &Question) -> Result<Resources, Error> {
     let only = question.component.map(|name| checkout.component(name)).transpose()?;
     // Whether any code creates a kind is a question about all components.
-    let parts = Survey::of(checkout.chosen(None)?).run(checkout, |run| relations(checkout, run));
+    let parts = Survey::of(checkout.chosen(None)?).gather::<Vec<(Resource, Relation)>>(checkout);
     let mut by_resource: BTreeMap<_, (Option<String>, Vec<Relation>)> = BTreeMap::new();
     for (resource, relation) in parts.into_iter().flat_map(|part| part.found) {
         let (kind, relations) = by_resource.entry((resource.group, resource.name)).or_default();
@@ -134,8 +134,13 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<Resources, Err
 }
 
 /// The first place of each relation that one part of a component has to a kind.
-fn relations(checkout: &Checkout, run: &mut Run) -> Vec<(Resource, Relation)> {
-    checkout.note(run.unresolved());
+impl Gathered for Vec<(Resource, Relation)> {
+    fn of(run: &mut Run) -> Self {
+        relations(run)
+    }
+}
+
+fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
     let sync_mode = run.sync_mode().map(|mode| mode.name.to_owned());
     let primary = run
         .reconcilers

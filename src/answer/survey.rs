@@ -1,16 +1,23 @@
 //! Runs every part of some components: each controller by itself, and the rest of each process.
 
+use std::any::type_name;
+use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use bumpalo::Bump;
 use itertools::Itertools;
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::Checkout;
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::Component;
-use crate::model::controller::Start;
+use crate::model::controller::{Controller, Start};
 use crate::model::run::Run;
 use crate::model::startup::Startup;
+use crate::program::{Footprint, Program};
+use crate::source::Unresolved;
 
 /// What was found in one part of a component.
 pub struct Part<T> {
@@ -22,14 +29,35 @@ pub struct Part<T> {
 }
 
 impl<T> Part<T> {
-    /// The same part, with something taken out of what was found.
-    pub fn take<U>(&mut self, take: impl FnOnce(&mut T) -> U) -> Part<U> {
-        Part {
-            component: self.component.clone(),
-            controller: self.controller.clone(),
-            is_registered: self.is_registered,
-            found: take(&mut self.found),
-        }
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Part<U> {
+        let Self { component, controller, is_registered, found } = self;
+        Part { component, controller, is_registered, found: change(found) }
+    }
+
+    /// The same part twice, each with one half of what was found.
+    pub fn split<A, B>(self, split: impl FnOnce(T) -> (A, B)) -> (Part<A>, Part<B>) {
+        let Self { component, controller, is_registered, found } = self;
+        let (first, second) = split(found);
+        let part = Part { component: component.clone(), controller: controller.clone(), is_registered, found: first };
+        (part, Part { component, controller, is_registered, found: second })
+    }
+}
+
+/// Facts that follow from a part's run and from nothing else, so that they can be reused.
+pub trait Gathered: Serialize + DeserializeOwned + Send {
+    fn of(run: &mut Run) -> Self;
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WithGaps<T> {
+    pub found: T,
+    gaps: Vec<Unresolved>,
+}
+
+impl<T> WithGaps<T> {
+    fn noted_in(self, checkout: &Checkout) -> T {
+        checkout.note(self.gaps);
+        self.found
     }
 }
 
@@ -64,6 +92,43 @@ impl<'s> Survey<'s> {
 
     /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
     pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
+        self.visit(checkout, |pending| pending.run(checkout.program, &examine))
+    }
+
+    /// The same, without running a part whose code is as it was in an earlier run. Notes what was not resolved.
+    pub fn gather<T: Gathered>(&self, checkout: &Checkout) -> Vec<Part<T>> {
+        let parts = self.gather_and::<T, ()>(checkout, |_| false, |_| ()).into_iter();
+        parts.map(|part| part.map(|(found, ())| found.noted_in(checkout))).collect()
+    }
+
+    /// Also lets `examine` see each part that reads a package which `is_of_interest` takes. It may see others too.
+    pub fn gather_and<T: Gathered, U: Default + Send>(
+        &self,
+        checkout: &Checkout,
+        is_of_interest: impl Fn(&str) -> bool + Sync,
+        examine: impl Fn(&mut Run) -> U + Sync,
+    ) -> Vec<Part<(WithGaps<T>, U)>> {
+        let results = &checkout.target.results;
+        self.visit(checkout, |pending| {
+            let key = pending.at_startup().map(|at_startup| {
+                let Component { name, folder } = pending.startup.command.component;
+                (type_name::<T>(), name, folder, self.libraries == LibraryFlags::Read, at_startup, pending.index)
+            });
+            let is_dull = |footprint: &Footprint| !footprint.folders().any(&is_of_interest);
+            let earlier = key.filter(|key| is_dull(key.4)).and_then(|key| results.get(&key, checkout.program));
+            if let Some((_, found)) = earlier.filter(|(footprint, _)| is_dull(footprint)) {
+                return (found, U::default());
+            }
+            let watched = checkout.program.watched();
+            pending.run(&watched, |run| {
+                let found = WithGaps { found: T::of(run), gaps: run.unresolved().collect() };
+                key.inspect(|key| results.put(key, &watched, &found));
+                (found, examine(run))
+            })
+        })
+    }
+
+    fn visit<T: Send>(&self, checkout: &Checkout, visit: impl Fn(&Pending) -> T + Sync) -> Vec<Part<T>> {
         // A machine belongs to one thread, so one that helps with a component's controllers starts it up again. That is
         // worth it only when there is nothing else to do.
         let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
@@ -79,9 +144,9 @@ impl<'s> Survey<'s> {
             .par_bridge()
             .filter(|(position, _)| !claims[*position].is_done.load(Ordering::Relaxed))
             .flat_map_iter(|(position, component)| {
-                let lane = checkout.try_command(component, Depth::Whole, self.libraries, |command| {
-                    self.lane(command, &claims[position], &examine)
-                });
+                let (program, arena) = (checkout.program.watched(), Bump::new());
+                let command = Command::build(&program, &arena, component, Depth::Whole, self.libraries);
+                let lane = command.map(|command| self.lane(command, &claims[position], &visit));
                 let parts = lane.unwrap_or_else(|why| {
                     checkout.note([why]);
                     Vec::new()
@@ -92,34 +157,49 @@ impl<'s> Survey<'s> {
         found.into_iter().sorted_by_key(|(order, _)| *order).map(|(_, part)| part).collect()
     }
 
-    fn lane<T>(
-        &self,
-        mut command: Command,
-        claims: &Claims,
-        examine: &impl Fn(&mut Run) -> T,
-    ) -> Vec<(usize, Part<T>)> {
+    fn lane<T>(&self, mut command: Command, claims: &Claims, visit: &impl Fn(&Pending) -> T) -> Vec<(usize, Part<T>)> {
         if !(self.includes)(&mut command) {
             return Vec::new();
         }
-        let mut startup = Startup::run(command, |_| false);
-        let mut parts = [vec![startup.process()], startup.controllers()].concat();
-        parts.retain(|part| self.controller.is_none_or(|name| part.name == name));
-        let claimed = std::iter::from_fn(|| claims.next(parts.len())).map(|index| (index, &parts[index]));
-        claimed
-            .map(|(index, part)| {
-                let component = startup.command.component.name.clone();
-                let controller = (!matches!(part.start, Start::Process)).then(|| part.name.to_owned());
-                (
-                    index,
-                    Part {
-                        component,
-                        controller,
-                        is_registered: part.initializer().is_some(),
-                        found: startup.examine(part, examine),
-                    },
-                )
-            })
-            .collect()
+        let startup = Startup::run(command, |_| false);
+        let parts = [vec![startup.process()], startup.controllers()].concat();
+        let chosen = parts.iter().positions(|part| self.controller.is_none_or(|name| part.name == name)).collect_vec();
+        let (at_startup, arena) = (OnceCell::new(), RefCell::default());
+        let claimed = std::iter::from_fn(|| claims.next(chosen.len())).map(|claim| chosen[claim]);
+        let found = claimed.map(|index| {
+            let part = &parts[index];
+            let part = Part {
+                component: startup.command.component.name.clone(),
+                controller: (!matches!(part.start, Start::Process)).then(|| part.name.to_owned()),
+                is_registered: part.initializer().is_some(),
+                found: visit(&Pending { startup: &startup, part, index, at_startup: &at_startup, arena: &arena }),
+            };
+            (index, part)
+        });
+        found.collect()
+    }
+}
+
+/// A part that can be run.
+struct Pending<'p, 'a> {
+    startup: &'p Startup<'a>,
+    part: &'p Controller<'a>,
+    /// Among the parts of its component.
+    index: usize,
+    at_startup: &'p OnceCell<Option<Footprint>>,
+    arena: &'p RefCell<Bump>,
+}
+
+impl Pending<'_, '_> {
+    fn at_startup(&self) -> Option<&Footprint> {
+        self.at_startup.get_or_init(|| self.startup.command.machine.names.program.footprint()).as_ref()
+    }
+
+    /// On an offshoot, so that it depends on no part that ran before, and reads all that it needs through `program`.
+    fn run<T>(&self, program: &Program, examine: impl FnOnce(&mut Run) -> T) -> T {
+        let mut arena = self.arena.borrow_mut();
+        arena.reset();
+        self.startup.offshoot(program, &arena).examine(self.part, examine)
     }
 }
 

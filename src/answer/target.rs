@@ -6,24 +6,27 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::results::Results;
 use crate::model::component::is_checkout;
 use crate::program::GoFiles;
 use crate::source::{Cache, Journal, RepoPath, Repository, Sight, Snapshot, SourceError};
 
 /// A folder inside a checkout, and a revision or else the work tree. It serves one question, and its clones share
-/// what is parsed for that.
+/// what is parsed and computed for that.
 #[derive(Clone)]
 pub struct Target {
     folder: PathBuf,
     pub revision: Option<String>,
     pub files: Arc<GoFiles>,
+    pub(super) results: Arc<Results>,
     cache: Option<Cache>,
     journal: Journal,
 }
 
 impl Target {
     pub fn new(folder: PathBuf, revision: Option<String>, cache: Option<Cache>) -> Self {
-        Self { folder, revision, files: Arc::new(GoFiles::new(cache.clone())), cache, journal: Journal::default() }
+        let (files, results) = (Arc::new(GoFiles::new(cache.clone())), Arc::new(Results::new(cache.clone())));
+        Self { folder, revision, files, results, cache, journal: Journal::default() }
     }
 
     pub fn at(&self, revision: &str) -> Self {
@@ -46,7 +49,7 @@ impl Target {
         compute: impl FnOnce(&Self) -> Result<T, E>,
     ) -> Result<T, E> {
         let answer = self.remembered(question, compute);
-        self.files.store();
+        rayon::join(|| self.files.store(), || self.results.store());
         answer
     }
 

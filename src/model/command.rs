@@ -101,6 +101,17 @@ impl<'a> Command<'a> {
         Ok(command)
     }
 
+    /// The same command on an [offshoot](Machine::offshoot) of its machine.
+    pub fn offshoot<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Command<'b>
+    where
+        'a: 'b,
+    {
+        let Self { component, depth, value, site, normalises, .. } = *self;
+        let mut machine = self.machine.offshoot(program, arena);
+        machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
+        Command { machine, component, depth, value, site, flags: self.flags.clone(), normalises }
+    }
+
     /// The same command afresh, with only its wiring and its own flags.
     pub fn rebuilt(&self) -> Option<Self> {
         let machine = Machine::with_names(self.machine.names.clone(), self.machine.arena);

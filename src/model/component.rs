@@ -101,13 +101,7 @@ impl Component {
 
     /// Its `main` package and those below it.
     pub fn packages<'p>(&self, program: &'p Program) -> impl Iterator<Item = &'p Package> + use<'p> {
-        program
-            .snapshot
-            .folders_from(&self.folder)
-            .iter()
-            .map(|folder| program.package(folder))
-            .collect::<Vec<_>>()
-            .into_iter()
+        program.folders_from(&self.folder).iter().map(|folder| program.package(folder)).collect::<Vec<_>>().into_iter()
     }
 
     /// False when the command cannot run controllers, because its text names no constructor of a manager.

@@ -37,7 +37,7 @@ pub struct Suites<'a> {
 
 impl<'a> Suites<'a> {
     pub fn read(program: &'a Program<'a>) -> Self {
-        let files = program.snapshot.files_under(FOLDER);
+        let files = program.snapshot().files_under(FOLDER);
         let folders = files.iter().filter(|path| path.as_str().ends_with(".go")).map(|path| path.folder()).unique();
         let packages = folders.map(|folder| program.package(folder));
         Self { units: packages.flat_map(|package| package.units().chain(package.test_units(program))).collect() }

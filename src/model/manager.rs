@@ -4,6 +4,7 @@ use super::reconciler::Reconciler;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{Machine, Record, Site, Term, Trail, Value};
 
+#[derive(Clone, Copy)]
 pub struct Manager<'a> {
     /// Its `Options` struct.
     options: Value<'a>,

@@ -1,14 +1,18 @@
 //! Runs a command up to the point where it serves, holding back the initializers of its controllers.
 
+use std::rc::Rc;
+
+use bumpalo::Bump;
+
 use super::command::Command;
 use super::flag::Flag;
 use super::manager::Manager;
-use crate::program::{Follow, Invocation, Record, Shape, StepKind, Term, Value};
+use crate::program::{Follow, Invocation, Program, Record, Shape, StepKind, Term, Value};
 
 pub struct Startup<'a> {
     pub command: Command<'a>,
     /// What the command did, apart from the initializers, which are in [`Record::held`].
-    pub record: Record<'a>,
+    pub record: Rc<Record<'a>>,
     /// How many of the record's library calls came before the command was run.
     pub calls_before_run: usize,
     pub manager: Option<Manager<'a>>,
@@ -39,8 +43,18 @@ impl<'a> Startup<'a> {
         });
         machine.rewind_to_held();
         machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
-        let record = machine.take_record();
+        let record = Rc::new(machine.take_record());
         Self { manager: Manager::find(&record), record, calls_before_run, command, failure }
+    }
+
+    /// The same state on an [offshoot](crate::program::Machine::offshoot) of its machine.
+    pub fn offshoot<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Startup<'b>
+    where
+        'a: 'b,
+    {
+        let Self { calls_before_run, manager, failure, .. } = *self;
+        let (command, record) = (self.command.offshoot(program, arena), self.record.clone());
+        Startup { command, record, calls_before_run, manager, failure }
     }
 }
 

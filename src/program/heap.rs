@@ -74,6 +74,14 @@ impl<'a> Heap<'a> {
         Self { arena, cells: vec![Value::UNKNOWN], journal: Vec::new() }
     }
 
+    /// The variables as they stand, without their past.
+    pub fn offshoot<'b>(&self, arena: &'b Bump) -> Heap<'b>
+    where
+        'a: 'b,
+    {
+        Heap { arena, cells: self.cells.clone(), journal: Vec::new() }
+    }
+
     pub fn size(&self) -> CellId {
         self.cells.len() as CellId
     }

@@ -1,46 +1,34 @@
 //! Finds packages by import path, and loads each once, when it is first needed.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::GoFiles;
-use super::package::{Package, Unit};
+use super::footprint::{Digests, Look, Looks};
+use super::package::{Kind, Package, Unit};
 use crate::golang::GoFile;
-use crate::source::{ObjectId, RepoPath, Snapshot, Unresolved};
+use crate::source::{RepoPath, Snapshot, Unresolved};
 
 /// The Go module of a snapshot. Threads can share it.
 pub struct Program<'s> {
-    pub snapshot: &'s Snapshot,
-    module: String,
-    own_folders: OnceLock<Vec<String>>,
+    pub(super) snapshot: &'s Snapshot,
     files: &'s GoFiles,
+    pub(super) loaded: Arc<Loaded>,
+    /// `None` unless it is watched.
+    pub(super) looks: Option<Looks>,
+}
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub module: String,
+    own_folders: OnceLock<Vec<String>>,
     /// By folder.
     packages: FrozenMap<String, Box<OnceLock<Package>>>,
-}
-
-/// Folders, each with the files that it had. What was computed from them holds wherever they are the same.
-pub struct Footprint(Vec<(Option<FolderContent>, String)>);
-
-type FolderContent = Vec<(String, ObjectId)>;
-
-impl Footprint {
-    pub fn is_same_in(&self, snapshot: &Snapshot) -> bool {
-        self.0.iter().all(|(files, folder)| files.is_some() && *files == code_of(snapshot, folder))
-    }
-}
-
-fn code_of(snapshot: &Snapshot, folder: &str) -> Option<FolderContent> {
-    Some(
-        snapshot
-            .known_ids(folder)?
-            .into_iter()
-            .filter(|(name, _)| name.ends_with(".go") && !name.ends_with("_test.go"))
-            .collect(),
-    )
+    pub digests: Digests,
 }
 
 impl<'s> Program<'s> {
@@ -48,33 +36,38 @@ impl<'s> Program<'s> {
         let manifest = RepoPath::new("go.mod").and_then(|path| snapshot.read(&path)).unwrap_or_default();
         let module =
             manifest.lines().find_map(|line| line.trim_start().strip_prefix("module")?.split_whitespace().next());
-        Self {
-            snapshot,
-            module: module.unwrap_or_default().trim_matches('"').to_owned(),
-            own_folders: OnceLock::new(),
-            files,
-            packages: FrozenMap::new(),
-        }
+        let loaded = Loaded { module: module.unwrap_or_default().trim_matches('"').to_owned(), ..Loaded::default() };
+        Self { snapshot, files, loaded: Arc::new(loaded), looks: None }
+    }
+
+    /// The same program, with a [footprint](Self::footprint) of its own.
+    pub fn watched(&self) -> Self {
+        Self { loaded: self.loaded.clone(), looks: Some(Looks::new([Look::Module].into_iter().collect())), ..*self }
+    }
+
+    /// A footprint cannot follow what is read through this.
+    pub fn snapshot(&self) -> &'s Snapshot {
+        self.note(|| Look::Other);
+        self.snapshot
+    }
+
+    /// A folder and those at any depth under it.
+    pub fn folders_from(&self, folder: &str) -> Vec<String> {
+        self.note(|| Look::FoldersFrom(folder.to_owned()));
+        self.snapshot.folders_from(folder)
     }
 
     pub(super) fn go_file(&self, path: &RepoPath) -> Option<GoFile> {
         self.files.read(self.snapshot, path)
     }
 
-    /// The code that has been loaded so far.
-    pub fn footprint(&self) -> Footprint {
-        Footprint(
-            self.packages.keys_cloned().into_iter().map(|folder| (code_of(self.snapshot, &folder), folder)).collect(),
-        )
-    }
-
     pub fn import_path(&self, folder: &str) -> String {
-        folder.strip_prefix("vendor/").map_or_else(|| format!("{}/{folder}", self.module), str::to_owned)
+        folder.strip_prefix("vendor/").map_or_else(|| format!("{}/{folder}", self.loaded.module), str::to_owned)
     }
 
     /// The folder of a package of this module; `None` for a library.
     pub fn own_folder<'p>(&self, import_path: &'p str) -> Option<&'p str> {
-        import_path.strip_prefix(&self.module)?.strip_prefix('/')
+        import_path.strip_prefix(&self.loaded.module)?.strip_prefix('/')
     }
 
     /// A package of this module or of `vendor/`. One that does not exist has no files.
@@ -88,13 +81,16 @@ impl<'s> Program<'s> {
     }
 
     pub fn package(&self, folder: &str) -> &Package {
-        let slot = self.packages.get(folder).unwrap_or_else(|| self.packages.insert(folder.to_owned(), Box::default()));
+        self.note(|| Look::Files(folder.to_owned(), Kind::Code));
+        let packages = &self.loaded.packages;
+        let slot = packages.get(folder).unwrap_or_else(|| packages.insert(folder.to_owned(), Box::default()));
         slot.get_or_init(|| Package::load(self, folder, self.import_path(folder)))
     }
 
     /// Every package of the module, by folder. This reads all of their files but the tests.
     pub fn own_packages(&self) -> Vec<&Package> {
-        let folders = self.own_folders.get_or_init(|| {
+        self.note(|| Look::Other);
+        let folders = self.loaded.own_folders.get_or_init(|| {
             // The folders that Go's own tools pass over.
             let is_read = |name: &str| !(name.starts_with(['.', '_']) || name == "vendor" || name == "testdata");
             let top =
@@ -122,10 +118,14 @@ impl<'s> Program<'s> {
 
     /// What did not parse, among the Go code read so far.
     pub fn syntax_errors(&self) -> Vec<Unresolved> {
-        let folders = self.packages.keys_cloned();
-        let files = folders.iter().flat_map(|folder| self.package(folder).loaded_files());
+        self.loaded.packages.keys_cloned().iter().flat_map(|folder| self.errors_in(folder)).collect()
+    }
+
+    pub(super) fn errors_in(&self, folder: &str) -> impl Iterator<Item = Unresolved> {
+        let files =
+            self.loaded.packages.get(folder).and_then(OnceLock::get).into_iter().flat_map(Package::loaded_files);
         let errors =
             files.flat_map(|file| file.go.errors().into_iter().map(|error| (file.path.at(error.line), error.what)));
-        errors.map(|(at, what)| Unresolved::new(at, format!("{what}; only what parsed is used"))).collect()
+        errors.map(|(at, what)| Unresolved::new(at, format!("{what}; only what parsed is used")))
     }
 }

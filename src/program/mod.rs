@@ -4,6 +4,7 @@
 //! values that may be partly unknown, and records what the code does.
 
 mod files;
+mod footprint;
 mod graph;
 mod heap;
 mod join;
@@ -22,9 +23,10 @@ mod types;
 mod value;
 
 pub use files::GoFiles;
+pub use footprint::Footprint;
 pub use graph::CallGraph;
 pub use heap::Place;
-pub use loader::{Footprint, Program};
+pub use loader::Program;
 pub use machine::{At, Follow, Invocation, Machine};
 pub use names::{Meaning, Resolver};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};

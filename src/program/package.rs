@@ -6,10 +6,14 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::Program;
+use super::footprint::Look;
 use crate::golang::{Decl, Declares, GoFile, is_built};
-use crate::source::{Citation, RepoPath};
+use crate::source::{Citation, Entry, RepoPath};
+
+const TEST: &str = "_test.go";
 
 pub struct SourceFile {
     pub path: RepoPath,
@@ -24,7 +28,7 @@ impl SourceFile {
     }
 
     pub fn is_test(&self) -> bool {
-        is_test(&self.path)
+        self.path.as_str().ends_with(TEST)
     }
 
     pub fn site(&self, line: u32) -> Site<'_> {
@@ -32,11 +36,31 @@ impl SourceFile {
     }
 }
 
-fn is_test(path: &RepoPath) -> bool {
-    path.as_str().ends_with("_test.go")
+/// The files of one kind in a package are read together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Kind {
+    Code,
+    /// Generated files that are large and seldom needed.
+    Bulk,
+    Test,
 }
 
-/// Files that are read together, when first needed.
+impl Kind {
+    /// `None` for a name that rules a file out of the build.
+    pub(super) fn of(name: &str) -> Option<Self> {
+        is_built(name, "").then(|| {
+            if name.ends_with(TEST) {
+                Self::Test
+            } else if name.starts_with("zz_generated") || name.ends_with(".pb.go") || name.ends_with("_generated.go") {
+                Self::Bulk
+            } else {
+                Self::Code
+            }
+        })
+    }
+}
+
+/// Files that are read when first needed.
 #[derive(Default)]
 struct Shelf {
     paths: Vec<RepoPath>,
@@ -53,7 +77,6 @@ pub struct Package {
     pub folder: String,
     pub import_path: String,
     pub files: Vec<SourceFile>,
-    /// Generated files that are large and seldom needed, known by their names.
     bulk: Shelf,
     tests: Shelf,
     /// A hash of each receiver and name that `files` may declare, with the file's index; sorted.
@@ -72,22 +95,19 @@ impl Package {
             index: OnceLock::new(),
             imported_folders: OnceLock::new(),
         };
-        // An import path is repository text, and must not lead out of the checkout.
-        let entries = RepoPath::new(folder).map(|folder| program.snapshot.entries(folder.as_str())).unwrap_or_default();
-        for entry in entries.into_iter().filter(|entry| !entry.is_folder && is_built(entry.path.name(), "")) {
-            let name = entry.path.name();
-            if is_test(&entry.path) {
-                package.tests.paths.push(entry.path);
-            } else if name.starts_with("zz_generated") || name.ends_with(".pb.go") || name.ends_with("_generated.go") {
-                package.bulk.paths.push(entry.path);
-            } else {
-                package.files.extend(SourceFile::load(program, &entry.path));
+        for Entry { path, .. } in program.snapshot.entries(folder).into_iter().filter(|entry| !entry.is_folder) {
+            match Kind::of(path.name()) {
+                Some(Kind::Code) => package.files.extend(SourceFile::load(program, &path)),
+                Some(Kind::Bulk) => package.bulk.paths.push(path),
+                Some(Kind::Test) => package.tests.paths.push(path),
+                None => {}
             }
         }
         package
     }
 
-    pub fn has_tests(&self) -> bool {
+    pub fn has_tests(&self, program: &Program) -> bool {
+        program.note(|| Look::Files(self.folder.clone(), Kind::Test));
         !self.tests.paths.is_empty()
     }
 
@@ -127,10 +147,12 @@ impl Package {
     }
 
     pub fn bulk_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
+        program.note(|| Look::Files(self.folder.clone(), Kind::Bulk));
         self.bulk.files(program).iter().map(|file| Unit { package: self, file })
     }
 
     pub fn test_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
+        program.note(|| Look::Files(self.folder.clone(), Kind::Test));
         self.tests.files(program).iter().map(|file| Unit { package: self, file })
     }
 

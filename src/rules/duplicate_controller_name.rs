@@ -7,6 +7,7 @@
 //! Good: `Named(ControllerName)` with a name of its own in each.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::survey::by_component;
@@ -17,6 +18,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "duplicate-controller-name";
 
+#[derive(Serialize, Deserialize)]
 pub struct Named {
     name: String,
     type_name: String,

@@ -9,6 +9,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::wording::when;
@@ -18,6 +19,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "gate-drift";
 
+#[derive(Serialize, Deserialize)]
 pub struct Gating {
     gates: BTreeSet<String>,
     at: Citation,

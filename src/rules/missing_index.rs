@@ -10,6 +10,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::survey::by_component;
@@ -21,6 +22,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "missing-index";
 
+#[derive(Serialize, Deserialize)]
 pub struct Index {
     field: String,
     constant: Option<String>,

@@ -38,8 +38,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 and_list(denied.iter().map(|(_, verdict)| &verdict.method)),
             );
             let roles = denied.iter().map(|(_, verdict)| ("the role", verdict.at.clone()));
-            let calls =
-                denied.iter().flat_map(|(row, _)| row.sites.iter().take(5).map(|place| (row.verb, place.at.clone())));
+            let calls = denied
+                .iter()
+                .flat_map(|(row, _)| row.sites.iter().take(5).map(|place| (row.verb.as_str(), place.at.clone())));
             let faults = denied.iter().map(|(row, verdict)| {
                 format!("{} {server} {} {resource} {}", component.name, row.verb, verdict.method)
             });

@@ -50,7 +50,7 @@ use serde::{Deserialize, Serialize};
 use crate::answer::survey::Part;
 use crate::answer::{Checkout, Finding};
 use facts::Facts;
-pub use facts::{PartFacts, gather};
+pub use facts::PartFacts;
 
 pub struct Rule {
     pub name: &'static str,
@@ -116,7 +116,7 @@ impl Rule {
     }
 }
 
-/// Every rule's findings, most severe first. `parts` are those of a survey of all components with [`gather`].
+/// Every rule's findings, most severe first. `parts` are those of a survey of all components.
 pub fn findings(checkout: &Checkout, parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let facts = Facts::new(checkout, parts);
     let found: Vec<_> = RULES.par_iter().with_max_len(1).flat_map_iter(|rule| (rule.check)(&facts)).collect();

@@ -9,6 +9,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::wording::and_list;
@@ -20,6 +21,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "nil-when-disabled";
 
+#[derive(Serialize, Deserialize)]
 pub struct Unguarded {
     /// The operand, as it is written.
     what: String,

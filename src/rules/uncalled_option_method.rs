@@ -7,6 +7,7 @@
 //! Good: the call, from the command or from the method of the same name of the outer options.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::{Finding, Severity};
@@ -17,6 +18,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "uncalled-option-method";
 
+#[derive(Serialize, Deserialize)]
 pub struct Uncalled {
     method: String,
     at: Citation,

@@ -7,6 +7,7 @@
 //! Good: the registry's key.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::survey::by_component;
@@ -18,6 +19,7 @@ use crate::source::Citation;
 pub const NAME: &str = "unknown-disabled-controller";
 
 /// A set that is written in the command, and the names that it is asked about.
+#[derive(Serialize, Deserialize)]
 pub struct NameSet {
     asked: Vec<String>,
     entries: Vec<(String, Citation)>,

@@ -10,6 +10,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::survey::by_component;
@@ -24,6 +25,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "unread-flag";
 
+#[derive(Serialize, Deserialize)]
 pub struct Flags {
     /// The component's own, apart from the deprecated.
     bound: Vec<(String, Citation)>,
@@ -32,6 +34,7 @@ pub struct Flags {
 }
 
 /// A copy of a flag's value into a field.
+#[derive(Serialize, Deserialize)]
 struct Copy {
     flag: String,
     field: String,

@@ -7,6 +7,7 @@
 //! Good: the counter in the list of every component that runs the controller.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::survey::by_component;
@@ -18,6 +19,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "unregistered-metric";
 
+#[derive(Serialize, Deserialize)]
 pub struct Metrics {
     /// Those that this part writes and startup does not register.
     written: Vec<Written>,
@@ -25,6 +27,7 @@ pub struct Metrics {
     registered: Vec<(Citation, Citation)>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Written {
     name: String,
     definition: Citation,

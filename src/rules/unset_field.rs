@@ -8,6 +8,7 @@
 //! Good: `&status.Controller{Client: c, Backoff: ctx.Settings.Backoff}`.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::answer::wording::and_list;
@@ -18,6 +19,7 @@ use crate::source::Citation;
 
 pub const NAME: &str = "unset-field";
 
+#[derive(Serialize, Deserialize)]
 pub struct Unset {
     owner: String,
     field: String,

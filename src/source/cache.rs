@@ -101,7 +101,7 @@ fn trim(folder: &Path) {
     }
 }
 
-pub(super) fn digest(value: &impl Serialize) -> Option<[u8; 20]> {
+pub fn digest(value: &impl Serialize) -> Option<[u8; 20]> {
     Some(Sha1::digest(postcard::to_stdvec(value).ok()?).into())
 }
 

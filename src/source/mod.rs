@@ -17,7 +17,7 @@ mod work_tree;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use cache::{Cache, Slot};
+pub use cache::{Cache, Slot, digest};
 pub use change::{Overlay, Patched, differing};
 pub use citation::{Citation, RepoPath, Unresolved};
 pub use error::{ReadError, SourceError};

@@ -44,15 +44,6 @@ impl Revision {
             .collect()
     }
 
-    pub fn blob_ids(&self, folder: &str) -> Vec<(String, ObjectId)> {
-        let entries = self.folder(folder).unwrap_or_default();
-        entries
-            .iter()
-            .filter(|entry| entry.mode == Mode::File)
-            .map(|entry| (entry.name.clone(), entry.id.clone()))
-            .collect()
-    }
-
     fn folder(&self, folder: &str) -> Result<Arc<[TreeEntry]>, ReadError> {
         let mut names = self.root.split('/').chain(folder.split('/')).filter(|name| !name.is_empty());
         names.try_fold(self.repository.tree(&self.tree)?, |tree, name| {

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -49,6 +51,9 @@ pub struct Snapshot {
     state: State,
     overlay: Overlay,
     unreadable: Mutex<Vec<Unresolved>>,
+    /// The files that were read from the work tree.
+    seen: Mutex<FxHashMap<RepoPath, ObjectId>>,
+    is_torn: AtomicBool,
 }
 
 enum State {
@@ -74,7 +79,7 @@ impl Snapshot {
         let tree = tree.or_else(|| folder.ancestors().map(completed).find(|tree| is_root(tree)));
         let tree = Arc::new(tree.ok_or(SourceError::NotACheckout)?);
         let state = State::WorkTree { head: Mutex::new(Some(HeadCheck::start(tree.clone()))), tree };
-        Ok(Self { state, overlay: Overlay::new(), unreadable: Mutex::default() })
+        Ok(Self::of(state))
     }
 
     pub fn of_revision(
@@ -85,7 +90,12 @@ impl Snapshot {
         let root = successors(Some(Revision::open(repository, name)?), Revision::parent_folder)
             .find(|candidate| is_root(candidate));
         let state = State::Revision(root.ok_or_else(|| SourceError::NotACheckoutAt(name.to_owned()))?);
-        Ok(Self { state, overlay: Overlay::new(), unreadable: Mutex::default() })
+        Ok(Self::of(state))
+    }
+
+    fn of(state: State) -> Self {
+        let (unreadable, seen, is_torn) = Default::default();
+        Self { state, overlay: Overlay::new(), unreadable, seen, is_torn }
     }
 
     /// The folder that `path` is, or that holds it.
@@ -134,9 +144,18 @@ impl Snapshot {
         }
     }
 
-    /// The same for each file of a folder.
-    pub fn known_ids(&self, folder: &str) -> Option<Vec<(String, ObjectId)>> {
-        if let State::Revision(revision) = &self.state { Some(revision.blob_ids(folder)) } else { None }
+    /// The files of a folder that `is_wanted` takes by name, sorted, each with what names its content. That is `None`
+    /// for one that cannot be read.
+    pub fn ids(&self, folder: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<(RepoPath, Option<ObjectId>)> {
+        let files = self.entries(folder).into_iter().filter(|entry| !entry.is_folder && is_wanted(entry.path.name()));
+        let id = |path: &RepoPath| self.known_id(path).or_else(|| lock(&self.seen).get(path).cloned());
+        let id = |path: &RepoPath| id(path).or_else(|| Some(self.read_with_id(path)?.0));
+        files.map(|Entry { path, .. }| (path.clone(), id(&path))).collect()
+    }
+
+    /// False once a file could not be read, or has changed between two readings.
+    pub fn is_sound(&self) -> bool {
+        lock(&self.unreadable).is_empty() && !self.is_torn.load(Ordering::Relaxed)
     }
 
     fn files(&self) -> &dyn Files {
@@ -148,6 +167,10 @@ impl Snapshot {
 
     /// The entries of a folder, sorted, whether or not git ignores them.
     pub fn entries(&self, folder: &str) -> Vec<Entry> {
+        // An import path is repository text, and must not lead out of the checkout.
+        if !folder.is_empty() && RepoPath::new(folder).is_none() {
+            return Vec::new();
+        }
         let mut entries = self.noting_failure(folder, self.files().entries(folder)).unwrap_or_default();
         entries.retain(|entry| !self.overlay.contains_key(&entry.path));
         entries.extend(self.overlaid_under(folder).filter_map(|path| Entry::towards(path, folder)));
@@ -187,7 +210,11 @@ impl Snapshot {
         }
         let (id, bytes) = self.noting_failure(path.as_str(), self.files().file(path))?;
         if let State::WorkTree { head, .. } = &self.state {
-            lock(head).iter_mut().for_each(|head| head.compare(path.clone(), id.clone()));
+            let earlier = lock(&self.seen).insert(path.clone(), id.clone());
+            if earlier.as_ref() != Some(&id) {
+                self.is_torn.fetch_or(earlier.is_some(), Ordering::Relaxed);
+                lock(head).iter_mut().for_each(|head| head.compare(path.clone(), id.clone()));
+            }
         }
         Some((id, decode(&bytes)))
     }

@@ -66,7 +66,7 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
 
 fn all_findings(checkout: &Checkout) -> Vec<Finding> {
     let survey = Survey::of(checkout.components.iter().collect());
-    let (parts, _) = rayon::join(|| survey.run(checkout, rules::gather), || checkout.installs());
+    let (parts, _) = rayon::join(|| survey.gather(checkout), || checkout.installs());
     rules::findings(checkout, &parts)
 }
 

@@ -62,7 +62,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
         rows.leading_out.extend(calls.iter().into_group_map_by(|call| &call.resource.name).into_iter().sorted().map(
             |(name, calls)| {
                 let name = if calls[0].resource.is_any() { "kinds chosen at run time" } else { name };
-                let verbs = calls.iter().map(|call| call.verb).sorted().dedup().join(" ");
+                let verbs = calls.iter().map(|call| &call.verb).sorted().dedup().join(" ");
                 vec![Kind::Resource.node(name).with([verbs]).at(calls[0].at.clone())]
             },
         ));

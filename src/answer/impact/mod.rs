@@ -13,21 +13,22 @@ mod tests;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use reach::{Affected, AffectedComponent, Link};
 pub use sides::Request;
 
 use super::check::Config;
-use super::survey::{Part, Survey};
+use super::survey::{Gathered, Part, Survey, WithGaps};
 use super::{Answer, Checkout, Error, Finding, Target};
 use crate::model::component::Component;
 use crate::model::mention_graph::MentionGraph;
+use crate::model::run::Run;
 use crate::model::search::Boundary;
 use crate::rules::{self, Faults};
 use crate::source::Citation;
 use change::Change;
-use reach::{Reached, Targets};
+use reach::{Inputs, Reached, Targets};
 use surface::Surface;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -69,11 +70,18 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Impact>, Erro
     })
 }
 
-/// What one part of a component does, on one side of the change.
+/// What is compared of one part of a component.
+#[derive(Serialize, Deserialize)]
 struct Facts {
-    reached: Reached,
     surface: Surface,
-    checked: Option<rules::PartFacts>,
+    checked: rules::PartFacts,
+    inputs: Inputs,
+}
+
+impl Gathered for Facts {
+    fn of(run: &mut Run) -> Self {
+        Self { surface: Surface::of_part(run), checked: Gathered::of(run), inputs: Gathered::of(run) }
+    }
 }
 
 impl Impact {
@@ -95,13 +103,11 @@ impl Impact {
             None => linked.contains(&component.name) && !targets.is_empty(),
         };
         let surveyed = head.components.iter().filter(is_surveyed).collect();
-        let (mut parts, testing) = rayon::join(
-            || survey(head, surveyed, Some(&targets), base.is_some()),
+        let ((parts, mut reached), testing) = rayon::join(
+            || new_side(head, surveyed, &targets, base.is_some()),
             || tests::Testing::of(head, graph, change, &targets, &test_packages),
         );
         self.testing = testing;
-        let mut reached =
-            parts.iter_mut().map(|part| part.take(|facts| std::mem::take(&mut facts.reached))).collect_vec();
         self.testing.add_specs(reached.iter().flat_map(|part| &part.found.specs));
         head.note(reached.iter().flat_map(|part| part.found.unresolved.iter().cloned()));
         if let Some((old, old_faults)) = before {
@@ -135,35 +141,41 @@ impl Impact {
 
 fn old_side(base: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), Error> {
     base.remembered(&("surface and faults", compared), |base| {
-        let conclude_all = |base: &Checkout| conclude(base, survey(base, base.components.iter().collect(), None, true));
+        let conclude_all = |base: &Checkout| {
+            let survey = Survey::of(base.components.iter().collect());
+            conclude(base, rayon::join(|| survey.gather(base), || base.installs()).0)
+        };
         let (surface, findings) = base.quietly_with(compared, conclude_all);
         base.note(base.installs().unreadable());
         (surface, Faults::of(&findings))
     })
 }
 
-fn survey(
-    checkout: &Checkout,
+/// The facts are only gathered where there is a base to compare them with.
+fn new_side(
+    head: &Checkout,
     components: Vec<&Component>,
-    targets: Option<&Targets>,
+    targets: &Targets,
     is_compared: bool,
-) -> Vec<Part<Facts>> {
-    let facts = |run: &mut crate::model::run::Run| Facts {
-        reached: targets.map(|targets| Reached::of(run, targets)).unwrap_or_default(),
-        surface: if is_compared { Surface::of_part(run) } else { Surface::default() },
-        checked: is_compared.then(|| rules::gather(run)),
+) -> (Vec<Part<Facts>>, Vec<Part<Reached>>) {
+    let (survey, folders) = (Survey::of(components), targets.folders());
+    if !is_compared {
+        return (Vec::new(), survey.run(head, |run| Reached::of(run, targets)));
+    }
+    let gather = || survey.gather_and(head, |folder| folders.contains(folder), |run| Reached::of(run, targets));
+    let split = |(WithGaps { mut found, .. }, reached): (WithGaps<Facts>, Reached)| {
+        let inputs = std::mem::take(&mut found.inputs);
+        (found, reached.with_inputs(inputs))
     };
-    rayon::join(|| Survey::of(components).run(checkout, facts), || is_compared.then(|| checkout.installs())).0
+    rayon::join(gather, || head.installs()).0.into_iter().map(|part| part.split(split)).unzip()
 }
 
 /// One side's public surface, and all that `karmap check` finds in it.
 fn conclude(checkout: &Checkout, parts: Vec<Part<Facts>>) -> (Surface, Vec<Finding>) {
-    let (mut surface, mut checked) = (Surface::of_checkout(checkout), Vec::new());
-    for mut part in parts {
-        surface.extend(std::mem::take(&mut part.found.surface));
-        if let Some(facts) = part.found.checked.take() {
-            checked.push(part.take(|_| facts));
-        }
-    }
-    (surface, rules::findings(checkout, &checked))
+    let split = |part: Part<Facts>| part.split(|facts| (facts.surface, facts.checked));
+    let (surfaces, checked): (Vec<_>, Vec<_>) = parts.into_iter().map(split).unzip();
+    let (mut surface, findings) =
+        rayon::join(|| Surface::of_checkout(checkout), || rules::findings(checkout, &checked));
+    surfaces.into_iter().for_each(|part| surface.extend(part.found));
+    (surface, findings)
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::change::{Change, How, is_inert};
 use super::surface::Difference;
 use super::tests::Spec;
 use crate::answer::Checkout;
-use crate::answer::survey::{Part, by_component};
+use crate::answer::survey::{Gathered, Part, by_component};
 use crate::model::component::Component;
 use crate::model::controller::Start;
 use crate::model::e2e::{Clue, Suites};
@@ -42,7 +42,7 @@ pub struct AffectedComponent {
     pub via: Vec<Link>,
 }
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Link {
     pub name: String,
     pub at: Citation,
@@ -67,6 +67,10 @@ impl Targets {
         Self(each.collect::<Vec<_>>().into_iter().sorted_by_key(|(_, used)| used.is_none()).collect())
     }
 
+    pub fn folders(&self) -> FxHashSet<&str> {
+        self.0.keys().map(|function| function.folder.as_str()).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -77,30 +81,36 @@ impl Targets {
 pub struct Reached {
     via: Vec<Link>,
     is_own: bool,
-    /// The first use of each flag and gate, by kind and name.
-    inputs: FxHashMap<(String, String), Link>,
+    inputs: Inputs,
     pub specs: Vec<Spec>,
     pub unresolved: Vec<Unresolved>,
 }
 
-impl Reached {
-    pub fn of<'a>(run: &mut Run<'_, 'a>, targets: &Targets) -> Self {
-        let workers = run
-            .settings()
-            .into_iter()
-            .filter(|setting| setting.scope == Scope::Workers)
-            .map(|setting| (setting.trail, run.controller.site))
-            .collect_vec();
-        let uses = run.record.uses.iter().map(|found| (found.trail, found.site)).chain(workers).rev();
+/// The first use of each flag and gate, by kind and name.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Inputs(FxHashMap<(String, String), Link>);
+
+impl Gathered for Inputs {
+    fn of(run: &mut Run) -> Self {
+        let workers = run.settings().into_iter().filter(|setting| setting.scope == Scope::Workers);
+        let workers = workers.map(|setting| (setting.trail, run.controller.site));
+        let uses = run.record.uses.iter().map(|found| (found.trail, found.site)).chain(workers);
+        let each = uses.flat_map(|(trail, site)| trail.inputs().iter().map(move |input| (input, site)));
         let key = |input: &Input| match input {
             Input::Flag(name) => ("flag".to_owned(), name.to_string()),
             Input::Gate(name) => ("gate".to_owned(), name.to_string()),
         };
-        let inputs = uses
-            .flat_map(|(trail, site)| {
-                trail.inputs().iter().map(move |input| (key(input), Link { name: input.to_string(), at: site.cite() }))
-            })
-            .collect();
+        let first = each.unique_by(|(input, _)| *input);
+        Self(first.map(|(input, site)| (key(input), Link { name: input.to_string(), at: site.cite() })).collect())
+    }
+}
+
+impl Reached {
+    pub fn with_inputs(self, inputs: Inputs) -> Self {
+        Self { inputs, ..self }
+    }
+
+    pub fn of<'a>(run: &mut Run<'_, 'a>, targets: &Targets) -> Self {
         let changed: FxHashMap<Symbol, _> =
             run.reached().filter_map(|symbol| Some((symbol, targets.0.get(&Subject::of(symbol))?))).collect();
         let activations = run.record.activations.iter().positions(|function| changed.contains_key(&function.symbol));
@@ -109,7 +119,7 @@ impl Reached {
             way.last().map(|&last| (changed[&symbol(last)].is_some(), !run.owns(symbol(last).site()), way.len()))
         };
         let Some(way) = run.graph.shortest_ways(activations).into_iter().min_by_key(rank) else {
-            return Self { inputs, ..Self::default() };
+            return Self::default();
         };
         let functions = way.into_iter().map(symbol).dedup().collect_vec();
         let link = |function: &Symbol| Link { name: function.local_name(), at: function.site().cite() };
@@ -128,7 +138,7 @@ impl Reached {
         Self {
             via: functions[entry..].iter().map(link).chain(used).collect(),
             is_own,
-            inputs,
+            inputs: Inputs::default(),
             specs,
             unresolved: run.unresolved().collect(),
         }
@@ -157,7 +167,7 @@ pub fn add_defaults(parts: &mut [Part<Reached>], surface: &[Difference]) {
             let registration =
                 change.at.clone().filter(|_| is_it).map(|at| Link { name: "its registration".to_owned(), at });
             part.found.via.extend(
-                registration.or_else(|| part.found.inputs.get(&(change.kind.clone(), change.name.clone())).cloned()),
+                registration.or_else(|| part.found.inputs.0.get(&(change.kind.clone(), change.name.clone())).cloned()),
             );
         }
     }

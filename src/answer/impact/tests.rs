@@ -72,7 +72,7 @@ pub fn importing(program: &Program, folders: &BTreeSet<String>) -> BTreeSet<Stri
     };
     packages
         .into_par_iter()
-        .filter(|package| package.has_tests() && !folders.is_empty())
+        .filter(|package| package.has_tests(program) && !folders.is_empty())
         .filter(by_tests)
         .map(|package| package.folder.clone())
         .collect()
@@ -104,7 +104,8 @@ impl Testing {
         // A changed test, or a file that the tests of the nearest package may read.
         let nearest = |path: &'_ RepoPath| {
             path.as_str().rmatch_indices('/').map(|(slash, _)| path.as_str()[..slash].to_owned()).find(|folder| {
-                !checkout.program.package(folder).files.is_empty() || checkout.program.package(folder).has_tests()
+                !checkout.program.package(folder).files.is_empty()
+                    || checkout.program.package(folder).has_tests(checkout.program)
             })
         };
         let others = change
@@ -116,7 +117,7 @@ impl Testing {
         let beside = others
             .unique()
             .filter_map(nearest)
-            .filter(|folder| checkout.program.package(folder).has_tests())
+            .filter(|folder| checkout.program.package(folder).has_tests(checkout.program))
             .collect_vec();
         let mut testing = Self {
             tests: tests

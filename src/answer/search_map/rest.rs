@@ -110,7 +110,7 @@ fn api_type<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) ->
     let internal = machine.names.declaration(made.ty)?;
     rows.add(Role::Type, internal.site(), format!("API type `{}`", internal.qualified_name()));
     let (program, method) = (machine.names.program, Resource::of_kind("", internal.name()).name);
-    for folder in program.snapshot.folders_from(internal.folder()).iter().skip(1) {
+    for folder in program.folders_from(internal.folder()).iter().skip(1) {
         let versioned = program.package(folder).find("", internal.name());
         versioned.into_iter().for_each(|versioned| {
             rows.add(Role::Type, versioned.site(), format!("as served: `{}`", versioned.qualified_name()))
@@ -118,7 +118,7 @@ fn api_type<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) ->
     }
     let generated = format!("{}generated", internal.folder().split_once("apis/")?.0);
     let clients =
-        program.snapshot.files_under(&generated).into_iter().filter(|path| {
+        program.snapshot().files_under(&generated).into_iter().filter(|path| {
             path.name().strip_suffix(".go").is_some_and(|stem| Resource::of_kind("", stem).name == method)
         });
     clients.for_each(|path| rows.cite(Role::Generated, path.at(0), ""));

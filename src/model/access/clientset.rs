@@ -110,7 +110,7 @@ fn group_named<'a>(machine: &mut Machine<'a>, accessor: &Term<'a>, name: &str) -
     else {
         return built_in_group(&name);
     };
-    let versions = program.snapshot.folders_from(&format!("{root}apis/{name}"));
+    let versions = program.folders_from(&format!("{root}apis/{name}"));
     let declared = |folder: &String| Kind { package: &program.package(folder).import_path, name: "" }.group(machine);
     versions.iter().rev().find_map(declared).unwrap_or(name)
 }

@@ -1,9 +1,11 @@
 //! API resources, from Go types, clientset methods and group-version-resources.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::watch::Kind;
 use crate::program::{Machine, Value};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Resource {
     /// Empty for the core group.
     pub group: String,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::certificate::MASTERS;
 use super::{Certificate, Deployment, Install, Installs, Method, Rule};
@@ -13,7 +13,7 @@ use crate::model::component::Component;
 use crate::program::Text;
 use crate::source::Citation;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Server {
     ControlPlane,

@@ -65,7 +65,7 @@ pub enum Method {
 
 impl Installs {
     pub fn read(program: &Program) -> Self {
-        let snapshot = program.snapshot;
+        let snapshot = program.snapshot();
         let ((plain, charts), go) =
             rayon::join(|| rayon::join(|| plain::read(snapshot), || chart::read(snapshot)), || go::read(program));
         let mut all: Vec<_> = [plain, charts, go].into_iter().flatten().collect();

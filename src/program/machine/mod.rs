@@ -170,6 +170,23 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// A machine that goes on from this state, with no guide and no record. Nothing that it does or looks up reaches
+    /// this one, so its arena can be freed sooner.
+    pub fn offshoot<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Machine<'b>
+    where
+        'a: 'b,
+    {
+        let heap = self.heap.offshoot(arena);
+        Machine {
+            library: self.library.clone(),
+            globals: self.globals.clone(),
+            constructed: self.constructed.clone(),
+            start: heap.mark(),
+            heap,
+            ..Machine::new(program, arena)
+        }
+    }
+
     pub fn set_guide(&mut self, guide: impl Fn(&Machine<'a>, &Invocation<'a>) -> Follow + Copy + 'a) {
         self.guide = self.arena.alloc(guide);
     }

@@ -8,21 +8,23 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{
     duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, stale_flag_docs, uncalled_option_method,
     unknown_disabled_controller, unread_flag, unregistered_metric, unset_field,
 };
-use crate::answer::survey::Part;
+use crate::answer::survey::{Gathered, Part};
 use crate::answer::{Checkout, Finding, deployments, rbac};
 use crate::model::command::{Depth, LibraryFlags};
 use crate::model::docs::FlagDocs;
 use crate::model::install::{Crd, CrdFolder, Installs};
 use crate::model::run::Run;
-use crate::source::{Citation, Unresolved};
+use crate::source::Citation;
 use route::Route;
 
 /// What one controller, or the rest of one process, does.
+#[derive(Serialize, Deserialize)]
 pub struct PartFacts {
     pub(super) calls: BTreeSet<rbac::Call>,
     pub(super) flags: unread_flag::Flags,
@@ -35,23 +37,23 @@ pub struct PartFacts {
     pub(super) gating: gate_drift::Gating,
     pub(super) name_sets: Vec<unknown_disabled_controller::NameSet>,
     pub(super) served_paths: Vec<(String, Citation)>,
-    unresolved: Vec<Unresolved>,
 }
 
-pub fn gather(run: &mut Run) -> PartFacts {
-    PartFacts {
-        flags: unread_flag::gather(run),
-        unset_fields: unset_field::gather(run),
-        uncalled: uncalled_option_method::gather(run),
-        nil_uses: nil_when_disabled::gather(run),
-        metrics: unregistered_metric::gather(run),
-        indexes: missing_index::gather(run),
-        runtime_names: duplicate_controller_name::gather(run),
-        gating: gate_drift::gather(run),
-        name_sets: unknown_disabled_controller::gather(run),
-        served_paths: webhook::served_paths(run),
-        unresolved: run.unresolved().collect(),
-        calls: rbac::calls_of(run),
+impl Gathered for PartFacts {
+    fn of(run: &mut Run) -> Self {
+        Self {
+            flags: unread_flag::gather(run),
+            unset_fields: unset_field::gather(run),
+            uncalled: uncalled_option_method::gather(run),
+            nil_uses: nil_when_disabled::gather(run),
+            metrics: unregistered_metric::gather(run),
+            indexes: missing_index::gather(run),
+            runtime_names: duplicate_controller_name::gather(run),
+            gating: gate_drift::gather(run),
+            name_sets: unknown_disabled_controller::gather(run),
+            served_paths: webhook::served_paths(run),
+            calls: Gathered::of(run),
+        }
     }
 }
 
@@ -67,7 +69,7 @@ pub struct Facts<'f> {
 impl<'f> Facts<'f> {
     pub fn new(checkout: &'f Checkout<'f>, parts: &'f [Part<PartFacts>]) -> Self {
         let installs = checkout.installs();
-        checkout.note(parts.iter().flat_map(|part| part.found.unresolved.iter().cloned()).chain(installs.unreadable()));
+        checkout.note(installs.unreadable());
         let (of_commands, (routes, crd_folders)) = rayon::join(
             || examine_commands(checkout, installs, parts),
             || (Route::all(installs), CrdFolder::all(checkout.snapshot())),

@@ -21,7 +21,7 @@ const JOIN: [&str; 3] = ["pkg/util", COMMANDS, "pkg/karmadactl/join"];
 
 pub fn read(program: &Program) -> Vec<Install> {
     // A subcommand is a folder, or in early releases one file. `init` is not a name that a Go package can have.
-    let commands = program.snapshot.entries(COMMANDS).into_iter().map(|entry| {
+    let commands = program.snapshot().entries(COMMANDS).into_iter().map(|entry| {
         let name = entry.path.name().trim_start_matches("cmd").trim_end_matches(".go");
         (Method::Karmadactl(name.to_owned()), entry.path.to_string())
     });
@@ -36,7 +36,7 @@ pub fn read(program: &Program) -> Vec<Install> {
 fn installer(program: &Program, method: Method, root: &str) -> Option<Install> {
     let units = match root.ends_with(".go") {
         true => program.package(COMMANDS).units().filter(|unit| unit.file.path.as_str() == root).collect_vec(),
-        false => folders(program.snapshot, root).iter().flat_map(|folder| program.package(folder).units()).collect(),
+        false => folders(program.snapshot(), root).iter().flat_map(|folder| program.package(folder).units()).collect(),
     };
     let units = units.into_iter().filter(|unit| !unit.file.path.name().starts_with("test")).collect_vec();
     let has_pod = |unit: &Unit| [".PodSpec{", " containers:"].iter().any(|mark| unit.file.go.text().contains(mark));
