@@ -20,7 +20,8 @@ pub struct Checkout<'c> {
     pub target: &'c Target,
     pub program: &'c Program<'c>,
     pub components: Vec<Component>,
-    installs: &'c OnceLock<Installs>,
+    /// With the program that they are read from.
+    installs: (&'c OnceLock<Installs>, &'c Program<'c>),
     unresolved: Mutex<BTreeSet<Unresolved>>,
 }
 
@@ -39,7 +40,7 @@ impl Target {
             target: self,
             program: &program,
             components: Component::all(snapshot),
-            installs: &installs,
+            installs: (&installs, &program),
             unresolved: Mutex::default(),
         };
         let report = question(&checkout).map_err(|error| error.or_syntax(&program))?;
@@ -60,7 +61,16 @@ impl Checkout<'_> {
     /// Ask for it from one thread, beside other work and not inside it: a thread that waits for it takes on other
     /// tasks, and one of those must not wait for it too.
     pub fn installs(&self) -> &Installs {
-        self.installs.get_or_init(|| Installs::read(self.program))
+        let (installs, program) = self.installs;
+        installs.get_or_init(|| Installs::read(program))
+    }
+
+    /// For the base of a change that cannot alter the install methods.
+    pub fn with_installs_of<'o>(&'o self, head: &'o Checkout) -> Checkout<'o> {
+        // What is remembered of a work tree has to record each file that it depends on.
+        let is_fixed = self.target.revision.is_some() || !self.target.has_cache();
+        let installs = if is_fixed { head.installs } else { self.installs };
+        Checkout { installs, components: self.components.clone(), unresolved: Mutex::default(), ..*self }
     }
 
     /// A part of an answer that is worth keeping by itself, such as all that concerns the base of a change.

@@ -90,6 +90,11 @@ impl GoFile {
         })
     }
 
+    /// Empty unless the part is a method.
+    pub fn receiver_of(&self, index: usize) -> &str {
+        &self.parts.text[self.parts.outline[index].receiver.clone()]
+    }
+
     pub fn part(&self, index: usize) -> &[Decl] {
         &self.lowered(index).decls
     }

@@ -98,15 +98,22 @@ pub(super) fn literal_end(bytes: &[u8], at: usize) -> usize {
 
 /// Where the bracket that opens at `at` closes, or past the text. Most of a file goes through this loop alone.
 fn bracket_end(bytes: &[u8], mut at: usize) -> usize {
+    const MATTERS: [bool; 256] = {
+        let (mut table, mut marks) = ([false; 256], b"()[]{}\"'`/".as_slice());
+        while let [mark, rest @ ..] = marks {
+            (table[*mark as usize], marks) = (true, rest);
+        }
+        table
+    };
     let mut depth = 0_usize;
-    while at < bytes.len() {
+    while let Some(skipped) = bytes.get(at..).and_then(|rest| rest.iter().position(|&byte| MATTERS[byte as usize])) {
+        at += skipped;
         match bytes[at] {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' if depth == 1 => return at + 1,
             b')' | b']' | b'}' => depth -= 1,
             b'"' | b'\'' | b'`' => at = literal_end(bytes, at) - 1,
-            b'/' => at = comment_end(bytes, at).map_or(at, |end| end - 1),
-            _ => {}
+            _ => at = comment_end(bytes, at).map_or(at, |end| end - 1),
         }
         at += 1;
     }

@@ -110,9 +110,14 @@ fn same_literal_type(a: Type, b: Type) -> bool {
 }
 
 fn join_fields<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>, parts_left: &Cell<u32>) -> Shape<'a> {
-    let only_in_b = b.fields().iter().filter(|(name, _)| a.field(name).is_none());
-    let joined = a.fields().iter().chain(only_in_b).map(|&(name, set)| {
-        let in_either = |side: Value<'a>| side.field(name).unwrap_or(Value::NIL.typed(set.ty));
+    // One struct is mostly a changed copy of the other, with its fields in the same places.
+    let shared = a.fields().iter().zip(b.fields()).take_while(|(a, b)| ptr::eq(a.0, b.0)).count();
+    let only_in_b = b.fields()[shared..].iter().filter(|(name, _)| a.field(name).is_none());
+    let joined = a.fields().iter().chain(only_in_b).enumerate().map(|(index, &(name, set))| {
+        let in_either = |side: Value<'a>| match index < shared {
+            true => side.fields()[index].1,
+            false => side.field(name).unwrap_or(Value::NIL.typed(set.ty)),
+        };
         (name, in_either(a).join_within(arena, in_either(b), parts_left))
     });
     Shape::Struct(arena.alloc_slice_copy(&Vec::from_iter(joined)))
@@ -144,11 +149,13 @@ fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>],
 
 fn either<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {
     let mut all: Vec<Value> = a.alternatives(arena).collect();
-    for candidate in b.alternatives(arena) {
+    for (index, candidate) in b.alternatives(arena).enumerate() {
         let candidate =
             if all.len() < ALTERNATIVE_LIMIT { candidate } else { Value { shape: Shape::Unknown, ..candidate } };
-        match all.iter_mut().find(|known| known.is_same(candidate)) {
-            Some(known) => *known = known.merged(arena, candidate),
+        // Most joins are of alternatives and the same ones with something added.
+        let mut likely_first = (index < all.len()).then_some(index).into_iter().chain(0..all.len());
+        match likely_first.find(|&known| all[known].is_same(candidate)) {
+            Some(known) => all[known] = all[known].merged(arena, candidate),
             None => all.push(candidate),
         }
     }

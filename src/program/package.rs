@@ -79,8 +79,8 @@ pub struct Package {
     pub files: Vec<SourceFile>,
     bulk: Shelf,
     tests: Shelf,
-    /// A hash of each receiver and name that `files` may declare, with the file's index; sorted.
-    index: OnceLock<Vec<(u64, usize)>>,
+    /// A hash of each receiver and name that `files` may declare, with the indices of the file and the part; sorted.
+    index: OnceLock<Vec<(u64, usize, usize)>>,
     imported_folders: OnceLock<Vec<String>>,
 }
 
@@ -136,14 +136,17 @@ impl Package {
         let hash = |receiver: &str, name: &str| FxBuildHasher.hash_one((receiver, name));
         let index = self.index.get_or_init(|| {
             let entries = self.files.iter().enumerate().flat_map(|(position, file)| {
-                file.go.candidates().map(move |(_, _, receiver, name)| (hash(receiver, name), position))
+                file.go.candidates().map(move |(part, _, receiver, name)| (hash(receiver, name), position, part))
             });
             entries.sorted_unstable().collect()
         });
         let wanted = hash(receiver, name);
-        let likely = index[index.partition_point(|(key, _)| *key < wanted)..].iter();
-        let mut files = likely.map_while(|(key, position)| (*key == wanted).then(|| &self.files[*position]));
-        files.find_map(|file| Unit { package: self, file }.find(receiver, name).next())
+        let likely = index[index.partition_point(|(key, ..)| *key < wanted)..].iter();
+        likely.take_while(|(key, ..)| *key == wanted).find_map(|&(_, position, part)| {
+            let unit = Unit { package: self, file: &self.files[position] };
+            let decls = (unit.file.go.receiver_of(part) == receiver).then(|| unit.file.go.part(part))?;
+            Some(Symbol { unit, decl: decls.iter().find(|decl| &*decl.name == name)? })
+        })
     }
 
     pub fn bulk_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {

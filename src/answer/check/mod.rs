@@ -44,13 +44,13 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
         Faults::of(&[findings, unused].concat())
     };
     let faults_at = |base: &Target| base.ask(|checkout| Ok(faults(checkout))).map(|answer| answer.report);
-    let before = base.as_ref().map(|base| target.at(base).remembered(&"faults", faults_at)).transpose()?;
     target.ask(|checkout| {
         let config = Config::read(checkout.snapshot())?;
         let mut findings = all_findings(checkout);
         findings.extend(config.unused(&findings));
-        if let Some(before) = before {
-            findings = before.introduced(findings);
+        // Second, so that git is asked only for the Go files that differ.
+        if let Some(base) = &base {
+            findings = target.at(base).remembered(&"faults", faults_at)?.introduced(findings);
         }
         let has = |names: &[String], finding: &Finding| names.iter().any(|name| name == finding.rule);
         let is_selected = |finding: &Finding| {

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::contract::{Contract, Subject};
-use super::verify::prediction::{Prediction, State, Word};
+use super::verify::prediction::{Prediction, Registry, State, Word};
 use super::{Checkout, Error, Finding};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::Component;
@@ -117,12 +117,22 @@ fn launch_each(checkout: &Checkout, component: &Component, deployments: &[Deploy
         return Vec::new();
     }
     let launched = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
-        deployments.iter().map(|deployment| Some(launch(checkout, command.clone(), deployment))).collect()
+        launch_all(checkout, &command, deployments).into_iter().map(Some).collect()
     });
     launched.map_err(|why| checkout.note([why])).unwrap_or_else(|()| deployments.iter().map(|_| None).collect())
 }
 
-pub fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) -> (Outcome, Vec<Finding>) {
+pub fn launch_all(checkout: &Checkout, command: &Command, deployments: &[Deployment]) -> Vec<(Outcome, Vec<Finding>)> {
+    let registry = deployments.first().and_then(|_| Registry::of(command));
+    deployments.iter().map(|deployment| launch(checkout, command.clone(), registry.as_ref(), deployment)).collect()
+}
+
+fn launch<'a>(
+    checkout: &Checkout,
+    command: Command<'a>,
+    registry: Option<&Registry<'a>>,
+    deployment: &Deployment,
+) -> (Outcome, Vec<Finding>) {
     let Deployment { arguments, container, workload, .. } = deployment;
     // A value that an installer leaves blank is for its user to fill in.
     let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };
@@ -132,7 +142,8 @@ pub fn launch(checkout: &Checkout, command: Command, deployment: &Deployment) ->
         texts.iter().zip(arguments).map(|(text, word)| Word { text, input: None, at: Some(&word.at) }).collect_vec();
     let mut launch = Launch::run(command, Some(&texts));
     let (contract, breaches) = Contract::read(&Subject { container, arguments, workload: Some(workload) }, &mut launch);
-    let Prediction { starts, controllers, gates, findings, .. } = Prediction::of(checkout, &mut launch, &words, &[]);
+    let Prediction { starts, controllers, gates, findings, .. } =
+        Prediction::of(checkout, &mut launch, registry, &words, &[]);
     let controllers = controllers.into_iter().map(|controller| (controller.name, controller.state)).collect();
     (Outcome { starts, controllers, gates, contract }, [findings, breaches].concat())
 }

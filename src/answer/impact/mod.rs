@@ -91,7 +91,7 @@ impl Impact {
         let linked = reach::linking(head, change);
         let compared = base.and_then(|base| reach::confined_to(base, head, change, &linked));
         // First, while little else is in memory.
-        let before = base.map(|base| old_side(base, compared.as_deref())).transpose()?;
+        let before = base.map(|base| old_side(base, head, compared.as_deref())).transpose()?;
         let test_packages = tests::importing(head.program, &change.folders());
         let graph = MentionGraph::of(head.program, |folder| {
             (test_packages.contains(folder) || change.paths.iter().any(|path| path.folder() == folder))
@@ -139,14 +139,16 @@ impl Impact {
     }
 }
 
-fn old_side(base: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), Error> {
+fn old_side(base: &Checkout, head: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), Error> {
     base.remembered(&("surface and faults", compared), |base| {
         let conclude_all = |base: &Checkout| {
             let survey = Survey::of(base.components.iter().collect());
             conclude(base, rayon::join(|| survey.gather(base), || base.installs()).0)
         };
-        let (surface, findings) = base.quietly_with(compared, conclude_all);
-        base.note(base.installs().unreadable());
+        let confined = compared.map(|_| base.with_installs_of(head));
+        let side = confined.as_ref().unwrap_or(base);
+        let (surface, findings) = side.quietly_with(compared, conclude_all);
+        base.note(side.installs().unreadable());
         (surface, Faults::of(&findings))
     })
 }

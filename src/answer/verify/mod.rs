@@ -20,7 +20,7 @@ use crate::source::Citation;
 use build::Build;
 use evidence::{Deployed, Evidence};
 use observed::Observed;
-use prediction::Prediction;
+use prediction::{Prediction, Registry};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Verification {
@@ -59,7 +59,8 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
             let contract = evidence.deployed.as_ref().map(|Deployed { container, arguments, workload, .. }| {
                 Contract::read(&Subject { container, arguments, workload: workload.object.as_ref() }, &mut launch)
             });
-            (Prediction::of(checkout, &mut launch, &words, &request.names), contract.unzip(), site)
+            let registry = Registry::of(&launch.startup.command);
+            (Prediction::of(checkout, &mut launch, registry.as_ref(), &words, &request.names), contract.unzip(), site)
         });
         let (mut prediction, (contract, breaches), site) = predicted.map_err(Error::NoCommand)?;
         prediction.findings.extend(breaches.into_iter().flatten());

@@ -70,7 +70,13 @@ impl State {
 
 impl Prediction {
     /// `names` are controllers that should exist.
-    pub fn of(checkout: &Checkout, launch: &mut Launch, words: &[Word], names: &[String]) -> Self {
+    pub fn of<'a>(
+        checkout: &Checkout,
+        launch: &mut Launch<'a>,
+        registry: Option<&Registry<'a>>,
+        words: &[Word],
+        names: &[String],
+    ) -> Self {
         if !words.is_empty() {
             checkout.note(launch.unresolved.iter().cloned());
         }
@@ -90,9 +96,7 @@ impl Prediction {
             }
         }
         let mut controllers = Vec::new();
-        let is_dispatcher = launch.startup.command.component.may_have_controllers(checkout.program);
-        if let Some(any) = is_dispatcher.then(|| launch.startup.for_any_arguments()).flatten() {
-            let registry = Registry { controllers: any.registered().0, selectors: any.selectors() };
+        if let Some(registry) = registry {
             if launch.starts() {
                 controllers = registry
                     .controllers
@@ -192,12 +196,19 @@ fn refused(command: &Command, refusal: &Refusal, words: &[Word]) -> Finding {
 }
 
 /// All that a component registers, and the flags that choose among them.
-struct Registry<'a> {
+pub struct Registry<'a> {
     controllers: Vec<Controller<'a>>,
     selectors: Vec<&'a str>,
 }
 
 impl<'a> Registry<'a> {
+    /// `None` for a command that has no controllers.
+    pub fn of(command: &Command<'a>) -> Option<Self> {
+        command.component.may_have_controllers(command.machine.names.program).then_some(())?;
+        let for_any_arguments = Startup::run(command.rebuilt()?, |_| false);
+        Some(Self { controllers: for_any_arguments.registered().0, selectors: for_any_arguments.selectors() })
+    }
+
     fn entries(&self, launch: &Launch<'a>) -> Vec<(usize, String)> {
         self.selectors.iter().flat_map(|selector| launch.entries_of(selector)).collect()
     }
@@ -300,11 +311,5 @@ impl<'a> Registry<'a> {
             findings.push(about(word, Severity::Error, "nothing-enabled", site, message));
         }
         findings
-    }
-}
-
-impl<'a> Startup<'a> {
-    fn for_any_arguments(&self) -> Option<Self> {
-        Some(Self::run(self.command.rebuilt()?, |_| false))
     }
 }

@@ -16,7 +16,8 @@ pub struct Prepared<'a> {
     pub args: Vec<Value<'a>>,
     /// The last argument is a slice followed by `...`.
     spreads: bool,
-    source: &'a str,
+    /// `None` for a call that the source does not spell out.
+    written: Option<&'a Expr>,
 }
 
 impl<'a> Machine<'a> {
@@ -67,7 +68,7 @@ impl<'a> Machine<'a> {
                 *arg = self.transfer(frame, frame.at(expr), expr, *arg, kind);
             }
         }
-        Prepared { at: frame.at(call), callee, args, spreads, source: frame.source(callee_expr) }
+        Prepared { at: frame.at(call), callee, args, spreads, written: Some(callee_expr) }
     }
 
     /// The values of a list of expressions, or all the results of a single call.
@@ -82,7 +83,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn apply(&mut self, at: At<'a>, callee: Value<'a>, args: &[Value<'a>]) -> Value<'a> {
-        self.run_prepared(&Prepared { at, callee, args: args.to_vec(), spreads: false, source: "a function value" })
+        self.run_prepared(&Prepared { at, callee, args: args.to_vec(), spreads: false, written: None })
     }
 
     pub(super) fn run_prepared(&mut self, call: &Prepared<'a>) -> Value<'a> {
@@ -105,7 +106,7 @@ impl<'a> Machine<'a> {
     }
 
     fn call_one(&mut self, prepared: &Prepared<'a>, callee: Value<'a>) -> Value<'a> {
-        let Prepared { at, args, spreads, source, .. } = prepared;
+        let Prepared { at, args, spreads, written, .. } = prepared;
         match callee.shape {
             Shape::Func(function) => {
                 let args = if *spreads {
@@ -134,6 +135,7 @@ impl<'a> Machine<'a> {
             shape => {
                 // Nothing was ever put in a nil function, so there is nothing to miss.
                 if !matches!(shape, Shape::Zero) {
+                    let source = written.map_or("a function value", |callee| at.site.file.go.source(callee.span));
                     self.note_unresolved(
                         *at,
                         format!(

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, Expr, ExprKind, Slot};
 use crate::program::heap::{Changes, Heap, Mark, Place};
-use crate::program::{Fact, Guard, Shape, Trail, UseKind, Value};
+use crate::program::{Fact, Guard, Shape, Trail, Value};
 
 type Guards<'a> = Option<&'a Guard<'a>>;
 
@@ -53,7 +53,7 @@ impl<'a> Machine<'a> {
         test: Value<'a>,
         arm: Arm<'_, 'a, bool>,
     ) {
-        self.note_use(frame.at(condition), UseKind::Condition(frame.source(condition)), test.trail);
+        self.note_condition(frame, condition, test.trail);
         if let Some(holds) = test.decided() {
             return arm(self, frame, holds);
         }

@@ -71,6 +71,12 @@ impl<'a> Machine<'a> {
         if inside.has_inputs() { inside.and(self.arena, value.trail) } else { value.trail.if_from_input() }
     }
 
+    pub(super) fn note_condition(&mut self, frame: &Frame<'a>, condition: &'a Expr, trail: Trail<'a>) {
+        if trail.has_inputs() {
+            self.note_use(frame.at(condition), UseKind::Condition(frame.source(condition)), trail);
+        }
+    }
+
     pub fn note_use(&mut self, at: At<'a>, kind: UseKind<'a>, trail: Trail<'a>) {
         if trail.has_inputs() {
             self.record.uses.push(Use { context: at.context, site: at.site, kind, trail });

@@ -24,7 +24,7 @@ impl<'a> Machine<'a> {
             return self.apply(at, method, args);
         }
         self.spend(callee.chain().count());
-        let args = Some(&*self.arena.alloc_slice_copy(&self.spread(args, spreads)));
+        let args = Some(self.spread(args, spreads));
         let term = &*self.arena.alloc(match callee.args {
             None => Term { args, site: at.site, ..*callee },
             // The result of one call is itself being called.
@@ -53,8 +53,10 @@ impl<'a> Machine<'a> {
         if effect == Effect::Computes { Value { trail, ..result } } else { result }
     }
 
-    fn spread(&self, args: &[Value<'a>], spreads: bool) -> Vec<Value<'a>> {
-        let Some((last, fixed)) = args.split_last().filter(|_| spreads) else { return args.to_vec() };
+    fn spread(&self, args: &[Value<'a>], spreads: bool) -> &'a [Value<'a>] {
+        let Some((last, fixed)) = args.split_last().filter(|_| spreads) else {
+            return self.arena.alloc_slice_copy(args);
+        };
         let list = self.content(*last);
         let known = list
             .as_items()
@@ -63,7 +65,7 @@ impl<'a> Machine<'a> {
             .map(|item| item.value.part_of(self.arena, list).certain_if(item.is_sure));
         let unknown =
             (list.as_items().is_none() || !list.is_certain).then(|| Value::UNKNOWN.derived_from(self.arena, &[list]));
-        fixed.iter().copied().chain(known).chain(unknown).collect()
+        self.arena.alloc_slice_copy(&fixed.iter().copied().chain(known).chain(unknown).collect_vec())
     }
 
     /// A library may write through a pointer that it is given.

@@ -3,7 +3,7 @@
 use super::control::Jump;
 use super::{Frame, Machine};
 use crate::golang::{Expr, Stmt, Target};
-use crate::program::{Form, Shape, UseKind, Value};
+use crate::program::{Form, Shape, Value};
 
 /// A loop that is still going after this many rounds is taken to be of unknown length.
 const ROUND_LIMIT: usize = 256;
@@ -68,7 +68,7 @@ impl<'a> Machine<'a> {
     ) {
         let collection = self.eval(frame, over);
         let (arena, content) = (self.arena, self.content(collection));
-        self.note_use(frame.at(over), UseKind::Condition(frame.source(over)), content.trail);
+        self.note_condition(frame, over, content.trail);
         let (key_type, element_type) = self.names.element_types(collection.ty);
         let round = |this: &mut Self, frame: &mut Frame<'a>, key: Value<'a>, element: Value<'a>| {
             for (target, value) in targets.iter().zip([key.declared_as(key_type), element.declared_as(element_type)]) {

@@ -104,8 +104,8 @@ fn examine_commands(checkout: &Checkout, installs: &Installs, parts: &[Part<Part
             return Vec::new();
         }
         let found = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
-            let launched = deployed.iter().flat_map(|one| deployments::launch(checkout, command.clone(), one).1);
-            let mut findings = launched.collect_vec();
+            let launched = deployments::launch_all(checkout, &command, &deployed).into_iter();
+            let mut findings = launched.flat_map(|(_, findings)| findings).collect_vec();
             findings.extend(docs.and_then(|docs| stale_flag_docs::examine(command, &docs, parts)));
             findings
         });
