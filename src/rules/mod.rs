@@ -47,10 +47,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::answer::Finding;
 use crate::answer::survey::Part;
-use crate::answer::{Checkout, Finding};
-use facts::Facts;
-pub use facts::PartFacts;
+pub use facts::{Facts, PartFacts};
 
 pub struct Rule {
     pub name: &'static str,
@@ -117,8 +116,8 @@ impl Rule {
 }
 
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.
-pub fn findings(checkout: &Checkout, parts: &[Part<PartFacts>]) -> Vec<Finding> {
-    let facts = Facts::new(checkout, parts);
+pub fn findings(facts: Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
+    let facts = Facts { parts, ..facts };
     let found: Vec<_> = RULES.par_iter().with_max_len(1).flat_map_iter(|rule| (rule.check)(&facts)).collect();
     found.into_iter().sorted().dedup().collect()
 }

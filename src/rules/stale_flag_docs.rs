@@ -9,8 +9,7 @@
 
 use itertools::Itertools;
 
-use super::{Facts, PartFacts};
-use crate::answer::survey::Part;
+use super::Facts;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 use crate::model::command::Command;
@@ -25,10 +24,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     facts.of_commands(NAME).cloned().collect()
 }
 
-pub fn examine(command: Command, docs: &FlagDocs, parts: &[Part<PartFacts>]) -> Option<Finding> {
+pub fn examine(command: Command, docs: &FlagDocs, controllers: &[&str]) -> Option<Finding> {
     let component = &command.component.name;
-    let parts = parts.iter().filter(|part| part.is_registered && part.component == *component);
-    let faults = faults(command, docs, &parts.filter_map(|part| part.controller.as_deref()).collect_vec());
+    let faults = faults(command, docs, controllers);
     if faults.is_empty() {
         return None;
     }

@@ -15,10 +15,9 @@ pub struct RepoPath(Arc<str>);
 impl RepoPath {
     /// `None` unless every segment is a plain name.
     pub fn new(path: &str) -> Option<Self> {
-        let is_plain = |segment: &str| {
-            !matches!(segment, "" | "." | "..") && !segment.contains(|c: char| c == '\\' || c == ':' || c.is_control())
-        };
-        path.split('/').all(is_plain).then(|| Self(path.into()))
+        let is_plain = |segment: &[u8]| !matches!(segment, b"" | b"." | b"..");
+        let has_plain_letters = !path.contains(|c: char| c == '\\' || c == ':' || c.is_control());
+        (has_plain_letters && path.as_bytes().split(|byte| *byte == b'/').all(is_plain)).then(|| Self(path.into()))
     }
 
     /// The entry `name` of `folder`, where an empty `folder` is the root.

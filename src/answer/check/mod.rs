@@ -66,8 +66,8 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
 
 fn all_findings(checkout: &Checkout) -> Vec<Finding> {
     let survey = Survey::of(checkout.components.iter().collect());
-    let (parts, _) = rayon::join(|| survey.gather(checkout), || checkout.installs());
-    rules::findings(checkout, &parts)
+    let (parts, facts) = rayon::join(|| survey.gather(checkout), || rules::Facts::new(checkout));
+    rules::findings(facts, &parts)
 }
 
 fn rule_named(name: &str) -> Result<&'static Rule, Error> {

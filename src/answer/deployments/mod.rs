@@ -117,17 +117,13 @@ fn launch_each(checkout: &Checkout, component: &Component, deployments: &[Deploy
         return Vec::new();
     }
     let launched = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
-        launch_all(checkout, &command, deployments).into_iter().map(Some).collect()
+        let registry = Registry::of(&command);
+        deployments.iter().map(|one| Some(launch(checkout, command.clone(), registry.as_ref(), one))).collect()
     });
     launched.map_err(|why| checkout.note([why])).unwrap_or_else(|()| deployments.iter().map(|_| None).collect())
 }
 
-pub fn launch_all(checkout: &Checkout, command: &Command, deployments: &[Deployment]) -> Vec<(Outcome, Vec<Finding>)> {
-    let registry = deployments.first().and_then(|_| Registry::of(command));
-    deployments.iter().map(|deployment| launch(checkout, command.clone(), registry.as_ref(), deployment)).collect()
-}
-
-fn launch<'a>(
+pub fn launch<'a>(
     checkout: &Checkout,
     command: Command<'a>,
     registry: Option<&Registry<'a>>,

@@ -21,8 +21,6 @@ pub use sides::Request;
 use super::check::Config;
 use super::survey::{Gathered, Part, Survey, WithGaps};
 use super::{Answer, Checkout, Error, Finding, Target};
-use crate::model::component::Component;
-use crate::model::mention_graph::MentionGraph;
 use crate::model::run::Run;
 use crate::model::search::Boundary;
 use crate::rules::{self, Faults};
@@ -90,28 +88,22 @@ impl Impact {
         let base = base.filter(|_| change.can_alter_behaviour());
         let linked = reach::linking(head, change);
         let compared = base.and_then(|base| reach::confined_to(base, head, change, &linked));
-        // First, while little else is in memory.
-        let before = base.map(|base| old_side(base, head, compared.as_deref())).transpose()?;
-        let test_packages = tests::importing(head.program, &change.folders());
-        let graph = MentionGraph::of(head.program, |folder| {
-            (test_packages.contains(folder) || change.paths.iter().any(|path| path.folder() == folder))
-                && !folder.starts_with("test/")
-        });
-        let targets = Targets::of(&graph, change);
-        let is_surveyed = |component: &&Component| match base {
-            Some(_) => compared.as_ref().is_none_or(|names| names.contains(&component.name)),
-            None => linked.contains(&component.name) && !targets.is_empty(),
-        };
-        let surveyed = head.components.iter().filter(is_surveyed).collect();
-        let ((parts, mut reached), testing) = rayon::join(
-            || new_side(head, surveyed, &targets, base.is_some()),
-            || tests::Testing::of(head, graph, change, &targets, &test_packages),
+        // The old side goes first: the new one reuses its runs where they cannot lead to the change.
+        let (before, (test_packages, graph)) = rayon::join(
+            || base.map(|base| old_side(base, head, compared.as_deref())).transpose(),
+            || tests::candidates(head.program, change),
         );
+        let (before, targets) = (before?, Targets::of(&graph, change));
+        let run = || match before {
+            Some(_) => new_side(head, compared.as_deref(), &targets),
+            None => (planned(head, &linked, &targets), None),
+        };
+        let ((mut reached, after), testing) =
+            rayon::join(run, || tests::Testing::of(head, graph, change, &targets, &test_packages));
         self.testing = testing;
         self.testing.add_specs(reached.iter().flat_map(|part| &part.found.specs));
         head.note(reached.iter().flat_map(|part| part.found.unresolved.iter().cloned()));
-        if let Some((old, old_faults)) = before {
-            let (new, new_findings) = head.quietly_with(compared.as_deref(), |head| conclude(head, parts));
+        if let Some(((old, old_faults), (new, new_findings))) = before.zip(after) {
             head.note(head.installs().unreadable().filter(|gap| change.touches(gap.at.path())));
             self.surface = surface::differences(&old, &new);
             let config = Config::read(head.snapshot())?;
@@ -141,10 +133,8 @@ impl Impact {
 
 fn old_side(base: &Checkout, head: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), Error> {
     base.remembered(&("surface and faults", compared), |base| {
-        let conclude_all = |base: &Checkout| {
-            let survey = Survey::of(base.components.iter().collect());
-            conclude(base, rayon::join(|| survey.gather(base), || base.installs()).0)
-        };
+        let conclude_all =
+            |base: &Checkout| conclude(base, || Survey::of(base.components.iter().collect()).gather(base));
         let confined = compared.map(|_| base.with_installs_of(head));
         let side = confined.as_ref().unwrap_or(base);
         let (surface, findings) = side.quietly_with(compared, conclude_all);
@@ -153,31 +143,41 @@ fn old_side(base: &Checkout, head: &Checkout, compared: Option<&[String]>) -> Re
     })
 }
 
-/// The facts are only gathered where there is a base to compare them with.
-fn new_side(
-    head: &Checkout,
-    components: Vec<&Component>,
-    targets: &Targets,
-    is_compared: bool,
-) -> (Vec<Part<Facts>>, Vec<Part<Reached>>) {
-    let (survey, folders) = (Survey::of(components), targets.folders());
-    if !is_compared {
-        return (Vec::new(), survey.run(head, |run| Reached::of(run, targets)));
-    }
-    let gather = || survey.gather_and(head, |folder| folders.contains(folder), |run| Reached::of(run, targets));
+fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> (Vec<Part<Reached>>, Option<Side>) {
+    let (folders, mut reached) = (targets.folders(), Vec::new());
     let split = |(WithGaps { mut found, .. }, reached): (WithGaps<Facts>, Reached)| {
         let inputs = std::mem::take(&mut found.inputs);
         (found, reached.with_inputs(inputs))
     };
-    rayon::join(gather, || head.installs()).0.into_iter().map(|part| part.split(split)).unzip()
+    let side = head.quietly_with(compared, |quiet| {
+        conclude(quiet, || {
+            let survey = Survey::of(quiet.components.iter().collect());
+            let parts = survey.gather_and(head, |folder| folders.contains(folder), |run| Reached::of(run, targets));
+            let facts;
+            (facts, reached) = parts.into_iter().map(|part| part.split(split)).unzip();
+            facts
+        })
+    });
+    (reached, Some(side))
+}
+
+/// Where there is nothing to compare with.
+fn planned(head: &Checkout, linked: &[String], targets: &Targets) -> Vec<Part<Reached>> {
+    let surveyed = head.components.iter().filter(|component| linked.contains(&component.name) && !targets.is_empty());
+    Survey::of(surveyed.collect()).run(head, |run| Reached::of(run, targets))
 }
 
 /// One side's public surface, and all that `karmap check` finds in it.
-fn conclude(checkout: &Checkout, parts: Vec<Part<Facts>>) -> (Surface, Vec<Finding>) {
+type Side = (Surface, Vec<Finding>);
+
+fn conclude(checkout: &Checkout, survey: impl FnOnce() -> Vec<Part<Facts>> + Send) -> Side {
+    let (parts, (mut surface, facts)) = rayon::join(survey, || {
+        // Both of the next need them.
+        checkout.installs();
+        rayon::join(|| Surface::of_checkout(checkout), || rules::Facts::new(checkout))
+    });
     let split = |part: Part<Facts>| part.split(|facts| (facts.surface, facts.checked));
     let (surfaces, checked): (Vec<_>, Vec<_>) = parts.into_iter().map(split).unzip();
-    let (mut surface, findings) =
-        rayon::join(|| Surface::of_checkout(checkout), || rules::findings(checkout, &checked));
     surfaces.into_iter().for_each(|part| surface.extend(part.found));
-    (surface, findings)
+    (surface, rules::findings(facts, &checked))
 }

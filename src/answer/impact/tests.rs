@@ -46,8 +46,17 @@ impl Spec {
     }
 }
 
+/// The packages whose tests may reach the change, and a graph that has those tests.
+pub fn candidates<'a>(program: &'a Program<'a>, change: &Change) -> (BTreeSet<String>, MentionGraph<'a>) {
+    let packages = importing(program, &change.folders());
+    let is_changed = |folder: &str| change.paths.iter().any(|path| path.folder() == folder);
+    let has_tests = |folder: &str| (packages.contains(folder) || is_changed(folder)) && !folder.starts_with("test/");
+    let graph = MentionGraph::of(program, has_tests);
+    (packages, graph)
+}
+
 /// The packages that import one of `folders` at any depth, or whose tests do. An empty folder stands for any.
-pub fn importing(program: &Program, folders: &BTreeSet<String>) -> BTreeSet<String> {
+fn importing(program: &Program, folders: &BTreeSet<String>) -> BTreeSet<String> {
     let packages = program.own_packages();
     let imports: Vec<_> = packages.par_iter().map(|package| package.imported_folders(program)).collect();
     let mut found = folders.clone();

@@ -209,6 +209,10 @@ impl<'a> Registry<'a> {
         Some(Self { controllers: for_any_arguments.registered().0, selectors: for_any_arguments.selectors() })
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.controllers.iter().map(|controller| controller.name)
+    }
+
     fn entries(&self, launch: &Launch<'a>) -> Vec<(usize, String)> {
         self.selectors.iter().flat_map(|selector| launch.entries_of(selector)).collect()
     }
@@ -275,13 +279,14 @@ impl<'a> Registry<'a> {
         let command = &launch.startup.command;
         let selector = self.selectors.first().and_then(|name| command.flag(name));
         let (site, flag) = selector.map_or((command.site, ""), |flag| (flag.site(), flag.name));
-        let known = || self.controllers.iter().map(|controller| controller.name);
         let unknown = |word: Option<&Word>, name: &str| {
             let effect =
                 if word.is_some() { format!(", and ignores it in --{flag} without a word") } else { String::new() };
-            let advice = did_you_mean(name, known()) + &history_hint("controller", name);
+            let advice = did_you_mean(name, self.names()) + &history_hint("controller", name);
             let message = format!("{} has no controller `{name}`{effect}. {advice}", command.component.name);
-            known().all(|known| known != name).then(|| about(word, Severity::Error, UNKNOWN_CONTROLLER, site, message))
+            self.names()
+                .all(|known| known != name)
+                .then(|| about(word, Severity::Error, UNKNOWN_CONTROLLER, site, message))
         };
         let entries = self.entries(launch);
         let listed = entries.iter().filter(|(_, entry)| !matches!(entry.as_str(), "*" | "") && !has_placeholder(entry));

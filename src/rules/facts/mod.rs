@@ -15,6 +15,7 @@ use super::{
     unknown_disabled_controller, unread_flag, unregistered_metric, unset_field,
 };
 use crate::answer::survey::{Gathered, Part};
+use crate::answer::verify::prediction::Registry;
 use crate::answer::{Checkout, Finding, deployments, rbac};
 use crate::model::command::{Depth, LibraryFlags};
 use crate::model::docs::FlagDocs;
@@ -63,18 +64,19 @@ pub struct Facts<'f> {
     pub installs: &'f Installs,
     pub routes: Vec<Route<'f>>,
     pub crd_folders: Vec<CrdFolder>,
-    of_commands: Vec<Finding>,
+    pub(super) of_commands: Vec<Finding>,
 }
 
 impl<'f> Facts<'f> {
-    pub fn new(checkout: &'f Checkout<'f>, parts: &'f [Part<PartFacts>]) -> Self {
+    /// Without any parts, so that this can be done while they are surveyed.
+    pub fn new(checkout: &'f Checkout<'f>) -> Self {
         let installs = checkout.installs();
         checkout.note(installs.unreadable());
         let (of_commands, (routes, crd_folders)) = rayon::join(
-            || examine_commands(checkout, installs, parts),
+            || examine_commands(checkout, installs),
             || (Route::all(installs), CrdFolder::all(checkout.snapshot())),
         );
-        Self { checkout, parts, installs, routes, crd_folders, of_commands }
+        Self { checkout, parts: &[], installs, routes, crd_folders, of_commands }
     }
 
     pub fn crds(&self) -> impl Iterator<Item = &Crd> {
@@ -97,16 +99,18 @@ impl<'f> Facts<'f> {
 }
 
 /// What is found by building each command with all its flags: by starting its deployments, and in its reference.
-fn examine_commands(checkout: &Checkout, installs: &Installs, parts: &[Part<PartFacts>]) -> Vec<Finding> {
+fn examine_commands(checkout: &Checkout, installs: &Installs) -> Vec<Finding> {
     let found = checkout.components.par_iter().with_max_len(1).flat_map_iter(|component| {
         let (deployed, docs) = (installs.deployments_of(component), FlagDocs::read(checkout.snapshot(), component));
         if deployed.is_empty() && docs.is_none() {
             return Vec::new();
         }
         let found = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
-            let launched = deployments::launch_all(checkout, &command, &deployed).into_iter();
-            let mut findings = launched.flat_map(|(_, findings)| findings).collect_vec();
-            findings.extend(docs.and_then(|docs| stale_flag_docs::examine(command, &docs, parts)));
+            let registry = Registry::of(&command);
+            let launch = |one| deployments::launch(checkout, command.clone(), registry.as_ref(), one).1;
+            let mut findings = deployed.iter().flat_map(launch).collect_vec();
+            let controllers = registry.iter().flat_map(Registry::names).collect_vec();
+            findings.extend(docs.and_then(|docs| stale_flag_docs::examine(command, &docs, &controllers)));
             findings
         });
         found.map_err(|why| checkout.note([why])).unwrap_or_default()
