@@ -10,7 +10,7 @@ use crate::program::{Program, Site, Symbol, Unit};
 const PART_LENGTH: usize = 10;
 
 /// Every string literal of the module's code. It is found without parsing, and serves only to rule code out.
-pub struct Literals<'a>(Vec<Literal<'a>>);
+pub struct Literals<'a>(Vec<(Unit<'a>, Vec<Literal<'a>>)>);
 
 struct Literal<'a> {
     unit: Unit<'a>,
@@ -43,19 +43,16 @@ impl<'a> Literals<'a> {
             .into_par_iter()
             .filter(|package| is_code(&package.folder))
             .flat_map_iter(|package| package.units());
-        let literals = units
-            .filter(|unit| !unit.file.is_generated)
-            .flat_map_iter(|unit| unit.file.go.strings().map(move |(offset, text)| Literal { unit, offset, text }));
-        Self(literals.collect())
+        let of_file = |unit: Unit<'a>| {
+            (unit, unit.file.go.strings().map(|(offset, text)| Literal { unit, offset, text }).collect())
+        };
+        Self(units.filter(|unit| !unit.file.is_generated).map(of_file).collect())
     }
 
     /// Best first: whole matches, then by how much they account for.
     pub fn sources_of(&self, message: &str, is_in: impl Fn(Unit<'a>) -> bool) -> Vec<Source<'a>> {
-        let matching = self
-            .0
-            .iter()
-            .filter(|literal| is_in(literal.unit))
-            .filter_map(|literal| Some((literal, coverage(&literal.text, message)?)));
+        let literals = self.0.iter().filter(|(unit, _)| is_in(*unit)).flat_map(|(_, literals)| literals);
+        let matching = literals.filter_map(|literal| Some((literal, coverage(&literal.text, message)?)));
         let sources = matching.filter_map(|(literal, (covers, is_whole))| literal.source(covers, is_whole));
         // `%s: %v` matches much from end to end, and says nothing.
         sources
@@ -83,7 +80,8 @@ impl Source<'_> {
 fn coverage(format: &str, message: &str) -> Option<(Vec<std::ops::Range<usize>>, bool)> {
     let format = format.trim_end();
     // Most literals fail here, before anything is allocated.
-    if !message.contains(format.split('%').next()?) || format.len() < 3 {
+    let fixed = &format[..memchr::memchr(b'%', format.as_bytes()).unwrap_or(format.len())];
+    if format.len() < 3 || !message.contains(fixed) {
         return None;
     }
     let (fragments, mut covers, mut from) = (format_fragments(format), Vec::new(), 0);

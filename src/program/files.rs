@@ -19,8 +19,16 @@ impl GoFiles {
         Self { cache, by_content: Mutex::default() }
     }
 
-    pub(super) fn read(&self, snapshot: &Snapshot, path: &RepoPath) -> Option<GoFile> {
-        let known = snapshot.known_id(path).and_then(|id| lock(&self.by_content).get(&id)?.get().cloned());
+    /// Those of `paths` that can be read.
+    pub(super) fn read<'p>(&self, snapshot: &Snapshot, paths: &'p [RepoPath]) -> Vec<(&'p RepoPath, GoFile)> {
+        let ids: Vec<_> = paths.iter().map(|path| snapshot.known_id(path)).collect();
+        let unread = ids.iter().flatten().filter(|id| !lock(&self.by_content).contains_key(id));
+        snapshot.read_ahead(&Vec::from_iter(unread.cloned()));
+        paths.iter().zip(ids).filter_map(|(path, id)| Some((path, self.read_one(snapshot, path, id)?))).collect()
+    }
+
+    fn read_one(&self, snapshot: &Snapshot, path: &RepoPath, id: Option<ObjectId>) -> Option<GoFile> {
+        let known = id.and_then(|id| lock(&self.by_content).get(&id)?.get().cloned());
         let parts = known.or_else(|| {
             let (id, text) = snapshot.read_with_id(path)?;
             let (slot, entry) = (self.slot(&id), lock(&self.by_content).entry(id).or_default().clone());

@@ -9,8 +9,7 @@ use rayon::prelude::*;
 
 use super::GoFiles;
 use super::footprint::{Digests, Look, Looks};
-use super::package::{Kind, Package, Unit};
-use crate::golang::GoFile;
+use super::package::{Kind, Package, SourceFile, Unit};
 use crate::source::{RepoPath, Snapshot, Unresolved};
 
 /// The Go module of a snapshot. Threads can share it.
@@ -57,8 +56,9 @@ impl<'s> Program<'s> {
         self.snapshot.folders_from(folder)
     }
 
-    pub(super) fn go_file(&self, path: &RepoPath) -> Option<GoFile> {
-        self.files.read(self.snapshot, path)
+    /// Those of `paths` that are built.
+    pub(super) fn load(&self, paths: &[RepoPath]) -> Vec<SourceFile> {
+        self.files.read(self.snapshot, paths).into_iter().filter_map(|(path, go)| SourceFile::new(path, go)).collect()
     }
 
     pub fn import_path(&self, folder: &str) -> String {

@@ -22,8 +22,7 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    pub fn load(program: &Program, path: &RepoPath) -> Option<Self> {
-        let go = program.go_file(path)?;
+    pub(super) fn new(path: &RepoPath, go: GoFile) -> Option<Self> {
         is_built(path.name(), go.header()).then(|| Self { path: path.clone(), is_generated: go.is_generated(), go })
     }
 
@@ -69,7 +68,7 @@ struct Shelf {
 
 impl Shelf {
     fn files(&self, program: &Program) -> &[SourceFile] {
-        self.files.get_or_init(|| self.paths.iter().filter_map(|path| SourceFile::load(program, path)).collect())
+        self.files.get_or_init(|| program.load(&self.paths))
     }
 }
 
@@ -95,15 +94,16 @@ impl Package {
             index: OnceLock::new(),
             imported_folders: OnceLock::new(),
         };
+        let mut code = Vec::new();
         for Entry { path, .. } in program.snapshot.entries(folder).into_iter().filter(|entry| !entry.is_folder) {
             match Kind::of(path.name()) {
-                Some(Kind::Code) => package.files.extend(SourceFile::load(program, &path)),
+                Some(Kind::Code) => code.push(path),
                 Some(Kind::Bulk) => package.bulk.paths.push(path),
                 Some(Kind::Test) => package.tests.paths.push(path),
                 None => {}
             }
         }
-        package
+        Self { files: program.load(&code), ..package }
     }
 
     pub fn has_tests(&self, program: &Program) -> bool {

@@ -56,6 +56,8 @@ pub struct Repository {
     /// Those that no thread is using. Git unpacks one object at a time, so each thread gets its own.
     readers: Mutex<Vec<ObjectReader>>,
     trees: Mutex<FxHashMap<ObjectId, Arc<[TreeEntry]>>>,
+    /// Objects that were read ahead, until they are asked for.
+    ahead: Mutex<FxHashMap<ObjectId, Vec<u8>>>,
 }
 
 impl Repository {
@@ -90,6 +92,7 @@ impl Repository {
             may_be_sparse: lines.next().is_some_and(|patterns| folder.join(patterns).exists()),
             readers: Mutex::default(),
             trees: Mutex::default(),
+            ahead: Mutex::default(),
         })
     }
 
@@ -179,6 +182,9 @@ impl Repository {
     }
 
     pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {
+        if let Some(content) = lock(&self.ahead).remove(id) {
+            return Ok(content);
+        }
         self.object(&id.0).map(|(_, content)| content).inspect_err(|error| {
             self.journal.note(&self.folder, || (Look::Git(GitLook::Object(id.clone())), error.to_string()))
         })
@@ -194,15 +200,32 @@ impl Repository {
         Ok(entries)
     }
 
-    fn object(&self, name: &str) -> Result<(ObjectId, Vec<u8>), ReadError> {
+    /// For objects that are about to be asked for. Waiting for git once for each costs more than unpacking them.
+    pub fn read_ahead<'i>(&self, ids: impl Iterator<Item = &'i ObjectId>) {
+        /// The names have to fit in a pipe on any system, since no answer is read until all are written.
+        const BATCH: usize = 48;
+        let unread: Vec<_> = ids.filter(|id| !lock(&self.trees).contains_key(id)).map(ObjectId::as_str).collect();
+        for names in unread.chunks(BATCH) {
+            let found = self.objects(names).into_iter().flatten().flatten();
+            lock(&self.ahead).extend(found);
+        }
+    }
+
+    fn object(&self, name: &str) -> Object {
+        self.objects(&[name])?.remove(0)
+    }
+
+    fn objects(&self, names: &[&str]) -> Result<Vec<Object>, ReadError> {
         let idle = lock(&self.readers).pop();
         let mut reader = idle.map_or_else(|| ObjectReader::start(&self.folder), Ok)?;
         // Git exits on some names and on a corrupt object; the next request then starts it again.
-        let answer = reader.request(name).map_err(|_| ReadError::MissingObject)?;
+        let answers = reader.request(names).map_err(|_| ReadError::MissingObject)?;
         lock(&self.readers).push(reader);
-        answer
+        Ok(answers)
     }
 }
+
+type Object = Result<(ObjectId, Vec<u8>), ReadError>;
 
 /// A running `git cat-file --batch`.
 struct ObjectReader {
@@ -221,10 +244,14 @@ impl ObjectReader {
         Ok(Self { child, output: BufReader::with_capacity(1 << 16, output) })
     }
 
-    /// The outer error means that the process can answer no more requests.
-    fn request(&mut self, name: &str) -> io::Result<Result<(ObjectId, Vec<u8>), ReadError>> {
+    /// An error means that the process can answer no more requests.
+    fn request(&mut self, names: &[&str]) -> io::Result<Vec<Object>> {
         let input = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        input.write_all(format!("{name}\n").as_bytes())?;
+        input.write_all((names.join("\n") + "\n").as_bytes())?;
+        names.iter().map(|_| self.answer()).collect()
+    }
+
+    fn answer(&mut self) -> io::Result<Object> {
         let mut header = String::new();
         if self.output.read_line(&mut header)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());

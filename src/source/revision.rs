@@ -69,6 +69,8 @@ impl Files for Revision {
     }
 
     fn files_under(&self, folder: &str) -> Vec<RepoPath> {
+        let tree = self.folder(folder).unwrap_or_default();
+        self.repository.read_ahead(tree.iter().filter(|entry| entry.mode == Mode::Folder).map(|entry| &entry.id));
         let entries = self.entries(folder).unwrap_or_default().into_iter();
         entries
             .flat_map(|entry| if entry.is_folder { self.files_under(entry.path.as_str()) } else { vec![entry.path] })

@@ -158,6 +158,13 @@ impl Snapshot {
         lock(&self.unreadable).is_empty() && !self.is_torn.load(Ordering::Relaxed)
     }
 
+    /// For files that are about to be read, by their [known ids](Self::known_id).
+    pub fn read_ahead(&self, ids: &[ObjectId]) {
+        if let State::Revision(revision) = &self.state {
+            revision.repository.read_ahead(ids.iter());
+        }
+    }
+
     fn files(&self) -> &dyn Files {
         match &self.state {
             State::Revision(revision) => revision,

@@ -18,13 +18,18 @@ pub enum Severity {
 }
 
 /// The logging call. Text logs give the file's name; JSON logs give its last folder too.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Caller {
     pub file: String,
     pub line: u32,
 }
 
 impl Caller {
+    /// Whether it may be in this file.
+    pub fn is_in(&self, path: &str) -> bool {
+        path.strip_suffix(&self.file).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let (file, line) = text.rsplit_once(':')?;
         Some(Self { file: file.to_owned(), line: line.parse().ok()? })

@@ -1,5 +1,6 @@
 //! Which line emits this log line, event or metric?
 
+mod ranking;
 mod stream;
 
 use std::collections::BTreeMap;
@@ -14,14 +15,12 @@ pub use stream::answer as answer_for_log;
 use super::document::{Cell, Document};
 use super::survey::Survey;
 use super::wording::{excerpt, some_of};
-use super::{Checkout, Error, Finding, Report, Severity};
+use super::{Checkout, Error, Finding, Report};
 use crate::model::message::{Literals, Source};
 use crate::program::{Resolver, Site, Symbol};
 use crate::source::Citation;
-use crate::supplied::log::{self, Caller, Record};
-
-/// More equally good sources than this are not told apart by a message.
-const MATCH_LIMIT: usize = 10;
+use crate::supplied::log;
+use ranking::{Ranking, parts};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Located {
@@ -84,7 +83,9 @@ pub struct Unmatched {
 pub fn answer(checkout: &Checkout, message: &str) -> Result<Located, Error> {
     let line = message.lines().find_map(log::parse_line).unwrap_or_else(|| log::parse_message(message.trim()));
     let (literals, names) = (Literals::of(checkout.program), Resolver::new(checkout.program));
-    let (sources, findings) = sources(&literals, &line);
+    let ranking = Ranking::of(&literals, &line);
+    let findings = Vec::from_iter(ranking.mismatch());
+    let sources = ranking.parts(&literals, &line.message);
     let mut matches = sources.iter().map(Match::of).collect_vec();
     for source in &sources {
         matches.extend(uses(&names, source));
@@ -100,62 +101,6 @@ pub fn answer(checkout: &Checkout, message: &str) -> Result<Located, Error> {
     let mut matches = matches.into_iter().unique_by(|found| found.at.clone()).collect_vec();
     attribute(checkout, &mut matches);
     Ok(Located { matches, unmatched: Vec::new(), findings })
-}
-
-/// The header narrows the search to its file, and should then agree on the line.
-fn sources<'a>(literals: &Literals<'a>, line: &Record) -> (Vec<Source<'a>>, Vec<Finding>) {
-    let in_file = |caller: &Caller| {
-        literals
-            .sources_of(&line.message, |unit| format!("/{}", unit.file.path).ends_with(&format!("/{}", caller.file)))
-    };
-    let named = line.caller.as_ref().map(in_file).filter(|found| found.first().is_some_and(|best| best.is_whole));
-    let mut found = named.clone().unwrap_or_else(|| literals.sources_of(&line.message, |_| true));
-    let best = found.first().map(|best| (best.is_whole, best.length()));
-    found.sort_by_key(|source| {
-        let missing_keys = source.keys.iter().filter(|key| line.value(key).is_none()).count()
-            + line.values.iter().filter(|(key, _)| !source.keys.contains(&key.as_str())).count();
-        let distance =
-            line.caller.as_ref().filter(|_| named.is_some()).map(|caller| caller.line.abs_diff(source.site.line));
-        match Some((source.is_whole, source.length())) == best {
-            true => (
-                0,
-                distance,
-                if line.values.is_empty() { 0 } else { missing_keys },
-                !source.callee.is_some_and(|callee| {
-                    callee.starts_with("Info") || callee.starts_with("Warn") || callee.starts_with("Error")
-                }),
-            ),
-            false => (1, None, 0, false),
-        }
-    });
-    let (Some(caller), Some(best), true) = (&line.caller, found.first(), named.is_some()) else {
-        return (parts(found), Vec::new());
-    };
-    if caller.line == best.site.line {
-        let mut all = literals.sources_of(&line.message, |_| true);
-        all.retain(|other| !other.overlaps(best));
-        return ([vec![best.clone()], parts(all)].concat(), Vec::new());
-    }
-    let message = format!(
-        "the log says `{}:{}`, and here the message is on line {}: it comes from another build, which `--rev` can name",
-        caller.file, caller.line, best.site.line
-    );
-    let finding = Finding::new(Severity::Warning, "build-mismatch", best.site.cite(), message);
-    (parts(found), vec![finding])
-}
-
-/// The best source and its equals, then the best for each other part of the message.
-fn parts(sources: Vec<Source>) -> Vec<Source> {
-    let mut chosen: Vec<Source> = Vec::new();
-    for source in sources {
-        let is_twin = |other: &Source| other.covers == source.covers;
-        if chosen.iter().filter(|other| is_twin(other)).count() < MATCH_LIMIT
-            && chosen.iter().all(|other| is_twin(other) || !other.overlaps(&source))
-        {
-            chosen.push(Source { is_whole: source.is_whole && chosen.iter().all(is_twin), ..source });
-        }
-    }
-    chosen
 }
 
 impl Match {

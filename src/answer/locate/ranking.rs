@@ -1,0 +1,87 @@
+//! Which of the literals that fit a record wrote it.
+
+use crate::answer::{Finding, Severity};
+use crate::model::message::{Literals, Source};
+use crate::supplied::log::{Caller, Record};
+
+/// More equally good sources than this are not told apart by a message.
+const MATCH_LIMIT: usize = 10;
+
+/// The sources of a record's message, best first.
+pub struct Ranking<'a, 'r> {
+    pub sources: Vec<Source<'a>>,
+    /// The header, where its file has the whole message. The sources are then those of that file.
+    caller: Option<&'r Caller>,
+}
+
+impl<'a, 'r> Ranking<'a, 'r> {
+    pub fn of(literals: &Literals<'a>, record: &'r Record) -> Self {
+        Self::given(in_callers_file(literals, record), literals, record)
+    }
+
+    /// `None` unless the best source is in the header's file. A library's lines are so ruled out at little cost.
+    pub fn in_own_code(literals: &Literals<'a>, record: &'r Record) -> Option<Self> {
+        let near = Some(in_callers_file(literals, record)).filter(|near| !near.is_empty())?;
+        let ranking = Self::given(near, literals, record);
+        record.caller.as_ref()?.is_in(ranking.sources.first()?.site.file.path.as_str()).then_some(ranking)
+    }
+
+    fn given(near: Vec<Source<'a>>, literals: &Literals<'a>, record: &'r Record) -> Self {
+        let caller = record.caller.as_ref().filter(|_| near.first().is_some_and(|best| best.is_whole));
+        let mut sources = if caller.is_some() { near } else { literals.sources_of(&record.message, |_| true) };
+        let best = sources.first().map(|best| (best.is_whole, best.length()));
+        let rank = |source: &Source| {
+            let missing_keys = source.keys.iter().filter(|key| record.value(key).is_none()).count()
+                + record.values.iter().filter(|(key, _)| !source.keys.contains(&key.as_str())).count();
+            let logs = |callee: &str| ["Info", "Warn", "Error"].iter().any(|level| callee.starts_with(level));
+            let distance = caller.map(|caller| caller.line.abs_diff(source.site.line));
+            (distance, if record.values.is_empty() { 0 } else { missing_keys }, !source.callee.is_some_and(logs))
+        };
+        sources.sort_by_key(|source| {
+            let is_among_best = Some((source.is_whole, source.length())) == best;
+            (!is_among_best, is_among_best.then(|| rank(source)))
+        });
+        Self { sources, caller }
+    }
+
+    /// The header should agree with the best source on the line.
+    pub fn mismatch(&self) -> Option<Finding> {
+        let (Caller { file, line }, site) = (self.caller?, self.sources.first()?.site);
+        (*line != site.line).then(|| {
+            let message = format!(
+                "the log says `{file}:{line}`, and here the message is on line {}: it comes from another build, which `--rev` can name",
+                site.line
+            );
+            Finding::new(Severity::Warning, "build-mismatch", site.cite(), message)
+        })
+    }
+
+    /// A source for each part of the message. One that the header confirms has no equals.
+    pub fn parts(self, literals: &Literals<'a>, message: &str) -> Vec<Source<'a>> {
+        let confirmed =
+            self.sources.first().filter(|best| self.caller.is_some_and(|caller| caller.line == best.site.line));
+        let Some(best) = confirmed else { return parts(self.sources) };
+        let mut all = literals.sources_of(message, |_| true);
+        all.retain(|other| !other.overlaps(best));
+        [vec![best.clone()], parts(all)].concat()
+    }
+}
+
+fn in_callers_file<'a>(literals: &Literals<'a>, record: &Record) -> Vec<Source<'a>> {
+    let is_named = |path: &str| record.caller.as_ref().is_some_and(|caller| caller.is_in(path));
+    literals.sources_of(&record.message, |unit| is_named(unit.file.path.as_str()))
+}
+
+/// The best source and its equals, then the best for each other part of the message.
+pub fn parts(sources: Vec<Source>) -> Vec<Source> {
+    let mut chosen: Vec<Source> = Vec::new();
+    for source in sources {
+        let is_twin = |other: &Source| other.covers == source.covers;
+        if chosen.iter().filter(|other| is_twin(other)).count() < MATCH_LIMIT
+            && chosen.iter().all(|other| is_twin(other) || !other.overlaps(&source))
+        {
+            chosen.push(Source { is_whole: source.is_whole && chosen.iter().all(is_twin), ..source });
+        }
+    }
+    chosen
+}
