@@ -225,6 +225,18 @@ func a() {}; func b() *[]int { return new([]int{1}) }
     }
 
     #[test]
+    fn a_name_before_a_bracket_need_not_be_called() {
+        let file = GoFile::new("package p\nfunc f(a(int)) { var b(T); _ = make(chan T)(g(1)) }\n".to_owned());
+        let mut seen = Vec::new();
+        file.decls().next().unwrap().walk(&mut |expr| {
+            seen.extend(expr.identifier().map(str::to_owned));
+            true
+        });
+        assert_eq!(file.errors(), []);
+        assert!(seen.ends_with(&["T", "g"].map(str::to_owned)), "{seen:?}");
+    }
+
+    #[test]
     fn a_constant_without_a_value_repeats_the_one_above() {
         let file = GoFile::new(SAMPLE.to_owned());
         let third = file.decls().find(|decl| &*decl.name == "third").unwrap();

@@ -255,3 +255,18 @@ impl Snapshot {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_changes_between_two_readings_makes_the_snapshot_unsound() {
+        let (root, path) = (tempfile::tempdir().unwrap(), RepoPath::new("a.go").unwrap());
+        let snapshot = Snapshot::open(root.path(), None, |_| true, &Journal::default()).unwrap();
+        for (text, is_sound) in [("old", true), ("old", true), ("new", false)] {
+            std::fs::write(root.path().join("a.go"), text).unwrap();
+            assert_eq!((snapshot.read(&path).unwrap(), snapshot.is_sound()), (text.to_owned(), is_sound));
+        }
+    }
+}

@@ -47,6 +47,49 @@ fn only_what_was_edited_is_parsed_again() {
 }
 
 #[test]
+fn only_the_controllers_that_read_an_edit_are_run_again() {
+    let repo = Repo::copy();
+    assert!(repo.writes("resources") > 30);
+    repo.edit("pkg/controllers/beacon/beacon.go", "package beacon", "\npackage beacon");
+    // The answer, the file, and the controller.
+    assert_eq!(repo.writes("resources"), 3);
+}
+
+#[test]
+fn no_run_of_a_controller_outlives_an_edit_to_its_code() {
+    let (repo, mut random) = (Repo::in_git(), fastrand::Rng::with_seed(6));
+    let is_code =
+        |path: &PathBuf| path.extension().is_some_and(|end| end == "go") && !path.to_string_lossy().contains("_test");
+    let mut files = Vec::from_iter(files_under(&repo.root.join("pkg")).into_iter().filter(is_code));
+    files.sort();
+    for _ in 0..rounds() {
+        for file in random.choose_multiple(&files, 3) {
+            let text = fs::read_to_string(file).unwrap();
+            let mut lines = Vec::from_iter(text.lines());
+            // Either every citation moves, or the code changes, and perhaps no longer parses.
+            match random.bool() {
+                true => lines.insert(0, ""),
+                false => _ = lines.remove(random.usize(..lines.len())),
+            }
+            fs::write(file, lines.join("\n")).unwrap();
+        }
+        for words in ["rbac", "check", "impact --base HEAD"] {
+            let words = format!("--format json {words}");
+            assert_eq!(repo.run(&words, ""), repo.run(&format!("--no-cache {words}"), ""), "{words}");
+        }
+    }
+}
+
+#[test]
+fn a_fault_in_a_controller_is_reported_after_an_edit_elsewhere() {
+    let repo = Repo::copy();
+    repo.edit(DELIVERY, "sweep(ctx context.Context", "sweep(ctx context.Context = =");
+    assert_has(&repo.fresh("resources"), "only what parsed is used");
+    repo.edit("pkg/controllers/beacon/beacon.go", "package beacon", "\npackage beacon");
+    assert_has(&repo.fresh("resources"), "only what parsed is used");
+}
+
+#[test]
 fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
     let repo = Repo::in_git();
     repo.fresh(MAP);

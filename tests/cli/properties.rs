@@ -123,8 +123,7 @@ fn assert_no_panic(output: &std::process::Output, what: &str) {
 
 #[test]
 fn a_garbled_checkout_causes_no_panic() {
-    let rounds = std::env::var("KARMAP_TEST_ROUNDS").map_or(6, |rounds| rounds.parse().unwrap());
-    for seed in 0..rounds {
+    for seed in 0..rounds() {
         let (repo, mut random) = (Repo::in_git(), Rng::with_seed(seed));
         for path in files_under(&repo.root).into_iter().filter(|path| !path.starts_with(repo.root.join(".git"))) {
             if random.u8(..8) == 0 {
