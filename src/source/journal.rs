@@ -74,9 +74,15 @@ impl Journal {
 
     /// Looks at each again. A file that changed while it was being read has two sights, of which one fails.
     pub fn still_holds(sights: &[Sight]) -> bool {
+        // Listing the changed files takes git longer than all the rest, and is wasted after an edit.
+        let (commands, others) = sights.iter().partition(|sight| matches!(sight.look, Look::Git(GitLook::Command(_))));
+        [others, commands].into_iter().all(Self::all_hold)
+    }
+
+    fn all_hold(sights: Vec<&Sight>) -> bool {
         let again = Self::recording();
         let is_same = |sight: &Sight| again.0.iter().any(|seen| lock(seen).contains(sight));
-        let by_place = sights.iter().into_group_map_by(|sight| &sight.place);
+        let by_place = sights.into_iter().into_group_map_by(|sight| &sight.place);
         by_place.into_par_iter().all(|(place, sights)| {
             let (on_disk, in_git): (Vec<_>, Vec<_>) = sights.into_iter().partition_map(|sight| match &sight.look {
                 Look::Disk(look) => itertools::Either::Left((sight, look)),
