@@ -94,19 +94,26 @@ impl<'t> Node<'t> {
 
     /// Those that are named, and the operator.
     pub fn children(self, cursor: &mut TreeCursor<'t>) -> Vec<Self> {
-        let mut children = Vec::with_capacity(4);
         let has_operator = matches!(self.kind, "unary_expression" | "binary_expression" | "assignment_statement");
-        // Asking for a field is slow, and the members of a list have none.
-        let has_fields = !self.kind.ends_with("_list");
+        // Each step of a cursor is slow, and so is asking it for a field.
+        let has_fields = !self.kind.ends_with("_list")
+            && !matches!(
+                self.kind,
+                "block" | "literal_element" | "literal_value" | "expression_statement" | "return_statement"
+            );
+        let mut named_left = self.raw.named_child_count() as usize;
+        let mut children = Vec::with_capacity(named_left + usize::from(has_operator));
         cursor.reset(self.raw);
-        let mut has_child = cursor.goto_first_child();
+        let mut has_child = named_left > 0 && cursor.goto_first_child();
         while has_child {
             let child = cursor.node();
-            if (has_operator || child.is_named()) && !child.is_extra() {
+            let is_named = child.is_named();
+            if (has_operator || is_named) && !child.is_extra() {
                 let field = has_fields.then(|| cursor.field_id()).flatten();
                 children.push(Self::new(child, field.and_then(|id| FIELDS[id.get() as usize])));
             }
-            has_child = cursor.goto_next_sibling();
+            named_left -= usize::from(is_named);
+            has_child = named_left > 0 && cursor.goto_next_sibling();
         }
         children
     }

@@ -20,8 +20,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let snapshot = facts.checkout.snapshot();
     let mut found = Vec::new();
     for CrdCopy { original, copy } in CrdCopy::all(snapshot) {
-        let Some((original_text, copy_text)) = snapshot.read(&original).zip(snapshot.read(&copy)) else { continue };
-        let sides = [(&original, schema_fields(&original_text)), (&copy, schema_fields(&copy_text))];
+        let side = |path| Some((path, schema_fields(&snapshot.read(path)?)));
+        let (Some(original), Some(copy)) = rayon::join(|| side(&original), || side(&copy)) else { continue };
+        let sides = [original, copy];
         for ((having, fields), (lacking, others)) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
             let known: FxHashSet<_> = others.iter().map(|(field, _)| field.as_str()).collect();
             let is_outermost = |field: &str| field.rsplit_once('.').is_none_or(|(parent, _)| known.contains(parent));

@@ -9,9 +9,9 @@ use crate::golang::syntax::*;
 
 impl<'t> Lowering<'t> {
     pub fn expr(&mut self, node: Node<'t>) -> Expr {
-        let kind =
-            self.leaf(node).or_else(|| self.nested(node, |this| this.compound(node))).unwrap_or(ExprKind::Opaque);
         let mut span = self.span(node);
+        let kind = self.leaf(node, span).or_else(|| self.nested(node, |this| this.compound(node)));
+        let kind = kind.unwrap_or(ExprKind::Opaque);
         match &kind {
             ExprKind::Select(..) => span.line = self.first_line + node.last_row(),
             ExprKind::Call { callee, .. } | ExprKind::Index(callee, _) => span.line = callee.span.line,
@@ -32,8 +32,9 @@ impl<'t> Lowering<'t> {
         self.members(list).into_iter().map(|node| self.expr(node)).collect()
     }
 
-    fn leaf(&mut self, node: Node<'t>) -> Option<ExprKind> {
-        let text = self.source(node);
+    fn leaf(&mut self, node: Node<'t>, whole: Span) -> Option<ExprKind> {
+        let text =
+            self.text.get((whole.start - self.offset) as usize..(whole.end - self.offset) as usize).unwrap_or_default();
         let value = match node.kind() {
             "int_literal" if text.starts_with(|first: char| first.is_ascii_digit()) => {
                 literal::integer(text).map(ExprKind::Int)
@@ -42,7 +43,6 @@ impl<'t> Lowering<'t> {
             "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota"
             | "int_literal" => {
                 let Some((first, rest)) = text.split_once('.') else { return Some(self.name(text)) };
-                let whole = self.span(node);
                 let span = Span { end: whole.start + first.len() as u32, ..whole };
                 Some(self.select(Expr { kind: self.name(first), span }, rest, node))
             }

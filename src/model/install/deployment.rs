@@ -1,5 +1,7 @@
 //! The containers that run a component.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{Install, Installs, is_sample};
@@ -23,7 +25,10 @@ pub struct Deployment<'i> {
 impl Installs {
     /// One for each method, and one more for each chart setting that changes the arguments.
     pub fn deployments_of(&self, component: &Component) -> Vec<Deployment<'_>> {
-        let all = self.all.iter().flat_map(|install| install.deployments_of(component));
+        // A chart's installs share the manifests that their settings do not change.
+        let manifests = self.all.iter().flat_map(|install| install.manifests.iter().map(move |one| (install, one)));
+        let distinct = manifests.unique_by(|(_, manifest)| Arc::as_ptr(manifest));
+        let all = distinct.flat_map(|(install, manifest)| install.deployments_in(manifest, component));
         all.unique_by(|found| (found.at.clone(), found.arguments.iter().map(|word| word.text.clone()).collect_vec()))
             .collect()
     }
@@ -31,18 +36,22 @@ impl Installs {
 
 impl Install {
     pub fn deployments_of(&self, component: &Component) -> Vec<Deployment<'_>> {
-        let mut found = Vec::new();
-        for manifest in &self.manifests {
-            for workload in
-                manifest.objects.iter().map(|object| &object.node).filter(|node| may_run(node, &component.name))
-            {
-                found.extend(containers(workload).into_iter().filter_map(|container| {
-                    let (at, arguments) = invocation(&container, &component.name)?;
-                    Some(Deployment { install: self, at, arguments, container, workload, manifest })
-                }));
-            }
-        }
-        found
+        self.manifests.iter().flat_map(|manifest| self.deployments_in(manifest, component)).collect()
+    }
+
+    fn deployments_in<'i>(
+        &'i self,
+        manifest: &'i Manifest,
+        component: &Component,
+    ) -> impl Iterator<Item = Deployment<'i>> {
+        let workloads =
+            manifest.objects.iter().map(|object| &object.node).filter(|node| may_run(node, &component.name));
+        workloads.flat_map(move |workload| {
+            containers(workload).into_iter().filter_map(move |container| {
+                let (at, arguments) = invocation(&container, &component.name)?;
+                Some(Deployment { install: self, at, arguments, container, workload, manifest })
+            })
+        })
     }
 }
 

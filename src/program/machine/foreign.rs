@@ -159,7 +159,8 @@ impl<'a> Machine<'a> {
                         .into_iter()
                         .flatten()
                         .filter(|name| name.starts_with(char::is_uppercase));
-                    let names = library::CALLED_METHODS.iter().copied().chain(served).unique();
+                    let further = served.filter(|name| !library::CALLED_METHODS.contains(name)).unique();
+                    let names = library::CALLED_METHODS.iter().copied().chain(further);
                     let called: Vec<_> = names.filter(|name| self.names.has_method(one.ty, name)).collect();
                     found.extend(called.into_iter().map(|name| self.method(at, one, name)));
                     continue;
