@@ -101,7 +101,7 @@ impl<'t> Node<'t> {
                 self.kind,
                 "block" | "literal_element" | "literal_value" | "expression_statement" | "return_statement"
             );
-        let mut named_left = self.raw.named_child_count() as usize;
+        let mut named_left = self.raw.named_child_count();
         let mut children = Vec::with_capacity(named_left + usize::from(has_operator));
         cursor.reset(self.raw);
         let mut has_child = named_left > 0 && cursor.goto_first_child();

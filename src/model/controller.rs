@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::reconciler;
-use super::startup::Startup;
+use super::startup::{CONTROLLER_LIMIT, Startup};
 use crate::program::{Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Site, StepKind, Symbol, Value};
 use crate::source::Unresolved;
 
@@ -49,7 +49,7 @@ impl<'a> Controller<'a> {
 }
 
 impl<'a> Startup<'a> {
-    /// The registry's controllers, by name, and the entries whose names are not known.
+    /// The registry's controllers, by name, and why there may be further ones.
     pub fn registered(&self) -> (Vec<Controller<'a>>, Vec<Unresolved>) {
         let entry = |call: &Call<'a>| {
             let steps = call.callee.trail.steps(None);
@@ -62,7 +62,7 @@ impl<'a> Startup<'a> {
         let (named, unnamed): (Vec<_>, Vec<_>) = self.record.held.iter().map(entry).partition_result();
         (
             named.into_iter().sorted_by_key(|controller| controller.name).dedup_by(|a, b| a.name == b.name).collect(),
-            unnamed,
+            unnamed.into_iter().chain(self.left_out.clone()).collect(),
         )
     }
 
@@ -102,7 +102,7 @@ impl<'a> Startup<'a> {
             };
             Controller { name: declaration.name(), site: at.site, start: Start::Unregistered(unregistered) }
         };
-        declared.unique_by(|(.., declaration)| *declaration).map(describe).collect()
+        declared.unique_by(|(.., declaration)| *declaration).take(CONTROLLER_LIMIT).map(describe).collect()
     }
 
     /// The flags by which the dispatcher chooses among the registry's controllers.

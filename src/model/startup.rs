@@ -3,11 +3,17 @@
 use std::rc::Rc;
 
 use bumpalo::Bump;
+use itertools::Itertools;
 
 use super::command::Command;
 use super::flag::Flag;
 use super::manager::Manager;
+use super::reconciler::handed_object;
 use crate::program::{Follow, Invocation, Program, Record, Shape, StepKind, Term, Value};
+use crate::source::Unresolved;
+
+/// For one component. Each is run from a copy of the state after startup, which code could make large.
+pub(super) const CONTROLLER_LIMIT: usize = 300;
 
 pub struct Startup<'a> {
     pub command: Command<'a>,
@@ -18,6 +24,8 @@ pub struct Startup<'a> {
     pub manager: Option<Manager<'a>>,
     /// Set when the command surely ends in failure: with the call that made its error, or else by exiting.
     pub failure: Option<Option<&'a Term<'a>>>,
+    /// Set when it has too many controllers.
+    pub(super) left_out: Option<Unresolved>,
 }
 
 impl<'a> Startup<'a> {
@@ -43,8 +51,18 @@ impl<'a> Startup<'a> {
         });
         machine.rewind_to_held();
         machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
+        let handed = machine.record.library_calls.iter().filter_map(|call| handed_object(call.term));
+        let others = handed.filter_map(|object| machine.names.declaration(object.ty)).unique().count();
+        let controllers = machine.record.held.len() + others;
+        let left_out = (controllers > CONTROLLER_LIMIT).then(|| {
+            let what = format!("{} has more than {CONTROLLER_LIMIT} controllers, and not all are read", component.name);
+            Unresolved::new(site.cite(), what)
+        });
+        machine.record.unresolved.extend(left_out.clone().map(|gap| (Default::default(), gap)));
+        machine.record.held.truncate(CONTROLLER_LIMIT);
+        machine.share_budget_among(controllers.min(CONTROLLER_LIMIT));
         let record = Rc::new(machine.take_record());
-        Self { manager: Manager::find(&record), record, calls_before_run, command, failure }
+        Self { manager: Manager::find(&record), record, calls_before_run, command, failure, left_out }
     }
 
     /// The same state on an [offshoot](crate::program::Machine::offshoot) of its machine.
@@ -54,7 +72,7 @@ impl<'a> Startup<'a> {
     {
         let Self { calls_before_run, manager, failure, .. } = *self;
         let (command, record) = (self.command.offshoot(program, arena), self.record.clone());
-        Startup { command, record, calls_before_run, manager, failure }
+        Startup { command, record, calls_before_run, manager, failure, left_out: self.left_out.clone() }
     }
 }
 

@@ -68,6 +68,21 @@ fn endless_work_is_cut_off() {
 }
 
 #[test]
+fn controllers_past_the_limit_are_reported() {
+    let repo = Repo::copy();
+    let many =
+        "for i := 0; i < 200; i++ { roster[fmt.Sprintf(\"a%d\", i)], roster[fmt.Sprintf(\"b%d\", i)] = idle, idle }";
+    let idle = "func idle(any) (bool, error) { return true, nil }";
+    repo.write(
+        "cmd/controller-manager/app/many.go",
+        &format!("package app\nimport \"fmt\"\nfunc init() {{ {many} }}\n{idle}\n"),
+    );
+    for words in ["controllers", "check", "verify -- --controllers=*"] {
+        assert_has(&rows(&repo.json(words)["unresolved"], &["what"]).join("\n"), "more than 300 controllers");
+    }
+}
+
+#[test]
 fn a_huge_file_is_named_and_left_out() {
     let repo = Repo::copy();
     repo.write("pkg/controllers/delivery/huge.go", &"/".repeat(33 << 20));

@@ -97,6 +97,7 @@ impl Prediction {
         }
         let mut controllers = Vec::new();
         if let Some(registry) = registry {
+            checkout.note(registry.gaps.iter().cloned());
             if launch.starts() {
                 controllers = registry
                     .controllers
@@ -198,6 +199,8 @@ fn refused(command: &Command, refusal: &Refusal, words: &[Word]) -> Finding {
 /// All that a component registers, and the flags that choose among them.
 pub struct Registry<'a> {
     controllers: Vec<Controller<'a>>,
+    /// Why there may be further ones.
+    gaps: Vec<Unresolved>,
     selectors: Vec<&'a str>,
 }
 
@@ -206,7 +209,8 @@ impl<'a> Registry<'a> {
     pub fn of(command: &Command<'a>) -> Option<Self> {
         command.component.may_have_controllers(command.machine.names.program).then_some(())?;
         let for_any_arguments = Startup::run(command.rebuilt()?, |_| false);
-        Some(Self { controllers: for_any_arguments.registered().0, selectors: for_any_arguments.selectors() })
+        let (controllers, gaps) = for_any_arguments.registered();
+        Some(Self { controllers, gaps, selectors: for_any_arguments.selectors() })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a str> {

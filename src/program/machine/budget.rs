@@ -9,11 +9,14 @@ use super::{At, Machine};
 /// For one run. A step is a statement, an expression, or a look at a few items of a collection.
 const STEP_LIMIT: usize = 3_000_000;
 const RUN_MEMORY_LIMIT: usize = 128 << 20;
+/// For runs that share a budget.
+const SHARED_STEP_LIMIT: usize = 50_000_000;
 /// For all the runs of a machine.
 const MEMORY_LIMIT: usize = 512 << 20;
 
 #[derive(Clone)]
 pub struct Budget {
+    steps: usize,
     steps_left: Cell<usize>,
     /// How large the arena may get.
     memory: usize,
@@ -21,9 +24,18 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn for_a_run(arena: &Bump) -> Self {
+    pub fn new(arena: &Bump) -> Self {
+        Self::of(STEP_LIMIT, arena)
+    }
+
+    /// For the next run.
+    pub fn renewed(&self, arena: &Bump) -> Self {
+        Self::of(self.steps, arena)
+    }
+
+    fn of(steps: usize, arena: &Bump) -> Self {
         let memory = (used(arena) + RUN_MEMORY_LIMIT).min(MEMORY_LIMIT);
-        Self { steps_left: Cell::new(STEP_LIMIT), memory, is_reported: false }
+        Self { steps, steps_left: Cell::new(steps), memory, is_reported: false }
     }
 }
 
@@ -32,6 +44,11 @@ fn used(arena: &Bump) -> usize {
 }
 
 impl<'a> Machine<'a> {
+    /// From now on each run gets an equal share, so that no run depends on which others came before it.
+    pub fn share_budget_among(&mut self, runs: usize) {
+        self.budget = Budget::of(STEP_LIMIT.min(SHARED_STEP_LIMIT / runs.max(1)), self.arena);
+    }
+
     /// False when the budget is used up. The next statement or call then reports that.
     pub(super) fn spend(&self, steps: usize) -> bool {
         let left = &self.budget.steps_left;

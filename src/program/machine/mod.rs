@@ -165,7 +165,7 @@ impl<'a> Machine<'a> {
             stack: Vec::new(),
             shared_below: None,
             is_dead: false,
-            budget: Budget::for_a_run(arena),
+            budget: Budget::new(arena),
             when_first_held: None,
         }
     }
@@ -181,6 +181,7 @@ impl<'a> Machine<'a> {
             library: self.library.clone(),
             globals: self.globals.clone(),
             constructed: self.constructed.clone(),
+            budget: self.budget.renewed(arena),
             start: heap.mark(),
             heap,
             ..Machine::new(program, arena)
@@ -227,7 +228,7 @@ impl<'a> Machine<'a> {
 
     /// Hands over what was recorded, and starts a new record.
     pub fn take_record(&mut self) -> Record<'a> {
-        (self.memo, self.budget) = (Default::default(), Budget::for_a_run(self.arena));
+        (self.memo, self.budget) = (Default::default(), self.budget.renewed(self.arena));
         std::mem::take(&mut self.record)
     }
 
