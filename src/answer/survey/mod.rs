@@ -1,14 +1,13 @@
 //! Runs every part of some components: each controller by itself, and the rest of each process.
 
-use std::any::type_name;
+mod gather;
+
 use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use bumpalo::Bump;
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::Checkout;
 use crate::model::command::{Command, Depth, LibraryFlags};
@@ -17,7 +16,7 @@ use crate::model::controller::{Controller, Start};
 use crate::model::run::Run;
 use crate::model::startup::Startup;
 use crate::program::{Footprint, Program};
-use crate::source::Unresolved;
+pub use gather::{Gathered, WithGaps};
 
 /// What was found in one part of a component.
 pub struct Part<T> {
@@ -40,24 +39,6 @@ impl<T> Part<T> {
         let (first, second) = split(found);
         let part = Part { component: component.clone(), controller: controller.clone(), is_registered, found: first };
         (part, Part { component, controller, is_registered, found: second })
-    }
-}
-
-/// Facts that follow from a part's run and from nothing else, so that they can be reused.
-pub trait Gathered: Serialize + DeserializeOwned + Send {
-    fn of(run: &mut Run) -> Self;
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct WithGaps<T> {
-    pub found: T,
-    gaps: Vec<Unresolved>,
-}
-
-impl<T> WithGaps<T> {
-    fn noted_in(self, checkout: &Checkout) -> T {
-        checkout.note(self.gaps);
-        self.found
     }
 }
 
@@ -93,39 +74,6 @@ impl<'s> Survey<'s> {
     /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
     pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
         self.visit(checkout, |pending| pending.run(checkout.program, &examine))
-    }
-
-    /// The same, without running a part whose code is as it was in an earlier run. Notes what was not resolved.
-    pub fn gather<T: Gathered>(&self, checkout: &Checkout) -> Vec<Part<T>> {
-        let parts = self.gather_and::<T, ()>(checkout, |_| false, |_| ()).into_iter();
-        parts.map(|part| part.map(|(found, ())| found.noted_in(checkout))).collect()
-    }
-
-    /// Also lets `examine` see each part that reads a package which `is_of_interest` takes. It may see others too.
-    pub fn gather_and<T: Gathered, U: Default + Send>(
-        &self,
-        checkout: &Checkout,
-        is_of_interest: impl Fn(&str) -> bool + Sync,
-        examine: impl Fn(&mut Run) -> U + Sync,
-    ) -> Vec<Part<(WithGaps<T>, U)>> {
-        let results = &checkout.target.results;
-        self.visit(checkout, |pending| {
-            let key = pending.at_startup().map(|at_startup| {
-                let Component { name, folder } = pending.startup.command.component;
-                (type_name::<T>(), name, folder, self.libraries == LibraryFlags::Read, at_startup, pending.index)
-            });
-            let is_dull = |footprint: &Footprint| !footprint.folders().any(&is_of_interest);
-            let earlier = key.filter(|key| is_dull(key.4)).and_then(|key| results.get(&key, checkout.program));
-            if let Some((_, found)) = earlier.filter(|(footprint, _)| is_dull(footprint)) {
-                return (found, U::default());
-            }
-            let watched = checkout.program.watched();
-            pending.run(&watched, |run| {
-                let found = WithGaps { found: T::of(run), gaps: run.unresolved().collect() };
-                key.inspect(|key| results.put(key, &watched, &found));
-                (found, examine(run))
-            })
-        })
     }
 
     fn visit<T: Send>(&self, checkout: &Checkout, visit: impl Fn(&Pending) -> T + Sync) -> Vec<Part<T>> {
