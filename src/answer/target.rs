@@ -63,11 +63,11 @@ impl Target {
         let slot = || self.cache.as_ref()?.slot(&(Snapshot::folder_at(&self.folder).ok()?, &self.revision, question));
         let Some(slot) = slot() else { return compute(self) };
         let earlier = slot.get().and_then(|bytes| postcard::from_bytes::<(Vec<Sight>, T)>(&bytes).ok());
-        if let Some((sights, value)) = earlier.filter(|(sights, _)| Journal::still_holds(sights)) {
+        if let Some((sights, value)) = earlier.filter(|(sights, _)| self.journal.still_holds(sights)) {
             self.journal.extend(sights);
             return Ok(value);
         }
-        let journal = Journal::recording();
+        let journal = self.journal.recording();
         let computed = compute(&Self { journal: journal.clone(), ..self.clone() });
         let sights = journal.sights();
         if let Some(bytes) = computed.as_ref().ok().and_then(|value| postcard::to_stdvec(&(&sights, value)).ok()) {

@@ -76,7 +76,10 @@ impl ServerHandler for Server {
             let (question, revision) = tool.question(request.arguments.unwrap_or_default())?;
             let target = Target::new(folder, revision.or(default), cache);
             let capped = |target: &Target| result::Capped::of(&*question.ask(target)?);
-            threads.install(|| target.answer_once(&("tool", &question), capped))?.into_result()
+            let answer = threads.install(|| target.answer_once(&("tool", &question), capped));
+            // The reply need not wait until all that was parsed is freed.
+            threads.spawn(|| drop(target));
+            answer?.into_result()
         };
         let answered = tokio::task::spawn_blocking(answer).await;
         let answered = answered.map_err(|failure| ErrorData::internal_error(failure.to_string(), None))?;

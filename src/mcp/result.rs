@@ -48,27 +48,39 @@ pub fn refusal(error: &miette::Report) -> CallToolResult {
 /// The longest lists lose their ends, and `cut` counts what each lost.
 fn capped(whole: &Value, limit: usize) -> Value {
     let shortened = |most: usize| {
-        let (mut data, mut cut) = (whole.clone(), BTreeMap::new());
-        shorten(&mut data, most, "", &mut cut);
+        let mut cut = BTreeMap::new();
+        let mut data = shorten(whole, most, "", &mut cut);
         data["cut"] = json!(cut);
         data
     };
     let fits = |data: &Value| data.to_string().len() <= limit;
-    if fits(whole) { whole.clone() } else { shortened(fit::largest(limit, |most| fits(&shortened(most)))) }
+    if fits(whole) {
+        whole.clone()
+    } else {
+        shortened(fit::largest(longest_list(whole), |most| fits(&shortened(most))))
+    }
 }
 
-fn shorten(value: &mut Value, most: usize, path: &str, cut: &mut BTreeMap<String, usize>) {
+fn longest_list(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(longest_list).fold(items.len(), usize::max),
+        Value::Object(fields) => fields.values().map(longest_list).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+fn shorten(value: &Value, most: usize, path: &str, cut: &mut BTreeMap<String, usize>) -> Value {
     match value {
         Value::Array(items) => {
             if items.len() > most {
-                *cut.entry(path.to_owned()).or_default() += items.drain(most..).count();
+                *cut.entry(path.to_owned()).or_default() += items.len() - most;
             }
-            items.iter_mut().for_each(|item| shorten(item, most, path, cut));
+            items.iter().take(most).map(|item| shorten(item, most, path, cut)).collect()
         }
         Value::Object(fields) => {
-            fields.iter_mut().for_each(|(key, field)| shorten(field, most, &format!("{path}/{key}"), cut));
+            fields.iter().map(|(key, field)| (key, shorten(field, most, &format!("{path}/{key}"), cut))).collect()
         }
-        _ => {}
+        other => other.clone(),
     }
 }
 

@@ -174,11 +174,10 @@ impl Repository {
 
     /// What a git command prints, if it succeeds.
     pub(super) fn output(&self, arguments: &[&str]) -> Option<String> {
-        let output = git(&self.folder).args(arguments).output().ok();
-        let printed = output.filter(|output| output.status.success()).map(|output| super::decode(&output.stdout));
-        let look = || GitLook::Command(arguments.iter().map(|word| word.to_string()).collect());
-        self.journal.note(&self.folder, || (Look::Git(look()), &printed));
-        printed
+        self.journal.command(&self.folder, arguments, || {
+            let output = git(&self.folder).args(arguments).output().ok();
+            output.filter(|output| output.status.success()).map(|output| super::decode(&output.stdout))
+        })
     }
 
     pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {

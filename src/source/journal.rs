@@ -7,16 +7,22 @@ use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::cache::digest;
 use super::work_tree::WorkTree;
 use super::{Files, ObjectId, RepoPath, Repository, lock};
 
-/// The default one records nothing.
+/// The default one records nothing. It serves one question.
 #[derive(Clone, Default)]
-pub struct Journal(Option<Arc<Mutex<FxHashSet<Sight>>>>);
+pub struct Journal {
+    sights: Option<Arc<Mutex<FxHashSet<Sight>>>>,
+    /// What each git command printed. One that was run to check an earlier answer is not run again for the new one.
+    printed: Arc<Mutex<Printed>>,
+}
+
+type Printed = FxHashMap<(Arc<Path>, GitLook), Option<String>>;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sight {
@@ -50,12 +56,27 @@ pub(super) enum GitLook {
 }
 
 impl Journal {
-    pub fn recording() -> Self {
-        Self(Some(Arc::default()))
+    /// An empty one for the same question.
+    pub fn recording(&self) -> Self {
+        Self { sights: Some(Arc::default()), printed: self.printed.clone() }
+    }
+
+    pub(super) fn command(
+        &self,
+        place: &Arc<Path>,
+        arguments: &[&str],
+        run: impl FnOnce() -> Option<String>,
+    ) -> Option<String> {
+        let key = (place.clone(), GitLook::Command(arguments.iter().map(|word| word.to_string()).collect()));
+        let earlier = lock(&self.printed).get(&key).cloned();
+        let printed = earlier.unwrap_or_else(run);
+        self.note(place, || (Look::Git(key.1.clone()), &printed));
+        lock(&self.printed).insert(key, printed.clone());
+        printed
     }
 
     pub(super) fn note<R: Serialize>(&self, place: &Arc<Path>, sight: impl FnOnce() -> (Look, R)) {
-        if let Some(sights) = &self.0 {
+        if let Some(sights) = &self.sights {
             let (look, result) = sight();
             let sight = Sight { place: place.clone(), look, result: digest(&result) };
             lock(sights).insert(sight);
@@ -63,26 +84,20 @@ impl Journal {
     }
 
     pub fn sights(&self) -> Vec<Sight> {
-        self.0.iter().flat_map(|sights| lock(sights).clone()).collect()
+        self.sights.iter().flat_map(|sights| lock(sights).clone()).collect()
     }
 
     pub fn extend(&self, more: Vec<Sight>) {
-        if let Some(sights) = &self.0 {
+        if let Some(sights) = &self.sights {
             lock(sights).extend(more);
         }
     }
 
     /// Looks at each again. A file that changed while it was being read has two sights, of which one fails.
-    pub fn still_holds(sights: &[Sight]) -> bool {
-        // Listing the changed files takes git longer than all the rest, and is wasted after an edit.
-        let (commands, others) = sights.iter().partition(|sight| matches!(sight.look, Look::Git(GitLook::Command(_))));
-        [others, commands].into_iter().all(Self::all_hold)
-    }
-
-    fn all_hold(sights: Vec<&Sight>) -> bool {
-        let again = Self::recording();
-        let is_same = |sight: &Sight| again.0.iter().any(|seen| lock(seen).contains(sight));
-        let by_place = sights.into_iter().into_group_map_by(|sight| &sight.place);
+    pub fn still_holds(&self, sights: &[Sight]) -> bool {
+        let again = self.recording();
+        let is_same = |sight: &Sight| again.sights.iter().any(|seen| lock(seen).contains(sight));
+        let by_place = sights.iter().into_group_map_by(|sight| &sight.place);
         by_place.into_par_iter().all(|(place, sights)| {
             let (on_disk, in_git): (Vec<_>, Vec<_>) = sights.into_iter().partition_map(|sight| match &sight.look {
                 Look::Disk(look) => itertools::Either::Left((sight, look)),
