@@ -73,7 +73,7 @@ fn no_run_of_a_controller_outlives_an_edit_to_its_code() {
             }
             fs::write(file, lines.join("\n")).unwrap();
         }
-        for words in ["rbac", "check", "impact --base HEAD"] {
+        for words in ["rbac", "check", "impact --base HEAD", "impact pkg/util/worker.go"] {
             let words = format!("--format json {words}");
             assert_eq!(repo.run(&words, ""), repo.run(&format!("--no-cache {words}"), ""), "{words}");
         }

@@ -164,7 +164,9 @@ fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> 
 /// Where there is nothing to compare with.
 fn planned(head: &Checkout, linked: &[String], targets: &Targets) -> Vec<Part<Reached>> {
     let surveyed = head.components.iter().filter(|component| linked.contains(&component.name) && !targets.is_empty());
-    Survey::of(surveyed.collect()).run(head, |run| Reached::of(run, targets))
+    let (survey, folders) = (Survey::of(surveyed.collect()), targets.folders());
+    let parts = survey.gather_and::<(), _>(head, |folder| folders.contains(folder), |run| Reached::of(run, targets));
+    parts.into_iter().map(|part| part.map(|(_, reached)| reached)).collect()
 }
 
 /// One side's public surface, and all that `karmap check` finds in it.

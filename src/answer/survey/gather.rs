@@ -17,6 +17,11 @@ pub trait Gathered: Serialize + DeserializeOwned + Send {
     fn of(run: &mut Run) -> Self;
 }
 
+/// For a survey that only needs to know which packages a part reads.
+impl Gathered for () {
+    fn of(_: &mut Run) {}
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct WithGaps<T> {
     pub found: T,
