@@ -2,6 +2,7 @@
 //! packages are the same.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -14,11 +15,21 @@ pub struct Results {
     cache: Option<Cache>,
     /// Those of this run, by a digest of the key.
     fresh: Mutex<FxHashMap<[u8; 20], Vec<u8>>>,
+    has_two_sides: AtomicBool,
 }
 
 impl Results {
     pub fn new(cache: Option<Cache>) -> Self {
-        Self { cache, fresh: Mutex::default() }
+        Self { cache, fresh: Mutex::default(), has_two_sides: AtomicBool::default() }
+    }
+
+    pub fn expect_two_sides(&self) {
+        self.has_two_sides.store(true, Ordering::Relaxed);
+    }
+
+    /// False when nothing could use them again.
+    pub fn are_wanted(&self) -> bool {
+        self.cache.is_some() || self.has_two_sides.load(Ordering::Relaxed)
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &impl Serialize, program: &Program) -> Option<(Footprint, T)> {

@@ -11,7 +11,7 @@ use super::library;
 use super::loader::Program;
 use super::package::{Package, SourceFile, Symbol, Unit};
 use super::types::Member;
-use crate::golang::{DeclKind, Expr, ExprKind};
+use crate::golang::{DeclKind, Declares, Expr, ExprKind};
 
 #[derive(Clone, Copy)]
 pub enum Meaning<'a> {
@@ -108,8 +108,8 @@ impl<'a> Resolver<'a> {
         if PREDECLARED.contains(&name) {
             return Meaning::Undeclared(name);
         }
-        if let Some(symbol) = self.in_bulk(unit.package, name) {
-            return declared(symbol);
+        if let Some(meaning) = self.meaning_in_bulk(unit.package, name) {
+            return meaning;
         }
         let by_clause = unaliased().find(|import| self.program.imported(&import.path).name() == Some(name));
         let dotted = || {
@@ -129,13 +129,19 @@ impl<'a> Resolver<'a> {
         if self.program.own_folder(import_path).is_none() && !self.reads_library(import_path) {
             return Meaning::Library { package: import_path, name };
         }
-        self.declared_in(import_path, name).map_or(Meaning::Undeclared(name), declared)
+        let package = self.imported(import_path);
+        let found = package.find("", name).map(declared);
+        found.or_else(|| self.meaning_in_bulk(package, name)).unwrap_or(Meaning::Undeclared(name))
     }
 
     /// A package-level declaration of any package, vendored ones included.
     pub fn declared_in(&self, import_path: &'a str, name: &'a str) -> Option<Symbol<'a>> {
-        let package = remembered(&self.known().imported, import_path, || self.program.imported(import_path));
+        let package = self.imported(import_path);
         package.find("", name).or_else(|| self.in_bulk(package, name))
+    }
+
+    fn imported(&self, import_path: &'a str) -> &'a Package {
+        remembered(&self.known().imported, import_path, || self.program.imported(import_path))
     }
 
     fn reads_library(&self, import_path: &str) -> bool {
@@ -157,6 +163,16 @@ impl<'a> Resolver<'a> {
         let mut tests = unit.package.test_units(self.program).filter(|test| test.file.go.package_name() == clause);
         let in_tests = tests.find_map(|test| test.find(receiver, name).next());
         in_tests.or_else(|| unit.package.find(receiver, name).filter(|_| unit.package.name() == clause))
+    }
+
+    /// A generated function can be very long, and is not parsed only to learn that it is not read.
+    fn meaning_in_bulk(&self, package: &'a Package, name: &'a str) -> Option<Meaning<'a>> {
+        let mut generated = package.bulk_units(self.program).filter(|unit| unit.file.is_generated);
+        let is_it = |(_, declares, _, candidate)| (declares, candidate) == (Declares::Func, name);
+        match generated.any(|unit| unit.file.go.candidates().any(is_it)) {
+            true => Some(Meaning::Library { package: &package.import_path, name }),
+            false => self.in_bulk(package, name).map(declared),
+        }
     }
 
     fn in_bulk(&self, package: &'a Package, name: &'a str) -> Option<Symbol<'a>> {

@@ -37,6 +37,9 @@ pub fn answer(target: &Target, question: &Question) -> Result<Answer<Check>, Err
         rule_named(name)?;
     }
     let base = question.base.map(|base| target.fork_point(base)).transpose()?;
+    if base.is_some() {
+        target.results.expect_two_sides();
+    }
     let faults = |checkout: &Checkout| {
         let findings = all_findings(checkout);
         // The change may be the one that repairs the file.

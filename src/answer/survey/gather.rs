@@ -52,7 +52,7 @@ impl Survey<'_> {
                 (pending.startup.command.component, self.libraries == LibraryFlags::Read);
             let key = |at_startup| (type_name::<T>(), &component.folder, reads_libraries, at_startup, pending.index);
             let is_dull = |footprint: &Footprint| !footprint.folders().any(&is_of_interest);
-            let at_startup = pending.at_startup();
+            let at_startup = results.are_wanted().then(|| pending.at_startup()).flatten();
             let earlier =
                 at_startup.filter(|read| is_dull(read)).and_then(|read| results.get(&key(read), checkout.program));
             if let Some((_, found)) = earlier.filter(|(read, _)| is_dull(read)) {

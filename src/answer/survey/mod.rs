@@ -81,11 +81,8 @@ impl<'s> Survey<'s> {
         // worth it only when there is nothing else to do.
         let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
         let claims: Vec<_> = self.components.iter().map(|_| Claims::default()).collect();
-        // The large ones go first, so that no thread is left alone with one at the end.
-        let is_large = |component: &Component| {
-            component.is_scheduler() || component.is_search() || component.may_have_controllers(checkout.program)
-        };
-        let first = self.components.iter().enumerate().sorted_by_cached_key(|(_, component)| !is_large(component));
+        // The threads end together if they end on a component that they can share.
+        let first = self.components.iter().enumerate().sorted_by_key(|(_, component)| component.is_main());
         let helping = first.clone().filter(|(_, component)| component.is_main());
         let found: Vec<_> = first
             .chain(helping.flat_map(|task| std::iter::repeat_n(task, helpers)))
@@ -111,7 +108,9 @@ impl<'s> Survey<'s> {
         }
         let startup = Startup::run(command, |_| false);
         let parts = [vec![startup.process()], startup.controllers()].concat();
-        let chosen = parts.iter().positions(|part| self.controller.is_none_or(|name| part.name == name)).collect_vec();
+        // Last first: what the command starts by itself tends to be large, and should not be left to the end.
+        let is_chosen = |part: &Controller| self.controller.is_none_or(|name| part.name == name);
+        let chosen = parts.iter().positions(is_chosen).rev().collect_vec();
         let (at_startup, arena) = (OnceCell::new(), RefCell::default());
         let claimed = std::iter::from_fn(|| claims.next(chosen.len())).map(|claim| chosen[claim]);
         let found = claimed.map(|index| {
