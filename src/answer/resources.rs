@@ -133,13 +133,13 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<Resources, Err
     Ok(Resources { resources, is_detailed: question.kind.is_some() })
 }
 
-/// The first place of each relation that one part of a component has to a kind.
 impl Gathered for Vec<(Resource, Relation)> {
     fn of(run: &mut Run) -> Self {
         relations(run)
     }
 }
 
+/// The first place of each relation that one part of a component has to a kind.
 fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
     let sync_mode = run.sync_mode().map(|mode| mode.name.to_owned());
     let primary = run

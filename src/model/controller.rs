@@ -6,7 +6,9 @@ use itertools::Itertools;
 
 use super::reconciler;
 use super::startup::{CONTROLLER_LIMIT, Startup};
-use crate::program::{Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Site, StepKind, Symbol, Value};
+use crate::program::{
+    Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Machine, Record, Site, StepKind, Symbol, Value,
+};
 use crate::source::Unresolved;
 
 #[derive(Clone)]
@@ -48,6 +50,21 @@ impl<'a> Controller<'a> {
     }
 }
 
+/// The objects that are handed to the manager, each with the call that does it.
+fn handed<'r, 'a>(record: &'r Record<'a>) -> impl Iterator<Item = (&'r LibraryCall<'a>, Value<'a>)> {
+    record.library_calls.iter().filter_map(|call| Some((call, reconciler::handed_object(call.term)?)))
+}
+
+/// The first such object of each of the module's types.
+pub(super) fn handed_with_types<'r, 'a>(
+    machine: &'r Machine<'a>,
+    record: &'r Record<'a>,
+) -> impl Iterator<Item = (&'r LibraryCall<'a>, Value<'a>, Symbol<'a>)> {
+    let declared =
+        handed(record).filter_map(|(call, object)| Some((call, object, machine.names.declaration(object.ty)?)));
+    declared.unique_by(|(.., declaration)| *declaration)
+}
+
 impl<'a> Startup<'a> {
     /// The registry's controllers, by name, and why there may be further ones.
     pub fn registered(&self) -> (Vec<Controller<'a>>, Vec<Unresolved>) {
@@ -78,10 +95,6 @@ impl<'a> Startup<'a> {
     pub fn unregistered(&self) -> Vec<Controller<'a>> {
         let (machine, record) = (&self.command.machine, &self.record);
         let (graph, conditions) = (CallGraph::new(record), record.conditions());
-        let handed =
-            || record.library_calls.iter().filter_map(|call| Some((call, reconciler::handed_object(call.term)?)));
-        let declared =
-            handed().filter_map(|(call, object)| Some((call, object, machine.names.declaration(object.ty)?)));
         let describe = |(first, object, declaration): (&LibraryCall<'a>, Value<'a>, Symbol<'a>)| {
             let is_its_own = |function: Option<&Function<'a>>| {
                 function.and_then(|function| function.receiver).is_some_and(|receiver| receiver.is_same(object))
@@ -91,7 +104,7 @@ impl<'a> Startup<'a> {
             let at = in_command.first().copied().unwrap_or(first.at());
             let calls =
                 record.calls.iter().filter(|call| is_its_own(call.callee.function()) && is_outside(call.context));
-            let handovers = handed().filter(|(call, other)| other.is_same(object) && is_outside(call.context));
+            let handovers = handed(record).filter(|(call, other)| other.is_same(object) && is_outside(call.context));
             let unregistered = Unregistered {
                 object,
                 declaration,
@@ -102,7 +115,7 @@ impl<'a> Startup<'a> {
             };
             Controller { name: declaration.name(), site: at.site, start: Start::Unregistered(unregistered) }
         };
-        declared.unique_by(|(.., declaration)| *declaration).take(CONTROLLER_LIMIT).map(describe).collect()
+        handed_with_types(machine, record).take(CONTROLLER_LIMIT).map(describe).collect()
     }
 
     /// The flags by which the dispatcher chooses among the registry's controllers.

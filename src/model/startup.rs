@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use itertools::Itertools;
 
 use super::command::Command;
+use super::controller::handed_with_types;
 use super::flag::Flag;
 use super::manager::Manager;
-use super::reconciler::handed_object;
 use crate::program::{Follow, Invocation, Program, Record, Shape, StepKind, Term, Value};
 use crate::source::Unresolved;
 
@@ -51,8 +50,7 @@ impl<'a> Startup<'a> {
         });
         machine.rewind_to_held();
         machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
-        let handed = machine.record.library_calls.iter().filter_map(|call| handed_object(call.term));
-        let others = handed.filter_map(|object| machine.names.declaration(object.ty)).unique().count();
+        let others = handed_with_types(machine, &machine.record).count();
         let controllers = machine.record.held.len() + others;
         let left_out = (controllers > CONTROLLER_LIMIT).then(|| {
             let what = format!("{} has more than {CONTROLLER_LIMIT} controllers, and not all are read", component.name);

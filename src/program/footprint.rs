@@ -28,7 +28,7 @@ pub(super) type Digests = Mutex<FxHashMap<Look, Option<Digest>>>;
 
 type Digest = [u8; 20];
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Footprint(Vec<(Look, Digest)>);
 
 impl Footprint {

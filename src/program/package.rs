@@ -95,7 +95,9 @@ impl Package {
             imported_folders: OnceLock::new(),
         };
         let mut code = Vec::new();
-        for Entry { path, .. } in program.snapshot.entries(folder).into_iter().filter(|entry| !entry.is_folder) {
+        // The root is not read as a package: its empty name stands for any library in a change.
+        let entries = if folder.is_empty() { Vec::new() } else { program.snapshot.entries(folder) };
+        for Entry { path, .. } in entries.into_iter().filter(|entry| !entry.is_folder) {
             match Kind::of(path.name()) {
                 Some(Kind::Code) => code.push(path),
                 Some(Kind::Bulk) => package.bulk.paths.push(path),

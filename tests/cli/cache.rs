@@ -60,8 +60,7 @@ fn no_run_of_a_controller_outlives_an_edit_to_its_code() {
     let (repo, mut random) = (Repo::in_git(), fastrand::Rng::with_seed(6));
     let is_code =
         |path: &PathBuf| path.extension().is_some_and(|end| end == "go") && !path.to_string_lossy().contains("_test");
-    let mut files = Vec::from_iter(files_under(&repo.root.join("pkg")).into_iter().filter(is_code));
-    files.sort();
+    let files = Vec::from_iter(files_under(&repo.root.join("pkg")).into_iter().filter(is_code));
     for _ in 0..rounds() {
         for file in random.choose_multiple(&files, 3) {
             let text = fs::read_to_string(file).unwrap();

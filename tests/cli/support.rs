@@ -167,12 +167,12 @@ impl Repo {
     }
 }
 
-/// In the order of their names.
 /// How long the tests that edit the fixture at random go on.
 pub fn rounds() -> u64 {
     std::env::var("KARMAP_TEST_ROUNDS").map_or(6, |rounds| rounds.parse().unwrap())
 }
 
+/// In the order of their names.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()

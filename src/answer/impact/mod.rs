@@ -95,7 +95,10 @@ impl Impact {
         );
         let (before, targets) = (before?, Targets::of(&graph, change));
         let run = || match before {
-            Some(_) => new_side(head, compared.as_deref(), &targets),
+            Some(_) => {
+                let (reached, after) = new_side(head, compared.as_deref(), &targets);
+                (reached, Some(after))
+            }
             None => (planned(head, &linked, &targets), None),
         };
         let ((mut reached, after), testing) =
@@ -143,7 +146,7 @@ fn old_side(base: &Checkout, head: &Checkout, compared: Option<&[String]>) -> Re
     })
 }
 
-fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> (Vec<Part<Reached>>, Option<Side>) {
+fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> (Vec<Part<Reached>>, Side) {
     let (folders, mut reached) = (targets.folders(), Vec::new());
     let split = |(WithGaps { mut found, .. }, reached): (WithGaps<Facts>, Reached)| {
         let inputs = std::mem::take(&mut found.inputs);
@@ -158,7 +161,7 @@ fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> 
             facts
         })
     });
-    (reached, Some(side))
+    (reached, side)
 }
 
 /// Where there is nothing to compare with.
