@@ -1,10 +1,38 @@
 //! A command line, read as pflag reads it.
 
-use itertools::Itertools;
+mod text;
+pub mod value;
 
 use super::command::Command;
 use super::flag::Flag;
-use crate::program::{Machine, Shape, Site, Value};
+pub use text::{boolean, csv, duration};
+
+/// One word of a command line.
+#[derive(Clone, Copy)]
+pub struct Word<'w> {
+    pub text: &'w str,
+    /// Whether the process surely gets it as it stands, even where it looks like a placeholder.
+    pub is_verbatim: bool,
+}
+
+impl<'w> From<&'w str> for Word<'w> {
+    fn from(text: &'w str) -> Self {
+        Self { text, is_verbatim: false }
+    }
+}
+
+impl Word<'_> {
+    pub fn is_known(self) -> bool {
+        self.is_verbatim || !has_placeholder(self.text)
+    }
+
+    /// Whether it may turn out to be any flag, because a placeholder stands where the name would.
+    pub fn may_be_any_flag(self) -> bool {
+        let name = self.text.split('=').next().unwrap_or_default();
+        let starts_unknown = PLACEHOLDER_STARTS.iter().any(|start| name.starts_with(start));
+        !self.is_verbatim && (starts_unknown || name.starts_with('-') && has_placeholder(name))
+    }
+}
 
 #[derive(Default)]
 pub struct Arguments<'a> {
@@ -13,6 +41,8 @@ pub struct Arguments<'a> {
     pub faults: Vec<(usize, Fault)>,
     /// The indices of the words that are not flags.
     pub positional: Vec<usize>,
+    /// The index of the `--` that ends the flags.
+    pub end_of_flags: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -21,6 +51,39 @@ pub struct Given<'a> {
     pub index: usize,
     pub flag: Flag<'a>,
     pub text: String,
+    is_verbatim: bool,
+}
+
+impl Given<'_> {
+    pub fn is_known(&self) -> bool {
+        self.knows(&self.text)
+    }
+
+    /// Whether a part of its text is what the process gets.
+    pub fn knows(&self, part: &str) -> bool {
+        Word { text: part, is_verbatim: self.is_verbatim }.is_known()
+    }
+
+    /// For a flag that takes a list.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        let fields = csv(&self.text).unwrap_or_default().fields.into_iter();
+        fields.map(|text| Entry { index: self.index, is_known: self.knows(&text), text })
+    }
+}
+
+/// One entry of a list.
+pub struct Entry {
+    /// Of the word that names the flag.
+    pub index: usize,
+    pub text: String,
+    pub is_known: bool,
+}
+
+impl Entry {
+    /// Without the `-` that turns it off.
+    pub fn name(&self) -> &str {
+        self.text.strip_prefix('-').unwrap_or(&self.text)
+    }
 }
 
 pub enum Fault {
@@ -30,34 +93,45 @@ pub enum Fault {
     AsksForHelp,
 }
 
+const PLACEHOLDER_STARTS: [&str; 3] = ["$(", "${", "{{"];
+
 /// Whether part of a word is filled in later: by Kubernetes, a script or a template.
 pub fn has_placeholder(text: &str) -> bool {
-    ["$(", "${", "{{"].iter().any(|start| text.contains(start))
+    PLACEHOLDER_STARTS.iter().any(|start| text.contains(start))
 }
 
 impl<'a> Arguments<'a> {
-    pub fn parse(command: &mut Command<'a>, words: &[&str]) -> Self {
+    pub fn parse<'w>(command: &mut Command<'a>, words: &[impl Into<Word<'w>> + Copy]) -> Self {
         let mut parsed = Self::default();
-        let mut rest = words.iter().copied().enumerate().peekable();
-        while let Some((index, word)) = rest.next() {
-            let mut next = || rest.next().map(|(_, value)| value);
-            let outcome = match word {
+        let mut rest = words.iter().map(|&word| word.into()).enumerate().peekable();
+        while let Some((index, Word { text, mut is_verbatim })) = rest.next() {
+            let mut next = || {
+                let (_, value) = rest.next()?;
+                is_verbatim = value.is_verbatim;
+                Some(value.text)
+            };
+            let outcome = match text {
                 "--" => {
+                    parsed.end_of_flags = Some(index);
                     parsed.positional.extend(rest.by_ref().map(|(index, _)| index));
                     break;
                 }
-                _ if word.starts_with("--") => long(command, &word[2..], &mut next).map(|given| vec![given]),
-                _ if word.len() > 1 && word.starts_with('-') => short(command, &word[1..], &mut next),
+                _ if text.strip_prefix("--help=").and_then(boolean) == Some(false) => continue,
+                _ if text.starts_with("--") => long(command, &text[2..], &mut next).map(|given| vec![given]),
+                _ if text.len() > 1 && text.starts_with('-') => short(command, &text[1..], &mut next),
                 _ => {
                     parsed.positional.push(index);
                     continue;
                 }
             };
+
             match outcome {
-                Ok(found) => parsed.given.extend(found.into_iter().map(|(flag, text)| Given { index, flag, text })),
+                Ok(found) => {
+                    parsed.given.extend(found.into_iter().map(|(flag, text)| Given { index, flag, text, is_verbatim }));
+                }
                 Err(fault) => {
                     // pflag stops here. To find further faults, a word that may be this flag's value is passed over.
-                    rest.next_if(|(_, value)| !word.contains('=') && !value.starts_with('-'));
+                    rest.next_if(|(_, value)| !text.contains('=') && !value.text.starts_with('-'));
                     parsed.faults.push((index, fault));
                 }
             }
@@ -103,147 +177,4 @@ fn short<'a>(command: &mut Command<'a>, mut letters: &str, next: Next) -> Result
         letters = left;
     }
     Ok(found)
-}
-
-/// A flag's text that its type cannot take.
-pub struct Unparsable;
-
-/// The value of one mention of a flag. `None` for a type that is not modelled.
-pub fn value<'a>(
-    machine: &Machine<'a>,
-    type_name: &str,
-    text: &str,
-    site: Site<'a>,
-) -> Result<Option<Value<'a>>, Unparsable> {
-    let string = |text: &str| Value::text(machine.arena, machine.arena.alloc_str(text), site);
-    let shape = match type_name {
-        "string" => return Ok(Some(string(text))),
-        "stringArray" => return Ok(Some(Value::list(machine.arena, [string(text)], site))),
-        "stringSlice" => {
-            return Ok(Some(Value::list(machine.arena, csv(text)?.iter().map(|field| string(field)), site)));
-        }
-        "bool" => boolean(text).map(Shape::Bool),
-        "duration" => duration(text).map(Shape::Int),
-        "float32" | "float64" => text.parse().ok().map(Shape::Float),
-        // klog's verbosity.
-        "Level" => text.parse::<i32>().ok().map(|level| Shape::Int(level.into())),
-        "ip" if !text.is_empty() => text.trim().parse::<std::net::IpAddr>().ok().map(|_| Shape::Unknown),
-        _ => match integer_range(type_name) {
-            Some(range) => integer(text)
-                .filter(|number| range.contains(number))
-                .map(|number| number.try_into().map_or(Shape::Unknown, Shape::Int)),
-            None => return Ok(None),
-        },
-    };
-    shape.map(|shape| Some(Value::of(shape))).ok_or(Unparsable)
-}
-
-/// `strconv.ParseBool`.
-pub fn boolean(text: &str) -> Option<bool> {
-    match text {
-        "1" | "t" | "T" | "true" | "TRUE" | "True" => Some(true),
-        "0" | "f" | "F" | "false" | "FALSE" | "False" => Some(false),
-        _ => None,
-    }
-}
-
-fn integer_range(type_name: &str) -> Option<std::ops::Range<i128>> {
-    let (sign, size) = type_name.split_once("int")?;
-    let bits = if size.is_empty() { 64 } else { size.parse::<u8>().ok().filter(|bits| (8..=64).contains(bits))? };
-    match sign {
-        "" => Some(-(1 << (bits - 1))..1 << (bits - 1)),
-        "u" => Some(0..1 << bits),
-        _ => None,
-    }
-}
-
-fn signed(text: &str) -> (i128, &str) {
-    text.strip_prefix('-').map_or((1, text.strip_prefix('+').unwrap_or(text)), |rest| (-1, rest))
-}
-
-/// `strconv.ParseInt` with base 0, which reads what a Go literal can be.
-fn integer(text: &str) -> Option<i128> {
-    let (sign, digits) = signed(text);
-    let digits = digits.to_lowercase();
-    let prefixes = [("0x", 16), ("0b", 2), ("0o", 8), ("0", 8)];
-    let prefixed = prefixes
-        .iter()
-        .find_map(|(prefix, radix)| Some((digits.strip_prefix(prefix).filter(|rest| !rest.is_empty())?, *radix)));
-    let (rest, radix) = prefixed.unwrap_or((&digits, 10));
-    let is_well_formed =
-        !digits.starts_with('_') && !rest.ends_with('_') && !rest.contains("__") && !rest.contains(['+', '-']);
-    i128::from_str_radix(&rest.replace('_', ""), radix).ok().filter(|_| is_well_formed).map(|number| sign * number)
-}
-
-/// `time.ParseDuration`, in nanoseconds.
-fn duration(text: &str) -> Option<i64> {
-    let (sign, mut rest) = signed(text);
-    let mut total = 0.0;
-    if rest == "0" {
-        return Some(0);
-    }
-    loop {
-        let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-        let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c))?);
-        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
-        let scale = match unit {
-            "ns" => 1.0,
-            "us" | "µs" | "μs" => 1e3,
-            "ms" => 1e6,
-            "s" => 1e9,
-            "m" => 60e9,
-            "h" => 3600e9,
-            _ => return None,
-        };
-        total += number.parse::<f64>().ok()? * scale;
-        rest = after;
-        if rest.is_empty() {
-            return (sign * total.round() as i128).try_into().ok();
-        }
-    }
-}
-
-/// One record of `encoding/csv`. As in pflag, empty text is an empty list.
-pub fn csv(text: &str) -> Result<Vec<String>, Unparsable> {
-    let mut is_quoted = false;
-    let ends_field = |c: char| {
-        is_quoted ^= c == '"';
-        c == ',' && !is_quoted
-    };
-    let unquoted = |field: &str| match field.strip_prefix('"').and_then(|field| field.strip_suffix('"')) {
-        Some(inner) if !inner.replace("\"\"", "").contains('"') => Ok(inner.replace("\"\"", "\"")),
-        _ if field.contains('"') => Err(Unparsable),
-        _ => Ok(field.to_owned()),
-    };
-    if text.is_empty() { Ok(Vec::new()) } else { text.split(ends_field).map(unquoted).try_collect() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::program::library::duration_text;
-
-    #[test]
-    fn integers_are_read_as_go_reads_them() {
-        assert_eq!(["0", "-12", "+0x1F", "010", "1_000"].map(integer), [0, -12, 31, 8, 1000].map(Some));
-        assert_eq!(["", "1.0", "08", "_1", "1_", "--1", " 1", "0x"].map(integer), [None; 8]);
-        assert_eq!(integer_range("uint8"), Some(0..256));
-        assert_eq!(integer_range("intSlice"), None);
-    }
-
-    #[test]
-    fn a_printed_duration_is_read_back() {
-        let mut random = fastrand::Rng::with_seed(5);
-        for _ in 0..1000 {
-            let nanoseconds = random.i64(-999..999) * 10_i64.pow(random.u32(..12));
-            assert_eq!(duration(&duration_text(nanoseconds)), Some(nanoseconds));
-        }
-        assert_eq!(["", "7", "s", "1d", "1h5", "soon", ".s", "9999999h"].map(duration), [None; 8]);
-    }
-
-    #[test]
-    fn lists_are_csv() {
-        assert_eq!(csv(r#"a, b,"c,""d""","#).ok(), Some(["a", " b", "c,\"d\"", ""].map(str::to_owned).to_vec()));
-        assert!(csv(r#""a,b"#).is_err() && csv(r#"a"b"#).is_err());
-    }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::command::Command;
 use super::flag::{Flag, GATES};
 use crate::program::library::GateDefinition;
-use crate::program::{Machine, Shape, Site, Symbol, Value};
+use crate::program::{Machine, Shape, Site, Symbol, Term, Value};
 
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
@@ -21,12 +21,17 @@ pub struct Gate<'a> {
     pub is_locked: bool,
 }
 
+/// The gates that every set has, each of which stands for all those of a stage.
+pub const BY_STAGE: [&str; 2] = ["AllAlpha", "AllBeta"];
+
 /// The gates that one flag sets.
 pub struct GateSet<'a> {
     /// Where the flag is added.
     pub site: Site<'a>,
+    /// The library's object that holds them.
+    owner: &'a Term<'a>,
     pub gates: Vec<Gate<'a>>,
-    /// False for a library's shared set, to which any package that is linked may add.
+    /// False for a library's shared set, to which any package that is linked may add, and when a name is not known.
     pub is_whole: bool,
 }
 
@@ -38,11 +43,33 @@ impl<'a> GateSet<'a> {
     pub fn behind(machine: &mut Machine<'a>, flag: &Flag<'a>) -> Option<Self> {
         let definition = flag.entry.definition;
         let owner = definition.target.term().filter(|_| definition.type_name == Some(GATES))?.root();
-        let gates = Gate::all_where(machine, |gate| {
-            Value::of(Shape::Foreign(gate.owner)).is_same(Value::of(Shape::Foreign(owner)))
-        });
-        Some(Self { site: definition.site, gates, is_whole: owner.args.is_some() })
+        Some(Self::owned_by(machine, owner, definition.site))
     }
+
+    /// The gates that were added to `owner`, which is used at `site`.
+    pub fn owned_by(machine: &mut Machine<'a>, owner: &'a Term<'a>, site: Site<'a>) -> Self {
+        let gates = Gate::all_where(machine, |gate| is_same_owner(gate.owner, owner));
+        let entries = machine.library.gates.iter().filter(|gate| is_same_owner(gate.owner, owner)).count();
+        let is_made_here = owner.args.is_some() && owner.receiver.is_none();
+        Self { site, owner, is_whole: is_made_here && gates.len() == entries, gates }
+    }
+
+    /// A quick look, which does not read the names that libraries define.
+    pub fn surely_has(machine: &Machine<'a>, owner: &'a Term<'a>, name: &str) -> bool {
+        machine.library.gates.iter().any(|gate| gate.name.as_str() == Some(name) && is_same_owner(gate.owner, owner))
+    }
+
+    pub fn gate(&self, name: &str) -> Option<&Gate<'a>> {
+        self.gates.iter().find(|gate| gate.name == name)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        is_same_owner(self.owner, other.owner)
+    }
+}
+
+fn is_same_owner<'a>(one: &'a Term<'a>, other: &'a Term<'a>) -> bool {
+    Value::of(Shape::Foreign(one)).is_same(Value::of(Shape::Foreign(other)))
 }
 
 impl<'a> Gate<'a> {

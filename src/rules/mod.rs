@@ -38,6 +38,7 @@ mod unlisted_crd;
 mod unmounted_file;
 mod unread_flag;
 mod unread_value;
+mod unregistered_gate;
 mod unregistered_metric;
 mod unset_field;
 mod webhook_drift;
@@ -79,6 +80,7 @@ pub const RULES: &[Rule] = rules![
     unknown_flag,
     deprecated_flag,
     unknown_gate,
+    unregistered_gate,
     unknown_controller,
     unknown_plugin,
     unknown_disabled_controller,

@@ -10,6 +10,7 @@
 use itertools::Itertools;
 
 use super::Facts;
+use crate::answer::verify::prediction::Registry;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 use crate::model::command::Command;
@@ -24,7 +25,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     facts.of_commands(NAME).cloned().collect()
 }
 
-pub fn examine(command: Command, docs: &FlagDocs, controllers: &[&str]) -> Option<Finding> {
+pub fn examine(command: Command, docs: &FlagDocs, registry: Option<&Registry>) -> Option<Finding> {
+    let controllers = &registry.into_iter().flat_map(Registry::names).collect_vec();
     let component = &command.component.name;
     let faults = faults(command, docs, controllers);
     if faults.is_empty() {

@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::support::*;
 
+const FEATURES: &str = "pkg/features/features.go";
+
 fn with_state(answer: &Value, key: &str, state: &str) -> Vec<String> {
     rows(&answer["controllers"], &[key, "name"])
         .iter()
@@ -17,6 +19,10 @@ fn started(arguments: &str) -> Vec<String> {
 
 fn rules(answer: &Value) -> Vec<String> {
     rows(&answer["findings"], &["severity", "rule"])
+}
+
+fn unresolved(answer: &Value) -> String {
+    rows(&answer["unresolved"], &["what"]).join("\n")
 }
 
 fn manifest(image: &str, arguments: &str) -> String {
@@ -49,6 +55,138 @@ fn the_dispatcher_decides_which_controllers_start() {
 fn a_gates_own_mention_wins_over_its_stage() {
     assert_eq!(started("--controllers=tariff --feature_gates AllAlpha=true"), ["tariff"]);
     assert!(started("--controllers=tariff --feature-gates=TariffCollection=false,AllAlpha=true").is_empty());
+}
+
+#[test]
+fn of_a_stage_the_first_flag_wins_and_within_it_the_last_entry() {
+    let starts = |gates: &str| !started(&format!("--controllers=tariff --feature-gates={gates}")).is_empty();
+    assert!(starts("AllAlpha=true --feature-gates=AllAlpha=false"));
+    assert!(!starts("AllAlpha=false --feature-gates=AllAlpha=true"));
+    assert!(!starts("AllAlpha=true,AllAlpha=false"));
+    assert!(starts("AllAlpha=false --feature-gates=TariffCollection=true"));
+    assert!(starts("TariffCollection=false --feature-gates=TariffCollection=true"));
+}
+
+#[test]
+fn a_list_ends_at_a_line_break() {
+    assert_eq!(started("'--controllers=beacon,delivery\n'"), ["beacon", "delivery"]);
+    let answer = Repo::fixture().json("verify -- '--controllers=beacon,\ndelivery'");
+    assert_eq!(with_state(&answer, "state", "started"), ["beacon"]);
+    assert_eq!(rules(&answer), ["warning ineffective-entry"]);
+}
+
+#[test]
+fn an_unknown_word_is_unresolved_and_may_mend_what_stands_before_it() {
+    let repo = Repo::fixture();
+    let answer = repo.json("verify -- --cargo-workers=65 '$(EXTRA)' value");
+    assert_eq!((&answer["starts"], rules(&answer)), (&true.into(), vec![]));
+    assert_has(&unresolved(&answer), "the argument `$(EXTRA)` is not known");
+    assert_eq!(repo.json("verify -- '$(EXTRA)' --cargo-workers=65")["starts"], false);
+}
+
+/// The fixture with a small copy of the libraries that define and validate the logging flags.
+fn with_logging_library() -> Repo {
+    const COMMAND: &str = "cmd/controller-manager/app/command.go";
+    const LIBRARY: &str = r#"package v1
+
+import (
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+type Config struct {
+	Format string
+	Pause  time.Duration
+	Split  bool
+}
+
+type verbosityLevelPflag struct{}
+type vmoduleConfigurationPFlag struct{}
+type quantity struct{}
+
+func AddFlags(c *Config, fs *pflag.FlagSet) {
+	fs.StringVar(&c.Format, "logging-format", "text", "")
+	fs.DurationVar(&c.Pause, "log-flush-frequency", time.Second, "")
+	fs.BoolVar(&c.Split, "log-text-split-stream", false, "")
+	fs.VarP(verbosityLevelPflag{}, "v", "v", "")
+	fs.Var(vmoduleConfigurationPFlag{}, "vmodule", "")
+	fs.Var(&quantity{}, "log-text-info-buffer-size", "")
+}
+"#;
+    let gates = ["LoggingAlphaOptions\": {", "LoggingBetaOptions\": {Default: true", "ContextualLogging\": {"];
+    let gates = gates.map(|entry| format!("\t\"{entry}}},\n")).concat();
+
+    let repo = Repo::copy();
+    repo.write("vendor/k8s.io/component-base/logs/api/v1/options.go", LIBRARY)
+        .edit(FEATURES, "\tFastLane:  ", &format!("{gates}\tFastLane:  "))
+        .edit(COMMAND, "\t\"fmt\"\n", "\t\"fmt\"\n\tlogs \"k8s.io/component-base/logs/api/v1\"\n")
+        .edit(COMMAND, "\t\"flag\"\n", "\t\"flag\"\n\t_ \"k8s.io/component-base/logs/json/register\"\n")
+        .edit(COMMAND, "\tcmd := &cobra", "\tlogging := &logs.Config{}\n\tcmd := &cobra")
+        .edit(COMMAND, "\t\t\tif errs :=", "\t\t\tlogs.ValidateAndApply(logging, features.Gate)\n\t\t\tif errs :=")
+        .edit(COMMAND, "\tcustoms :=", "\tlogs.AddFlags(logging, general)\n\tcustoms :=");
+    repo
+}
+
+#[test]
+fn the_logging_flags_are_checked_as_their_library_checks_them() {
+    let repo = with_logging_library();
+    let cases: [(&str, &[&str]); 9] = [
+        ("-v4 --vmodule=a*=2, --logging-format=text", &[]),
+        ("--logging-format=json", &[]),
+        ("--v=-1", &["error bad-argument"]),
+        ("--vmodule=a", &["error bad-argument"]),
+        ("--logging-format=yaml", &["error rejected-value"]),
+        ("--logging-format=json --vmodule=a=2", &["error rejected-value"]),
+        ("--logging-format=json --feature-gates=LoggingBetaOptions=false", &["error rejected-value"]),
+        ("--log-text-split-stream", &["error rejected-value"]),
+        ("--log-flush-frequency=0", &["error rejected-value"]),
+    ];
+    for (arguments, expected) in cases {
+        assert_eq!(rules(&repo.json(&format!("verify -- {arguments}"))), expected, "{arguments}");
+    }
+
+    let answer = repo.json("verify -- --log-text-info-buffer-size=big");
+    assert_has(&unresolved(&answer), "whether --log-text-info-buffer-size accepts `big` was not checked");
+
+    repo.edit("cmd/controller-manager/app/options/options.go", "features.Gate.AddFlag(fs)", "");
+    assert_eq!(rules(&repo.json("verify -- --logging-format=json")), [""; 0]);
+    repo.edit(FEATURES, "ContextualLogging", "Other").assert_finds("unregistered-gate", &["`ContextualLogging`"]);
+}
+
+#[test]
+fn a_gate_that_is_read_at_startup_and_not_registered_ends_the_process() {
+    let repo = Repo::copy();
+    repo.assert_finds("unregistered-gate", &[]).edit(FEATURES, "\tTariffs:  ", "\t// ");
+    repo.assert_finds("unregistered-gate", &["`TariffCollection` is read and never registered"]);
+
+    let answer = repo.json("verify");
+    assert_eq!((&answer["starts"], rules(&answer)), (&false.into(), vec!["error unregistered-gate".to_owned()]));
+    assert_eq!(repo.json("verify -- --controllers=delivery")["findings"], serde_json::json!([]));
+}
+
+#[test]
+fn a_gate_that_a_reconciler_reads_must_be_registered_by_some_package() {
+    let repo = Repo::copy();
+    let imports = "import (\n\t\"example.test/flotilla/pkg/features\"\n";
+    repo.edit(FEATURES, "const (", "const (\n\tFog featuregate.Feature = \"Fog\"").edit(
+        DELIVERY,
+        "import (\n",
+        imports,
+    );
+    let source = repo.read(DELIVERY);
+    let signature = source.lines().find(|line| line.contains(") Reconcile(")).unwrap();
+    repo.edit(DELIVERY, signature, &format!("{signature}\n\t_ = features.Gate.Enabled(features.Fog)"));
+
+    repo.assert_finds("unregistered-gate", &["panics in karmada-agent and karmada-controller-manager"]);
+    let answer = repo.json("verify");
+    assert_eq!((&answer["starts"], rules(&answer)), (&true.into(), vec!["error unregistered-gate".to_owned()]));
+
+    let late = "\t\"k8s.io/component-base/featuregate\"\n)\n
+func init() { features.Gate.Add(map[featuregate.Feature]featuregate.FeatureSpec{features.Fog: {}}) }\n";
+    repo.write("pkg/controllers/delivery/gates.go", &format!("package delivery\n\n{imports}{late}"));
+    repo.assert_finds("unregistered-gate", &[]);
+    assert_eq!(repo.json("verify")["findings"], serde_json::json!([]));
 }
 
 #[test]
@@ -100,7 +238,7 @@ fn what_the_process_refuses_does_not_start() {
 fn a_flag_that_a_missing_library_may_define_is_not_refused() {
     let answer = Repo::fixture().json("verify -- --logging-format=json");
     assert_eq!(answer["starts"], true);
-    assert_has(&rows(&answer["unresolved"], &["what"]).join("\n"), "whether `--logging-format` is a flag is not known");
+    assert_has(&unresolved(&answer), "whether `--logging-format` is a flag is not known");
 }
 
 #[test]

@@ -10,7 +10,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::contract::{Contract, Subject};
-use super::verify::prediction::{Prediction, Registry, State, Word};
+use super::verify::Word;
+use super::verify::prediction::{Prediction, Registry, State};
 use super::{Checkout, Error, Finding};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::Component;
@@ -133,9 +134,12 @@ pub fn launch<'a>(
     // A value that an installer leaves blank is for its user to fill in.
     let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };
     let texts = arguments.iter().map(|word| filled(&word.text)).collect_vec();
-    let texts = texts.iter().map(String::as_str).collect_vec();
-    let words =
-        texts.iter().zip(arguments).map(|(text, word)| Word { text, input: None, at: Some(&word.at) }).collect_vec();
+    let texts = texts.iter().map(|text| text.as_str().into()).collect_vec();
+    let words = texts
+        .iter()
+        .zip(arguments)
+        .map(|(&argument, word)| Word { argument, input: None, at: Some(&word.at) })
+        .collect_vec();
     let mut launch = Launch::run(command, Some(&texts));
     let (contract, breaches) = Contract::read(&Subject { container, arguments, workload: Some(workload) }, &mut launch);
     let Prediction { starts, controllers, gates, findings, .. } =

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::prediction::Word;
+use super::Word;
 use crate::answer::Error;
 use crate::answer::test_rows::shell_line;
 use crate::manifest::{self, Container};
@@ -83,8 +83,11 @@ impl<'r> Evidence<'r> {
 
     pub fn words(&self) -> Vec<Word<'_>> {
         let deployed = self.deployed.iter().flat_map(|deployed| &deployed.arguments);
-        let deployed = deployed.map(|word| Word { text: &word.text, input: Some(&word.at), at: None });
-        deployed.chain(self.typed.iter().map(|text| Word { text, input: None, at: None })).collect()
+        let deployed =
+            deployed.map(|word| Word { argument: word.text.as_str().into(), input: Some(&word.at), at: None });
+        deployed
+            .chain(self.typed.iter().map(|text| Word { argument: text.as_str().into(), input: None, at: None }))
+            .collect()
     }
 
     /// Commands that only read.

@@ -5,12 +5,16 @@ mod describe;
 mod evidence;
 mod observed;
 pub mod prediction;
+mod refusal;
 mod served;
+pub mod unregistered;
+mod word;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use evidence::Request;
+pub use word::Word;
 
 use super::contract::{Contract, Subject};
 use super::{Answer, Error, Finding, Severity, Target};
@@ -54,13 +58,15 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
         let depth = if component.is_scheduler() || component.is_search() { Depth::Whole } else { Depth::Wiring };
         let predicted = checkout.try_command(component, depth, libraries, |command| {
             let site: Citation = command.site.cite();
-            let texts = words.iter().map(|word| word.text).collect::<Vec<_>>();
+            let texts = words.iter().map(|word| word.argument).collect::<Vec<_>>();
             let mut launch = Launch::run(command, has_words.then_some(&texts));
             let contract = evidence.deployed.as_ref().map(|Deployed { container, arguments, workload, .. }| {
                 Contract::read(&Subject { container, arguments, workload: workload.object.as_ref() }, &mut launch)
             });
             let registry = Registry::of(&launch.startup.command);
-            (Prediction::of(checkout, &mut launch, registry.as_ref(), &words, &request.names), contract.unzip(), site)
+            let mut prediction = Prediction::of(checkout, &mut launch, registry.as_ref(), &words, &request.names);
+            unregistered::add_panics(checkout, &mut launch, &mut prediction);
+            (prediction, contract.unzip(), site)
         });
         let (mut prediction, (contract, breaches), site) = predicted.map_err(Error::NoCommand)?;
         prediction.findings.extend(breaches.into_iter().flatten());
@@ -72,7 +78,7 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
             component: component.name.clone(),
             build,
             names: request.names.clone(),
-            arguments: has_words.then(|| words.iter().map(|word| word.text.to_owned()).collect()),
+            arguments: has_words.then(|| words.iter().map(|word| word.argument.text.to_owned()).collect()),
             prediction,
             contract,
             log,

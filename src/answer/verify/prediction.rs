@@ -6,25 +6,18 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::refusal::argument_findings;
 use super::served::{Served, plugin_findings};
+use super::word::{Word, about};
 use crate::answer::wording::{did_you_mean, history_hint};
 use crate::answer::{Checkout, Finding, Severity};
-use crate::model::argument::{Fault, has_placeholder};
+use crate::model::argument::Entry;
 use crate::model::command::Command;
 use crate::model::controller::Controller;
-use crate::model::launch::{self, Launch, Reason, Refusal};
+use crate::model::launch::{self, Launch};
 use crate::model::startup::Startup;
 use crate::program::{Input, Site};
 use crate::source::{Citation, Unresolved};
-use crate::supplied::InputLine;
-
-/// An argument, and its place in a supplied file or in the checkout.
-#[derive(Clone, Copy)]
-pub struct Word<'w> {
-    pub text: &'w str,
-    pub input: Option<&'w InputLine>,
-    pub at: Option<&'w Citation>,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Prediction {
@@ -80,21 +73,7 @@ impl Prediction {
         if !words.is_empty() {
             checkout.note(launch.unresolved.iter().cloned());
         }
-        let mut findings =
-            launch.refusals.iter().map(|refusal| refused(&launch.startup.command, refusal, words)).collect_vec();
-        for given in &launch.arguments.given {
-            if let Some(advice) = given.flag.entry.deprecation {
-                let message =
-                    format!("--{} is deprecated: {}", given.flag.name, advice.as_str().unwrap_or("see its definition"));
-                findings.push(about(
-                    words.get(given.index),
-                    Severity::Warning,
-                    "deprecated-flag",
-                    given.flag.site(),
-                    message,
-                ));
-            }
-        }
+        let mut findings = argument_findings(launch, words);
         let mut controllers = Vec::new();
         if let Some(registry) = registry {
             checkout.note(registry.gaps.iter().cloned());
@@ -123,79 +102,6 @@ impl Prediction {
 
 const UNKNOWN_CONTROLLER: &str = "unknown-controller";
 
-/// A finding at the word if that is in the checkout, and otherwise at the code that it concerns.
-pub(super) fn about(
-    word: Option<&Word>,
-    severity: Severity,
-    rule: &'static str,
-    site: Site,
-    message: String,
-) -> Finding {
-    match word.and_then(|word| word.at) {
-        Some(at) => Finding::new(severity, rule, at.clone(), message).related("the code that reads it", site.cite()),
-        None => Finding::new(severity, rule, site.cite(), message).supplied(word.and_then(|word| word.input)),
-    }
-}
-
-fn refused(command: &Command, refusal: &Refusal, words: &[Word]) -> Finding {
-    let (word, component) = (refusal.index.and_then(|index| words.get(index)), &command.component.name);
-    let text = word.map_or("", |word| word.text);
-    let (rule, message) = match &refusal.reason {
-        Reason::Syntax(Fault::UnknownFlag(flag)) if flag.starts_with("--") => {
-            let (name, known) = (&flag[2..], command.flags.iter().map(|flag| flag.name));
-            (
-                "unknown-flag",
-                format!(
-                    "{component} has no flag `{flag}`. {}{}",
-                    did_you_mean(name, known),
-                    history_hint("flag", name)
-                ),
-            )
-        }
-        Reason::Syntax(Fault::UnknownFlag(flag)) => {
-            ("unknown-flag", format!("{component} has no flag `{flag}`, in `{text}`; a long flag takes two dashes"))
-        }
-        Reason::Syntax(Fault::NeedsValue(flag)) => ("bad-argument", format!("`{flag}` needs a value")),
-        Reason::Syntax(Fault::BadSyntax) => ("bad-argument", format!("`{text}` is not written as a flag is")),
-        Reason::Syntax(Fault::AsksForHelp) => {
-            ("bad-argument", format!("with `{text}`, {component} prints its help and exits"))
-        }
-        Reason::Positional => (
-            "bad-argument",
-            format!(
-                "`{text}` is not a flag, and {component} does not start with it; a boolean flag takes its value after `=`"
-            ),
-        ),
-        Reason::Unparsable { flag, type_name, text } => {
-            ("bad-argument", format!("--{flag} takes a value of type {type_name}, which `{text}` is not"))
-        }
-        Reason::UnknownGate { name, known } => (
-            "unknown-gate",
-            format!(
-                "{component} has no feature gate `{name}`. {}{}",
-                did_you_mean(name, known.iter().copied()),
-                history_hint("gate", name)
-            ),
-        ),
-        Reason::LockedGate(name) => ("bad-argument", format!("the feature gate `{name}` is locked to its default")),
-        Reason::Rejected { flags, message } => {
-            let what = if flags.is_empty() {
-                "these arguments".to_owned()
-            } else {
-                format!("the value of --{}", flags.join(" and --"))
-            };
-            (
-                "rejected-value",
-                format!(
-                    "{component} rejects {what}{}",
-                    message.map(|message| format!(": {message}")).unwrap_or_default()
-                ),
-            )
-        }
-    };
-    about(word, Severity::Error, rule, refusal.site, message)
-}
-
 /// All that a component registers, and the flags that choose among them.
 pub struct Registry<'a> {
     controllers: Vec<Controller<'a>>,
@@ -217,7 +123,12 @@ impl<'a> Registry<'a> {
         self.controllers.iter().map(|controller| controller.name)
     }
 
-    fn entries(&self, launch: &Launch<'a>) -> Vec<(usize, String)> {
+    /// False when there may be further controllers.
+    pub fn is_whole(&self) -> bool {
+        self.gaps.is_empty()
+    }
+
+    fn entries(&self, launch: &Launch<'a>) -> Vec<Entry> {
         self.selectors.iter().flat_map(|selector| launch.entries_of(selector)).collect()
     }
 
@@ -225,12 +136,8 @@ impl<'a> Registry<'a> {
     fn state(&self, checkout: &Checkout, launch: &mut Launch<'a>, controller: &Controller<'a>) -> ControllerState {
         let (name, outcome) = (controller.name, launch.outcome(controller.name));
         let selector = self.selectors.first().copied().unwrap_or_default();
-        let mention = self
-            .entries(launch)
-            .into_iter()
-            .map(|(_, entry)| entry)
-            .find(|entry| entry.strip_prefix('-').unwrap_or(entry) == name);
-        let by_list = mention.map(|entry| format!("--{selector} has `{entry}`"));
+        let mention = self.entries(launch).into_iter().find(|entry| entry.name() == name);
+        let by_list = mention.map(|entry| format!("--{selector} has `{}`", entry.text));
         let (state, why, site) = match (outcome.state, launch.startup.entry_that_disables(name)) {
             (Some(launch::State::Started), _) => {
                 (Some(State::Started), by_list.unwrap_or("on by default".to_owned()), None)
@@ -293,15 +200,12 @@ impl<'a> Registry<'a> {
                 .then(|| about(word, Severity::Error, UNKNOWN_CONTROLLER, site, message))
         };
         let entries = self.entries(launch);
-        let listed = entries.iter().filter(|(_, entry)| !matches!(entry.as_str(), "*" | "") && !has_placeholder(entry));
-        let listed =
-            listed.filter_map(|(index, entry)| unknown(words.get(*index), entry.strip_prefix('-').unwrap_or(entry)));
+        let listed = entries.iter().filter(|entry| entry.is_known && !matches!(entry.text.as_str(), "*" | ""));
+        let listed = listed.filter_map(|entry| unknown(words.get(entry.index), entry.name()));
         let mut findings = listed.chain(names.iter().filter_map(|name| unknown(None, name))).collect_vec();
 
-        for (index, entry) in &entries {
-            let name = entry.strip_prefix('-').unwrap_or(entry);
-            let first =
-                entries.iter().map(|(_, other)| other).find(|other| other.strip_prefix('-').unwrap_or(other) == name);
+        for mention @ Entry { index, text: entry, .. } in &entries {
+            let first = entries.iter().find(|other| other.name() == mention.name()).map(|other| &other.text);
             let is_skipped = states.iter().any(|state| state.name == *entry && state.state == Some(State::Skipped));
             let message = match first.filter(|first| *first != entry) {
                 Some(first) => format!(
@@ -314,7 +218,8 @@ impl<'a> Registry<'a> {
             };
             findings.push(about(words.get(*index), Severity::Warning, "ineffective-entry", site, message));
         }
-        if !states.is_empty() && states.iter().all(|state| state.state == Some(State::Disabled)) {
+        let are_all_off = !states.is_empty() && states.iter().all(|state| state.state == Some(State::Disabled));
+        if are_all_off && !words.iter().any(|word| word.argument.may_be_any_flag()) {
             let word = launch.arguments.of(flag).next().and_then(|given| words.get(given.index));
             let message = format!("--{flag} enables no controller; to turn only some off, put `*` in the list too");
             findings.push(about(word, Severity::Error, "nothing-enabled", site, message));

@@ -4,11 +4,12 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::prediction::{State, Word, about};
+use super::prediction::State;
+use super::word::{Word, about};
 use crate::answer::document::{Cell, Document};
 use crate::answer::wording::did_you_mean;
 use crate::answer::{Checkout, Finding, Severity, plugins};
-use crate::model::argument::has_placeholder;
+use crate::model::argument::Entry;
 use crate::model::command::Depth;
 use crate::model::launch::Launch;
 use crate::model::plugin::Plugin;
@@ -102,12 +103,12 @@ fn plugin_states(launch: &mut Launch) -> Vec<PluginState> {
                 .function()
                 .is_some_and(|function| Some(function.site()) == plugin.factory.map(|factory| factory.site()))
         });
-        let is_open = entries.iter().any(|(_, entry)| has_placeholder(entry))
-            || made.is_some_and(|call| call.context.guards.is_some());
+        let is_open =
+            entries.iter().any(|entry| !entry.is_known) || made.is_some_and(|call| call.context.guards.is_some());
         let last = entries
             .iter()
-            .rfind(|(_, entry)| entry.trim_start_matches('-') == name)
-            .map(|(_, entry)| format!("the last mention in --{flag} is `{entry}`"));
+            .rfind(|entry| entry.text.trim_start_matches('-') == name)
+            .map(|entry| format!("the last mention in --{flag} is `{}`", entry.text));
         let (state, why) = match plugin.gates().find(|gate| launch.gates.get(gate) == Some(&false)) {
             Some(gate) => (Some(State::Skipped), format!("it is not registered, because {gate} is off")),
             None if is_open || plugin.gates().any(|gate| !launch.gates.contains_key(gate)) => {
@@ -129,9 +130,9 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
     let Some(flag) = component.is_scheduler().then(|| selector(launch)).flatten() else { return Vec::new() };
     let entries = launch.entries_of(flag.name);
     let known = if entries.is_empty() { Vec::new() } else { plugins::list(checkout, component) };
-    let finding = |(index, entry): &(usize, String)| {
+    let finding = |entry: &Entry| {
         let name =
-            Some(entry.trim_start_matches('-')).filter(|name| !matches!(*name, "*" | "") && !has_placeholder(name))?;
+            Some(entry.text.trim_start_matches('-')).filter(|name| !matches!(*name, "*" | "") && entry.is_known)?;
         let (severity, rule, message) = match known.iter().find(|plugin| plugin.name == name) {
             None => {
                 let advice = did_you_mean(name, known.iter().map(|plugin| plugin.name.as_str()))
@@ -149,7 +150,7 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
                 let off = plugin
                     .gates
                     .iter()
-                    .find(|gate| name == entry && launch.gates.get(gate.as_str()) == Some(&false))?;
+                    .find(|gate| name == entry.text && launch.gates.get(gate.as_str()) == Some(&false))?;
                 (
                     Severity::Warning,
                     "ineffective-entry",
@@ -157,10 +158,12 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
                 )
             }
         };
-        Some(about(words.get(*index), severity, rule, flag.site(), message))
+        Some(about(words.get(entry.index), severity, rule, flag.site(), message))
     };
     let mut findings = entries.iter().filter_map(finding).collect_vec();
-    if let Some((index, _)) = entries.first().filter(|_| entries.iter().all(|(_, entry)| entry.starts_with('-'))) {
+    let are_all_off = entries.iter().all(|entry| entry.text.starts_with('-'))
+        && !words.iter().any(|word| word.argument.may_be_any_flag());
+    if let Some(Entry { index, .. }) = entries.first().filter(|_| are_all_off) {
         let message = format!("--{} enables no plugin; to turn only some off, put `*` in the list too", flag.name);
         findings.push(about(words.get(*index), Severity::Error, "nothing-enabled", flag.site(), message));
     }

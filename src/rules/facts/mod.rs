@@ -19,6 +19,7 @@ use crate::answer::verify::prediction::Registry;
 use crate::answer::{Checkout, Finding, deployments, rbac};
 use crate::model::command::{Depth, LibraryFlags};
 use crate::model::docs::FlagDocs;
+use crate::model::gate_read::UnlistedRead;
 use crate::model::install::{Crd, CrdFolder, Installs};
 use crate::model::run::Run;
 use crate::source::Citation;
@@ -35,6 +36,7 @@ pub struct PartFacts {
     pub(super) metrics: unregistered_metric::Metrics,
     pub(super) indexes: Vec<missing_index::Index>,
     pub(super) runtime_names: Vec<duplicate_controller_name::Named>,
+    pub(super) unlisted_reads: Vec<UnlistedRead>,
     pub(super) gating: gate_drift::Gating,
     pub(super) name_sets: Vec<unknown_disabled_controller::NameSet>,
     pub(super) served_paths: Vec<(String, Citation)>,
@@ -50,6 +52,7 @@ impl Gathered for PartFacts {
             metrics: unregistered_metric::gather(run),
             indexes: missing_index::gather(run),
             runtime_names: duplicate_controller_name::gather(run),
+            unlisted_reads: UnlistedRead::all(run.machine, run.component, run.record),
             gating: gate_drift::gather(run),
             name_sets: unknown_disabled_controller::gather(run),
             served_paths: webhook::served_paths(run),
@@ -109,8 +112,7 @@ fn examine_commands(checkout: &Checkout, installs: &Installs) -> Vec<Finding> {
             let registry = Registry::of(&command);
             let launch = |one| deployments::launch(checkout, command.clone(), registry.as_ref(), one).1;
             let mut findings = deployed.iter().flat_map(launch).collect_vec();
-            let controllers = registry.iter().flat_map(Registry::names).collect_vec();
-            findings.extend(docs.and_then(|docs| stale_flag_docs::examine(command, &docs, &controllers)));
+            findings.extend(docs.and_then(|docs| stale_flag_docs::examine(command, &docs, registry.as_ref())));
             findings
         });
         found.map_err(|why| checkout.note([why])).unwrap_or_default()

@@ -1,0 +1,29 @@
+//! An argument with its place, and findings about one.
+
+use crate::answer::{Finding, Severity};
+use crate::model::argument;
+use crate::program::Site;
+use crate::source::Citation;
+use crate::supplied::InputLine;
+
+/// An argument, and its place in a supplied file or in the checkout.
+#[derive(Clone, Copy)]
+pub struct Word<'w> {
+    pub argument: argument::Word<'w>,
+    pub input: Option<&'w InputLine>,
+    pub at: Option<&'w Citation>,
+}
+
+/// A finding at the word if that is in the checkout, and otherwise at the code that it concerns.
+pub(super) fn about(
+    word: Option<&Word>,
+    severity: Severity,
+    rule: &'static str,
+    site: Site,
+    message: String,
+) -> Finding {
+    match word.and_then(|word| word.at) {
+        Some(at) => Finding::new(severity, rule, at.clone(), message).related("the code that reads it", site.cite()),
+        None => Finding::new(severity, rule, site.cite(), message).supplied(word.and_then(|word| word.input)),
+    }
+}

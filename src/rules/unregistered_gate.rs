@@ -1,0 +1,19 @@
+//! Code asks whether a feature gate is on, and that gate was never added to the set that it asks.
+//!
+//! The process panics when it gets there.
+//!
+//! Bad: a new constant `FastLane` and `Gate.Enabled(FastLane)`, with no entry in the table of gates.
+//!
+//! Good: `FastLane: {Default: false, PreRelease: featuregate.Alpha}` in the table.
+
+use super::Facts;
+use crate::answer::Finding;
+use crate::answer::verify::unregistered;
+
+pub const NAME: &str = unregistered::RULE;
+
+pub fn check(facts: &Facts) -> Vec<Finding> {
+    let parts = facts.parts.iter();
+    let reads = parts.flat_map(|part| part.found.unlisted_reads.iter().map(|read| (part.component.as_str(), read)));
+    unregistered::findings(facts.checkout, reads)
+}
