@@ -4,9 +4,9 @@ use itertools::Itertools;
 use miette::Diagnostic;
 use thiserror::Error;
 
-use super::wording::{did_you_mean, history_hint};
+use super::wording::{did_you_mean, history_hint, some_of};
 use crate::program::Program;
-use crate::source::{SourceError, Unresolved};
+use crate::source::{ReadError, RepoPath, SourceError, Unresolved};
 use crate::supplied::SuppliedError;
 
 #[derive(Debug, Diagnostic, Error)]
@@ -72,6 +72,18 @@ pub enum Error {
         help: String,
     },
 
+    #[error("this clone lacks git objects that the answer needs: {paths}")]
+    #[diagnostic(help("{}", SourceError::HOW_TO_GET_OBJECTS))]
+    MissingObjects { paths: String },
+
+    #[error("what was asked for may be in code that could not be read: {path}, since {reason}")]
+    Unreadable {
+        path: RepoPath,
+        reason: ReadError,
+        #[help]
+        help: String,
+    },
+
     #[error("no controller registry was found in {place}")]
     NoRegistry {
         place: String,
@@ -98,8 +110,35 @@ impl Error {
         Self::NoRegistry { place: place(component), help: help.to_owned() }
     }
 
-    /// What is missing may stand in a file that did not parse, so the help names those files.
-    pub(super) fn or_syntax(mut self, program: &Program) -> Self {
+    /// Nothing is called absent while it may stand in a file that could not be read or did not parse.
+    pub(super) fn or_unread(self, program: &Program) -> Self {
+        let unreadable = program.snapshot().unreadable();
+        let lacking = unreadable.iter().filter(|(_, reason)| **reason == ReadError::MissingObject).collect_vec();
+
+        match unreadable.first_key_value().filter(|_| self.claims_absence()) {
+            None => self.or_syntax(program),
+            Some(_) if !lacking.is_empty() => {
+                Self::MissingObjects { paths: some_of(lacking.iter().map(|(path, _)| path), 3) }
+            }
+            Some((path, reason)) => {
+                let help = format!("going by the rest, {self}");
+                Self::Unreadable { path: path.clone(), reason: reason.clone(), help }
+            }
+        }
+    }
+
+    fn claims_absence(&self) -> bool {
+        matches!(
+            self,
+            Self::UnknownComponent { .. }
+                | Self::UnknownName { .. }
+                | Self::NoCommand(_)
+                | Self::NoSearch
+                | Self::NoRegistry { .. }
+        )
+    }
+
+    fn or_syntax(mut self, program: &Program) -> Self {
         let broken = program.syntax_errors().into_iter().map(|error| error.at).sorted().join(", ");
         if let (Self::UnknownName { help, .. } | Self::NoRegistry { help, .. }, false) = (&mut self, broken.is_empty())
         {

@@ -84,14 +84,15 @@ fn paths(operation: &FileOperation<str>) -> Result<(Option<RepoPath>, Option<Rep
     })
 }
 
-/// Of `candidates`, the files whose lines differ, or that only one side has.
+/// Of `candidates`, the files whose lines differ, that only one side has, or that cannot be compared.
 pub fn differing(base: &Snapshot, head: &Snapshot, candidates: BTreeSet<RepoPath>) -> Vec<RepoPath> {
     let differs = |path: &RepoPath| match (base.known_id(path), head.known_id(path)) {
         (Some(old), Some(new)) => old != new,
         _ if base.entry(path).is_some() != head.entry(path).is_some() => true,
         _ => match (base.read(path), head.read(path)) {
             (Some(old), Some(new)) => !old.lines().eq(new.lines()),
-            (old, new) => old != new,
+            (None, None) => head.entry(path).is_some_and(|entry| !entry.is_folder),
+            _ => true,
         },
     };
     candidates.into_iter().filter(differs).collect()

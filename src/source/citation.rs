@@ -16,13 +16,19 @@ impl RepoPath {
     /// `None` unless every segment is a plain name.
     pub fn new(path: &str) -> Option<Self> {
         let is_plain = |segment: &[u8]| !matches!(segment, b"" | b"." | b"..");
-        let has_plain_letters = !path.contains(|c: char| c == '\\' || c == ':' || c.is_control());
+        let has_plain_letters = !path.contains(is_uncitable);
         (has_plain_letters && path.as_bytes().split(|byte| *byte == b'/').all(is_plain)).then(|| Self(path.into()))
     }
 
     /// The entry `name` of `folder`, where an empty `folder` is the root.
     pub fn within(folder: &str, name: &str) -> Option<Self> {
         if folder.is_empty() { Self::new(name) } else { Self::new(&format!("{folder}/{name}")) }
+    }
+
+    /// How a name from the disk or from git is written in a path. U+FFFD stands for what a citation cannot hold.
+    pub(super) fn spelling(name: &[u8]) -> String {
+        let text = String::from_utf8_lossy(name);
+        if text.contains(is_uncitable) { text.replace(is_uncitable, "\u{fffd}") } else { text.into_owned() }
     }
 
     pub fn as_str(&self) -> &str {
@@ -47,6 +53,10 @@ impl RepoPath {
     pub fn at(&self, line: u32) -> Citation {
         Citation { path: self.clone(), line: NonZeroU32::new(line) }
     }
+}
+
+fn is_uncitable(letter: char) -> bool {
+    letter == '\\' || letter == ':' || letter.is_control()
 }
 
 impl TryFrom<String> for RepoPath {

@@ -39,6 +39,10 @@ pub enum SourceError {
     #[diagnostic(help("`git fetch --unshallow --tags` gets the whole history"))]
     ShallowClone(String),
 
+    #[error("this clone lacks git objects of `{0}`")]
+    #[diagnostic(help("{}", SourceError::HOW_TO_GET_OBJECTS))]
+    MissingObjects(String),
+
     #[error("this clone has no commit that `{0}` shares with the change")]
     #[diagnostic(help("in a shallow clone, `git fetch --unshallow` gets it; or name the commit itself with --base"))]
     NoMergeBase(String),
@@ -60,6 +64,11 @@ pub enum SourceError {
     PatchDoesNotApply(String),
 }
 
+impl SourceError {
+    pub const HOW_TO_GET_OBJECTS: &str = "karmap fetches nothing. In a partial clone, checking the revision out once \
+                                          gets its objects; in another, `git fsck` shows what is lost";
+}
+
 /// Why one file or folder could not be read. The rest of the answer does not depend on it.
 #[derive(Clone, Debug, Error, PartialEq)]
 pub enum ReadError {
@@ -71,6 +80,8 @@ pub enum ReadError {
     TooLarge,
     #[error("its git object is not in this clone")]
     MissingObject,
+    #[error("several files have this name, but for letters that cannot be shown")]
+    AmbiguousName,
     #[error("{0}")]
     Io(io::ErrorKind),
 }

@@ -104,18 +104,23 @@ impl Repository {
             .filter(|name| !name.is_empty() && !name.contains(char::is_control))
             .and_then(|name| find(name.to_owned()))
             .and_then(|object| find(format!("{}^{{commit}}", object.0)));
-        let found = commit.and_then(|commit| Some((commit.clone(), find(format!("{}^{{tree}}", commit.0))?)));
-        self.journal.note(&self.folder, || (Look::Git(GitLook::Resolve(revision.to_owned())), &found));
-        found.ok_or_else(|| match self.is_shallow {
-            true => SourceError::ShallowClone(revision.escape_debug().to_string()),
-            false => SourceError::UnknownRevision(revision.escape_debug().to_string()),
-        })
+        let tree = commit.as_ref().and_then(|commit| find(format!("{}^{{tree}}", commit.0)));
+        self.journal.note(&self.folder, || (Look::Git(GitLook::Resolve(revision.to_owned())), (&commit, &tree)));
+
+        let name = revision.escape_debug().to_string();
+        match (commit, tree) {
+            (Some(commit), Some(tree)) => Ok((commit, tree)),
+            (Some(_), None) => Err(SourceError::MissingObjects(name)),
+            (None, _) if self.is_shallow => Err(SourceError::ShallowClone(name)),
+            (None, _) => Err(SourceError::UnknownRevision(name)),
+        }
     }
 
     pub fn is_branch(&self, name: &str) -> bool {
         ["refs/heads/", "refs/remotes/"]
             .iter()
-            .any(|kind| self.resolve(&format!("{kind}{}", name.trim_start_matches(kind))).is_ok())
+            .map(|kind| self.resolve(&format!("{kind}{}", name.trim_start_matches(kind))))
+            .any(|found| matches!(found, Ok(_) | Err(SourceError::MissingObjects(_))))
     }
 
     /// A fork's `upstream` is ahead of its `origin`, and so nearer to where a change began.
@@ -131,7 +136,7 @@ impl Repository {
 
     /// The files under this folder whose time or size differs from what `commit` had, and the untracked ones.
     /// Unlike `git diff`, this does not write the index.
-    pub fn touched_since(&self, commit: &ObjectId) -> Option<Vec<String>> {
+    pub fn touched_since(&self, commit: &ObjectId) -> Option<Vec<RepoPath>> {
         let tracked = || {
             self.output(&[
                 "diff-index",
@@ -145,7 +150,7 @@ impl Repository {
         };
         let (tracked, untracked) =
             rayon::join(tracked, || self.output(&["ls-files", "--others", "--exclude-standard", "-z"]));
-        Some((tracked? + &untracked?).split_terminator('\0').map(str::to_owned).collect())
+        Some((tracked? + &untracked?).split_terminator('\0').filter_map(listed_path).collect())
     }
 
     /// The plain files under this folder that a sparse checkout leaves out. `None` in any other checkout.
@@ -154,7 +159,7 @@ impl Repository {
         let listed = self.output(&["ls-files", "-t", "--stage", "-z"])?;
         let files = listed.split('\0').filter_map(|entry| {
             let (fields, path) = entry.strip_prefix("S 100")?.split_once('\t')?;
-            Some((RepoPath::new(path)?, ObjectId(fields.split(' ').nth(1)?.into())))
+            Some((listed_path(path)?, ObjectId(fields.split(' ').nth(1)?.into())))
         });
         Some(files.collect())
     }
@@ -277,6 +282,10 @@ impl Drop for ObjectReader {
     }
 }
 
+fn listed_path(path: &str) -> Option<RepoPath> {
+    RepoPath::new(&RepoPath::spelling(path.as_bytes()))
+}
+
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     // Git before 2.45 ignores GIT_NO_LAZY_FETCH, so transports are forbidden as well.
@@ -303,11 +312,7 @@ fn parse_tree(mut content: &[u8], id_length: usize) -> Option<Vec<TreeEntry>> {
             b"160000" => continue,
             _ => Mode::File,
         };
-        entries.push(TreeEntry {
-            name: String::from_utf8_lossy(&name[1..]).into_owned(),
-            mode,
-            id: ObjectId::from_raw(id),
-        });
+        entries.push(TreeEntry { name: RepoPath::spelling(&name[1..]), mode, id: ObjectId::from_raw(id) });
     }
     Some(entries)
 }

@@ -32,16 +32,48 @@ impl Revision {
     }
 
     /// The files under `folder` that `other` does not have with the same content.
-    pub fn files_not_in(&self, other: &Self, folder: &str) -> Vec<RepoPath> {
-        let (own, others) = (self.folder(folder).unwrap_or_default(), other.folder(folder).unwrap_or_default());
+    pub fn files_not_in(&self, other: &Self, folder: &str) -> Result<Vec<RepoPath>, SourceError> {
+        let (own, others) = (self.whole_folder(folder)?, other.whole_folder(folder)?);
         let differing =
             own.iter().filter(|entry| !others.iter().any(|same| same.id == entry.id && same.name == entry.name));
-        let named = differing.filter_map(|entry| Some((entry.mode, RepoPath::within(folder, &entry.name)?)));
-        named
-            .flat_map(
-                |(mode, path)| if mode == Mode::Folder { self.files_not_in(other, path.as_str()) } else { vec![path] },
-            )
-            .collect()
+
+        let mut files = Vec::new();
+        for (mode, path) in differing.filter_map(|entry| Some((entry.mode, RepoPath::within(folder, &entry.name)?))) {
+            match mode {
+                Mode::Folder => files.extend(self.files_not_in(other, path.as_str())?),
+                Mode::File | Mode::Link => files.push(path),
+            }
+        }
+        Ok(files)
+    }
+
+    /// Every file at any depth. `on_failure` is told of each folder that cannot be listed.
+    pub fn files_under(&self, folder: &str, on_failure: &dyn Fn(&str, ReadError)) -> Vec<RepoPath> {
+        let tree = self.folder(folder).map_err(|error| on_failure(folder, error)).unwrap_or_default();
+        self.repository.read_ahead(tree.iter().filter(|entry| entry.mode == Mode::Folder).map(|entry| &entry.id));
+
+        let mut files = Vec::new();
+        for entry in self.entries(folder).unwrap_or_default() {
+            match entry.is_folder {
+                true => files.extend(self.files_under(entry.path.as_str(), on_failure)),
+                false => files.push(entry.path),
+            }
+        }
+        files
+    }
+
+    /// Whether the clone cannot list the root or a folder in it.
+    pub fn lacks_top_folders(&self) -> bool {
+        let Ok(root) = self.whole_folder("") else { return true };
+        root.iter().any(|entry| entry.mode == Mode::Folder && self.whole_folder(&entry.name).is_err())
+    }
+
+    /// Empty for a folder that the revision does not have, and an error for one that only the clone lacks.
+    fn whole_folder(&self, folder: &str) -> Result<Arc<[TreeEntry]>, SourceError> {
+        match self.folder(folder) {
+            Err(ReadError::MissingObject) => Err(SourceError::MissingObjects(format!("{:.9}", self.commit.as_str()))),
+            listed => Ok(listed.unwrap_or_default()),
+        }
     }
 
     fn folder(&self, folder: &str) -> Result<Arc<[TreeEntry]>, ReadError> {
@@ -53,7 +85,11 @@ impl Revision {
 }
 
 fn child(tree: &[TreeEntry], name: &str, mode: Mode) -> Result<ObjectId, ReadError> {
-    match tree.iter().find(|entry| entry.name == name) {
+    let mut named = tree.iter().filter(|entry| entry.name == name);
+    match named.next() {
+        Some(_) if name.contains(char::REPLACEMENT_CHARACTER) && named.next().is_some() => {
+            Err(ReadError::AmbiguousName)
+        }
         Some(entry) if entry.mode == mode => Ok(entry.id.clone()),
         Some(entry) if entry.mode == Mode::Link => Err(ReadError::Link),
         _ => Err(ReadError::Absent),
@@ -66,15 +102,6 @@ impl Files for Revision {
             Some(Entry { path: RepoPath::within(folder, &found.name)?, is_folder: found.mode == Mode::Folder })
         };
         Ok(self.folder(folder)?.iter().filter_map(entry).collect())
-    }
-
-    fn files_under(&self, folder: &str) -> Vec<RepoPath> {
-        let tree = self.folder(folder).unwrap_or_default();
-        self.repository.read_ahead(tree.iter().filter(|entry| entry.mode == Mode::Folder).map(|entry| &entry.id));
-        let entries = self.entries(folder).unwrap_or_default().into_iter();
-        entries
-            .flat_map(|entry| if entry.is_folder { self.files_under(entry.path.as_str()) } else { vec![entry.path] })
-            .collect()
     }
 
     fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError> {

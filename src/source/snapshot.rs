@@ -1,6 +1,6 @@
 //! One state of a checkout, with a record of what was read from it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,8 +34,6 @@ impl Entry {
 /// A tree of files. An empty folder name is the root.
 pub trait Files {
     fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError>;
-    /// Every file at any depth, except those that git ignores.
-    fn files_under(&self, folder: &str) -> Vec<RepoPath>;
     fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError>;
 }
 
@@ -50,7 +48,7 @@ pub struct Origin {
 pub struct Snapshot {
     state: State,
     overlay: Overlay,
-    unreadable: Mutex<Vec<Unresolved>>,
+    unreadable: Mutex<BTreeMap<RepoPath, ReadError>>,
     /// The files that were read from the work tree.
     seen: Mutex<FxHashMap<RepoPath, ObjectId>>,
     is_torn: AtomicBool,
@@ -87,10 +85,15 @@ impl Snapshot {
         name: &str,
         is_root: fn(&dyn Files) -> bool,
     ) -> Result<Self, SourceError> {
-        let root = successors(Some(Revision::open(repository, name)?), Revision::parent_folder)
-            .find(|candidate| is_root(candidate));
-        let state = State::Revision(root.ok_or_else(|| SourceError::NotACheckoutAt(name.to_owned()))?);
-        Ok(Self::of(state))
+        let revision = Revision::open(repository, name)?;
+        let candidates = || successors(Some(revision.clone()), Revision::parent_folder);
+        match candidates().find(|candidate| is_root(candidate)) {
+            Some(root) => Ok(Self::of(State::Revision(root))),
+            None if candidates().any(|candidate| candidate.lacks_top_folders()) => {
+                Err(SourceError::MissingObjects(name.to_owned()))
+            }
+            None => Err(SourceError::NotACheckoutAt(name.to_owned())),
+        }
     }
 
     fn of(state: State) -> Self {
@@ -121,7 +124,7 @@ impl Snapshot {
         let State::Revision(base) = &base.state else { return Err(SourceError::NotARepository) };
         match &self.state {
             State::Revision(own) => {
-                Ok(own.files_not_in(base, "").into_iter().chain(base.files_not_in(own, "")).collect())
+                Ok(own.files_not_in(base, "")?.into_iter().chain(base.files_not_in(own, "")?).collect())
             }
             State::WorkTree { tree, .. } => {
                 let touched = tree
@@ -130,7 +133,7 @@ impl Snapshot {
                     .ok_or(SourceError::NotARepository)?
                     .touched_since(&base.commit)
                     .ok_or(SourceError::NoChangedFiles)?;
-                Ok(touched.iter().filter_map(|path| RepoPath::new(path)).collect())
+                Ok(touched.into_iter().collect())
             }
         }
     }
@@ -198,7 +201,12 @@ impl Snapshot {
 
     /// The files at any depth under a folder, sorted, without those that git ignores.
     pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
-        let mut files = self.files().files_under(folder);
+        let mut files = match &self.state {
+            State::Revision(revision) => {
+                revision.files_under(folder, &|folder, error| self.note_failure(folder, error))
+            }
+            State::WorkTree { tree, .. } => tree.files_under(folder),
+        };
         files.retain(|path| !self.overlay.contains_key(path));
         files.extend(self.overlaid_under(folder).cloned());
         files.sort_unstable();
@@ -234,13 +242,18 @@ impl Snapshot {
     }
 
     fn noting_failure<T>(&self, path: &str, result: Result<T, ReadError>) -> Option<T> {
-        if let Err(error) = &result
-            && *error != ReadError::Absent
-            && let Some(path) = RepoPath::new(path)
-        {
-            lock(&self.unreadable).push(Unresolved::new(path.at(0), format!("could not be read: {error}")));
+        result.map_err(|error| self.note_failure(path, error)).ok()
+    }
+
+    fn note_failure(&self, path: &str, error: ReadError) {
+        if let Some(path) = RepoPath::new(path).filter(|_| error != ReadError::Absent) {
+            lock(&self.unreadable).insert(path, error);
         }
-        result.ok()
+    }
+
+    /// The files and folders that exist and could not be read so far.
+    pub fn unreadable(&self) -> BTreeMap<RepoPath, ReadError> {
+        lock(&self.unreadable).clone()
     }
 
     /// Ends the reading: the commit that it stands on, and what could not be read.
@@ -249,9 +262,12 @@ impl Snapshot {
             State::Revision(revision) => Origin { commit: Some(revision.commit.as_str().to_owned()), dirty: false },
             State::WorkTree { head, .. } => lock(head).take().and_then(HeadCheck::finish).unwrap_or_default(),
         };
+        let unreadable = std::mem::take(&mut *lock(&self.unreadable)).into_iter();
         (
             Origin { dirty: origin.dirty || !self.overlay.is_empty(), ..origin },
-            std::mem::take(&mut lock(&self.unreadable)),
+            unreadable
+                .map(|(path, error)| Unresolved::new(path.at(0), format!("could not be read: {error}")))
+                .collect(),
         )
     }
 }

@@ -20,6 +20,10 @@ impl Completed {
         Self { disk, repository: repository.map(Arc::new), left_out }
     }
 
+    pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
+        self.disk.files_under(folder).into_iter().chain(self.left_out_under(folder).cloned()).collect()
+    }
+
     fn left_out_under(&self, folder: &str) -> impl Iterator<Item = &RepoPath> {
         let files =
             self.left_out.range((RepoPath::new(folder).map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
@@ -35,10 +39,6 @@ impl Files for Completed {
             Err(ReadError::Absent) if !left_out.is_empty() => Ok(left_out),
             on_disk => Ok(on_disk?.into_iter().chain(left_out).collect()),
         }
-    }
-
-    fn files_under(&self, folder: &str) -> Vec<RepoPath> {
-        self.disk.files_under(folder).into_iter().chain(self.left_out_under(folder).cloned()).collect()
     }
 
     fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError> {

@@ -1,5 +1,6 @@
 //! The files of a checkout as they stand on disk.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -25,15 +26,31 @@ impl WorkTree {
 
     /// Links are refused: one could lead out of the checkout, and a revision holds only its text.
     fn locate(&self, folder: &str) -> Result<PathBuf, ReadError> {
-        let found = self.root.join(folder);
-        if !folder.is_empty() && !lock(&self.plain_folders).contains(folder) {
-            self.locate(folder.rsplit_once('/').map_or("", |(parent, _)| parent))?;
-            match found.symlink_metadata()? {
-                kind if kind.is_symlink() => return Err(ReadError::Link),
-                _ => lock(&self.plain_folders).insert(folder.to_owned()),
-            };
+        let Some(path) = RepoPath::new(folder) else { return Ok(self.root.join(folder)) };
+        if lock(&self.plain_folders).contains(folder) {
+            return Ok(self.root.join(folder));
+        }
+
+        let found = self.on_disk(&path)?;
+        if found.symlink_metadata()?.is_symlink() {
+            return Err(ReadError::Link);
+        }
+        if !folder.contains(char::REPLACEMENT_CHARACTER) {
+            lock(&self.plain_folders).insert(folder.to_owned());
         }
         Ok(found)
+    }
+
+    /// A name of which some letters were [replaced](RepoPath::spelling) has to be looked for in its folder.
+    fn on_disk(&self, path: &RepoPath) -> Result<PathBuf, ReadError> {
+        let folder = self.locate(path.folder())?;
+        if !path.name().contains(char::REPLACEMENT_CHARACTER) {
+            return Ok(folder.join(path.name()));
+        }
+
+        let entries = fs::read_dir(folder)?.flatten().filter(|entry| spelling(&entry.file_name()) == path.name());
+        let only = entries.at_most_one().map_err(|_| ReadError::AmbiguousName)?;
+        Ok(only.ok_or(ReadError::Absent)?.path())
     }
 
     /// The place in the checkout of an absolute path, with links followed.
@@ -44,18 +61,25 @@ impl WorkTree {
     }
 
     fn repo_path(&self, path: &Path) -> Option<RepoPath> {
-        RepoPath::new(&path.strip_prefix(&self.root).ok()?.iter().map(|name| name.to_string_lossy()).join("/"))
+        RepoPath::new(&path.strip_prefix(&self.root).ok()?.iter().map(spelling).join("/"))
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>, ReadError> {
         let mut entries = Vec::new();
         for found in walkdir::WalkDir::new(self.locate(folder)?).min_depth(1).max_depth(1) {
             let found = found.map_err(|error| error.into_io_error().map_or(ReadError::Link, ReadError::from))?;
-            let path = RepoPath::within(folder, &found.file_name().to_string_lossy());
+            let path = RepoPath::within(folder, &spelling(found.file_name()));
             entries.extend(path.map(|path| Entry { path, is_folder: found.file_type().is_dir() }));
         }
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(entries)
+    }
+
+    /// Every file at any depth, except those that git ignores.
+    pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
+        let files = self.walk(folder);
+        self.journal.note(&self.root, || (Look::Disk(DiskLook::FilesUnder(folder.to_owned())), &files));
+        files
     }
 
     fn walk(&self, folder: &str) -> Vec<RepoPath> {
@@ -68,7 +92,7 @@ impl WorkTree {
     }
 
     fn read(&self, path: &RepoPath) -> Result<Vec<u8>, ReadError> {
-        let file = self.locate(path.folder())?.join(path.name());
+        let file = self.on_disk(path)?;
         match file.symlink_metadata()? {
             found if found.is_symlink() => Err(ReadError::Link),
             found if !found.is_file() => Err(ReadError::Absent),
@@ -76,6 +100,10 @@ impl WorkTree {
             _ => Ok(fs::read(file)?),
         }
     }
+}
+
+fn spelling(name: &OsStr) -> String {
+    RepoPath::spelling(name.as_encoded_bytes())
 }
 
 impl Files for WorkTree {
@@ -88,12 +116,6 @@ impl Files for WorkTree {
         self.journal.note(&self.root, || (Look::Disk(DiskLook::Entries(folder.to_owned())), seen()));
         lock(&self.listed).insert(folder.to_owned(), entries.clone());
         entries
-    }
-
-    fn files_under(&self, folder: &str) -> Vec<RepoPath> {
-        let files = self.walk(folder);
-        self.journal.note(&self.root, || (Look::Disk(DiskLook::FilesUnder(folder.to_owned())), &files));
-        files
     }
 
     fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError> {

@@ -86,3 +86,26 @@ fn a_file_without_bearing_need_not_be_there() {
         (vec!["docs/picture.png added".to_owned()], String::new())
     );
 }
+
+#[test]
+fn a_clone_without_a_revisions_objects_is_not_told_that_the_revision_lacks_something() {
+    let repo = Repo::in_git();
+    repo.edit(CONTROLLERS, "func init() {", "func init() {\n").write("go.mod", &(repo.read("go.mod") + "\n")).commit();
+
+    for filter in ["blob:none", "tree:0", "tree:1"] {
+        let clone = filter.replace(':', "-");
+        repo.clone_to(&clone, &[&format!("--filter={filter}")]);
+        for question in ["controllers", MAP] {
+            let error = repo.error(&format!("-C ../{clone} --rev v1.0.0 {question}"));
+            assert_has(&error, "this clone lacks git objects");
+        }
+    }
+    assert_has(&repo.error("-C ../tree-0 impact --base v1.0.0"), "this clone lacks git objects");
+}
+
+#[test]
+fn a_name_is_not_called_absent_while_a_file_cannot_be_read() {
+    let repo = Repo::copy();
+    repo.write(CONTROLLERS, &(repo.read(CONTROLLERS) + &"/".repeat(33 << 20)));
+    assert_has(&repo.error("trace controller tariff"), "may be in code that could not be read");
+}
