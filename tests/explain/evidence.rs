@@ -98,3 +98,14 @@ fn suggested_commands_only_read_whatever_the_names() {
         );
     }
 }
+
+#[test]
+fn a_failure_is_not_stale_for_the_generation_that_only_a_success_records() {
+    let failed = "status: \"False\", reason: SchedulerError, lastTransitionTime: \"2031-01-01T00:00:00Z\"";
+    let (name, binding) = altered("binding", "status: \"True\", reason: Success", failed);
+    let binding = (name, binding.replace("generation: 3", "generation: 4"));
+
+    let answer = Tree::new().place_samples(&[binding, ("events", sample("events"))]);
+    assert_eq!(column(&answer["evidence"], "stale"), "false true true");
+    assert_eq!(answer["evidence"][2]["stale_because"], "scheduling failed after it");
+}

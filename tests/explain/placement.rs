@@ -248,3 +248,25 @@ fn in_and_not_in_split_any_fleet_whatever_its_order() {
         assert!(!inside.is_empty() && inside.chars().merge(outside.chars()).eq('a'..='z'), "{inside} {outside}");
     }
 }
+
+#[test]
+fn capacity_leads_to_a_later_term_only_where_the_strategy_reads_it() {
+    let tree = Tree::new();
+    let causes = |scheduling: &serde_json::Value, spread: &serde_json::Value| {
+        let spec = json!({"replicas": 4, "placement": {"replicaScheduling": scheduling, "spreadConstraints": spread}});
+        let answer = tree.place(&terms(spec, json!({})), &fleet());
+        let notes = answer["notes"].as_array().unwrap().iter().filter_map(|note| note.as_str());
+        let note = notes.filter(|note| note.contains("moves to the next term")).collect::<String>();
+        (note.contains("capacity"), note.contains("spread"))
+    };
+    let duplicated = json!({"replicaSchedulingType": "Duplicated"});
+    let weighted = json!({"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Weighted"});
+    let aggregated = json!({"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Aggregated"});
+    let (none, by_cluster) = (json!([]), json!([{"spreadByField": "cluster", "minGroups": 2}]));
+
+    assert_eq!(causes(&duplicated, &none), (false, false));
+    assert_eq!(causes(&duplicated, &by_cluster), (false, true));
+    assert_eq!(causes(&weighted, &by_cluster), (false, false));
+    assert_eq!(causes(&aggregated, &none), (true, false));
+    assert_eq!(causes(&aggregated, &by_cluster), (true, true));
+}

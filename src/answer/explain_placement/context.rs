@@ -5,7 +5,7 @@ use super::{Observed, Replicas, Row};
 use crate::answer::explanation::{Basis, word};
 use crate::answer::wording::some_of;
 use crate::manifest::yaml;
-use crate::model::mirror::Behaviour;
+use crate::model::mirror::{Behaviour, Mirror};
 use crate::model::placement::binding::{Binding, Placement, Policy, PolicyFields};
 use crate::model::placement::cluster::ClusterFields;
 use crate::model::placement::division::Strategy;
@@ -55,18 +55,7 @@ impl<'c> Context<'c> {
     /// What the binding's own status and the policy show.
     pub fn evidence(&self) -> Vec<Evidence> {
         let binding = self.binding;
-        let behind = binding
-            .status
-            .scheduler_observed_generation
-            .zip(binding.metadata.generation)
-            .filter(|(seen, own)| seen != own);
-        let behind =
-            behind.map(|(seen, own)| format!("the scheduler last finished generation {seen}, and this is {own}"));
-        let says = match binding.status.conditions.get("Scheduled") {
-            Some(condition) => Some(condition.to_string()),
-            None => behind.as_ref().map(|_| "the binding's status".to_owned()),
-        };
-        let mut all = Vec::from_iter(says.map(|says| Evidence::new(&binding.at, says, behind)));
+        let mut all = Vec::from_iter(self.status());
         if let Some(applied) = &self.applied {
             let stale = (Some(applied) != self.placement()).then(|| "the placement has changed since".to_owned());
             all.push(Evidence::new(
@@ -88,6 +77,51 @@ impl<'c> Context<'c> {
             all.push(Evidence::new(&policy.at, says, stale.map(str::to_owned)));
         }
         all
+    }
+
+    /// The observed generation advances only on success, so it says nothing of when a failure happened.
+    fn status(&self) -> Option<Evidence> {
+        let binding = self.binding;
+        let generations = binding.status.scheduler_observed_generation.zip(binding.metadata.generation);
+        let behind = generations
+            .filter(|(seen, own)| seen != own)
+            .map(|(seen, own)| format!("the scheduler last succeeded with generation {seen}, and this is {own}"));
+
+        let (says, stale) = match (binding.status.conditions.get("Scheduled"), behind) {
+            (Some(failed), Some(behind)) if !failed.is_true() => (format!("{failed} ({behind})"), None),
+            (Some(condition), behind) => (condition.to_string(), behind),
+            (None, behind) => ("the binding's status".to_owned(), Some(behind?)),
+        };
+        Some(Evidence::new(&binding.at, says, stale))
+    }
+
+    /// What, apart from the filters, can take the scheduler past the term that applies.
+    fn note_on_later_terms(&self, division: &Mirror, eligibility: &Eligibility) -> Option<&'static str> {
+        let placement = self.placement()?;
+        eligibility.terms.iter().find(|(_, state)| *state == TermState::NotReached)?;
+
+        let strategy = Strategy::of(self.binding, placement, division);
+        if !division.is_known() || strategy == Strategy::Unknown {
+            return Some("Whether anything but the filters moves this binding to a later term is not known.");
+        }
+
+        let (overflows, spreads) = (eligibility.overflows(division), placement.applies_spread_constraints());
+        let needs_capacity = match strategy {
+            Strategy::Aggregated | Strategy::DynamicWeight => true,
+            Strategy::StaticWeight => overflows || spreads,
+            Strategy::Duplicated => overflows,
+            Strategy::Uncounted | Strategy::Unknown => false,
+        };
+        Some(match (needs_capacity, spreads) {
+            (true, true) => {
+                "The scheduler also moves to the next term when capacity or spread constraints are not met."
+            }
+            (true, false) => "The scheduler also moves to the next term when capacity is short.",
+            (false, true) => "The scheduler also moves to the next term when the spread constraints are not met.",
+            (false, false) => {
+                "A full cluster does not move this binding to a later term: its strategy ignores free capacity."
+            }
+        })
     }
 
     pub fn notes(&self, scheduler: &Scheduler, eligibility: &Eligibility, rows: &[Row]) -> Vec<String> {
@@ -140,10 +174,6 @@ impl<'c> Context<'c> {
             ),
             (leaves_term, "The next scheduling would not stay on the term that the status names."),
             (
-                eligibility.terms.iter().any(|(_, state)| *state == TermState::NotReached),
-                "The scheduler also moves to the next term when capacity or spread constraints are not met.",
-            ),
-            (
                 has_row(Observed::Selected, Verdict::Ineligible),
                 "A target is ineligible now. It stays a target until the binding is scheduled again.",
             ),
@@ -152,7 +182,8 @@ impl<'c> Context<'c> {
                 "A rejected cluster is eligible now. It, the binding or the scheduler's plugins differed then.",
             ),
         ];
-        notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()).collect()
+        let holding = notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note);
+        holding.chain(self.note_on_later_terms(&scheduler.division, eligibility)).map(str::to_owned).collect()
     }
 
     pub fn list_missing(&self, basis: &mut Basis, seen: &Observations, rows: &[Row], replicas: Option<&Replicas>) {

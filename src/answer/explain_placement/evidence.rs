@@ -105,10 +105,13 @@ fn expected_uid<'b>(binding: &'b Binding, event: &Event) -> Option<Option<&'b St
 
 fn why_stale(binding: &Binding, event: &Event, uid: Option<&String>) -> Option<String> {
     let is_before = |time| event.time().zip(time).is_some_and(|(own, other)| own < other);
+    let failure = binding.status.conditions.get("Scheduled").filter(|condition| !condition.is_true());
     if let Some((theirs, _)) = event.involved_object.uid.as_ref().zip(uid).filter(|(theirs, ours)| theirs != ours) {
         Some(format!("it is about another UID, `{theirs}`"))
     } else if is_before(binding.metadata.creation_timestamp) {
         Some("it is older than the binding".to_owned())
+    } else if event.is_success() && is_before(failure.and_then(|failure| failure.last_transition_time)) {
+        Some("scheduling failed after it".to_owned())
     } else if event.is_success() {
         other_result(binding, event.result()?.into_iter())
     } else if is_before(binding.status.last_scheduled_time) {

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::Row;
 use crate::model::mirror::{Behaviour, Mirror};
-use crate::model::placement::binding::{Binding, Placement, Term};
+use crate::model::placement::binding::{Binding, Placement};
 use crate::model::placement::division::{Share, Strategy, by_static_weight};
-use crate::model::placement::eligibility::{Eligibility, TermState, Verdict};
+use crate::model::placement::eligibility::{Eligibility, Verdict};
 use crate::source::Citation;
 
 #[derive(Serialize, JsonSchema)]
@@ -30,9 +30,6 @@ pub fn explain(
     rows: &mut [Row],
 ) -> Replicas {
     let (total, strategy) = (binding.spec.replicas, Strategy::of(binding, placement, code));
-    let has_overflow = |(term, state): &(&Term, TermState)| {
-        *state == TermState::Applies && !term.overflow_affinities.is_empty() && code.does(Behaviour::ReadsOverflow)
-    };
     let (explanation, function) = match strategy {
         _ if !code.is_known() => {
             ("karmap has no model of this revision's division, so only the observed counts are given.", "")
@@ -40,7 +37,7 @@ pub fn explain(
         Strategy::Uncounted => {
             ("No replicas are assigned to this binding's targets: each gets the whole object.", "Replicas")
         }
-        _ if eligibility.terms.iter().any(has_overflow) => {
+        _ if eligibility.overflows(code) => {
             ("Overflow tiers fill by free capacity, which the objects do not settle.", "enableOverflow")
         }
         Strategy::Duplicated => {

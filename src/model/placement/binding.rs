@@ -185,6 +185,23 @@ impl BindingFields {
     }
 }
 
+impl Placement {
+    /// Static weights take every eligible cluster, whatever the constraints say.
+    pub fn applies_spread_constraints(&self) -> bool {
+        !self.spread_constraints.is_empty()
+            && !self.replica_scheduling.as_ref().is_some_and(ReplicaScheduling::has_static_weights)
+    }
+}
+
+impl ReplicaScheduling {
+    fn has_static_weights(&self) -> bool {
+        let weights = self.weight_preference.as_ref();
+        self.replica_scheduling_type.as_deref().is_none_or(|kind| kind == "Divided")
+            && self.replica_division_preference == "Weighted"
+            && weights.is_none_or(|weights| !weights.static_weight_list.is_empty() && weights.dynamic_weight.is_empty())
+    }
+}
+
 impl Toleration {
     pub fn tolerates(&self, taint: &Taint) -> bool {
         let covers = |own: &str, tainted: &str| own.is_empty() || own == tainted;

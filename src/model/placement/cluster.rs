@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use crate::model::mirror::{Behaviour, Mirror};
-use crate::supplied::objects::{Object, Schema};
+use crate::supplied::objects::{Object, Schema, Time};
 
 pub type Cluster = Object<ClusterFields>;
 
@@ -66,12 +66,13 @@ pub struct ApiResource {
 pub struct Conditions(Vec<Condition>);
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Condition {
     r#type: String,
     status: String,
     reason: String,
     message: String,
+    pub last_transition_time: Option<Time>,
 }
 
 impl ClusterFields {

@@ -116,6 +116,12 @@ impl<'a> Eligibility<'a> {
         all
     }
 
+    /// Whether replicas are shared out over the overflow tiers of the term that applies.
+    pub fn overflows(&self, division: &Mirror) -> bool {
+        let mut applying = self.terms.iter().filter(|(_, state)| *state == TermState::Applies);
+        division.does(Behaviour::ReadsOverflow) && applying.any(|(term, _)| !term.overflow_affinities.is_empty())
+    }
+
     fn choose_term(&mut self, filter: &Filter, code: &Mirror, binding: &Binding, terms: &'a [Term]) {
         let observed = binding.status.scheduler_observing_affinity_name.as_ref();
         let restarts = code.does(Behaviour::RestartsTerms) && binding.awaits_reschedule();
