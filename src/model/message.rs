@@ -4,13 +4,16 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::golang::{Expr, ExprKind, format_fragments};
-use crate::program::{Program, Site, Symbol, Unit};
+use crate::program::{Program, Resolver, Site, Symbol, Unit};
 
 /// A fixed part shorter than this says nothing of where a longer message came from.
 const PART_LENGTH: usize = 10;
 
 /// Every string literal of the module's code. It is found without parsing, and serves only to rule code out.
-pub struct Literals<'a>(Vec<(Unit<'a>, Vec<Literal<'a>>)>);
+pub struct Literals<'a> {
+    program: &'a Program<'a>,
+    by_file: Vec<(Unit<'a>, Vec<Literal<'a>>)>,
+}
 
 struct Literal<'a> {
     unit: Unit<'a>,
@@ -25,8 +28,8 @@ pub struct Source<'a> {
     pub site: Site<'a>,
     pub function: Symbol<'a>,
     pub text: String,
-    /// The last name of what is called with it: `Infof`, `Errorf`.
-    pub callee: Option<&'a str>,
+    /// Whether it is given to a call that logs.
+    pub is_logged: bool,
     /// The bytes of the message that it accounts for.
     pub covers: Vec<std::ops::Range<usize>>,
     /// Whether it accounts for the message from end to end.
@@ -46,20 +49,49 @@ impl<'a> Literals<'a> {
         let of_file = |unit: Unit<'a>| {
             (unit, unit.file.go.strings().map(|(offset, text)| Literal { unit, offset, text }).collect())
         };
-        Self(units.filter(|unit| !unit.file.is_generated).map(of_file).collect())
+        Self { program, by_file: units.filter(|unit| !unit.file.is_generated).map(of_file).collect() }
     }
 
     /// Best first: whole matches, then by how much they account for.
     pub fn sources_of(&self, message: &str, is_in: impl Fn(Unit<'a>) -> bool) -> Vec<Source<'a>> {
-        let literals = self.0.iter().filter(|(unit, _)| is_in(*unit)).flat_map(|(_, literals)| literals);
+        let literals = self.by_file.iter().filter(|(unit, _)| is_in(*unit)).flat_map(|(_, literals)| literals);
         let matching = literals.filter_map(|literal| Some((literal, coverage(&literal.text, message)?)));
-        let sources = matching.filter_map(|(literal, (covers, is_whole))| literal.source(covers, is_whole));
+        let names = Resolver::new(self.program);
+        let sources = matching.filter_map(|(literal, (covers, is_whole))| literal.source(&names, covers, is_whole));
         // `%s: %v` matches much from end to end, and says nothing.
         sources
             .sorted_by_key(|source| {
                 std::cmp::Reverse((source.is_whole && source.length() * 4 > message.len().min(48), source.length()))
             })
             .collect()
+    }
+
+    /// Whether a file that `is_in` takes has a call that logs on this line.
+    pub fn logs_on(&self, line: u32, is_in: impl Fn(Unit<'a>) -> bool) -> bool {
+        let (names, mut is_found) = (Resolver::new(self.program), false);
+        for &(unit, _) in self.by_file.iter().filter(|(unit, _)| is_in(*unit)) {
+            let Some(part) = unit.file.go.outline().take_while(|part| part.line <= line).last() else { continue };
+            for symbol in unit.symbols_where(|text| std::ptr::eq(text, part.text)) {
+                symbol.decl.walk(&mut |expr| {
+                    if let ExprKind::Call { callee, .. } = &expr.kind {
+                        is_found |= expr.span.line == line && logs(&names, unit, callee);
+                    }
+                    !is_found
+                });
+            }
+        }
+        is_found
+    }
+}
+
+/// A function of klog or of apimachinery's error handling, or a method that klog's and logr's loggers have.
+fn logs<'a>(names: &Resolver<'a>, unit: Unit<'a>, callee: &'a Expr) -> bool {
+    let ExprKind::Select(owner, name) = &callee.kind else { return false };
+    match names.import(unit, owner) {
+        Some("k8s.io/klog" | "k8s.io/klog/v2") => true,
+        Some("k8s.io/apimachinery/pkg/util/runtime") => name.starts_with("HandleError"),
+        Some(_) => false,
+        None => matches!(&**name, "Info" | "Infof" | "Infoln" | "InfoS" | "Error" | "ErrorS"),
     }
 }
 
@@ -100,7 +132,7 @@ fn coverage(format: &str, message: &str) -> Option<(Vec<std::ops::Range<usize>>,
 
 impl<'a> Literal<'a> {
     /// `None` if the parser finds no literal here, as in an import or a struct's tag.
-    fn source(&self, covers: Vec<std::ops::Range<usize>>, is_whole: bool) -> Option<Source<'a>> {
+    fn source(&self, names: &Resolver<'a>, covers: Vec<std::ops::Range<usize>>, is_whole: bool) -> Option<Source<'a>> {
         let holds_it = |expr: &Expr| (expr.span.start as usize..expr.span.end as usize).contains(&self.offset);
         self.unit.symbols_at(self.offset).find_map(|function| {
             let (mut call, mut line) = (None, None);
@@ -123,7 +155,7 @@ impl<'a> Literal<'a> {
                 site,
                 function,
                 text: self.text.clone(),
-                callee: call.and_then(|(_, callee, _)| callee.last_name()),
+                is_logged: call.is_some_and(|(_, callee, _)| logs(names, self.unit, callee)),
                 covers: covers.clone(),
                 is_whole,
                 keys,

@@ -56,3 +56,34 @@ fn a_log_is_grouped_by_source_with_errors_first() {
     assert_eq!(rows(&answer["unmatched"], &["caller"]), ["reflector.go:9"]);
     assert_eq!(rows(&answer["findings"], &["rule"]), ["build-mismatch"]);
 }
+
+#[test]
+fn a_line_whose_header_is_anothers_is_not_pinned_on_a_literal_that_fits() {
+    let repo = repo();
+    let line = |caller: &str, text: &str| format!("E0102 03:04:05.000006       1 {caller}] {text}");
+    let (jammed, wrapped) = ("the hatch of b is jammed", "refused: the hatch of b is jammed");
+
+    for text in ["Lashed 1 crates on \"a\".", wrapped, &format!("\"Unhandled Error\" err=\"{wrapped}\"")] {
+        for caller in ["dispatcher.go:225", "controller.go:1"] {
+            assert_eq!(located(&repo, &line(caller, text)), [""; 0], "{caller} {text}");
+        }
+    }
+    let answer = repo.json(&format!("locate '{}'", line("dispatcher.go:225", jammed)));
+    assert_eq!(rows(&answer["unmatched"], &["caller"]), ["dispatcher.go:225"]);
+
+    let hatch = [format!("part {}", repo.at(DELIVERY, "the hatch"))];
+    let reconciler = format!("\"Reconciler error\" err=\"{wrapped}\" controller=\"delivery\"");
+    assert_eq!(located(&repo, &line("controller.go:329", &reconciler)), hatch);
+
+    // This code may log an error that another of its files made.
+    repo.write(
+        "pkg/util/report.go",
+        "package util\n\nimport \"k8s.io/klog/v2\"\n\nfunc report(err error) { klog.Error(err) }\n",
+    );
+    assert_eq!(located(&repo, &line("report.go:5", wrapped)), hatch);
+}
+
+#[test]
+fn a_metric_that_only_ends_like_one_of_the_codes_is_not_it() {
+    assert_eq!(located(&Repo::fixture(), "apiserver_delivery_duration_seconds_bucket"), [""; 0]);
+}

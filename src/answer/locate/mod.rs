@@ -1,5 +1,6 @@
 //! Which line emits this log line, event or metric?
 
+mod metric;
 mod ranking;
 mod stream;
 
@@ -26,7 +27,7 @@ use ranking::{Ranking, parts};
 pub struct Located {
     /// Best first. For a log: errors first, then by how often.
     pub matches: Vec<Match>,
-    /// For a log: where its other records say they were written. Most are libraries'.
+    /// Where the records that are not from this code say they were written. Most are libraries'.
     pub unmatched: Vec<Unmatched>,
     pub findings: Vec<Finding>,
 }
@@ -83,24 +84,59 @@ pub struct Unmatched {
 pub fn answer(checkout: &Checkout, message: &str) -> Result<Located, Error> {
     let line = message.lines().find_map(log::parse_line).unwrap_or_else(|| log::parse_message(message.trim()));
     let (literals, names) = (Literals::of(checkout.program), Resolver::new(checkout.program));
+    let mut located = Located::default();
+
     let ranking = Ranking::of(&literals, &line);
-    let findings = Vec::from_iter(ranking.mismatch());
-    let sources = ranking.parts(&literals, &line.message);
-    let mut matches = sources.iter().map(Match::of).collect_vec();
-    for source in &sources {
-        matches.extend(uses(&names, source));
+    let is_own = ranking.is_some();
+    if let Some(ranking) = ranking {
+        located.findings.extend(ranking.mismatch());
+        let sources = ranking.parts(&literals, &line.message);
+        located.matches.extend(sources.iter().map(Match::of));
+        located.matches.extend(sources.iter().flat_map(|source| uses(&names, source)));
+    } else {
+        located.unmatched.push(Unmatched::of(line.caller.as_ref(), Tally::of(&line, 1)));
     }
-    if let Some(error) = line.value("err") {
-        matches.extend(
-            parts(literals.sources_of(error, |_| true))
-                .iter()
-                .map(|part| Match { kind: Kind::Part, ..Match::of(part) }),
-        );
+
+    located.matches.extend(error_parts(&literals, &line, is_own));
+    if located.matches.is_empty() && line.caller.is_none() {
+        located.matches = metric::matches(&literals, &names, &line.message);
     }
-    matches.extend(matches.is_empty().then(|| metric(&literals, &names, &line.message)).into_iter().flatten());
-    let mut matches = matches.into_iter().unique_by(|found| found.at.clone()).collect_vec();
-    attribute(checkout, &mut matches);
-    Ok(Located { matches, unmatched: Vec::new(), findings })
+
+    located.matches = located.matches.into_iter().unique_by(|found| found.at.clone()).collect();
+    attribute(checkout, &mut located.matches);
+    Ok(located)
+}
+
+/// The sources of a structured record's `err`. A library's record may hold an error of this code too: controller-runtime
+/// logs what a reconciler returns, and names the controller. From other libraries only a whole error counts.
+fn error_parts(literals: &Literals, record: &log::Record, is_own_record: bool) -> Vec<Match> {
+    let Some(error) = record.value("err") else { return Vec::new() };
+    let sources = parts(literals.sources_of(error, |_| true));
+
+    let is_from_reconciler = record.value("controller").is_some() || record.message == "Reconciler error";
+    if !is_own_record && !is_from_reconciler && !sources.first().is_some_and(|best| best.is_whole) {
+        return Vec::new();
+    }
+    sources.iter().map(|source| Match { kind: Kind::Part, ..Match::of(source) }).collect()
+}
+
+impl Tally {
+    fn of(first: &log::Record, count: u64) -> Self {
+        let severity = match first.severity {
+            log::Severity::Info => "info",
+            log::Severity::Warning => "warning",
+            log::Severity::Error => "error",
+            log::Severity::Fatal => "fatal",
+        };
+        Self { severity, count, input: first.at.to_string() }
+    }
+}
+
+impl Unmatched {
+    fn of(caller: Option<&log::Caller>, tally: Tally) -> Self {
+        let caller = caller.map_or("elsewhere".to_owned(), |log::Caller { file, line }| format!("{file}:{line}"));
+        Self { caller, tally }
+    }
 }
 
 impl Match {
@@ -121,62 +157,38 @@ impl Match {
     }
 }
 
-/// Where a constant or variable that holds the text is used, through further ones if need be.
+/// Where a constant or variable that holds the text is used.
 fn uses<'a>(names: &Resolver<'a>, source: &Source<'a>) -> Vec<Match> {
-    let (mut found, mut holders) =
-        (Vec::new(), Vec::from_iter(source.function.decl.func().is_none().then_some(source.function)));
-    for index in 0..3 {
-        let Some(&holder) = holders.get(index) else { break };
-        for (user, site) in names.users_of(holder, false) {
-            // A list of metrics is only there to register them.
-            let is_listing = site
-                .file
-                .go
-                .text()
-                .lines()
-                .nth(site.line as usize - 1)
-                .is_some_and(|line| line.trim().trim_end_matches(',') == holder.name())
-                && holder.unit.file.path == site.file.path;
-            match user.decl.func() {
-                Some(func)
-                    if func
-                        .signature
-                        .results
-                        .iter()
-                        .any(|result| user.unit.file.go.source(result.ty.span).contains("Collector")) => {}
-                Some(_) => found.push(Match::at(site, user, Kind::Use, holder.name())),
-                None if is_listing || holders.contains(&user) => {}
-                None => holders.push(user),
-            }
-        }
-    }
-    found
+    Holders::of(names, source).uses
 }
 
-/// A metric's name is put together from parts, and Prometheus adds suffixes and labels to it.
-fn metric<'a>(literals: &Literals<'a>, names: &Resolver<'a>, message: &str) -> Vec<Match> {
-    let full = message.split(['{', ' ']).next().unwrap_or_default();
-    let bare = ["_bucket", "_sum", "_count"].iter().find_map(|suffix| full.strip_suffix(suffix));
-    let endings = [full]
-        .into_iter()
-        .chain(bare)
-        .flat_map(|name| [name].into_iter().chain(name.match_indices('_').map(move |(index, _)| &name[index + 1..])));
-    let sources = |ending| {
-        literals.sources_of(ending, |unit| {
-            unit.file.go.import_text().any(|text| text.contains("prometheus") || text.contains("/metrics\""))
-        })
-    };
-    let found = endings
-        .filter(|ending| ending.contains('_'))
-        .sorted_by_key(|ending| std::cmp::Reverse(ending.len()))
-        .map(sources)
-        .find(|found| found.iter().any(|source| source.is_whole));
-    found
-        .iter()
-        .flatten()
-        .filter(|source| source.is_whole)
-        .flat_map(|source| [vec![Match::of(source)], uses(names, source)].concat())
-        .collect()
+/// The constants and variables that a text goes into, one from another.
+struct Holders<'a> {
+    symbols: Vec<Symbol<'a>>,
+    uses: Vec<Match>,
+}
+
+impl<'a> Holders<'a> {
+    const LIMIT: usize = 3;
+
+    fn of(names: &Resolver<'a>, source: &Source<'a>) -> Self {
+        let first = source.function.decl.func().is_none().then_some(source.function);
+        let mut found = Self { symbols: Vec::from_iter(first), uses: Vec::new() };
+
+        for index in 0..Self::LIMIT {
+            let Some(&holder) = found.symbols.get(index) else { break };
+            for (user, site) in names.users_of(holder, false) {
+                if metric::lists_collectors(names, user) || found.symbols.contains(&user) {
+                    continue;
+                }
+                match user.decl.func() {
+                    Some(_) => found.uses.push(Match::at(site, user, Kind::Use, holder.name())),
+                    None => found.symbols.push(user),
+                }
+            }
+        }
+        found
+    }
 }
 
 /// Runs the components that link a match's package, to see who reaches it.
@@ -205,7 +217,9 @@ fn attribute(checkout: &Checkout, matches: &mut [Match]) {
 
 impl Report for Located {
     fn describe(&self, document: &mut Document) {
-        if self.matches.is_empty() {
+        if self.matches.is_empty() && !self.unmatched.is_empty() {
+            document.text("No header names a place where this revision's own code logs its message. That comes from a library, another program or another build; a message without its header is searched for by its text alone.");
+        } else if self.matches.is_empty() {
             document.text("No text in this revision's own code matches. The message may come from a library or from another build.");
         }
         let counted = |tally: Option<&Tally>| {

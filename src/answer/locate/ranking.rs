@@ -15,8 +15,15 @@ pub struct Ranking<'a, 'r> {
 }
 
 impl<'a, 'r> Ranking<'a, 'r> {
-    pub fn of(literals: &Literals<'a>, record: &'r Record) -> Self {
-        Self::given(in_callers_file(literals, record), literals, record)
+    /// `None` where the record's header names a place that is not this code's. A library or another program wrote
+    /// it then, however well a literal fits: Karmada has copies of much of Kubernetes' wording.
+    pub fn of(literals: &Literals<'a>, record: &'r Record) -> Option<Self> {
+        match &record.caller {
+            Some(caller) if !literals.logs_on(caller.line, |unit| caller.is_in(unit.file.path.as_str())) => {
+                Self::in_own_code(literals, record)
+            }
+            _ => Some(Self::given(in_callers_file(literals, record), literals, record)),
+        }
     }
 
     /// `None` unless the best source is in the header's file. A library's lines are so ruled out at little cost.
@@ -33,9 +40,8 @@ impl<'a, 'r> Ranking<'a, 'r> {
         let rank = |source: &Source| {
             let missing_keys = source.keys.iter().filter(|key| record.value(key).is_none()).count()
                 + record.values.iter().filter(|(key, _)| !source.keys.contains(&key.as_str())).count();
-            let logs = |callee: &str| ["Info", "Warn", "Error"].iter().any(|level| callee.starts_with(level));
             let distance = caller.map(|caller| caller.line.abs_diff(source.site.line));
-            (distance, if record.values.is_empty() { 0 } else { missing_keys }, !source.callee.is_some_and(logs))
+            (distance, if record.values.is_empty() { 0 } else { missing_keys }, !source.is_logged)
         };
         sources.sort_by_key(|source| {
             let is_among_best = Some((source.is_whole, source.length())) == best;

@@ -39,23 +39,14 @@ pub fn answer(checkout: &Checkout, name: &str, log: impl Read) -> Result<Located
         .map(|((place, _), (record, _))| place.as_ref().and_then(|_| Ranking::in_own_code(literals.as_ref()?, record)))
         .collect();
     let mut located = Located::default();
-    for (((place, severity), (record, count)), ranking) in groups.iter().zip(rankings) {
-        let severity = match severity {
-            Severity::Info => "info",
-            Severity::Warning => "warning",
-            Severity::Error => "error",
-            Severity::Fatal => "fatal",
-        };
-        let tally = Tally { severity, count: *count, input: record.at.to_string() };
+    for (((place, _), (record, count)), ranking) in groups.iter().zip(rankings) {
+        let tally = Tally::of(record, *count);
         match ranking {
             Some(ranking) => {
                 located.matches.push(Match { tally: Some(tally), ..Match::of(&ranking.sources[0]) });
                 located.findings.extend(ranking.mismatch().map(|finding| finding.supplied(Some(&record.at))));
             }
-            None => located.unmatched.push(Unmatched {
-                caller: place.as_ref().map_or("elsewhere".to_owned(), |Caller { file, line }| format!("{file}:{line}")),
-                tally,
-            }),
+            None => located.unmatched.push(Unmatched::of(place.as_ref(), tally)),
         }
     }
     // One cause is one finding.
