@@ -9,16 +9,18 @@ use super::survey::Survey;
 use super::wording::{did_you_mean, excerpt, some_of, when};
 use super::{Checkout, Error};
 use crate::golang::{ExprKind, Stmt};
-use crate::model::access::{Purpose, informed_by};
+use crate::model::access::Purpose;
 use crate::model::component::Component;
 use crate::model::event::Event;
 use crate::model::plugin::Plugin;
 use crate::model::run::Run;
-use crate::program::{ActivationId, Call, Form, Guard, Machine, Site, StepKind, Symbol, Text, Type};
+use crate::model::watch::Informer;
+use crate::program::{ActivationId, Call, Form, Guard, Machine, Resolver, Site, StepKind, Symbol, Text, Type};
 use crate::source::Unresolved;
 
 /// The scheduler's own code.
 const FOLDER: &str = "pkg/scheduler";
+const CONDITION: (&str, &str) = ("k8s.io/apimachinery/pkg/apis/meta/v1", "Condition");
 
 pub fn answer(checkout: &Checkout, plugin: Option<&str>, is_full: bool) -> Result<Maps, Error> {
     let component = checkout.component("scheduler")?;
@@ -61,9 +63,15 @@ fn plugin_rows(checkout: &Checkout, name: &str) -> Result<Rows, Error> {
     let record = machine.take_record();
     checkout.note(record.unresolved.iter().map(|(_, found)| found.clone()));
     let is_own = |site: Site| Some(site.folder()) == plugin.declaration.map(Symbol::folder);
+    // A filter or a score ends its results with the framework's verdict.
+    let methods = plugin.extension_points().into_iter();
+    let verdicts = methods
+        .filter_map(|(_, method)| result_types(&machine.names, method).pop())
+        .filter(Option::is_some)
+        .collect_vec();
     for call in record.calls.iter().filter(|call| is_own(call.site)) {
         let Some(function) = call.callee.function().filter(|function| !is_own(function.site())) else { continue };
-        if function.func.signature.results.first().and_then(|result| result.ty.last_name()) != Some("Result") {
+        if !result_types(&machine.names, function.symbol).first().is_some_and(|made| verdicts.contains(made)) {
             rows.add(Role::Shared, function.site(), format!("`{}`", function.symbol.qualified_name()));
             continue;
         }
@@ -85,6 +93,12 @@ fn plugin_rows(checkout: &Checkout, name: &str) -> Result<Rows, Error> {
         .collect_vec();
     rows.add_unit_tests(&machine.names, &own, Role::UnitTest);
     Ok(rows)
+}
+
+/// The declaration of each result's type, where the module has one.
+fn result_types<'a>(names: &Resolver<'a>, function: Symbol<'a>) -> Vec<Option<Symbol<'a>>> {
+    let results = function.decl.func().into_iter().flat_map(|func| &func.signature.results);
+    results.map(|result| names.declaration(Type::Written(&result.ty, function.unit))).collect()
 }
 
 fn role_of(extension_point: &str) -> Role {
@@ -128,9 +142,9 @@ impl<'r, 'a> Pipeline<'_, 'r, 'a> {
     }
 
     fn watches(&mut self) {
-        for call in self.run.record.library_calls.iter().filter(|call| call.term.name.starts_with("AddEventHandler")) {
-            let kinds =
-                informed_by(self.run.machine, call.term).into_iter().filter_map(|resource| resource.kind).join(", ");
+        for informer in Informer::all(self.run) {
+            let Some(call) = informer.handler else { continue };
+            let kinds = informer.kinds().join(", ");
             let handlers = self
                 .run
                 .machine
@@ -284,11 +298,9 @@ impl<'r, 'a> Pipeline<'_, 'r, 'a> {
             self.rows.add(role, call.at.site, format!("{} `{}`", call.verb, call.resource.path()));
             self.stages.entry(role).or_default().extend(record.symbol(call.at.context));
         }
-        for made in record
-            .constructions
-            .iter()
-            .filter(|made| made.value.field("Type").is_some() && made.value.field("Status").is_some())
-        {
+        for made in record.constructions.iter().filter(|made| {
+            made.value.field("Reason").is_some() && self.run.machine.names.type_name(made.value.ty) == Some(CONDITION)
+        }) {
             let reasons =
                 made.value.field("Reason").into_iter().flat_map(|reason| reason.alternatives(self.run.machine.arena));
             for reason in reasons.filter_map(|reason| reason.as_str()) {

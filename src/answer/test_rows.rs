@@ -5,9 +5,10 @@ use itertools::Itertools;
 use super::map::{Role, Rows};
 use super::wording::{count, excerpt, some_of};
 use crate::model::e2e::Spec;
+use crate::model::ginkgo::Focus;
 use crate::model::unit_test::tests_mentioning;
 use crate::program::{Program, Resolver, Subject, Symbol};
-use crate::source::Citation;
+use crate::source::RepoPath;
 
 /// A command that runs these tests of a package.
 pub fn go_test(folder: &str, names: &[&str]) -> String {
@@ -15,18 +16,36 @@ pub fn go_test(folder: &str, names: &[&str]) -> String {
     shell_line(["go", "test", &package, "-run", &pattern])
 }
 
-/// One command for each suite, which runs the blocks at `places`.
-pub fn ginkgo_commands(places: impl IntoIterator<Item = Citation>) -> Vec<String> {
-    let places = places.into_iter().sorted().dedup().collect_vec();
-    // Ginkgo matches the pattern anywhere in a spec's absolute path.
-    let filter = |file: &[Citation]| {
-        format!("--focus-file=/{}:{}", file[0].path().name(), file.iter().filter_map(Citation::line).join(","))
+/// One command for each suite, which runs the specs of these blocks, each given with its file.
+pub fn ginkgo_commands<'s>(blocks: impl IntoIterator<Item = (&'s RepoPath, &'s Focus)>) -> Vec<String> {
+    let blocks = blocks.into_iter().sorted_by_key(|(path, focus)| (path.folder(), *path, *focus)).dedup().collect_vec();
+    blocks.chunk_by(|(a, _), (b, _)| a.folder() == b.folder()).map(suite_command).collect()
+}
+
+fn suite_command(blocks: &[(&RepoPath, &Focus)]) -> String {
+    let has = |wanted: Focus| blocks.iter().any(|(_, focus)| **focus == wanted);
+    let files = blocks.chunk_by(|(a, _), (b, _)| a == b);
+
+    // Ginkgo matches a pattern anywhere in a spec's absolute path.
+    let filters = if has(Focus::Suite) {
+        Vec::new()
+    } else if has(Focus::FileInFirstVersion) {
+        let pattern = files.map(|file| format!("/{}", file[0].0.name())).join("|");
+        vec!["--regexScansFilePath".to_owned(), format!("--focus={pattern}")]
+    } else {
+        files.map(|file| format!("--focus-file=/{}:{}", file[0].0.name(), line_ranges(file))).collect()
     };
-    let command = |suite: &[Citation]| {
-        let filters = suite.chunk_by(|a, b| a.path() == b.path()).map(filter);
-        shell_line(["ginkgo".to_owned()].into_iter().chain(filters).chain([format!("./{}", suite[0].path().folder())]))
-    };
-    places.chunk_by(|a, b| a.path().folder() == b.path().folder()).map(command).collect()
+    shell_line(["ginkgo".to_owned()].into_iter().chain(filters).chain([format!("./{}", blocks[0].0.folder())]))
+}
+
+/// `blocks` are sorted. Ranges that overlap are joined.
+fn line_ranges(blocks: &[(&RepoPath, &Focus)]) -> String {
+    let ranges = blocks.iter().filter_map(|(_, focus)| match focus {
+        Focus::Lines { start, end } => Some((*start, *end)),
+        _ => None,
+    });
+    let joined = ranges.coalesce(|a, b| if b.0 <= a.1 { Ok((a.0, a.1.max(b.1))) } else { Err((a, b)) });
+    joined.map(|(start, end)| format!("{start}-{end}")).join(",")
 }
 
 /// Quotes only the words that need it. A path or a name holds no control character.
@@ -84,13 +103,14 @@ impl Rows {
             .iter()
             .filter(|spec| using.iter().all(|other| other.site.file.path != spec.site.file.path))
             .collect_vec();
-        for spec in &named {
+        for spec in named.iter().unique_by(|spec| &spec.site.file.path) {
             self.add(Role::E2eTest, spec.site, format!("{}, by the file's name", title(spec)));
         }
         if !self.has(Role::E2eTest) {
             self.notes.push("No end-to-end spec could be linked to it.".to_owned());
         }
-        self.commands.extend(ginkgo_commands(using.iter().chain(named).map(|spec| spec.site.cite())));
+        self.commands
+            .extend(ginkgo_commands(using.iter().chain(named).map(|spec| (&spec.site.file.path, &spec.focus))));
     }
 }
 

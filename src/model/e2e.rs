@@ -1,18 +1,16 @@
 //! Ginkgo specs, linked to code by what they use. They run against a cluster, so no call leads from them to it.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::component::Component;
-use crate::golang::{Expr, ExprKind, Span};
+use super::ginkgo::{Block, Blocks, Focus};
+use crate::golang::{Decl, DeclKind, ExprKind};
 use crate::program::{Program, Referent, Resolver, Site, Symbol, Unit};
 
 const FOLDER: &str = "test/e2e";
+const OPERATOR: &str = "operator";
 /// A clue that more files than this have says nothing about one controller.
 const COMMON: usize = 6;
-
-const SPECS: [&str; 4] = ["It", "Specify", "DescribeTable", "Entry"];
-const CONTAINERS: [&str; 3] = ["Describe", "Context", "When"];
 
 /// Something that a spec would mention if it tested the code in question.
 #[derive(Clone, PartialEq)]
@@ -20,6 +18,8 @@ pub enum Clue<'a> {
     Symbol(Symbol<'a>),
     /// A metric's name. Prometheus adds suffixes to some.
     Metric(String),
+    /// A resource of an aggregated API, which is asked for by its URL.
+    Served(&'a str),
 }
 
 pub struct Spec<'a> {
@@ -28,6 +28,29 @@ pub struct Spec<'a> {
     pub title: Option<&'a str>,
     /// The name of the clue, as the spec or its helper has it.
     pub uses: &'a str,
+    pub focus: Focus,
+}
+
+impl<'a> Spec<'a> {
+    fn of(blocks: &Blocks<'a>, block: &Block<'a>, uses: &'a str) -> Self {
+        Self { site: block.site, title: block.title, uses, focus: blocks.focus(block) }
+    }
+
+    /// What a `var _` of a suite declares. One that is no block, such as `BeforeSuite`, bears on every spec.
+    pub fn declared_by(names: &Resolver<'a>, symbol: Symbol<'a>) -> Option<Self> {
+        if !is_in_suite(names, symbol) {
+            return None;
+        }
+
+        let blocks = Blocks::of(names, symbol);
+        let whole_suite = Self { site: symbol.site(), title: None, uses: "", focus: Focus::Suite };
+        Some(blocks.all.first().map_or(whole_suite, |block| Self::of(&blocks, block, "")))
+    }
+}
+
+/// The framework's packages have no specs of their own to run.
+fn is_in_suite(names: &Resolver, symbol: Symbol) -> bool {
+    symbol.unit.package.has_tests(names.program)
 }
 
 /// The Go files of the end-to-end suites and their framework.
@@ -51,20 +74,22 @@ impl<'a> Suites<'a> {
         while let Some((clue, origin)) = pending.pop() {
             let word = clue.word();
             let files = self.units.iter().filter(|unit| unit.file.go.text().contains(word)).collect_vec();
-            if files.len() > COMMON {
+            if files.len() > COMMON && !matches!(clue, Clue::Served(_)) {
                 continue;
             }
             for user in files.into_iter().flat_map(|unit| unit.symbols_where(|text| text.contains(word))) {
-                let references = names.references(user, |name| name.starts_with(word));
-                for (expr, uses) in
-                    references.into_iter().filter_map(|(expr, referent)| Some((expr, clue.name_in(referent)?)))
-                {
+                let references = names.references(user, |name| name.contains(word)).into_iter();
+                let mentions =
+                    references.filter_map(|(expr, referent)| Some((expr, clue.name_in(referent)?))).collect_vec();
+                if mentions.is_empty() || matches!(clue, Clue::Metric(_)) && is_about_others(names, user, component) {
+                    continue;
+                }
+
+                let blocks = Blocks::of(names, user);
+                for (expr, uses) in mentions {
                     let uses = origin.unwrap_or(uses);
-                    if matches!(clue, Clue::Metric(_)) && is_about_others(user, component) {
-                        continue;
-                    }
-                    match block_around(user, expr.span) {
-                        Some((site, title)) => found.push(Spec { site, title, uses }),
+                    match blocks.innermost_around(expr.span).filter(|_| is_in_suite(names, user)) {
+                        Some(block) => found.push(Spec::of(&blocks, block, uses)),
                         None if helpers.contains(&user) => {}
                         None => {
                             helpers.push(user);
@@ -81,47 +106,24 @@ impl<'a> Suites<'a> {
             .collect()
     }
 
-    /// In the suite file that is named after the component, the outermost blocks whose titles have `word`.
-    pub fn containers_about(&self, component: &Component, word: &str) -> Vec<Spec<'a>> {
-        let name = format!("{}_test.go", component.short_name());
-        let symbols = self
-            .units
-            .iter()
-            .filter(|unit| unit.file.path.name() == name)
-            .flat_map(|unit| unit.symbols_where(|_| true));
+    /// The outermost blocks of each suite file that is called `NAME_test.go`, whatever the case and underscores.
+    pub fn files_named(&self, names: &Resolver<'a>, component: &Component, wanted: &[&str]) -> Vec<Spec<'a>> {
         let mut found = Vec::new();
-        for symbol in symbols {
-            let mut end = 0;
-            for (call, title) in blocks(symbol)
-                .into_iter()
-                .filter(|(_, title)| title.is_some_and(|title| title.to_lowercase().contains(word)))
-            {
-                if call.span.start >= end {
-                    found.push(Spec { site: symbol.unit.file.site(call.span.line), title, uses: "" });
-                    end = call.span.end;
-                }
+        for unit in &self.units {
+            let Some(stem) = unit.file.path.name().strip_suffix("_test.go") else { continue };
+            let is_named = wanted.iter().any(|name| name.eq_ignore_ascii_case(&stem.replace('_', "")));
+            // The operator has a suite of its own, which tests nothing else.
+            let is_operators = unit.package.folder.rsplit('/').next() == Some(OPERATOR);
+            if !is_named || is_operators != (component.short_name() == OPERATOR) {
+                continue;
+            }
+
+            for symbol in unit.find("", "_") {
+                let blocks = Blocks::of(names, symbol);
+                found.extend(blocks.all.first().map(|block| Spec::of(&blocks, block, stem)));
             }
         }
         found
-    }
-
-    /// The first block of each suite file that is called `NAME_test.go`, whatever the case and underscores.
-    pub fn files_named(&self, component: &Component, names: &[&str]) -> Vec<Spec<'a>> {
-        let by_key: FxHashMap<_, _> = names.iter().map(|name| (name.to_lowercase(), name)).collect();
-        let first_block = |unit: &Unit<'a>| {
-            let stem = unit.file.path.name().strip_suffix("_test.go")?;
-            // The operator has a suite of its own, which tests nothing else.
-            let is_operators = |name: &str| name.ends_with("operator");
-            by_key
-                .get(&stem.replace('_', ""))
-                .filter(|_| is_operators(&unit.package.folder) == is_operators(&component.name))?;
-            let blocks = unit
-                .symbols_where(|text| text.contains("Describe("))
-                .map(|symbol| Some((symbol, *blocks(symbol).first()?)));
-            let (symbol, (call, title)) = blocks.flatten().next()?;
-            Some(Spec { site: symbol.unit.file.site(call.span.line), title, uses: stem })
-        };
-        self.units.iter().filter_map(first_block).collect()
     }
 }
 
@@ -130,6 +132,7 @@ impl<'a> Clue<'a> {
         match self {
             Self::Symbol(symbol) => symbol.name(),
             Self::Metric(name) => name,
+            Self::Served(resource) => resource,
         }
     }
 
@@ -139,41 +142,39 @@ impl<'a> Clue<'a> {
             (Self::Metric(name), Referent::Text(text)) => {
                 matches!(text.strip_prefix(name)?, "" | "_sum" | "_count" | "_bucket").then_some(text)
             }
+            (Self::Served(resource), Referent::Text(text)) => is_path_to(text, resource).then_some(resource),
             _ => None,
         }
     }
 }
 
+/// Whether `text` has `/apis/GROUP/VERSION/RESOURCE`, or is the end of such a path from the resource on.
+fn is_path_to(text: &str, resource: &str) -> bool {
+    let whole_path = text.split('/').skip_while(|segment| *segment != "apis").skip(3);
+    let ending = text.strip_prefix('/').into_iter().flat_map(|rest| rest.split('/'));
+    [whole_path.collect_vec(), ending.collect()]
+        .iter()
+        .any(|segments| segments.starts_with(&resource.split('/').collect_vec()))
+}
+
 /// Several components have a metric of one name, so a spec that names components counts only for those.
-fn is_about_others(user: Symbol, component: &Component) -> bool {
-    let mut named = Vec::new();
-    user.decl.walk(&mut |expr| {
-        named.extend(expr.last_name().and_then(|name| name.strip_suffix("ComponentName")));
-        true
-    });
-    let own = component.name.replace('-', "");
-    !named.is_empty() && !named.iter().any(|name| name.eq_ignore_ascii_case(&own))
+fn is_about_others<'a>(names: &Resolver<'a>, user: Symbol<'a>, component: &Component) -> bool {
+    let texts = names.references(user, |_| true).into_iter().filter_map(|(_, referent)| constant_text(referent));
+    let all = Component::all(names.program.snapshot());
+    let named = texts.filter(|text| all.iter().any(|known| known.name == *text)).collect_vec();
+    !named.is_empty() && !named.contains(&&*component.name)
 }
 
-/// The Ginkgo blocks of a declaration, outer ones first, each with its title.
-fn blocks(symbol: Symbol<'_>) -> Vec<(&Expr, Option<&str>)> {
-    let mut found = Vec::new();
-    symbol.decl.walk(&mut |expr| {
-        if let ExprKind::Call { callee, args, .. } = &expr.kind
-            && callee
-                .last_name()
-                .is_some_and(|name| SPECS.contains(&name) || CONTAINERS.iter().any(|kind| name.ends_with(kind)))
-            && args.len() > 1
-        {
-            found.push((expr, if let ExprKind::Str(title) = &args[0].kind { Some(&**title) } else { None }));
+fn constant_text(referent: Referent<'_>) -> Option<&str> {
+    match referent {
+        Referent::Text(text) => Some(text),
+        Referent::Symbol(Symbol { decl: Decl { kind: DeclKind::Value { value: Some(value), .. }, .. }, .. }) => {
+            if let ExprKind::Str(text) = &value.kind {
+                Some(text)
+            } else {
+                None
+            }
         }
-        true
-    });
-    found
-}
-
-fn block_around(symbol: Symbol<'_>, inner: Span) -> Option<(Site<'_>, Option<&str>)> {
-    let (call, title) =
-        blocks(symbol).into_iter().rfind(|(call, _)| call.span.start <= inner.start && inner.end <= call.span.end)?;
-    Some((symbol.unit.file.site(call.span.line), title))
+        _ => None,
+    }
 }

@@ -51,19 +51,18 @@ impl Boundary {
     /// Search's files are somewhere under these.
     pub const FOLDERS: [&str; 7] =
         ["artifacts", "charts", "cmd", "docs/command-line-flags", "hack", "operator/pkg", "pkg"];
+    pub const BACKENDS_FOLDER: &str = "pkg/search/backendstore";
+    pub const PROXY_FRAMEWORK_FOLDER: &str = "pkg/search/proxy/framework";
 
     /// By Karmada's layout. `None` for a file that is not Search's.
     pub fn of(path: &RepoPath) -> Option<Self> {
-        let has = |word: &str| path.as_str().contains(word);
         Some(match () {
-            _ if !has("search") && !has("resourceregistr") || path.is_under("vendor") || path.is_under("test") => {
-                return None;
-            }
+            _ if !is_of_search(path) => return None,
             _ if path.is_under("pkg/search/proxy") => Self::Proxy,
-            _ if path.is_under("pkg/search") && has("backend") => Self::Backends,
-            _ if path.is_under("pkg/search") && path.name().starts_with("apiserver") => Self::Storage,
+            _ if path.is_under(Self::BACKENDS_FOLDER) => Self::Backends,
+            _ if path.is_under("pkg/search") && words(path.name()).next() == Some("apiserver") => Self::Storage,
             _ if path.is_under("pkg/search") => Self::Cache,
-            _ if path.is_under("pkg/registry") && has("/storage/") => Self::Storage,
+            _ if path.is_under("pkg/registry/search/storage") => Self::Storage,
             _ if path.is_under("cmd") || path.is_under("docs/command-line-flags") => Self::Options,
             _ if path.is_under("pkg") && !path.is_under("pkg/karmadactl") => Self::Registry,
             _ if Self::FOLDERS.iter().any(|folder| path.is_under(folder)) => Self::Deployment,
@@ -94,4 +93,19 @@ impl Boundary {
             Self::Deployment => "Manifests and installers",
         }
     }
+}
+
+/// Search's Go code is in folders of its own. Its manifests, scripts and docs have its name as a word of theirs.
+fn is_of_search(path: &RepoPath) -> bool {
+    if path.is_under("vendor") || path.is_under("test") {
+        return false;
+    }
+    match path.name().ends_with(".go") {
+        true => path.folder().split('/').any(|folder| matches!(folder, "search" | "karmada-search")),
+        false => words(path.as_str()).any(|word| matches!(word, "search" | "opensearch" | "resourceregistry")),
+    }
+}
+
+fn words(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['/', '-', '_', '.'])
 }

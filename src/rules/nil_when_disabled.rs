@@ -15,6 +15,7 @@ use super::Facts;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 use crate::golang::ExprKind;
+use crate::model::condition::Condition;
 use crate::model::run::Run;
 use crate::program::{At, Call, CallGraph, Guard, NilUse, Record, Shape, Value};
 use crate::source::Citation;
@@ -42,10 +43,9 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
     let on_the_way = run.graph.guards_of(found.at.context).collect_vec();
     let copies = found.value.trail.and(run.machine.arena, made.trail).steps(None);
     let aliases = copies.iter().filter_map(|step| step.source.rsplit('.').next()).chain([name]).collect_vec();
-    let tests_it =
-        |guard: &&Guard| guard.source.contains("nil") && aliases.iter().any(|alias| guard.source.contains(alias));
+    let tests_it = |guard: &Guard<'a>| rules_out_nil(run, guard, &aliases);
     // Tests of a plain variable leave no guard behind.
-    if on_the_way.iter().any(tests_it)
+    if on_the_way.iter().copied().any(tests_it)
         || matches!(found.operand.kind, ExprKind::Local(..)) && user.decl.compares_with_zero(name)
     {
         return None;
@@ -70,9 +70,7 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
         call.args.iter().flat_map(|arg| arg.alternatives(run.machine.arena)).any(|arg| arg.is_same(made))
     };
     let mut handovers = run.record.calls.iter().chain(&run.startup.calls).filter(hands_it_on);
-    if !run.component.holds(found.at.site)
-        && handovers.any(|call| Guard::chain(call.context.guards).any(|guard| guard.source.contains("nil")))
-    {
+    if !run.component.holds(found.at.site) && handovers.any(|call| Guard::chain(call.context.guards).any(tests_it)) {
         return None;
     }
     Some(Unguarded {
@@ -81,6 +79,20 @@ fn unguarded<'a>(run: &Run<'_, 'a>, startup: &CallGraph<'_, 'a>, found: &NilUse<
         at: found.at.site.cite(),
         condition: condition.site.cite(),
     })
+}
+
+/// Whether execution comes this way only after a test of one of `aliases`, the names that have held the value.
+fn rules_out_nil<'a>(run: &Run<'_, 'a>, guard: &Guard<'a>, aliases: &[&str]) -> bool {
+    let Some(condition) = Condition::of(guard) else { return false };
+    if condition.not_nil().iter().filter_map(|operand| operand.last_name()).any(|name| aliases.contains(&name)) {
+        return true;
+    }
+
+    // The test may have been put in a variable, or in a function that the condition calls.
+    let calls = run.record.calls.iter().chain(&run.startup.calls).filter(|call| call.site == guard.site);
+    let called = calls.filter_map(|call| Some(call.callee.function()?.symbol.decl));
+    let mut testers = called.chain(condition.tests_a_variable().then_some(condition.decl));
+    testers.any(|decl| aliases.iter().any(|alias| decl.compares_with_zero(alias)))
 }
 
 /// Unlike a copy, an object is known by its literal even after its fields have changed.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Facts;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
+use crate::model::condition::Condition;
 use crate::model::run::Run;
 use crate::program::{At, Shape, UnsetRead};
 use crate::source::Citation;
@@ -36,7 +37,8 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Unset> {
         let literal = owner.site().filter(|site| is_unset && run.component.holds(*site))?;
         let declaration = names.declaration(owner.ty).filter(|declaration| !declaration.folder().contains("/apis/"))?;
         let (_, ty) = names.field(owner.ty, read.field)?;
-        let is_ready_at_zero = names.type_name(ty).is_some_and(|(package, _)| package.starts_with("sync"));
+        let is_ready_at_zero =
+            names.type_name(ty).is_some_and(|(package, _)| matches!(package, "sync" | "sync/atomic"));
         (!is_ready_at_zero).then_some(((literal, declaration, read.field), read.at))
     };
     let reads = run.record.unset_reads.iter().filter_map(unset).into_group_map();
@@ -46,8 +48,9 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Unset> {
             .filter_map(|at| run.record.symbol(at.context))
             .any(|reader| reader.decl.compares_with_zero(field));
         // A type that serves both sync modes has fields that only one of them needs.
-        let is_for_one_mode =
-            |at: &At<'a>| run.graph.guards_of(at.context).any(|guard| guard.source.contains("SyncMode"));
+        let is_for_one_mode = |at: &At<'a>| {
+            run.graph.guards_of(at.context).filter_map(Condition::of).any(|test| test.reads_field("SyncMode"))
+        };
         let read = reads.iter().find(|at| !is_optional && !is_for_one_mode(at))?;
         Some(Unset {
             owner: owner.qualified_name(),

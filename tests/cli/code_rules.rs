@@ -77,6 +77,10 @@ fn nil_when_disabled() {
     for (guard, expected) in [
         ("plan.Indexer != nil", &["`--no-relay` can leave `plan.Relay` nil"][..]),
         ("plan.Relay != nil", &[]),
+        ("!(nil == plan.Relay)", &[]),
+        ("ok := plan.Relay != nil; ok", &[]),
+        ("plan.Generic.RelayAddress != nil", &["can leave `plan.Relay` nil"]),
+        ("plan.Relay != nil || plan.Indexer != nil", &["can leave `plan.Relay` nil"]),
         ("!opts.NoRelay", &[]),
     ] {
         Repo::copy()

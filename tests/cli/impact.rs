@@ -94,7 +94,7 @@ fn comments_aliases_and_moves_affect_nothing() {
             .replace("\nfunc ", "\n// More.\nfunc "),
     );
     repo.edit("artifacts/deploy/karmada-controller-manager.yaml", "spec:", "# More.\nspec:");
-    assert_has(&repo.text("impact"), "Only comments, layout or the order of declarations differ");
+    assert_has(&repo.text("impact"), "Only comments, layout, spelling or the order of declarations differ");
 }
 
 #[test]
@@ -145,18 +145,129 @@ fn embedded_files_and_libraries_count() {
     assert_has(&repo.text("impact --base HEAD"), "go.mod or a library changed");
 }
 
-#[test]
-fn a_change_for_opensearch_that_goes_further_is_warned_of() {
+const OPEN_SEARCH: &str = "pkg/search/backendstore/remote.go";
+const INDEXER: &str = "pkg/search/controller.go";
+
+/// Nothing in the backend is named after OpenSearch: only its client library says what it is.
+fn with_open_search() -> Repo {
     let repo = Repo::in_git();
     repo.write(
-        "pkg/search/backendstore/more.go",
-        "package backendstore\n\nfunc pick() string { return \"OpenSearch\" }\n\nfunc dialOpenSearch() {}\n",
+        OPEN_SEARCH,
+        "package backendstore\n\nimport far \"github.com/opensearch-project/opensearch-go\"\n\n\
+         type Remote struct{ client *far.Client }\n\nfunc Dial() *Remote { return &Remote{} }\n\n\
+         func (r *Remote) Note(ship, cargo string) error { return send(ship) }\n\n\
+         func send(document interface{}) error { return nil }\n",
     );
-    let answer = repo.json("impact");
-    assert_eq!(
-        (rows(&answer["findings"], &["rule"]), &answer["search_boundaries"]),
-        (vec!["search-default-store".to_owned()], &json!(["backends"]))
+    repo.commit();
+    repo
+}
+
+fn search_warnings(repo: &Repo) -> Vec<String> {
+    let all = rows(&repo.json("impact --base HEAD")["findings"], &["rule", "at"]);
+    all.into_iter().filter(|row| row.starts_with("search-")).collect()
+}
+
+#[test]
+fn a_change_for_opensearch_that_goes_further_is_warned_of() {
+    let repo = with_open_search();
+    repo.edit(OPEN_SEARCH, "{ return nil }", "{ println(document); return nil }");
+    assert_eq!(search_warnings(&repo), [""; 0]);
+    assert_eq!(repo.json("impact --base HEAD")["search_boundaries"], json!(["backends"]));
+
+    let store = "pkg/search/backendstore/chalkboard.go";
+    repo.edit(store, "V(4)", "V(5)");
+    assert_eq!(search_warnings(&repo), [format!("search-default-store {}", repo.at(store, ") Note("))]);
+
+    // With a change outside Search, this is a sweep.
+    repo.edit(DELIVERY, "events.ReasonCargoDelivered", "\"CargoLanded\"");
+    assert_eq!(search_warnings(&repo), [""; 0]);
+
+    repo.edit(OPEN_SEARCH, "import far", "import \"k8s.io/apiserver/pkg/endpoints/request\"\nimport far");
+    repo.edit(OPEN_SEARCH, "println(document)", "request.UserFrom(nil)");
+    assert_eq!(search_warnings(&repo), [format!("search-access {}", repo.at(OPEN_SEARCH, "func send"))]);
+}
+
+#[test]
+fn neither_a_word_nor_a_spelling_makes_a_change_for_opensearch() {
+    let repo = with_open_search();
+    repo.edit(OPEN_SEARCH, "interface{}", "any");
+    assert_has(&repo.text("impact --base HEAD"), "The change is empty");
+
+    repo.write(
+        INDEXER,
+        &(repo.read(INDEXER) + "\nfunc authorizeOpenSearch() string { return \"proxy.opensearch\" }\n"),
     );
+    assert_eq!(search_warnings(&repo), [""; 0]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_whose_name_cannot_be_cited_is_still_compared() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let repo = Repo::in_git();
+    for name in [&b"caf\xe9.go"[..], b"a:b.go"] {
+        let file = repo.root.join("pkg/util").join(OsStr::from_bytes(name));
+        std::fs::write(&file, "package util\n\nfunc Odd() {}\n").unwrap();
+        assert_eq!(rows(&repo.json("impact --base v1.0.0")["changes"], &["name", "change"]), ["Odd added"]);
+
+        repo.commit();
+        assert_eq!(rows(&repo.json("--rev HEAD impact --base v1.0.0")["changes"], &["name"]), ["Odd"]);
+        std::fs::remove_file(file).unwrap();
+    }
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_a_change_that_removes_nothing() {
+    let repo = Repo::in_git();
+    let huge = repo.read(CONTROLLERS) + &"/".repeat(33 << 20);
+    for ending in ["", "\nfunc more() {}\n"] {
+        let answer = repo.write(CONTROLLERS, &format!("{huge}{ending}")).json("impact --base HEAD");
+        assert_eq!(rows(&answer["changes"], &["path", "name", "change"]), [format!("{CONTROLLERS} null modified")]);
+        assert_eq!(surface(&answer), [""; 0]);
+        assert_has(&rows(&answer["components"], &["name"]).join(" "), "karmada-controller-manager");
+        assert_has(&rows(&answer["unresolved"], &["what"]).join("\n"), "larger than 32 MiB");
+        repo.commit();
+    }
+}
+
+#[test]
+fn what_no_declaration_shows_is_more_than_a_comment() {
+    let repo = Repo::in_git();
+    let (other_platform, embedding) = ("pkg/util/tide_windows.go", "pkg/util/charts.go");
+    repo.write(other_platform, "package util\n\nconst tide = 1\n");
+    repo.write(embedding, "package util\n\n//go:embed north.txt\nvar sea string\n").commit();
+
+    repo.edit(other_platform, "const", "// More.\nconst");
+    assert_has(&repo.text("impact --base HEAD"), "The change is empty");
+
+    repo.edit(other_platform, "= 1", "= 2").edit(embedding, "north", "south");
+    repo.edit(DELIVERY, "import (", "import (\n\t_ \"net/http/pprof\"");
+    let answer = repo.json("impact --base HEAD");
+    assert_eq!(rows(&answer["changes"], &["path"]), [DELIVERY, embedding, other_platform]);
+    assert_has(&rows(&answer["components"], &["name"]).join(" "), "karmada-agent");
+}
+
+#[test]
+fn a_controller_reaches_what_a_shared_runnable_builds_when_it_starts() {
+    let (repo, pilot) = (Repo::copy(), "pkg/util/pilot.go");
+    repo.write(
+        pilot,
+        "package util\n\nimport \"context\"\n\ntype Pilot struct{ routes map[string]func() }\n\nvar Shared = &Pilot{}\n\n\
+         func (p *Pilot) Start(context.Context) error {\n\tp.routes = map[string]func(){\"north\": north}\n\treturn nil\n}\n\n\
+         func (p *Pilot) Steer(to string) {\n\tif route, ok := p.routes[to]; ok {\n\t\troute()\n\t}\n}\n\n\
+         func north() { sound() }\n\nfunc sound() {}\n",
+    );
+    let import = "import (\n\tpilots \"example.test/flotilla/pkg/util\"";
+    let command = "cmd/controller-manager/app/command.go";
+    repo.edit(command, "import (", import).edit(command, "\tdesk := ", "\tmgr.Add(pilots.Shared)\n\tdesk := ");
+    repo.edit(DELIVERY, "import (", import);
+    repo.edit(DELIVERY, "\tcargo.Status.Aboard = true\n", "\tpilots.Shared.Steer(cargo.Name)\n");
+
+    let answer = repo.json(&format!("impact {}", repo.at(pilot, "func sound")));
+    assert_eq!(controllers(&answer), ["controller-manager delivery"]);
+    assert!(rows(&answer["controllers"][0]["via"], &["name"]).join(" ").ends_with("Pilot.Steer north sound"));
 }
 
 #[test]

@@ -63,3 +63,50 @@ fn a_gate_shows_what_it_turns_on() {
     assert_has(&repo.text("trace gate CoastalRouting"), "registers HomeWaters");
     assert_has(&repo.error("trace gate Tariffs"), "no gate is named `Tariffs`");
 }
+
+#[test]
+fn ginkgo_filters_hold_a_line_that_ginkgo_records() {
+    let repo = Repo::copy();
+    repo.write(
+        "test/e2e/framework/serial.go",
+        "package framework\n\nimport \"github.com/onsi/ginkgo/v2\"\n\n\
+         func Alone(text string, args ...any) bool { return ginkgo.Describe(text, ginkgo.Serial, args) }\n\n\
+         func Check(text string, args ...any) bool { return ginkgo.It(text, args) }\n\n\
+         func WithContext(text string, run func()) { run() }\n",
+    );
+    let filter_for = |blocks: &str| {
+        let imports = "import (\n\t. \"github.com/onsi/ginkgo/v2\"\n\t. \"github.com/onsi/gomega\"\n\
+                       \t\"example.test/flotilla/pkg/events\"\n\t\"example.test/flotilla/test/e2e/framework\"\n)";
+        let blocks = blocks
+            .replace("USE", "_ = events.ReasonVoyageRetired")
+            .replace('[', "(\"\", func() {\n")
+            .replace(']', "\n})");
+        let suite = "test/e2e/suites/base";
+        _ = std::fs::remove_file(repo.root.join(suite).join("retirement_test.go"));
+        repo.write(&format!("{suite}/old_test.go"), &format!("package base\n{imports}\nvar _ = {blocks}\n"));
+
+        let commands = repo.json("trace controller retirement")["maps"][0]["commands"].clone();
+        let last = commands.as_array().unwrap().last().unwrap().as_str().unwrap().to_owned();
+        last.replace(&format!(" ./{suite}"), "").replace("--focus-file=/old_test.go", "")
+    };
+
+    // The outermost block is on line 8, and the end of a range is left out.
+    assert_eq!(filter_for("Describe[It[USE]]"), "ginkgo :9-12");
+    assert_eq!(filter_for("framework.Alone[USE\nIt[]]"), "ginkgo :8-14");
+    assert_eq!(filter_for("Describe[framework.Check[USE]]"), "ginkgo :8-13");
+    assert_eq!(filter_for("framework.Alone[framework.Check[USE]]"), "ginkgo");
+    assert_eq!(filter_for("It[framework.WithContext[USE]]"), "ginkgo :8-13");
+}
+
+#[test]
+fn an_informer_of_the_managers_cache_has_its_kind() {
+    let repo = Repo::copy();
+    let watch =
+        "\tinformer, _ := mgr.GetCache().GetInformer(nil, &core.ConfigMap{})\n\tinformer.AddEventHandler(nil)\n";
+    repo.edit(DELIVERY, "import (", "import (\n\tcore \"k8s.io/api/core/v1\"");
+    repo.edit(DELIVERY, "\tplan := ctrl.", &format!("{watch}\tplan := ctrl."));
+
+    let items = rows(&repo.json("trace controller delivery")["maps"][0]["items"], &["label", "at"]);
+    let expected = format!("watches ConfigMap through an informer {}", repo.at(DELIVERY, "AddEventHandler"));
+    assert!(items.contains(&expected), "{items:#?}");
+}

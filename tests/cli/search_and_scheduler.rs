@@ -64,3 +64,44 @@ fn the_last_mention_of_a_plugin_wins() {
     );
     assert_eq!(rows(&ask("--plugins=*,-Seaworth")["findings"], &["rule"]), ["unknown-plugin"]);
 }
+
+#[test]
+fn impersonation_is_known_by_the_header_and_its_value() {
+    let plugin = "pkg/search/proxy/framework/plugins/aboard/aboard.go";
+    let with = |statement: &str| {
+        let repo = Repo::copy();
+        let imports =
+            "import (\n\tauthn \"k8s.io/api/authentication/v1\"\n\t\"k8s.io/apiserver/pkg/endpoints/request\"";
+        repo.edit(plugin, "import (", imports);
+        repo.edit(
+            plugin,
+            "\t\tanswer, _ :=",
+            &format!("\t\tcaller, _ := request.UserFrom(ctx)\n\t\t{statement}\n\t\tanswer, _ :="),
+        );
+        repo.write(plugin, &(repo.read(plugin) + "\nfunc ImpersonateToken() string { return \"Impersonate\" }\n"));
+        repo.text("trace search proxying")
+    };
+
+    assert!(!with("r.Header.Set(\"Authorization\", ImpersonateToken())").contains("impersonat"));
+    assert_has(
+        &with("r.Header.Set(authn.ImpersonateUserHeader, caller.GetName())"),
+        "Connect passes the caller's identity on",
+    );
+    assert_has(&with("r.Header.Add(\"impersonate-user\", \"purser\")"), "Connect impersonates a user");
+}
+
+#[test]
+fn a_guard_is_known_however_it_is_spelt() {
+    let repo = Repo::copy();
+    repo.edit("cmd/karmada-search/app/search.go", "plan.Indexer != nil", "!(nil == plan.Indexer)");
+    let map = repo.text("trace search search");
+    assert!(map.contains("nil == plan.Indexer) carries the decision") && !map.contains("added even with"), "{map}");
+}
+
+#[test]
+fn a_file_is_not_searchs_for_a_part_of_its_name() {
+    let repo = Repo::copy();
+    repo.write("pkg/util/binary_search.go", "package util\n").write("hack/research.sh", "true\n");
+    let overview = repo.text("trace search --all");
+    assert!(!overview.contains("binary_search") && !overview.contains("research"), "{overview}");
+}

@@ -53,7 +53,7 @@ impl<'a> Drawing<'_, '_, 'a> {
         let suites = Suites::read(run.machine.names.program);
         self.rows.add_specs(
             &suites.specs_using(&run.machine.names, run.component, &clues),
-            &suites.files_named(run.component, &run.names_for_specs()),
+            &suites.files_named(&run.machine.names, run.component, &run.names_for_specs()),
         );
     }
 }

@@ -6,10 +6,9 @@ use super::Drawing;
 use crate::answer::map::Role;
 use crate::answer::wording::{excerpt, when};
 use crate::golang::ExprKind;
-use crate::model::access::informed_by;
 use crate::model::controller::Start;
 use crate::model::sync_mode::Reason;
-use crate::model::watch::Relation;
+use crate::model::watch::{Informer, Relation};
 use crate::program::{Copied, Function, Site, Step, StepKind, Symbol, Value};
 
 impl<'a> Drawing<'_, '_, 'a> {
@@ -103,15 +102,13 @@ impl<'a> Drawing<'_, '_, 'a> {
             }
             predicates.extend(reconciler.filters.iter().map(|(_, filter)| (*filter, "filters every watch".to_owned())));
         }
-        for call in self.run.record.library_calls.iter().filter(|call| call.term.name.starts_with("AddEventHandler")) {
-            let resources = informed_by(self.run.machine, call.term);
-            let named = resources
-                .iter()
-                .filter(|resource| !resource.is_any())
-                .map(|resource| resource.kind.as_ref().unwrap_or(&resource.name))
-                .join(", ");
-            let kinds = if named.is_empty() { "kinds chosen at run time" } else { &named };
-            for at in self.run.own_places_leading_to(call.at()) {
+        for informer in Informer::all(self.run) {
+            let kinds = match informer.kinds().join(", ") {
+                _ if informer.resources.is_empty() => "kinds that are not known".to_owned(),
+                named if named.is_empty() => "kinds chosen at run time".to_owned(),
+                named => named,
+            };
+            for at in self.run.own_places_leading_to(informer.at) {
                 self.rows.add(Role::Watch, at.site, format!("watches {kinds} through an informer"));
             }
         }

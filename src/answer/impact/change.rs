@@ -1,25 +1,29 @@
 //! From changed files and planned places to declarations.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::comparison::{self, unit_at};
 use crate::answer::wording::count;
 use crate::answer::{Checkout, Error, Finding};
-use crate::golang::{DeclKind, ExprKind, tokens};
-use crate::program::{Program, Subject, Symbol, Unit};
+use crate::golang::{DeclKind, tokens};
+use crate::program::{Program, Resolver, Subject, Symbol, Unit};
 use crate::source::{Citation, RepoPath};
 
 pub struct Change {
     pub compared: String,
     pub paths: Vec<RepoPath>,
     pub declarations: Vec<Declaration>,
-    /// The files that are not the module's Go code.
+    /// The files that are not the module's Go code, or that its declarations do not account for.
     pub others: Vec<(RepoPath, How)>,
+    /// The packages that differ in more than their declarations show.
+    pub unfollowed_folders: BTreeSet<String>,
+    /// A Go file that a side cannot read. What it declares would seem to be added or removed.
+    pub unreadable_code: Option<RepoPath>,
     pub is_planned: bool,
     /// The first changed line that can alter behaviour.
     first_line: Option<Citation>,
@@ -33,6 +37,7 @@ pub struct Declaration {
     pub at: Citation,
     pub is_function: bool,
     pub is_type: bool,
+    pub is_generated: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -54,12 +59,27 @@ pub struct Changed {
     pub at: Option<Citation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base_at: Option<Citation>,
+    /// False for what is generated or a test.
+    #[serde(skip)]
+    pub is_written_code: bool,
 }
 
 impl Declaration {
-    fn of(symbol: Symbol, how: How) -> Self {
-        let (is_function, is_type) = (symbol.decl.func().is_some(), matches!(symbol.decl.kind, DeclKind::Type { .. }));
-        Self { subject: Subject::of(symbol), how, at: symbol.site().cite(), is_function, is_type }
+    pub(super) fn of(symbol: Symbol, how: How) -> Self {
+        Self {
+            subject: Subject::of(symbol),
+            how,
+            at: symbol.site().cite(),
+            is_function: symbol.decl.func().is_some(),
+            is_type: matches!(symbol.decl.kind, DeclKind::Type { .. }),
+            is_generated: symbol.unit.file.is_generated,
+        }
+    }
+
+    /// `None` for one that was removed. Unlike its subject, this tells each `_` and `init` apart.
+    pub fn symbol<'a>(&self, names: &Resolver<'a>) -> Option<Symbol<'a>> {
+        let unit = unit_at(names.program, self.at.path()).filter(|_| self.how != How::Removed)?;
+        unit.find(&self.subject.receiver, &self.subject.name).find(|symbol| symbol.site().cite() == self.at)
     }
 
     pub fn is_in_test(&self) -> bool {
@@ -79,23 +99,27 @@ pub fn is_inert(path: &RepoPath) -> bool {
         || matches!(path.name(), "OWNERS" | "README.md")
 }
 
-fn unit_at<'p>(program: &'p Program, path: &RepoPath) -> Option<Unit<'p>> {
-    let package = program.package(path.folder());
-    let is_it = |unit: &Unit| unit.file.path == *path;
-    package
-        .units()
-        .find(is_it)
-        .or_else(|| package.test_units(program).find(is_it))
-        .or_else(|| package.bulk_units(program).find(is_it))
-}
-
 impl Change {
     /// Declarations are compared within their package, so one that only moved to another file has not changed.
     pub fn between(base: &Checkout, head: &Checkout, paths: Vec<RepoPath>, compared: String) -> Self {
-        let (code, others): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_own_go(path));
-        let by_folder = code.into_iter().into_group_map_by(|path| path.folder()).into_values().sorted().collect_vec();
-        let declarations =
-            by_folder.par_iter().flat_map_iter(|files| compare(base.program, head.program, files)).collect();
+        let (go_files, others): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_own_go(path));
+        let by_state: Vec<_> = go_files.into_par_iter().map(|path| (GoState::of(base, head, path), path)).collect();
+        let mut by_state = by_state.into_iter().into_group_map();
+        let [built, not_built, unreadable] = [GoState::Built, GoState::NotBuilt, GoState::Unreadable]
+            .map(|state| by_state.remove(&state).unwrap_or_default());
+
+        let packages = built.into_iter().into_group_map_by(|path| path.folder()).into_values().sorted().collect_vec();
+        let declarations = packages
+            .par_iter()
+            .flat_map_iter(|files| comparison::declarations(base.program, head.program, files))
+            .collect();
+        let beyond =
+            packages.iter().flat_map(|files| comparison::beyond_declarations(base.program, head.program, files));
+        let unfollowed = beyond.chain(unreadable.iter().copied()).collect_vec();
+        let in_product = unfollowed.iter().filter(|path| !path.name().ends_with("_test.go"));
+        let unfollowed_folders = in_product.map(|path| path.folder().to_owned()).collect();
+        let unreadable_code = unreadable.first().copied().cloned();
+
         let first_line = |path: &RepoPath| {
             let (old, new) = (base.snapshot().read(path).unwrap_or_default(), head.snapshot().read(path)?);
             let same = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
@@ -114,14 +138,25 @@ impl Change {
             [_, false] => How::Removed,
             _ => How::Modified,
         };
-        let others =
-            others.into_iter().filter(|path| path.is_under("vendor") || !has_only_new_comments(base, head, path));
+        let others = others.into_iter().chain(not_built);
+        let others = others.filter(|path| path.is_under("vendor") || !has_only_new_comments(base, head, path));
         // A library counts by the package.
         let others = others
+            .chain(unfollowed)
+            .sorted()
             .dedup_by(|a, b| a.is_under("vendor") && a.folder() == b.folder())
             .map(|path| (path.clone(), how(path)))
             .collect();
-        let mut change = Self { compared, paths, declarations, others, is_planned: false, first_line };
+        let mut change = Self {
+            compared,
+            paths,
+            declarations,
+            others,
+            unfollowed_folders,
+            unreadable_code,
+            is_planned: false,
+            first_line,
+        };
         change.add_embedding(head.program, How::Modified);
         change
     }
@@ -132,6 +167,8 @@ impl Change {
             paths: Vec::new(),
             declarations: Vec::new(),
             others: Vec::new(),
+            unfollowed_folders: BTreeSet::new(),
+            unreadable_code: None,
             is_planned: true,
             first_line: None,
         };
@@ -192,6 +229,7 @@ impl Change {
         let in_code = self.declarations.iter().filter(|found| !found.at.path().name().ends_with("_test.go"));
         in_code
             .map(|found| found.subject.folder.clone())
+            .chain(self.unfollowed_folders.iter().cloned())
             .chain(libraries.map(|(path, _)| path.folder().to_owned()))
             .collect()
     }
@@ -231,6 +269,7 @@ impl Change {
                 change: found.how,
                 at,
                 base_at,
+                is_written_code: !found.is_generated && !found.at.path().name().ends_with("_test.go"),
             }
         };
         let file = |(path, change): &(RepoPath, How)| Changed {
@@ -239,86 +278,52 @@ impl Change {
             change: *change,
             at: None,
             base_at: None,
+            is_written_code: false,
         };
         self.declarations.iter().map(declaration).chain(self.others.iter().map(file)).collect()
     }
 }
 
+/// How far the two sides of a Go file can be compared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum GoState {
+    /// On at least one side.
+    Built,
+    NotBuilt,
+    /// On at least one side.
+    Unreadable,
+}
+
+impl GoState {
+    fn of(base: &Checkout, head: &Checkout, path: &RepoPath) -> Self {
+        let without_unit = [base, head].into_iter().filter(|side| unit_at(side.program, path).is_none()).collect_vec();
+        let is_unreadable =
+            |side: &&Checkout| side.snapshot().entry(path).is_some() && side.snapshot().read(path).is_none();
+
+        match without_unit.len() {
+            _ if without_unit.iter().any(is_unreadable) => Self::Unreadable,
+            2 => Self::NotBuilt,
+            _ => Self::Built,
+        }
+    }
+}
+
 fn has_only_new_comments(base: &Checkout, head: &Checkout, path: &RepoPath) -> bool {
-    let code = |checkout: &Checkout| {
-        let text = checkout.snapshot().read(path)?;
-        Some(text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')).join("\n"))
+    let Some((_, extension @ ("go" | "yaml" | "yml" | "sh" | "tpl"))) = path.name().rsplit_once('.') else {
+        return false;
     };
-    [".yaml", ".yml", ".sh", ".tpl"].iter().any(|ending| path.name().ends_with(ending))
-        && code(base).is_some_and(|old| Some(old) == code(head))
-}
+    let (Some(old), Some(new)) = (base.snapshot().read(path), head.snapshot().read(path)) else { return false };
 
-fn compare(base: &Program, head: &Program, files: &[&RepoPath]) -> Vec<Declaration> {
-    let outlines = |program| files.iter().filter_map(move |path| unit_at(program, path)).collect_vec();
-    let (old_units, new_units) = (outlines(base), outlines(head));
-    let (old, new) = (fingerprints(&old_units, &new_units), fingerprints(&new_units, &old_units));
-    let has = |side: &[(Declaration, u64)], found: &Declaration, print: Option<u64>| {
-        side.iter().any(|(other, own)| other.subject == found.subject && print.is_none_or(|print| print == *own))
-    };
-    let changed = new.iter().filter(|(found, print)| !has(&old, found, Some(*print)));
-    let changed = changed.map(|(found, _)| Declaration {
-        how: if has(&old, found, None) { How::Modified } else { How::Added },
-        ..found.clone()
-    });
-    let removed = old
-        .iter()
-        .filter(|(found, _)| !has(&new, found, None))
-        .map(|(found, _)| Declaration { how: How::Removed, ..found.clone() });
-    changed.chain(removed).collect()
-}
-
-/// Only the parts whose text the other side lacks are parsed.
-fn fingerprints(units: &[Unit], others: &[Unit]) -> Vec<(Declaration, u64)> {
-    let mut found = Vec::new();
-    for unit in units {
-        let twin = others.iter().find(|other| {
-            other.file.path == unit.file.path && other.file.go.import_text().eq(unit.file.go.import_text())
-        });
-        let kept: BTreeSet<_> =
-            twin.into_iter().flat_map(|twin| twin.file.go.outline()).map(|part| part.text).collect();
-        found.extend(
-            unit.symbols_where(|text| !kept.contains(text))
-                .map(|symbol| (Declaration::of(symbol, How::Modified), fingerprint(symbol))),
-        );
+    match extension {
+        "go" => tokens(&old).map(|(_, token)| token).eq(tokens(&new).map(|(_, token)| token)),
+        _ => lines_of_code(&old).eq(lines_of_code(&new)),
     }
-    found
 }
 
-/// Of its tokens, with an import's path in place of its alias, and of the values that `iota` gave it.
-fn fingerprint(symbol: Symbol) -> u64 {
-    let (file, mut hasher) = (&symbol.unit.file.go, DefaultHasher::new());
-    let spans = match &symbol.decl.kind {
-        DeclKind::Func { func, receiver } => {
-            receiver.as_ref().map(|receiver| receiver.is_pointer).hash(&mut hasher);
-            vec![func.span]
-        }
-        DeclKind::Type { definition, .. } => vec![definition.span],
-        DeclKind::Value { ty, value, .. } => ty.iter().chain(value).map(|expr| expr.span).collect(),
-    };
-    let imports = file.imports().map(|import| (import.alias.as_deref(), &*import.path)).collect_vec();
-    for (_, token) in spans.into_iter().flat_map(|span| tokens(file.source(span))).filter(|(_, token)| *token != b",") {
-        let import = imports
-            .iter()
-            .find(|(alias, path)| alias.unwrap_or(path.rsplit('/').next().unwrap_or_default()).as_bytes() == token);
-        import
-            .map_or(token, |(_, path)| path.as_bytes())
-            .iter()
-            .filter(|byte| **byte != b'\r')
-            .for_each(|byte| hasher.write_u8(*byte));
-        hasher.write_u8(0);
-    }
-    symbol.decl.walk(&mut |expr| {
-        if let ExprKind::Int(value) = expr.kind {
-            value.hash(&mut hasher);
-        }
-        true
-    });
-    hasher.finish()
+/// A script's `#!` line is no comment, and a template's action runs even in one.
+fn lines_of_code(text: &str) -> impl Iterator<Item = &str> {
+    let is_comment = |line: &str| line.trim_start().starts_with('#') && !line.starts_with("#!") && !line.contains("{{");
+    text.lines().filter(move |line| !line.trim().is_empty() && !is_comment(line))
 }
 
 /// The files that a typed place names. A path is taken from the root, or else from the folder given to `-C`.

@@ -2,11 +2,13 @@
 
 use itertools::Itertools;
 
-use super::change::{Change, How};
+use super::change::{Change, Declaration, How};
 use super::{Impact, Labelled};
 use crate::answer::{Checkout, controllers};
+use crate::model::component::Component;
 use crate::model::docs::FlagDocs;
 use crate::model::install::{Method, Who};
+use crate::program::{Resolver, Type};
 use crate::source::{Citation, RepoPath};
 
 pub fn of(checkout: &Checkout, change: &Change, impact: &Impact) -> Vec<Labelled> {
@@ -23,14 +25,18 @@ pub fn of(checkout: &Checkout, change: &Change, impact: &Impact) -> Vec<Labelled
 
 type Companions = Vec<(Citation, String)>;
 
-/// A script under `hack/` that updates something, known by a word in its name.
-fn script(checkout: &Checkout, word: &str) -> Option<RepoPath> {
-    checkout
-        .snapshot()
-        .entries("hack")
-        .into_iter()
-        .map(|entry| entry.path)
-        .find(|path| path.name().starts_with("update-") && path.name().contains(word))
+/// One of the scripts with which Karmada regenerates files, if this revision has it.
+fn script(checkout: &Checkout, name: &str) -> Option<RepoPath> {
+    RepoPath::within("hack", name).filter(|path| checkout.snapshot().entry(path).is_some())
+}
+
+/// Whether it takes a flag set of pflag's.
+fn defines_flags(names: &Resolver, declaration: &Declaration) -> bool {
+    let Some(function) = declaration.symbol(names) else { return false };
+    let mut params = function.decl.func().into_iter().flat_map(|func| &func.signature.params);
+    params.any(|param| {
+        names.type_name(Type::Written(&param.ty, function.unit)) == Some(("github.com/spf13/pflag", "FlagSet"))
+    })
 }
 
 fn docs(checkout: &Checkout, change: &Change, impact: &Impact) -> Companions {
@@ -39,15 +45,18 @@ fn docs(checkout: &Checkout, change: &Change, impact: &Impact) -> Companions {
         .iter()
         .filter(|found| matches!(&*found.kind, "flag" | "gate" | "controller"))
         .map(|found| &found.component);
-    let is_options = |component: &&crate::model::component::Component| {
+    let names = Resolver::new(checkout.program);
+    let is_options = |component: &&Component| {
         change
             .declarations
             .iter()
-            .any(|found| found.subject.name == "AddFlags" && found.at.path().is_under(&component.folder))
+            .any(|found| found.at.path().is_under(&component.folder) && defines_flags(&names, found))
     };
     let components =
         in_help.filter_map(|name| checkout.component(name).ok()).chain(checkout.components.iter().filter(is_options));
-    let how = script(checkout, "flags").map(|path| format!("; `{path}` regenerates it")).unwrap_or_default();
+    let how = script(checkout, "update-command-line-flags.sh")
+        .map(|path| format!("; `{path}` regenerates it"))
+        .unwrap_or_default();
     components
         .filter_map(|component| FlagDocs::read(checkout.snapshot(), component))
         .map(|docs| (docs.path.at(0), format!("the generated reference of its flags{how}")))
@@ -55,27 +64,33 @@ fn docs(checkout: &Checkout, change: &Change, impact: &Impact) -> Companions {
 }
 
 fn generated(checkout: &Checkout, change: &Change) -> Companions {
-    let is_api_type = change.declarations.iter().any(|found| {
-        found.is_type && found.at.path().as_str().contains("pkg/apis/") && found.at.path().name().ends_with("types.go")
-    });
-    let has = |word: &str| change.paths.iter().any(|path| path.as_str().contains(word));
+    let is_in_apis = |path: &RepoPath| path.is_under("pkg/apis") || path.is_under("operator/pkg/apis");
+    let is_api_type = |found: &Declaration| {
+        found.is_type && !found.is_generated && !found.is_in_test() && is_in_apis(found.at.path())
+    };
+    if !change.declarations.iter().any(is_api_type) {
+        return Vec::new();
+    }
+
+    let touches_folder = |name: &str| {
+        change.paths.iter().any(|path| path.folder().split('/').any(|folder| folder.trim_start_matches('_') == name))
+    };
     let scripts = [
-        ("codegen", "generated", "deep copies and clients"),
-        ("crdgen", "crds/", "CRDs"),
-        ("swagger", "openapi", "OpenAPI documents"),
+        ("update-codegen.sh", change.declarations.iter().any(|found| found.is_generated), "deep copies and clients"),
+        ("update-crdgen.sh", touches_folder("crds"), "CRDs"),
+        ("update-swagger-docs.sh", touches_folder("openapi-spec"), "OpenAPI documents"),
     ];
-    let needed = scripts.into_iter().filter(|(_, output, _)| is_api_type && !has(output));
+    let needed = scripts.into_iter().filter(|(_, has_run, _)| !has_run);
     needed
-        .filter_map(|(word, _, what)| {
-            Some((script(checkout, word)?.at(0), format!("an API type changes, and this regenerates its {what}")))
+        .filter_map(|(name, _, what)| {
+            Some((script(checkout, name)?.at(0), format!("an API type changes, and this regenerates its {what}")))
         })
         .collect()
 }
 
 fn other_methods(checkout: &Checkout, change: &Change, impact: &Impact) -> Companions {
     let by_argument = impact.surface.iter().filter(|found| found.kind == "argument").map(|found| &found.component);
-    let by_file =
-        impact.components.iter().filter(|found| found.why.starts_with("its deployment")).map(|found| &found.name);
+    let by_file = impact.components.iter().filter(|found| found.is_by_deployment).map(|found| &found.name);
     let mut found = Vec::new();
     for component in by_argument.chain(by_file).unique().filter_map(|name| checkout.component(name).ok()) {
         let deployments = checkout.installs().deployments_of(component);
@@ -122,8 +137,11 @@ fn roles(checkout: &Checkout, impact: &Impact) -> Companions {
     {
         let identities =
             checkout.component(name).map(|component| checkout.installs().identities_of(component)).unwrap_or_default();
-        let is_concerned =
-            |server: String| changes.iter().any(|change| change.kind == "rbac-rule" || change.name.contains(&server));
+        let is_concerned = |server: String| {
+            changes
+                .iter()
+                .any(|change| change.kind == "rbac-rule" || change.name.ends_with(&format!(" on the {server} server")))
+        };
         let restricted = identities.iter().filter(|identity| {
             identity.who != Who::Supplied && identity.is_restricted() && is_concerned(identity.server.to_string())
         });

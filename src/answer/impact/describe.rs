@@ -43,7 +43,7 @@ impl Report for Impact {
             let why = if self.changed_files == 0 {
                 "Nothing differs"
             } else {
-                "Only comments, layout or the order of declarations differ"
+                "Only comments, layout, spelling or the order of declarations differ"
             };
             return document.text(format!("{why}: {}.", self.compared));
         }
@@ -58,7 +58,7 @@ impl Report for Impact {
         let declarations = self
             .changes
             .iter()
-            .filter(|change| !change.path.ends_with("_test.go") && !change.path.contains("generated"))
+            .filter(|change| change.is_written_code)
             .filter_map(|change| change.name.as_ref())
             .map(|name| format!("`{name}`"));
         let declarations = Some(some_of(declarations, 4))

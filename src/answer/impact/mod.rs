@@ -2,10 +2,12 @@
 
 mod change;
 mod companions;
+mod comparison;
 mod describe;
 mod graph;
 mod owners;
 mod reach;
+mod runnables;
 mod search;
 mod sides;
 mod surface;
@@ -21,10 +23,11 @@ pub use sides::Request;
 use super::check::Config;
 use super::survey::{Gathered, Part, Survey, WithGaps};
 use super::{Answer, Checkout, Error, Finding, Target};
+use crate::model::mirror::module_file;
 use crate::model::run::Run;
 use crate::model::search::Boundary;
 use crate::rules::{self, Faults};
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 use change::Change;
 use reach::{Inputs, Reached, Targets};
 use surface::Surface;
@@ -85,7 +88,12 @@ impl Gathered for Facts {
 impl Impact {
     fn analyse(&mut self, base: Option<&Checkout>, head: &Checkout, change: &Change) -> Result<(), Error> {
         // Findings come from comparing both sides. Without a base there are none.
-        let base = base.filter(|_| change.can_alter_behaviour());
+        let base = base.filter(|_| change.can_alter_behaviour() && change.unreadable_code.is_none());
+        head.note(change.unreadable_code.iter().map(|path| {
+            let what =
+                format!("the surface and findings were not compared, since {path} could not be read on one side");
+            Unresolved::new(module_file(), what)
+        }));
         let linked = reach::linking(head, change);
         let compared = base.and_then(|base| reach::confined_to(base, head, change, &linked));
         // The old side goes first: the new one reuses its runs where they cannot lead to the change.

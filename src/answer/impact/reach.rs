@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, How, is_inert};
+use super::runnables;
 use super::surface::Difference;
 use super::tests::Spec;
 use crate::answer::Checkout;
@@ -40,6 +41,8 @@ pub struct AffectedComponent {
     pub why: String,
     /// For code outside any controller.
     pub via: Vec<Link>,
+    #[serde(skip)]
+    pub is_by_deployment: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -119,16 +122,10 @@ impl Reached {
             way.last().map(|&last| (changed[&symbol(last)].is_some(), !run.owns(symbol(last).site()), way.len()))
         };
         let Some(way) = run.graph.shortest_ways(activations).into_iter().min_by_key(rank) else {
-            return Self::default();
+            return Self::through_runnables(run, targets).unwrap_or_default();
         };
         let functions = way.into_iter().map(symbol).dedup().collect_vec();
-        let link = |function: &Symbol| Link { name: function.local_name(), at: function.site().cite() };
         let used = functions.last().and_then(|last| changed[last].clone());
-        // The chain is easier to read from the last entry point in it than from the initializer that set that up.
-        let entry = functions
-            .iter()
-            .rposition(|function| run.reconcilers.iter().any(|reconciler| reconciler.entry == Some(*function)))
-            .unwrap_or(0);
         let is_controller = !matches!(run.controller.start, Start::Process);
         let is_own = is_controller
             && changed.iter().any(|(symbol, used)| {
@@ -136,13 +133,28 @@ impl Reached {
             });
         let specs = if is_own { specs(run, |symbol| changed.contains_key(&symbol)) } else { Vec::new() };
         Self {
-            via: functions[entry..].iter().map(link).chain(used).collect(),
+            via: chain(run, &functions, used),
             is_own,
             inputs: Inputs::default(),
             specs,
             unresolved: run.unresolved().collect(),
         }
     }
+
+    fn through_runnables(run: &mut Run, targets: &Targets) -> Option<Self> {
+        let functions = runnables::way_through(run, |symbol| targets.0.contains_key(&Subject::of(symbol)))?;
+        let used = targets.0.get(&Subject::of(*functions.last()?))?.clone();
+        Some(Self { via: chain(run, &functions, used), unresolved: run.unresolved().collect(), ..Self::default() })
+    }
+}
+
+/// A chain is easier to read from the last entry point in it than from the initializer that set that up.
+fn chain<'a>(run: &Run<'_, 'a>, functions: &[Symbol<'a>], used: Option<Link>) -> Vec<Link> {
+    let is_entry = |function: &Symbol<'a>| run.reconcilers.iter().any(|found| found.entry == Some(*function));
+    let from_entry = &functions[functions.iter().rposition(is_entry).unwrap_or(0)..];
+
+    let links = from_entry.iter().map(|function| Link { name: function.local_name(), at: function.site().cite() });
+    links.chain(used).collect()
 }
 
 /// The specs that use an event of a changed function, and those named after the controller.
@@ -154,7 +166,7 @@ fn specs<'a>(run: &Run<'_, 'a>, is_changed: impl Fn(Symbol<'a>) -> bool) -> Vec<
     let suites = Suites::read(run.machine.names.program);
     let found = [
         suites.specs_using(&run.machine.names, run.component, &clues),
-        suites.files_named(run.component, &run.names_for_specs()),
+        suites.files_named(&run.machine.names, run.component, &run.names_for_specs()),
     ];
     found.iter().flatten().map(Spec::of).collect()
 }
@@ -238,6 +250,7 @@ pub fn components(
             name: parts[0].component.clone(),
             why: if has_controllers { "through its controllers" } else { "runs it" }.to_owned(),
             via,
+            is_by_deployment: false,
         });
     }
     // What runs before `main`, a library, and a client's code are known only by what links them.
@@ -249,35 +262,55 @@ pub fn components(
         })
     };
     let has_library = has_library(&change.folders());
-    let mut add = |name: &str, why: &str| {
-        if found.iter().all(|known| known.name != name) {
-            found.push(AffectedComponent { name: name.to_owned(), why: why.to_owned(), via: Vec::new() });
-        }
-    };
     for name in linked {
-        match checkout.component(name) {
-            Err(_) if name.ends_with("-example") => {}
-            _ if has_library => add(name, "go.mod or a library changed, and libraries are not followed"),
-            Ok(component) if runs_before_main(&component.linked(checkout.program)) => add(name, "links it"),
-            Ok(_) => {}
-            Err(_) => add(name, "links it; a client's code is not followed"),
-        }
+        let why = match checkout.component(name) {
+            Err(_) if name.ends_with("-example") => continue,
+            _ if has_library => "go.mod or a library changed, and libraries are not followed",
+            Ok(component) => match component.linked(checkout.program) {
+                folders if runs_before_main(&folders) => "links it",
+                folders if !folders.is_disjoint(&change.unfollowed_folders) => {
+                    "links a file whose change is not followed"
+                }
+                _ => continue,
+            },
+            Err(_) => "links it; a client's code is not followed",
+        };
+        found.push(AffectedComponent {
+            name: name.clone(),
+            why: why.to_owned(),
+            via: Vec::new(),
+            is_by_deployment: false,
+        });
     }
+
     if change.paths.iter().any(is_install) {
-        let (installs, has_base) = (checkout.installs(), !change.is_planned);
-        for component in &checkout.components {
-            let deployments = installs.deployments_of(component);
-            let by_values = deployments.iter().filter(|found| !has_base && matches!(&found.install.method, Method::Helm(chart) if change.paths.iter().any(|path| path.name() == "values.yaml" && path.folder().ends_with(chart))));
-            // A Go file may hold the manifests of several components; the surface then says which changed.
-            let by_file = deployments.iter().filter(|found| {
-                change.touches(found.at.path()) && (!has_base || !found.at.path().name().ends_with(".go"))
-            });
-            by_file
-                .chain(by_values)
-                .for_each(|found| add(&component.name, &format!("its deployment by {}", found.install.method)));
-        }
+        found.extend(checkout.components.iter().filter_map(|component| by_deployment(checkout, change, component)));
     }
-    found
+    found.into_iter().unique_by(|component| component.name.clone()).collect()
+}
+
+fn by_deployment(checkout: &Checkout, change: &Change, component: &Component) -> Option<AffectedComponent> {
+    let deployments = checkout.installs().deployments_of(component);
+
+    // A Go file may hold the manifests of several components; the surface then says which changed.
+    let mut by_file = deployments.iter().filter(|found| {
+        change.touches(found.at.path()) && (change.is_planned || !found.at.path().name().ends_with(".go"))
+    });
+    let mut by_values =
+        deployments.iter().filter(|found| change.is_planned && touches_values_of(change, &found.install.method));
+
+    let method = &by_file.next().or_else(|| by_values.next())?.install.method;
+    Some(AffectedComponent {
+        name: component.name.clone(),
+        why: format!("its deployment by {method}"),
+        via: Vec::new(),
+        is_by_deployment: true,
+    })
+}
+
+fn touches_values_of(change: &Change, method: &Method) -> bool {
+    let Method::Helm(chart) = method else { return false };
+    change.paths.iter().any(|path| path.name() == "values.yaml" && path.folder().rsplit('/').next() == Some(chart))
 }
 
 /// The further components in whose surface something changed.
@@ -291,6 +324,7 @@ pub fn by_surface(surface: &[Difference], known: &[AffectedComponent]) -> Vec<Af
             name: change.component.clone(),
             why: format!("a change to one {}", change.kind.replace('-', " ")),
             via: Vec::new(),
+            is_by_deployment: false,
         })
         .collect()
 }

@@ -1,54 +1,62 @@
 //! Where a change for OpenSearch goes beyond its backend.
 
-use super::change::{Change, Declaration, How};
+use itertools::Itertools;
+
+use super::change::{Change, Declaration};
 use crate::answer::{Checkout, Finding, Severity};
+use crate::model::identity;
+use crate::model::open_search::OpenSearch;
 use crate::model::search::Boundary;
-use crate::program::Resolver;
+use crate::program::{Referent, Resolver, Symbol};
+
+struct Changed<'c, 'a> {
+    declaration: &'c Declaration,
+    symbol: Symbol<'a>,
+    boundary: Boundary,
+}
 
 pub fn warnings(checkout: &Checkout, change: &Change) -> Vec<Finding> {
     let names = Resolver::new(checkout.program);
-    let in_search = change.declarations.iter().filter(|found| found.how != How::Removed && !found.is_in_test());
-    let text = |found: &'_ Declaration| {
-        names
-            .program
-            .package(&found.subject.folder)
-            .units()
-            .filter(|unit| unit.file.path == *found.at.path())
-            .flat_map(|unit| unit.file.go.outline())
-            .filter(|part| Some(part.line) <= found.at.line())
-            .last()
-            .map(|part| part.text.to_lowercase())
-    };
-    let changed: Vec<_> =
-        in_search.filter_map(|found| Some((found, Boundary::of(found.at.path())?, text(found)?))).collect();
-    let is_its_own = |found: &Declaration| {
-        [found.at.path().name(), &found.subject.to_string()].iter().any(|name| name.to_lowercase().contains(BACKEND))
-    };
-    if !changed.iter().any(|(found, _, text)| is_its_own(found) || text.contains(BACKEND)) {
+    let written = change.declarations.iter().filter(|found| !found.is_in_test() && !found.is_generated).collect_vec();
+    let in_search = written.iter().filter_map(|declaration| {
+        let boundary = Boundary::of(declaration.at.path())?;
+        Some(Changed { declaration, symbol: declaration.symbol(&names)?, boundary })
+    });
+    let changed = in_search.collect_vec();
+    if changed.is_empty() {
         return Vec::new();
     }
-    let warning = |(found, boundary, text): &(&Declaration, Boundary, String)| {
-        let (rule, what) = match boundary {
-            _ if ["authenticat", "authoriz", "impersonat"].iter().any(|word| text.contains(word)) => {
-                ("search-access", "touches authentication or authorization")
-            }
-            Boundary::Proxy => ("search-proxy", "joins the cache's side to the proxy, which has a cache of its own"),
-            _ if text.contains("proxy.") && !found.at.path().is_under("cmd") && *boundary != Boundary::Storage => {
-                ("search-proxy", "joins the cache to the proxy")
-            }
-            Boundary::Backends | Boundary::Cache if found.is_function && !is_its_own(found) => {
-                ("search-default-store", "also runs on the default store's path")
-            }
-            _ => return None,
-        };
-        Some(Finding::new(
-            Severity::Warning,
-            rule,
-            found.at.clone(),
-            format!("this change concerns OpenSearch, and `{}` {what}", found.subject),
-        ))
-    };
-    changed.iter().filter_map(warning).collect()
+
+    // A sweep through the whole module is not a change for OpenSearch, even if it passes through that backend.
+    let backend = OpenSearch::read(&names);
+    let is_confined = written.iter().all(|found| Boundary::of(found.at.path()).is_some());
+    let is_for_backend = is_confined && changed.iter().any(|found| backend.concerns(&names, found.symbol));
+
+    let concerned = changed.iter().filter(|found| is_for_backend || backend.concerns(&names, found.symbol));
+    concerned.filter_map(|found| warning(&names, &backend, found)).collect()
 }
 
-const BACKEND: &str = "opensearch";
+fn warning<'a>(names: &Resolver<'a>, backend: &OpenSearch<'a>, changed: &Changed<'_, 'a>) -> Option<Finding> {
+    let Changed { declaration, symbol, boundary } = changed;
+    let referents = names.references(*symbol, |_| true).into_iter().map(|(_, referent)| referent).collect_vec();
+
+    let (rule, what) = match boundary {
+        _ if referents.iter().any(identity::is_about_access) => {
+            ("search-access", "uses Kubernetes' authentication or authorization")
+        }
+        Boundary::Proxy => ("search-proxy", "is part of the proxy, which has a cache of its own"),
+        Boundary::Backends | Boundary::Cache if referents.iter().any(is_in_proxy) => {
+            ("search-proxy", "joins the cache to the proxy")
+        }
+        Boundary::Backends | Boundary::Cache if declaration.is_function && !backend.owns(*symbol) => {
+            ("search-default-store", "is not that backend's alone: it is on the default store's path")
+        }
+        _ => return None,
+    };
+    let message = format!("this change concerns OpenSearch, and `{}` {what}", declaration.subject);
+    Some(Finding::new(Severity::Warning, rule, declaration.at.clone(), message))
+}
+
+fn is_in_proxy(referent: &Referent) -> bool {
+    matches!(referent, Referent::Symbol(symbol) if Boundary::of(&symbol.unit.file.path) == Some(Boundary::Proxy))
+}

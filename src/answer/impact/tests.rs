@@ -12,6 +12,7 @@ use super::reach::{Link, Targets};
 use crate::answer::Checkout;
 use crate::answer::test_rows::{ginkgo_commands, go_test, shell_line};
 use crate::model::e2e::{self, Clue, Suites};
+use crate::model::ginkgo::Focus;
 use crate::model::mention_graph::MentionGraph;
 use crate::program::{Package, Program, Resolver};
 use crate::source::{Citation, RepoPath};
@@ -38,11 +39,13 @@ pub struct Test {
 pub struct Spec {
     pub at: Citation,
     pub title: Option<String>,
+    #[serde(skip)]
+    focus: Focus,
 }
 
 impl Spec {
     pub fn of(spec: &e2e::Spec) -> Self {
-        Self { at: spec.site.cite(), title: spec.title.map(str::to_owned) }
+        Self { at: spec.site.cite(), title: spec.title.map(str::to_owned), focus: spec.focus.clone() }
     }
 }
 
@@ -107,9 +110,8 @@ impl Testing {
         let is_untested = |subject| {
             functions.iter().position(|function| function == subject).is_some_and(|index| reaching[index].is_clear())
         };
-        let changed = change.declarations.iter().filter(|found| {
-            found.is_function && !found.is_in_test() && !found.at.path().as_str().contains("generated")
-        });
+        let changed =
+            change.declarations.iter().filter(|found| found.is_function && !found.is_in_test() && !found.is_generated);
         // A changed test, or a file that the tests of the nearest package may read.
         let nearest = |path: &'_ RepoPath| {
             path.as_str().rmatch_indices('/').map(|(slash, _)| path.as_str()[..slash].to_owned()).find(|folder| {
@@ -169,7 +171,7 @@ impl Testing {
     }
 
     pub fn e2e_commands(&self) -> Vec<String> {
-        ginkgo_commands(self.e2e.iter().map(|spec| spec.at.clone()))
+        ginkgo_commands(self.e2e.iter().map(|spec| (spec.at.path(), &spec.focus)))
     }
 }
 
@@ -186,9 +188,6 @@ fn specs_of(checkout: &Checkout, change: &Change) -> Vec<Spec> {
     let clues = named.filter_map(|found| found.subject.find(&names)).map(Clue::Symbol).collect_vec();
     let using =
         checkout.components.first().map(|component| suites.specs_using(&names, component, &clues)).unwrap_or_default();
-    in_suites
-        .into_iter()
-        .map(|found| Spec { at: found.at.clone(), title: None })
-        .chain(using.iter().map(Spec::of))
-        .collect()
+    let changed = in_suites.into_iter().filter_map(|found| e2e::Spec::declared_by(&names, found.symbol(&names)?));
+    changed.chain(using).map(|spec| Spec::of(&spec)).collect()
 }

@@ -12,17 +12,20 @@ use super::rest;
 use crate::answer::Checkout;
 use crate::answer::map::{Role, Rows};
 use crate::answer::rbac::{self, Call};
-use crate::answer::test_rows::ginkgo_commands;
 use crate::answer::wording::{excerpt, some_of};
 use crate::model::command::{Command, Depth, LibraryFlags};
+use crate::model::condition::Condition;
 use crate::model::docs::FlagDocs;
-use crate::model::e2e::Suites;
+use crate::model::e2e::{Clue, Suites};
 use crate::model::flag::Flag;
+use crate::model::identity::{Delegation, Impersonation, has_own_token};
 use crate::model::plugin::Plugin;
 use crate::model::run::Run;
 use crate::model::search::{Boundary, Storage};
 use crate::model::startup::Startup;
-use crate::program::{Context, Guard, Input, Referent, Shape, Site, Symbol, Type, Value};
+use crate::program::{
+    Context, Guard, Input, LibraryCall, Record, Referent, Resolver, Shape, Site, Symbol, Type, Value,
+};
 
 pub struct Drawn {
     pub rows: Rows,
@@ -35,6 +38,8 @@ pub struct Drawn {
 struct Switch<'a> {
     flag: Flag<'a>,
     remaining: FxHashSet<Site<'a>>,
+    /// The places that still add a hook.
+    remaining_hooks: FxHashSet<Site<'a>>,
 }
 
 struct Key<'k, 'r, 'a> {
@@ -74,11 +79,12 @@ pub fn draw(checkout: &Checkout, command: Command, name: &str) -> Result<Drawn, 
             format!("served as `{name}`{}", if storage.is_sure { ", whatever the flags" } else { "" }),
         );
         switch.iter().for_each(|switch| key.switch(checkout, switch));
-        let group = rest::describe(key.run, storage, &mut key.rows);
+        let rest::Described { group, stored_types } =
+            rest::describe(key.run, storage, &mut key.rows).unwrap_or_default();
         key.code();
         key.plugins();
         key.security();
-        key.tests();
+        key.tests(stored_types);
         Drawn { rows: key.rows, calls, group }
     }))
 }
@@ -95,13 +101,40 @@ fn switch_of<'a>(startup: &Startup<'a>, key: &str) -> Option<Switch<'a>> {
         let mut without = Startup::run(command, |other| other.name == flag.name);
         let is_served =
             Storage::all(&without.command.machine, &without.record).iter().any(|storage| storage.key == key);
-        let reached = |run: &mut Run<'_, 'a>| run.record.activations.iter().map(|function| function.site()).collect();
-        (!is_served).then(|| Switch { flag, remaining: without.examine(&without.process(), reached) })
+        (!is_served).then(|| {
+            without.examine(&without.process(), |run| Switch {
+                flag,
+                remaining: run.record.activations.iter().map(|function| function.site()).collect(),
+                remaining_hooks: hooks(run.record).map(|call| call.term.site).collect(),
+            })
+        })
     })
 }
 
+fn hooks<'r, 'a>(record: &'r Record<'a>) -> impl Iterator<Item = &'r LibraryCall<'a>> {
+    const METHODS: [&str; 4] =
+        ["AddPostStartHook", "AddPostStartHookOrDie", "AddPreShutdownHook", "AddPreShutdownHookOrDie"];
+    record.library_calls.iter().filter(|call| METHODS.contains(&call.term.name))
+}
+
+/// A function whose first result is of a type that its own package declares.
+fn is_constructor<'a>(names: &Resolver<'a>, symbol: Symbol<'a>) -> bool {
+    let function = symbol.decl.func().filter(|_| symbol.decl.receiver().is_none());
+    let result = function.and_then(|func| func.signature.results.first());
+    let made = result.and_then(|result| names.declaration(Type::Written(&result.ty, symbol.unit)));
+    made.is_some_and(|made| made.folder() == symbol.folder())
+}
+
+/// For code that the switch turns off: the test for nil under which it stands.
+fn add_nil_test(rows: &mut Rows, context: Context) {
+    let is_nil_test = |guard: &&Guard| Condition::of(guard).is_some_and(|condition| !condition.not_nil().is_empty());
+    if let Some(guard) = Guard::chain(context.guards).find(is_nil_test) {
+        rows.add(Role::Guard, guard.site, format!("{} carries the decision", excerpt(guard.source)));
+    }
+}
+
 impl<'a> Key<'_, '_, 'a> {
-    fn switch(&mut self, checkout: &Checkout, Switch { flag, remaining }: &Switch<'a>) {
+    fn switch(&mut self, checkout: &Checkout, Switch { flag, remaining, remaining_hooks }: &Switch<'a>) {
         let (run, rows, input) = (&*self.run, &mut self.rows, Input::Flag(flag.name));
         rows.add(Role::Flag, flag.site(), format!("{input} disables it"));
         let line = FlagDocs::read(checkout.snapshot(), run.component).and_then(|docs| docs.line_of(flag.name));
@@ -142,37 +175,27 @@ impl<'a> Key<'_, '_, 'a> {
                     .for_each(|step| rows.add(Role::Propagation, step.site, format!("the pointer goes into `{name}`")));
             }
         }
-        let mut nil_test = |context: Context<'a>| {
-            let test = Guard::chain(context.guards).find(|guard| guard.holds && guard.source.ends_with("!= nil"));
-            test.inspect(|guard| {
-                rows.add(Role::Guard, guard.site, format!("{} carries the decision", excerpt(guard.source)))
-            })
-            .is_some()
-        };
-        run.record
-            .registrations
-            .iter()
-            .filter(|(at, _)| at.site == self.storage.site)
-            .for_each(|(at, _)| _ = nil_test(at.context));
-        let mut hooks = Vec::new();
-        for call in run.record.library_calls.iter().filter(|call| call.term.name.contains("Hook")) {
-            let hook = call.term.arg(1).alternatives(run.machine.arena).find_map(Value::function);
-            let is_its_method = |site: Site| {
-                self.own.iter().any(|own| own.decl.receiver().is_some() && std::ptr::eq(own.unit.file, site.file))
-            };
-            if hook.is_some_and(|hook| {
-                !remaining.contains(&hook.site()) || !hook.is_literal() && is_its_method(hook.site())
-            }) {
-                hooks.push((call.term, nil_test(call.context)));
-            }
+        for (at, _) in run.record.registrations.iter().filter(|(at, _)| at.site == self.storage.site) {
+            add_nil_test(rows, at.context);
         }
-        for (term, is_guarded) in hooks {
-            let unguarded = if is_guarded { String::new() } else { format!(", which is added even with {input}") };
-            rows.add(
-                Role::Hook,
-                term.site,
-                format!("hook `{}`{unguarded}", term.arg(0).as_str().unwrap_or("of unknown name")),
-            );
+
+        let is_its_method = |site: Site| {
+            self.own.iter().any(|own| own.decl.receiver().is_some() && std::ptr::eq(own.unit.file, site.file))
+        };
+        for call in hooks(run.record) {
+            let Some(hook) = call.term.arg(1).alternatives(run.machine.arena).find_map(Value::function) else {
+                continue;
+            };
+            if remaining.contains(&hook.site()) && (hook.is_literal() || !is_its_method(hook.site())) {
+                continue;
+            }
+
+            let mut label = format!("hook `{}`", call.term.arg(0).as_str().unwrap_or("of unknown name"));
+            match remaining_hooks.contains(&call.term.site) {
+                true => label += &format!(", which is added even with {input}"),
+                false => add_nil_test(rows, call.context),
+            }
+            rows.add(Role::Hook, call.term.site, label);
         }
     }
 
@@ -191,7 +214,7 @@ impl<'a> Key<'_, '_, 'a> {
             Some(Boundary::Storage) => Role::Storage,
             Some(Boundary::Registry) => Role::Type,
             Some(Boundary::Backends) => Role::Backend,
-            _ if symbol.folder().contains("/framework") => Role::Plugin,
+            _ if symbol.unit.file.path.is_under(Boundary::PROXY_FRAMEWORK_FOLDER) => Role::Plugin,
             _ => Role::Cache,
         };
         let by_file = self
@@ -202,8 +225,8 @@ impl<'a> Key<'_, '_, 'a> {
             .chunk_by(|symbol| &symbol.unit.file.path);
         for (_, symbols) in &by_file {
             let symbols = symbols.copied().collect_vec();
-            let is_main = |symbol: &&Symbol| {
-                symbol.name().starts_with("New") && symbol.decl.receiver().is_none()
+            let is_main = |symbol: &&Symbol<'a>| {
+                is_constructor(&run.machine.names, **symbol)
                     || symbol.decl.func().is_some_and(|func| func.span.end - func.span.start > 400)
             };
             match role(symbols[0]) {
@@ -227,13 +250,15 @@ impl<'a> Key<'_, '_, 'a> {
             else {
                 continue;
             };
-            let is_constructor = callee.name().starts_with("New") && callee.decl.receiver().is_none();
             if Some(&call.site.file.path) == controller_file
                 && callee.decl.receiver().is_none()
                 && callee.folder() != call.site.folder()
             {
                 rows.add(role(callee), call.site, format!("the controller calls `{}`", callee.qualified_name()));
-            } else if let Some(guard) = call.context.guards.filter(|_| is_constructor && role(callee) == Role::Backend)
+            } else if let Some(guard) = call
+                .context
+                .guards
+                .filter(|_| role(callee) == Role::Backend && is_constructor(&run.machine.names, callee))
             {
                 rows.add(
                     Role::Backend,
@@ -287,53 +312,47 @@ impl<'a> Key<'_, '_, 'a> {
 
     fn security(&mut self) {
         let (run, rows) = (&*self.run, &mut self.rows);
-        for term in run.record.library_calls.iter().map(|call| call.term).filter(|term| term.name == "ApplyTo") {
-            let line = term.site.file.go.text().lines().nth(term.site.line as usize - 1).unwrap_or_default();
-            let options = term
-                .receiver
-                .and_then(|receiver| run.machine.names.type_name(receiver.ty))
-                .map_or(line, |(_, name)| name);
-            let steps = [
-                ("Authentication", "authenticated"),
-                ("Authorization", "authorized"),
-                ("Recommended", "authenticated and authorized"),
-            ];
-            if let Some((_, done)) = steps.iter().find(|(word, _)| options.contains(word)) {
+        for call in &run.record.library_calls {
+            let done = match Delegation::applied_by(run.machine, call.term) {
+                Some(Delegation::Authentication) => "authenticated",
+                Some(Delegation::Authorization) => "authorized",
+                Some(Delegation::Both) => "authenticated and authorized",
+                None => continue,
+            };
+            rows.add(
+                Role::Security,
+                call.term.site,
+                format!("requests are {done} by delegation to the Karmada API server"),
+            );
+        }
+
+        // The command's functions hold the hooks of every key.
+        let is_own = |context| {
+            run.record
+                .symbol(context)
+                .is_some_and(|symbol| self.own.contains(&symbol) && !run.component.holds(symbol.site()))
+        };
+        let leads_from_own =
+            |context: Context<'a>| is_own(context) || run.graph.first_way_to(context).any(|call| is_own(call.context));
+        for made in &run.record.constructions {
+            if has_own_token(run.machine, made) && leads_from_own(made.context) {
                 rows.add(
                     Role::Security,
-                    term.site,
-                    format!("requests are {done} by delegation to the Karmada API server"),
+                    made.site,
+                    "a client is given a bearer token of its own, and no user to act as",
                 );
             }
         }
-        let is_own = |context| run.record.symbol(context).is_some_and(|symbol| self.own.contains(&symbol));
-        let leads_from_own =
-            |context: Context<'a>| is_own(context) || run.graph.first_way_to(context).any(|call| is_own(call.context));
-        for made in run
-            .record
-            .constructions
-            .iter()
-            .filter(|made| made.value.field("BearerToken").is_some() && leads_from_own(made.context))
-        {
-            rows.add(
-                Role::Security,
-                made.site,
-                "a member is reached with the token from its Cluster's Secret, whoever asked",
-            );
-        }
-        let impersonates = |symbol: &&Symbol| {
-            symbol.decl.func().is_some_and(|func| symbol.unit.file.go.source(func.span).contains("Impersonate"))
-        };
-        for symbol in self.own.iter().filter(impersonates) {
-            rows.add(
-                Role::Security,
-                symbol.site(),
-                format!("`{}` passes the caller's identity on, by impersonation", symbol.name()),
-            );
+
+        for Impersonation { at, is_of_caller } in Impersonation::all(run.machine, run.record) {
+            let Some(function) = run.record.symbol(at.context).filter(|_| is_own(at.context)) else { continue };
+            let does =
+                if is_of_caller { "passes the caller's identity on, by impersonation" } else { "impersonates a user" };
+            rows.add(Role::Security, at.site, format!("`{}` {does}", function.name()));
         }
     }
 
-    fn tests(&mut self) {
+    fn tests(&mut self, stored_types: Vec<Symbol<'a>>) {
         let (run, names) = (&*self.run, &self.run.machine.names);
         let registers = run
             .record
@@ -355,14 +374,7 @@ impl<'a> Key<'_, '_, 'a> {
             .notes
             .extend((!untested.is_empty()).then(|| format!("No unit test mentions its code in {untested}.")));
 
-        let suites = Suites::read(names.program);
-        let stem =
-            self.storage.key.split('/').next().unwrap_or_default().trim_end_matches("ing").trim_end_matches("ies");
-        let specs = suites.containers_about(run.component, stem);
-        for spec in &specs {
-            self.rows.add(Role::E2eTest, spec.site, spec.title.map_or("a container of specs".to_owned(), excerpt));
-        }
-        self.rows.notes.extend(specs.is_empty().then(|| "No end-to-end spec could be linked to it.".to_owned()));
-        self.rows.commands.extend(ginkgo_commands(specs.iter().map(|spec| spec.site.cite())));
+        let clues = stored_types.into_iter().map(Clue::Symbol).chain([Clue::Served(self.storage.key)]).collect_vec();
+        self.rows.add_specs(&Suites::read(names.program).specs_using(names, run.component, &clues), &[]);
     }
 }

@@ -76,12 +76,11 @@ fn overview(checkout: &Checkout, component: &Component, boundaries: &[Boundary],
         rows.notes.push(format!("{}.", boundary.description()));
         let files = by_boundary.get(boundary).map_or(&[][..], Vec::as_slice);
         let is_test = |path: &RepoPath| path.name().ends_with("_test.go") || path.folder().ends_with("/testing");
-        let is_generated = |path: &RepoPath| path.as_str().contains("generated");
         for path in files {
             let is_go = path.name().ends_with(".go");
             match () {
                 _ if is_test(path) => rows.cite(Role::UnitTest, path.at(0), ""),
-                _ if is_generated(path) => rows.cite(Role::Generated, path.at(0), ""),
+                _ if is_go && is_generated(checkout, path) => rows.cite(Role::Generated, path.at(0), ""),
                 _ => {
                     let line = is_go.then(|| first_declaration(checkout, path)).flatten();
                     let is_untested =
@@ -106,4 +105,11 @@ fn overview(checkout: &Checkout, component: &Component, boundaries: &[Boundary],
 fn first_declaration(checkout: &Checkout, path: &RepoPath) -> Option<u32> {
     let file = checkout.program.package(path.folder()).files.iter().find(|file| file.path == *path)?;
     Some(file.go.decls().next()?.line)
+}
+
+/// By its header.
+fn is_generated(checkout: &Checkout, path: &RepoPath) -> bool {
+    let package = checkout.program.package(path.folder());
+    let mut units = package.units().chain(std::iter::once_with(|| package.bulk_units(checkout.program)).flatten());
+    units.find(|unit| unit.file.path == *path).is_some_and(|unit| unit.file.is_generated)
 }

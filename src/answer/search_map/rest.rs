@@ -6,7 +6,9 @@ use crate::answer::map::{Role, Rows};
 use crate::model::access::Resource;
 use crate::model::run::Run;
 use crate::model::search::Storage;
-use crate::program::{Form, Symbol, Type};
+use crate::program::{Form, Resolver, Symbol, Type, Value};
+
+const GENERIC_STORE: (&str, &str) = ("k8s.io/apiserver/pkg/registry/generic/registry", "Store");
 
 /// The methods of `k8s.io/apiserver/pkg/registry/rest`'s interfaces, with their verbs.
 const VERBS: [(&str, &str); 7] = [
@@ -37,9 +39,15 @@ pub fn reached_from<'a>(run: &Run<'_, 'a>, storage: Storage<'a>) -> Vec<Symbol<'
     reached.map(|activation| run.record.activations[activation].symbol).unique().collect()
 }
 
-/// Gives the API group.
-pub fn describe<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) -> Option<String> {
-    let (object, site) = (storage.object, storage.site);
+#[derive(Default)]
+pub struct Described<'a> {
+    pub group: Option<String>,
+    /// The versions of its API type, if a generic store keeps objects of it.
+    pub stored_types: Vec<Symbol<'a>>,
+}
+
+pub fn describe<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) -> Option<Described<'a>> {
+    let object = storage.object;
     let group = run
         .record
         .library_calls
@@ -52,34 +60,20 @@ pub fn describe<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows
         .into_iter()
         .for_each(|constructor| rows.add(Role::Storage, constructor.site(), format!("`{}`", constructor.local_name())));
 
-    let is_generic = matches!(run.machine.names.underlying(Type::Named(declaration)), Form::Struct(fields, _) if fields.iter().any(|field| field.is_embedded && &*field.name == "Store"));
+    let is_generic = embeds_generic_store(&run.machine.names, declaration);
     let has = |method: &&(&'a str, &str)| is_generic || run.machine.names.has_method(object.ty, method.0);
     let mut verbs = VERBS.iter().filter(has).map(|(_, verb)| *verb).collect_vec();
-    if let Some(methods) = run
-        .machine
-        .names
-        .has_method(object.ty, "ConnectMethods")
-        .then(|| run.machine.invoke_method(site, object, "ConnectMethods", &[]))
-        .flatten()
-    {
-        let listed =
-            run.machine.items(methods).iter().map(|item| {
-                item.value.as_str().or(item.value.term().map(|term| term.name.trim_start_matches("Method")))
-            });
-        verbs.extend(listed.flatten());
-    }
-    let writes =
-        verbs.iter().any(|verb| !["get", "list", "watch", "head", "options"].contains(&verb.to_lowercase().as_str()));
-    rows.add(
-        Role::Storage,
-        declaration.site(),
-        format!(
-            "type `{}`, which {}: {}",
-            declaration.name(),
-            if writes { "writes too" } else { "only reads" },
-            verbs.join(", ")
-        ),
-    );
+    let connect_methods = connect_methods(run, storage);
+    verbs.extend(connect_methods.iter().flatten());
+    let reads = |verb: &&str| ["get", "list", "watch", "head", "options"].contains(&verb.to_lowercase().as_str());
+    let access = match (verbs.iter().all(reads), connect_methods) {
+        (false, _) => "writes too",
+        (true, Some(_)) => "only reads",
+        (true, None) => "connects by methods that are not known",
+    };
+    let verbs = if verbs.is_empty() { String::new() } else { format!(": {}", verbs.join(", ")) };
+    rows.add(Role::Storage, declaration.site(), format!("type `{}`, which {access}{verbs}", declaration.name()));
+
     // `var _ rest.Connecter = &T{}`
     for claim in declaration.unit.find("", "_") {
         if let crate::golang::DeclKind::Value { ty: Some(interface), value: Some(value), .. } = &claim.decl.kind {
@@ -97,11 +91,32 @@ pub fn describe<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows
             });
         }
     }
-    api_type(run, storage, rows);
-    group.map(str::to_owned)
+    let stored_types = api_type(run, storage, rows).filter(|_| is_generic).unwrap_or_default();
+    Some(Described { group: group.map(str::to_owned), stored_types })
 }
 
-fn api_type<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) -> Option<()> {
+fn embeds_generic_store<'a>(names: &Resolver<'a>, declaration: Symbol<'a>) -> bool {
+    let Form::Struct(fields, unit) = names.underlying(Type::Named(declaration)) else { return false };
+    let mut embedded = fields.iter().filter(|field| field.is_embedded);
+    embedded.any(|field| names.type_name(Type::Written(&field.ty, unit)) == Some(GENERIC_STORE))
+}
+
+/// The HTTP methods that it takes as a `rest.Connecter`. `None` unless all are known.
+fn connect_methods<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>) -> Option<Vec<&'a str>> {
+    if !run.machine.names.has_method(storage.object.ty, "ConnectMethods") {
+        return Some(Vec::new());
+    }
+
+    let methods = run.machine.invoke_method(storage.site, storage.object, "ConnectMethods", &[])?;
+    let name = |method: Value<'a>| match method.term() {
+        Some(constant) => constant.name.strip_prefix("Method").filter(|_| constant.package == "net/http"),
+        None => method.as_str(),
+    };
+    run.machine.content(methods).exact_elements()?.map(name).collect()
+}
+
+/// Gives the type in each of its versions.
+fn api_type<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) -> Option<Vec<Symbol<'a>>> {
     let machine = &mut *run.machine;
     let store =
         machine.pointee(storage.object).fields().iter().find_map(|(_, field)| machine.pointee(*field).field("NewFunc"));
@@ -110,17 +125,18 @@ fn api_type<'a>(run: &mut Run<'_, 'a>, storage: Storage<'a>, rows: &mut Rows) ->
     let internal = machine.names.declaration(made.ty)?;
     rows.add(Role::Type, internal.site(), format!("API type `{}`", internal.qualified_name()));
     let (program, method) = (machine.names.program, Resource::of_kind("", internal.name()).name);
-    for folder in program.folders_from(internal.folder()).iter().skip(1) {
-        let versioned = program.package(folder).find("", internal.name());
-        versioned.into_iter().for_each(|versioned| {
-            rows.add(Role::Type, versioned.site(), format!("as served: `{}`", versioned.qualified_name()))
-        });
+    let folders = program.folders_from(internal.folder());
+    let versions =
+        folders.iter().skip(1).filter_map(|folder| program.package(folder).find("", internal.name())).collect_vec();
+    for versioned in &versions {
+        rows.add(Role::Type, versioned.site(), format!("as served: `{}`", versioned.qualified_name()));
     }
+
     let generated = format!("{}generated", internal.folder().split_once("apis/")?.0);
     let clients =
         program.snapshot().files_under(&generated).into_iter().filter(|path| {
             path.name().strip_suffix(".go").is_some_and(|stem| Resource::of_kind("", stem).name == method)
         });
     clients.for_each(|path| rows.cite(Role::Generated, path.at(0), ""));
-    Some(())
+    Some([vec![internal], versions].concat())
 }
