@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{Cell, Document};
 use super::graph::{Graph, Kind};
+use super::rbac::lost_row;
 use super::survey::{Gathered, Survey};
 use super::wording::did_you_mean;
 use super::{Checkout, Error, Report};
 use crate::model::access::{Purpose, Resource};
 use crate::model::component::Component;
-use crate::model::install::Server;
+use crate::model::install::{Objects, Server};
 use crate::model::run::Run;
 use crate::model::watch;
 use crate::source::Citation;
@@ -91,6 +92,10 @@ pub fn answer(checkout: &Checkout, question: &Question) -> Result<Resources, Err
     let parts = Survey::of(checkout.chosen(None)?).gather::<Vec<(Resource, Relation)>>(checkout);
     let mut by_resource: BTreeMap<_, (Option<String>, Vec<Relation>)> = BTreeMap::new();
     for (resource, relation) in parts.into_iter().flat_map(|part| part.found) {
+        if let Some(gap) = lost_row(&resource, &relation.at) {
+            checkout.note([gap]);
+            continue;
+        }
         let (kind, relations) = by_resource.entry((resource.group, resource.name)).or_default();
         *kind = kind.take().or(resource.kind);
         relations.push(relation);
@@ -149,7 +154,7 @@ fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
         .filter(|watch| watch.relation == watch::Relation::Reconciles);
     let primary = primary.map(|watch| watch.at.site).collect_vec();
     let (controller, mut found) = (Some(run.controller.name.to_owned()).filter(|name| !name.is_empty()), Vec::new());
-    for call in run.api_calls().into_iter().filter(|call| !call.resource.is_any()) {
+    for call in run.api_calls().into_iter().filter(|call| !call.resource.is_any() || call.resource.unread.is_some()) {
         let relation = match (call.purpose, call.verb, call.resource.subresource.as_deref()) {
             (Purpose::Informer, "watch", _) if primary.contains(&call.at.site) => Verb::Reconciles,
             // The command builds some controllers' watches itself, and those are the controllers' own.
@@ -160,14 +165,14 @@ fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
             }
             (Purpose::Informer | Purpose::Direct, "watch", _) => Verb::Watches,
             (Purpose::Direct, "update" | "patch", Some("status")) => Verb::WritesStatus,
-            (Purpose::Direct, "create", None) => Verb::Creates,
+            (Purpose::Direct | Purpose::IfAbsent, "create", None) => Verb::Creates,
             (Purpose::Direct, "update" | "patch", _) => Verb::Updates,
             (Purpose::Direct, "delete" | "deletecollection", _) => Verb::Deletes,
             _ => continue,
         };
         let (component, at) = (run.component.name.clone(), call.at.site.cite());
         found.push((
-            call.resource.within(None),
+            Resource { objects: Objects::default(), ..call.resource.within(None) },
             Relation {
                 relation,
                 component,
@@ -180,7 +185,8 @@ fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
     }
     found.sort();
     found.dedup_by(|a, b| {
-        (&a.0.group, &a.0.name, a.1.relation, a.1.server) == (&b.0.group, &b.0.name, b.1.relation, b.1.server)
+        a.0.unread == b.0.unread
+            && (&a.0.group, &a.0.name, a.1.relation, a.1.server) == (&b.0.group, &b.0.name, b.1.relation, b.1.server)
     });
     found
 }

@@ -1,4 +1,4 @@
-//! A pod runs under a ServiceAccount that its install does not create.
+//! A pod runs under a ServiceAccount that its install does not create in the pod's namespace.
 //!
 //! The pod is never admitted, so the install stalls.
 //!
@@ -12,30 +12,33 @@ use super::Facts;
 use super::facts::route::{may_be_same, setting_of};
 use crate::answer::{Finding, Severity};
 use crate::manifest::pod_spec;
-use crate::model::install::Method;
+use crate::model::install::{Method, are_apart, namespace_of};
 
 pub const NAME: &str = "missing-account";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for install in &facts.installs.all {
-        let accounts = install.objects_of("ServiceAccount").filter_map(|account| account.node.name()).collect_vec();
+        let accounts = install.objects_of("ServiceAccount").map(|account| &account.node).collect_vec();
         // Go code may make several accounts from one literal, of which one is read.
         if !accounts.is_empty() && !matches!(install.method, Method::Manifests(_) | Method::Helm(_)) {
             continue;
         }
-        let used = install.objects().filter_map(|object| {
+        let missing = install.objects().filter_map(|object| {
             let pod = pod_spec(&object.node)?;
             let name = pod
                 .text(&["serviceAccountName"])
                 .filter(|name| !matches!(*name, "" | "default") && !name.contains("{{"))?;
-            Some((name, &pod.field("serviceAccountName")?.key_at))
+            let namespace = namespace_of(install, &object.node);
+            let is_made = accounts.iter().any(|made| {
+                made.name().is_some_and(|own| may_be_same(own, name))
+                    && !are_apart(namespace_of(install, made), namespace)
+            });
+            (!is_made).then_some((name, &pod.field("serviceAccountName")?.key_at))
         });
-        for (name, places) in
-            used.filter(|(name, _)| !accounts.iter().any(|made| may_be_same(made, name))).into_group_map()
-        {
+        for (name, places) in missing.into_group_map() {
             let message = format!(
-                "{}{} runs pods as the ServiceAccount `{name}`, which it does not create. Create it wherever they are",
+                "{}{} runs pods as the ServiceAccount `{name}`, which it does not create in their namespace. Create it wherever they are",
                 install.method,
                 setting_of(install)
             );

@@ -13,7 +13,7 @@ use super::facts::drift::{Drift, Form, side_by_side};
 use super::facts::route::plain_name;
 use crate::answer::rbac::qualified;
 use crate::answer::{Finding, Severity};
-use crate::model::install::Rule;
+use crate::model::install::{Rule, has_placeholder};
 
 pub const NAME: &str = "role-drift";
 
@@ -33,9 +33,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     for (name, roles) in roles.filter(|(name, roles)| roles.len() > 1 && !name.contains("{{")) {
         let rules = || roles.iter().flat_map(|(_, (_, rules))| rules);
-        let rights =
-            rules().flat_map(|rule| iproduct!(&rule.groups, &rule.resources, &rule.verbs)).unique().collect_vec();
-        if rights.iter().any(|(group, resource, verb)| [group, resource, verb].iter().any(|word| word.contains("{{"))) {
+        let rights = rules().flat_map(Right::all_of).unique().collect_vec();
+        if rights.iter().any(|right| [right.group, right.resource, right.verb].into_iter().any(has_placeholder)) {
             continue;
         }
         let name = match (name.ends_with('`'), roles[0].1.0) {
@@ -43,9 +42,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             _ => format!("the {name}"),
         };
         let forms = roles.iter().map(|(route, (role, rules))| {
-            let granted = rights.iter().filter_map(|(group, resource, verb)| {
-                let rule = rules.iter().find(|rule| rule.matches(group, resource, verb, |_| false))?;
-                Some((format!("`{verb} {}`", qualified(group, resource)), rule.at.clone()))
+            let granted = rights.iter().filter_map(|right| {
+                let rule = rules.iter().find(|rule| right.is_given_by(rule))?;
+                Some((right.label(), rule.at.clone()))
             });
             Form { route, at: role.at.clone(), traits: granted.collect() }
         });
@@ -56,4 +55,34 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         );
     }
     found
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Right<'r> {
+    group: &'r str,
+    resource: &'r str,
+    verb: &'r str,
+    /// For certain objects only. Methods name those as they like.
+    is_by_name: bool,
+}
+
+impl<'r> Right<'r> {
+    fn all_of(rule: &'r Rule) -> impl Iterator<Item = Self> {
+        let is_by_name = !rule.names.is_empty();
+        iproduct!(&rule.groups, &rule.resources, &rule.verbs).map(move |(group, resource, verb)| Self {
+            group,
+            resource,
+            verb,
+            is_by_name,
+        })
+    }
+
+    fn is_given_by(&self, rule: &Rule) -> bool {
+        rule.lists(self.group, self.resource, self.verb) && (self.is_by_name || rule.names.is_empty())
+    }
+
+    fn label(&self) -> String {
+        let limit = if self.is_by_name { " by name" } else { "" };
+        format!("`{} {}`{limit}", self.verb, qualified(self.group, self.resource))
+    }
 }

@@ -117,6 +117,13 @@ fn roles() {
 }
 
 #[test]
+fn a_role_that_is_limited_to_names_in_one_method_drifts() {
+    let repo = Repo::copy();
+    repo.edit("artifacts/agent/rbac.yaml", "    verbs:", "    resourceNames: [one]\n    verbs:");
+    repo.assert_finds("role-drift", &["the ClusterRole of karmada-agent grants `* *`"]);
+}
+
+#[test]
 fn flags_lists_and_pods() {
     let repo = Repo::copy();
     let found = || repo.findings("flag-drift,list-drift,pod-drift").join("\n");
@@ -176,6 +183,10 @@ fn missing_account() {
         "missing-account",
         &["with `installMode=agent` runs pods as the ServiceAccount `karmada-aboard`"],
     );
+
+    let moved = Repo::copy();
+    moved.edit("operator/config/deploy/rbac.yaml", "namespace: flotilla-system", "namespace: elsewhere");
+    moved.assert_finds("missing-account", &["`harbor-master`, which it does not create in their namespace"]);
 }
 
 #[test]

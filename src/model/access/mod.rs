@@ -1,16 +1,26 @@
 //! The calls that code can make to an API server.
 
+mod admission;
+mod cache;
 mod clientset;
+mod housekeeping;
+mod objects;
 mod resource;
 mod runtime;
+mod scope;
 mod server;
+mod status_patch;
+mod wiring;
 
-pub use resource::Resource;
+pub use resource::{Resource, Unread};
+pub use wiring::Wiring;
 
-use super::event::Event;
-use super::install::Server;
+use itertools::iproduct;
+
+use super::install::{Objects, Server};
 use super::run::Run;
-use crate::program::{At, LibraryCall, Machine, Shape, Term, Value};
+use crate::program::{At, Function, Machine, Term, Value};
+use cache::Cache;
 
 #[derive(Clone)]
 pub struct ApiCall<'a> {
@@ -32,77 +42,105 @@ pub enum Purpose {
     Informer,
     Events,
     LeaderElection,
+    /// A further right that the API server asks of whoever makes another call.
+    Admission,
+    /// Needed only if something holds that the code does not show.
+    Conditional,
+    /// Creates a Namespace that was looked up and not found.
+    IfAbsent,
 }
 
 /// What one library call sends, and through which client.
+#[derive(Clone)]
 struct Request<'a> {
     client: Value<'a>,
     resources: Vec<Resource>,
-    verbs: Vec<(&'static str, Purpose)>,
+    verbs: Vec<&'static str>,
+    purpose: Purpose,
+    /// The object that is written, if there is one.
+    body: Value<'a>,
 }
 
-const COORDINATION: &str = "coordination.k8s.io";
+const LIST_AND_WATCH: &[&str] = &["list", "watch"];
 
-fn with(purpose: Purpose, verbs: &[&'static str]) -> Vec<(&'static str, Purpose)> {
-    verbs.iter().map(|verb| (*verb, purpose)).collect()
+impl ApiCall<'_> {
+    fn is_on_namespaces(&self, verb: &str) -> bool {
+        self.verb == verb && self.resource.group.is_empty() && self.resource.name == "namespaces"
+    }
 }
 
-fn list_and_watch(purpose: Purpose) -> Vec<(&'static str, Purpose)> {
-    with(purpose, &["list", "watch"])
+impl<'a> Request<'a> {
+    fn new(client: Value<'a>, resources: Vec<Resource>, verbs: &[&'static str], purpose: Purpose) -> Self {
+        Self { client, resources, verbs: verbs.to_vec(), purpose, body: Value::UNKNOWN }
+    }
+
+    fn for_objects(self, objects: &Objects) -> Self {
+        Self { resources: self.resources.into_iter().map(|resource| resource.for_objects(objects)).collect(), ..self }
+    }
+
+    fn within(self, subresource: Option<&str>) -> Self {
+        Self { resources: self.resources.into_iter().map(|resource| resource.within(subresource)).collect(), ..self }
+    }
 }
 
 impl<'a> Run<'_, 'a> {
     pub fn api_calls(&mut self) -> Vec<ApiCall<'a>> {
+        let cache = Cache::of_process(self);
+
         let mut calls = Vec::new();
         for call in &self.record.library_calls {
-            let requests =
-                runtime::request(self.machine, call.term).or_else(|| clientset::request(self.machine, call.term));
-            for Request { client, resources, verbs } in requests.into_iter().chain(housekeeping(call)) {
-                for server in server::behind(self.machine, self.component, client) {
-                    let each = resources.iter().flat_map(|resource| verbs.iter().map(move |verb| (resource, verb)));
-                    calls.extend(each.map(|(resource, &(verb, purpose))| ApiCall {
-                        at: call.at(),
-                        server,
-                        resource: resource.clone(),
-                        verb,
-                        purpose,
-                    }));
-                }
+            let mut requests = runtime::requests(self, &cache, call)
+                .or_else(|| clientset::requests(self, call.term))
+                .unwrap_or_else(|| housekeeping::requests(self, call));
+            let further: Vec<_> = requests.iter().flat_map(|request| admission::requests(self, request)).collect();
+            requests.extend(further);
+
+            for Request { client, resources, verbs, purpose, .. } in requests {
+                let servers = server::behind(self.machine, self.component, client);
+                calls.extend(iproduct!(servers, &resources, verbs).map(|(server, resource, verb)| ApiCall {
+                    at: call.at(),
+                    server,
+                    resource: resource.clone(),
+                    verb,
+                    purpose,
+                }));
             }
         }
+
+        self.mark_ensured_namespaces(&mut calls);
         calls
+    }
+
+    /// Code that looks a Namespace up before it creates it lets an installer make it in advance and withhold the right.
+    fn mark_ensured_namespaces(&self, calls: &mut [ApiCall<'a>]) {
+        let lookups = calls.iter().filter(|call| call.is_on_namespaces("get")).map(|call| call.at.context);
+        let looking_up = self.graph.activations_leading_to(lookups);
+
+        for call in calls.iter_mut().filter(|call| call.is_on_namespaces("create")) {
+            let caller = self.graph.first_way_to(call.at.context).next().map(|entry| entry.context);
+            let mut nearby = [call.at.context].into_iter().chain(caller);
+            if nearby.any(|near| near.guards.is_some() && near.activation.is_some_and(|id| looking_up.contains(&id))) {
+                call.purpose = Purpose::IfAbsent;
+            }
+        }
     }
 }
 
 /// The resources of the informer that a call adds an event handler to.
 pub fn informed_by<'a>(machine: &mut Machine<'a>, call: &'a Term<'a>) -> Vec<Resource> {
-    call.chain().find_map(|term| clientset::request(machine, term)).map(|request| request.resources).unwrap_or_default()
+    call.chain()
+        .find_map(|term| clientset::informer(machine, term))
+        .map(|request| request.resources)
+        .unwrap_or_default()
 }
 
-/// What libraries do by themselves: they record events, and hold a lease.
-fn housekeeping<'a>(call: &LibraryCall<'a>) -> Option<Request<'a>> {
-    let term: &'a Term<'a> = call.term;
-    let (events, leases) =
-        (|group| vec![Resource::of_kind(group, "Event")], || vec![Resource::of_kind(COORDINATION, "Lease")]);
-    let (records, elects) = (
-        || with(Purpose::Events, &["create", "patch"]),
-        || with(Purpose::LeaderElection, &["get", "create", "update"]),
-    );
-    let (client, resources, verbs) = match term.name {
-        "StartRecordingToSink" => (Value::of(Shape::Foreign(term)), events(""), records()),
-        // A broadcaster's recorder sends through the sink above.
-        _ if Event::is_recorded_by(call) => {
-            let recorder = term.chain().find(|term| term.name.starts_with("GetEventRecorder"))?;
-            (recorder.receiver?, events(if recorder.name.ends_with("For") { "" } else { "events.k8s.io" }), records())
-        }
-        "New" if term.package.ends_with("leaderelection/resourcelock") => (term.arg(4), leases(), elects()),
-        "NewController" if term.package.ends_with("apimachinery/lease") => {
-            (term.arg(1), leases(), with(Purpose::Direct, &["get", "create", "update"]))
-        }
-        _ if term.arg(1).field("LeaderElection").is_some_and(|switch| switch.decided() != Some(false)) => {
-            (term.arg(0), leases(), elects())
-        }
-        _ => return None,
-    };
-    Some(Request { client, resources, verbs })
+/// Whether a function's own code selects or sets a field with one of these names.
+fn mentions(function: &Function, fields: &[&str]) -> bool {
+    let (body, mut is_found) = (function.func.span, false);
+    function.symbol.decl.walk(&mut |expr| {
+        let is_inside = (body.start..body.end).contains(&expr.span.start);
+        is_found |= is_inside && expr.last_name().is_some_and(|name| fields.contains(&name));
+        !is_found
+    });
+    is_found
 }

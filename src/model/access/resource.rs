@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::watch::Kind;
-use crate::program::{Machine, Value};
+use super::scope;
+use crate::model::install::{Extent, Objects};
+use crate::model::watch::{Kind, built_in_group};
+use crate::program::{Machine, Term, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Resource {
@@ -14,6 +16,20 @@ pub struct Resource {
     pub subresource: Option<String>,
     /// `None` when only the plural is known.
     pub kind: Option<String>,
+    /// Whether it is known to live outside any namespace.
+    pub is_cluster_scoped: bool,
+    /// Those of it that a call is for.
+    pub objects: Objects,
+    /// Set when it could be named if a library were read.
+    pub unread: Option<Unread>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Unread {
+    /// A member of a package that is not in the tree: a kind's type, or its group.
+    Member { package: String, name: String },
+    /// Whatever `k8s.io/apiserver` calls to authenticate, authorize and admit requests.
+    ApiServer,
 }
 
 const ANY: &str = "*";
@@ -37,8 +53,38 @@ impl Resource {
         self.name == ANY
     }
 
-    fn named(group: &str, name: &str) -> Self {
-        Self { group: group.to_owned(), name: name.to_owned(), subresource: None, kind: None }
+    pub fn is_same_kind(&self, other: &Self) -> bool {
+        !self.is_any() && (&self.group, &self.name) == (&other.group, &other.name)
+    }
+
+    pub(super) fn named(group: &str, name: &str) -> Self {
+        Self {
+            group: group.to_owned(),
+            name: name.to_owned(),
+            subresource: None,
+            kind: None,
+            is_cluster_scoped: scope::is_built_in_and_cluster_scoped(group, name),
+            objects: Objects::default(),
+            unread: None,
+        }
+    }
+
+    pub(super) fn unread(unread: Unread) -> Self {
+        Self { unread: Some(unread), ..Self::any() }
+    }
+
+    /// Stands for a resource that `package` would name, if that is a library which is not in the tree.
+    fn lost_with(machine: &Machine, package: &str, name: &str) -> Option<Self> {
+        let program = machine.names.program;
+        let is_absent = program.own_folder(package).is_none() && program.imported(package).files.is_empty();
+        is_absent.then(|| Self::unread(Unread::Member { package: package.to_owned(), name: name.to_owned() }))
+    }
+
+    /// Takes its scope from the type of its kind in `package`.
+    pub(super) fn declared_in<'a>(self, machine: &Machine<'a>, package: &'a str) -> Self {
+        let name = self.kind.as_deref().map(|kind| &*machine.arena.alloc_str(kind));
+        let is_marked = name.is_some_and(|name| scope::is_marked_cluster_scoped(machine, Kind { package, name }));
+        Self { is_cluster_scoped: self.is_cluster_scoped || is_marked, ..self }
     }
 
     pub fn of_kind(group: &str, kind: &str) -> Self {
@@ -51,7 +97,13 @@ impl Resource {
     }
 
     pub fn of_type<'a>(machine: &mut Machine<'a>, kind: Kind<'a>) -> Option<Self> {
-        Some(Self::of_kind(&kind.group(machine)?, kind.name.strip_suffix("List").unwrap_or(kind.name)))
+        let name = kind.name.strip_suffix("List").unwrap_or(kind.name);
+        match kind.group(machine) {
+            Some(group) => Some(Self::of_kind(&group, name).declared_in(machine, kind.package)),
+            // Kubernetes' own groups are known without their source, so this is no kind.
+            None if kind.package.starts_with("k8s.io/") || !is_versioned(kind.package) => None,
+            None => Self::lost_with(machine, kind.package, name),
+        }
     }
 
     /// Each resource that an object or a list may be of.
@@ -64,33 +116,52 @@ impl Resource {
     /// Each resource that a `schema.GroupVersionResource` may name.
     pub fn of_gvr<'a>(machine: &mut Machine<'a>, gvr: Value<'a>) -> Vec<Self> {
         let arena = machine.arena;
-        let mut of = |one: Value<'a>| {
-            // `SchemeGroupVersion.WithResource(…)` of an API package that is not read.
-            let (package, group, name) = match one.term().filter(|term| term.name == "WithResource") {
-                Some(term) => (
-                    Some(term.root().package),
-                    Kind { package: term.root().package, name: "" }.group(machine)?,
-                    term.arg(0),
-                ),
-                None => {
-                    let group = one.field("Group").map_or(Value::NIL, |group| machine.resolve_library_value(group));
-                    let package =
-                        group.as_text().and_then(|text| Some(text.constant?.unit.package.import_path.as_str()));
-                    (package, group.as_str()?.to_owned(), one.field("Resource")?)
-                }
+        gvr.alternatives(arena).map(|one| Self::of_one_gvr(machine, one).unwrap_or_else(Self::any)).collect()
+    }
+
+    fn of_one_gvr<'a>(machine: &mut Machine<'a>, gvr: Value<'a>) -> Option<Self> {
+        // `SchemeGroupVersion.WithResource(…)` of an API package that is not read.
+        if let Some(term) = gvr.term().filter(|term| term.name == "WithResource") {
+            let package = term.root().package;
+            let name = machine.resolve_library_value(term.arg(0));
+            return match (Kind { package, name: "" }.group(machine), name.as_str()) {
+                (Some(group), Some(name)) => Some(Self::of_plural(machine, Some(package), &group, name)),
+                (None, Some(name)) => Self::lost_with(machine, package, name),
+                (_, None) => Self::lost_constant(machine, name),
             };
-            let name = machine.resolve_library_value(name).as_str()?;
-            let own = package.filter(|package| !package.starts_with("k8s.io/"));
-            let declared = own
-                .into_iter()
-                .flat_map(|package| &machine.names.program.imported(package).files)
-                .flat_map(|file| file.go.candidates());
-            let kind = declared
-                .map(|(.., kind)| kind)
-                .find(|kind| kind.starts_with(char::is_uppercase) && plural(&kind.to_lowercase()) == name);
-            Some(Self { kind: kind.map(str::to_owned), ..Self::named(&group, name) })
+        }
+
+        let group = gvr.field("Group").map_or(Value::NIL, |group| machine.resolve_library_value(group));
+        let name = machine.resolve_library_value(gvr.field("Resource")?);
+        let package = group.as_text().and_then(|text| Some(text.constant?.unit.package.import_path.as_str()));
+        match (group.as_str().map(str::to_owned).or_else(|| built_in_group_constant(group.term()?)), name.as_str()) {
+            (Some(group), Some(name)) => Some(Self::of_plural(machine, package, &group, name)),
+            _ => [group, name].into_iter().find_map(|part| Self::lost_constant(machine, part)),
+        }
+    }
+
+    fn lost_constant<'a>(machine: &Machine<'a>, value: Value<'a>) -> Option<Self> {
+        let member = value.term().map(Term::root).filter(|root| root.receiver.is_none() && root.args.is_none())?;
+        Self::lost_with(machine, member.package, member.name)
+    }
+
+    /// With its kind, if `package` declares that.
+    fn of_plural<'a>(machine: &Machine<'a>, package: Option<&'a str>, group: &str, name: &str) -> Self {
+        let Some(package) = package.filter(|package| !package.starts_with("k8s.io/")) else {
+            return Self::named(group, name);
         };
-        gvr.alternatives(arena).map(|one| of(one).unwrap_or_else(Self::any)).collect()
+
+        let declared = machine.names.program.imported(package).files.iter().flat_map(|file| file.go.candidates());
+        let kind = declared
+            .map(|(.., kind)| kind)
+            .find(|kind| kind.starts_with(char::is_uppercase) && plural(&kind.to_lowercase()) == name);
+        Self { kind: kind.map(str::to_owned), ..Self::named(group, name) }.declared_in(machine, package)
+    }
+
+    /// A client leaves the namespace out of a request for a cluster-scoped kind.
+    pub(super) fn for_objects(self, objects: &Objects) -> Self {
+        let namespace = if self.is_cluster_scoped { Extent::All } else { objects.namespace.clone() };
+        Self { objects: Objects { namespace, name: objects.name.clone() }, ..self }
     }
 
     pub fn within(self, subresource: Option<&str>) -> Self {
@@ -103,6 +174,18 @@ impl Resource {
             .as_ref()
             .map_or_else(|| self.name.clone(), |subresource| format!("{}/{subresource}", self.name))
     }
+}
+
+/// Whether an import path ends as that of an API package does.
+fn is_versioned(package: &str) -> bool {
+    let last = package.rsplit('/').next().unwrap_or_default();
+    last.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// The value of `corev1.GroupName` and its like, without their source.
+fn built_in_group_constant(term: &Term) -> Option<String> {
+    let group = term.package.strip_prefix("k8s.io/api/")?.split('/').next()?;
+    (term.name == "GroupName" && term.receiver.is_none()).then(|| built_in_group(group))
 }
 
 /// As Kubernetes' generators form it.

@@ -13,7 +13,8 @@ use crate::source::{Citation, RepoPath, Snapshot};
 
 /// A chart itself, or a folder of charts.
 const FOLDER: &str = "charts";
-const NAMESPACE: &str = "{{namespace}}";
+/// The namespace of the release, which its user chooses.
+pub const NAMESPACE: &str = "{{namespace}}";
 
 /// What a chart offers, and what its templates take.
 pub struct ChartValues {

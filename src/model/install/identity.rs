@@ -7,10 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::certificate::MASTERS;
-use super::{Certificate, Deployment, Install, Installs, Method, Rule};
-use crate::manifest::Node;
+use super::grant::{Bindings, namespace_of};
+use super::{Access, Certificate, Deployment, Grant, Install, Installs, Method, Namesake, Rule, built_in};
 use crate::model::component::Component;
-use crate::program::Text;
 use crate::source::Citation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +30,18 @@ pub struct Identity {
     /// Where the certificate is asked for or the account is named; else the line that names the binary.
     pub at: Citation,
     pub grants: Vec<Grant>,
+    /// Bindings for an account of the same name in another namespace.
+    #[serde(skip)]
+    pub namesakes: Vec<Namesake>,
+    /// A place that could not be read, and may grant more.
+    #[serde(skip)]
+    pub unread: Option<Citation>,
+    /// The argument that has the API server treat it as a node, which needs no binding.
+    #[serde(skip)]
+    pub as_node: Option<Citation>,
+    /// The arguments of the process.
+    #[serde(skip)]
+    pub arguments: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -42,6 +53,7 @@ pub enum Who {
     },
     ServiceAccount {
         name: String,
+        namespace: String,
     },
     /// Whoever the kubeconfig says that the installer is handed.
     Supplied,
@@ -49,31 +61,22 @@ pub enum Who {
     Nobody,
 }
 
-/// A role, as one binding gives it.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct Grant {
-    pub role: String,
-    /// Where the role has its rules. For one that the method does not create, where the binding names it.
-    pub at: Citation,
-    /// The one namespace in which it holds.
-    pub namespace: Option<String>,
-    /// `None` for a role that the method does not create, such as one of Kubernetes' own.
-    pub rules: Option<Vec<Rule>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Access<'i> {
-    /// RBAC is not asked.
-    Unrestricted,
-    Granted(&'i Rule),
-    Denied,
-    Unknown,
-}
-
 impl Identity {
+    fn new(install: &Install, server: Server, who: Who, at: &Citation, bindings: &Bindings) -> Self {
+        let (grants, namesakes) = (bindings.grants_to(&who), bindings.namesakes_of(&who));
+
+        // An installer in Go is only run in part, so to find no binding at all does not show that it makes none.
+        let is_code = !matches!(install.method, Method::Manifests(_) | Method::Helm(_));
+        let is_unseen = is_code && grants.is_empty() && namesakes.is_empty();
+        let unread = bindings.unread().or(is_unseen.then_some(at)).cloned();
+
+        let (method, setting, at) = (install.method.clone(), install.setting.clone(), at.clone());
+        Self { method, setting, server, who, at, grants, namesakes, unread, as_node: None, arguments: Vec::new() }
+    }
+
     pub fn is_unrestricted(&self) -> bool {
         matches!(&self.who, Who::Certificate { groups, .. } if groups.iter().any(|group| group == MASTERS))
-            || self.grants.iter().any(|grant| grant.role == "cluster-admin" && grant.namespace.is_none())
+            || self.grants.iter().any(|grant| grant.is_cluster_admin() && grant.namespace.is_none() && grant.is_sure)
     }
 
     /// Whether it has roles, and those do not allow everything.
@@ -83,21 +86,6 @@ impl Identity {
 
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.grants.iter().flat_map(|grant| grant.rules.iter().flatten())
-    }
-
-    /// Whether it may make the call in some namespace. The core group is `""`.
-    pub fn allows(&self, group: &str, resource: &str, verb: &str) -> Access<'_> {
-        // Kubernetes' own `system:` roles know only its own groups.
-        let is_built_in_group = !group.contains('.') || group.ends_with(".k8s.io");
-        let may_grant =
-            |grant: &Grant| grant.rules.is_none() && (is_built_in_group || !grant.role.starts_with("system:"));
-        match self.rules().find(|rule| rule.allows(group, resource, verb)) {
-            _ if self.is_unrestricted() => Access::Unrestricted,
-            Some(rule) => Access::Granted(rule),
-            None if self.who == Who::Supplied || self.grants.iter().any(may_grant) => Access::Unknown,
-            None if self.rules().any(|rule| rule.may_allow(group, resource, verb)) => Access::Unknown,
-            None => Access::Denied,
-        }
     }
 }
 
@@ -115,44 +103,26 @@ impl Installs {
 
     /// Who one deployment is: to the server that its kubeconfig names, and then to the cluster that runs it.
     pub fn identities_in(&self, component: &Component, deployment: &Deployment) -> Vec<Identity> {
-        let Deployment { install, at, .. } = deployment;
-        let identity = |server, who, at: &Citation, grants| {
-            let (method, setting) = (install.method.clone(), install.setting.clone());
-            Identity { method, setting, server, who, at: at.clone(), grants }
-        };
         let (home, remote) = servers(component);
-        let by_kubeconfig = remote.map(|server| match self.certificate_for(component, install) {
-            Some(Certificate { user, groups, at }) => {
-                let is_subject = |subject: &Node<Citation>| match (subject.kind(), subject.text(&["name"])) {
-                    (Some("User"), name) => name == Some(user),
-                    (Some("Group"), name) => groups.iter().any(|group| name == Some(group)),
-                    _ => false,
-                };
-                let grants = self.family(install).flat_map(|install| grants(install, is_subject)).collect();
-                identity(server, Who::Certificate { user: user.clone(), groups: groups.clone() }, at, grants)
-            }
-            None => identity(server, Who::Supplied, at, Vec::new()),
-        });
-        let pod = deployment.pod();
-        let by_token = match pod.get(&["automountServiceAccountToken"]).filter(|mounts| mounts.as_bool() == Some(false))
-        {
-            Some(refusal) => identity(home, Who::Nobody, &refusal.at, Vec::new()),
-            None => {
-                let account = pod.field("serviceAccountName");
-                let name = pod.text(&["serviceAccountName"]).unwrap_or("default");
-                // A binding whose account is not known may be this one's, so it leaves open what is denied.
-                let perhaps = grants(install, |subject| account_name(subject) == Some(Text::GAP)).into_iter();
-                let mut grants = grants(install, |subject| account_name(subject) == Some(name));
-                grants.extend(perhaps.map(|grant| Grant { role: Text::GAP.to_owned(), rules: None, ..grant }));
-                identity(
-                    home,
-                    Who::ServiceAccount { name: name.to_owned() },
-                    account.map_or(at, |name| &name.key_at),
-                    grants,
-                )
-            }
+        let by_kubeconfig = remote.map(|server| self.remote_identity(component, deployment, server));
+
+        let (who, at) = at_home(component, deployment);
+        let by_token = Identity::new(deployment.install, home, who, at, &Bindings::beside_pods(deployment.install));
+
+        let arguments = deployment.arguments.iter().map(|word| word.text.clone()).collect_vec();
+        let all = by_kubeconfig.into_iter().chain([by_token]);
+        all.map(|identity| Identity { arguments: arguments.clone(), ..identity }).collect()
+    }
+
+    fn remote_identity(&self, component: &Component, deployment: &Deployment, server: Server) -> Identity {
+        let install = deployment.install;
+        let Some(certificate) = self.certificate_for(component, install) else {
+            return Identity::new(install, server, Who::Supplied, &deployment.at, &Bindings::default());
         };
-        by_kubeconfig.into_iter().chain([by_token]).collect()
+
+        let who = Who::Certificate { user: certificate.user.clone(), groups: certificate.groups.clone() };
+        let identity = Identity::new(install, server, who, &certificate.at, &Bindings::all_of(self.family(install)));
+        Identity { as_node: built_in::node_authorizer(certificate, self.family(install)), ..identity }
     }
 
     /// `install`, and for a karmadactl command the others too, because they all work on one control plane.
@@ -213,45 +183,58 @@ impl Server {
     }
 }
 
-/// The accounts that joining binds a role to.
-fn member_accounts(install: &Install) -> impl Iterator<Item = Identity> {
-    let subjects = bindings(install).flat_map(|binding| binding.items(&["subjects"]));
-    subjects.filter_map(|subject| {
-        let name = account_name(subject)?;
-        let grants = grants(install, |subject| account_name(subject) == Some(name));
-        let (who, at) = (Who::ServiceAccount { name: name.to_owned() }, grants.first()?.at.clone());
-        Some(Identity { method: Method::Join, setting: None, server: Server::Member, who, at, grants })
+/// Who a deployment is to the cluster that runs it, and where that is decided.
+fn at_home<'d>(component: &Component, deployment: &'d Deployment) -> (Who, &'d Citation) {
+    let is_for_home = Server::of_default_kubeconfig(component) == Server::that_runs(component);
+    if let Some(at) = own_kubeconfig(deployment).filter(|_| is_for_home) {
+        return (Who::Supplied, at);
+    }
+
+    let pod = deployment.pod();
+    if let Some(refusal) = pod.get(&["automountServiceAccountToken"]).filter(|mounts| mounts.as_bool() == Some(false)) {
+        return (Who::Nobody, &refusal.at);
+    }
+
+    // `serviceAccount` is the field's older name.
+    let mut fields = ["serviceAccountName", "serviceAccount"].into_iter().filter_map(|key| pod.field(key));
+    let named = fields.find_map(|field| Some((field.value.as_str().filter(|name| !name.is_empty())?, &field.key_at)));
+    let (name, at) = named.unwrap_or(("default", &deployment.at));
+    let namespace = namespace_of(deployment.install, deployment.workload).to_owned();
+    (Who::ServiceAccount { name: name.to_owned(), namespace }, at)
+}
+
+/// Where a process is given a kubeconfig, which controller-runtime prefers to the token of its pod.
+fn own_kubeconfig<'d>(deployment: &'d Deployment) -> Option<&'d Citation> {
+    let words = deployment.arguments.iter().map(|word| word.text.as_str()).collect_vec();
+    let by_flag = flag_value(&words, "kubeconfig").filter(|(_, path)| !path.is_empty());
+
+    let variables = deployment.container.spec.iter().flat_map(|spec| spec.items(&["env"]));
+    let by_variable = variables.rev().find(|variable| variable.text(&["name"]) == Some("KUBECONFIG")).filter(|found| {
+        found.text(&["value"]).is_some_and(|path| !path.is_empty()) || found.get(&["valueFrom"]).is_some()
+    });
+
+    by_flag.map(|(index, _)| &deployment.arguments[index].at).or(by_variable.map(|variable| &variable.at))
+}
+
+/// The last value that `words` give a long flag that takes one, with the index of the word that names the flag.
+pub(super) fn flag_value<'w>(words: &[&'w str], flag: &str) -> Option<(usize, &'w str)> {
+    words.iter().enumerate().rev().find_map(|(index, word)| {
+        let value = match word.strip_prefix("--")?.strip_prefix(flag)? {
+            "" => words.get(index + 1)?,
+            attached => attached.strip_prefix('=')?,
+        };
+        Some((index, value))
     })
 }
 
-fn account_name(subject: &Node<Citation>) -> Option<&str> {
-    subject.text(&["name"]).filter(|_| subject.kind() == Some("ServiceAccount"))
-}
-
-fn bindings(install: &Install) -> impl Iterator<Item = &Node<Citation>> {
-    install.objects_of("ClusterRoleBinding").chain(install.objects_of("RoleBinding")).map(|object| &object.node)
-}
-
-fn grants(install: &Install, is_subject: impl Fn(&Node<Citation>) -> bool) -> Vec<Grant> {
-    let grant = |binding: &Node<Citation>| {
-        let reference = binding.get(&["roleRef"])?;
-        let name = reference.text(&["name"])?;
-        let mut roles = install.objects_of(reference.kind()?).map(|object| &object.node);
-        // The rules of an aggregated role are gathered at run time.
-        let role = roles.find(|role| role.name() == Some(name) && role.get(&["aggregationRule"]).is_none());
-        let namespace = binding.text(&["metadata", "namespace"]).unwrap_or("default");
-        Some(Grant {
-            role: name.to_owned(),
-            at: role.map_or(&reference.at, |role| role.field("rules").map_or(&role.at, |rules| &rules.key_at)).clone(),
-            namespace: (binding.kind() == Some("RoleBinding")).then(|| namespace.to_owned()),
-            rules: role.map(Rule::all_of),
-        })
-    };
-    bindings(install)
-        .filter(|binding| binding.items(&["subjects"]).iter().any(&is_subject))
-        .filter_map(grant)
-        .dedup()
-        .collect()
+/// The accounts that joining binds a role to.
+fn member_accounts(install: &Install) -> Vec<Identity> {
+    let bindings = Bindings::beside_pods(install);
+    let identities = bindings.accounts().filter_map(|who| {
+        let at = bindings.grants_to(&who).into_iter().next()?.at;
+        Some(Identity::new(install, Server::Member, who, &at, &bindings))
+    });
+    identities.collect()
 }
 
 impl fmt::Display for Server {
@@ -268,7 +251,7 @@ impl fmt::Display for Who {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Certificate { user, groups } => write!(f, "`{user}` in `{}`", groups.join("`, `")),
-            Self::ServiceAccount { name } => write!(f, "ServiceAccount `{name}`"),
+            Self::ServiceAccount { name, .. } => write!(f, "ServiceAccount `{name}`"),
             Self::Supplied => f.write_str("unknown: the kubeconfig is supplied"),
             Self::Nobody => f.write_str("none: no token is mounted"),
         }

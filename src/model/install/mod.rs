@@ -2,12 +2,16 @@
 //!
 //! Wherever text is only known at install time, it holds a `{{placeholder}}`.
 
+mod authorization;
+mod built_in;
 mod certificate;
 mod chart;
 mod crd;
 mod deployment;
 mod go;
+mod grant;
 mod identity;
+mod placeholder;
 mod plain;
 mod rule;
 #[cfg(test)]
@@ -19,11 +23,14 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+pub use authorization::{Access, Doubt, Extent, Limit, Objects, Permit, Shortfall};
 pub use certificate::Certificate;
 pub use chart::ChartValues;
 pub use crd::{Crd, CrdCopy, CrdFolder, schema_fields};
 pub use deployment::Deployment;
-pub use identity::{Access, Grant, Identity, Server, Who};
+pub use grant::{Grant, Namesake, are_apart, namespace_of};
+pub use identity::{Identity, Server, Who};
+pub use placeholder::{has_placeholder, may_be_same};
 pub use rule::Rule;
 
 use crate::manifest::{Manifest, Object};

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::has_placeholder;
 use crate::manifest::Node;
 use crate::source::Citation;
 
@@ -13,6 +14,9 @@ pub struct Rule {
     pub verbs: Vec<String>,
     /// The only objects that it applies to; empty for all.
     pub names: Vec<String>,
+    /// Whether `names` is one placeholder for the whole list, which may then be empty.
+    #[serde(skip)]
+    pub are_names_unknown: bool,
     pub non_resource_urls: Vec<String>,
     /// Where it lists its resources or URLs.
     pub at: Citation,
@@ -32,6 +36,7 @@ impl Rule {
                 resources: list("resources"),
                 verbs: list("verbs"),
                 names: list("resourceNames"),
+                are_names_unknown: rule.text(&["resourceNames"]).or(rule.as_str()).is_some(),
                 non_resource_urls: list("nonResourceURLs"),
                 at: subject.map_or(&rule.at, |field| &field.key_at).clone(),
             }
@@ -43,20 +48,17 @@ impl Rule {
             .collect()
     }
 
-    /// Whether it grants the call for some object. A subresource is written `works/status`.
-    pub fn allows(&self, group: &str, resource: &str, verb: &str) -> bool {
-        // These requests name no object, so a rule for named objects never matches them.
-        let is_nameless = verb == "deletecollection" || verb == "create" && !resource.contains('/');
-        self.matches(group, resource, verb, |_| false) && (self.names.is_empty() || !is_nameless)
+    /// Whether it lists the call, whichever objects it is limited to. A subresource is written `works/status`.
+    pub fn lists(&self, group: &str, resource: &str, verb: &str) -> bool {
+        self.matches(group, resource, verb, |_| false)
     }
 
-    /// Whether it would grant the call for some value of its placeholders.
-    pub(super) fn may_allow(&self, group: &str, resource: &str, verb: &str) -> bool {
-        let has_gap = [&self.groups, &self.resources, &self.verbs].into_iter().flatten().any(|entry| is_gap(entry));
-        has_gap && self.matches(group, resource, verb, is_gap)
+    /// Whether it lists the call for some value of its placeholders.
+    pub(super) fn may_list(&self, group: &str, resource: &str, verb: &str) -> bool {
+        self.matches(group, resource, verb, has_placeholder)
     }
 
-    pub fn matches(&self, group: &str, resource: &str, verb: &str, is_wild: fn(&str) -> bool) -> bool {
+    fn matches(&self, group: &str, resource: &str, verb: &str, is_wild: fn(&str) -> bool) -> bool {
         let has =
             |list: &[String], wanted: &str| list.iter().any(|entry| entry == wanted || entry == "*" || is_wild(entry));
         let any_owner = resource.split_once('/').map(|(_, subresource)| format!("*/{subresource}"));
@@ -64,10 +66,6 @@ impl Rule {
             && has(&self.verbs, verb)
             && (has(&self.resources, resource) || any_owner.is_some_and(|pattern| self.resources.contains(&pattern)))
     }
-}
-
-fn is_gap(entry: &str) -> bool {
-    entry.contains("{{")
 }
 
 #[cfg(test)]
@@ -84,19 +82,16 @@ mod tests {
     #[test]
     fn rules_match_as_in_kubernetes() {
         let pods = rule("{apiGroups: [''], resources: [pods, '*/scale'], verbs: ['*']}");
-        assert!(pods.allows("", "pods", "get") && pods.allows("", "things/scale", "update"));
-        assert!(!pods.allows("", "pods/status", "get") && !pods.allows("apps", "pods", "get"));
-        let named = rule("{apiGroups: ['*'], resources: ['*'], resourceNames: [one], verbs: [get, create]}");
-        assert!(named.allows("a", "b/status", "get") && named.allows("a", "b/token", "create"));
-        assert!(!named.allows("a", "b", "create") && !named.may_allow("a", "b", "create"));
-        assert!(!rule("{nonResourceURLs: ['*'], verbs: ['*']}").allows("", "pods", "get"));
+        assert!(pods.lists("", "pods", "get") && pods.lists("", "things/scale", "update"));
+        assert!(!pods.lists("", "pods/status", "get") && !pods.lists("apps", "pods", "get"));
+        assert!(!rule("{nonResourceURLs: ['*'], verbs: ['*']}").lists("", "pods", "get"));
     }
 
     #[test]
     fn a_placeholder_grants_nothing_for_sure() {
         let vague = rule("{apiGroups: [apps], resources: [{{kind}}], verbs: [get]}");
-        assert!(!vague.allows("apps", "deployments", "get") && vague.may_allow("apps", "deployments", "get"));
-        assert!(!vague.may_allow("apps", "deployments", "list"));
-        assert!(rule("{{all}}").may_allow("apps", "deployments", "list"));
+        assert!(!vague.lists("apps", "deployments", "get") && vague.may_list("apps", "deployments", "get"));
+        assert!(!vague.may_list("apps", "deployments", "list"));
+        assert!(rule("{{all}}").may_list("apps", "deployments", "list"));
     }
 }

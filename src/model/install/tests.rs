@@ -1,3 +1,5 @@
+mod authorization;
+
 use std::fs;
 use std::path::Path;
 
@@ -93,12 +95,15 @@ fn a_registered_agent_has_only_what_its_roles_grant() {
     let all = fixture().identities_of(&component("agent"));
     let [supplied, .., shore, aboard] = &all[..] else { panic!("{all:?}") };
     assert_eq!(shore.who.to_string(), "`system:karmada:agent:{{…}}` in `system:karmada:agents`");
-    assert_eq!(shore.allows("fleet.karmada.io", "ships", "update"), Access::Denied);
-    let Access::Granted(rule) = shore.allows("fleet.karmada.io", "ships/status", "update") else { panic!() };
-    assert_eq!((rule.at.path().name(), &rule.names[..]), ("rights.go", &["{{…}}".to_owned()][..]));
+    assert_eq!(shore.allows("fleet.karmada.io", "ships", "update"), Access::Denied(None));
+    let one = Objects { name: Extent::one(), ..Objects::default() };
+    let Access::Granted(permit) = shore.allows_for("fleet.karmada.io", "ships/status", "update", &one) else {
+        panic!()
+    };
+    assert_eq!((permit.at.path().name(), permit.assumed), ("rights.go", Some(Limit::Names(&["{{…}}".to_owned()]))));
     assert_eq!(shore.grants.iter().map(|grant| grant.namespace.is_some()).collect_vec(), [false, true]);
     assert!(matches!(aboard.allows("apps", "deployments", "delete"), Access::Granted(_)));
-    assert_eq!(supplied.allows("", "events", "create"), Access::Unknown);
+    assert_eq!(supplied.allows("", "events", "create"), Access::Unknown(None));
 }
 
 #[test]
@@ -213,7 +218,7 @@ func admit(cluster string) {
 		Rules: []rbacv1.PolicyRule{{APIGroups: []string{rbacv1.APIGroupAll}, Resources: []string{"*"}, Verbs: []string{"get"}}},
 	}
 	_ = &rbacv1.ClusterRoleBinding{
-		Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account.Name}},
+		Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account.Name, Namespace: "n"}},
 		RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
 	}
 }"#,
@@ -222,25 +227,7 @@ func admit(cluster string) {
     assert_eq!(identities(&installs, "agent"), [""; 0]);
     let member = &installs.identities_of(&component("search"))[0];
     assert!(matches!(member.allows("", "pods", "get"), Access::Granted(rule) if rule.at.line() == Some(8)));
-    assert_eq!(member.allows("", "pods", "list"), Access::Denied);
-}
-
-#[test]
-fn a_role_that_is_not_in_the_tree_leaves_access_open() {
-    let access = |role: &str, group: &str| {
-        let installs = tree(&format!(
-            "
-== operator/config/a.yaml
-{{kind: Pod, metadata: {{}}, spec: {{serviceAccountName: a, containers: [{{command: [karmada-operator]}}]}}}}
----
-{{kind: ClusterRoleBinding, roleRef: {{kind: ClusterRole, name: '{role}'}}, subjects: [{{kind: ServiceAccount, name: a}}]}}"
-        ));
-        format!("{:?}", installs.identities_of(&component("operator"))[0].allows(group, "things", "get"))
-    };
-    assert_eq!(access("cluster-admin", "a.example"), "Unrestricted");
-    assert_eq!(access("theirs", "a.example"), "Unknown");
-    assert_eq!(access("system:built-in", "apps"), "Unknown");
-    assert_eq!(access("system:built-in", "a.example"), "Denied");
+    assert_eq!(member.allows("", "pods", "list"), Access::Denied(None));
 }
 
 #[test]

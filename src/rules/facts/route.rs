@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::manifest::{Container, Node, Word, containers, pod_spec};
 use crate::model::component::Component;
+pub use crate::model::install::may_be_same;
 use crate::model::install::{Install, Installs, Method};
 use crate::source::Citation;
 
@@ -136,17 +137,4 @@ pub fn arguments(words: &[Word<Citation>]) -> impl Iterator<Item = Argument<'_>>
 /// An object's name without the release's, which a chart puts in front.
 pub fn plain_name(name: &str) -> &str {
     name.strip_prefix("karmada-").unwrap_or(name)
-}
-
-/// Whether two names are the same for some value of their placeholders.
-pub fn may_be_same(a: &str, b: &str) -> bool {
-    let ends = |name| Some((str::split_once(name, "{{")?.0, str::rsplit_once(name, "}}")?.1));
-    match (ends(a), ends(b)) {
-        (None, None) => a == b,
-        (Some((start, end)), None) => b.starts_with(start) && b.ends_with(end),
-        (None, Some(_)) => may_be_same(b, a),
-        (Some(a), Some(b)) => {
-            (a.0.starts_with(b.0) || b.0.starts_with(a.0)) && (a.1.ends_with(b.1) || b.1.ends_with(a.1))
-        }
-    }
 }

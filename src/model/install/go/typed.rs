@@ -16,6 +16,8 @@ use crate::source::{Citation, Unresolved};
 const DEPTH_LIMIT: usize = 24;
 /// How many nodes one object may have. Values share their parts, so a short program can describe a huge one.
 const NODE_LIMIT: usize = 50_000;
+/// The lists of roles and bindings in which a further item grants more. An open one ends in a placeholder.
+const GRANTING: [&str; 6] = ["Rules", "Verbs", "APIGroups", "Resources", "ResourceNames", "Subjects"];
 
 pub struct Translator<'m, 'a> {
     pub machine: &'m Machine<'a>,
@@ -143,7 +145,11 @@ impl<'m, 'a> Translator<'m, 'a> {
                 notes.unresolved.push(Unresolved::new(at, format!("`{name}` may have further items")));
             }
             let key_at = written.or(part.site()).map_or_else(|| at.clone(), |site| site.cite());
-            match self.node(part, &key_at, notes) {
+            let mut node = self.node(part, &key_at, notes);
+            if let (Content::List(items), true) = (&mut node.content, !part.is_certain && GRANTING.contains(&name)) {
+                items.push(Node::scalar(key_at.clone(), Text::GAP, false));
+            }
+            match node {
                 Node { content: Content::Map(inner), .. } if library::INLINE.contains(&name) => fields.extend(inner),
                 value => _ = fields.insert(library::key_of(name), Field { key_at, value }),
             }

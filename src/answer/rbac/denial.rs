@@ -1,0 +1,133 @@
+//! The calls that an API server would refuse, as findings.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::call::Call;
+use super::verdict::{access, only, pairs, role_of};
+use crate::answer::wording::{and_list, some_of};
+use crate::answer::{Finding, Severity};
+use crate::model::install::{Access, Extent, Identity, Limit, Shortfall, Who};
+use crate::source::Citation;
+
+pub const RULE: &str = "missing-permission";
+
+/// How many places of each verb a finding cites.
+const PLACE_LIMIT: usize = 5;
+
+struct Denial<'d> {
+    call: &'d Call,
+    identity: &'d Identity,
+    shortfall: Option<Shortfall<'d>>,
+}
+
+/// One finding for each identity that has no role at all, and for the others one for each server and resource.
+pub fn denials(component: &str, calls: &[&Call], identities: &[Identity]) -> Vec<Finding> {
+    let denied = pairs(calls, identities).filter_map(|(call, identity)| match access(identity, call) {
+        Access::Denied(shortfall) => Some(Denial { call, identity, shortfall }),
+        _ => None,
+    });
+
+    let (mut by_identity, mut by_resource) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+    for denial in denied.sorted_by_key(|denial| (&denial.call.verb, denial.call.need, &denial.call.at)) {
+        let Denial { call, identity, .. } = denial;
+        if identity.grants.is_empty() {
+            by_identity.entry((&identity.method, identity.server, &identity.at)).or_default().push(denial);
+        } else {
+            by_resource.entry((call.server, &call.resource.group, call.resource.path())).or_default().push(denial);
+        }
+    }
+
+    let roleless = by_identity.values().map(|denials| without_role(component, denials));
+    roleless.chain(by_resource.values().map(|denials| of_resource(component, denials))).collect()
+}
+
+fn without_role(component: &str, denials: &[Denial]) -> Finding {
+    let Identity { method, server, who, at, namesakes, .. } = denials[0].identity;
+    let cause = match (who, namesakes.first()) {
+        (Who::ServiceAccount { name, namespace }, Some(other)) => {
+            let place = match &*other.namespace {
+                "" => "without a namespace".to_owned(),
+                other => format!("in `{other}`"),
+            };
+            format!(
+                "it runs as the ServiceAccount `{name}` in the namespace `{namespace}`, and the binding names the one {place}"
+            )
+        }
+        (Who::Nobody, _) => "its pod mounts no token".to_owned(),
+        _ => format!("no binding gives a role to {who}"),
+    };
+
+    let resources = some_of(denials.iter().map(|denial| format!("`{}`", denial.call.resource_name())).sorted(), 3);
+    let message =
+        format!("Under {method}, the {server} server refuses the calls of {component} for {resources}: {cause}");
+    let first_calls = denials.iter().take(PLACE_LIMIT).map(|denial| (&*denial.call.verb, denial.call.at.clone()));
+
+    Finding::new(Severity::Warning, RULE, namesakes.first().map_or(at, |other| &other.at).clone(), message)
+        .related_all([("the identity", at.clone())].into_iter().chain(first_calls))
+        .faults(faults(component, denials))
+}
+
+fn of_resource(component: &str, denials: &[Denial]) -> Finding {
+    let first = denials[0].call;
+    let message = format!(
+        "{component} can {} `{}` on the {} server, which its role from {} does not allow{}. {}",
+        and_list(denials.iter().map(|denial| format!("`{}`", denial.call.verb))),
+        first.resource_name(),
+        first.server_name(),
+        and_list(denials.iter().map(|denial| &denial.identity.method)),
+        denials.iter().find_map(why_limit_is_passed).unwrap_or_default(),
+        advice(denials),
+    );
+
+    let roles = denials.iter().map(|denial| ("the role", role_of(denial.identity).clone()));
+    let rules = denials.iter().filter_map(|denial| Some(("the limited rule", denial.shortfall?.at.clone())));
+    let by_verb = denials.chunk_by(|a, b| a.call.verb == b.call.verb);
+    let cited =
+        by_verb.flat_map(|same| same.iter().map(|denial| denial.call).unique_by(|call| &call.at).take(PLACE_LIMIT));
+    let wirings = denials.iter().filter_map(|denial| wiring(denial.call)).unique().take(PLACE_LIMIT);
+
+    Finding::new(Severity::Warning, RULE, first.at.clone(), message)
+        .related_all(roles.chain(rules).chain(cited.map(|call| (&*call.verb, call.at.clone()))))
+        .related_all(wirings)
+        .faults(faults(component, denials))
+}
+
+fn why_limit_is_passed(denial: &Denial) -> Option<String> {
+    let (limit, resource) = (denial.shortfall?.limit, &denial.call.resource);
+    let call = match limit {
+        Limit::Namespace(_) if resource.is_cluster_scoped => "the kind is cluster-scoped".to_owned(),
+        Limit::Namespace(_) if resource.objects.namespace == Extent::All => "the call is cluster-wide".to_owned(),
+        Limit::Namespace(_) => "the call is made in another".to_owned(),
+        Limit::Names(_) if resource.objects.name == Extent::All => format!("this `{}` gives no name", denial.call.verb),
+        Limit::Names(_) => "the call is for another".to_owned(),
+    };
+    Some(format!(": the rule holds {}, and {call}", only(limit)))
+}
+
+/// A wider role is the wrong cure for a command that hands over the wrong function.
+fn advice(denials: &[Denial]) -> String {
+    let injected = denials.iter().map(|denial| Some(format!("`{}`", denial.call.wiring.as_ref()?.injected.as_ref()?)));
+    match injected.collect::<Option<Vec<_>>>() {
+        Some(functions) => format!(
+            "The call is made because the command wires in {}. Check that wiring before you widen the role",
+            and_list(functions)
+        ),
+        None => "Avoid the call, or allow it if the component is meant to make it".to_owned(),
+    }
+}
+
+fn wiring(call: &Call) -> Option<(String, Citation)> {
+    let wiring = call.wiring.as_ref()?;
+    let label =
+        wiring.injected.as_ref().map_or("reached from here".to_owned(), |function| format!("wires in `{function}`"));
+    Some((label, wiring.at.clone()))
+}
+
+fn faults(component: &str, denials: &[Denial]) -> Vec<String> {
+    let each = denials.iter().map(|Denial { call, identity, .. }| {
+        format!("{component} {} {} {} {}", identity.server, call.verb, call.resource_name(), identity.method)
+    });
+    each.unique().collect()
+}
