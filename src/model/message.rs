@@ -66,29 +66,54 @@ impl<'a> Literals<'a> {
             .collect()
     }
 
-    /// Whether a file that `is_in` takes has a call that logs on this line.
-    pub fn logs_on(&self, line: u32, is_in: impl Fn(Unit<'a>) -> bool) -> bool {
-        let (names, mut is_found) = (Resolver::new(self.program), false);
-        for &(unit, _) in self.by_file.iter().filter(|(unit, _)| is_in(*unit)) {
-            let Some(part) = unit.file.go.outline().take_while(|part| part.line <= line).last() else { continue };
-            for symbol in unit.symbols_where(|text| std::ptr::eq(text, part.text)) {
-                symbol.decl.walk(&mut |expr| {
-                    if let ExprKind::Call { callee, .. } = &expr.kind {
-                        is_found |= expr.span.line == line && logs(&names, unit, callee);
-                    }
-                    !is_found
-                });
-            }
-        }
-        is_found
+    /// The call on this line of a file that `is_in` takes, if it logs and can have written `message`.
+    pub fn logging_call(&self, line: u32, message: &str, is_in: impl Fn(Unit<'a>) -> bool) -> Option<Source<'a>> {
+        let names = Resolver::new(self.program);
+        let units = self.by_file.iter().map(|(unit, _)| *unit).filter(|unit| is_in(*unit));
+        let mut functions = units.flat_map(|unit| {
+            let part = unit.file.go.outline().take_while(|part| part.line <= line).last();
+            unit.symbols_where(move |text| part.is_some_and(|part| std::ptr::eq(text, part.text)))
+        });
+
+        functions.find_map(|function| {
+            let mut call = None;
+            function.decl.walk(&mut |expr| {
+                if let ExprKind::Call { callee, args, .. } = &expr.kind
+                    && expr.span.line == line
+                    && logs(&names, function.unit, callee)
+                    && may_write(args, message)
+                {
+                    call = Some(expr);
+                }
+                call.is_none()
+            });
+            Some(Source {
+                site: function.unit.file.site(line),
+                function,
+                text: function.unit.file.go.source(call?.span).to_owned(),
+                is_logged: true,
+                covers: Vec::new(),
+                is_whole: false,
+                keys: Vec::new(),
+            })
+        })
     }
+}
+
+/// False where the first literal starts otherwise than the message, which may have been cut short.
+fn may_write(args: &[Expr], message: &str) -> bool {
+    let literal = args.iter().find_map(|arg| if let ExprKind::Str(text) = &arg.kind { Some(text) } else { None });
+    let fixed = literal.and_then(|text| text.split('%').next()).unwrap_or_default();
+    fixed.chars().zip(message.chars()).all(|(own, logged)| own == logged)
 }
 
 /// A function of klog or of apimachinery's error handling, or a method that klog's and logr's loggers have.
 fn logs<'a>(names: &Resolver<'a>, unit: Unit<'a>, callee: &'a Expr) -> bool {
     let ExprKind::Select(owner, name) = &callee.kind else { return false };
     match names.import(unit, owner) {
-        Some("k8s.io/klog" | "k8s.io/klog/v2") => true,
+        Some("k8s.io/klog" | "k8s.io/klog/v2") => {
+            ["Info", "Warning", "Error", "Fatal", "Exit"].iter().any(|level| name.starts_with(level))
+        }
         Some("k8s.io/apimachinery/pkg/util/runtime") => name.starts_with("HandleError"),
         Some(_) => false,
         None => matches!(&**name, "Info" | "Infof" | "Infoln" | "InfoS" | "Error" | "ErrorS"),

@@ -80,7 +80,9 @@ fn a_line_whose_header_is_anothers_is_not_pinned_on_a_literal_that_fits() {
         "pkg/util/report.go",
         "package util\n\nimport \"k8s.io/klog/v2\"\n\nfunc report(err error) { klog.Error(err) }\n",
     );
-    assert_eq!(located(&repo, &line("report.go:5", wrapped)), hatch);
+    let logged = line("report.go:5", wrapped);
+    assert_eq!(located(&repo, &logged), ["part pkg/util/report.go:5", &hatch[0]]);
+    assert_eq!(rows(&repo.json_with("locate --log -", &logged)["matches"], &["at"]), ["pkg/util/report.go:5"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use crate::answer::{Finding, Severity};
 use crate::model::message::{Literals, Source};
+use crate::program::Unit;
 use crate::supplied::log::{Caller, Record};
 
 /// More equally good sources than this are not told apart by a message.
@@ -18,19 +19,21 @@ impl<'a, 'r> Ranking<'a, 'r> {
     /// `None` where the record's header names a place that is not this code's. A library or another program wrote
     /// it then, however well a literal fits: Karmada has copies of much of Kubernetes' wording.
     pub fn of(literals: &Literals<'a>, record: &'r Record) -> Option<Self> {
-        match &record.caller {
-            Some(caller) if !literals.logs_on(caller.line, |unit| caller.is_in(unit.file.path.as_str())) => {
-                Self::in_own_code(literals, record)
-            }
-            _ => Some(Self::given(in_callers_file(literals, record), literals, record)),
-        }
-    }
+        let near = in_callers_file(literals, record);
+        let Some(caller) = &record.caller else { return Some(Self::given(near, literals, record)) };
+        let is_named = |unit: Unit| caller.is_in(unit.file.path.as_str());
 
-    /// `None` unless the best source is in the header's file. A library's lines are so ruled out at little cost.
-    pub fn in_own_code(literals: &Literals<'a>, record: &'r Record) -> Option<Self> {
-        let near = Some(in_callers_file(literals, record)).filter(|near| !near.is_empty())?;
+        // A call such as `klog.Error(err)` has no literal to be known by.
+        if near.iter().all(|source| source.site.line != caller.line)
+            && let Some(call) = literals.logging_call(caller.line, &record.message, is_named)
+        {
+            return Some(Self { sources: vec![call], caller: Some(caller) });
+        }
+
+        // Most of a library's lines are ruled out here, at little cost.
+        near.first()?;
         let ranking = Self::given(near, literals, record);
-        record.caller.as_ref()?.is_in(ranking.sources.first()?.site.file.path.as_str()).then_some(ranking)
+        is_named(ranking.sources.first()?.function.unit).then_some(ranking)
     }
 
     fn given(near: Vec<Source<'a>>, literals: &Literals<'a>, record: &'r Record) -> Self {

@@ -36,7 +36,7 @@ pub fn answer(checkout: &Checkout, name: &str, log: impl Read) -> Result<Located
     let groups = Vec::from_iter(groups);
     let rankings: Vec<_> = groups
         .par_iter()
-        .map(|((place, _), (record, _))| place.as_ref().and_then(|_| Ranking::in_own_code(literals.as_ref()?, record)))
+        .map(|((place, _), (record, _))| place.as_ref().and_then(|_| Ranking::of(literals.as_ref()?, record)))
         .collect();
     let mut located = Located::default();
     for (((place, _), (record, count)), ranking) in groups.iter().zip(rankings) {
