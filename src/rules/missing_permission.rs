@@ -30,7 +30,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             .map(|identity| Some(identity.server))
             .collect_vec();
         let at_risk = calls.iter().filter(|call| restricted.contains(&call.server));
-        facts.checkout.note(at_risk.filter_map(|call| call.lost_with_vendor()));
+        facts.checkout.note(at_risk.filter_map(|call| call.lost()));
         facts.checkout.note(rbac::doubts(&component.name, &calls, &identities));
 
         found.extend(rbac::denials(&component.name, &calls, &identities));

@@ -250,6 +250,16 @@ fn a_kind_whose_package_is_not_vendored_is_reported_as_lost() {
 }
 
 #[test]
+fn a_raw_request_for_a_resource_is_reported_as_lost() {
+    let gaps = |request: &str| {
+        let repo = operator_that_runs(&format!("typed.CoreV1().RESTClient().Get().{request}.Do(ctx)"));
+        repo.json("check")["unresolved"].to_string()
+    };
+    assert_has(&gaps(r#"Resource("pods")"#), "put together by hand");
+    assert!(!gaps(r#"AbsPath("/healthz")"#).contains("put together by hand"));
+}
+
+#[test]
 fn an_emitted_role_is_as_narrow_as_the_calls() {
     let repo = operator_that_runs(
         r#"typed.CoreV1().ConfigMaps("dock").Get(ctx, "tides", metav1.GetOptions{})

@@ -36,9 +36,9 @@ pub enum Need {
 }
 
 impl Call {
-    /// Says so if it cannot be named for want of a vendored package.
-    pub fn lost_with_vendor(&self) -> Option<Unresolved> {
-        lost_row(&self.resource, &self.at).filter(|_| matches!(self.resource.unread, Some(Unread::Member { .. })))
+    /// Says so if the module's own code makes it, and it cannot be named.
+    pub fn lost(&self) -> Option<Unresolved> {
+        lost_row(&self.resource, &self.at).filter(|_| self.resource.unread != Some(Unread::ApiServer))
     }
 
     pub(super) fn server_name(&self) -> String {
@@ -54,7 +54,7 @@ pub fn calls(checkout: &Checkout, run: &mut Run) -> BTreeSet<Call> {
     checkout.note(run.unresolved());
 
     let calls: BTreeSet<Call> = Gathered::of(run);
-    checkout.note(calls.iter().filter_map(Call::lost_with_vendor));
+    checkout.note(calls.iter().filter_map(Call::lost));
     calls
 }
 
@@ -83,6 +83,7 @@ pub fn lost_row(resource: &Resource, at: &Citation) -> Option<Unresolved> {
         Unread::Member { package, name } => {
             format!("the calls for `{name}` here are left out, because its package `{package}` is not in vendor/")
         }
+        Unread::RawRequest => "this request is put together by hand, and is left out".to_owned(),
         Unread::ApiServer => {
             "the calls that `k8s.io/apiserver` makes to authenticate, authorize and admit requests are left out"
                 .to_owned()

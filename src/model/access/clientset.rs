@@ -1,7 +1,7 @@
 //! The requests of client-go's typed and dynamic clients and informers, and of those generated like them.
 
 use super::objects::{namespaces, of_object, one_text, selected_by_options};
-use super::{LIST_AND_WATCH, Purpose, Request, Resource};
+use super::{LIST_AND_WATCH, Purpose, Request, Resource, Unread};
 use crate::model::install::{Extent, Objects};
 use crate::model::run::Run;
 use crate::model::watch::{Kind, built_in_group};
@@ -31,7 +31,8 @@ pub fn is_apply_patch<'a>(machine: &Machine<'a>, patch: Value<'a>) -> bool {
 }
 
 pub fn requests<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
-    let request = informer(run.machine, term).or_else(|| metrics(term)).or_else(|| direct(run, term))?;
+    let request =
+        informer(run.machine, term).or_else(|| metrics(term)).or_else(|| raw(term)).or_else(|| direct(run, term))?;
     Some(vec![request])
 }
 
@@ -88,6 +89,14 @@ fn metrics<'a>(term: &'a Term<'a>) -> Option<Request<'a>> {
     let verb = if family == "external" { "list" } else { "get" };
     let resources = vec![Resource::any_of(&format!("{family}.metrics.k8s.io"))];
     Some(Request::new(term.receiver?, resources, &[verb], Purpose::Direct).for_objects(&Objects::unknown()))
+}
+
+/// `RESTClient().Get().Resource(…)`. One without a resource is for discovery or health, which every user may ask for.
+fn raw<'a>(term: &'a Term<'a>) -> Option<Request<'a>> {
+    let is_raw = term.name == "Resource"
+        && term.chain().any(|earlier| earlier.name == "RESTClient" || earlier.package == "k8s.io/client-go/rest");
+    let client = term.receiver.filter(|_| is_raw)?;
+    Some(Request::new(client, vec![Resource::unread(Unread::RawRequest)], &["*"], Purpose::Direct))
 }
 
 fn direct<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Request<'a>> {

@@ -20,7 +20,7 @@ pub struct Resource {
     pub is_cluster_scoped: bool,
     /// Those of it that a call is for.
     pub objects: Objects,
-    /// Set when it could be named if a library were read.
+    /// Set when the code fixes it, and it cannot be named all the same.
     pub unread: Option<Unread>,
 }
 
@@ -30,6 +30,8 @@ pub enum Unread {
     Member { package: String, name: String },
     /// Whatever `k8s.io/apiserver` calls to authenticate, authorize and admit requests.
     ApiServer,
+    /// What a request that is put together by hand asks for.
+    RawRequest,
 }
 
 const ANY: &str = "*";
