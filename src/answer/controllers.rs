@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
+use super::gates::on_or_off;
 use super::{Checkout, Error, Report};
 use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::controller::Start;
+use crate::model::controller::{Controller, Start};
 use crate::model::run::Run;
 use crate::model::startup::Startup;
 use crate::program::Fact;
@@ -17,6 +18,9 @@ use crate::source::Citation;
 pub struct Controllers {
     pub controllers: Vec<Row>,
     pub unregistered: Vec<Row>,
+    /// Whether a registry may have further ones.
+    #[serde(skip)]
+    pub is_open: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -24,7 +28,8 @@ pub struct Controllers {
 pub struct Row {
     pub component: String,
     pub name: String,
-    pub disabled_by_default: bool,
+    /// Null when that could not be determined.
+    pub disabled_by_default: Option<bool>,
     /// The gates that must be on for it to start.
     pub gates: Vec<String>,
     /// All that must be so for it to start: `Gate=true`, `--flag=false`, or a `--flag` whose value decides.
@@ -58,8 +63,9 @@ pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controller
     {
         all.controllers.extend(found.controllers);
         all.unregistered.extend(found.unregistered);
+        all.is_open |= found.is_open;
     }
-    if all.controllers.is_empty() { Err(Error::no_registry(component)) } else { Ok(all) }
+    if all.controllers.is_empty() && !all.is_open { Err(Error::no_registry(component)) } else { Ok(all) }
 }
 
 /// The error for a name that no component has.
@@ -71,22 +77,25 @@ pub fn unknown(checkout: &Checkout, name: &str, component: Option<&str>) -> Erro
     answer(checkout, component).map_or_else(|error| error, known)
 }
 
-pub fn list(checkout: &Checkout, command: Command) -> Controllers {
+pub fn list<'a>(checkout: &Checkout, command: Command<'a>) -> Controllers {
     let mut startup = Startup::run(command, |_| false);
-    let (registered, unnamed) = startup.registered();
-    checkout.note(unnamed);
-    let (disabled, unregistered) = (startup.disabled_by_default(), startup.unregistered());
-    let mut all = registered.iter().chain(&unregistered).map(|controller| {
-        startup.examine(controller, |run| row(checkout, run, disabled.contains_key(controller.name)))
-    });
-    Controllers { controllers: all.by_ref().take(registered.len()).collect(), unregistered: all.collect() }
+    checkout.note(startup.dispatch.gaps.iter().cloned());
+    let (registered, unregistered, defaults) = (startup.registered(), startup.unregistered(), startup.defaults());
+    checkout.note(defaults.values().filter_map(|default| default.gap()));
+
+    let is_open = !startup.dispatch.gaps.is_empty();
+    let mut rows = |controllers: Vec<Controller<'a>>| {
+        let is_off = |name| defaults.get(name).map_or(Some(false), |default| default.is_off());
+        controllers.iter().map(|one| startup.examine(one, |run| row(checkout, run, is_off(one.name)))).collect()
+    };
+    Controllers { controllers: rows(registered), unregistered: rows(unregistered), is_open }
 }
 
-fn row(checkout: &Checkout, run: &Run, disabled_by_default: bool) -> Row {
+fn row(checkout: &Checkout, run: &Run, disabled_by_default: Option<bool>) -> Row {
     checkout.note(run.unresolved());
     let requirements = run.requirements();
     let (initializer, deciding_flags) = match &run.controller.start {
-        Start::Registered(_) | Start::Process => {
+        Start::Registered { .. } | Start::Process => {
             (run.controller.initializer().map(|function| (function.symbol, function.site())), &[][..])
         }
         Start::Unregistered(found) => (Some((found.declaration, found.declaration.site())), &found.deciding_flags[..]),
@@ -126,10 +135,13 @@ impl Report for Controllers {
         };
         let logs_as =
             |row: &Row| Cell::text(row.reconcilers.iter().filter_map(|found| found.runtime_name.as_ref()).join(", "));
+        if self.controllers.is_empty() {
+            document.text("No registry of controllers was recognised.");
+        }
         for (component, rows) in &self.controllers.iter().chunk_by(|row| &row.component) {
             document.title(component);
             let cells = |row: &Row| {
-                let default = Cell::text(if row.disabled_by_default { "off" } else { "on" });
+                let default = Cell::text(on_or_off(row.disabled_by_default.map(|is_off| !is_off)));
                 [Cell::text(&row.name), default, needs(row), Cell::at(&row.initializer.at), logs_as(row)]
             };
             document.table(&["Controller", "Default", "Needs", "Initializer", "Logs as"], rows.map(cells));

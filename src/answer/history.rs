@@ -13,6 +13,7 @@ use super::wording::{count, did_you_mean};
 use super::{Checkout, Error, Report, flags, gates};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::{Component, is_checkout};
+use crate::model::controller::ByDefault;
 use crate::model::startup::Startup;
 use crate::program::{Footprint, Program};
 use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved};
@@ -223,12 +224,12 @@ impl Reader<'_> {
                 flags::list(&mut command).into_iter().map(entry).collect()
             }
             Kind::Controller => {
-                let startup = Startup::run(command, |_| false);
-                let disabled = startup.disabled_by_default();
-                let entry = |name: &str| {
-                    (name.to_owned(), Entry { default: switch(Some(!disabled.contains_key(name))), detail: None })
+                let defaults = Startup::run(command, |_| false).defaults().into_iter();
+                let entry = |default: ByDefault| Entry {
+                    default: switch(default.is_off().map(|is_off| !is_off)),
+                    detail: None,
                 };
-                startup.registered().0.iter().map(|controller| entry(controller.name)).collect()
+                defaults.map(|(name, default)| (name.to_owned(), entry(default))).collect()
             }
         })
     }

@@ -1,5 +1,6 @@
 //! Go declarations in a compact, owned form. Types are expressions, as they are to Go's own parser.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,8 @@ pub enum DeclKind {
     Type {
         definition: Expr,
         is_alias: bool,
+        /// For a constraint such as `interface{ *T; Object }`, the `*T`.
+        core: Option<Expr>,
     },
     /// `result` picks one of the results of `value`, for `var a, b = f()`.
     Value {
@@ -62,6 +65,8 @@ pub struct Func {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Signature {
+    /// For each type parameter, the receiver's included, what its constraint says of its structure: `~[]E` gives `[]E`.
+    pub type_parameters: List<Option<Expr>>,
     pub params: List<Param>,
     pub results: List<Param>,
     /// The last parameter is `...T`, and its type here is `[]T`.
@@ -126,6 +131,11 @@ pub enum ExprKind {
     },
     Func(Box<Func>),
     SliceType(Box<Expr>),
+    /// `[...]T` has no length.
+    ArrayType {
+        element: Box<Expr>,
+        length: Option<Box<Expr>>,
+    },
     MapType(Box<Expr>, Box<Expr>),
     ChanType(Box<Expr>),
     FuncType(Box<Signature>),
@@ -133,7 +143,9 @@ pub enum ExprKind {
     InterfaceType(List<Field>),
     /// A use of a type that is declared inside a function.
     LocalType(Arc<Expr>),
-    /// A type parameter, a literal too large to hold, or text that did not parse.
+    /// By its position among those of the declaration.
+    TypeParameter(usize),
+    /// A literal too large to hold, or text that did not parse.
     Opaque,
 }
 
@@ -228,6 +240,8 @@ pub enum Stmt {
     },
     For {
         label: Option<Name>,
+        /// The variables of the opening statement, of which each round has its own.
+        declared: Range<Slot>,
         condition: Option<Expr>,
         update: Block,
         body: Block,
@@ -277,6 +291,24 @@ impl Decl {
 }
 
 impl Expr {
+    /// Whether its syntax alone shows it to be a type.
+    pub fn spells_a_type(&self) -> bool {
+        use ExprKind::*;
+        matches!(
+            self.kind,
+            SliceType(_)
+                | ArrayType { .. }
+                | MapType(..)
+                | ChanType(_)
+                | FuncType(_)
+                | StructType(_)
+                | InterfaceType(_)
+                | LocalType(_)
+                | TypeParameter(_)
+                | Opaque
+        )
+    }
+
     /// The identifier that this expression is, whatever it refers to.
     pub fn identifier(&self) -> Option<&str> {
         match &self.kind {

@@ -12,7 +12,7 @@ type Visitor<'v, 'a> = &'v mut dyn FnMut(&'a Expr) -> bool;
 impl Decl {
     pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
         match &self.kind {
-            DeclKind::Func { func, .. } => walk_func(func, visit),
+            DeclKind::Func { func, .. } => func.walk(visit),
             DeclKind::Type { definition, .. } => definition.walk(visit),
             DeclKind::Value { ty, value, .. } => walk_all(ty.iter().chain(value), visit),
         }
@@ -31,6 +31,13 @@ impl Decl {
     }
 }
 
+impl Func {
+    pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
+        walk_signature(&self.signature, visit);
+        walk_block(&self.body, visit);
+    }
+}
+
 impl Expr {
     pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
         use ExprKind::*;
@@ -38,8 +45,13 @@ impl Expr {
             return;
         }
         match &self.kind {
-            Local(..) | Name(_) | Nil | Bool(_) | Int(_) | Float(_) | Str(_) | LocalType(_) | Opaque => {}
-            Select(inner, _) | Unary(_, inner) | SliceType(inner) | ChanType(inner) => inner.walk(visit),
+            Local(..) | Name(_) | Nil | Bool(_) | Int(_) | Float(_) | Str(_) | LocalType(_) | TypeParameter(_)
+            | Opaque => {}
+            Select(inner, _)
+            | Unary(_, inner)
+            | SliceType(inner)
+            | ArrayType { element: inner, .. }
+            | ChanType(inner) => inner.walk(visit),
             Call { callee: first, args: rest, .. } | Index(first, rest) => {
                 walk_all([&**first].into_iter().chain(rest), visit)
             }
@@ -53,7 +65,7 @@ impl Expr {
                 let parts = elements.iter().flat_map(|element| element.key.iter().chain([&element.value]));
                 walk_all(ty.as_deref().into_iter().chain(parts), visit);
             }
-            Func(func) => walk_func(func, visit),
+            Func(func) => func.walk(visit),
             FuncType(signature) => walk_signature(signature, visit),
             StructType(fields) | InterfaceType(fields) => walk_types(fields.iter().map(|field| &field.ty), visit),
         }
@@ -71,11 +83,6 @@ fn walk_signature<'a>(signature: &'a Signature, visit: Visitor<'_, 'a>) {
 /// The names in `a, b T` share one type, which is visited once.
 fn walk_types<'a>(types: impl Iterator<Item = &'a Arc<Expr>>, visit: Visitor<'_, 'a>) {
     walk_all(types.map(|ty| &**ty).dedup_by(|a, b| a.span == b.span), visit);
-}
-
-fn walk_func<'a>(func: &'a Func, visit: Visitor<'_, 'a>) {
-    walk_signature(&func.signature, visit);
-    walk_block(&func.body, visit);
 }
 
 fn existing(targets: &[Target]) -> impl Iterator<Item = &Expr> {

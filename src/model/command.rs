@@ -6,14 +6,14 @@ use itertools::Itertools;
 use super::component::Component;
 use super::flag::Flag;
 use super::manager;
-use crate::program::library::{COBRA, FLAGS_ON_IMPORT, FlagEntry, PFLAG, is_flag_set};
-use crate::program::{Follow, Invocation, Machine, Program, Shape, Site, Term, Value};
+use crate::program::library::{COBRA, FLAGS_ON_IMPORT, FlagEntry};
+use crate::program::{Follow, Form, Invocation, Machine, Program, Shape, Site, Term, Value};
 use crate::source::{RepoPath, Unresolved};
 
 /// How much of a component is run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
-    /// The command's own code, and whatever is handed the manager or a flag set.
+    /// The command's own code, and whatever is handed the manager, a flag's value, a table or a function.
     Wiring,
     /// All the module's code.
     Whole,
@@ -62,6 +62,7 @@ impl<'a> Command<'a> {
     ) -> Result<Self, Unresolved> {
         let (program, arena) = (machine.names.program, machine.arena);
         let package = program.package(&component.folder);
+        machine.is_wiring = true;
         machine.names.read_flag_libraries(library_flags == LibraryFlags::Read);
         let Some(main) = package.find("", "main") else {
             let place = package.files.first().map(|file| file.path.clone()).or(RepoPath::new(&component.folder));
@@ -134,20 +135,23 @@ impl<'a> Command<'a> {
         let unnamed = machine.flags_of(self.value).into_iter().filter(|entry| entry.name.as_str().is_none());
         let unnamed =
             unnamed.map(|entry| Unresolved::new(entry.definition.site.cite(), "the name of this flag is not known"));
+        let calls = || machine.record.library_calls.iter().map(|call| call.term);
         let is_missing =
             |package: &str| package.contains('.') && machine.names.program.imported(package).files.is_empty();
-        let may_add = |term: &&Term<'a>| {
-            let has_set =
-                term.args.unwrap_or_default().iter().any(is_flag_set) && !matches!(term.package, PFLAG | COBRA);
-            (has_set && term.name.contains("Flags") || term.package == CLI) && is_missing(term.package)
-        };
-        let unread = machine.record.library_calls.iter().map(|call| call.term).filter(may_add).map(|term| {
-            Unresolved::new(
-                term.site.cite(),
-                format!("the flags that `{}` adds are not known: vendor/ lacks {}", term.name, term.package),
-            )
+        // This library adds flags to the command that it runs.
+        let runs =
+            calls().filter(|term| term.package == CLI && machine.names.reads_flag_libraries() && is_missing(CLI));
+
+        let gaps = machine.gaps_in_flags_of(self.value).into_iter().chain(runs.map(|term| term.site)).map(|site| {
+            let what = match calls().find(|term| term.site == site && is_missing(term.package)) {
+                Some(term) => {
+                    format!("the flags that `{}` adds are not known: vendor/ lacks {}", term.name, term.package)
+                }
+                None => "further flags may be added by code that is not followed here".to_owned(),
+            };
+            Unresolved::new(site.cite(), what)
         });
-        unnamed.chain(unread).collect()
+        unnamed.chain(gaps).chain(machine.record.lapses.iter().cloned()).collect()
     }
 }
 
@@ -163,16 +167,22 @@ fn executed_command<'a>(term: &Term<'a>) -> Option<(Value<'a>, Site<'a>)> {
 impl Depth {
     pub fn follow<'a>(self, component: &Component, machine: &Machine<'a>, invocation: &Invocation<'a>) -> Follow {
         let Invocation { call, function } = invocation;
-        let operands = || function.receiver.iter().chain(call.args);
-        // What decides, names or checks something is small, and often decides or names a controller.
-        let decides = || matches!(&*function.func.signature.results, [only] if matches!(only.ty.identifier(), Some("bool" | "string")));
+        // What decides or names something is small, and often decides or names a controller.
+        let decides = || {
+            let result = function.result_types().exactly_one().ok();
+            result.is_some_and(|ty| matches!(machine.names.form(ty), Form::Predeclared("bool" | "string")))
+        };
+        let is_wired = |operand: Value<'a>| {
+            manager::is_held_by(machine, operand)
+                || machine.is_wiring
+                    && (machine.is_table_or_function(operand) || machine.carried(machine.pointee(operand)).has_inputs())
+        };
         let is_followed = self == Self::Whole
             || component.holds(call.site)
             || component.holds(function.site())
             || function.is_literal()
             || decides()
-            || function.symbol.name().starts_with("Validate")
-            || operands().any(|value| manager::is_held_by(machine, *value));
+            || invocation.operands().any(is_wired);
         if is_followed { Follow::Enter } else { Follow::Skip }
     }
 }

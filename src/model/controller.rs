@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::reconciler;
 use super::startup::{CONTROLLER_LIMIT, Startup};
 use crate::program::{
-    Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Machine, Record, Site, StepKind, Symbol, Value,
+    Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Machine, Record, Site, Symbol, Value,
 };
 use crate::source::Unresolved;
 
@@ -22,8 +22,12 @@ pub struct Controller<'a> {
 
 #[derive(Clone)]
 pub enum Start<'a> {
-    /// The dispatcher's call of its initializer.
-    Registered(Call<'a>),
+    Registered {
+        /// The dispatcher's call of its initializer.
+        call: Call<'a>,
+        /// What must be so for the dispatcher to make it.
+        facts: BTreeSet<Fact<'a>>,
+    },
     Unregistered(Unregistered<'a>),
     /// Not a controller: all else that the process does.
     Process,
@@ -44,9 +48,29 @@ pub struct Unregistered<'a> {
     pub deciding_flags: Vec<&'a str>,
 }
 
+#[derive(Clone, Copy)]
+pub enum ByDefault<'a> {
+    On,
+    /// With its entry in the set that says so.
+    Off(Option<Site<'a>>),
+    /// With the condition that was not decided.
+    Unknown(Site<'a>),
+}
+
+impl ByDefault<'_> {
+    pub fn is_off(self) -> Option<bool> {
+        (!matches!(self, Self::Unknown(_))).then_some(matches!(self, Self::Off(_)))
+    }
+
+    pub fn gap(self) -> Option<Unresolved> {
+        let Self::Unknown(site) = self else { return None };
+        Some(Unresolved::new(site.cite(), "which controllers are on by default depends on a value that is not known"))
+    }
+}
+
 impl<'a> Controller<'a> {
     pub fn initializer(&self) -> Option<&'a Function<'a>> {
-        if let Start::Registered(call) = &self.start { call.callee.function() } else { None }
+        if let Start::Registered { call, .. } = &self.start { call.callee.function() } else { None }
     }
 }
 
@@ -66,21 +90,9 @@ pub(super) fn handed_with_types<'r, 'a>(
 }
 
 impl<'a> Startup<'a> {
-    /// The registry's controllers, by name, and why there may be further ones.
-    pub fn registered(&self) -> (Vec<Controller<'a>>, Vec<Unresolved>) {
-        let entry = |call: &Call<'a>| {
-            let steps = call.callee.trail.steps(None);
-            let name = steps.iter().find_map(|step| if let StepKind::Entry { key } = step.kind { key } else { None });
-            // Where a helper fills the map, the entry is the call that first handed the function on.
-            let site = steps.last().map_or(call.site, |step| step.site);
-            let name = name.ok_or_else(|| Unresolved::new(site.cite(), "the name of this controller is not known"))?;
-            Ok(Controller { name, site, start: Start::Registered(*call) })
-        };
-        let (named, unnamed): (Vec<_>, Vec<_>) = self.record.held.iter().map(entry).partition_result();
-        (
-            named.into_iter().sorted_by_key(|controller| controller.name).dedup_by(|a, b| a.name == b.name).collect(),
-            unnamed.into_iter().chain(self.left_out.clone()).collect(),
-        )
+    /// The registry's controllers, by name.
+    pub fn registered(&self) -> Vec<Controller<'a>> {
+        self.dispatch.entries.iter().map(|entry| entry.controller.clone()).collect()
     }
 
     pub fn process(&self) -> Controller<'a> {
@@ -89,7 +101,7 @@ impl<'a> Startup<'a> {
 
     /// The registered controllers, then the others.
     pub fn controllers(&self) -> Vec<Controller<'a>> {
-        [self.registered().0, self.unregistered()].concat()
+        [self.registered(), self.unregistered()].concat()
     }
 
     pub fn unregistered(&self) -> Vec<Controller<'a>> {
@@ -118,20 +130,22 @@ impl<'a> Startup<'a> {
         handed_with_types(machine, record).take(CONTROLLER_LIMIT).map(describe).collect()
     }
 
-    /// The flags by which the dispatcher chooses among the registry's controllers.
-    pub fn selectors(&self) -> Vec<&'a str> {
-        flags_tested_by(self.record.held.iter().flat_map(|call| Guard::chain(call.context.guards)))
-    }
-
-    /// The controllers that the dispatcher passes over when the selectors keep their defaults, each with its entry
-    /// in the set that says so.
-    pub fn disabled_by_default(&self) -> BTreeMap<&'a str, Option<Site<'a>>> {
-        let Some(command) = self.command.rebuilt() else { return BTreeMap::new() };
-        let selectors = self.selectors();
-        let by_default = Startup::run(command, |flag| selectors.contains(&flag.name));
-        let enabled = by_default.registered().0;
-        let disabled = self.registered().0.into_iter().filter(|all| enabled.iter().all(|on| on.name != all.name));
-        disabled.map(|controller| (controller.name, by_default.entry_that_disables(controller.name))).collect()
+    /// What becomes of each registered controller when the selectors keep their defaults.
+    pub fn defaults(&self) -> BTreeMap<&'a str, ByDefault<'a>> {
+        let selectors = &self.dispatch.selectors;
+        let by_default =
+            self.command.rebuilt().map(|command| Startup::run(command, |flag| selectors.contains(&flag.name)));
+        let by_default = by_default.filter(|startup| startup.failure.is_none() || !startup.dispatch.entries.is_empty());
+        let state = |name: &str| {
+            let Some(by_default) = &by_default else { return ByDefault::Unknown(self.command.site) };
+            let Some(entry) = by_default.dispatch.find(name) else {
+                return ByDefault::Off(by_default.entry_that_disables(name));
+            };
+            // A gate or another flag is a need of the controller, and no doubt about its default.
+            let doubt = entry.guards.iter().find(|guard| !guard.trail.has_inputs());
+            doubt.map_or(ByDefault::On, |guard| ByDefault::Unknown(guard.site))
+        };
+        self.dispatch.entries.iter().map(|entry| (entry.controller.name, state(entry.controller.name))).collect()
     }
 
     /// Where `name` was put in a set that the dispatcher then asked about it.

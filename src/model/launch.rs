@@ -6,11 +6,10 @@ use itertools::Itertools;
 
 use super::argument::{Arguments, Entry, Given, Word};
 use super::command::Command;
-use super::controller::{Controller, Start};
 use super::gate_read::UnlistedRead;
 use super::reading::{Reading, Reason, Refusal};
 use super::startup::Startup;
-use crate::program::{CallGraph, Context, Guard, Input, Site, Term, Use, UseKind};
+use crate::program::{CallGraph, Context, Input, Site, Term, Use, UseKind};
 use crate::source::Unresolved;
 
 pub struct Launch<'a> {
@@ -64,20 +63,16 @@ impl<'a> Launch<'a> {
     }
 
     pub fn outcome(&mut self, name: &str) -> Outcome<'a> {
-        let Some(controller) = self.startup.registered().0.into_iter().find(|controller| controller.name == name)
-        else {
+        let dispatch = self.startup.dispatch.clone();
+        let Some(entry) = dispatch.find(name) else {
             return Outcome { state: Some(State::Disabled), consulted: Vec::new() };
         };
-        let is_open = |controller: &Controller<'a>| match &controller.start {
-            Start::Registered(call) => Guard::chain(call.context.guards).any(|guard| guard.trail.has_inputs()),
-            _ => false,
-        };
-        self.startup.examine(&controller, |run| {
+        self.startup.examine(&entry.controller, |run| {
             self.unlisted_reads.extend(UnlistedRead::all(run.machine, run.component, run.record));
             let state = run
                 .started
                 .decided()
-                .filter(|_| !is_open(&controller))
+                .filter(|_| entry.guards.is_empty())
                 .map(|started| if started { State::Started } else { State::Skipped });
             let tests = run
                 .record

@@ -9,6 +9,7 @@ pub mod command;
 pub mod component;
 pub mod condition;
 pub mod controller;
+pub mod dispatch;
 pub mod docs;
 pub mod e2e;
 pub mod election;

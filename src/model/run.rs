@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use bumpalo::Bump;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -12,7 +13,7 @@ use super::flag::Flag;
 use super::manager::{Manager, Setting};
 use super::reconciler::{Reconciler, handed_object, sets_up_watches};
 use super::startup::Startup;
-use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Site, Symbol, Term, Value};
+use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Shape, Site, Symbol, Term, Value, library};
 use crate::source::{RepoPath, Unresolved};
 
 pub struct Run<'r, 'a> {
@@ -41,7 +42,7 @@ impl<'a> Startup<'a> {
         let (component, flags, depth) = (command.component, &command.flags[..], command.depth);
         command.machine.apart(|machine| {
             let is_process = matches!(controller.start, Start::Process);
-            let started = start(machine, controller, startup);
+            let says_it_started = start(machine, controller, startup);
             if depth == Depth::Whole {
                 // What the command hands to the manager is a controller of its own.
                 machine.run_callbacks(|term| {
@@ -55,6 +56,8 @@ impl<'a> Startup<'a> {
             let own_folders =
                 reconcilers.iter().filter_map(|found| found.declaration).map(Symbol::folder).unique().collect();
             let (graph, conditions, manager) = (CallGraph::new(record), record.conditions(), manager.as_ref());
+            let started =
+                says_it_started.unwrap_or_else(|| has_started(machine.arena, record, &conditions, &reconcilers));
             let mut run = Run {
                 machine,
                 component,
@@ -77,17 +80,38 @@ impl<'a> Startup<'a> {
     }
 }
 
-fn start<'a>(machine: &mut Machine<'a>, controller: &Controller<'a>, startup: &Record<'a>) -> Value<'a> {
+/// Gives what an initializer says of whether it started, if it has such a result.
+fn start<'a>(machine: &mut Machine<'a>, controller: &Controller<'a>, startup: &Record<'a>) -> Option<Value<'a>> {
     match &controller.start {
-        Start::Process => {
-            machine.record = startup.clone();
-            Value::UNKNOWN
+        Start::Process => machine.record = startup.clone(),
+        Start::Registered { call, .. } => {
+            let results = machine.repeat(call).unwrap_or(Value::UNKNOWN);
+            let mut types = controller.initializer()?.result_types();
+            return Some(results.result(types.position(|ty| machine.names.is_predeclared(ty, "bool"))?));
         }
-        Start::Registered(call) => machine.repeat(call).map_or(Value::UNKNOWN, |results| results.result(0)),
         Start::Unregistered(unregistered) => {
             unregistered.method_calls.iter().for_each(|call| _ = machine.repeat(call));
             unregistered.handovers.iter().for_each(|call| machine.repeat_library_call(call.term));
-            Value::UNKNOWN
+        }
+    }
+    None
+}
+
+/// For an initializer that does not say: it started if it handed something to the manager, and declined if it did
+/// nothing at all.
+fn has_started<'a>(
+    arena: &'a Bump,
+    record: &Record<'a>,
+    conditions: &Conditions<'a>,
+    reconcilers: &[Reconciler<'a>],
+) -> Value<'a> {
+    let needs = reconcilers.iter().map(|reconciler| conditions.at(reconciler.at.context)).reduce(|a, b| &a & &b);
+    match needs {
+        Some(needs) if needs.is_empty() => Value::of(Shape::Bool(true)),
+        Some(needs) => Value::test(arena, &Vec::from_iter(needs), &[]),
+        None => {
+            let acts = record.library_calls.iter().any(|call| !library::only_reads(call.term));
+            Value::of(Shape::Bool(acts || !record.goroutines.is_empty()))
         }
     }
 }
@@ -96,7 +120,7 @@ impl<'a> Run<'_, 'a> {
     /// What must be so of the gates and boolean flags for the controller to start.
     pub fn requirements(&self) -> BTreeSet<Fact<'a>> {
         match &self.controller.start {
-            Start::Registered(_) => self.started.implies(true).iter().copied().collect(),
+            Start::Registered { facts, .. } => self.started.implies(true).iter().chain(facts).copied().collect(),
             Start::Unregistered(unregistered) => unregistered.facts.clone(),
             Start::Process => BTreeSet::new(),
         }

@@ -6,9 +6,10 @@ use bumpalo::Bump;
 
 use super::command::Command;
 use super::controller::handed_with_types;
+use super::dispatch::{self, Dispatch, SELECTOR};
 use super::flag::Flag;
 use super::manager::Manager;
-use crate::program::{Follow, Invocation, Program, Record, Shape, StepKind, Term, Value};
+use crate::program::{Follow, Program, Record, Shape, Term, Value};
 use crate::source::Unresolved;
 
 /// For one component. Each is run from a copy of the state after startup, which code could make large.
@@ -23,8 +24,7 @@ pub struct Startup<'a> {
     pub manager: Option<Manager<'a>>,
     /// Set when the command surely ends in failure: with the call that made its error, or else by exiting.
     pub failure: Option<Option<&'a Term<'a>>>,
-    /// Set when it has too many controllers.
-    pub(super) left_out: Option<Unresolved>,
+    pub dispatch: Rc<Dispatch<'a>>,
 }
 
 impl<'a> Startup<'a> {
@@ -34,10 +34,16 @@ impl<'a> Startup<'a> {
         flags.iter().filter(|flag| !is_fixed(flag)).for_each(|flag| flag.set(machine, None));
         machine.names.read_flag_libraries(false);
         let (component, depth, calls_before_run) = (*component, *depth, machine.record.library_calls.len());
-        machine.set_guide(move |machine, invocation| match is_initializer(invocation) {
-            true => Follow::Hold,
-            false => depth.follow(component, machine, invocation),
+        let selector = flags.iter().find(|flag| flag.name == SELECTOR).map(Flag::site);
+        let (has_selector, is_for_any) = (selector.is_some(), !flags.iter().any(&is_fixed));
+        machine.set_guide(move |machine, invocation| {
+            let runs_controllers = || has_selector || Manager::find(&machine.record).is_some();
+            match dispatch::is_initializer(machine, invocation, is_for_any) && runs_controllers() {
+                true => Follow::Hold,
+                false => depth.follow(component, machine, invocation),
+            }
         });
+
         // cobra's order; of each pair it runs the first that is set.
         let hooks = [["PersistentPreRunE", "PersistentPreRun"], ["PreRunE", "PreRun"], ["RunE", "Run"]];
         let failure = hooks.into_iter().find_map(|pair| {
@@ -48,7 +54,9 @@ impl<'a> Startup<'a> {
                 Some(_) => None,
             }
         });
+
         machine.rewind_to_held();
+        machine.is_wiring = false;
         machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
         let others = handed_with_types(machine, &machine.record).count();
         let controllers = machine.record.held.len() + others;
@@ -56,11 +64,20 @@ impl<'a> Startup<'a> {
             let what = format!("{} has more than {CONTROLLER_LIMIT} controllers, and not all are read", component.name);
             Unresolved::new(site.cite(), what)
         });
-        machine.record.unresolved.extend(left_out.clone().map(|gap| (Default::default(), gap)));
         machine.record.held.truncate(CONTROLLER_LIMIT);
         machine.share_budget_among(controllers.min(CONTROLLER_LIMIT));
-        let record = Rc::new(machine.take_record());
-        Self { manager: Manager::find(&record), record, calls_before_run, command, failure, left_out }
+
+        let mut record = machine.take_record();
+        let mut dispatch = Dispatch::read(machine, &record);
+        dispatch.gaps.extend(left_out);
+        if let Some(selector) = selector.filter(|_| is_for_any) {
+            dispatch.note_missing(machine, &component.name, selector);
+        }
+        record.unresolved.extend(dispatch.gaps.iter().map(|gap| (Default::default(), gap.clone())));
+        dispatch.gaps.extend(record.lapses.iter().cloned());
+
+        let (manager, record, dispatch) = (Manager::find(&record), Rc::new(record), Rc::new(dispatch));
+        Self { manager, record, calls_before_run, command, failure, dispatch }
     }
 
     /// The same state on an [offshoot](crate::program::Machine::offshoot) of its machine.
@@ -70,13 +87,6 @@ impl<'a> Startup<'a> {
     {
         let Self { calls_before_run, manager, failure, .. } = *self;
         let (command, record) = (self.command.offshoot(program, arena), self.record.clone());
-        Startup { command, record, calls_before_run, manager, failure, left_out: self.left_out.clone() }
+        Startup { command, record, calls_before_run, manager, failure, dispatch: self.dispatch.clone() }
     }
-}
-
-/// The shape of a registry: a function taken out of a map, that says whether it started and whether it failed.
-fn is_initializer(invocation: &Invocation) -> bool {
-    let results = invocation.function.func.signature.results.iter().map(|result| result.ty.identifier());
-    results.eq([Some("bool"), Some("error")])
-        && invocation.call.callee.trail.steps(None).iter().any(|step| matches!(step.kind, StepKind::Entry { .. }))
 }

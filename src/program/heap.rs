@@ -7,6 +7,9 @@ use super::value::{Item, Shape, Value};
 
 pub type CellId = u32;
 
+/// Lists the slices whose elements were overwritten, each with what it has become.
+pub const OVERWRITTEN: CellId = 1;
+
 /// A variable, or a part of one.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct Place<'a> {
@@ -70,8 +73,8 @@ pub struct Heap<'a> {
 
 impl<'a> Heap<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        // Cell 0 stands for a variable whose declaration was not run.
-        Self { arena, cells: vec![Value::UNKNOWN], journal: Vec::new() }
+        // Cell 0 stands for a variable whose declaration was not run. The other is `OVERWRITTEN`.
+        Self { arena, cells: vec![Value::UNKNOWN, Value::NIL], journal: Vec::new() }
     }
 
     /// The variables as they stand, without their past.
@@ -139,9 +142,14 @@ impl<'a> Heap<'a> {
         Changes { written: cells.map(|cell| (cell, self.cells[cell as usize])).collect(), size: self.size() }
     }
 
-    /// Returns to `mark`, and then to the state that stands for any of `paths`.
-    pub fn merge<'c>(&mut self, mark: Mark, paths: impl Iterator<Item = &'c Changes<'a>> + Clone)
-    where
+    /// Returns to `mark`, and then to the state that stands for any of `paths`. Where their values have nothing in
+    /// common, `refine` may know better: it is given the value on each path.
+    pub fn merge<'c>(
+        &mut self,
+        mark: Mark,
+        paths: impl Iterator<Item = &'c Changes<'a>> + Clone,
+        refine: Option<Refine<'_, 'a>>,
+    ) where
         'a: 'c,
     {
         self.undo(mark);
@@ -151,10 +159,18 @@ impl<'a> Heap<'a> {
                 Err(_) => (cell < path.size).then(|| self.cells[cell as usize]),
             };
             let joined = paths.clone().filter_map(on_path).reduce(|a, b| a.join(self.arena, b));
-            self.set(cell, joined.unwrap_or(Value::UNKNOWN));
+            let mut joined = joined.unwrap_or(Value::UNKNOWN);
+            if let (Some(refine), Shape::Unknown) = (refine, joined.shape)
+                && let Some(values) = paths.clone().map(on_path).collect::<Option<Vec<_>>>()
+            {
+                joined = refine(joined, &values);
+            }
+            self.set(cell, joined);
         }
     }
 }
+
+pub type Refine<'r, 'a> = &'r dyn Fn(Value<'a>, &[Value<'a>]) -> Value<'a>;
 
 fn part<'a>(whole: Value<'a>, hop: Hop<'a>) -> Value<'a> {
     match (whole.shape, hop) {

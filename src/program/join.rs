@@ -27,11 +27,12 @@ impl<'a> Value<'a> {
             (Struct(a), Struct(b)) => ptr::eq(a, b),
             (Items(a), Items(b)) => ptr::eq(a, b),
             (OneOf(a), OneOf(b)) => ptr::eq(a, b),
-            (Map(a), Map(b)) => a == b,
+            (Map(a), Map(b)) | (Yield(a), Yield(b)) => a == b,
             (Pointer(a), Pointer(b)) => a == b,
             (Func(a), Func(b)) => {
                 let same_receiver = a.receiver.zip(b.receiver).is_none_or(|(a, b)| a.is_same(b));
-                ptr::eq(a.func, b.func) && a.captured == b.captured && same_receiver
+                let same_types = a.type_arguments.iter().zip(b.type_arguments).all(|(a, b)| same_literal_type(*a, *b));
+                ptr::eq(a.func, b.func) && a.captured == b.captured && same_receiver && same_types
             }
             (Foreign(a), Foreign(b)) => {
                 let is_plain = |term: &super::Term| term.args.is_none() && term.receiver.is_none();
@@ -65,8 +66,13 @@ impl<'a> Value<'a> {
                 join_items(arena, self.as_items().unwrap_or_default(), other.as_items().unwrap_or_default(), parts_left)
             }
             (Items(items), Unknown | Foreign(_)) | (Unknown | Foreign(_), Items(items)) => {
+                let unknown = if matches!(self.shape, Items(_)) { other } else { self };
+                let site = unknown.site().or(items.first().map(|item| item.site));
+                let key = items.first().and_then(|item| item.key).map(|_| &Value::UNKNOWN);
+                let open = site.filter(|_| items.iter().all(|item| !item.is_open));
+                let open = open.map(|site| &*arena.alloc(Item::open(key, unknown.any_element(arena), site)));
                 return Self {
-                    shape: join_items(arena, items, &[], parts_left),
+                    shape: join_items(arena, items, arena.alloc_slice_copy(open.as_slice()), parts_left),
                     is_certain: false,
                     ..self.merged(arena, other)
                 };
@@ -84,6 +90,11 @@ impl<'a> Value<'a> {
             joined.trail = self.trail.if_from_input().and(arena, other.trail.if_from_input());
         }
         joined
+    }
+
+    /// A slice that may have any of these items, at any position.
+    pub fn in_any_order(self, arena: &'a Bump) -> Self {
+        self.join(arena, Self::NIL).certain_if(false)
     }
 
     fn merged(self, arena: &'a Bump, other: Self) -> Self {
@@ -104,6 +115,8 @@ fn same_literal_type(a: Type, b: Type) -> bool {
         }
         (Type::Named(a), Type::Named(b)) => a == b,
         (Type::Library(a), Type::Library(b)) => a == b,
+        (Type::Pointer(a), Type::Pointer(b)) | (Type::List(a), Type::List(b)) => same_literal_type(*a, *b),
+        (Type::Instance(a), Type::Instance(b)) => ptr::eq(a, b),
         (Type::Unknown, Type::Unknown) => true,
         _ => false,
     }
@@ -134,10 +147,17 @@ fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>],
             Some((key, other_key)) => key.is_same(*other_key),
             None => item.site == other.site && item.value.is_same(other.value),
         };
-        joined.push(match unmatched.iter().position(is_twin).map(|index| unmatched.remove(index)) {
+        let twin = unmatched.iter().position(is_twin).map(|index| {
+            // In a slice, what comes before the twin keeps its place.
+            let passed = if item.key.is_none() { index } else { 0 };
+            joined.extend(unmatched.drain(..passed).map(unsure));
+            unmatched.remove(index - passed)
+        });
+        joined.push(match twin {
             Some(twin) => arena.alloc(Item {
                 value: item.value.join_within(arena, twin.value, parts_left),
                 is_sure: item.is_sure && twin.is_sure,
+                is_open: item.is_open || twin.is_open,
                 ..*item
             }),
             None => unsure(item),

@@ -19,11 +19,18 @@ pub struct SourceFile {
     pub path: RepoPath,
     pub go: GoFile,
     pub is_generated: bool,
+    /// It is karmap's own Go, and stands in for a library.
+    pub is_model: bool,
 }
 
 impl SourceFile {
     pub(super) fn new(path: &RepoPath, go: GoFile) -> Option<Self> {
-        is_built(path.name(), go.header()).then(|| Self { path: path.clone(), is_generated: go.is_generated(), go })
+        is_built(path.name(), go.header()).then(|| Self {
+            path: path.clone(),
+            is_generated: go.is_generated(),
+            is_model: false,
+            go,
+        })
     }
 
     pub fn is_test(&self) -> bool {
@@ -31,7 +38,7 @@ impl SourceFile {
     }
 
     pub fn site(&self, line: u32) -> Site<'_> {
-        Site { file: self, line }
+        Site { file: self, line: if self.is_model { 0 } else { line } }
     }
 }
 
@@ -84,8 +91,8 @@ pub struct Package {
 }
 
 impl Package {
-    pub(super) fn load(program: &Program, folder: &str, import_path: String) -> Self {
-        let mut package = Self {
+    fn empty(folder: &str, import_path: String) -> Self {
+        Self {
             folder: folder.to_owned(),
             import_path,
             files: Vec::new(),
@@ -93,7 +100,18 @@ impl Package {
             tests: Shelf::default(),
             index: OnceLock::new(),
             imported_folders: OnceLock::new(),
-        };
+        }
+    }
+
+    /// A library's model. Its code is in no checkout, so the module's own file stands for any place in it.
+    pub(super) fn model(import_path: &str, text: &str) -> Self {
+        let path = RepoPath::new("go.mod").expect("a plain name");
+        let file = SourceFile { path, go: GoFile::new(text.to_owned()), is_generated: false, is_model: true };
+        Self { files: vec![file], ..Self::empty("", import_path.to_owned()) }
+    }
+
+    pub(super) fn load(program: &Program, folder: &str, import_path: String) -> Self {
+        let mut package = Self::empty(folder, import_path);
         let mut code = Vec::new();
         // The root is not read as a package: its empty name stands for any library in a change.
         let entries = if folder.is_empty() { Vec::new() } else { program.snapshot.entries(folder) };

@@ -127,6 +127,8 @@ pub struct Record<'a> {
     pub calls: Vec<Call<'a>>,
     /// The calls that the guide kept for later.
     pub held: Vec<Call<'a>>,
+    /// The calls whose target is not known.
+    pub unknown_calls: Vec<Call<'a>>,
     /// Started during startup, and not yet run.
     pub goroutines: Vec<Call<'a>>,
     pub library_calls: Vec<LibraryCall<'a>>,
@@ -139,6 +141,8 @@ pub struct Record<'a> {
     pub unset_reads: Vec<UnsetRead<'a>>,
     pub nil_uses: Vec<NilUse<'a>>,
     pub unresolved: Vec<(Context<'a>, Unresolved)>,
+    /// Those of them after which no value can be trusted to be whole, such as a limit that was reached.
+    pub lapses: Vec<Unresolved>,
 }
 
 impl<'a> Record<'a> {

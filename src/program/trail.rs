@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::package::Site;
 use super::types::Type;
+use super::value::Item;
 
 /// Something that the user of a binary can set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -90,15 +91,21 @@ pub struct Trail<'a>(Option<&'a Link<'a>>);
 struct Link<'a> {
     /// Sorted.
     inputs: &'a [Input<'a>],
-    step: Option<&'a Step<'a>>,
+    event: Option<Event<'a>>,
     earlier: [Trail<'a>; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Event<'a> {
+    Copied(&'a Step<'a>),
+    TakenFrom(&'a Item<'a>),
 }
 
 impl<'a> Trail<'a> {
     pub const NONE: Self = Self(None);
 
     pub fn from_input(arena: &'a Bump, input: Input<'a>) -> Self {
-        Self(Some(arena.alloc(Link { inputs: arena.alloc([input]), step: None, earlier: Default::default() })))
+        Self(Some(arena.alloc(Link { inputs: arena.alloc([input]), event: None, earlier: Default::default() })))
     }
 
     pub fn inputs(self) -> &'a [Input<'a>] {
@@ -115,7 +122,15 @@ impl<'a> Trail<'a> {
     }
 
     pub fn then(self, arena: &'a Bump, step: &'a Step<'a>) -> Self {
-        Self(Some(arena.alloc(Link { inputs: self.inputs(), step: Some(step), earlier: [self, Self::default()] })))
+        self.after(arena, Event::Copied(step))
+    }
+
+    pub(super) fn taken_from(self, arena: &'a Bump, item: &'a Item<'a>) -> Self {
+        self.after(arena, Event::TakenFrom(item))
+    }
+
+    fn after(self, arena: &'a Bump, event: Event<'a>) -> Self {
+        Self(Some(arena.alloc(Link { inputs: self.inputs(), event: Some(event), earlier: [self, Self::NONE] })))
     }
 
     pub fn and(self, arena: &'a Bump, other: Self) -> Self {
@@ -128,25 +143,36 @@ impl<'a> Trail<'a> {
             (left, right) if ptr::eq(left, right) || right.iter().all(|input| left.contains(input)) => left,
             (left, right) => arena.alloc_slice_copy(&left.iter().merge(right).dedup().copied().collect_vec()),
         };
-        Self(Some(arena.alloc(Link { inputs, step: None, earlier: [self, other] })))
+        Self(Some(arena.alloc(Link { inputs, event: None, earlier: [self, other] })))
     }
 
     /// Every copy on the way, latest first. With `input`, not those of values that derive only from other inputs.
     pub fn steps(self, input: Option<Input<'a>>) -> Vec<&'a Step<'a>> {
-        let (mut steps, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![self]);
+        self.events(input).filter_map(|event| if let Event::Copied(step) = event { Some(step) } else { None }).collect()
+    }
+
+    /// The items of maps and slices that it, or what holds it, was taken from while a command was being wired.
+    pub fn sources(self) -> impl Iterator<Item = &'a Item<'a>> {
+        self.events(None).filter_map(|event| if let Event::TakenFrom(item) = event { Some(item) } else { None })
+    }
+
+    fn events(self, input: Option<Input<'a>>) -> impl Iterator<Item = Event<'a>> {
+        let (mut events, mut seen, mut pending) =
+            (Vec::new(), FxHashSet::default(), Vec::from_iter(self.0.and(Some(self))));
         while let Some(Self(link)) = pending.pop() {
             let is_relevant =
                 |link: &&Link| input.is_none_or(|input| link.inputs.is_empty() || link.inputs.contains(&input));
             if let Some(link) = link.filter(is_relevant).filter(|link| seen.insert(ptr::from_ref(*link))) {
-                steps.extend(link.step);
+                events.extend(link.event);
                 pending.extend(link.earlier);
             }
         }
-        steps
+        events.into_iter()
     }
 }
 
 /// A condition that was not decided, and the way that execution took at it.
+#[derive(Clone, Copy)]
 pub struct Guard<'a> {
     pub site: Site<'a>,
     pub source: &'a str,
@@ -154,6 +180,8 @@ pub struct Guard<'a> {
     pub trail: Trail<'a>,
     /// What must be so for execution to come this way.
     pub facts: &'a [Fact<'a>],
+    /// The other way only ends in an error or an exit.
+    pub is_precondition: bool,
     pub outer: Option<&'a Guard<'a>>,
 }
 
@@ -161,5 +189,10 @@ impl<'a> Guard<'a> {
     /// `innermost` and those around it.
     pub fn chain(innermost: Option<&'a Self>) -> impl Iterator<Item = &'a Self> {
         successors(innermost, |guard| guard.outer)
+    }
+
+    /// The same, short of `outer`.
+    pub fn within(innermost: Option<&'a Self>, outer: Option<&'a Self>) -> impl Iterator<Item = &'a Self> {
+        Self::chain(innermost).take_while(move |guard| outer.is_none_or(|outer| !ptr::eq(*guard, outer)))
     }
 }

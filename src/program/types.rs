@@ -15,21 +15,41 @@ pub enum Type<'a> {
     Named(Symbol<'a>),
     Library(&'a (&'a str, &'a str)),
     Pointer(&'a Type<'a>),
+    // The rest arise in generic code, where a type's parts are those of the call.
+    List(&'a Type<'a>),
+    Map(&'a [Type<'a>; 2]),
+    /// A generic type, and its type arguments.
+    Instance(&'a (Type<'a>, &'a [Type<'a>])),
 }
 
-impl Type<'_> {
+impl<'a> Type<'a> {
     pub(super) const MOST_PRECISE: u8 = 2;
+
+    /// Where it is spelt.
+    pub(super) fn site(self) -> Option<Site<'a>> {
+        match self {
+            Self::Written(expr, unit) => Some(unit.file.site(expr.span.line)),
+            Self::Instance((generic, _)) => generic.site(),
+            _ => None,
+        }
+    }
 
     /// How much the spelling alone says: nothing, a structure, or a name that can have methods.
     pub(super) fn precision(self) -> u8 {
         match self {
             Self::Unknown => 0,
             Self::Written(expr, _) => match &expr.kind {
-                ExprKind::Opaque | ExprKind::InterfaceType(_) => 0,
+                ExprKind::Opaque | ExprKind::InterfaceType(_) | ExprKind::TypeParameter(_) => 0,
+                ExprKind::Unary(UnaryOp::Star, target) if matches!(target.kind, ExprKind::TypeParameter(_)) => 0,
                 ExprKind::Name(name) if &**name == "any" => 0,
-                ExprKind::SliceType(_) | ExprKind::MapType(..) | ExprKind::FuncType(_) | ExprKind::ChanType(_) => 1,
+                ExprKind::SliceType(_)
+                | ExprKind::ArrayType { .. }
+                | ExprKind::MapType(..)
+                | ExprKind::FuncType(_)
+                | ExprKind::ChanType(_) => 1,
                 _ => Self::MOST_PRECISE,
             },
+            Self::List(_) | Self::Map(_) => 1,
             _ => Self::MOST_PRECISE,
         }
     }
@@ -41,9 +61,14 @@ pub enum Form<'a> {
     Unknown,
     Predeclared(&'a str),
     Named(Symbol<'a>),
-    Library { package: &'a str, name: &'a str },
+    Library {
+        package: &'a str,
+        name: &'a str,
+    },
     Pointer(Type<'a>),
     List(Type<'a>),
+    /// With its length, unless that is `...`.
+    Array(Type<'a>, Option<&'a Expr>),
     Map(Type<'a>, Type<'a>),
     Channel(Type<'a>),
     Func(&'a Signature, Unit<'a>),
@@ -72,9 +97,15 @@ impl<'a> Resolver<'a> {
                 Type::Unknown => break,
                 Type::Library(&(package, name)) => return Form::Library { package, name },
                 Type::Pointer(target) => return Form::Pointer(*target),
+                Type::List(element) => return Form::List(*element),
+                Type::Map(&[key, value]) => return Form::Map(key, value),
+                Type::Instance((generic, _)) => {
+                    ty = *generic;
+                    continue;
+                }
                 Type::Written(expr, unit) => (expr, unit),
                 Type::Named(symbol) => match &symbol.decl.kind {
-                    DeclKind::Type { definition, is_alias: true } => (definition, symbol.unit),
+                    DeclKind::Type { definition, is_alias: true, .. } => (definition, symbol.unit),
                     DeclKind::Type { .. } => return Form::Named(symbol),
                     _ => break,
                 },
@@ -83,6 +114,7 @@ impl<'a> Resolver<'a> {
             ty = match &expr.kind {
                 ExprKind::Unary(UnaryOp::Star, target) => return Form::Pointer(written(target)),
                 ExprKind::SliceType(element) => return Form::List(written(element)),
+                ExprKind::ArrayType { element, length } => return Form::Array(written(element), length.as_deref()),
                 ExprKind::MapType(key, value) => return Form::Map(written(key), written(value)),
                 ExprKind::ChanType(element) => return Form::Channel(written(element)),
                 ExprKind::FuncType(signature) => return Form::Func(signature, unit),
@@ -109,6 +141,11 @@ impl<'a> Resolver<'a> {
             form = self.form(Type::Written(definition, symbol.unit));
         }
         Form::Unknown
+    }
+
+    /// Whether `ty` is the predeclared type `name`, under whatever name of its own.
+    pub fn is_predeclared(&self, ty: Type<'a>, name: &str) -> bool {
+        matches!(self.underlying(ty), Form::Predeclared(found) if found == name)
     }
 
     /// `T` for both `T` and `*T`.
@@ -141,7 +178,7 @@ impl<'a> Resolver<'a> {
     pub fn element_types(&self, ty: Type<'a>) -> (Type<'a>, Type<'a>) {
         match self.underlying(self.pointee(ty)) {
             Form::Map(key, value) => (key, value),
-            Form::List(element) => (Type::Unknown, element),
+            Form::List(element) | Form::Array(element, _) => (Type::Unknown, element),
             Form::Channel(element) => (element, element),
             _ => (Type::Unknown, Type::Unknown),
         }
@@ -156,7 +193,24 @@ impl<'a> Resolver<'a> {
 
     /// Whether a value of this type has a method `name` whose body can be read.
     pub fn has_method(&self, ty: Type<'a>, name: &'a str) -> bool {
-        matches!(self.promoted(ty, name), Member::Method(_))
+        self.method(ty, name).is_some()
+    }
+
+    pub(super) fn method(&self, ty: Type<'a>, name: &'a str) -> Option<Symbol<'a>> {
+        if let Member::Method(method) = self.promoted(ty, name) { Some(method) } else { None }
+    }
+
+    /// The names of the methods that a type declares, and those of the types that it embeds.
+    pub(super) fn method_names(&self, owner: Symbol<'a>) -> Vec<&'a str> {
+        let (mut owners, mut next) = (vec![owner], 0);
+        while let Some(&owner) = owners.get(next).filter(|_| next < CHAIN_LIMIT) {
+            if let Form::Struct(fields, unit) = self.underlying(Type::Named(owner)) {
+                let embedded = fields.iter().filter(|field| field.is_embedded);
+                owners.extend(embedded.filter_map(|field| self.declaration(Type::Written(&field.ty, unit))));
+            }
+            next += 1;
+        }
+        owners.into_iter().flat_map(Symbol::methods).collect()
     }
 
     /// The member itself, at whatever depth of embedding.
@@ -174,9 +228,16 @@ impl<'a> Resolver<'a> {
         let find = || self.member_within(ty, name, &mut 256).0;
         match self.pointee_form(ty) {
             Form::Named(owner) => remembered(&self.known().members, (owner, name), find),
-            Form::Library { .. } | Form::Unknown => Member::Library,
+            Form::Library { package, name: owner } => self.library_member(package, owner, name),
+            Form::Unknown => Member::Library,
             _ => find(),
         }
+    }
+
+    /// A member that the library's model in Go has, if there is one.
+    fn library_member(&self, package: &str, owner: &str, name: &'a str) -> Member<'a> {
+        let modelled = super::library::in_go(package, owner).map(|owner| self.member(Type::Named(owner), name));
+        modelled.filter(|member| !matches!(member, Member::Missing)).unwrap_or(Member::Library)
     }
 
     /// Also gives the depth of embedding, since the shallowest member wins.
@@ -190,7 +251,8 @@ impl<'a> Resolver<'a> {
         let (fields, unit, is_interface) = match self.underlying(ty) {
             Form::Struct(fields, unit) => (fields, unit, false),
             Form::Interface(methods, unit) => (methods, unit, true),
-            Form::Library { .. } | Form::Unknown | Form::Predeclared("error" | "any") => return (Member::Library, 0),
+            Form::Library { package, name: owner } => return (self.library_member(package, owner, name), 0),
+            Form::Unknown | Form::Predeclared("error" | "any") => return (Member::Library, 0),
             _ => return (Member::Missing, 0),
         };
         if let Some(field) = fields.iter().find(|field| &*field.name == name) {

@@ -41,6 +41,8 @@ pub enum Shape<'a> {
     Map(CellId),
     Pointer(Place<'a>),
     Func(&'a Function<'a>),
+    /// What a `range` loop hands to the function that it ranges over. Calling it runs the loop's body.
+    Yield(u32),
     /// A member of a library, or the result of calling one.
     Foreign(&'a Term<'a>),
     /// An error that is surely not nil.
@@ -79,6 +81,22 @@ pub struct Item<'a> {
     pub site: Site<'a>,
     /// False when only some paths add it.
     pub is_sure: bool,
+    /// It stands for any number of items that are not known, and its site is the place that made that so.
+    pub is_open: bool,
+}
+
+impl<'a> Item<'a> {
+    pub fn element(value: Value<'a>, site: Site<'a>) -> Self {
+        Self { key: None, value, site, is_sure: true, is_open: false }
+    }
+
+    pub fn entry(key: &'a Value<'a>, value: Value<'a>, site: Site<'a>) -> Self {
+        Self { key: Some(key), ..Self::element(value, site) }
+    }
+
+    pub fn open(key: Option<&'a Value<'a>>, value: Value<'a>, site: Site<'a>) -> Self {
+        Self { key, value, site, is_sure: false, is_open: true }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -89,11 +107,28 @@ pub struct Function<'a> {
     /// For a literal, the variables around it, by slot.
     pub captured: &'a [CellId],
     pub receiver: Option<Value<'a>>,
+    /// Those that were spelt out, or for a literal those of the function around it.
+    pub type_arguments: &'a [Type<'a>],
 }
 
 impl<'a> Function<'a> {
     pub fn declared(symbol: Symbol<'a>, receiver: Option<Value<'a>>) -> Option<Self> {
-        Some(Self { symbol, func: symbol.decl.func()?, captured: &[], receiver })
+        Some(Self { symbol, func: symbol.decl.func()?, captured: &[], receiver, type_arguments: &[] })
+    }
+
+    /// Whether it is a method that is yet to be given its receiver.
+    pub(super) fn lacks_receiver(&self) -> bool {
+        self.receiver.is_none() && self.symbol.decl.receiver().is_some() && !self.is_literal()
+    }
+
+    /// Whether it is part of a library's model.
+    pub fn is_model(&self) -> bool {
+        self.symbol.unit.file.is_model
+    }
+
+    pub fn result_types(&self) -> impl DoubleEndedIterator<Item = Type<'a>> + ExactSizeIterator + use<'a> {
+        let unit = self.symbol.unit;
+        self.func.signature.results.iter().map(move |result| Type::Written(&result.ty, unit))
     }
 
     pub fn is_literal(&self) -> bool {
@@ -158,10 +193,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn list(arena: &'a Bump, values: impl IntoIterator<Item = Self>, site: Site<'a>) -> Self {
-        Self::of_items(
-            arena,
-            values.into_iter().map(|value| &*arena.alloc(Item { key: None, value, site, is_sure: true })),
-        )
+        Self::of_items(arena, values.into_iter().map(|value| &*arena.alloc(Item::element(value, site))))
     }
 
     pub fn of_items(arena: &'a Bump, items: impl IntoIterator<Item = &'a Item<'a>>) -> Self {
@@ -277,8 +309,7 @@ impl<'a> Value<'a> {
             (Shape::Foreign(term), _) => Some(term.site),
             (Shape::Func(function), _) => Some(function.site()),
             (Shape::Str(text), _) => Some(text.site),
-            (Shape::Struct(_), Type::Written(ty, unit))
-            | (Shape::Pointer(_), Type::Pointer(&Type::Written(ty, unit))) => Some(unit.file.site(ty.span.line)),
+            (Shape::Struct(_), ty) | (Shape::Pointer(_), Type::Pointer(&ty)) => ty.site(),
             _ => None,
         }
     }
@@ -294,6 +325,12 @@ impl<'a> Value<'a> {
             Shape::Zero | Shape::Struct([]) => Some(&[]),
             _ => None,
         }
+    }
+
+    /// What stands for any element of a collection that is not known.
+    pub fn any_element(self, arena: &'a Bump) -> Self {
+        let shape = if self.term().is_some() { self.shape } else { Shape::Unknown };
+        Self::of(shape).derived_from(arena, &[self])
     }
 
     /// The elements of a slice, when there are surely these and no others.

@@ -87,11 +87,12 @@ struct Drawn {
 fn draw(checkout: &Checkout, command: Command, name: &str, is_full: bool) -> Option<Drawn> {
     let mut startup = Startup::run(command, |_| false);
     let controller = startup.controllers().into_iter().find(|controller| controller.name == name)?;
-    let (disabled, selectors) = (startup.disabled_by_default().get(name).copied(), startup.selectors());
+    let (default, selectors) = (startup.defaults().get(name).copied(), startup.dispatch.selectors.clone());
+    checkout.note(default.and_then(|default| default.gap()));
     Some(startup.examine(&controller, |run| {
         let (component, calls) = (run.component.name.clone(), rbac::calls(checkout, run));
         let mut drawing = Drawing { checkout, run, rows: Rows::default(), is_full };
-        drawing.registration(disabled);
+        drawing.registration(default);
         drawing.reconcilers();
         let predicates = drawing.watches();
         let injected = drawing.injections();

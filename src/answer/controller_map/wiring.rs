@@ -6,20 +6,23 @@ use super::Drawing;
 use crate::answer::map::Role;
 use crate::answer::wording::{excerpt, when};
 use crate::golang::ExprKind;
-use crate::model::controller::Start;
+use crate::model::controller::{ByDefault, Start};
 use crate::model::sync_mode::Reason;
 use crate::model::watch::{Informer, Relation};
-use crate::program::{Copied, Function, Site, Step, StepKind, Symbol, Value};
+use crate::program::{Copied, Function, Step, StepKind, Symbol, Value};
 
 impl<'a> Drawing<'_, '_, 'a> {
-    /// `disabled` is set for a controller that is off by default, and holds the entry that says so.
-    pub(super) fn registration(&mut self, disabled: Option<Option<Site<'a>>>) {
+    pub(super) fn registration(&mut self, default: Option<ByDefault<'a>>) {
         let (controller, needs) = (self.run.controller, self.run.requirements());
         match &controller.start {
-            Start::Registered(_) => {
+            Start::Registered { .. } => {
                 self.rows.add(Role::Registration, controller.site, format!("registered as `{}`", controller.name));
-                let default = if disabled.is_some() { "off by default: `*` leaves it out" } else { "on by default" };
-                self.rows.add(Role::Default, disabled.flatten().unwrap_or(controller.site), default);
+                let (site, label) = match default {
+                    Some(ByDefault::Off(entry)) => (entry, "off by default: `*` leaves it out"),
+                    Some(ByDefault::Unknown(site)) => (Some(site), "whether it is on by default is not known"),
+                    Some(ByDefault::On) | None => (None, "on by default"),
+                };
+                self.rows.add(Role::Default, site.unwrap_or(controller.site), label);
             }
             Start::Process => {}
             Start::Unregistered(found) => {
@@ -146,7 +149,7 @@ impl<'a> Drawing<'_, '_, 'a> {
 
     /// Gives the shared functions that the command chose for it.
     pub(super) fn injections(&mut self) -> Vec<Symbol<'a>> {
-        if let Start::Registered(call) = &self.run.controller.start
+        if let Start::Registered { call, .. } = &self.run.controller.start
             && let (Some(initializer), Some(context)) = (call.callee.function(), call.args.first())
         {
             self.context_fields(initializer, self.run.machine.pointee(*context));

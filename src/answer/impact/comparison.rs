@@ -88,7 +88,7 @@ fn fingerprint(symbol: Symbol) -> u64 {
             receiver.as_ref().map(|receiver| receiver.is_pointer).hash(&mut hasher);
             vec![func.span]
         }
-        DeclKind::Type { definition, is_alias } => {
+        DeclKind::Type { definition, is_alias, .. } => {
             is_alias.hash(&mut hasher);
             vec![definition.span]
         }

@@ -136,7 +136,7 @@ impl Surface {
                         "controller",
                         row.name,
                         Entry {
-                            default: switch(Some(!row.disabled_by_default)),
+                            default: switch(row.disabled_by_default.map(|is_off| !is_off)),
                             detail: needs(&row.conditions),
                             at: row.at,
                         },

@@ -115,8 +115,8 @@ impl<'a> Registry<'a> {
     pub fn of(command: &Command<'a>) -> Option<Self> {
         command.component.may_have_controllers(command.machine.names.program).then_some(())?;
         let for_any_arguments = Startup::run(command.rebuilt()?, |_| false);
-        let (controllers, gaps) = for_any_arguments.registered();
-        Some(Self { controllers, gaps, selectors: for_any_arguments.selectors() })
+        let (gaps, selectors) = (for_any_arguments.dispatch.gaps.clone(), for_any_arguments.dispatch.selectors.clone());
+        Some(Self { controllers: for_any_arguments.registered(), gaps, selectors })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a str> {

@@ -21,12 +21,9 @@ impl<'t> Lowering<'t> {
                 "type_declaration" => self.top_level(node),
                 "function_declaration" | "method_declaration" => self.func_decl(node),
                 "type_spec" | "type_alias" => {
-                    let (name, definition) = self.type_spec(node);
-                    self.emit(
-                        name,
-                        self.line(node),
-                        DeclKind::Type { definition, is_alias: node.kind() == "type_alias" },
-                    );
+                    let (name, definition, core) = self.type_spec(node);
+                    let is_alias = node.kind() == "type_alias";
+                    self.emit(name, self.line(node), DeclKind::Type { definition, is_alias, core });
                 }
                 "var_declaration" | "const_declaration" => self.value_decls(node),
                 _ => {}
@@ -42,9 +39,14 @@ impl<'t> Lowering<'t> {
     fn func_decl(&mut self, node: Node<'t>) {
         let parts = self.children(node);
         let kind = self.scoped(|this| {
-            this.type_parameters(&parts);
+            let mut type_parameters = this.type_parameters(&parts);
             let receiver = this.members(parts.field("receiver")).first().map(|receiver| this.receiver(*receiver));
-            DeclKind::Func { receiver, func: this.func(node, &parts) }
+            let in_scope = this.scope.iter().filter(|(_, binding)| matches!(binding, Binding::TypeParameter(_)));
+            type_parameters.resize_with(in_scope.count(), || None);
+
+            let mut func = this.func(node, &parts);
+            func.signature.type_parameters = type_parameters.into();
+            DeclKind::Func { receiver, func }
         });
         self.emit(self.source_of(parts.field("name")), self.line(node), kind);
     }
@@ -53,7 +55,7 @@ impl<'t> Lowering<'t> {
         let parts = self.children(node);
         let ty = self.source_of(parts.field("type"));
         let (type_name, parameters) = ty.split_once('[').unwrap_or((ty, ""));
-        self.scope.extend(parameters.split([',', ']']).map(|name| (name.trim(), Binding::TypeParameter)));
+        self.declare_type_parameters(parameters.split([',', ']']).map(str::trim).filter(|name| !name.is_empty()));
         Receiver {
             slot: self.declare(self.source_of(parts.field("name"))),
             type_name: type_name.trim_start_matches('*').trim().into(),
@@ -61,11 +63,31 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn type_parameters(&mut self, owner: &Children<'t>) {
+    /// Declares them, and gives the core type of each.
+    fn type_parameters(&mut self, owner: &Children<'t>) -> Vec<Option<Expr>> {
+        let mut declared = Vec::new();
         for parameter in self.members(owner.field("type_parameters")) {
-            for name in self.children(parameter).fields("name") {
-                self.scope.push((self.source(name), Binding::TypeParameter));
+            let parts = self.children(parameter);
+            declared.extend(parts.fields("name").map(|name| (self.source(name), parts.field("type"))));
+        }
+
+        self.declare_type_parameters(declared.iter().map(|(name, _)| *name));
+        declared.into_iter().map(|(_, constraint)| self.core_type(constraint?)).collect()
+    }
+
+    fn declare_type_parameters(&mut self, names: impl Iterator<Item = &'t str>) {
+        self.scope.extend(names.enumerate().map(|(position, name)| (name, Binding::TypeParameter(position))));
+    }
+
+    /// The part of a constraint from which other type parameters can be inferred.
+    fn core_type(&mut self, constraint: Node<'t>) -> Option<Expr> {
+        match constraint.kind() {
+            "pointer_type" | "slice_type" | "map_type" | "generic_type" => Some(self.expr(constraint)),
+            "type_constraint" | "type_elem" | "negated_type" | "interface_type" => {
+                let members = self.members(Some(constraint));
+                self.nested(constraint, |this| members.into_iter().find_map(|member| this.core_type(member)))?
             }
+            _ => None,
         }
     }
 
@@ -100,7 +122,7 @@ impl<'t> Lowering<'t> {
             };
             list.into_iter().map(param).collect()
         };
-        Signature { params: bind(params), results: bind(results), is_variadic }
+        Signature { type_parameters: List::default(), params: bind(params), results: bind(results), is_variadic }
     }
 
     fn parameters(&mut self, listed: Vec<Node<'t>>) -> Vec<(&'t str, Arc<Expr>)> {
@@ -120,13 +142,15 @@ impl<'t> Lowering<'t> {
         params
     }
 
-    pub fn type_spec(&mut self, spec: Node<'t>) -> (&'t str, Expr) {
+    /// Its name, its definition, and its core type if it is a generic constraint.
+    pub fn type_spec(&mut self, spec: Node<'t>) -> (&'t str, Expr, Option<Expr>) {
         let parts = self.children(spec);
-        let definition = self.scoped(|this| {
-            this.type_parameters(&parts);
-            this.required(parts.field("type"), spec)
-        });
-        (self.source_of(parts.field("name")), definition)
+        self.scoped(|this| {
+            let is_generic = !this.type_parameters(&parts).is_empty();
+            let constraint = parts.field("type").filter(|ty| is_generic && ty.kind() == "interface_type");
+            let core = constraint.and_then(|constraint| this.core_type(constraint));
+            (this.source_of(parts.field("name")), this.required(parts.field("type"), spec), core)
+        })
     }
 
     pub fn value_specs(&mut self, declaration: Node<'t>) -> Vec<ValueSpec<'t>> {

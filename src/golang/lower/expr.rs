@@ -62,7 +62,7 @@ impl<'t> Lowering<'t> {
         match (self.scope.iter().rev().find(|(declared, _)| *declared == name), name) {
             (Some((_, Binding::Variable(slot))), _) => ExprKind::Local(*slot, name.into()),
             (Some((_, Binding::Type(definition))), _) => ExprKind::LocalType(definition.clone()),
-            (Some((_, Binding::TypeParameter)), _) => ExprKind::Opaque,
+            (Some((_, Binding::TypeParameter(position))), _) => ExprKind::TypeParameter(*position),
             (None, "nil") => ExprKind::Nil,
             (None, "true" | "false") => ExprKind::Bool(name == "true"),
             (None, "iota") => ExprKind::Int(self.iota),
@@ -121,7 +121,10 @@ impl<'t> Lowering<'t> {
             "literal_value" => ExprKind::Composite { ty: None, elements: self.elements(Some(node)) },
             "func_literal" => ExprKind::Func(Box::new(self.func(node, &parts))),
             "pointer_type" => ExprKind::Unary(UnaryOp::Star, part(self, "")),
-            "slice_type" | "array_type" | "implicit_length_array_type" => ExprKind::SliceType(part(self, "element")),
+            "slice_type" => ExprKind::SliceType(part(self, "element")),
+            "array_type" | "implicit_length_array_type" => {
+                ExprKind::ArrayType { element: part(self, "element"), length: optional(self, "length") }
+            }
             "map_type" => ExprKind::MapType(part(self, "key"), part(self, "value")),
             "channel_type" => ExprKind::ChanType(part(self, "value")),
             "function_type" | "method_elem" => ExprKind::FuncType(Box::new(self.signature(&parts, false))),

@@ -68,7 +68,7 @@ struct Lowering<'t> {
 enum Binding {
     Variable(Slot),
     Type(Arc<Expr>),
-    TypeParameter,
+    TypeParameter(usize),
 }
 
 struct Children<'t>(Vec<Node<'t>>);

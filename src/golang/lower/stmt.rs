@@ -79,7 +79,7 @@ impl<'t> Lowering<'t> {
             "var_declaration" | "const_declaration" => self.local_values(node, out),
             "type_declaration" => {
                 for spec in parts.unnamed() {
-                    let (name, definition) = self.type_spec(spec);
+                    let (name, definition, _) = self.type_spec(spec);
                     self.scope.push((name, Binding::Type(Arc::new(definition))));
                 }
             }
@@ -165,6 +165,7 @@ impl<'t> Lowering<'t> {
 
     fn for_statement(&mut self, parts: &Children<'t>, label: Option<Name>, out: &mut Vec<Stmt>) -> Stmt {
         let (mut condition, mut update) = (parts.field(""), Vec::new());
+        let mut declared = self.reassigned.len() as Slot..0;
         if let Some(head) = condition {
             let clause = self.children(head);
             if head.kind() == "range_clause" {
@@ -174,12 +175,13 @@ impl<'t> Lowering<'t> {
             }
             if head.kind() == "for_clause" {
                 self.alone(clause.field("initializer"), out);
+                declared.end = self.reassigned.len() as Slot;
                 self.alone(clause.field("update"), &mut update);
                 condition = clause.field("condition");
             }
         }
         let condition = condition.map(|condition| self.expr(condition));
-        Stmt::For { label, condition, update: update.into(), body: self.block(parts.field("body")) }
+        Stmt::For { label, declared, condition, update: update.into(), body: self.block(parts.field("body")) }
     }
 
     fn cases(&mut self, switch: &Children<'t>) -> List<Case> {

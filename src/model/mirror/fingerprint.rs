@@ -108,7 +108,7 @@ impl<'r, 'a> Normalised<'r, 'a> {
             Stmt::Select { label, cases } => {
                 cases.iter().for_each(|case| self.tagged(format!("select{label:?}"), [], [case]));
             }
-            Stmt::For { label, condition, update, body } => {
+            Stmt::For { label, condition, update, body, .. } => {
                 self.tagged(format!("for{label:?}"), condition, [update, body])
             }
             Stmt::Range { label, targets, over, body } => {
@@ -204,7 +204,7 @@ impl<'r, 'a> Normalised<'r, 'a> {
             }
             ExprKind::Nil => self.token("nil"),
             ExprKind::Assert { .. } => self.token("assert"),
-            ExprKind::SliceType(_) => self.token("[]"),
+            ExprKind::SliceType(_) | ExprKind::ArrayType { .. } => self.token("[]"),
             ExprKind::MapType(..) => self.token("map"),
             _ => self.token("type"),
         }

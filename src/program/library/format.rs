@@ -1,6 +1,7 @@
 //! Values as Go prints them.
 
-use crate::program::{Machine, Shape, Site, Value};
+use super::text::quoted;
+use crate::program::{Form, Machine, Shape, Site, Value};
 
 /// `fmt.Sprintf`, with a gap for each operand that is not known or whose verb is not a plain one.
 pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) -> Option<Value<'a>> {
@@ -24,10 +25,23 @@ pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) ->
         next = index.saturating_add(1);
         let is_duration = machine.names.type_name(operand.ty) == Some(("time", "Duration"));
         let printed = match (verb, operand.shape) {
-            _ if verb != "d" && machine.names.has_method(operand.ty, "String") => Value::UNKNOWN,
+            _ if verb != "d" && ["String", "Error"].iter().any(|name| machine.names.has_method(operand.ty, name)) => {
+                Value::UNKNOWN
+            }
+            // Bytes print as numbers.
+            ("v", Shape::Str(_)) if matches!(machine.names.form(operand.ty), Form::List(_)) => Value::UNKNOWN,
             ("s" | "v", Shape::Str(_)) => operand,
+            ("v" | "d" | "t", Shape::Zero) => match machine.names.underlying(operand.ty) {
+                Form::Predeclared("string") => text(""),
+                Form::Predeclared("bool") => text("false"),
+                Form::Predeclared(name) if name.contains("int") => text("0"),
+                _ => Value::UNKNOWN,
+            },
             ("s", Shape::Zero) if operand.is_certain && !is_duration => text(""),
-            ("q", Shape::Str(_)) => machine.concatenate(&[text("\""), operand, text("\"")], site),
+            ("q", Shape::Str(written)) if !written.is_complete => {
+                machine.concatenate(&[text("\""), operand, text("\"")], site)
+            }
+            ("q", Shape::Str(written)) => quoted(written.text).map_or(Value::UNKNOWN, |quoted| text(&quoted)),
             ("s" | "v", Shape::Int(nanoseconds)) if is_duration => text(&duration_text(nanoseconds)),
             ("d" | "v", Shape::Int(number)) => text(&number.to_string()),
             ("t" | "v", Shape::Bool(value)) => text(&value.to_string()),
@@ -37,6 +51,13 @@ pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) ->
     }
     parts.push(text(rest));
     Some(machine.concatenate(&parts, site).derived_from(arena, &[*format]))
+}
+
+/// `fmt.Sprint`, which puts a space between two operands unless one is a string.
+pub fn sprint<'a>(machine: &Machine<'a>, site: Site<'a>, operands: &[Value<'a>]) -> Option<Value<'a>> {
+    let is_spaceless = operands.windows(2).all(|pair| pair.iter().any(|operand| operand.as_text().is_some()));
+    let format = Value::text(machine.arena, machine.arena.alloc_str(&"%v".repeat(operands.len())), site);
+    sprintf(machine, site, &[&[format], operands].concat()).filter(|_| is_spaceless)
 }
 
 /// `time.Duration.String`.

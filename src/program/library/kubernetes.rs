@@ -1,5 +1,6 @@
 //! Small helpers of apimachinery and `k8s.io/utils`.
 
+use super::standard::first_error;
 use crate::program::{Machine, Shape, Term, Type, Value};
 
 const SCHEMA: &str = "k8s.io/apimachinery/pkg/runtime/schema";
@@ -25,14 +26,6 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Val
         (SCHEMA, _) => schema(machine, term),
         _ => None,
     }
-}
-
-/// An aggregate is nil when its list is empty, and here stands for the first error that is surely in it.
-fn first_error<'a>(machine: &Machine<'a>, list: Value<'a>) -> Option<Value<'a>> {
-    let list = machine.content(list);
-    let sure = list.as_items()?.iter().find(|item| item.is_sure && matches!(item.value.shape, Shape::Failure(_)));
-    let none = || list.exact_elements()?.next().is_none().then_some(Value::NIL);
-    sure.map(|item| item.value.certain_if(!machine.is_running())).or_else(none)
 }
 
 fn schema<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {

@@ -2,18 +2,23 @@
 
 mod format;
 mod gates;
+mod in_go;
 mod kubernetes;
 mod pflag;
 mod sets;
+mod sort;
 mod standard;
+mod text;
 
 use rustc_hash::FxHashMap;
 
 pub use format::{duration_text, float_text, sprintf};
 pub use gates::GateDefinition;
+pub(super) use in_go::in_go;
 pub use pflag::{FlagDefinition, FlagEntry, is_flag_set};
 
-use super::{At, Machine, Program, Shape, Site, Term, Value};
+use super::{At, Machine, Program, Resolver, Shape, Site, Term, Value};
+use crate::golang::DeclKind;
 
 pub const COBRA: &str = "github.com/spf13/cobra";
 pub const PFLAG: &str = "github.com/spf13/pflag";
@@ -84,14 +89,20 @@ pub fn effect(term: &Term) -> Effect {
     match term.package {
         _ if is_logging(term.package) => Effect::Prints,
         "fmt" if term.name.contains("rint") => Effect::Prints,
+        "errors" | "reflect" if matches!(term.name, "As" | "ValueOf" | "Copy" | "Swapper") => Effect::Any,
         "time" | "strings" | "strconv" | "regexp" | "math" | "path" | "path/filepath" | "reflect" | "errors" => {
             Effect::Computes
         }
-        "slices" if !term.name.starts_with("Sort") => Effect::Computes,
+        "slices" | "maps" => Effect::Computes,
         "k8s.io/apimachinery/pkg/api/equality" | "k8s.io/apimachinery/pkg/util/validation/field" => Effect::Computes,
         _ if term.name.starts_with("Get") && term.args.is_some_and(<[_]>::is_empty) => Effect::Computes,
         _ => Effect::Any,
     }
+}
+
+/// Whether a call surely changes nothing.
+pub fn only_reads(term: &Term) -> bool {
+    effect(term) != Effect::Any || matches!((term.package, term.name), (FEATURE_GATE, "Enabled") | ("fmt", "Errorf"))
 }
 
 pub fn is_logging(package: &str) -> bool {
@@ -103,13 +114,15 @@ pub(super) fn may_call_back(term: &Term) -> bool {
         && !matches!(term.package, "reflect" | "encoding/json" | "flag" | PFLAG | COBRA | SETS)
 }
 
-/// Whether the library serves requests by whichever exported methods an object has: REST storage, gRPC services and
-/// metrics providers.
+/// Whether the library may call whichever exported methods an object has, as servers do with REST storage, gRPC
+/// services and metrics providers. Only the libraries for which [`CALLED_METHODS`] was written are known not to.
 pub(super) fn serves_objects(term: &Term) -> bool {
-    ["k8s.io/apiserver/pkg/", "sigs.k8s.io/custom-metrics-apiserver", "sigs.k8s.io/metrics-server"]
-        .iter()
-        .any(|library| term.package.starts_with(library))
-        || term.name.starts_with("Register") && term.name.ends_with("Server")
+    let is_standard = !term.package.split('/').next().is_some_and(|host| host.contains('.'));
+    let is_known = is_standard
+        || ["k8s.io/", CONTROLLER_RUNTIME, "github.com/prometheus/"]
+            .iter()
+            .any(|start| term.package.starts_with(start));
+    !is_known || term.package.starts_with("k8s.io/apiserver/pkg/")
 }
 
 /// Whether the library calls only the functions that it is given, and none in the collections that it works on.
@@ -138,11 +151,27 @@ pub(super) fn lacks_member(embedded: Option<(&str, &str)>, name: &str) -> bool {
 pub(super) fn may_define_flags(program: &Program, import_path: &str) -> bool {
     let is_modelled = matches!(import_path, PFLAG | COBRA | FEATURE_GATE | SETS);
     let mentions_flags = |imports: &str| ["flag\"", "spf13/cobra\""].iter().any(|name| imports.contains(name));
-    let could_have_options = import_path.starts_with("k8s.io/") || import_path.starts_with("sigs.k8s.io/");
-    could_have_options
+    could_have_options(import_path)
         && !is_modelled
         && !import_path.starts_with("k8s.io/api/")
         && program.imported(import_path).files.iter().any(|file| file.go.import_text().any(mentions_flags))
+}
+
+fn could_have_options(import_path: &str) -> bool {
+    import_path.starts_with("k8s.io/") || import_path.starts_with("sigs.k8s.io/")
+}
+
+/// Whether `operand` is a flag set to which this call adds none of the flags that are being looked for.
+pub(super) fn keeps_flag_set(names: &Resolver, term: &Term, operand: &Value) -> bool {
+    let is_read_later = could_have_options(term.package)
+        && (!names.reads_flag_libraries() || !names.program.imported(term.package).files.is_empty());
+    is_flag_set(operand) && (matches!(term.package, "flag" | PFLAG | COBRA) || is_read_later)
+}
+
+/// Whether `package.name` is known to be a type, so that a call of it is a conversion.
+pub(super) fn is_type(package: &str, name: &str) -> bool {
+    (package, name) == (FEATURE_GATE, "Feature")
+        || in_go(package, name).is_some_and(|model| matches!(model.decl.kind, DeclKind::Type { .. }))
 }
 
 /// The value of `package.name`.
@@ -150,7 +179,7 @@ pub(super) fn member<'a>(machine: &mut Machine<'a>, package: &'a str, name: &'a 
     let known = match (package, name) {
         ("time", _) => standard::duration_unit(name),
         ("flag" | PFLAG, "CommandLine") => Some(pflag::command_line(machine, package)),
-        _ => None,
+        _ => in_go(package, name).map(|model| machine.value_of(model)),
     };
     known.unwrap_or_else(|| {
         Value::of(Shape::Foreign(machine.arena.alloc(Term { package, name, receiver: None, args: None, site })))

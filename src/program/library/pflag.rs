@@ -40,23 +40,33 @@ pub struct FlagEntry<'a> {
 }
 
 impl<'a> Machine<'a> {
-    /// The local and then the persistent flags of a `*cobra.Command`.
+    /// The local and then the persistent flag set of a `*cobra.Command`.
+    fn flag_sets(&self, command: Value<'a>) -> impl Iterator<Item = Value<'a>> {
+        ["flags", "pflags"].into_iter().filter_map(move |name| self.pointee(command).field(name))
+    }
+
+    /// Where code that was not followed may have given a command further flags.
+    pub fn gaps_in_flags_of(&self, command: Value<'a>) -> Vec<Site<'a>> {
+        let items = self.flag_sets(command).flat_map(|set| self.content(set).as_items().unwrap_or_default());
+        items.filter(|item| item.is_open || self.entry_of(item).is_none()).map(|item| item.site).collect()
+    }
+
     pub fn flags_of(&self, command: Value<'a>) -> Vec<FlagEntry<'a>> {
-        let sets = ["flags", "pflags"].into_iter().filter_map(|name| self.pointee(command).field(name));
-        let entry = |item: &&'a Item<'a>| {
-            let flag = self.pointee(item.value.alternatives(self.arena).next()?);
-            let text = |name| flag.field(name).and_then(Value::as_str).filter(|text| !text.is_empty());
-            Some(FlagEntry {
-                name: *item.key?,
-                shorthand: text("Shorthand"),
-                usage: flag.field("Usage")?,
-                deprecation: flag.field("Deprecated").filter(|message| message.as_str() != Some("")),
-                implied_value: text("NoOptDefVal"),
-                definition: *self.library.flags.get(usize::try_from(flag.field("Value")?.as_int()?).ok()?)?,
-                is_sure: item.is_sure,
-            })
-        };
-        sets.flat_map(|set| self.items(set)).filter_map(entry).collect()
+        self.flag_sets(command).flat_map(|set| self.items(set)).filter_map(|item| self.entry_of(item)).collect()
+    }
+
+    fn entry_of(&self, item: &'a Item<'a>) -> Option<FlagEntry<'a>> {
+        let flag = self.pointee(item.value.alternatives(self.arena).next()?);
+        let text = |name| flag.field(name).and_then(Value::as_str).filter(|text| !text.is_empty());
+        Some(FlagEntry {
+            name: *item.key?,
+            shorthand: text("Shorthand"),
+            usage: flag.field("Usage")?,
+            deprecation: flag.field("Deprecated").filter(|message| message.as_str() != Some("")),
+            implied_value: text("NoOptDefVal"),
+            definition: *self.library.flags.get(usize::try_from(flag.field("Value")?.as_int()?).ok()?)?,
+            is_sure: item.is_sure,
+        })
     }
 }
 
@@ -133,13 +143,14 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         }
         "AddFlagSet" | "AddGoFlagSet" => {
             let other = as_set(machine, first);
-            if !matches!(other.shape, Shape::Map(_) | Shape::Zero) {
-                machine.note_unresolved(at, "the flags of the set that is added here are not known");
-            }
             for item in machine.items(other) {
                 let flag = if term.name == "AddGoFlagSet" { from_go_flag(machine, item.value) } else { item.value };
                 add(machine, set, flag, at.site);
             }
+            let content = machine.content(other);
+            let open = content.as_items().map(|items| Vec::from_iter(items.iter().filter(|item| item.is_open)));
+            let gaps = open.map_or(vec![at.site], |open| open.iter().map(|item| item.site).collect());
+            gaps.into_iter().for_each(|gap| machine.leave_open(set, gap));
         }
         "MarkDeprecated" => {
             let Shape::Pointer(flag) = machine.look_up(set, first).0?.shape else { return None };

@@ -11,7 +11,12 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Val
     let args = term.args?;
     let add = |machine: &mut Machine<'a>, set: Value<'a>| {
         for member in args {
-            machine.insert(set, *member, Value::NIL, member.as_text().map_or(term.site, |text| text.site));
+            let site = member.as_text().map_or(term.site, |text| text.site);
+            // An uncertain one comes from a list that may have any number of others.
+            match member.is_certain || machine.is_running() {
+                true => machine.insert(set, *member, Value::NIL, site),
+                false => machine.perhaps(|machine| machine.insert(set, *member, Value::NIL, site)),
+            }
         }
         set
     };
@@ -30,7 +35,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Val
         (Some(set), "List" | "UnsortedList") => members(machine, set)?,
         (Some(set), "Insert") => add(machine, set),
         (Some(set), "Delete") => {
-            args.iter().for_each(|member| machine.remove(set, *member));
+            args.iter().for_each(|member| machine.remove(set, Some(*member)));
             set
         }
         (Some(set), "Has") => machine.look_up(set, term.arg(0)).1,
@@ -44,5 +49,6 @@ fn members<'a>(machine: &Machine<'a>, set: Value<'a>) -> Option<Value<'a>> {
     let member = |item: &&'a Item<'a>| Some(&*machine.arena.alloc(Item { key: None, value: *item.key?, ..**item }));
     let Shape::Items(items) = content.shape else { return None };
     let sorted = items.iter().filter_map(member).sorted_by_key(|item| item.value.as_str());
-    Some(Value::of_items(machine.arena, sorted).derived_from(machine.arena, &[content]))
+    let is_in_order = items.iter().all(|item| item.is_open || item.key.is_some_and(|key| key.as_str().is_some()));
+    Some(Value::of_items(machine.arena, sorted).derived_from(machine.arena, &[content]).certain_if(is_in_order))
 }

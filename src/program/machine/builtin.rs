@@ -1,7 +1,10 @@
 //! Go's built-in functions, and conversions.
 
+use std::iter::repeat_n;
+
+use super::repeat::ROUND_LIMIT;
 use super::{Frame, Machine};
-use crate::golang::{DeclKind, Expr, ExprKind, UnaryOp};
+use crate::golang::{BinaryOp, DeclKind, Expr, ExprKind, UnaryOp};
 use crate::program::{Form, Item, Meaning, Shape, Site, Type, Value, library};
 
 impl<'a> Machine<'a> {
@@ -13,33 +16,43 @@ impl<'a> Machine<'a> {
                     || matches!(self.names.meaning(frame.unit(), inner), Some(Meaning::Library { .. }))
             }
             ExprKind::Index(generic, _) => self.is_type(frame, generic),
-            ExprKind::SliceType(_)
-            | ExprKind::MapType(..)
-            | ExprKind::ChanType(_)
-            | ExprKind::FuncType(_)
-            | ExprKind::StructType(_)
-            | ExprKind::InterfaceType(_)
-            | ExprKind::LocalType(_)
-            | ExprKind::Opaque => true,
+            _ if expr.spells_a_type() => true,
             _ => match self.names.meaning(frame.unit(), expr) {
                 Some(Meaning::Symbol(symbol)) => matches!(symbol.decl.kind, DeclKind::Type { .. }),
                 Some(Meaning::Undeclared(name)) => {
                     is_number(name) || matches!(name, "string" | "bool" | "any" | "error")
                 }
+                Some(Meaning::Library { package, name }) => library::is_type(package, name),
                 _ => false,
             },
         }
     }
 
-    pub(super) fn convert(&self, value: Value<'a>, ty: Type<'a>) -> Value<'a> {
+    pub(super) fn convert(&self, value: Value<'a>, ty: Type<'a>, site: Site<'a>) -> Value<'a> {
         let shape = match (self.names.underlying(ty), value.shape) {
-            (Form::Interface(..) | Form::Predeclared("any" | "error"), _) => return value.declared_as(ty),
+            // A type parameter that was not inferred says less than the value does.
+            (Form::Interface(..) | Form::Predeclared("any" | "error") | Form::Unknown, _) => {
+                return value.declared_as(ty);
+            }
+            (Form::Predeclared(name), Shape::Float(number)) if is_number(name) && !name.starts_with("float") => {
+                Shape::Int(number as i64)
+            }
+            (Form::Predeclared("string"), Shape::Int(_) | Shape::Items(_)) => self.text_of_letters(value, site),
+            (_, Shape::OneOf(all)) => {
+                Shape::OneOf(self.arena.alloc_slice_fill_iter(all.iter().map(|one| self.convert(*one, ty, site))))
+            }
             (Form::Predeclared("float32" | "float64"), Shape::Int(number)) => Shape::Float(number as f64),
-            (Form::Predeclared(name), Shape::Float(number)) if name.contains("int") => Shape::Int(number as i64),
-            (Form::Predeclared("string"), Shape::Int(_) | Shape::Items(_)) => Shape::Unknown,
             (_, shape) => shape,
         };
-        Value { shape, ty, ..value }
+        self.wrapped(Value { shape, ty, ..value })
+    }
+
+    /// `string` of a letter or of a list of them. In ASCII, bytes and runes are alike.
+    fn text_of_letters(&self, letters: Value<'a>, site: Site<'a>) -> Shape<'a> {
+        let all = letters.exact_elements().map_or(vec![letters], Vec::from_iter);
+        let ascii = |letter: &Value| Some(char::from(u8::try_from(letter.as_int()?).ok().filter(u8::is_ascii)?));
+        let text = all.iter().map(ascii).collect::<Option<String>>().filter(|_| all.iter().all(|one| one.is_certain));
+        text.map_or(Shape::Unknown, |text| Value::text(self.arena, self.arena.alloc_str(&text), site).shape)
     }
 
     /// `None` if `name` is not a built-in function.
@@ -67,8 +80,7 @@ impl<'a> Machine<'a> {
                 match self.names.underlying(ty) {
                     Form::Map(..) => self.new_map([]),
                     Form::Library { package, .. } if library::is_set_package(package) => self.new_map([]),
-                    Form::List(_) => Value::of_items(self.arena, [])
-                        .certain_if(sizes.first().is_some_and(|size| size.as_int() == Some(0) && size.is_certain)),
+                    Form::List(element) => self.zeros(sizes.first().copied().unwrap_or(Value::UNKNOWN), element, site),
                     _ => Value::UNKNOWN,
                 }
                 .typed(ty)
@@ -77,16 +89,23 @@ impl<'a> Machine<'a> {
             | "print" | "println" | "complex" | "real" | "imag" => {
                 let values = self.eval_all(frame, args);
                 match (name, &values[..]) {
-                    ("append", [list, added]) if spreads => return Some(self.append(*list, *added)),
+                    ("append", [list, added]) if spreads => {
+                        return Some(self.append(self.as_list(*list, site), self.as_list(*added, site)));
+                    }
                     ("append", [list, added @ ..]) => {
-                        return Some(self.append(*list, self.list_of(frame, added, rest?, site)));
+                        return Some(self.append(self.as_list(*list, site), self.list_of(frame, added, rest?, site)));
                     }
                     ("len", [collection]) => return Some(self.length(*collection)),
-                    ("delete", [map, key]) => self.remove(*map, *key),
-                    ("clear", [map]) => self.remove(*map, Value::UNKNOWN),
+                    ("min", _) => return Some(self.first_by(BinaryOp::Less, &values, site)),
+                    ("max", _) => return Some(self.first_by(BinaryOp::Greater, &values, site)),
+                    ("delete", [map, key]) => self.remove(*map, Some(*key)),
+                    ("clear", [list @ Value { shape: Shape::Items(_), .. }]) => self.expose(*list, site),
+                    ("clear", [map]) => self.remove(*map, None),
                     ("copy", [target, source]) => {
-                        let copied = self.append(*target, *source).certain_if(false);
-                        self.assign(frame, first?, copied, call);
+                        let copied = self.overwrite(*target, self.copied_over(*target, *source));
+                        if !matches!(first?.kind, ExprKind::Call { .. } | ExprKind::Slice { .. }) {
+                            self.assign(frame, first?, copied, call);
+                        }
                     }
                     ("panic", _) => self.halt(),
                     _ => {}
@@ -97,11 +116,41 @@ impl<'a> Machine<'a> {
         })
     }
 
+    /// What `make([]T, length)` gives.
+    fn zeros(&self, length: Value<'a>, element: Type<'a>, site: Site<'a>) -> Value<'a> {
+        let known = length.as_int().filter(|_| length.is_certain).and_then(|length| usize::try_from(length).ok());
+        let known = known.filter(|length| *length == 0 || *length <= ROUND_LIMIT && !self.is_running());
+        Value::list(self.arena, repeat_n(Value::NIL.typed(element), known.unwrap_or(0)), site)
+            .certain_if(known.is_some())
+    }
+
+    /// What `copy` makes of its target.
+    fn copied_over(&self, target: Value<'a>, source: Value<'a>) -> Value<'a> {
+        let exact = |list: Value<'a>| list.exact_elements().and(list.as_items());
+        match exact(target).zip(exact(source)) {
+            Some((old, new)) => {
+                let items = old.iter().enumerate().map(|(index, item)| *new.get(index).unwrap_or(item));
+                Value::of_items(self.arena, items).typed(target.ty)
+            }
+            None => self.append(target, source).certain_if(false),
+        }
+    }
+
+    /// The least or the greatest of `values`.
+    fn first_by(&mut self, before: BinaryOp, values: &[Value<'a>], site: Site<'a>) -> Value<'a> {
+        let first = values.iter().copied().reduce(|best, next| match self.binary(before, next, best, site).decided() {
+            Some(true) => next.declared_as(best.ty),
+            Some(false) => best.declared_as(next.ty),
+            None => Value::unknown(best.ty),
+        });
+        first.unwrap_or(Value::UNKNOWN).derived_from(self.arena, values)
+    }
+
     /// A list in which each value keeps the line of its own expression.
     fn list_of(&self, frame: &Frame<'a>, values: &[Value<'a>], exprs: &[Expr], call: Site<'a>) -> Value<'a> {
         let site = |index: usize| exprs.get(index).map_or(call, |expr| frame.at(expr).site);
         let item = |(index, value): (usize, &Value<'a>)| {
-            &*self.arena.alloc(Item { key: None, value: *value, site: site(index), is_sure: true })
+            &*self.arena.alloc(Item::element(*value, self.site_of_item(frame, site(index))))
         };
         Value::of_items(self.arena, values.iter().enumerate().map(item))
     }

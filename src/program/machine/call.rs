@@ -3,21 +3,27 @@
 use std::ptr;
 
 use super::control::Junction;
+use super::frame::ModelCall;
 use super::{At, Follow, Frame, Invocation, Machine};
 use crate::golang::{Expr, ExprKind, Param, Signature};
+use crate::program::heap::Place;
 use crate::program::{Call, Form, Function, Meaning, Shape, StepKind, Term, Type, Unit, Value};
 
 const DEPTH_LIMIT: usize = 100;
 
 /// A call whose callee and arguments have been evaluated.
+#[derive(Clone)]
 pub struct Prepared<'a> {
     pub at: At<'a>,
     pub callee: Value<'a>,
     pub args: Vec<Value<'a>>,
     /// The last argument is a slice followed by `...`.
-    spreads: bool,
-    /// `None` for a call that the source does not spell out.
-    written: Option<&'a Expr>,
+    pub spreads: bool,
+    /// A library's model makes it, and the source does not.
+    pub is_in_model: bool,
+    /// The text of the callee, and of the whole call.
+    callee_source: &'a str,
+    source: &'a str,
 }
 
 impl<'a> Machine<'a> {
@@ -31,7 +37,7 @@ impl<'a> Machine<'a> {
     ) -> Value<'a> {
         if let ([operand], true) = (args, self.is_type(frame, callee)) {
             let value = self.eval(frame, operand);
-            return self.convert(value, frame.written(callee));
+            return self.convert(value, frame.written(callee), frame.at(call).site);
         }
         if let Some(Meaning::Undeclared(name)) = self.names.meaning(frame.unit(), callee)
             && let Some(result) = self.builtin(frame, call, name, args, spreads)
@@ -62,13 +68,23 @@ impl<'a> Machine<'a> {
     ) -> Prepared<'a> {
         let callee = self.operand(frame, callee_expr, true).value;
         let mut args = self.eval_all(frame, exprs);
-        if callee.term().is_none() && args.len() == exprs.len() {
+        let is_library = callee.term().is_some() || callee.function().is_some_and(Function::is_model);
+        if !is_library && args.len() == exprs.len() {
             let kind = StepKind::Argument { callee: callee_expr.last_name().unwrap_or("a function") };
             for (arg, expr) in args.iter_mut().zip(exprs) {
                 *arg = self.transfer(frame, frame.at(expr), expr, *arg, kind);
             }
         }
-        Prepared { at: frame.at(call), callee, args, spreads, written: Some(callee_expr) }
+        let (callee_source, source) = (frame.source(callee_expr), frame.source(call));
+        Prepared {
+            at: frame.at(call),
+            callee,
+            args,
+            spreads,
+            is_in_model: frame.caller.is_some(),
+            callee_source,
+            source,
+        }
     }
 
     /// The values of a list of expressions, or all the results of a single call.
@@ -83,7 +99,20 @@ impl<'a> Machine<'a> {
     }
 
     pub fn apply(&mut self, at: At<'a>, callee: Value<'a>, args: &[Value<'a>]) -> Value<'a> {
-        self.run_prepared(&Prepared { at, callee, args: args.to_vec(), spreads: false, written: None })
+        self.apply_as("a function value", at, callee, args)
+    }
+
+    /// For a call that the source does not spell out, and for which `source` stands.
+    pub(super) fn apply_as(&mut self, source: &'a str, at: At<'a>, callee: Value<'a>, args: &[Value<'a>]) -> Value<'a> {
+        self.run_prepared(&Prepared {
+            at,
+            callee,
+            args: args.to_vec(),
+            spreads: false,
+            is_in_model: false,
+            callee_source: source,
+            source,
+        })
     }
 
     pub(super) fn run_prepared(&mut self, call: &Prepared<'a>) -> Value<'a> {
@@ -106,48 +135,72 @@ impl<'a> Machine<'a> {
     }
 
     fn call_one(&mut self, prepared: &Prepared<'a>, callee: Value<'a>) -> Value<'a> {
-        let Prepared { at, args, spreads, written, .. } = prepared;
+        let Prepared { at, args, spreads, .. } = prepared;
         match callee.shape {
+            Shape::Func(function) if function.lacks_receiver() && !args.is_empty() => {
+                let method = self.method(*at, args[0], function.symbol.name());
+                self.run_prepared(&Prepared { callee: method, args: args[1..].to_vec(), ..*prepared })
+            }
             Shape::Func(function) => {
                 let args = if *spreads {
                     self.arena.alloc_slice_copy(args)
                 } else {
                     self.pack(&function.func.signature, args, *at)
                 };
-                self.call_function(Invocation {
-                    call: Call { context: at.context, site: at.site, callee, args, target: None },
-                    function,
-                })
+                let call = Call { context: at.context, site: at.site, callee, args, target: None };
+                match function.is_model() {
+                    true => self.run_model(call, function, prepared.source),
+                    false => self.call_function(Invocation { call, function }),
+                }
             }
-            Shape::Foreign(term) => self.call_library(*at, term, args, *spreads),
+            Shape::Yield(id) => self.yield_to(id, *at, args),
+            Shape::Foreign(term) => {
+                // What a library's call returned is being called, and may be any function.
+                if term.args.is_some() && self.is_wiring {
+                    self.record.unknown_calls.push(self.recorded(prepared, callee));
+                }
+                self.call_library(term, prepared)
+            }
             // A value of a library's function type, such as a `context.CancelFunc`, is the library's own.
             Shape::Unknown
                 if let Some((package, name)) =
                     self.names.type_name(callee.ty).filter(|_| self.names.declaration(callee.ty).is_none()) =>
             {
                 self.call_library(
-                    *at,
                     self.arena.alloc(Term { package, name, receiver: None, args: None, site: at.site }),
-                    args,
-                    *spreads,
+                    prepared,
                 )
             }
             shape => {
                 // Nothing was ever put in a nil function, so there is nothing to miss.
                 if !matches!(shape, Shape::Zero) {
-                    let source = written.map_or("a function value", |callee| at.site.file.go.source(callee.span));
-                    self.note_unresolved(
-                        *at,
-                        format!(
-                            "the target of the call of `{}` is not known",
-                            source.lines().next().unwrap_or_default()
-                        ),
-                    );
+                    self.call_unknown(prepared, callee);
                 }
                 match self.names.underlying(callee.ty) {
                     Form::Func(signature, unit) => self.unknown_results(signature, unit),
                     _ => Value::UNKNOWN,
                 }
+            }
+        }
+    }
+
+    fn recorded(&self, Prepared { at, args, .. }: &Prepared<'a>, callee: Value<'a>) -> Call<'a> {
+        Call { context: at.context, site: at.site, callee, args: self.arena.alloc_slice_copy(args), target: None }
+    }
+
+    fn call_unknown(&mut self, prepared: &Prepared<'a>, callee: Value<'a>) {
+        let source = prepared.callee_source.lines().next().unwrap_or_default();
+        self.note_unresolved(prepared.at, format!("the target of the call of `{source}` is not known"));
+        self.record.unknown_calls.push(self.recorded(prepared, callee));
+        self.hand_over(prepared.at, &prepared.args);
+    }
+
+    /// Allows for all that a function which is not run may do with its operands.
+    fn hand_over(&mut self, at: At<'a>, operands: &[Value<'a>]) {
+        for &operand in operands {
+            self.expose(operand, at.site);
+            if matches!(operand.shape, Shape::Func(_) | Shape::Yield(_)) {
+                self.perhaps(|this| _ = this.apply(at, operand, &[]));
             }
         }
     }
@@ -174,9 +227,10 @@ impl<'a> Machine<'a> {
     fn call_function(&mut self, invocation: Invocation<'a>) -> Value<'a> {
         let Invocation { call, function } = invocation;
         let at = call.at();
-        let mut follow = if self.take_step(at) { (self.guide)(self, &invocation) } else { Follow::Skip };
+        let is_left_out = !self.take_step(at) || self.is_beyond_preview(&invocation);
+        let mut follow = if is_left_out { Follow::Skip } else { (self.guide)(self, &invocation) };
         if follow == Follow::Enter && self.stack.len() >= DEPTH_LIMIT {
-            self.note_unresolved(at, format!("calls nest more than {DEPTH_LIMIT} deep"));
+            self.note_lapse(at, format!("calls nest more than {DEPTH_LIMIT} deep"));
             follow = Follow::Skip;
         }
         match follow {
@@ -186,7 +240,13 @@ impl<'a> Machine<'a> {
                 return self.in_running_mode(|this| this.enter_shared(call, function));
             }
             Follow::Enter => return self.enter(call, function, call.args),
-            Follow::Skip => self.record.calls.push(call),
+            Follow::Hold if self.previewed_from.is_some() => {}
+            Follow::Skip => {
+                self.record.calls.push(call);
+                if self.is_wiring {
+                    invocation.operands().for_each(|operand| self.expose(operand, at.site));
+                }
+            }
             Follow::Hold => {
                 self.when_first_held.get_or_insert_with(|| self.heap.changes(self.start));
                 self.record.held.push(call);
@@ -201,10 +261,36 @@ impl<'a> Machine<'a> {
         self.record.activations.push(function);
         self.record.calls.push(Call { target: Some(activation), ..call });
 
+        let mut frame = self.new_frame(function, args);
+        frame.activation = Some(activation);
+        self.stack.push((call.site, function));
+        let result = self.run_body(frame, function);
+        self.stack.pop();
+        result
+    }
+
+    /// Runs a library's model as a part of its caller.
+    fn run_model(&mut self, call: Call<'a>, function: &'a Function<'a>, source: &'a str) -> Value<'a> {
+        if self.models_running >= DEPTH_LIMIT {
+            self.note_lapse(call.at(), format!("calls nest more than {DEPTH_LIMIT} deep"));
+            return Value::UNKNOWN;
+        }
+
+        let mut frame = self.new_frame(function, call.args);
+        (frame.activation, frame.guards) = (call.context.activation, call.context.guards);
+        frame.caller = Some(ModelCall { site: call.site, source, guards: frame.guards });
+        (self.models_running, self.last_taken) = (self.models_running + 1, None);
+        let result = self.run_body(frame, function);
+        self.models_running -= 1;
+        result
+    }
+
+    fn new_frame(&mut self, function: &'a Function<'a>, args: &[Value<'a>]) -> Frame<'a> {
         let signature = &function.func.signature;
-        let mut frame = Frame::new(function.symbol, self.heap.mark());
-        (frame.activation, frame.signature) = (Some(activation), Some(signature));
+        let mut frame = Frame::new(self.arena, function.symbol, self.heap.mark());
+        (frame.signature, frame.type_arguments) = (Some(signature), self.type_arguments(function, args));
         frame.slots[..function.captured.len()].copy_from_slice(function.captured);
+
         if let Some((slot, receiver)) =
             function.symbol.decl.receiver().and_then(|declared| declared.slot).zip(function.receiver)
         {
@@ -214,17 +300,33 @@ impl<'a> Machine<'a> {
             self.bind_param(&mut frame, param, args.get(index).copied().unwrap_or(Value::UNKNOWN));
         }
         signature.results.iter().for_each(|result| self.bind_param(&mut frame, result, Value::NIL));
+        frame
+    }
 
-        self.stack.push((call.site, function));
+    fn run_body(&mut self, mut frame: Frame<'a>, function: &'a Function<'a>) -> Value<'a> {
         self.block(&mut frame, &function.func.body);
         let result = self.finish(&mut frame);
-        let never_returns = std::mem::take(&mut self.is_dead);
+        if frame.deferred.is_empty() { result } else { self.run_deferred(&frame, function, result) }
+    }
+
+    /// Gives the results as the deferred calls leave them.
+    fn run_deferred(&mut self, frame: &Frame<'a>, function: &'a Function<'a>, returned: Value<'a>) -> Value<'a> {
+        let declared = function.func.signature.results.iter();
+        let named: Vec<_> = declared.map(|result| Some(Place::whole(frame.slots[result.slot? as usize]))).collect();
+        let has_panicked = std::mem::take(&mut self.is_dead);
+        for (index, place) in named.iter().enumerate() {
+            place.iter().for_each(|place| self.heap.update(*place, &mut |_| returned.result(index)));
+        }
+
         for deferred in frame.deferred.iter().rev() {
             self.perhaps(|this| _ = this.run_prepared(deferred));
         }
-        self.stack.pop();
-        self.is_dead = never_returns;
-        result
+        self.is_dead = has_panicked && !frame.deferred.iter().any(|deferred| may_recover(deferred.callee));
+
+        let result = |(index, place): (usize, &Option<Place<'a>>)| {
+            place.map_or(returned.result(index), |place| self.heap.read(place))
+        };
+        Value::tuple(self.arena, &Vec::from_iter(named.iter().enumerate().map(result)))
     }
 
     fn bind_param(&mut self, frame: &mut Frame<'a>, param: &'a Param, value: Value<'a>) {
@@ -234,9 +336,20 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs code that may run at some time, or not at all.
-    pub(super) fn perhaps(&mut self, run: impl FnOnce(&mut Self)) {
+    pub fn perhaps(&mut self, run: impl FnOnce(&mut Self)) {
         let was_dead = self.is_dead;
         self.in_running_mode(run);
         self.is_dead = was_dead;
     }
+}
+
+fn may_recover(deferred: Value) -> bool {
+    let mut calls_recover = false;
+    if let Some(function) = deferred.function() {
+        function.func.walk(&mut |expr| {
+            calls_recover |= matches!(&expr.kind, ExprKind::Name(name) if &**name == "recover");
+            !calls_recover
+        });
+    }
+    calls_recover
 }

@@ -1,9 +1,9 @@
 //! Slices and maps.
 
-use super::Machine;
 use super::select::Operand;
+use super::{Frame, Machine};
 use crate::program::heap::{Hop, Place};
-use crate::program::{Item, Shape, Site, Text, Value};
+use crate::program::{Form, Item, Shape, Site, Text, Type, Value};
 
 impl<'a> Machine<'a> {
     pub fn new_map(&mut self, items: impl IntoIterator<Item = &'a Item<'a>>) -> Value<'a> {
@@ -14,7 +14,11 @@ impl<'a> Machine<'a> {
     pub fn content(&self, collection: Value<'a>) -> Value<'a> {
         let content_of = |one: Value<'a>| match self.pointee(one) {
             map @ Value { shape: Shape::Map(cell), .. } => self.read(Place::whole(cell)).part_of(self.arena, map),
-            other => other,
+            // An array that was never filled has elements all the same.
+            zero @ Value { shape: Shape::Zero, .. } if self.is_array(zero.ty) => {
+                Value { shape: Shape::Unknown, ..zero }
+            }
+            other => self.up_to_date(other),
         };
         let content = collection.alternatives(self.arena).map(content_of).reduce(|a, b| a.join(self.arena, b));
         let content = content.unwrap_or(collection);
@@ -23,7 +27,29 @@ impl<'a> Machine<'a> {
 
     /// The known items of a map or slice.
     pub fn items(&self, collection: Value<'a>) -> &'a [&'a Item<'a>] {
-        self.content(collection).as_items().unwrap_or_default()
+        let items = self.content(collection).as_items().unwrap_or_default();
+        if items.iter().all(|item| !item.is_open) {
+            return items;
+        }
+        self.arena.alloc_slice_copy(&Vec::from_iter(items.iter().copied().filter(|item| !item.is_open)))
+    }
+
+    fn is_array(&self, ty: Type<'a>) -> bool {
+        matches!(self.names.underlying(ty), Form::Array(..))
+    }
+
+    /// The value of an item. During the wiring, one that may lead to a function remembers the item.
+    pub(super) fn taken(&self, item: &'a Item<'a>) -> Value<'a> {
+        let is_plain = matches!(item.value.shape, Shape::Zero | Shape::Bool(_) | Shape::Int(_) | Shape::Str(_));
+        if is_plain || !self.is_wiring {
+            return item.value;
+        }
+        Value { trail: item.value.trail.taken_from(self.arena, item), ..item.value }
+    }
+
+    /// The place of an item that is added at `site`. One that a library's model copies keeps its own.
+    pub(super) fn site_of_item(&self, frame: &Frame<'a>, site: Site<'a>) -> Site<'a> {
+        frame.caller.and(self.last_taken).unwrap_or(site)
     }
 
     /// The value under `key`, if it may be there, and whether it is.
@@ -49,7 +75,7 @@ impl<'a> Machine<'a> {
 
     /// A loop over a list asks for the same join again and again.
     fn any_of(&self, items: &[&'a Item<'a>]) -> Option<Value<'a>> {
-        let join = || items.iter().map(|item| item.value).reduce(|a, b| a.join(self.arena, b));
+        let join = || items.iter().map(|item| self.taken(item)).reduce(|a, b| a.join(self.arena, b));
         if items.len() < 2 {
             return join();
         }
@@ -64,12 +90,20 @@ impl<'a> Machine<'a> {
         if let (Shape::Items(items), Some(index)) = (whole.value.shape, position)
             && items.get(..=index).is_some_and(|before| before.iter().all(|item| item.is_sure))
         {
-            let value = items[index].value.declared_as(element_type).part_of(self.arena, whole.value);
+            let value = self.taken(items[index]).declared_as(element_type).part_of(self.arena, whole.value);
             return (
                 Operand { value, place: whole.place.map(|place| place.then(self.arena, Hop::Element(index))) },
                 Value::UNKNOWN,
             );
         }
+        if let Shape::Str(text) = whole.value.shape {
+            let byte = position
+                .filter(|_| text.is_complete && text.text.is_ascii())
+                .and_then(|index| text.text.as_bytes().get(index));
+            let value = Value::of(byte.map_or(Shape::Unknown, |byte| Shape::Int(i64::from(*byte))));
+            return (value.derived_from(self.arena, &[whole.value]).into(), Value::UNKNOWN);
+        }
+
         let (found, is_there) = self.look_up(whole.value, key);
         if let (None, Shape::Map(cell), true) = (found, whole.value.shape, self.is_running()) {
             self.missed.push(cell);
@@ -84,14 +118,15 @@ impl<'a> Machine<'a> {
 
     pub fn insert(&mut self, map: Value<'a>, key: Value<'a>, value: Value<'a>, site: Site<'a>) {
         let is_sure = !self.is_running() && !matches!(map.shape, Shape::OneOf(_));
-        let entry = &*self.arena.alloc(Item { key: Some(self.arena.alloc(key)), value, site, is_sure });
+        let entry = &*self.arena.alloc(Item { is_sure, ..Item::entry(self.arena.alloc(key), value, site) });
         self.change_map(map, |this, items| {
             let is_replaced = |item: &&Item<'a>| item.key.is_some_and(|stored| this.equals(*stored, key) == Some(true));
             // One statement keeps one entry for all the keys that are not known, so a map cannot grow with each run.
-            let is_open = |key: &Value| matches!(key.shape, Shape::Unknown | Shape::Foreign(_) | Shape::OneOf(_));
+            let is_unknown = |key: &Value| matches!(key.shape, Shape::Unknown | Shape::Foreign(_) | Shape::OneOf(_));
             let is_twin = |item: &&Item<'a>| {
                 item.site == site
-                    && item.key.is_some_and(|stored| stored.is_same(key) || is_open(stored) && is_open(&key))
+                    && !item.is_open
+                    && item.key.is_some_and(|stored| stored.is_same(key) || is_unknown(stored) && is_unknown(&key))
             };
             match items.iter().position(|item| if is_sure { is_replaced(item) } else { is_twin(item) }) {
                 Some(index) if is_sure => items[index] = entry,
@@ -105,11 +140,13 @@ impl<'a> Machine<'a> {
         });
     }
 
-    pub fn remove(&mut self, map: Value<'a>, key: Value<'a>) {
+    /// Without a key, removes every entry.
+    pub fn remove(&mut self, map: Value<'a>, key: Option<Value<'a>>) {
+        let is_sure = !self.is_running() && !matches!(map.shape, Shape::OneOf(_));
         self.change_map(map, |this, items| {
-            items.retain_mut(|item| match item.key.and_then(|stored| this.equals(*stored, key)) {
+            items.retain_mut(|item| match key.map_or(Some(true), |key| this.equals(*item.key?, key)) {
                 Some(false) => true,
-                Some(true) if !this.is_running() => false,
+                Some(true) if is_sure => false,
                 _ => {
                     *item = this.arena.alloc(Item { is_sure: false, ..**item });
                     true
@@ -118,7 +155,7 @@ impl<'a> Machine<'a> {
         });
     }
 
-    fn change_map(&mut self, map: Value<'a>, change: impl Fn(&Self, &mut Vec<&'a Item<'a>>)) {
+    pub(super) fn change_map(&mut self, map: Value<'a>, change: impl Fn(&Self, &mut Vec<&'a Item<'a>>)) {
         for one in map.alternatives(self.arena) {
             let Shape::Map(cell) = self.pointee(one).shape else { continue };
             let content = self.read(Place::whole(cell));
@@ -140,10 +177,13 @@ impl<'a> Machine<'a> {
     pub fn length(&self, collection: Value<'a>) -> Value<'a> {
         let content = self.content(collection);
         let shape = match (content.as_str(), content.as_items()) {
-            (Some(text), _) => Shape::Int(text.len() as i64),
+            (Some(text), _) if text.is_ascii() || !matches!(self.names.underlying(content.ty), Form::List(_)) => {
+                Shape::Int(text.len() as i64)
+            }
             (_, Some(items)) => {
-                let has_distinct_key =
-                    |item: &Item| item.key.is_none_or(|key| key.is_certain && key.as_str().is_some());
+                let has_distinct_key = |item: &Item| {
+                    item.key.is_none_or(|key| key.is_certain && (key.as_str().is_some() || key.as_int().is_some()))
+                };
                 let sure = items.iter().filter(|item| item.is_sure && has_distinct_key(item)).count();
                 match sure == items.len() && content.is_certain {
                     true => Shape::Int(sure as i64),
@@ -175,16 +215,22 @@ impl<'a> Machine<'a> {
                 constant: None,
                 ..*text
             }))),
+            Shape::Zero if range(0)? == (0..0) && !self.is_array(whole.ty) => Some(Shape::Zero),
+            Shape::Items(_) if range(usize::MAX)? == (0..0) => Some(Shape::Items(&[])),
             Shape::Items(items) if items.iter().all(|item| item.is_sure) => {
                 Some(Shape::Items(items.get(range(items.len())?)?))
             }
             _ => None,
         };
         let inexact = || match whole.shape {
-            Shape::Items(_) => whole.join(self.arena, Value::UNKNOWN),
+            Shape::Items(_) => whole.in_any_order(self.arena),
             Shape::Foreign(_) => whole,
             _ => Value { shape: Shape::Unknown, ..whole },
         };
-        exact().map_or_else(inexact, |shape| Value { shape, ..whole })
+        let part = exact().map_or_else(inexact, |shape| Value { shape, ..whole });
+        match self.names.form(whole.ty) {
+            Form::Array(element, _) => part.typed(Type::List(self.arena.alloc(element))),
+            _ => part,
+        }
     }
 }

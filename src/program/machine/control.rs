@@ -1,15 +1,17 @@
 //! Branches, jumps and returns. Where a condition is not decided, every way is run and the states are merged.
 
+use bumpalo::Bump;
 use itertools::Itertools;
 
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, Expr, ExprKind, Slot};
-use crate::program::heap::{Changes, Heap, Mark, Place};
+use crate::program::heap::{Changes, Heap, Mark, Place, Refine};
 use crate::program::{Fact, Guard, Shape, Trail, Value};
 
 type Guards<'a> = Option<&'a Guard<'a>>;
 
 /// A point that several paths may reach.
+#[derive(Clone)]
 pub struct Junction<'a> {
     mark: Mark,
     guards: Guards<'a>,
@@ -28,18 +30,29 @@ pub enum Jump {
     Continue,
 }
 
+#[derive(Clone)]
 pub struct JumpTarget<'a> {
     jump: Jump,
     label: Option<&'a str>,
     junction: Junction<'a>,
 }
 
+#[derive(Clone)]
 pub struct Exit<'a> {
     changes: Changes<'a>,
     results: Vec<Value<'a>>,
     guards: Guards<'a>,
     /// It returns an error that is not nil.
     is_failure: bool,
+    /// It returns an error that is not known to be nil.
+    may_fail: bool,
+}
+
+impl Frame<'_> {
+    /// How many paths have left by a `break` or `continue` that has yet to land.
+    fn jumps(&self) -> usize {
+        self.jump_targets.iter().map(|target| target.junction.arrivals.len()).sum()
+    }
 }
 
 pub type Arm<'r, 'a, Choice> = &'r mut dyn FnMut(&mut Machine<'a>, &mut Frame<'a>, Choice);
@@ -57,6 +70,8 @@ impl<'a> Machine<'a> {
         if let Some(holds) = test.decided() {
             return arm(self, frame, holds);
         }
+
+        let (outer, mut has_failed) = (frame.guards, false);
         self.fork(frame, 2, &mut |this, frame, index| {
             let (holds, known) = (index == 0, frame.not_nil.len());
             match tested_for_nil(condition) {
@@ -64,16 +79,29 @@ impl<'a> Machine<'a> {
                 Some(slot) if !test.trail.has_inputs() => frame.not_nil.extend(holds.then_some(slot)),
                 _ => this.guard(frame, condition, test, holds),
             }
+            let (exits, jumps) = (frame.exits.len(), frame.jumps());
             arm(this, frame, holds);
             frame.not_nil.truncate(known);
+            has_failed |=
+                this.is_dead && frame.jumps() == jumps && frame.exits[exits..].iter().all(|exit| exit.may_fail);
         });
+
+        if let Some(passed) = Guard::within(frame.guards, outer).exactly_one().ok().filter(|_| has_failed) {
+            frame.guards = Some(self.arena.alloc(Guard { is_precondition: true, ..*passed }));
+        }
     }
 
     pub(super) fn guard(&self, frame: &mut Frame<'a>, condition: &'a Expr, test: Value<'a>, holds: bool) {
         if test.decided().is_none() {
-            let (site, source, facts) = (frame.at(condition).site, frame.source(condition), test.implies(holds));
-            frame.guards =
-                Some(self.arena.alloc(Guard { site, source, holds, trail: test.trail, facts, outer: frame.guards }));
+            frame.guards = Some(self.arena.alloc(Guard {
+                site: frame.at(condition).site,
+                source: frame.source(condition),
+                holds,
+                trail: test.trail,
+                facts: test.implies(holds),
+                is_precondition: false,
+                outer: frame.guards,
+            }));
         }
     }
 
@@ -82,13 +110,16 @@ impl<'a> Machine<'a> {
         if self.is_dead {
             return;
         }
+        self.forks += 1;
         let mut junction = Junction::new(&self.heap, frame.guards);
         for index in 0..count {
             frame.guards = junction.guards;
             arm(self, frame, index);
             self.end_arm(&mut junction, frame.guards);
         }
+        let leftover = (self.is_wiring && junction.arrivals.len() > 1).then(|| guard_after(&junction)).flatten();
         frame.guards = self.close_fork(junction);
+        frame.guards = leftover.map(|guard| &*self.arena.alloc(guard)).or(frame.guards);
     }
 
     pub(super) fn end_arm(&mut self, junction: &mut Junction<'a>, guards: Guards<'a>) {
@@ -101,7 +132,13 @@ impl<'a> Machine<'a> {
     /// Goes on from all the paths that arrived, and gives the guards that still apply.
     pub(super) fn close_fork(&mut self, junction: Junction<'a>) -> Guards<'a> {
         self.is_dead = junction.arrivals.is_empty();
-        self.heap.merge(junction.mark, junction.arrivals.iter().map(|(changes, _)| changes));
+        let arena = self.arena;
+        let guards = || junction.arrivals.iter().map(|(_, guards)| *guards);
+        let as_test = |joined, values: &[Value<'a>]| {
+            chosen_boolean(arena, joined, &guards().zip(values.iter().copied()).collect_vec(), junction.guards)
+        };
+        let refine = (!self.is_running()).then_some(&as_test as Refine);
+        self.heap.merge(junction.mark, junction.arrivals.iter().map(|(changes, _)| changes), refine);
         if let [(_, only)] = junction.arrivals[..] { only } else { junction.guards }
     }
 
@@ -160,7 +197,9 @@ impl<'a> Machine<'a> {
         let is_sure_error =
             results.last().is_some_and(|last| matches!(last.shape, Shape::Failure(_)) && last.is_certain);
         let is_failure = error.is_some() && (is_sure_error || frame.not_nil.iter().any(passes_on_an_error));
-        frame.exits.push(Exit { changes: self.heap.changes(frame.start), results, guards: frame.guards, is_failure });
+        let may_fail = error.is_some() && results.last().is_some_and(|last| !last.is_nil());
+        let changes = self.heap.changes(frame.start);
+        frame.exits.push(Exit { changes, results, guards: frame.guards, is_failure, may_fail });
         self.is_dead = true;
     }
 
@@ -176,9 +215,9 @@ impl<'a> Machine<'a> {
         self.is_dead = false;
         let (failures, successes): (Vec<_>, Vec<_>) = frame.exits.iter().partition(|exit| exit.is_failure);
         let exits = if successes.is_empty() { &failures } else { &successes };
-        self.heap.merge(frame.start, exits.iter().map(|exit| &exit.changes));
+        self.heap.merge(frame.start, exits.iter().map(|exit| &exit.changes), None);
 
-        let mut results = (0..exits[0].results.len()).map(|index| self.merge_result(exits, index)).collect_vec();
+        let mut results = (0..exits[0].results.len()).map(|index| self.merge_result(frame, exits, index)).collect_vec();
         if let Some(error) = results.last_mut().filter(|_| !failures.is_empty()) {
             let sure = failures
                 .iter()
@@ -190,32 +229,48 @@ impl<'a> Machine<'a> {
         Value::tuple(self.arena, &results)
     }
 
-    fn merge_result(&self, exits: &[&Exit<'a>], index: usize) -> Value<'a> {
-        let joined =
-            exits.iter().map(|exit| exit.results[index]).reduce(|a, b| a.join(self.arena, b)).unwrap_or(Value::UNKNOWN);
-        let is_boolean = exits.iter().any(|exit| matches!(exit.results[index].shape, Shape::Bool(_) | Shape::Test(_)));
-        if exits.len() == 1 || !is_boolean || joined.as_bool().is_some() {
+    fn merge_result(&self, frame: &Frame<'a>, exits: &[&Exit<'a>], index: usize) -> Value<'a> {
+        let results = || exits.iter().map(|exit| (exit.guards, exit.results[index]));
+        let joined = results().map(|(_, result)| result).reduce(|a, b| a.join(self.arena, b)).unwrap_or(Value::UNKNOWN);
+        if exits.len() == 1 || joined.as_bool().is_some() {
             return joined;
         }
-        // A boolean that was chosen by a flag or gate is a test of it.
-        let implied = |outcome: bool| {
-            let facts = |exit: &&Exit<'a>| {
-                Guard::chain(exit.guards)
-                    .flat_map(|guard| guard.facts)
-                    .chain(exit.results[index].implies(outcome))
-                    .copied()
-                    .collect_vec()
-            };
-            let possible = exits.iter().filter(|exit| exit.results[index].decided() != Some(!outcome));
-            possible
-                .map(facts)
-                .reduce(|a: Vec<Fact>, b| a.into_iter().filter(|fact| b.contains(fact)).collect())
-                .unwrap_or_default()
-        };
-        let deciding = exits.iter().flat_map(|exit| Guard::chain(exit.guards)).filter(|guard| guard.trail.has_inputs());
-        let trail = deciding.fold(joined.trail, |trail: Trail, guard| trail.and(self.arena, guard.trail));
-        Value { trail, ty: joined.ty, ..Value::test(self.arena, &implied(true), &implied(false)) }
+        chosen_boolean(self.arena, joined, &results().collect_vec(), frame.caller.and_then(|caller| caller.guards))
     }
+}
+
+/// Several arms of a fork go on, but some paths may have left one of them. This is the condition that decided that.
+fn guard_after<'a>(junction: &Junction<'a>) -> Option<Guard<'a>> {
+    let mut nested =
+        junction.arrivals.iter().flat_map(|(_, guards)| Guard::within(*guards, junction.guards).tuple_windows());
+    let (inner, _) = nested.find(|(inner, _)| !inner.is_precondition)?;
+    Some(Guard { facts: &[], outer: junction.guards, ..*inner })
+}
+
+/// A boolean that was chosen by a flag or gate is a test of it. `paths` began under the guards `outer`, and
+/// `joined` stands for their values.
+fn chosen_boolean<'a>(
+    arena: &'a Bump,
+    joined: Value<'a>,
+    paths: &[(Guards<'a>, Value<'a>)],
+    outer: Guards<'a>,
+) -> Value<'a> {
+    if !paths.iter().any(|(_, value)| matches!(value.shape, Shape::Bool(_) | Shape::Test(_))) {
+        return joined;
+    }
+
+    let implied = |outcome: bool| {
+        let possible = paths.iter().filter(|(_, value)| value.decided() != Some(!outcome));
+        let facts = possible.map(|(guards, value)| {
+            let of_path = Guard::within(*guards, outer).flat_map(|guard| guard.facts);
+            of_path.chain(value.implies(outcome)).copied().collect_vec()
+        });
+        facts.reduce(|a: Vec<Fact>, b| a.into_iter().filter(|fact| b.contains(fact)).collect()).unwrap_or_default()
+    };
+    let deciding =
+        paths.iter().flat_map(|(guards, _)| Guard::within(*guards, outer)).filter(|guard| guard.trail.has_inputs());
+    let trail = deciding.fold(joined.trail, |trail: Trail, guard| trail.and(arena, guard.trail));
+    Value { trail, ty: joined.ty, ..Value::test(arena, &implied(true), &implied(false)) }
 }
 
 /// The variable of a condition `x != nil`, or of one that starts `x != nil &&`.

@@ -18,6 +18,7 @@ impl<'a> Machine<'a> {
             ExprKind::Slice { operand, low, high } => {
                 let whole = self.eval(frame, operand);
                 let bounds = [low, high].map(|bound| bound.as_ref().map(|bound| self.eval(frame, bound)));
+                self.note_sliced(whole);
                 self.slice(whole, bounds)
             }
             ExprKind::Assert { operand, ty } => {
@@ -32,8 +33,14 @@ impl<'a> Machine<'a> {
             ExprKind::Binary(op, left, right) => self.binary_expr(frame, expr, *op, left, right),
             ExprKind::Composite { .. } => self.eval_as(frame, expr, Type::Unknown),
             ExprKind::Func(func) => {
-                let captured = self.arena.alloc_slice_copy(&frame.slots);
-                self.function_value(Some(Function { symbol: frame.symbol, func, captured, receiver: None }))
+                let (captured, type_arguments) = (self.arena.alloc_slice_copy(&frame.slots), frame.type_arguments);
+                self.function_value(Some(Function {
+                    symbol: frame.symbol,
+                    func,
+                    captured,
+                    receiver: None,
+                    type_arguments,
+                }))
             }
             _ => self.operand(frame, expr, false).value,
         };
@@ -43,6 +50,11 @@ impl<'a> Machine<'a> {
 
     /// Evaluates what may be a variable, keeping its place. `is_called` tells a library's method from its field.
     pub(super) fn operand(&mut self, frame: &mut Frame<'a>, expr: &'a Expr, is_called: bool) -> Operand<'a> {
+        let stored = self.stored_operand(frame, expr, is_called);
+        Operand { value: self.up_to_date(stored.value), ..stored }
+    }
+
+    fn stored_operand(&mut self, frame: &mut Frame<'a>, expr: &'a Expr, is_called: bool) -> Operand<'a> {
         if let Some(meaning) = self.names.meaning(frame.unit(), expr) {
             return self.named(frame, expr, meaning);
         }
@@ -51,6 +63,9 @@ impl<'a> Machine<'a> {
                 let place = Place::whole(frame.slots[*slot as usize]);
                 let may_differ = self.is_running() && frame.symbol.decl.reassigned[*slot as usize];
                 Operand { value: self.heap.read(place).certain_if(!may_differ), place: Some(place) }
+            }
+            ExprKind::Select(operand, name) if let Some(method) = self.method_expression(frame, operand, name) => {
+                method.into()
             }
             ExprKind::Select(operand, name) => {
                 let base = self.operand(frame, operand, false);
@@ -65,17 +80,17 @@ impl<'a> Machine<'a> {
                 self.dereference(pointer)
             }
             ExprKind::Index(base, indices) => self.index_expr(frame, base, indices, is_called).0,
-            ExprKind::SliceType(_)
-            | ExprKind::MapType(..)
-            | ExprKind::ChanType(_)
-            | ExprKind::FuncType(_)
-            | ExprKind::StructType(_)
-            | ExprKind::InterfaceType(_)
-            | ExprKind::LocalType(_)
-            | ExprKind::Opaque
-            | ExprKind::Name(_) => Value::UNKNOWN.into(),
+            ExprKind::Name(_) => Value::UNKNOWN.into(),
+            _ if expr.spells_a_type() => Value::UNKNOWN.into(),
             _ => self.eval(frame, expr).into(),
         }
+    }
+
+    /// `T.Method` or `(*T).Method`, which takes its receiver as a first argument.
+    fn method_expression(&self, frame: &Frame<'a>, owner: &'a Expr, name: &'a str) -> Option<Value<'a>> {
+        let may_be_a_type = !matches!(owner.kind, ExprKind::Local(..) | ExprKind::Call { .. });
+        let owner = (may_be_a_type && self.is_type(frame, owner)).then(|| frame.written(owner))?;
+        Some(self.function_value(Function::declared(self.names.method(owner, name)?, None)))
     }
 
     fn named(&mut self, frame: &Frame<'a>, expr: &'a Expr, meaning: Meaning<'a>) -> Operand<'a> {
@@ -83,7 +98,7 @@ impl<'a> Machine<'a> {
             Meaning::Symbol(symbol) => self.global(symbol),
             Meaning::Library { package, name } => library::member(self, package, name, frame.at(expr).site).into(),
             Meaning::Import(_) | Meaning::Undeclared(_) => {
-                self.note_unresolved(frame.at(expr), format!("no declaration of `{}` was found", frame.source(expr)));
+                self.note_lapse(frame.at(expr), format!("no declaration of `{}` was found", frame.source(expr)));
                 Value::UNKNOWN.into()
             }
         }
@@ -99,7 +114,10 @@ impl<'a> Machine<'a> {
     ) -> (Operand<'a>, Value<'a>) {
         let whole = self.operand(frame, base, is_called);
         let is_generic = match whole.value.shape {
-            Shape::Func(_) => true,
+            Shape::Func(generic) => {
+                let instance = Function { type_arguments: frame.all_written(indices), ..*generic };
+                return (self.function_value(Some(instance)).into(), Value::UNKNOWN);
+            }
             Shape::Foreign(term) => term.args.is_none() && term.receiver.is_none() && whole.place.is_none(),
             _ => false,
         };
@@ -141,6 +159,11 @@ impl<'a> Machine<'a> {
             }
             Form::Struct(fields, unit) => self.struct_literal(frame, expr, ty, elements, Some((fields, unit))),
             Form::List(element) => self.list_literal(frame, elements, element).typed(ty),
+            Form::Array(element, length) => {
+                let is_full =
+                    |length: &Expr| matches!(length.kind, ExprKind::Int(count) if count == elements.len() as i64);
+                self.list_literal(frame, elements, element).typed(ty).certain_if(length.is_none_or(is_full))
+            }
             Form::Map(key, value) => self.map_literal(frame, elements, key, value).typed(ty),
             Form::Library { package, .. } if library::is_set_package(package) => {
                 self.map_literal(frame, elements, Type::Unknown, Type::Unknown).typed(ty)
@@ -182,7 +205,7 @@ impl<'a> Machine<'a> {
         fields: &[(&'a str, Value<'a>)],
     ) -> Value<'a> {
         let (at, value) = (frame.at(expr), Value::of(Shape::Struct(self.arena.alloc_slice_copy(fields))).typed(ty));
-        if !self.stack.is_empty() && (!self.is_running() || !fields.is_empty()) {
+        if !self.stack.is_empty() && (self.is_tracking() || !fields.is_empty()) {
             self.constructed.push(value);
         }
         self.record.constructions.push(Construction { context: at.context, site: at.site, literal: expr, value });
@@ -193,7 +216,7 @@ impl<'a> Machine<'a> {
         let arena = self.arena;
         let item = |element: &'a Element| {
             let value = self.eval_as(frame, &element.value, element_type);
-            &*arena.alloc(Item { key: None, value, site: frame.at(&element.value).site, is_sure: true })
+            &*arena.alloc(Item::element(value, frame.at(&element.value).site))
         };
         // With keys, as in `[...]string{3: "x"}`, positions are not those of the text.
         Value::of_items(arena, elements.iter().map(item))
@@ -214,14 +237,17 @@ impl<'a> Machine<'a> {
                 (self.eval_as(frame, key_expr, key_type), self.eval_as(frame, &element.value, value_type));
             let at = frame.at(key_expr);
             let value = self.transfer(frame, at, &element.value, value, StepKind::Entry { key: key.as_str() });
-            items.push(&*self.arena.alloc(Item {
-                key: Some(self.arena.alloc(key)),
-                value,
-                site: at.site,
-                is_sure: true,
-            }));
+            items.push(&*self.arena.alloc(Item::entry(self.arena.alloc(key), value, at.site)));
         }
         self.new_map(items)
+    }
+
+    /// The two results of `value.(T)`.
+    pub(super) fn try_assertion(&self, value: Value<'a>, ty: Type<'a>) -> [Value<'a>; 2] {
+        // Where it fails, the first is a zero, and so that cannot rule a branch out.
+        let is_plain =
+            !matches!(value.shape, Shape::Pointer(_) | Shape::Struct(_) | Shape::Foreign(_) | Shape::Func(_));
+        [self.narrow(value, ty).map_or(Value::unknown(ty), |narrowed| narrowed.certain_if(!is_plain)), Value::UNKNOWN]
     }
 
     /// The value after an assertion to `ty`; `None` if that surely fails.

@@ -14,6 +14,11 @@ impl<'a> Machine<'a> {
         value: Value<'a>,
         kind: StepKind<'a>,
     ) -> Value<'a> {
+        // A model's own copies are of no interest.
+        if frame.caller.is_some() && !matches!(kind, StepKind::Entry { key: Some(_) }) {
+            return value;
+        }
+
         let carried = self.carried(value);
         let is_wiring = match value.shape {
             Shape::Func(_) | Shape::OneOf(_) => true,
@@ -69,6 +74,15 @@ impl<'a> Machine<'a> {
             _ => Trail::NONE,
         };
         if inside.has_inputs() { inside.and(self.arena, value.trail) } else { value.trail.if_from_input() }
+    }
+
+    pub(super) fn note_comparison(&self, left: Value<'a>, right: Value<'a>) {
+        for (given, known) in [(left, right), (right, left)] {
+            if let (Shape::Str(text), true) = (known.shape, self.is_wiring && !known.trail.has_inputs()) {
+                let flags = given.trail.inputs().iter().filter_map(|input| input.flag());
+                self.compared.borrow_mut().extend(flags.map(|flag| (text.text, flag)));
+            }
+        }
     }
 
     pub(super) fn note_condition(&mut self, frame: &Frame<'a>, condition: &'a Expr, trail: Trail<'a>) {

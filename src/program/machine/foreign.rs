@@ -2,18 +2,14 @@
 
 use itertools::Itertools;
 
+use super::call::Prepared;
 use super::{At, Machine};
 use crate::program::library::{self, Effect};
 use crate::program::{Item, LibraryCall, Shape, Term, Trail, UseKind, Value};
 
 impl<'a> Machine<'a> {
-    pub(super) fn call_library(
-        &mut self,
-        at: At<'a>,
-        callee: &'a Term<'a>,
-        args: &[Value<'a>],
-        spreads: bool,
-    ) -> Value<'a> {
+    pub(super) fn call_library(&mut self, callee: &'a Term<'a>, prepared: &Prepared<'a>) -> Value<'a> {
+        let Prepared { at, ref args, spreads, is_in_model, .. } = *prepared;
         // A library's variable that is handed a flag set may come from a package that never mentions flags.
         if let Some(receiver) =
             callee.receiver.filter(|_| self.names.reads_flag_libraries() && args.iter().any(library::is_flag_set))
@@ -37,16 +33,23 @@ impl<'a> Machine<'a> {
         let operands = || term.receiver.iter().chain(term.args.unwrap_or_default()).copied();
         let trail =
             operands().map(|operand| self.carried(operand)).fold(Trail::NONE, |all, one| all.and(self.arena, one));
-        self.note_use(at, UseKind::Argument(term), trail);
+        if !is_in_model {
+            self.note_use(at, UseKind::Argument(term), trail);
+        }
         if let Some(result) = library::evaluate(self, at, term) {
             return result;
         }
         let effect = library::effect(term);
         if effect == Effect::Any {
-            operands().for_each(|operand| self.forget(operand));
+            let is_kept = |operand: &Value| library::keeps_flag_set(&self.names, term, operand);
+            operands()
+                .filter(|operand| !is_kept(operand))
+                .collect_vec()
+                .into_iter()
+                .for_each(|operand| self.expose(operand, at.site));
         }
-        if effect != Effect::Prints && self.is_running() {
-            self.run_callbacks_of(at, term);
+        if effect != Effect::Prints {
+            self.allow_for_callbacks(at, term);
         }
         let result = Value::of(Shape::Foreign(term));
         // Were every result to carry its arguments' flags, a manager would carry them all to every controller.
@@ -58,22 +61,25 @@ impl<'a> Machine<'a> {
             return self.arena.alloc_slice_copy(args);
         };
         let list = self.content(*last);
-        let known = list
-            .as_items()
-            .unwrap_or_default()
-            .iter()
-            .map(|item| item.value.part_of(self.arena, list).certain_if(item.is_sure));
-        let unknown =
-            (list.as_items().is_none() || !list.is_certain).then(|| Value::UNKNOWN.derived_from(self.arena, &[list]));
+        let items = list.as_items().unwrap_or_default();
+        let known = items.iter().map(|item| item.value.part_of(self.arena, list).certain_if(item.is_sure));
+        let unknown = (list.as_items().is_none() || !list.is_certain)
+            .then(|| Value::UNKNOWN.derived_from(self.arena, &[list]).certain_if(false));
         self.arena.alloc_slice_copy(&fixed.iter().copied().chain(known).chain(unknown).collect_vec())
     }
 
-    /// A library may write through a pointer that it is given.
-    fn forget(&mut self, value: Value<'a>) {
-        if let Shape::Pointer(place) = value.shape
-            && self.heap.read(place).is_certain
-        {
-            self.heap.update(place, &mut |target| target.certain_if(false));
+    /// Running code may as well run them now. Startup leaves that for later, when they can see all that it built.
+    fn allow_for_callbacks(&mut self, at: At<'a>, term: &'a Term<'a>) {
+        if self.is_running() {
+            return self.run_callbacks_of(at, term);
+        }
+        for &arg in term.args.filter(|_| library::may_call_back(term)).unwrap_or_default() {
+            match arg.shape {
+                // There is no later for the body of a loop.
+                Shape::Yield(_) => self.perhaps(|this| _ = this.apply(at, arg, &[])),
+                Shape::Func(_) => self.preview(at, arg, &[]),
+                _ => {}
+            }
         }
     }
 
@@ -149,16 +155,13 @@ impl<'a> Machine<'a> {
         for one in value.alternatives(self.arena) {
             let target = self.pointee(one);
             let parts: Vec<_> = match (target.shape, self.names.declaration(one.ty)) {
-                (Shape::Func(_), _) => {
+                (Shape::Func(_) | Shape::Yield(_), _) => {
                     found.push(target);
                     continue;
                 }
                 (Shape::Struct(_), Some(declaration)) => {
-                    let served = is_served
-                        .then(|| declaration.methods())
-                        .into_iter()
-                        .flatten()
-                        .filter(|name| name.starts_with(char::is_uppercase));
+                    let served = if is_served { self.names.method_names(declaration) } else { Vec::new() };
+                    let served = served.into_iter().filter(|name| name.starts_with(char::is_uppercase));
                     let further = served.filter(|name| !library::CALLED_METHODS.contains(name)).unique();
                     let names = library::CALLED_METHODS.iter().copied().chain(further);
                     let called: Vec<_> = names.filter(|name| self.names.has_method(one.ty, name)).collect();

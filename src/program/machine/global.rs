@@ -73,7 +73,7 @@ impl<'a> Machine<'a> {
 
     fn initial_value(&mut self, symbol: Symbol<'a>) -> Value<'a> {
         let DeclKind::Value { ty, value, result, is_const } = &symbol.decl.kind else { return Value::UNKNOWN };
-        let mut frame = Frame::new(symbol, self.heap.mark());
+        let mut frame = Frame::new(self.arena, symbol, self.heap.mark());
         let mut found = value.as_ref().map_or(Value::NIL, |value| self.eval(&mut frame, value).result(*result));
         if let (Shape::Str(text), true) = (found.shape, is_const) {
             found.shape = Shape::Str(self.arena.alloc(Text { constant: Some(symbol), ..*text }));
@@ -96,6 +96,11 @@ impl<'a> Machine<'a> {
                 .filter(|import| is_read(&import.path))
                 .for_each(|import| self.initialize(program.imported(&import.path)));
         }
+        // `var _ = register(…)` is there for what the call does.
+        let with_blanks = package.units().filter(|unit| unit.file.go.text().contains("var _ ="));
+        for blank in with_blanks.flat_map(|unit| unit.symbols_where(|text| text.starts_with("var _ ="))) {
+            self.cell_of(blank);
+        }
         for init in package.units().flat_map(|unit| unit.find("", "init")) {
             let function = self.value_of(init);
             self.before_main(|this| {
@@ -117,13 +122,16 @@ impl<'a> Machine<'a> {
             take(&mut self.stack),
             self.shared_below.take(),
             take(&mut self.is_dead),
+            self.previewed_from.take(),
         );
         run(self);
         self.heap.keep(mark);
         let record = replace(&mut self.record, outer.0);
-        (self.memo, self.stack, self.shared_below, self.is_dead) = (outer.1, outer.2, outer.3, outer.4);
+        (self.memo, self.stack, self.shared_below, self.is_dead, self.previewed_from) =
+            (outer.1, outer.2, outer.3, outer.4, outer.5);
         self.library.calls_before_main.extend(record.library_calls.iter().map(|call| call.term));
         self.record.unresolved.extend(record.unresolved.into_iter().map(|(_, found)| (Default::default(), found)));
+        self.record.lapses.extend(record.lapses);
         self.globals.depth -= 1;
     }
 }

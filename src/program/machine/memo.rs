@@ -43,6 +43,7 @@ impl<'a> Machine<'a> {
         let args: Vec<_> = call.args.iter().map(|arg| generalize(*arg, is_detailed)).collect();
         let mut hasher = FixedState::default().build_hasher();
         function.captured.hash(&mut hasher);
+        function.type_arguments.iter().for_each(|ty| hash_type(*ty, &mut hasher));
         function.receiver.iter().chain(&args).for_each(|value| self.fingerprint(*value, 3, is_detailed, &mut hasher));
         let key = (func, hasher.finish());
 
@@ -60,7 +61,7 @@ impl<'a> Machine<'a> {
         }
         if count >= RUN_LIMIT {
             let what = format!("`{}` is called in more than {RUN_LIMIT} different ways", function.symbol.local_name());
-            self.note_unresolved(call.at(), what);
+            self.note_lapse(call.at(), what);
             return unknown(self);
         }
         let activation = self.record.activations.len();
@@ -119,6 +120,7 @@ impl<'a> Machine<'a> {
             }
             Shape::Str(text) if is_detailed && text.is_complete => text.text.hash(hasher),
             Shape::Bool(value) if is_detailed => value.hash(hasher),
+            Shape::Yield(id) => id.hash(hasher),
             Shape::Test(test) => (test.when_true, test.when_false).hash(hasher),
             _ => {}
         }
@@ -141,6 +143,10 @@ fn hash_type(ty: Type, hasher: &mut FoldHasher) {
         Type::Written(expr, unit) => unit.file.go.source(expr.span).trim_start_matches('*').hash(hasher),
         Type::Named(symbol) => symbol.hash(hasher),
         Type::Library(name) => name.hash(hasher),
-        Type::Pointer(target) => hash_type(*target, hasher),
+        Type::Pointer(inner) | Type::List(inner) => hash_type(*inner, hasher),
+        Type::Map(parts) => parts.iter().for_each(|part| hash_type(*part, hasher)),
+        Type::Instance((generic, arguments)) => {
+            [generic].into_iter().chain(*arguments).for_each(|part| hash_type(*part, hasher))
+        }
     }
 }

@@ -5,6 +5,7 @@
 //! there only constants rule a branch out, and calls with like arguments share one run.
 
 mod absence;
+mod aliasing;
 mod budget;
 mod builtin;
 mod call;
@@ -13,26 +14,31 @@ mod control;
 mod expr;
 mod flow;
 mod foreign;
+mod frame;
+mod generic;
 mod global;
+mod iterator;
 mod memo;
 mod operator;
 mod repeat;
 mod select;
 mod stmt;
 mod switch;
+mod unfollowed;
 
 use std::cell::RefCell;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::heap::{CellId, Changes, Heap, Mark, Place};
 use super::library::LibraryState;
-use super::record::{ActivationId, Call, Context, LibraryCall, Record};
-use super::{Function, Guard, Item, Program, Resolver, Shape, Site, Symbol, Term, Type, Unit, Value};
-use crate::golang::{Expr, Signature, Slot};
+use super::record::{Call, Context, LibraryCall, Record};
+use super::{Function, Item, Program, Resolver, Shape, Site, Term, Type, Value};
 use crate::source::Unresolved;
 use budget::Budget;
+use frame::Frame;
 
 /// What to do with a call.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +53,13 @@ pub enum Follow {
 pub struct Invocation<'a> {
     pub call: Call<'a>,
     pub function: &'a Function<'a>,
+}
+
+impl<'a> Invocation<'a> {
+    /// The receiver and the arguments.
+    pub fn operands(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        self.function.receiver.into_iter().chain(self.call.args.iter().copied())
+    }
 }
 
 pub type Guide<'a> = dyn Fn(&Machine<'a>, &Invocation<'a>) -> Follow + 'a;
@@ -70,11 +83,27 @@ pub struct Machine<'a> {
     pub names: Resolver<'a>,
     pub record: Record<'a>,
     pub library: LibraryState<'a>,
+    /// Set while a command is built and started. What its tables hold then decides what is listed, so the machine
+    /// takes more care: it notes where functions were taken from, and looks at what each callback may change.
+    pub is_wiring: bool,
     guide: &'a Guide<'a>,
     heap: Heap<'a>,
     globals: global::Globals<'a>,
     memo: memo::Memo<'a>,
     joined_items: RefCell<FxHashMap<Vec<*const Item<'a>>, Option<Value<'a>>>>,
+    /// Each text that a flag's value was compared with during the wiring, and that flag.
+    compared: RefCell<IndexSet<(&'a str, &'a str), FxBuildHasher>>,
+    /// The arrays of which parts were taken.
+    sliced: Vec<&'a [&'a Item<'a>]>,
+    loops: iterator::Loops<'a>,
+    /// How many calls of libraries' models are in progress.
+    models_running: usize,
+    /// Where the item stands that a model's loop took last. What the model makes of it keeps that place.
+    last_taken: Option<Site<'a>>,
+    /// Set while a callback is only looked at for what it changes: how many calls were in progress before.
+    previewed_from: Option<usize>,
+    /// How many undecided branches have been run.
+    forks: usize,
     /// Maps in which running code found nothing.
     missed: Vec<CellId>,
     /// The struct literals that have been run.
@@ -90,58 +119,6 @@ pub struct Machine<'a> {
     when_first_held: Option<Changes<'a>>,
 }
 
-/// One run of a function.
-struct Frame<'a> {
-    symbol: Symbol<'a>,
-    signature: Option<&'a Signature>,
-    activation: Option<ActivationId>,
-    slots: Vec<CellId>,
-    guards: Option<&'a Guard<'a>>,
-    /// Variables that an enclosing `if` found not to be nil.
-    not_nil: Vec<Slot>,
-    start: Mark,
-    exits: Vec<control::Exit<'a>>,
-    jump_targets: Vec<control::JumpTarget<'a>>,
-    deferred: Vec<call::Prepared<'a>>,
-}
-
-impl<'a> Frame<'a> {
-    fn new(symbol: Symbol<'a>, start: Mark) -> Self {
-        Self {
-            symbol,
-            signature: None,
-            activation: None,
-            slots: vec![0; symbol.decl.reassigned.len()],
-            guards: None,
-            not_nil: Vec::new(),
-            start,
-            exits: Vec::new(),
-            jump_targets: Vec::new(),
-            deferred: Vec::new(),
-        }
-    }
-
-    fn unit(&self) -> Unit<'a> {
-        self.symbol.unit
-    }
-
-    fn at_line(&self, line: u32) -> At<'a> {
-        At { context: Context { activation: self.activation, guards: self.guards }, site: self.unit().file.site(line) }
-    }
-
-    fn at(&self, expr: &Expr) -> At<'a> {
-        self.at_line(expr.span.line)
-    }
-
-    fn source(&self, expr: &Expr) -> &'a str {
-        self.unit().file.go.source(expr.span)
-    }
-
-    fn written(&self, ty: &'a Expr) -> Type<'a> {
-        Type::Written(ty, self.unit())
-    }
-}
-
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program<'a>, arena: &'a Bump) -> Self {
         Self::with_names(Resolver::new(program), arena)
@@ -154,12 +131,20 @@ impl<'a> Machine<'a> {
             names,
             record: Record::default(),
             library: LibraryState::default(),
+            is_wiring: false,
             guide: &|_, _| Follow::Enter,
             start: heap.mark(),
             heap,
             globals: Default::default(),
             memo: Default::default(),
             joined_items: RefCell::default(),
+            compared: RefCell::default(),
+            sliced: Vec::new(),
+            loops: Default::default(),
+            models_running: 0,
+            last_taken: None,
+            previewed_from: None,
+            forks: 0,
             missed: Vec::new(),
             constructed: Vec::new(),
             stack: Vec::new(),
@@ -235,7 +220,7 @@ impl<'a> Machine<'a> {
     /// Returns the variables to how they were when a call was first held.
     pub fn rewind_to_held(&mut self) {
         if let Some(state) = self.when_first_held.take() {
-            self.heap.merge(self.start, [&state].into_iter());
+            self.heap.merge(self.start, [&state].into_iter(), None);
         }
     }
 
@@ -259,6 +244,16 @@ impl<'a> Machine<'a> {
         self.shared_below.is_some()
     }
 
+    /// Each text that a flag's value has been compared with during the wiring, and that flag.
+    pub fn compared_with_flags(&self) -> Vec<(&'a str, &'a str)> {
+        self.compared.borrow().iter().copied().collect()
+    }
+
+    /// Whether what happens now can decide a branch later. All that running code reads is uncertain anyway.
+    fn is_tracking(&self) -> bool {
+        self.is_wiring || !self.is_running()
+    }
+
     fn in_running_mode<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.shared_below;
         self.shared_below = before.or(Some(self.heap.size()));
@@ -274,7 +269,7 @@ impl<'a> Machine<'a> {
     pub fn write(&mut self, place: Place<'a>, value: Value<'a>) {
         let (arena, value) = (self.arena, value.certain_if(!self.is_running()));
         let is_shared = self.shared_below.is_some_and(|limit| place.cell < limit);
-        self.heap.update(place, &mut |old| if is_shared { old.join(arena, value) } else { value });
+        self.update(place, &mut |old| if is_shared { old.join(arena, value) } else { value });
     }
 
     /// Every variable made so far as it now stands, oldest first, in scope or not.
@@ -305,5 +300,12 @@ impl<'a> Machine<'a> {
 
     pub fn note_unresolved(&mut self, at: At<'a>, what: impl Into<String>) {
         self.record.unresolved.push((at.context, Unresolved::new(at.site.cite(), what)));
+    }
+
+    /// For code that was passed over without allowing for what it does.
+    fn note_lapse(&mut self, at: At<'a>, what: impl Into<String>) {
+        let lapse = Unresolved::new(at.site.cite(), what);
+        self.record.unresolved.push((at.context, lapse.clone()));
+        self.record.lapses.push(lapse);
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, Expr, UnaryOp};
-use crate::program::{Shape, Site, Text, Type, Value, library};
+use crate::program::{Form, Shape, Site, Text, Type, Value, library};
 
 /// Text longer than this is taken as unknown, which stops a string from doubling without end.
 const TEXT_LIMIT: usize = 1 << 20;
@@ -22,7 +22,23 @@ impl<'a> Machine<'a> {
             (UnaryOp::Negate, _) => value.as_int().and_then(i64::checked_neg).map_or(Shape::Unknown, Shape::Int),
             _ => Shape::Unknown,
         };
-        Value::of(shape).typed(value.ty).derived_from(self.arena, &[value])
+        self.wrapped(Value::of(shape).typed(value.ty)).derived_from(self.arena, &[value])
+    }
+
+    /// An integer as its type holds it.
+    pub(super) fn wrapped(&self, value: Value<'a>) -> Value<'a> {
+        let Shape::Int(number @ (..0 | 128..)) = value.shape else { return value };
+        let shape = match self.names.underlying(value.ty) {
+            Form::Predeclared("int8") => Shape::Int((number as i8).into()),
+            Form::Predeclared("int16") => Shape::Int((number as i16).into()),
+            Form::Predeclared("int32" | "rune") => Shape::Int((number as i32).into()),
+            Form::Predeclared("uint8" | "byte") => Shape::Int((number as u8).into()),
+            Form::Predeclared("uint16") => Shape::Int((number as u16).into()),
+            Form::Predeclared("uint32") => Shape::Int((number as u32).into()),
+            Form::Predeclared("uint" | "uint64" | "uintptr") if number < 0 => Shape::Unknown,
+            _ => value.shape,
+        };
+        Value { shape, ..value }
     }
 
     pub(super) fn binary_expr(
@@ -42,9 +58,16 @@ impl<'a> Machine<'a> {
         if left.decided() == Some(!goes_on) {
             return left;
         }
-        let outer = frame.guards;
-        self.guard(frame, left_expr, left, goes_on);
-        let right = self.eval(frame, right_expr);
+
+        let (outer, mut right) = (frame.guards, Value::UNKNOWN);
+        let mut go_on = |this: &mut Self, frame: &mut Frame<'a>| {
+            this.guard(frame, left_expr, left, goes_on);
+            right = this.eval(frame, right_expr);
+        };
+        match left.decided().is_some() || self.is_running() {
+            true => go_on(self, frame),
+            false => self.optionally(frame, go_on),
+        }
         frame.guards = outer;
         self.logical(goes_on, left, right)
     }
@@ -92,17 +115,23 @@ impl<'a> Machine<'a> {
             BinaryOp::LessOrEqual => ordered(Ordering::is_le),
             BinaryOp::Greater => ordered(Ordering::is_gt),
             BinaryOp::GreaterOrEqual => ordered(Ordering::is_ge),
-            _ => {
-                let is_text = op == BinaryOp::Add && (left.as_text().is_some() || right.as_text().is_some());
-                let result = if is_text {
-                    self.concatenate(&[left, right], site)
-                } else {
-                    Value::of(arithmetic(op, left, right).unwrap_or(Shape::Unknown))
-                };
-                return result.typed(left.ty).declared_as(right.ty).derived_from(self.arena, &[left, right]);
-            }
+            _ => return self.calculate(op, left, right, site).derived_from(self.arena, &[left, right]),
         };
         Value::of(comparison.map_or(Shape::Unknown, Shape::Bool)).derived_from(self.arena, &[left, right])
+    }
+
+    fn calculate(&self, op: BinaryOp, mut left: Value<'a>, right: Value<'a>, site: Site<'a>) -> Value<'a> {
+        let is_shift = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
+        let ty = if is_shift { left.ty } else { left.declared_as(right.ty).ty };
+        if op == BinaryOp::Add && (left.as_text().is_some() || right.as_text().is_some()) {
+            return self.concatenate(&[left, right], site).typed(ty);
+        }
+
+        // A variable of a floating-point type may hold a constant that was written as an integer.
+        if op == BinaryOp::Divide && matches!(self.names.underlying(ty), Form::Predeclared("float32" | "float64")) {
+            left = self.convert(left, ty, site);
+        }
+        self.wrapped(Value::of(arithmetic(op, left, right).unwrap_or(Shape::Unknown)).typed(ty))
     }
 
     /// Joins strings, leaving a gap for each that is not known.
@@ -126,6 +155,7 @@ impl<'a> Machine<'a> {
     /// `None` unless the outcome is sure.
     pub fn equals(&self, left: Value<'a>, right: Value<'a>) -> Option<bool> {
         use Shape::*;
+        self.note_comparison(left, right);
         if !left.is_certain || !right.is_certain {
             return None;
         }
@@ -135,6 +165,7 @@ impl<'a> Machine<'a> {
             (Zero, Zero) => Some(true),
             (Zero, _) => self.equals(right, left),
             (Pointer(_) | Func(_) | Map(_) | Failure(_), Zero) => Some(false),
+            (Pointer(a), Pointer(b)) if a == b => Some(true),
             (Foreign(term), Zero) if library::is_never_nil(term) => Some(false),
             (Items(items), Zero) => items.iter().any(|item| item.is_sure).then_some(false),
             // Only the literal `nil` has no type; a zero struct might equal this one.
@@ -148,6 +179,13 @@ impl<'a> Machine<'a> {
     }
 }
 
+impl Value<'_> {
+    /// `None` unless the outcome is sure.
+    pub fn is_less_than(self, other: Self) -> Option<bool> {
+        order(self, other, Ordering::is_lt).filter(|_| self.is_certain && other.is_certain)
+    }
+}
+
 /// Whether the order of two numbers or strings is surely `accepted`, or surely not.
 fn order(left: Value, right: Value, accepted: fn(Ordering) -> bool) -> Option<bool> {
     if let Shape::AtLeast(least) = left.shape {
@@ -155,7 +193,10 @@ fn order(left: Value, right: Value, accepted: fn(Ordering) -> bool) -> Option<bo
         let lowest = least.cmp(&right.as_int()?);
         return possible.filter(|order| *order >= lowest).map(accepted).all_equal_value().ok();
     }
-    let numbers = || left.as_float()?.partial_cmp(&right.as_float()?);
+    let numbers = || match (left.shape, right.shape) {
+        (Shape::Int(a), Shape::Int(b)) => Some(a.cmp(&b)),
+        _ => left.as_float()?.partial_cmp(&right.as_float()?),
+    };
     numbers().or_else(|| Some(left.as_str()?.cmp(right.as_str()?))).map(accepted)
 }
 

@@ -1,48 +1,80 @@
 //! Loops.
 
+use std::ops::Range;
+
 use super::control::Jump;
 use super::{Frame, Machine};
-use crate::golang::{Expr, Stmt, Target};
-use crate::program::{Form, Shape, Value};
+use crate::golang::{Expr, ExprKind, Slot, Stmt, Target};
+use crate::program::heap::Place;
+use crate::program::{Form, Item, Shape, Site, Type, Value};
 
 /// A loop that is still going after this many rounds is taken to be of unknown length.
-const ROUND_LIMIT: usize = 256;
+pub const ROUND_LIMIT: usize = 256;
+
+#[derive(Clone, Copy)]
+pub struct ForLoop<'a> {
+    pub label: Option<&'a str>,
+    pub declared: &'a Range<Slot>,
+    pub condition: Option<&'a Expr>,
+    pub update: &'a [Stmt],
+    pub body: &'a [Stmt],
+}
+
+#[derive(Clone, Copy)]
+pub struct RangeLoop<'a> {
+    pub label: Option<&'a str>,
+    pub targets: &'a [Target],
+    pub over: &'a Expr,
+    pub body: &'a [Stmt],
+}
 
 impl<'a> Machine<'a> {
-    pub(super) fn for_loop(
-        &mut self,
-        frame: &mut Frame<'a>,
-        label: Option<&'a str>,
-        condition: Option<&'a Expr>,
-        update: &'a [Stmt],
-        body: &'a [Stmt],
-    ) {
-        let round = |this: &mut Self, frame: &mut Frame<'a>| {
-            this.jump_target(frame, Jump::Continue, label, |this, frame| this.block(frame, body));
-            this.block(frame, update);
-        };
-        self.jump_target(frame, Jump::Break, label, |this, frame| {
-            let Some(condition) = condition else { return this.some_rounds(frame, round) };
-            for _ in 0..ROUND_LIMIT {
-                if this.is_running() {
-                    break;
-                }
-                match this.eval(frame, condition).decided() {
-                    _ if this.is_dead => return,
-                    Some(true) => round(this, frame),
-                    Some(false) => return,
-                    None => break,
-                }
+    pub(super) fn for_loop(&mut self, frame: &mut Frame<'a>, repeated: ForLoop<'a>) {
+        self.jump_target(frame, Jump::Break, repeated.label, |this, frame| {
+            if this.run_known_rounds(frame, repeated) {
+                return;
             }
             this.some_rounds(frame, |this, frame| {
+                let Some(condition) = repeated.condition else { return this.for_round(frame, repeated) };
                 let test = this.eval(frame, condition);
                 this.branch(frame, condition, test, &mut |this, frame, holds| {
                     if holds {
-                        round(this, frame)
+                        this.for_round(frame, repeated)
                     }
                 });
             });
         });
+    }
+
+    /// Runs the rounds that surely come, and says whether the loop ended with them.
+    fn run_known_rounds(&mut self, frame: &mut Frame<'a>, repeated: ForLoop<'a>) -> bool {
+        let forks = self.forks;
+        for _ in 0..if self.is_running() { 0 } else { ROUND_LIMIT } {
+            let goes_on = match repeated.condition {
+                Some(condition) => self.eval(frame, condition).decided(),
+                // Only a `break` ends it, and that is sure only while every branch is.
+                None => (self.forks == forks).then_some(true),
+            };
+            match goes_on {
+                _ if self.is_dead => return true,
+                Some(true) => self.for_round(frame, repeated),
+                Some(false) => return true,
+                None => break,
+            }
+        }
+        false
+    }
+
+    fn for_round(&mut self, frame: &mut Frame<'a>, repeated: ForLoop<'a>) {
+        self.jump_target(frame, Jump::Continue, repeated.label, |this, frame| this.block(frame, repeated.body));
+
+        if !self.is_running() {
+            for slot in repeated.declared.clone() {
+                let cell = &mut frame.slots[slot as usize];
+                *cell = self.heap.allocate(self.heap.read(Place::whole(*cell)));
+            }
+        }
+        self.block(frame, repeated.update);
     }
 
     /// Stands for any number of rounds, none included.
@@ -50,7 +82,7 @@ impl<'a> Machine<'a> {
         self.optionally(frame, |this, frame| this.in_running_mode(|this| round(this, frame)));
     }
 
-    fn optionally(&mut self, frame: &mut Frame<'a>, run: impl Fn(&mut Self, &mut Frame<'a>)) {
+    pub(super) fn optionally(&mut self, frame: &mut Frame<'a>, mut run: impl FnMut(&mut Self, &mut Frame<'a>)) {
         self.fork(frame, 2, &mut |this, frame, arm| {
             if arm == 0 {
                 run(this, frame)
@@ -58,57 +90,95 @@ impl<'a> Machine<'a> {
         });
     }
 
-    pub(super) fn range_loop(
-        &mut self,
-        frame: &mut Frame<'a>,
-        label: Option<&'a str>,
-        targets: &'a [Target],
-        over: &'a Expr,
-        body: &'a [Stmt],
-    ) {
-        let collection = self.eval(frame, over);
-        let (arena, content) = (self.arena, self.content(collection));
-        self.note_condition(frame, over, content.trail);
-        let (key_type, element_type) = self.names.element_types(collection.ty);
-        let round = |this: &mut Self, frame: &mut Frame<'a>, key: Value<'a>, element: Value<'a>| {
-            for (target, value) in targets.iter().zip([key.declared_as(key_type), element.declared_as(element_type)]) {
-                this.store(frame, target, value, None);
-            }
-            this.jump_target(frame, Jump::Continue, label, |this, frame| this.block(frame, body));
-        };
-        self.jump_target(frame, Jump::Break, label, |this, frame| {
-            if collection.function().is_some() {
-                this.perhaps(|this| _ = this.apply(frame.at(over), collection, &[Value::NIL]));
-            }
-            let items = content.as_items().unwrap_or_default();
-            let mut positions_are_known = content.is_certain;
-            for (index, item) in items.iter().enumerate() {
-                let position = Value::of(if positions_are_known { Shape::Int(index as i64) } else { Shape::Unknown });
-                let key = item.key.map_or(position, |key| key.certain_if(content.is_certain));
-                let visit = |this: &mut Self, frame: &mut Frame<'a>| {
-                    round(this, frame, key, item.value.part_of(arena, content))
-                };
-                match item.is_sure && content.is_certain {
-                    _ if this.is_dead => return,
-                    true => visit(this, frame),
-                    false => this.optionally(frame, |this, frame| {
-                        if !item.is_sure {
-                            this.guard(frame, over, Value::UNKNOWN, true);
-                        }
-                        visit(this, frame);
-                    }),
-                }
-                positions_are_known &= item.is_sure;
-            }
-            // Known items are uncertain values here, so they already take every way that a further one could.
-            if content.as_items().is_none() || items.is_empty() && !content.is_certain {
-                let shape = if content.term().is_some() { content.shape } else { Shape::Unknown };
-                let element = Value::of(shape).derived_from(arena, &[content]);
-                let is_channel = matches!(this.names.underlying(collection.ty), Form::Channel(_));
-                this.some_rounds(frame, |this, frame| {
-                    round(this, frame, if is_channel { element } else { Value::UNKNOWN }, element)
-                });
-            }
+    pub(super) fn range_loop(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>) {
+        let collection = self.eval(frame, range.over);
+        if self.was_given_no_functions(frame, range.over, collection) {
+            return;
+        }
+
+        let is_function = collection.alternatives(self.arena).any(|one| one.function().is_some());
+        self.jump_target(frame, Jump::Break, range.label, |this, frame| match is_function {
+            true => this.range_over_function(frame, range, collection),
+            false => this.range_over_items(frame, range, collection),
         });
+    }
+
+    /// Whether `list` is an unset field of a local struct, and would hold functions. To running code an empty list may
+    /// have been filled from outside, but functions are not decoded from anywhere.
+    fn was_given_no_functions(&self, frame: &Frame<'a>, expr: &'a Expr, list: Value<'a>) -> bool {
+        let (Shape::Zero, ExprKind::Select(owner, _)) = (list.shape, &expr.kind) else { return false };
+        let ExprKind::Local(slot, _) = owner.kind else { return false };
+        let is_function = |ty| matches!(self.names.underlying(ty), Form::Func(..));
+        matches!(self.heap.read(Place::whole(frame.slots[slot as usize])).shape, Shape::Struct(_))
+            && match self.names.underlying(self.names.pointee(self.names.element_types(list.ty).1)) {
+                Form::Struct(fields, unit) => fields.iter().any(|field| is_function(Type::Written(&field.ty, unit))),
+                form => matches!(form, Form::Func(..)),
+            }
+    }
+
+    pub(super) fn round(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>, key: Value<'a>, element: Value<'a>) {
+        for (target, value) in range.targets.iter().zip([key, element]) {
+            self.store(frame, target, value, None);
+        }
+        self.jump_target(frame, Jump::Continue, range.label, |this, frame| this.block(frame, range.body));
+    }
+
+    fn range_over_items(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>, collection: Value<'a>) {
+        let content = self.steps_of(collection, frame.at(range.over).site).unwrap_or_else(|| self.content(collection));
+        self.note_condition(frame, range.over, content.trail);
+        let (key_type, element_type) = self.names.element_types(collection.ty);
+
+        let items = content.as_items().unwrap_or_default();
+        let mut positions_are_known = content.is_certain;
+        for (index, &item) in items.iter().enumerate() {
+            positions_are_known &= !item.is_open;
+            let position = Value::of(if positions_are_known { Shape::Int(index as i64) } else { Shape::Unknown });
+            let key = item.key.map_or(position, |key| key.certain_if(content.is_certain)).declared_as(key_type);
+            let element = self.taken(item).part_of(self.arena, content).declared_as(element_type);
+            let visit = |this: &mut Self, frame: &mut Frame<'a>| {
+                if !item.is_sure {
+                    this.guard(frame, range.over, Value::UNKNOWN, true);
+                }
+                this.last_taken = frame.caller.map(|_| item.site);
+                this.round(frame, range, key, element);
+            };
+
+            match item.is_sure && content.is_certain {
+                _ if self.is_dead => return,
+                true => visit(self, frame),
+                false if item.is_open || !content.is_certain => self.some_rounds(frame, visit),
+                false => self.optionally(frame, visit),
+            }
+            positions_are_known &= item.is_sure;
+        }
+
+        // Known items are uncertain values here, so they already take every way that a further one could.
+        if content.as_items().is_none() || items.is_empty() && !content.is_certain {
+            let element = content.any_element(self.arena).declared_as(element_type);
+            // A channel gives one value, and so may a library's iterator.
+            let gives_one = match self.names.underlying(collection.ty) {
+                Form::Channel(_) => true,
+                form => matches!(form, Form::Library { package: "iter", name: "Seq" }),
+            };
+            let key = if gives_one { element } else { Value::unknown(key_type) };
+            self.some_rounds(frame, |this, frame| this.round(frame, range, key, element));
+        }
+    }
+
+    /// What a loop over a known number or string goes through, as a list.
+    fn steps_of(&self, over: Value<'a>, site: Site<'a>) -> Option<Value<'a>> {
+        let (arena, int) = (self.arena, |number: usize| Value::of(Shape::Int(number as i64)));
+        let steps: Vec<_> = match over.shape {
+            _ if !over.is_certain || self.is_running() => return None,
+            Shape::Int(count) if count <= ROUND_LIMIT as i64 => {
+                vec![Item::element(Value::UNKNOWN, site); count.max(0) as usize]
+            }
+            // Text that was converted to bytes or runes has other positions.
+            Shape::Str(text) if text.is_complete && text.text.len() <= ROUND_LIMIT && text.text.is_ascii() => {
+                text.text.bytes().map(|byte| Item::element(int(byte.into()), site)).collect()
+            }
+            _ => return None,
+        };
+        Some(Value::of_items(arena, steps.into_iter().map(|step| &*arena.alloc(step))).derived_from(arena, &[over]))
     }
 }

@@ -28,6 +28,16 @@ impl<'a> Machine<'a> {
         self.select(at, receiver.into(), name, true).value
     }
 
+    /// The part of `value` that has the method `name`: an embedded field, or else `value` itself.
+    pub fn holder_of(&self, mut value: Value<'a>, name: &'a str) -> Value<'a> {
+        for _ in 0..PROMOTION_LIMIT {
+            let Member::Through(field, _) = self.names.member(value.ty, name) else { break };
+            let Some(embedded) = self.pointee(value).field(&field.name) else { break };
+            value = embedded;
+        }
+        value
+    }
+
     /// What a library runs when it calls the method `name` of `object`, which may be a function in an adapter.
     pub fn function_behind(&mut self, at: At<'a>, object: Value<'a>, name: &'a str) -> Option<&'a Function<'a>> {
         let adapted = object.function().or_else(|| object.term()?.arg(0).function());
@@ -171,7 +181,7 @@ impl<'a> Machine<'a> {
             .and_then(|(package, list)| Some((package, list.strip_suffix("List")?)))
         {
             let item = Value::unknown(Type::Library(self.arena.alloc((package, kind))));
-            return Value::list(self.arena, [item], at.site).join(self.arena, Value::UNKNOWN).into();
+            return Value::list(self.arena, [item], at.site).in_any_order(self.arena).into();
         }
         // An API object has the fields of its metadata as its own.
         if owner.value.field("ObjectMeta").is_some_and(|metadata| metadata.field(name).is_some()) {

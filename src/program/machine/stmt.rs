@@ -1,9 +1,10 @@
 //! Statements that do not branch.
 
 use super::control::Jump;
+use super::repeat::{ForLoop, RangeLoop};
 use super::select::Operand;
 use super::{Frame, Machine};
-use crate::golang::{Expr, ExprKind, Stmt, Target};
+use crate::golang::{Expr, ExprKind, Stmt, Target, UnaryOp};
 use crate::program::{Call, ListAssignment, Shape, StepKind, Type, Value};
 
 impl<'a> Machine<'a> {
@@ -45,14 +46,17 @@ impl<'a> Machine<'a> {
             Stmt::Select { label, cases } => self.jump_target(frame, Jump::Break, label.as_deref(), |this, frame| {
                 this.fork(frame, cases.len(), &mut |this, frame, arm| this.block(frame, &cases[arm]));
             }),
-            Stmt::For { label, condition, update, body } => {
-                self.for_loop(frame, label.as_deref(), condition.as_ref(), update, body)
+            Stmt::For { label, declared, condition, update, body } => self.for_loop(
+                frame,
+                ForLoop { label: label.as_deref(), declared, condition: condition.as_ref(), update, body },
+            ),
+            Stmt::Range { label, targets, over, body } => {
+                self.range_loop(frame, RangeLoop { label: label.as_deref(), targets, over, body })
             }
-            Stmt::Range { label, targets, over, body } => self.range_loop(frame, label.as_deref(), targets, over, body),
             Stmt::Break(label) => self.jump(frame, Jump::Break, label.as_deref()),
             Stmt::Continue(label) => self.jump(frame, Jump::Continue, label.as_deref()),
             Stmt::Fallthrough => {}
-            Stmt::Goto { line } => self.note_unresolved(frame.at_line(*line), "`goto` is not followed"),
+            Stmt::Goto { line } => self.note_lapse(frame.at_line(*line), "`goto` is not followed"),
         }
     }
 
@@ -61,7 +65,13 @@ impl<'a> Machine<'a> {
         if self.is_running() {
             return self.perhaps(|this| _ = this.run_prepared(&prepared));
         }
+        if self.counts_goroutines(frame) {
+            self.run_prepared(&prepared);
+            return;
+        }
+
         let (at, args) = (prepared.at, self.arena.alloc_slice_copy(&prepared.args));
+        self.preview(at, prepared.callee, args);
         self.record.goroutines.push(Call {
             context: at.context,
             site: at.site,
@@ -71,12 +81,22 @@ impl<'a> Machine<'a> {
         });
     }
 
+    /// Whether this function has just added to a `sync.WaitGroup`. The wiring goes on from the end of such a goroutine.
+    fn counts_goroutines(&self, frame: &Frame<'a>) -> bool {
+        let own = self.record.library_calls.iter().rev().filter(|call| call.context.activation == frame.activation);
+        self.is_wiring && own.take(4).any(|call| (call.term.package, call.term.name) == ("sync", "Add"))
+    }
+
     fn assignment(&mut self, frame: &mut Frame<'a>, targets: &'a [Target], ty: Option<&'a Expr>, exprs: &'a [Expr]) {
         let values = match (exprs, targets.len()) {
             ([], count) => vec![Value::NIL; count],
             ([Expr { kind: ExprKind::Index(base, indices), .. }], 2) => {
                 let (element, is_there) = self.index_expr(frame, base, indices, false);
                 vec![element.value, is_there]
+            }
+            ([Expr { kind: ExprKind::Assert { operand, ty }, .. }], 2) => {
+                let value = self.eval(frame, operand);
+                self.try_assertion(value, frame.written(ty)).into()
             }
             ([only], count @ 2..) => {
                 let value = self.eval(frame, only);
@@ -125,41 +145,73 @@ impl<'a> Machine<'a> {
                     self.store_in_library(at, owner, Value::text(self.arena, name, at.site), value);
                     let field = self.select(at, Operand { value: owner, ..base }, name, false);
                     let value = if owners.len() > 1 { field.value.join(self.arena, value) } else { value };
-                    field.place.into_iter().for_each(|place| self.write(place, value));
+                    match field.place {
+                        Some(place) => self.write(place, value),
+                        None => self.lose_track_of(frame, target),
+                    }
                 }
             }
             ExprKind::Index(base, indices) if indices.len() == 1 => {
                 let (whole, key) = (self.operand(frame, base, false), self.eval(frame, &indices[0]));
                 let value = self.transfer(frame, at, source, value, StepKind::Entry { key: key.as_str() });
+                let site = self.site_of_item(frame, at.site);
                 match (self.index(whole, key).0.place, whole.place, whole.value.shape) {
                     (Some(element), ..) => self.write(element, value),
-                    (None, Some(list), Shape::Items(_)) => {
-                        let added = Value::list(self.arena, [value], at.site);
-                        self.write(list, self.append(whole.value, added).join(self.arena, Value::UNKNOWN));
+                    (None, variable, Shape::Items(_)) => {
+                        let added = Value::list(self.arena, [value], site);
+                        let changed = self.append(whole.value, added).in_any_order(self.arena);
+                        let changed = self.overwrite(whole.value, changed);
+                        variable.into_iter().for_each(|list| self.write(list, changed));
                     }
+                    (None, _, Shape::Str(_)) => self.lose_track_of(frame, target),
                     // An empty literal of a library's type turns out to be a map.
                     (None, Some(variable), Shape::Struct([])) => {
                         let map = self.new_map([]).typed(whole.value.ty);
-                        self.insert(map, key, value, at.site);
+                        self.insert(map, key, value, site);
                         self.write(variable, map);
                     }
                     (None, _, Shape::Foreign(_)) => self.store_in_library(at, whole.value, key, value),
-                    _ => self.insert(whole.value, key, value, at.site),
+                    _ => self.insert(whole.value, key, value, site),
+                }
+            }
+            ExprKind::Unary(UnaryOp::Star, pointer) => {
+                let pointer = self.eval(frame, pointer);
+                let targets: Vec<_> = pointer.alternatives(self.arena).filter(|one| !one.is_nil()).collect();
+                for &one in &targets {
+                    let variable = self.dereference(one);
+                    let value = if targets.len() > 1 { variable.value.join(self.arena, value) } else { value };
+                    self.assign_variable(variable, value);
                 }
             }
             _ => {
                 let variable = self.operand(frame, target, false);
-                // An interface variable must not pass the type of its last value on to the next.
-                let declared = if matches!(
-                    variable.value.shape,
-                    Shape::Zero | Shape::Unknown | Shape::Items(_) | Shape::Foreign(_)
-                ) {
-                    variable.value.ty
-                } else {
-                    Type::Unknown
-                };
-                variable.place.into_iter().for_each(|place| self.write(place, value.declared_as(declared)));
+                self.assign_variable(variable, value);
             }
+        }
+    }
+
+    fn assign_variable(&mut self, variable: Operand<'a>, value: Value<'a>) {
+        // An interface variable must not pass the type of its last value on to the next.
+        let declared = match variable.value.shape {
+            Shape::Zero | Shape::Unknown | Shape::Items(_) | Shape::Foreign(_) => variable.value.ty,
+            _ => Type::Unknown,
+        };
+        variable.place.into_iter().for_each(|place| self.write(place, value.declared_as(declared)));
+    }
+
+    /// After a write to a part of a slice that is not known, such as `list[i].field`, no part of it is certain.
+    fn lose_track_of(&mut self, frame: &mut Frame<'a>, target: &'a Expr) {
+        match &target.kind {
+            _ if !self.is_tracking() => {}
+            ExprKind::Select(base, _) => self.lose_track_of(frame, base),
+            ExprKind::Index(base, _) if !matches!(base.kind, ExprKind::Call { .. }) => {
+                let Operand { value: list, place } = self.operand(frame, base, false);
+                if matches!(list.shape, Shape::Items(_) | Shape::Str(_)) && list.is_certain {
+                    self.overwrite(list, list.certain_if(false));
+                    place.into_iter().for_each(|place| self.write(place, list.certain_if(false)));
+                }
+            }
+            _ => {}
         }
     }
 }

@@ -80,11 +80,13 @@ fn add_later_items(translator: &Translator, decoder: ActivationId, manifest: &mu
             continue;
         }
         let (at, key) = (assignment.at.site.cite(), library::key_of(assignment.field));
-        let items = assignment.list.as_items().unwrap_or_default();
+        // The rest of the list is the decoded text.
+        let items = translator.machine.items(assignment.list);
         let is_known = |value: Value| value.as_text().is_some() || !value.fields().is_empty();
         // Of two assignments on different paths, the first is shown.
         if !items.is_empty() && items.iter().all(|item| is_known(item.value)) && !done.contains(&key) {
-            let value = translator.node(assignment.list, &at, &mut notes);
+            let value =
+                translator.node(Value::of_items(translator.machine.arena, items.iter().copied()), &at, &mut notes);
             workload
                 .node
                 .first_mut(owner)

@@ -105,7 +105,9 @@ impl<'m, 'a> Translator<'m, 'a> {
         let content = match value.shape {
             Shape::Zero => Content::Null,
             Shape::Struct(_) => self.fields(value, at, notes),
-            Shape::Items(items) => Content::List(items.iter().map(|item| self.item(item, notes)).collect()),
+            Shape::Items(_) => {
+                Content::List(self.machine.items(value).iter().map(|item| self.item(item, notes)).collect())
+            }
             Shape::Map(_) => {
                 let entry = |item: &&Item<'a>| {
                     Some((self.text(*item.key?), Field { key_at: item.site.cite(), value: self.item(item, notes) }))
@@ -140,13 +142,15 @@ impl<'m, 'a> Translator<'m, 'a> {
                     .find(|key| key.identifier() == Some(name))?;
                 Some(made.site.file.site(key.span.line))
             });
-            if !part.is_certain && matches!((name, part.shape), ("Command" | "Args" | "Rules", Shape::Items(_))) {
+            let is_open =
+                !part.is_certain || part.as_items().is_some_and(|items| items.iter().any(|item| item.is_open));
+            if is_open && matches!((name, part.shape), ("Command" | "Args" | "Rules", Shape::Items(_))) {
                 let at = written.map_or_else(|| at.clone(), |site| site.cite());
                 notes.unresolved.push(Unresolved::new(at, format!("`{name}` may have further items")));
             }
             let key_at = written.or(part.site()).map_or_else(|| at.clone(), |site| site.cite());
             let mut node = self.node(part, &key_at, notes);
-            if let (Content::List(items), true) = (&mut node.content, !part.is_certain && GRANTING.contains(&name)) {
+            if let (Content::List(items), true) = (&mut node.content, is_open && GRANTING.contains(&name)) {
                 items.push(Node::scalar(key_at.clone(), Text::GAP, false));
             }
             match node {
