@@ -19,7 +19,7 @@ use itertools::iproduct;
 
 use super::install::{Objects, Server};
 use super::run::Run;
-use crate::program::{At, Function, Machine, Term, Value};
+use crate::program::{At, Function, Value};
 use cache::Cache;
 
 #[derive(Clone)]
@@ -124,14 +124,6 @@ impl<'a> Run<'_, 'a> {
             }
         }
     }
-}
-
-/// The resources of the informer that a call adds an event handler to.
-pub fn informed_by<'a>(machine: &mut Machine<'a>, call: &'a Term<'a>) -> Vec<Resource> {
-    call.chain()
-        .find_map(|term| clientset::informer(machine, term))
-        .map(|request| request.resources)
-        .unwrap_or_default()
 }
 
 /// Whether a function's own code selects or sets a field with one of these names.

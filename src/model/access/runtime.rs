@@ -115,7 +115,7 @@ fn read<'a>(
 ) -> Vec<Request<'a>> {
     let is_unstructured =
         run.machine.names.type_name(object.ty).is_some_and(|(_, name)| name.starts_with("Unstructured"));
-    let has_cache = !client.alternatives(run.machine.arena).all(has_no_cache);
+    let has_cache = !client.alternatives(run.machine.arena).all(|one| has_no_cache(run.machine.holder_of(one, "Get")));
 
     let resources = Resource::of_object(run.machine, object).into_iter();
     let (served, others) = resources.partition(|resource| has_cache && cache.serves(resource, is_unstructured));

@@ -27,7 +27,8 @@ impl<'a> Origins<'_, 'a> {
         let all = value.alternatives(self.machine.arena).collect_vec();
         // Beside a kubeconfig, the pod's own account is only a fallback, which no install method relies on.
         for &one in all.iter().filter(|one| !is_in_cluster(one) || all.iter().all(is_in_cluster)) {
-            let target = self.machine.pointee(one);
+            // A struct that embeds a client is that client.
+            let target = self.machine.pointee(self.machine.holder_of(one, "Get"));
             match target.shape {
                 Shape::Foreign(term) => self.visit_term(term, depth),
                 // Only a member's address and token are read from objects, and put together in code.

@@ -161,11 +161,14 @@ fn could_have_options(import_path: &str) -> bool {
     import_path.starts_with("k8s.io/") || import_path.starts_with("sigs.k8s.io/")
 }
 
-/// Whether `operand` is a flag set to which this call adds none of the flags that are being looked for.
-pub(super) fn keeps_flag_set(names: &Resolver, term: &Term, operand: &Value) -> bool {
-    let is_read_later = could_have_options(term.package)
-        && (!names.reads_flag_libraries() || !names.program.imported(term.package).files.is_empty());
-    is_flag_set(operand) && (matches!(term.package, "flag" | PFLAG | COBRA) || is_read_later)
+/// Whether this call is known to leave `operand` as it is, or to add only flags that are not being looked for.
+pub(super) fn keeps(names: &Resolver, term: &Term, operand: &Value) -> bool {
+    if !is_flag_set(operand) {
+        // It fills objects in through pointers, and only reads its options.
+        return term.package.starts_with(CONTROLLER_RUNTIME) && matches!(operand.shape, Shape::Struct(_));
+    }
+    let is_missing = || names.reads_flag_libraries() && names.program.imported(term.package).files.is_empty();
+    matches!(term.package, "flag" | PFLAG | COBRA) || could_have_options(term.package) && !is_missing()
 }
 
 /// Whether `package.name` is known to be a type, so that a call of it is a conversion.

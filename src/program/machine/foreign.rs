@@ -41,12 +41,11 @@ impl<'a> Machine<'a> {
         }
         let effect = library::effect(term);
         if effect == Effect::Any {
-            let is_kept = |operand: &Value| library::keeps_flag_set(&self.names, term, operand);
-            operands()
-                .filter(|operand| !is_kept(operand))
-                .collect_vec()
-                .into_iter()
-                .for_each(|operand| self.expose(operand, at.site));
+            for operand in operands() {
+                if !library::keeps(&self.names, term, &operand) {
+                    self.expose(operand, at.site);
+                }
+            }
         }
         if effect != Effect::Prints {
             self.allow_for_callbacks(at, term);

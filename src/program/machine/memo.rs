@@ -118,7 +118,7 @@ impl<'a> Machine<'a> {
             Shape::Foreign(term) => {
                 (ptr::from_ref(term.root().site.file), term.root().site.line, term.name).hash(hasher)
             }
-            Shape::Str(text) if is_detailed && text.is_complete => text.text.hash(hasher),
+            Shape::Str(text) if is_detailed => text.text.hash(hasher),
             Shape::Bool(value) if is_detailed => value.hash(hasher),
             Shape::Yield(id) => id.hash(hasher),
             Shape::Test(test) => (test.when_true, test.when_false).hash(hasher),
