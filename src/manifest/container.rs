@@ -1,15 +1,30 @@
 //! The containers of any workload, and what they run.
 
-use super::{Node, shell};
+use super::environment::{Environment, Unexpanded};
+use super::partial::{Argument, Partial};
+use super::shell::Shell;
+use super::{Content, Node};
 
 /// A piece of text and its place.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word<P> {
     pub text: String,
     pub at: P,
+    /// Whether a program surely gets it as it stands, even where it looks like `$(NAME)` or `${NAME}`.
+    pub is_verbatim: bool,
+}
+
+impl<P> From<Argument<P>> for Word<P> {
+    fn from(Argument { text, at, .. }: Argument<P>) -> Self {
+        Self { text: text.as_str().to_owned(), at, is_verbatim: text.as_known().is_some() }
+    }
 }
 
 impl<P> Word<P> {
+    pub fn new(text: impl Into<String>, at: P) -> Self {
+        Self { text: text.into(), at, is_verbatim: false }
+    }
+
     /// False when it has a `{{placeholder}}`, which stands for what is only known at install time.
     pub fn is_known(&self) -> bool {
         !self.text.contains("{{")
@@ -24,13 +39,52 @@ pub struct Container<P> {
     pub image: Option<Word<P>>,
     /// Without a `command`, the program is the image's entry point and the words are only its arguments.
     pub has_command: bool,
-    /// What it runs: `command` and `args` as one list of words, or each command of its `sh -c` script.
+    /// What it runs: `command` and `args` as one list of words, or each command of its `sh -c` script. Variables are
+    /// expanded, and those whose values are not known stand as placeholders.
     pub commands: Vec<Vec<Word<P>>>,
+    /// The words of `commands` in which a reference to a variable was left as text.
+    pub unexpanded: Vec<(Word<P>, Unexpanded)>,
+    pub doubts: Vec<Doubt<P>>,
     /// The names of its environment variables.
     pub env: Vec<Word<P>>,
     /// Its ports, probes, mounts and the rest; `None` unless it was read from YAML or JSON.
     pub spec: Option<Node<P>>,
 }
+
+/// Why a script may do something else than it was read to do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doubt<P> {
+    pub what: String,
+    pub at: P,
+}
+
+impl<P: Clone + PartialEq> Container<P> {
+    /// One that runs `words`, which are its `command` and `args` as they are written, and has nothing else yet.
+    pub fn running(name: &str, at: P, words: &[Argument<P>], mut environment: Environment) -> Self {
+        let words = words.iter().map(|word| environment.expand(word)).collect();
+        let mut shell = Shell::new(&environment);
+        shell.start(words, None);
+
+        let unexpanded = shell.commands.iter().flatten().flat_map(|word| {
+            environment.unexpanded_in(&word.text).into_iter().map(|reference| (word.clone().into(), reference))
+        });
+        Self {
+            name: name.to_owned(),
+            at,
+            is_init: false,
+            image: None,
+            has_command: false,
+            unexpanded: unexpanded.take(UNEXPANDED_LIMIT).collect(),
+            commands: shell.commands.into_iter().map(|words| words.into_iter().map(Word::from).collect()).collect(),
+            doubts: shell.doubts,
+            env: Vec::new(),
+            spec: None,
+        }
+    }
+}
+
+/// Each keeps a copy of its word.
+const UNEXPANDED_LIMIT: usize = 100;
 
 /// The pod specification of a Pod, of anything with a pod template, of a CronJob, or of a piece cut from one.
 pub fn pod_spec<P>(workload: &Node<P>) -> Option<&Node<P>> {
@@ -40,7 +94,7 @@ pub fn pod_spec<P>(workload: &Node<P>) -> Option<&Node<P>> {
 }
 
 /// The init containers and then the others; none if the object is not a workload.
-pub fn containers<P: Clone>(workload: &Node<P>) -> Vec<Container<P>> {
+pub fn containers<P: Clone + PartialEq>(workload: &Node<P>) -> Vec<Container<P>> {
     let Some(pod) = pod_spec(workload) else { return Vec::new() };
     let listed = |key, is_init| pod.items(&[key]).iter().map(move |spec| container(spec, is_init));
     listed("initContainers", true).chain(listed("containers", false)).collect()
@@ -59,29 +113,26 @@ pub fn volume_of<'n, P>(mount: &Node<P>, pod: &'n Node<P>) -> Option<&'n Node<P>
     pod.items(&["volumes"]).iter().find(|volume| volume.text(&["name"]) == mount.text(&["name"]))
 }
 
-fn container<P: Clone>(spec: &Node<P>, is_init: bool) -> Container<P> {
+fn container<P: Clone + PartialEq>(spec: &Node<P>, is_init: bool) -> Container<P> {
     let command = spec.items(&["command"]);
-    let (nodes, words): (Vec<_>, Vec<_>) =
-        command.iter().chain(spec.items(&["args"])).filter_map(|node| Some((node, word(node)?))).unzip();
-    let commands = match shell::script_position(&words) {
-        Some(script) => shell::commands(&words[script].text, &|offset| nodes[script].place_of(offset).clone()),
-        None if words.is_empty() => Vec::new(),
-        None => vec![words],
-    };
+    let words: Vec<_> = command.iter().chain(spec.items(&["args"])).filter_map(argument).collect();
     Container {
-        name: spec.text(&["name"]).unwrap_or_default().to_owned(),
-        at: spec.at.clone(),
         is_init,
         image: spec.get(&["image"]).and_then(word),
         has_command: !command.is_empty(),
-        commands,
         env: spec.items(&["env"]).iter().filter_map(|variable| word(variable.get(&["name"])?)).collect(),
         spec: Some(spec.clone()),
+        ..Container::running(spec.text(&["name"]).unwrap_or_default(), spec.at.clone(), &words, Environment::of(spec))
     }
 }
 
+fn argument<P: Clone>(node: &Node<P>) -> Option<Argument<P>> {
+    let Content::Scalar(scalar) = &node.content else { return None };
+    Some(Argument { text: Partial::written(&scalar.text), at: node.at.clone(), lines: scalar.lines.clone() })
+}
+
 fn word<P: Clone>(node: &Node<P>) -> Option<Word<P>> {
-    Some(Word { text: node.as_str()?.to_owned(), at: node.at.clone() })
+    Some(Word::new(node.as_str()?, node.at.clone()))
 }
 
 #[cfg(test)]
@@ -120,11 +171,12 @@ initContainers:
 - command: [/bin/sh, -ec]
   args:
   - >
-    exec wait
+    exec wait$(SUFFIX)
     --for=db
+  env: [{name: SUFFIX}]
 "));
         assert_eq!((found[0].is_init, words(&found[0])), (true, vec![("wait", 11), ("--for=db", 12)]));
         assert_eq!(words(&found[1]), [("/bin/app", 5), ("-c", 3), ("2", 3)]);
-        assert_eq!(found[1].env, [Word { text: "IP".into(), at: 6 }]);
+        assert_eq!(found[1].env, [Word::new("IP", 6)]);
     }
 }

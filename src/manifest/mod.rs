@@ -4,17 +4,21 @@
 
 mod container;
 mod embedded;
+mod environment;
 mod helm;
 pub(crate) mod lines;
 mod node;
 mod objects;
+mod partial;
 mod placeholder;
 pub(crate) mod shell;
 mod template;
 pub mod yaml;
 
-pub use container::{Container, Word, containers, mount_of, pod_spec, volume_of};
+pub use container::{Container, Doubt, Word, containers, mount_of, pod_spec, volume_of};
+pub use environment::{Environment, Unexpanded};
 pub use helm::{Chart, Release, Rendered};
 pub use node::{Content, Field, Node, Scalar};
 pub use objects::{Manifest, Object};
+pub use partial::{Argument, Partial};
 pub use template::{Assumed, Assumption, Mention, Test, Usage, ValuePath, ValueRead};

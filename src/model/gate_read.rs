@@ -8,7 +8,7 @@ use super::component::Component;
 use super::gate::{BY_STAGE, Gate, GateSet};
 use super::logging::{self, LOGS_API, Validation};
 use crate::golang::DeclKind;
-use crate::program::{CallGraph, LibraryCall, Machine, Record, Symbol, Term};
+use crate::program::{Call, CallGraph, LibraryCall, Machine, Record, Symbol, Term};
 use crate::source::Citation;
 
 const FEATURE_GATE: &str = "k8s.io/component-base/featuregate";
@@ -42,18 +42,23 @@ impl UnlistedRead {
                 at: call.term.site.cite(),
                 table: set.gates.iter().map(|gate| gate.site.cite()).min(),
                 is_unregistered: set.is_whole,
-                is_always_reached: is_always_reached(record, call),
+                is_always_reached: is_always_reached(machine, record, call),
             });
         }
         found
     }
 }
 
-fn is_always_reached<'a>(record: &Record<'a>, read: &LibraryCall<'a>) -> bool {
+fn is_always_reached<'a>(machine: &mut Machine<'a>, record: &Record<'a>, read: &LibraryCall<'a>) -> bool {
     let graph = CallGraph::new(record);
-    let mut callers = graph.first_way_to(read.context);
-    let is_called_back = callers.any(|call| record.library_calls.iter().any(|library| library.term.site == call.site));
-    !is_called_back && graph.guards_of(read.context).next().is_none()
+    graph.guards_of(read.context).next().is_none()
+        && !graph.first_way_to(read.context).any(|call| is_called_back(machine, record, call))
+}
+
+fn is_called_back<'a>(machine: &mut Machine<'a>, record: &Record<'a>, call: &Call<'a>) -> bool {
+    let on_its_line = record.library_calls.iter().filter(|library| library.term.site == call.site);
+    let mut callbacks = on_its_line.flat_map(|library| machine.callbacks_of(library.at(), library.term));
+    callbacks.any(|callback| callback.site() == call.callee.site())
 }
 
 /// The set that a call asks, and the gate that it asks for.

@@ -1,10 +1,10 @@
-//! An argument uses `$(NAME)`, and the container declares no such variable.
+//! An argument uses `$(NAME)` and the container declares no such variable, or it uses `${NAME}` and no shell reads it.
 //!
 //! Kubernetes passes the text as it is written.
 //!
-//! Bad: `--metrics-bind-address=$(POD_IP):8080` without `POD_IP` in `env`.
+//! Bad: `--metrics-bind-address=$(POD_IP):8080` without `POD_IP` in `env`, or `${POD_IP}` in its place.
 //!
-//! Good: the variable in `env`.
+//! Good: `$(POD_IP)`, with the variable in `env`.
 
 use super::Facts;
 use crate::answer::Finding;

@@ -57,7 +57,7 @@ fn probe_words(container: &Node<Citation>) -> Vec<Word<Citation>> {
     let items = probes.flat_map(|probe| container.items(&[probe, "exec", "command"]));
     let words =
         items.flat_map(|item| item.as_str().unwrap_or_default().split_whitespace().map(move |word| (word, item)));
-    words.map(|(word, item)| Word { text: word.to_owned(), at: item.at.clone() }).collect()
+    words.map(|(word, item)| Word::new(word, item.at.clone())).collect()
 }
 
 /// Logs and folders are written, and need no mount.

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::workload::Workload;
 use super::{Input, InputLine};
-use crate::manifest::lines::{LineIndex, indentation};
-use crate::manifest::{Container, Word, shell};
+use crate::manifest::lines::indentation;
+use crate::manifest::{Argument, Container, Environment, Partial, Word, shell};
 
 struct Line<'a> {
     at: InputLine,
@@ -21,7 +21,7 @@ impl Line<'_> {
     }
 
     fn word(&self, text: &str) -> Word<InputLine> {
-        Word { text: text.to_owned(), at: self.at.clone() }
+        Word::new(text, self.at.clone())
     }
 }
 
@@ -69,33 +69,89 @@ fn sections<'a>(mut lines: &'a [Line<'a>]) -> impl Iterator<Item = (&'a Line<'a>
 fn container(heading: &Line, body: &[Line], is_init: bool) -> Container<InputLine> {
     let section = |key| sections(body).find(|(line, _)| line.key_and_value().0 == key);
     let under = |key| section(key).map_or(&[][..], |(_, lines)| lines);
-    let words = under("Command").iter().chain(under("Args")).map(|line| line.word(line.text)).collect_vec();
-    let commands = match shell::script_position(&words) {
-        // The lines of a script are printed like separate arguments.
-        Some(first) => {
-            let script = words[first..].iter().map(|word| &word.text).join("\n");
-            let lines = LineIndex::new(&script);
-            shell::commands(&script, &|offset| words[first + lines.line(offset) as usize - 1].at.clone())
-        }
-        None if words.is_empty() => Vec::new(),
-        None => vec![words],
-    };
+
+    let words = arguments(&under("Command").iter().chain(under("Args")).collect_vec());
+    let environment = environment(under("Environment"), section("Environment Variables from").is_some());
     Container {
-        name: heading.key_and_value().0.to_owned(),
-        at: heading.at.clone(),
         is_init,
         image: section("Image").map(|(line, _)| line.word(line.key_and_value().1)),
         has_command: !under("Command").is_empty(),
-        commands,
         env: sections(under("Environment")).map(|(line, _)| line.word(line.key_and_value().0)).collect(),
-        spec: None,
+        ..Container::running(heading.key_and_value().0, heading.at.clone(), &words, environment)
     }
+}
+
+/// The lines of a script are printed like separate arguments, and are joined again.
+fn arguments(lines: &[&Line]) -> Vec<Argument<InputLine>> {
+    let texts = lines.iter().map(|line| line.text).collect_vec();
+    let mut words = lines.iter().map(|line| Argument::new(Partial::written(line.text), line.at.clone())).collect_vec();
+
+    if let Some(first) = shell::script_position(&texts) {
+        let further = words.drain(first + 1..first + script_length(&texts[first..])).collect_vec();
+        further.iter().for_each(|line| words[first].append("\n", line));
+    }
+    words
+}
+
+/// Nothing marks where a script ends and its parameters begin, so it is taken to end with the last use of them.
+fn script_length(lines: &[&str]) -> usize {
+    let uses_parameters = |line: &&str| ["$@", "${@", "$*", "${*", "$1", "${1"].iter().any(|form| line.contains(form));
+    let Some(last_use) = lines.iter().rposition(uses_parameters) else { return lines.len() };
+
+    let pairs = lines[last_use..].iter().tuple_windows();
+    let continued = pairs.take_while(|(line, next)| {
+        line.ends_with('\\')
+            || next.contains(' ') && !next.starts_with('-')
+            || matches!(**next, "else" | "fi" | "done" | "esac" | "}")
+    });
+    last_use + 1 + continued.count()
+}
+
+fn environment(lines: &[Line], has_further_sources: bool) -> Environment {
+    let mut environment = Environment::default();
+    if has_further_sources {
+        environment.leave_open("");
+    }
+
+    for (line, further) in sections(lines) {
+        let (name, value) = line.key_and_value();
+        let remark = value.strip_suffix(')').and_then(|value| value.rsplit_once('(')).map_or("", |(_, remark)| remark);
+        let is_from_elsewhere = value.starts_with("<set to the key ")
+            || ["v1:", "limits.", "requests."].iter().any(|source| remark.starts_with(source));
+
+        let value = [value].into_iter().chain(further.iter().map(|line| line.text)).join("\n");
+        environment.declare(name, (!is_from_elsewhere).then_some(&value));
+    }
+    environment
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::supplied::input::tests::input;
+
+    #[test]
+    fn a_described_script_gets_its_parameters_and_variables() {
+        let text = "\
+Containers:
+  app:
+    Command:
+      sh
+      -c
+      cd /
+      exec app --v=$LEVEL $(IP) $KEY \"$@\"
+      --
+    Args:
+      --x=$(LEVEL)
+    Environment:
+      LEVEL:  4
+      IP:     10.0.0.1 (v1:status.podIP)
+      KEY:    <set to the key 'a' in secret 'b'>  Optional: false
+";
+        let words = workloads(&input(text), text)[0].containers[0].commands[1].clone();
+        let shown = words.iter().map(|word| format!("{}@{}", word.text, word.at.line)).join(" ");
+        assert_eq!(shown, "app@7 --v=4@7 $(IP)@7 $(KEY)@7 --x=4@10");
+    }
 
     #[test]
     fn a_described_deployment_gives_its_containers() {

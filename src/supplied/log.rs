@@ -1,10 +1,13 @@
 //! Records from klog's text and JSON logs, behind whatever kubectl or a container runtime put before them.
 
+mod farewell;
 mod json;
 mod text;
 
 use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read};
+
+use itertools::Itertools;
 
 use super::{Input, InputLine, SuppliedError};
 
@@ -42,6 +45,7 @@ pub struct Record {
     /// `pod/NAME/CONTAINER`, from `kubectl logs --prefix`.
     pub pod: Option<String>,
     pub severity: Severity,
+    /// `None` too for the error or panic that a process prints, without a header, as it ends.
     pub caller: Option<Caller>,
     /// Of a structured record, without its quotes and values.
     pub message: String,
@@ -86,8 +90,16 @@ pub fn read(input: &Input) -> Result<Log, SuppliedError> {
             line.to_mut().extend(runtime_part(next).map(|(part, _)| part));
             last = next;
         }
-        let line = json::docker_line(&line).map_or(line, Cow::from);
-        let record = parse_record(line.trim_end(), &at);
+        let mut line = json::docker_line(&line).map_or(line, Cow::from);
+
+        // klog writes a value of several lines between `=<` and `>`, each line after a tab.
+        if let Some(start) = line.trim_end().strip_suffix("=<") {
+            let inside = std::iter::from_fn(|| lines.next_if(|(next, _)| next.contains('\t')));
+            let value = inside.filter_map(|(next, _)| Some(next.split_once('\t')?.1.trim_end())).join(" ");
+            let end = lines.next_if(|(next, _)| next.contains(" >")).and_then(|(next, _)| next.split_once(" >"));
+            line = format!("{start}={}{}", serde_json::Value::from(value), end.map_or("", |(_, rest)| rest)).into();
+        }
+        let record = parse_record(line.trim_end(), &at).or_else(|| farewell::parse(line.trim_end(), &at));
         let is_terminated = last.ends_with('\n');
         match &record {
             Some(record) if !is_terminated && has_open_quote(&record.message) => log.ending = Ending::CutOff(at),
@@ -167,8 +179,12 @@ fn word_starts(line: &str) -> impl Iterator<Item = &str> {
 
 fn parse_record(line: &str, at: &InputLine) -> Option<Record> {
     let record = word_starts(line).find_map(|rest| text::parse(rest, at).or_else(|| json::parse(rest, at)))?;
-    let pod = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map(|(pod, _)| pod);
-    Some(Record { pod: pod.filter(|pod| pod.starts_with("pod/")).map(str::to_owned), ..record })
+    Some(Record { pod: pod_of(line), ..record })
+}
+
+fn pod_of(line: &str) -> Option<String> {
+    let (pod, _) = line.strip_prefix('[')?.split_once("] ")?;
+    pod.starts_with("pod/").then(|| pod.to_owned())
 }
 
 fn starts_a_record(line: &str) -> bool {

@@ -1,9 +1,9 @@
-//! What a log says of each start of a process: its version, its controllers and its lease.
+//! What a log says of each start of a process: its version, its controllers, its lease and its end.
 
 use rustc_hash::FxHashMap;
 
 use super::InputLine;
-use super::log::{Log, Record};
+use super::log::{Log, Record, Severity};
 use super::quoted::{split_quoted, unquote};
 
 /// The line `NAME version: version.Info{…}`.
@@ -60,6 +60,15 @@ pub struct LeaseEvent {
     pub lease: Option<String>,
 }
 
+/// The error with which a process ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exit {
+    pub at: InputLine,
+    pub error: String,
+    /// False for a line without a header, which may be a part of some longer message.
+    is_sure: bool,
+}
+
 /// One process, from its start or from where the log begins.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
@@ -71,6 +80,7 @@ pub struct Run {
     pub reconcilers: Vec<Reconciler>,
     /// In the order logged.
     pub lease: Vec<LeaseEvent>,
+    pub exit: Option<Exit>,
 }
 
 /// The runs of a log in the order in which they begin; at least one.
@@ -87,6 +97,7 @@ pub fn runs(log: &Log) -> Vec<Run> {
         if let Some(fact) = fact {
             runs[*latest].add(fact);
         }
+        runs[*latest].watch_for_exit(record);
     }
     runs
 }
@@ -94,13 +105,15 @@ pub fn runs(log: &Log) -> Vec<Run> {
 impl Run {
     fn begin(record: &Record) -> Self {
         let (at, pod) = (record.at.clone(), record.pod.clone());
-        Self { at, pod, version: None, controllers: Vec::new(), reconcilers: Vec::new(), lease: Vec::new() }
+        Self { at, pod, version: None, controllers: Vec::new(), reconcilers: Vec::new(), lease: Vec::new(), exit: None }
     }
 
     fn is_ended_by(&self, fact: &Fact) -> bool {
         match fact {
+            Fact::Version(_) | Fact::Controller(_) if self.exit.as_ref().is_some_and(|exit| exit.is_sure) => true,
             Fact::Version(_) => {
                 self.version.is_some()
+                    || self.exit.is_some()
                     || !(self.controllers.is_empty() && self.reconcilers.is_empty() && self.lease.is_empty())
             }
             // A process decides on each controller once, which shows a restart in a filtered log too.
@@ -108,6 +121,17 @@ impl Run {
                 self.controllers.iter().any(|old| old.name == new.name && old.outcome != Outcome::Starting)
             }
             Fact::Reconciler(_) | Fact::Lease(_) => false,
+        }
+    }
+
+    /// The first error counts. Goroutines may still log after it, but not after a line that `main` prints last.
+    fn watch_for_exit(&mut self, record: &Record) {
+        match exit(record) {
+            Some(exit) if self.exit.as_ref().is_none_or(|earlier| exit.is_sure && !earlier.is_sure) => {
+                self.exit = Some(exit)
+            }
+            Some(_) => {}
+            None => _ = self.exit.take_if(|exit| !exit.is_sure),
         }
     }
 
@@ -154,6 +178,21 @@ fn version(record: &Record) -> Option<Version> {
         git_commit: field("GitCommit:"),
         git_tree_state: field("GitTreeState:"),
     })
+}
+
+fn exit(record: &Record) -> Option<Exit> {
+    // `k8s.io/component-base/cli` logs this, and the process then exits.
+    let is_last_word = record.message == "command failed";
+    if !is_last_word && record.severity != Severity::Fatal {
+        return None;
+    }
+
+    let error = match record.value("err") {
+        Some(error) if is_last_word => error.to_owned(),
+        Some(error) => format!("{}: {error}", record.message),
+        None => record.message.clone(),
+    };
+    Some(Exit { at: record.at.clone(), error, is_sure: is_last_word || record.caller.is_some() })
 }
 
 fn controller(record: &Record) -> Option<ControllerOutcome> {
@@ -270,6 +309,33 @@ mod tests {
         let starts = |messages| runs_of(messages).iter().map(|run| run.at.line).collect_vec();
         assert_eq!(starts(&["an early remark", VERSION, r#"Started "a""#, VERSION, r#"Started "a""#]), [1, 4]);
         assert_eq!(starts(&[r#"Started "a""#, r#"Started "b""#, r#"Starting "b""#]), [1, 3]);
+    }
+
+    #[test]
+    fn an_exit_is_known_in_each_form() {
+        let error = |rest: &str| {
+            let found = runs(&log::read(&input(line(VERSION) + rest)).unwrap());
+            found.last().unwrap().exit.as_ref().map(|exit| exit.error.clone())
+        };
+        let (header, time) = ("0102 03:04:05.678901 1 run.go:72]", "2030-01-02T03:04:05.6Z");
+        for (rest, expected) in [
+            (format!("E{header} \"command failed\" err=\"no route\"\n{}", line("Shutting down")), "no route"),
+            (format!("E{header} \"command failed\" err=<\n\tno route\n\tat all\n >\n"), "no route at all"),
+            (r#"{"ts":1,"caller":"cli/run.go:72","msg":"command failed","err":"no route"}"#.to_owned(), "no route"),
+            (format!("F{header} no route\ngoroutine 1 [running]:\n"), "no route"),
+            ("Error: no route\nUsage:\n  shop [flags]\n".to_owned(), "no route"),
+            (format!("{time} stderr F panic: no route\n\ngoroutine 1 [running]:\n"), "panic: no route"),
+            (format!("{time} fatal error: out of memory\n"), "fatal error: out of memory"),
+        ] {
+            assert_eq!(error(&rest).as_deref(), Some(expected), "{rest}");
+            assert_eq!(error(&format!("{rest}\n{}", line(VERSION))), None, "{rest}");
+        }
+
+        for rest in
+            ["\tError: no route\n", "it said Error: no route\n", &format!("Error: no route\n{}", line("Retrying"))]
+        {
+            assert_eq!(error(rest), None, "{rest}");
+        }
     }
 
     #[test]

@@ -11,6 +11,7 @@ mod code_rules;
 mod controllers;
 mod deployments;
 mod docs;
+mod flag_docs;
 mod flags;
 mod history;
 mod hostile;

@@ -282,6 +282,81 @@ fn a_log_is_read_against_its_own_build() {
     );
 }
 
+fn verify_pod(command: &str, env: &str) -> Value {
+    let pod = format!("kind: Pod\nspec:\n  containers:\n  - name: main\n    command: {command}\n    env: {env}\n");
+    Repo::fixture().json_with("verify --manifest -", &pod.replace("APP", "/bin/karmada-controller-manager"))
+}
+
+#[test]
+fn a_manifests_arguments_are_those_that_the_kubelet_and_the_shell_give() {
+    let env = "[{name: LIST, value: '*'}, {name: LIST, value: beacon}, {name: NONE}]";
+    for command in [
+        "[APP, '--controllers=$(LIST)$(NONE)']",
+        "[tini, --, APP, --controllers, $(LIST)]",
+        "[sh, -c, 'cd /&&exec APP --controllers=$LIST $NONE 2>&1|tee log']",
+        "[sh, -c, 'exec APP \"$@\"', --, '--controllers=$(LIST)']",
+        "[sh, -c, 'exec \"$0\" --controllers=$$1', APP, beacon]",
+        "[bash, -ec, 'F=--controllers; [ -n \"$NONE\" ] && F=x; APP $F \"${NONE:-$(LIST)}\"']",
+    ] {
+        let answer = verify_pod(command, env);
+        assert_eq!(
+            (with_state(&answer, "state", "started"), rules(&answer)),
+            (vec!["beacon".into()], vec![]),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_reference_that_nothing_expands_reaches_the_process_as_text() {
+    let env = "[{name: EARLY, value: $(N)}, {name: N, value: '4'}]";
+    for value in ["${N}", "$N", "$(OTHER)", "$(EARLY)"] {
+        let answer = verify_pod(&format!("[APP, '--cargo-workers={value}']"), env);
+        assert_eq!(rules(&answer), ["error bad-argument", "warning undeclared-variable"], "{value}");
+    }
+    assert_eq!(rules(&verify_pod("[APP, '--cargo-workers=$$(N)']", "[{name: N, value: '4'}]")), ["error bad-argument"]);
+}
+
+#[test]
+fn what_a_manifest_leaves_open_is_unresolved() {
+    let env = "[{name: EXTRA, valueFrom: {secretKeyRef: {name: a, key: b}}}]";
+    for (command, expected) in [
+        ("[APP, $(EXTRA)]", "the argument `$(EXTRA)` is not known"),
+        ("[sh, -c, 'APP $FLAGS']", "the argument `${FLAGS}` is not known"),
+        ("[sh, -c, 'APP --cargo-workers=$(nproc)']", "the value `$(nproc)` of --cargo-workers is not known"),
+        ("[sh, -c, 'APP --cargo-workers=${N:-4}']", "stdin:5: `N` is taken to be unset"),
+        ("[sh, -c, 'APP version; APP']", "may also run karmada-controller-manager with other arguments"),
+    ] {
+        let answer = verify_pod(command, env);
+        assert_eq!((&answer["starts"], rules(&answer)), (&true.into(), vec![]), "{command}");
+        assert_has(&unresolved(&answer), expected);
+    }
+}
+
+#[test]
+fn a_log_that_ends_with_an_error_is_a_failed_start() {
+    let repo = Repo::fixture();
+    let failed = "E0102 03:04:05.000007 1 run.go:72] \"command failed\" err=\"no route\"\n";
+    let start = log("unknown", &[]).replace("v1.0.0", "v0.0.0-master");
+    for (text, expected) in [
+        (format!("{start}{failed}"), "the process exited: no route"),
+        (
+            format!(
+                "{start}{}{failed}",
+                failed.replace("\"command failed\" err=\"no route\"", "Error starting \"beacon\"")
+            ),
+            "`beacon` failed to start, which ends the process: no route",
+        ),
+        ("Error: unknown flag: --port\n".to_owned(), "the process exited: unknown flag: --port"),
+    ] {
+        let answer = repo.json_with("verify --log -", &text);
+        assert_eq!(rows(&answer["findings"], &["rule", "message"]), [format!("failed-start {expected}")]);
+    }
+
+    let replicas = format!("[pod/a/c] {start}[pod/a/c] {failed}[pod/b/c] {start}");
+    assert_has(&repo.text_with("verify --log -", &replicas), "the process in pod/a/c exited: no route");
+}
+
 #[test]
 fn useless_files_are_named_with_the_cause() {
     let repo = Repo::fixture();

@@ -9,11 +9,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::{Finding, Severity};
-use crate::manifest::{Container, Node, Word, pod_spec};
+use super::{Checkout, Finding, Severity};
+use crate::manifest::{Container, Doubt, Node, Word, pod_spec};
 use crate::model::election::Election;
 use crate::model::launch::Launch;
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;
 
 #[derive(Serialize, JsonSchema)]
@@ -84,7 +84,16 @@ struct Reader<'r, 'a, P> {
 
 impl Contract {
     /// Also gives the places where the container and the code disagree.
-    pub fn read<P: Clone + Into<Place>>(subject: &Subject<P>, launch: &mut Launch) -> (Self, Vec<Finding>) {
+    pub fn read<P: Clone + PartialEq + Into<Place>>(
+        checkout: &Checkout,
+        subject: &Subject<P>,
+        launch: &mut Launch,
+    ) -> (Self, Vec<Finding>) {
+        checkout.note(subject.container.doubts.iter().map(|Doubt { what, at }| match at.clone().into() {
+            Place::At(at) => Unresolved::new(at, what),
+            Place::Input(line) => Unresolved::new(launch.startup.command.site.cite(), format!("{line}: {what}")),
+        }));
+
         let mut reader = Reader { subject, launch, terms: Vec::new(), findings: Vec::new() };
         reader.kubeconfigs();
         reader.environment();

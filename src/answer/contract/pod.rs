@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::{Place, Reader, Topic};
-use crate::manifest::{Node, mount_of, pod_spec, volume_of};
+use crate::manifest::{Node, Unexpanded, mount_of, pod_spec, volume_of};
 use crate::model::argument::has_placeholder;
 
-impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
+impl<P: Clone + PartialEq + Into<Place>> Reader<'_, '_, P> {
     pub(super) fn kubeconfigs(&mut self) {
         let subject = self.subject;
         // Read from the words, since the flag is often a library's, and that library may not be in `vendor/`.
@@ -46,21 +46,26 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
         let container = self.subject.container;
         let names = container.env.iter().map(|name| format!("`{}`", name.text)).join(", ");
         self.state(Topic::Environment, container.env.first().map(|name| &name.at), or_else(names, "none"));
-        // Variables may come from a ConfigMap, and in a shell script `$(…)` runs a command.
-        let spec = container.spec.as_ref().filter(|spec| spec.get(&["envFrom"]).is_none());
-        let Some(spec) = spec else { return };
-        let written = ["command", "args"].into_iter().flat_map(|key| spec.items(&[key]));
-        for word in written.filter(|word| word.as_str().is_some_and(|text| text.starts_with('-'))) {
-            let text = word.as_str().unwrap_or_default();
-            let used = text.split("$(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
-            // Kubernetes itself declares variables for Services.
-            for name in
-                used.filter(|name| !name.contains("_SERVICE_") && container.env.iter().all(|known| known.text != *name))
-            {
-                let message =
-                    format!("`{text}` uses `$({name})`, which `env` does not declare, so it is passed as written");
-                self.warn("undeclared-variable", &word.at, None, message);
-            }
+
+        let arguments = self.subject.arguments;
+        for (word, reference) in container.unexpanded.iter().filter(|(word, _)| arguments.contains(word)) {
+            let why = match reference {
+                Unexpanded::Undeclared(name) if container.env.iter().any(|declared| declared.text == *name) => {
+                    format!("uses `$({name})` through a variable that `env` declares before `{name}`")
+                }
+                Unexpanded::Undeclared(name) => format!("uses `$({name})`, which `env` does not declare"),
+                Unexpanded::ForShell(name) => {
+                    format!(
+                        "uses `{name}` in a form that no shell expands here, and Kubernetes expands only `$({name})`"
+                    )
+                }
+            };
+            self.warn(
+                "undeclared-variable",
+                &word.at,
+                None,
+                format!("`{}` {why}, so it is passed as written", word.text),
+            );
         }
     }
 

@@ -134,14 +134,15 @@ pub fn launch<'a>(
     // A value that an installer leaves blank is for its user to fill in.
     let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };
     let texts = arguments.iter().map(|word| filled(&word.text)).collect_vec();
-    let texts = texts.iter().map(|text| text.as_str().into()).collect_vec();
+    let texts = texts.iter().zip(arguments).map(|(text, word)| Word::argument(text, word)).collect_vec();
     let words = texts
         .iter()
         .zip(arguments)
         .map(|(&argument, word)| Word { argument, input: None, at: Some(&word.at) })
         .collect_vec();
     let mut launch = Launch::run(command, Some(&texts));
-    let (contract, breaches) = Contract::read(&Subject { container, arguments, workload: Some(workload) }, &mut launch);
+    let (contract, breaches) =
+        Contract::read(checkout, &Subject { container, arguments, workload: Some(workload) }, &mut launch);
     let Prediction { starts, controllers, gates, findings, .. } =
         Prediction::of(checkout, &mut launch, registry, &words, &[]);
     let controllers = controllers.into_iter().map(|controller| (controller.name, controller.state)).collect();

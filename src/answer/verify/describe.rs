@@ -12,8 +12,14 @@ use crate::answer::{Finding, Report};
 impl Report for Verification {
     fn describe(&self, document: &mut Document) {
         let verdict = if self.prediction.starts { "accepts" } else { "does not start with" };
-        let arguments = if self.arguments.is_some() { "these arguments" } else { "its default arguments" };
-        document.title(format!("{} {verdict} {arguments}", self.component));
+        let arguments = match self.arguments {
+            Some(_) if self.prediction.starts && self.has_open_word => "those of these arguments that are known",
+            Some(_) => "these arguments",
+            None => "its default arguments",
+        };
+        let has_exited = self.log.as_ref().is_some_and(|log| log.exit.is_some());
+        let exit = if has_exited && self.prediction.starts { ", but exits in the log" } else { "" };
+        document.title(format!("{} {verdict} {arguments}{exit}", self.component));
         document.text(format!("Build: {}.", self.build.description));
         document.findings(&self.prediction.findings);
         self.describe_controllers(document);

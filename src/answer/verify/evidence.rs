@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::Word;
 use crate::answer::Error;
 use crate::answer::test_rows::shell_line;
-use crate::manifest::{self, Container};
+use crate::manifest::{self, Container, Doubt};
 use crate::model::component::Component;
 use crate::supplied::binary::{self, BuildInfo};
 use crate::supplied::log::{self, Ending};
-use crate::supplied::run::{Run, runs};
+use crate::supplied::run::{Exit, Run, runs};
 use crate::supplied::workload::{self, Workload};
 use crate::supplied::{Input, InputLine};
 
@@ -46,6 +46,8 @@ pub struct Deployed {
 pub struct Logged {
     pub run: Run,
     pub earlier_runs: usize,
+    /// Those of the latest start of each other pod, with that pod.
+    pub other_exits: Vec<(String, Exit)>,
     pub cut_off_at: Option<InputLine>,
 }
 
@@ -84,7 +86,7 @@ impl<'r> Evidence<'r> {
     pub fn words(&self) -> Vec<Word<'_>> {
         let deployed = self.deployed.iter().flat_map(|deployed| &deployed.arguments);
         let deployed =
-            deployed.map(|word| Word { argument: word.text.as_str().into(), input: Some(&word.at), at: None });
+            deployed.map(|word| Word { argument: Word::argument(&word.text, word), input: Some(&word.at), at: None });
         deployed
             .chain(self.typed.iter().map(|text| Word { argument: text.as_str().into(), input: None, at: None }))
             .collect()
@@ -113,8 +115,13 @@ impl Logged {
         let cut_off_at = if let Ending::CutOff(at) = log.ending { Some(at) } else { None };
         // Of several replicas, the one that took the lease says the most.
         let leader = all.iter().rposition(|run| run.pod.is_some() && !run.reconcilers.is_empty());
-        let run = leader.map(|index| all.remove(index)).or_else(|| all.pop());
-        Ok(run.map(|run| Self { run, earlier_runs: all.len(), cut_off_at }))
+        let examined = leader.unwrap_or(all.len().saturating_sub(1));
+
+        let latest =
+            all.iter().enumerate().rev().unique_by(|(_, run)| &run.pod).filter(|(index, _)| *index != examined);
+        let other_exits = latest.filter_map(|(_, run)| run.pod.clone().zip(run.exit.clone())).collect();
+        let run = (examined < all.len()).then(|| all.remove(examined));
+        Ok(run.map(|run| Self { run, earlier_runs: all.len(), other_exits, cut_off_at }))
     }
 }
 
@@ -142,6 +149,13 @@ impl Deployed {
         };
         let Some((index, container, (component, arguments))) = running.iter().find(|(.., (name, _))| name == chosen)
         else {
+            if let Some(Doubt { what, at }) = containers.iter().find_map(|(_, container)| container.doubts.last()) {
+                let problem = format!("no command that runs {chosen} was found; at {at}, {what}");
+                return Err(Error::Choice {
+                    problem,
+                    help: "give its arguments after `--` in place of --manifest".to_owned(),
+                });
+            }
             let found = containers.iter().map(|(_, container)| format!("`{}`", container.name)).unique().join(", ");
             return Err(Error::NoContainer {
                 file: input.name().to_owned(),
@@ -149,16 +163,21 @@ impl Deployed {
                 found,
             });
         };
-        let (container, component, mut arguments) = ((*container).clone(), component.clone(), arguments.to_vec());
-        // Kubernetes fills in the variables that have a literal value.
-        let literal = container
-            .spec
-            .iter()
-            .flat_map(|spec| spec.items(&["env"]))
-            .filter_map(|variable| variable.text(&["name"]).zip(variable.text(&["value"])));
-        for (name, value) in literal {
-            arguments.iter_mut().for_each(|word| word.text = word.text.replace(&format!("$({name})"), value));
-        }
-        Ok(Self { workload: workloads[*index].clone(), container, component, arguments })
+        let mut container = (*container).clone();
+        let arguments = last_run(&mut container, component).unwrap_or_else(|| arguments.to_vec());
+        Ok(Self { workload: workloads[*index].clone(), container, component: component.clone(), arguments })
     }
+}
+
+/// The arguments of the last of several commands of a script that run `component` in different ways.
+fn last_run(container: &mut Container<InputLine>, component: &str) -> Option<Vec<manifest::Word<InputLine>>> {
+    let is_run = |words: &&Vec<manifest::Word<_>>| words[0].text.rsplit('/').next() == Some(component);
+    let ways = container.commands.iter().rev().filter(is_run);
+    let mut ways = ways.unique_by(|words| words[1..].iter().map(|word| &word.text).collect_vec());
+    let (last, other) = (ways.next()?, ways.next()?);
+
+    let what =
+        format!("the script may also run {component} with other arguments, at {}; they were not checked", other[0].at);
+    container.doubts.push(Doubt { what, at: last[0].at.clone() });
+    Some(last[1..].to_vec())
 }

@@ -34,6 +34,9 @@ pub struct Verification {
     pub names: Vec<String>,
     /// Null when none were given, and the defaults were taken.
     pub arguments: Option<Vec<String>>,
+    /// Whether one of them is not known, and may be any flag.
+    #[serde(skip)]
+    has_open_word: bool,
     #[serde(flatten)]
     pub prediction: Prediction,
     /// Null without a manifest.
@@ -61,10 +64,15 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
             let texts = words.iter().map(|word| word.argument).collect::<Vec<_>>();
             let mut launch = Launch::run(command, has_words.then_some(&texts));
             let contract = evidence.deployed.as_ref().map(|Deployed { container, arguments, workload, .. }| {
-                Contract::read(&Subject { container, arguments, workload: workload.object.as_ref() }, &mut launch)
+                Contract::read(
+                    checkout,
+                    &Subject { container, arguments, workload: workload.object.as_ref() },
+                    &mut launch,
+                )
             });
             let registry = Registry::of(&launch.startup.command);
             let mut prediction = Prediction::of(checkout, &mut launch, registry.as_ref(), &words, &request.names);
+            checkout.note(refusal::unknown_values(&mut launch));
             unregistered::add_panics(checkout, &mut launch, &mut prediction);
             (prediction, contract.unzip(), site)
         });
@@ -72,13 +80,16 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
         prediction.findings.extend(breaches.into_iter().flatten());
         let conflict = |message| Finding::new(Severity::Error, "build-mismatch", site.clone(), message);
         prediction.findings.extend(conflicts.into_iter().map(conflict));
-        let log = evidence.log.as_ref().map(|log| Observed::compare(log, &mut prediction, has_words, &site));
+        let has_open_word = words.iter().any(|word| word.argument.may_be_any_flag());
+        let knows_all = has_words && !has_open_word;
+        let log = evidence.log.as_ref().map(|log| Observed::compare(log, &mut prediction, knows_all, &site));
         prediction.findings.sort_by_key(|finding| finding.severity);
         Ok(Verification {
             component: component.name.clone(),
             build,
             names: request.names.clone(),
             arguments: has_words.then(|| words.iter().map(|word| word.argument.text.to_owned()).collect()),
+            has_open_word,
             prediction,
             contract,
             log,

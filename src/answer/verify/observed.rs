@@ -8,7 +8,7 @@ use super::prediction::{Prediction, State};
 use crate::answer::wording::{history_hint, some_of};
 use crate::answer::{Finding, Severity};
 use crate::source::Citation;
-use crate::supplied::run::{LeaseState, Outcome};
+use crate::supplied::run::{ControllerOutcome, LeaseState, Outcome, Run};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Observed {
@@ -20,6 +20,8 @@ pub struct Observed {
     pub lease: Option<Lease>,
     /// The runtime names of the reconcilers whose workers began.
     pub working: Vec<String>,
+    /// The error with which the process exited; null if the log shows none.
+    pub exit: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -32,74 +34,27 @@ pub enum Lease {
 
 impl Observed {
     /// Fills in the observed states, and adds a finding for each way in which the log and the prediction differ.
+    /// `has_arguments` says that all of them are known.
     pub fn compare(log: &Logged, prediction: &mut Prediction, has_arguments: bool, site: &Citation) -> Self {
-        let (run, findings) = (&log.run, &mut prediction.findings);
-        let mut add = |severity, rule, at: &Citation, line, message: String| {
-            findings.push(Finding::new(severity, rule, at.clone(), message).supplied(line))
-        };
-        for seen in run.controllers.iter().filter(|_| prediction.starts) {
-            let (name, line) = (&seen.name, Some(&seen.at));
-            let Some(controller) = prediction.controllers.iter_mut().find(|controller| controller.name == *name) else {
-                let message = format!(
-                    "the log names the controller `{name}`, which this build lacks. {}",
-                    history_hint("controller", name)
-                );
-                add(Severity::Error, "build-mismatch", site, line, message);
-                continue;
-            };
-            controller.observed = match seen.outcome {
-                Outcome::Started => Some(State::Started),
-                Outcome::Skipped => Some(State::Skipped),
-                Outcome::Disabled => Some(State::Disabled),
-                Outcome::Starting => None,
-                Outcome::Failed => {
-                    add(
-                        Severity::Error,
-                        "failed-start",
-                        &controller.at,
-                        line,
-                        format!("`{name}` failed to start, which ends the process"),
-                    );
-                    None
-                }
-            };
-            if let (Some(predicted), Some(observed), true) = (controller.state, controller.observed, has_arguments)
-                && predicted != observed
-            {
-                let message = format!(
-                    "`{name}` was {} in the log, but is {} with these arguments",
-                    observed.name(),
-                    predicted.name()
-                );
-                add(Severity::Error, "log-mismatch", &controller.at, line, message);
+        let run = &log.run;
+        if prediction.starts {
+            for seen in &run.controllers {
+                let difference = observe(seen, prediction, has_arguments, site);
+                prediction.findings.extend(difference);
             }
         }
-        if let Some(at) = &log.cut_off_at {
-            add(
-                Severity::Warning,
-                "incomplete-log",
-                site,
-                Some(at),
-                "the log is cut off in the middle of this line".to_owned(),
-            );
+
+        match failure(run, prediction, site) {
+            Some(failure) => prediction.findings.push(failure),
+            None => prediction.findings.extend(missing_parts(log, prediction, site)),
         }
-        let mut unseen = prediction
-            .controllers
-            .iter()
-            .filter(|state| run.controllers.iter().all(|seen| seen.name != state.name))
-            .peekable();
-        if unseen.peek().is_some() {
-            let cause = if run.version.is_some() {
-                "it ends before startup does"
-            } else {
-                "its beginning is missing, as after --tail or rotation"
-            };
-            let message = format!(
-                "the log is truncated: {cause}, and says nothing of {}",
-                some_of(unseen.map(|state| &state.name), 4)
-            );
-            add(Severity::Warning, "incomplete-log", site, Some(&run.at), message);
+        for (pod, exit) in &log.other_exits {
+            let message = format!("the process in {pod} exited: {}", exit.error);
+            prediction
+                .findings
+                .push(Finding::new(Severity::Error, FAILED_START, site.clone(), message).supplied(Some(&exit.at)));
         }
+
         let lease = run.lease.last().map(|event| match event.state {
             LeaseState::Attempted => Lease::Attempted,
             LeaseState::Acquired => Lease::Acquired,
@@ -107,6 +62,75 @@ impl Observed {
         });
         let working =
             run.reconcilers.iter().filter(|found| found.has_workers).map(|found| found.name.clone()).collect();
-        Self { input: run.at.to_string(), other_starts: log.earlier_runs, lease, working }
+        let exit = run.exit.as_ref().map(|exit| exit.error.clone());
+        Self { input: run.at.to_string(), other_starts: log.earlier_runs, lease, working, exit }
     }
+}
+
+const FAILED_START: &str = "failed-start";
+
+/// Notes what the log says of one controller, and gives any way in which that differs from the prediction.
+fn observe(
+    seen: &ControllerOutcome,
+    prediction: &mut Prediction,
+    has_arguments: bool,
+    site: &Citation,
+) -> Option<Finding> {
+    let (name, line) = (&seen.name, Some(&seen.at));
+    let Some(controller) = prediction.controllers.iter_mut().find(|controller| controller.name == *name) else {
+        let message = format!(
+            "the log names the controller `{name}`, which this build lacks. {}",
+            history_hint("controller", name)
+        );
+        return Some(Finding::new(Severity::Error, "build-mismatch", site.clone(), message).supplied(line));
+    };
+
+    let observed = match seen.outcome {
+        Outcome::Started => State::Started,
+        Outcome::Skipped => State::Skipped,
+        Outcome::Disabled => State::Disabled,
+        Outcome::Starting | Outcome::Failed => return None,
+    };
+    controller.observed = Some(observed);
+
+    let predicted = controller.state.filter(|predicted| has_arguments && *predicted != observed)?;
+    let message =
+        format!("`{name}` was {} in the log, but is {} with these arguments", observed.name(), predicted.name());
+    Some(Finding::new(Severity::Error, "log-mismatch", controller.at.clone(), message).supplied(line))
+}
+
+/// That the process ended, with the controller at fault and the error as far as the log has them.
+fn failure(run: &Run, prediction: &Prediction, site: &Citation) -> Option<Finding> {
+    let error = run.exit.as_ref().map(|exit| format!(": {}", exit.error)).unwrap_or_default();
+    let (at, line, message) = match run.controllers.iter().find(|seen| seen.outcome == Outcome::Failed) {
+        Some(ControllerOutcome { name, at: line, .. }) => {
+            let registered = prediction.controllers.iter().find(|controller| controller.name == *name);
+            let message = format!("`{name}` failed to start, which ends the process{error}");
+            (registered.map_or(site, |controller| &controller.at), line, message)
+        }
+        None => (site, &run.exit.as_ref()?.at, format!("the process exited{error}")),
+    };
+    Some(Finding::new(Severity::Error, FAILED_START, at.clone(), message).supplied(Some(line)))
+}
+
+fn missing_parts(log: &Logged, prediction: &Prediction, site: &Citation) -> Vec<Finding> {
+    let run = &log.run;
+    let mut missing = Vec::from_iter(
+        log.cut_off_at.iter().map(|at| (at, "the log is cut off in the middle of this line".to_owned())),
+    );
+
+    let names = prediction.controllers.iter().map(|state| &state.name);
+    let mut unseen = names.filter(|name| run.controllers.iter().all(|seen| seen.name != **name)).peekable();
+    if unseen.peek().is_some() {
+        let cause = match run.version {
+            Some(_) => "it ends before startup does",
+            None => "its beginning is missing, as after --tail or rotation",
+        };
+        missing.push((&run.at, format!("the log is truncated: {cause}, and says nothing of {}", some_of(unseen, 4))));
+    }
+
+    let findings = missing.into_iter().map(|(line, message)| {
+        Finding::new(Severity::Warning, "incomplete-log", site.clone(), message).supplied(Some(line))
+    });
+    findings.collect()
 }

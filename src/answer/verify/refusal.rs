@@ -7,6 +7,7 @@ use crate::model::argument::{Fault, Given, csv};
 use crate::model::command::Command;
 use crate::model::launch::Launch;
 use crate::model::reading::{Reason, Refusal};
+use crate::source::Unresolved;
 
 pub fn argument_findings(launch: &Launch, words: &[Word]) -> Vec<Finding> {
     let refusals = launch.refusals.iter().map(|refusal| refused(&launch.startup.command, refusal, words));
@@ -17,6 +18,20 @@ pub fn argument_findings(launch: &Launch, words: &[Word]) -> Vec<Finding> {
         })
     });
     refusals.chain(warnings).collect()
+}
+
+/// Any text is a string, but a value of another type may be refused once it is filled in.
+pub fn unknown_values(launch: &mut Launch) -> Vec<Unresolved> {
+    let machine = &mut launch.startup.command.machine;
+    let unknown = launch.arguments.given.iter().filter(|given| !given.is_known());
+    let typed = unknown.filter(|given| given.flag.type_name(machine) != Some("string"));
+    let unresolved = typed.map(|Given { flag, text, .. }| {
+        Unresolved::new(
+            flag.site().cite(),
+            format!("the value `{text}` of --{} is not known, and was not checked", flag.name),
+        )
+    });
+    unresolved.collect()
 }
 
 fn deprecation(given: &Given) -> Option<String> {

@@ -1,6 +1,7 @@
 //! An argument with its place, and findings about one.
 
 use crate::answer::{Finding, Severity};
+use crate::manifest;
 use crate::model::argument;
 use crate::program::Site;
 use crate::source::Citation;
@@ -12,6 +13,13 @@ pub struct Word<'w> {
     pub argument: argument::Word<'w>,
     pub input: Option<&'w InputLine>,
     pub at: Option<&'w Citation>,
+}
+
+impl<'w> Word<'w> {
+    /// A container's word, with `text` in place of its own.
+    pub fn argument<P>(text: &'w str, word: &manifest::Word<P>) -> argument::Word<'w> {
+        argument::Word { text, is_verbatim: word.is_verbatim && text == word.text }
+    }
 }
 
 /// A finding at the word if that is in the checkout, and otherwise at the code that it concerns.

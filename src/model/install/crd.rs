@@ -41,7 +41,7 @@ impl CrdFolder {
             let root = yaml::read(&text, &|offset| kustomization.at(lines.line(offset))).nodes.into_iter().next()?;
             let path = |item: &Node<Citation>| {
                 let relative = item.as_str()?.trim_start_matches("./").trim_end_matches('/');
-                Some(Word { text: RepoPath::within(folder, relative)?.to_string(), at: item.at.clone() })
+                Some(Word::new(RepoPath::within(folder, relative)?.to_string(), item.at.clone()))
             };
             Some(root.items(&["resources"]).iter().filter_map(path).collect())
         });

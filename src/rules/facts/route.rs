@@ -104,7 +104,7 @@ impl<'i> Program<'i> {
             let first = words.or(container.image.as_ref())?;
             let by_path = || Some(first.text.rsplit('/').next()?.split(':').next()?.to_owned());
             let text = Component::run_by(&container).map(|(name, _)| name).or_else(by_path)?;
-            let binary = Word { text, at: first.at.clone() };
+            let binary = Word::new(text, first.at.clone());
             Some(Self { install, workload, pod: pod_spec(workload)?, container, binary })
         };
         containers(workload).into_iter().filter_map(program).collect()
