@@ -68,7 +68,7 @@ impl Rows {
                 ),
                 _ => {
                     self.cite(Role::Rbac, identity.at.clone(), format!("{label}, which is restricted"));
-                    let verdicts = calls.iter().map(|call| (Verdict::of(&identity, &call.resource, &call.verb), *call));
+                    let verdicts = calls.iter().map(|call| (Verdict::of_calls(&identity, &[call]), *call));
                     let by_rule = verdicts
                         .filter(|(verdict, _)| verdict.status != Status::Unknown)
                         .into_group_map_by(|(verdict, _)| (verdict.status == Status::Denied, verdict.at.clone()));

@@ -199,6 +199,30 @@ fn a_role_binding_serves_a_cache_of_its_namespace_and_the_pods_own_lease() {
 }
 
 #[test]
+fn a_read_through_a_limited_cache_fails_elsewhere_whatever_the_role() {
+    let repo = operator_that_runs("c.Get(ctx, types.NamespacedName{Namespace: name, Name: name}, &corev1.Endpoints{})");
+    assert_has(&repo.findings("missing-permission").join("\n"), "can `list` and `watch` `endpoints`");
+
+    let cache = r#"Cache: cache.Options{DefaultNamespaces: map[string]cache.Config{"docks": {}}}, Scheme: "#;
+    repo.edit(OPERATOR, "Scheme: ", cache);
+    repo.edit(OPERATOR, "\tctrl ", "\t\"sigs.k8s.io/controller-runtime/pkg/cache\"\n\tctrl ");
+    let found = repo.findings("missing-permission").join("\n");
+    assert_has(&found, "reads `endpoints` on the host server through a cache that holds only `docks`");
+    assert_has(&found, "a read in any other namespace fails whatever the role");
+}
+
+#[test]
+fn a_map_does_not_call_a_right_refused_that_may_not_be_needed() {
+    let create = "typed.CoreV1().Namespaces().Create(ctx, nil, metav1.CreateOptions{})";
+    let map_of = |body: &str| operator_that_runs(body).text("trace controller harbor --component operator");
+    assert_has(&map_of(create), "does not grant create namespaces");
+
+    let lookup = "_, err := typed.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})";
+    let map = map_of(&format!("if {lookup}; err == nil {{ return }}\n{create}"));
+    assert!(map.contains("does not grant get namespaces") && !map.contains("create namespaces"), "{map}");
+}
+
+#[test]
 fn a_role_grants_nothing_of_a_cluster_scoped_kind() {
     let repo = Repo::copy();
     let leases = r#"{APIGroups: []string{"coordination.k8s.io"}"#;

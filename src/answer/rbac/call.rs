@@ -22,6 +22,8 @@ pub struct Call {
     pub need: Need,
     pub at: Citation,
     pub wiring: Option<Wiring>,
+    /// Whether it is made only to fill the cache that a read is served from.
+    pub fills_cache: bool,
 }
 
 /// Why a right is needed. The better place to cite sorts first.
@@ -71,6 +73,7 @@ impl Gathered for BTreeSet<Call> {
                 _ => Need::Indirect,
             },
             at: call.at.site.cite(),
+            fills_cache: call.purpose == Purpose::Cache,
             wiring: wirings.entry(call.at.context.activation).or_insert_with(|| run.wiring_of(call.at.context)).clone(),
         });
         calls.collect()

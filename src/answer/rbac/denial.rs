@@ -71,15 +71,21 @@ fn without_role(component: &str, denials: &[Denial]) -> Finding {
 
 fn of_resource(component: &str, denials: &[Denial]) -> Finding {
     let first = denials[0].call;
-    let message = format!(
-        "{component} can {} `{}` on the {} server, which its role from {} does not allow{}. {}",
-        and_list(denials.iter().map(|denial| format!("`{}`", denial.call.verb))),
-        first.resource_name(),
-        first.server_name(),
+    let verbs = and_list(denials.iter().map(|denial| format!("`{}`", denial.call.verb)));
+    let subject = format!("`{}` on the {} server", first.resource_name(), first.server_name());
+    let refusal = format!(
+        "which its role from {} does not allow{}",
         and_list(denials.iter().map(|denial| &denial.identity.method)),
         denials.iter().find_map(why_limit_is_passed).unwrap_or_default(),
-        advice(denials),
     );
+    let fault = match cached_namespaces(denials) {
+        Some(namespaces) => format!(
+            "{component} reads {subject} through a cache that holds only {namespaces}. A read there needs {verbs}, \
+             {refusal}, and a read in any other namespace fails whatever the role"
+        ),
+        None => format!("{component} can {verbs} {subject}, {refusal}"),
+    };
+    let message = format!("{fault}. {}", advice(denials));
 
     let roles = denials.iter().map(|denial| ("the role", role_of(denial.identity).clone()));
     let rules = denials.iter().filter_map(|denial| Some(("the limited rule", denial.shortfall?.at.clone())));
@@ -92,6 +98,16 @@ fn of_resource(component: &str, denials: &[Denial]) -> Finding {
         .related_all(roles.chain(rules).chain(cited.map(|call| (&*call.verb, call.at.clone()))))
         .related_all(wirings)
         .faults(faults(component, denials))
+}
+
+/// The limit of the cache that all the calls fill. Such a cache refuses a read in another namespace by itself.
+fn cached_namespaces(denials: &[Denial]) -> Option<String> {
+    let limits = denials.iter().map(|Denial { call, .. }| match &call.resource.objects.namespace {
+        Extent::Among(namespaces) if call.fills_cache && !call.resource.is_cluster_scoped => Some(namespaces),
+        _ => None,
+    });
+    let namespaces = limits.dedup().exactly_one().ok()??;
+    Some(and_list(namespaces.iter().map(|namespace| format!("`{namespace}`"))))
 }
 
 fn why_limit_is_passed(denial: &Denial) -> Option<String> {

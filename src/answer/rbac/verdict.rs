@@ -31,17 +31,9 @@ pub enum Status {
 }
 
 impl Verdict {
-    pub fn of(identity: &Identity, resource: &Resource, verb: &str) -> Self {
-        Self::new(identity, access_to(identity, resource, verb))
-    }
-
     /// That of the call which fares worst.
-    pub(super) fn of_calls(identity: &Identity, calls: &[&Call]) -> Self {
-        Self::new(identity, Access::of_all(calls.iter().map(|call| access(identity, call))))
-    }
-
-    fn new(identity: &Identity, access: Access) -> Self {
-        let (status, at) = match access {
+    pub fn of_calls(identity: &Identity, calls: &[&Call]) -> Self {
+        let (status, at) = match Access::of_all(calls.iter().map(|call| access(identity, call))) {
             Access::Unrestricted => (Status::Unrestricted, &identity.at),
             Access::Granted(permit) => (Status::Granted, permit.at),
             Access::Denied(_) => (Status::Denied, role_of(identity)),
