@@ -50,6 +50,15 @@ struct Node<'a> {
 }
 
 impl Node<'_> {
+    /// Whether it is test code that names one of Ginkgo's functions for running a suite.
+    fn runs_specs(&self) -> bool {
+        const RUNNER: &str = "RunSpecs";
+
+        self.unit.file.is_test()
+            && self.part.text.contains(RUNNER)
+            && tokens(self.part.text).any(|(_, token)| token.starts_with(RUNNER.as_bytes()))
+    }
+
     fn subject(&self) -> Option<Subject> {
         let name = self.part.names().next()?.to_owned();
         Some(Subject { folder: self.unit.package.folder.clone(), receiver: self.part.receiver.to_owned(), name })
@@ -198,12 +207,11 @@ impl<'a> MentionGraph<'a> {
                 .flatten()
                 .copied()
         };
-        let from_tests = tests.iter().flat_map(|&test| {
-            let specs = named(test, "_").filter(move |&id| {
-                self.nodes[id].unit.file.is_test() && self.nodes[test].part.text.contains("RunSpecs")
-            });
-            named(test, "TestMain").chain(specs).map(move |id| (test, id))
-        });
+        let mains = tests.iter().flat_map(|&test| named(test, "TestMain").map(move |main| (test, main)));
+        let runners = self.nodes.iter().positions(Node::runs_specs);
+        let specs = runners.flat_map(|runner| named(runner, "_").map(move |spec| (runner, spec)));
+        let from_tests = mains.chain(specs.filter(|(_, spec)| self.nodes[*spec].unit.file.is_test()));
+
         let inits = self
             .nodes
             .iter()

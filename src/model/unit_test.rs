@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::golang::DeclKind;
+use crate::golang::{DeclKind, Expr, ExprKind};
 use crate::program::{Package, Referent, Resolver, Symbol};
 
 pub struct UnitTest<'a> {
@@ -40,16 +40,13 @@ pub fn tests_mentioning<'a>(names: &Resolver<'a>, package: &'a Package, subjects
                     Referent::Symbol(symbol) if symbols.insert(symbol) && symbol.unit.file.is_test() => {
                         pending.push(symbol)
                     }
-                    // `t.Run` is the testing package's.
-                    Referent::Member(name) if !next.unit.file.go.source(expr.span).starts_with("t.") => {
-                        _ = members.insert(name)
-                    }
+                    Referent::Member(name) if !is_of_testing(names, next, expr) => _ = members.insert(name),
                     _ => {}
                 }
             }
         }
         let has_a = |owner: &str| {
-            symbols.iter().any(|symbol| symbol.name() == owner)
+            symbols.iter().any(|symbol| symbol.name() == owner && symbol.folder() == package.folder)
                 || makers.iter().any(|(maker, made)| *made == owner && symbols.contains(maker))
         };
         let is_used = |subject: &Symbol<'a>| match receiver_name(*subject) {
@@ -62,6 +59,27 @@ pub fn tests_mentioning<'a>(names: &Resolver<'a>, package: &'a Package, subjects
     candidates.into_iter().filter(|candidate| is_test_function(*candidate)).filter_map(link).collect()
 }
 
+/// Whether `expr` selects from a parameter of one of the testing package's types, as `t.Run` does.
+fn is_of_testing<'a>(names: &Resolver<'a>, user: Symbol<'a>, expr: &Expr) -> bool {
+    let ExprKind::Select(operand, _) = &expr.kind else { return false };
+    let ExprKind::Local(slot, _) = operand.kind else { return false };
+
+    let mut params = user.decl.funcs().into_iter().flat_map(|func| &func.signature.params);
+    let Some(param) = params.find(|param| param.slot == Some(slot)) else { return false };
+    let ty = if let ExprKind::Unary(_, pointee) = &param.ty.kind { pointee } else { &*param.ty };
+    matches!(&ty.kind, ExprKind::Select(package, _) if names.import(user.unit, package) == Some("testing"))
+}
+
+/// Whether `function` has a literal of its own package's type `owner`.
+fn builds(function: Symbol, owner: &str) -> bool {
+    let mut is_found = false;
+    function.decl.walk(&mut |expr| {
+        is_found |= matches!(&expr.kind, ExprKind::Composite { ty: Some(ty), .. } if ty.identifier() == Some(owner));
+        !is_found
+    });
+    is_found
+}
+
 fn receiver_name(symbol: Symbol<'_>) -> Option<&str> {
     Some(&symbol.decl.receiver()?.type_name)
 }
@@ -72,7 +90,10 @@ fn constructors<'a>(package: &'a Package, subjects: &[Symbol<'a>]) -> Vec<(Symbo
     let building = |owner: &'a str| {
         let literal = format!("{owner}{{");
         let found = package.units().flat_map(|unit| unit.symbols_where(|text| text.contains(&literal)).collect_vec());
-        found.filter(|symbol| symbol.decl.receiver().is_none()).map(|maker| (maker, owner)).collect_vec()
+        found
+            .filter(|symbol| symbol.decl.receiver().is_none() && builds(*symbol, owner))
+            .map(|maker| (maker, owner))
+            .collect_vec()
     };
     owners.flat_map(building).collect()
 }
