@@ -7,39 +7,77 @@
 //!
 //! Good: the flag in every method, or a default in the code that needs no flag.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::Facts;
 use super::facts::drift::{Drift, Form, servers};
+use super::facts::route::Program;
 use crate::answer::{Finding, Severity};
+use crate::model::install::Method;
+use crate::source::Snapshot;
 
 pub const NAME: &str = "flag-drift";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let mut found = Vec::new();
+    let (mut found, mut charts) = (Vec::new(), FxHashMap::default());
     for (binary, programs) in servers(&facts.routes) {
         let forms = programs.iter().map(|(route, program)| {
-            let traits =
-                program.arguments().map(|given| (format!("`--{}`", given.flag.replace('_', "-")), given.at.clone()));
-            Form { route, at: program.binary.at.clone(), traits: traits.collect() }
+            let traits = program.arguments().map(|given| (label(given.flag), given.at.clone()));
+            Form { route, at: program.binary.at.clone(), traits: traits.collect(), unread: program.unread_arguments() }
         });
-        // A command that is put together at install time has no flags to compare.
-        let forms = forms.filter(|form| !form.traits.is_empty()).collect_vec();
-        let in_templates = forms.iter().filter(|form| form.at.path().is_under("charts"));
-        let templates = in_templates
-            .filter_map(|form| Some((form.route, facts.checkout.snapshot().read(form.at.path())?.to_lowercase())))
-            .collect_vec();
-        let is_offered = |form: &Form, flag: &str| {
-            let (flag, text) = (flag.trim_matches('`'), templates.iter().find(|(route, _)| *route == form.route));
-            // A helper may print the flag, from a value that is named after it.
-            let ways = [format!("{flag}="), format!(".{}", flag.replace('-', ""))];
-            text.is_some_and(|(_, text)| ways.iter().any(|written| text.contains(written)))
-        };
-        found.extend(
-            Drift::unless(&forms, is_offered)
-                .iter()
-                .map(|drift| drift.finding(Severity::Note, NAME, &binary, "is given")),
-        );
+        // A command without flags gets its settings in another way.
+        let forms = forms.filter(|form| !form.traits.is_empty() || form.unread.is_some()).collect_vec();
+
+        let mut offered = Vec::new();
+        for (route, program) in programs.iter().filter(|(_, one)| matches!(one.install.method, Method::Helm(_))) {
+            let snapshot = facts.checkout.snapshot();
+            let helpers = charts.entry(*route).or_insert_with(|| helpers(snapshot, program));
+            let template = snapshot.read(program.binary.at.path()).unwrap_or_default();
+            offered.extend(written_flags(&template, helpers).into_iter().map(|flag| (*route, flag)));
+        }
+
+        let is_offered =
+            |form: &Form, flag: &str| offered.iter().any(|(route, own)| *route == form.route && own == flag);
+        let drifts = Drift::unless(facts, NAME, &forms, is_offered);
+        found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, NAME, &binary, "is given")));
     }
     found
+}
+
+fn label(flag: &str) -> String {
+    format!("`--{}`", flag.replace('_', "-"))
+}
+
+/// The text of each named template of a program's chart, by its name.
+fn helpers(snapshot: &Snapshot, program: &Program) -> FxHashMap<String, String> {
+    let files = snapshot.entries(program.workload.at.path().folder()).into_iter().map(|entry| entry.path);
+    let texts = files.filter(|path| path.name().starts_with('_')).filter_map(|path| snapshot.read(&path));
+
+    let mut found = FxHashMap::default();
+    for text in texts.map(|text| without_comments(&text)) {
+        let definitions = text.split("define \"").skip(1).filter_map(|definition| definition.split_once('"'));
+        found.extend(definitions.map(|(name, body)| (name.to_owned(), body.to_owned())));
+    }
+    found
+}
+
+/// The flags in any branch of a template, and of the named templates that it leads to.
+fn written_flags(template: &str, helpers: &FxHashMap<String, String>) -> Vec<String> {
+    let template = without_comments(template);
+    let (mut texts, mut next) = (IndexSet::from([template.as_str()]), 0);
+    while let Some(&text) = texts.get_index(next) {
+        texts.extend(text.split('"').filter_map(|quoted| helpers.get(quoted)).map(String::as_str));
+        next += 1;
+    }
+
+    let words = texts.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)));
+    words.filter_map(|word| word.strip_prefix("--")).map(label).collect()
+}
+
+/// Those of templates, and whole lines of YAML.
+fn without_comments(text: &str) -> String {
+    let code: String = text.split("*/").map(|piece| piece.rsplit_once("/*").map_or(piece, |(code, _)| code)).collect();
+    code.lines().filter(|line| !line.trim_start().starts_with('#')).join("\n")
 }

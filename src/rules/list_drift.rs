@@ -36,11 +36,14 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                         .filter(|entry| !entry.is_empty())
                         .map(|entry| (format!("`{entry}`"), given.at.clone()))
                 });
-                Form { route: mentions[0].0, at: mentions[0].1.at.clone(), traits: entries.collect() }
+                let (route, first) = (mentions[0].0, &mentions[0].1);
+                let unread =
+                    programs.iter().find(|(own, _)| *own == route).and_then(|(_, program)| program.unread_arguments());
+                Form { route, at: first.at.clone(), traits: entries.collect(), unread }
             });
             let subject = format!("`--{flag}` of {binary}");
             found.extend(
-                Drift::among(&forms.collect_vec())
+                Drift::among(facts, NAME, &forms.collect_vec())
                     .iter()
                     .map(|drift| drift.finding(Severity::Note, NAME, &subject, "lists")),
             );

@@ -37,6 +37,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             (!is_made).then_some((name, &pod.field("serviceAccountName")?.key_at))
         });
         for (name, places) in missing.into_group_map() {
+            if !facts.may_call_absent(NAME, &install.method.to_string(), install.unread()) {
+                break;
+            }
+
             let message = format!(
                 "{}{} runs pods as the ServiceAccount `{name}`, which it does not create in their namespace. Create it wherever they are",
                 install.method,

@@ -33,6 +33,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             Some((name, [("named here", field.key_at.clone()), ("the workload", workload.at.clone())]))
         });
         for (name, places) in named.into_group_map() {
+            if !facts.may_call_absent(NAME, "the chart", install.unread()) {
+                break;
+            }
+
             let is_made_elsewhere =
                 facts.installs.all.iter().any(|other| other.method == install.method && creates(other, name));
             let message = format!(

@@ -19,29 +19,35 @@ pub const NAME: &str = "object-drift";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
-    for routes in facts.routes.iter().into_group_map_by(|route| route.installs_operator).into_values() {
-        let mut compare = |subject, things: &dyn Fn(&Route) -> Vec<(String, Citation)>| {
+    let comparable = facts.routes.iter().filter(|route| route.product.is_some());
+    for routes in comparable.into_group_map_by(|route| route.product).into_values() {
+        let mut compare = |subject, is_kind: fn(&str) -> bool, things: &dyn Fn(&Route) -> Vec<(String, Citation)>| {
             let forms = routes.iter().filter_map(|route| {
                 let traits = things(route);
                 let at = traits.first().map(|(_, at)| at).or(route.servers().next().map(|server| &server.binary.at))?;
-                Some(Form { route: &route.name, at: at.clone(), traits })
+                Some(Form {
+                    route: &route.name,
+                    at: at.clone(),
+                    traits,
+                    unread: route.unread().or_else(|| nameless(route, is_kind)),
+                })
             });
             let is_excused = |form: &Form, name: &str| {
                 name.contains("{{") || form.traits.iter().any(|(other, at)| stands_for(other, at, name))
             };
-            let drifts = Drift::unless(&forms.collect_vec(), is_excused);
+            let drifts = Drift::unless(facts, NAME, &forms.collect_vec(), is_excused);
             found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, NAME, subject, "include")));
         };
-        compare("the RBAC objects", &|route| {
-            named(route, |kind| kind.ends_with("Role") || kind.ends_with("RoleBinding"))
-        });
-        compare("the APIServices", &|route| named(route, |kind| kind == "APIService"));
+        let is_rbac: fn(&str) -> bool = |kind| kind.ends_with("Role") || kind.ends_with("RoleBinding");
+        let is_service: fn(&str) -> bool = |kind| kind == "APIService";
+        compare("the RBAC objects", is_rbac, &|route| named(route, is_rbac));
+        compare("the APIServices", is_service, &|route| named(route, is_service));
         // Anything else that one method runs is an extra of its own.
         let is_shared = |binary: &str| {
             let running = routes.iter().filter(|route| route.servers().any(|server| server.binary.text == binary));
             facts.checkout.component(binary).is_ok() || running.count() > 1
         };
-        compare("the servers", &|route| {
+        compare("the servers", |_| false, &|route| {
             let servers = route.servers().filter(|server| is_shared(&server.binary.text));
             servers.map(|server| (format!("`{}`", server.binary.text), server.binary.at.clone())).collect()
         });
@@ -66,8 +72,18 @@ fn stands_for(own: &str, at: &Citation, other: &str) -> bool {
 /// account, which come and go with the workload.
 fn named(route: &Route, is_kind: fn(&str) -> bool) -> Vec<(String, Citation)> {
     let named = route.objects_of(is_kind).filter(|node| route.holder_of(node).is_none()).filter_map(|node| {
-        let name = node.name().filter(|name| !(name.starts_with("{{") && name.ends_with("}}")))?;
+        let name = node.name().filter(|name| !is_unknown(name))?;
         Some((format!("{} `{name}`", node.kind()?), node.at.clone()))
     });
     named.collect()
+}
+
+/// An object whose name is wholly unknown, and which may so be any other.
+fn nameless<'i>(route: &Route<'i>, is_kind: fn(&str) -> bool) -> Option<&'i Citation> {
+    let mut objects = route.objects_of(is_kind).filter(|node| node.name().is_some_and(is_unknown));
+    objects.find(|node| route.holder_of(node).is_none()).map(|node| &node.at)
+}
+
+fn is_unknown(name: &str) -> bool {
+    name.starts_with("{{") && name.ends_with("}}")
 }

@@ -36,8 +36,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             route,
             at: program.container.at.clone(),
             traits: traits(program),
+            unread: program.unread(&["ports", "securityContext"]),
         });
-        for drift in Drift::among(&forms.collect_vec()) {
+        for drift in Drift::among(facts, NAME, &forms.collect_vec()) {
             for ((name, example), (route, at)) in drift.traits.iter().cartesian_product(&drift.lacking) {
                 omissions.entry((name.clone(), *route)).or_default().push((
                     binary.clone(),

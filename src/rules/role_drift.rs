@@ -10,10 +10,12 @@ use itertools::{Itertools, iproduct};
 
 use super::Facts;
 use super::facts::drift::{Drift, Form, side_by_side};
-use super::facts::route::plain_name;
+use super::facts::route::{Route, plain_name};
 use crate::answer::rbac::qualified;
 use crate::answer::{Finding, Severity};
+use crate::manifest::Node;
 use crate::model::install::{Rule, has_placeholder};
+use crate::source::Citation;
 
 pub const NAME: &str = "role-drift";
 
@@ -27,34 +29,44 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 .map(|program| &program.binary.text)
                 .filter(|name| facts.checkout.component(name).is_ok());
             let name = holder.map_or(format!("`{}`", plain_name(role.name()?)), |binary| format!("of {binary}"));
-            Some((format!("{} {name}", role.kind()?), (role, Rule::all_of(role))))
+            Some((format!("{} {name}", role.kind()?), (role, Rule::all_of(role), route)))
         })
     });
     let mut found = Vec::new();
     for (name, roles) in roles.filter(|(name, roles)| roles.len() > 1 && !name.contains("{{")) {
-        let rules = || roles.iter().flat_map(|(_, (_, rules))| rules);
-        let rights = rules().flat_map(Right::all_of).unique().collect_vec();
-        if rights.iter().any(|right| [right.group, right.resource, right.verb].into_iter().any(has_placeholder)) {
-            continue;
-        }
+        let rules = || roles.iter().flat_map(|(_, (_, rules, _))| rules);
+        let rights = rules().flat_map(Right::all_of).filter(Right::is_known).unique().collect_vec();
         let name = match (name.ends_with('`'), roles[0].1.0) {
             (true, role) => format!("the {} `{}`", role.kind().unwrap_or_default(), role.name().unwrap_or_default()),
             _ => format!("the {name}"),
         };
-        let forms = roles.iter().map(|(route, (role, rules))| {
+        let forms = roles.iter().map(|(_, (role, rules, route))| {
             let granted = rights.iter().filter_map(|right| {
                 let rule = rules.iter().find(|rule| right.is_given_by(rule))?;
                 Some((right.label(), rule.at.clone()))
             });
-            Form { route, at: role.at.clone(), traits: granted.collect() }
+            Form {
+                route: &route.name,
+                at: role.at.clone(),
+                traits: granted.collect(),
+                unread: unread(route, role, rules),
+            }
         });
         found.extend(
-            Drift::among(&forms.collect_vec())
+            Drift::among(facts, NAME, &forms.collect_vec())
                 .iter()
                 .map(|drift| drift.finding(Severity::Warning, NAME, &name, "grants")),
         );
     }
     found
+}
+
+/// A place that may give a role further rights.
+fn unread<'r>(route: &Route<'r>, role: &'r Node<Citation>, rules: &'r [Rule]) -> Option<&'r Citation> {
+    let open_rule = rules.iter().find(|rule| !Right::all_of(rule).all(|right| right.is_known()));
+    let aggregation = role.field("aggregationRule").map(|field| &field.key_at);
+    let by_template = || route.unread_within(role, &role.field("rules")?.key_at);
+    open_rule.map(|rule| &rule.at).or(aggregation).or_else(by_template)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,6 +87,10 @@ impl<'r> Right<'r> {
             verb,
             is_by_name,
         })
+    }
+
+    fn is_known(&self) -> bool {
+        ![self.group, self.resource, self.verb].into_iter().any(has_placeholder)
     }
 
     fn is_given_by(&self, rule: &Rule) -> bool {

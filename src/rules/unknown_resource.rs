@@ -39,6 +39,7 @@ pub fn faults(facts: &Facts, rule: &Node<Citation>, owner: &str, severity: Sever
     let defined = facts.crds().filter(|crd| groups.contains(&crd.group.as_str())).collect_vec();
     // What any other group has is not known.
     let is_closed = !groups.is_empty() && groups.iter().all(|group| defined.iter().any(|crd| crd.group == *group));
+    let unread = facts.crd_folders.iter().find_map(|folder| folder.unread_crd.as_ref());
     let fault = |resource: &Node<Citation>| {
         let plural = resource.as_str()?.split('/').next().filter(|plural| !plural.contains(['*', '{']))?;
         let Some(crd) = defined.iter().find(|crd| crd.plural == plural) else {
@@ -46,7 +47,7 @@ pub fn faults(facts: &Facts, rule: &Node<Citation>, owner: &str, severity: Sever
             let advice = did_you_mean(plural, defined.iter().map(|crd| crd.plural.as_str()));
             let finding =
                 Finding::new(severity, NAME, resource.at.clone(), format!("{fault}. {advice}Correct or remove it"));
-            return is_closed.then(|| finding.faults([fault]));
+            return (is_closed && facts.may_call_absent(NAME, "the CRDs", unread)).then(|| finding.faults([fault]));
         };
         let scope = rule.get(&["scope"])?;
         let given = scope.as_str().filter(|given| matches!(*given, "Cluster" | "Namespaced") && *given != crd.scope)?;

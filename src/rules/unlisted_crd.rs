@@ -18,6 +18,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
     for folder in &facts.crd_folders {
         let Some(listed) = &folder.listed else { continue };
         for crd in folder.crds.iter().filter(|crd| !listed.iter().any(|entry| covers(&entry.text, crd.at.path()))) {
+            if !facts.may_call_absent(NAME, "the kustomization", folder.unread_listing.as_ref()) {
+                break;
+            }
             let at = listed.last().map_or(folder.kustomization.at(0), |last| last.at.clone());
             let message = format!(
                 "the kustomization leaves out the CRD `{}.{}`. Add its file to `resources`",

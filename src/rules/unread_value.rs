@@ -39,6 +39,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         unread.retain(|(path, at)| {
             !is_anchor(at) && !unparsed.iter().any(|text| text.contains(&format!(".Values.{path}")))
         });
+        if unread.is_empty() || !facts.may_call_absent(NAME, "the chart", values.unread.as_ref()) {
+            continue;
+        }
+
         let section = |path: &str| path.split('.').next().map(str::to_owned);
         for same in unread.chunk_by(|a, b| section(&a.0) == section(&b.0)) {
             let names = || same.iter().map(|(path, _)| format!("`{path}`"));

@@ -14,9 +14,12 @@ use super::facts::webhook::Hook;
 use super::{Facts, unknown_resource};
 use crate::answer::{Finding, Severity};
 use crate::manifest::Node;
+use crate::model::install::{has_placeholder, unread_entry};
 use crate::source::Citation;
 
 pub const NAME: &str = "webhook-drift";
+
+const LISTS: [&str; 3] = ["operations", "apiGroups", "resources"];
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     // An entry that names what does not exist is reported as such.
@@ -30,18 +33,29 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         route.hooks().into_iter().filter(is_sound).map(|hook| (hook.path.to_owned(), hook.entry))
     });
     let findings = paths.flat_map(|(path, entries)| {
-        let forms =
-            entries.into_iter().map(|(route, entry)| Form { route, at: entry.at.clone(), traits: traits(entry) });
-        let drifts = Drift::among(&forms.collect_vec()).into_iter();
+        let forms = entries.into_iter().map(|(route, entry)| Form {
+            route,
+            at: entry.at.clone(),
+            traits: traits(entry),
+            unread: unread(entry),
+        });
+        let drifts = Drift::among(facts, NAME, &forms.collect_vec()).into_iter();
         drifts.map(move |drift| drift.finding(Severity::Warning, NAME, &format!("`{path}`"), "has"))
     });
     findings.collect()
 }
 
+fn unread(entry: &Node<Citation>) -> Option<&Citation> {
+    let mut lists = entry.items(&["rules"]).iter().cartesian_product(LISTS);
+    let in_rule = lists.find_map(|(rule, key)| unread_entry(rule, key));
+    in_rule.or_else(|| ["rules", "failurePolicy"].into_iter().find_map(|key| unread_entry(entry, key)))
+}
+
 fn traits(entry: &Node<Citation>) -> Vec<(String, Citation)> {
-    let lists = entry.items(&["rules"]).iter().cartesian_product(["operations", "apiGroups", "resources"]);
+    let lists = entry.items(&["rules"]).iter().cartesian_product(LISTS);
     let items = lists.flat_map(|(rule, key)| rule.items(&[key]).iter().map(move |item| (key, item)));
     let ignores = entry.get(&["failurePolicy"]).filter(|policy| policy.as_str() == Some("Ignore"));
     let all = items.chain(ignores.map(|policy| ("failurePolicy", policy)));
-    all.filter_map(|(key, item)| Some((format!("`{key}: {}`", item.as_str()?), item.at.clone()))).collect()
+    let known = all.filter(|(_, item)| !item.as_str().is_some_and(has_placeholder));
+    known.filter_map(|(key, item)| Some((format!("`{key}: {}`", item.as_str()?), item.at.clone()))).collect()
 }

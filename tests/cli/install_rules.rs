@@ -1,6 +1,6 @@
 //! The rules that read manifests and charts. Each test has a hit, and near misses that must stay quiet.
 
-use crate::support::{Repo, assert_has};
+use crate::support::{Repo, assert_has, rows};
 
 const MANAGER: &str = "artifacts/deploy/karmada-controller-manager.yaml";
 const KUBE_MANAGER: &str = "artifacts/deploy/kube-controller-manager.yaml";
@@ -9,6 +9,8 @@ const VALUES: &str = "charts/karmada/values.yaml";
 const HOOKS: &str = "artifacts/deploy/hooks.yaml";
 const CHART_HOOKS: &str = "charts/karmada/templates/hooks.yaml";
 const KUSTOMIZATION: &str = "charts/karmada/_crds/kustomization.yaml";
+const HELPERS: &str = "charts/karmada/templates/_helpers.tpl";
+const REGISTER: &str = "pkg/karmadactl/register/register.go";
 const WEBHOOK_RULES: &str = "unconfigured-webhook,misdirected-webhook,webhook-drift,unknown-resource";
 
 const SHIPS: &str = "\
@@ -258,11 +260,145 @@ fn unknown_plugin() {
 
 #[test]
 fn missing_secret() {
-    let (repo, helpers) = (Repo::copy(), "charts/karmada/templates/_helpers.tpl");
+    let repo = Repo::copy();
     // Only the agent's mode makes the Secret that all pods mount.
     assert_eq!(repo.json("check --select missing-secret")["findings"][0]["severity"], "note");
-    repo.edit(helpers, "{{ .Release.Name }}-papers", "papers");
+    repo.edit(HELPERS, "{{ .Release.Name }}-papers", "papers");
     assert_eq!(repo.json("check --select missing-secret")["findings"][0]["severity"], "warning");
-    repo.edit(helpers, "secretName: papers", "secretName: {{ .Values.agent.shipName }}")
+    repo.edit(HELPERS, "secretName: papers", "secretName: {{ .Values.agent.shipName }}")
         .assert_finds("missing-secret", &[]);
+}
+
+/// That no finding of `rule` has `claim`, and that one row in `file` says why.
+#[track_caller]
+fn assert_withheld(repo: &Repo, rule: &str, claim: &str, file: &str) {
+    let answer = repo.json(&format!("check --select {rule}"));
+    let findings = rows(&answer["findings"], &["message"]);
+    assert!(!findings.iter().any(|finding| finding.contains(claim)), "{findings:#?}");
+
+    let unresolved = rows(&answer["unresolved"], &["at", "what"]);
+    let own = unresolved.iter().filter(|row| row.contains(&format!("`{rule}` does not say"))).collect::<Vec<_>>();
+    assert!(own.len() == 1 && own[0].contains(file), "{unresolved:#?}");
+}
+
+#[test]
+fn no_object_is_missing_from_a_method_that_is_read_in_part() {
+    let broken = "kind: ClusterRole\nmetadata: {name: [\n";
+    for text in [broken, "kind: ClusterRole\nmetadata:\n  name: '{{role}}'\n"] {
+        let repo = Repo::copy();
+        repo.write("artifacts/deploy/role.yaml", text);
+        assert_withheld(&repo, "object-drift", "not in artifacts", "role.yaml");
+    }
+
+    for template in [broken, "{{ if }}", "{{ include \"elsewhere.objects\" . }}"] {
+        let repo = Repo::copy();
+        repo.edit(AGENT_CHART, "kind: ServiceAccount\n", "kind: ConfigMap\n");
+        repo.write("charts/karmada/templates/more.yaml", template);
+        assert_withheld(&repo, "missing-account", "ServiceAccount", "more.yaml");
+        assert_withheld(&repo, "missing-secret", "Secret", "more.yaml");
+    }
+
+    for code in [
+        "//go:embed role.yaml\nvar role string",
+        "const role = `\napiVersion: v1\nkind: ` + kind",
+        "const role = `\napiVersion: v1\nkind: Role\n`\nvar whole = role + rest",
+        "func role() { use(metav1.ObjectMeta{Name: }) }",
+    ] {
+        let repo = Repo::copy();
+        repo.write("operator/pkg/controlplane/more.go", &format!("package controlplane\n{code}\n"));
+        assert_withheld(&repo, "object-drift", "but not in the operator", "more.go");
+    }
+}
+
+#[test]
+fn no_value_is_unread_while_a_template_is() {
+    let repo = Repo::copy();
+    repo.edit(AGENT_CHART, "{{- end }}", "");
+    assert_withheld(&repo, "unread-value", "no template reads", AGENT_CHART);
+}
+
+#[test]
+fn no_crd_is_missing_from_a_list_that_is_read_in_part() {
+    for text in ["resources: [../shared]", "resources: ['https://example.test/a.yaml']", "components: [a]", "a: ["] {
+        let repo = with_webhooks();
+        repo.write(KUSTOMIZATION, text);
+        assert_withheld(&repo, "unlisted-crd", "kustomization", KUSTOMIZATION);
+    }
+
+    let repo = with_webhooks();
+    repo.write("charts/karmada/_crds/bases/boats.yaml", "spec: [").edit(CHART_HOOKS, "[ships]", "[boats]");
+    assert_withheld(&repo, "unknown-resource", "boats", "boats.yaml");
+}
+
+#[test]
+fn nothing_is_missing_from_an_open_list() {
+    let opened = |list: &str, ty: &str, end: &str| {
+        let repo = Repo::copy();
+        let more = format!("\tfor _, more := range far.{list}() {{\n\t\t{end} = append({end}, {ty}(more))\n\t}}\n");
+        repo.edit(REGISTER, "\treturn &appsv1.Deployment{", &(more + "\treturn &appsv1.Deployment{"));
+        repo.edit(REGISTER, "\t\"strings\"\n", "\t\"strings\"\n\t\"example.test/far\"\n");
+        repo
+    };
+    let flags = opened("Flags", "string", "pod.Containers[0].Command");
+    assert_withheld(
+        &flags,
+        "flag-drift",
+        "agent is given `--hail-interval` in artifacts, but not in the karmada chart and",
+        REGISTER,
+    );
+
+    let volumes = opened("Volumes", "corev1.Volume", "pod.Volumes");
+    volumes.edit(REGISTER, "{{Name: \"papers\", MountPath", "{{Name: \"others\", MountPath");
+    assert_withheld(&volumes, "unmounted-file", "no volume", REGISTER);
+
+    let repo = Repo::copy();
+    repo.edit(
+        AGENT_CHART,
+        "          ports:",
+        "            {{- include \"elsewhere.flags\" . | nindent 12 }}\n          ports:",
+    );
+    assert_withheld(
+        &repo,
+        "flag-drift",
+        "`--hail-interval` in artifacts, but not in the karmada chart and",
+        AGENT_CHART,
+    );
+
+    let repo = Repo::copy();
+    repo.edit(AGENT_CHART, "verbs: ['*']", "verbs: [get]\n  {{- include \"elsewhere.rules\" . | nindent 2 }}");
+    assert_withheld(&repo, "role-drift", "grants", AGENT_CHART);
+}
+
+#[test]
+fn a_chart_offers_the_flags_that_it_can_print() {
+    let is_offered = |line: &str, helper: &str| {
+        let repo = Repo::copy();
+        repo.edit(AGENT_CHART, "          ports:", &format!("            {line}\n          ports:"));
+        repo.write("charts/karmada/templates/_more.tpl", &format!("{{{{- define \"pace\" }}}}{helper}{{{{- end }}}}"));
+        repo.findings("flag-drift").join("\n").contains("`--hail-interval` in artifacts, but not in karmadactl")
+    };
+    assert!(is_offered("{{- include \"pace\" . }}", "{{ with .Values.tag }}- --hail-interval={{ . }}{{ end }}"));
+    assert!(!is_offered("# - --hail-interval=1s", "- --hail-interval=1s"));
+    assert!(!is_offered("{{- if .Values.hailInterval }}{{- end }}", ""));
+}
+
+#[test]
+fn a_path_is_surely_an_input_only_by_a_library_or_a_secret() {
+    let severity = |repo: &Repo, argument: &str| {
+        repo.edit(AGENT_CHART, "          ports:", &format!("            - {argument}\n          ports:"));
+        rows(&repo.json("check --select unmounted-file")["findings"], &["severity"])
+    };
+    assert_eq!(severity(&Repo::copy(), "--pid-file=/run/agent"), ["note"]);
+    assert_eq!(severity(&Repo::copy(), "--tls-cert-file=/run/agent"), ["warning"]);
+
+    let repo = Repo::copy();
+    repo.edit(REGISTER, "\"--shore-kubeconfig", "\"--seal-file=/etc/flotilla/seal\", \"--shore-kubeconfig");
+    assert_eq!(severity(&repo, "--seal-file=/run/agent"), ["warning"]);
+}
+
+#[test]
+fn a_chart_is_compared_by_what_it_runs_and_not_by_its_name() {
+    let repo = Repo::copy();
+    repo.edit("charts/karmada/Chart.yaml", "name: karmada", "name: cooperator");
+    assert_has(&repo.findings("flag-drift").join("\n"), "in artifacts, but not in the cooperator chart");
 }

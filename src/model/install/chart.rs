@@ -22,6 +22,8 @@ pub struct ChartValues {
     pub mentions: BTreeSet<Mention>,
     /// Those of every template in every rendering.
     pub reads: Vec<Arc<BTreeSet<ValueRead>>>,
+    /// A template or subchart that was not parsed, and may read any value.
+    pub unread: Option<Citation>,
 }
 
 pub fn read(snapshot: &Snapshot) -> Vec<Install> {
@@ -76,7 +78,8 @@ fn installs(chart: &Chart) -> Vec<Install> {
     let (others, parts): (Vec<_>, Vec<_>) = others.unzip();
     let reads =
         defaults.iter().chain(parts.iter().flatten()).map(|part| part.reads.clone()).unique_by(Arc::as_ptr).collect();
-    let values = chart.values().map(|offered| ChartValues { offered: offered.clone(), mentions, reads });
+    let unread = chart.unresolved.first().map(|gap| gap.at.clone());
+    let values = chart.values().map(|offered| ChartValues { offered: offered.clone(), mentions, reads, unread });
     [Install { values, ..install(None, &defaults) }].into_iter().chain(others).collect()
 }
 

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::{has_placeholder, unread_entry, unread_manifest};
 use crate::manifest::lines::LineIndex;
 use crate::manifest::{Manifest, Node, Word, yaml};
 use crate::source::{Citation, Entry, RepoPath, Snapshot};
@@ -18,9 +19,13 @@ pub struct Crd {
 pub struct CrdFolder {
     pub crds: Vec<Crd>,
     pub kustomization: RepoPath,
-    /// The kustomization's resources as paths from the root; `None` if there is none that can be read.
+    /// The kustomization's resources as paths from the root; `None` if there is no kustomization.
     pub listed: Option<Vec<Word<Citation>>>,
     pub files: Vec<RepoPath>,
+    /// A part of the kustomization that may list further files.
+    pub unread_listing: Option<Citation>,
+    /// A file that may define further CRDs.
+    pub unread_crd: Option<Citation>,
 }
 
 impl CrdFolder {
@@ -36,27 +41,58 @@ impl CrdFolder {
         let files: Vec<_> = entries.filter(|entry| !entry.is_folder).map(|entry| entry.path).collect();
         files.first()?;
         let kustomization = RepoPath::within(folder, "kustomization.yaml")?;
-        let listed = snapshot.read(&kustomization).and_then(|text| {
-            let lines = LineIndex::new(&text);
-            let root = yaml::read(&text, &|offset| kustomization.at(lines.line(offset))).nodes.into_iter().next()?;
-            let path = |item: &Node<Citation>| {
-                let relative = item.as_str()?.trim_start_matches("./").trim_end_matches('/');
-                Some(Word::new(RepoPath::within(folder, relative)?.to_string(), item.at.clone()))
-            };
-            Some(root.items(&["resources"]).iter().filter_map(path).collect())
-        });
-        let crds = files.iter().filter_map(|path| Crd::read(snapshot, path)).collect();
-        Some(Self { crds, kustomization, listed, files })
+        let (mut crds, mut unread_crd) = (Vec::new(), None);
+        for path in files.iter().filter(|path| **path != kustomization) {
+            let manifest = without_schemas(snapshot, path);
+            crds.extend(manifest.objects.iter().filter_map(|object| Crd::read(&object.node)));
+            unread_crd = unread_crd.or(manifest.unresolved.into_iter().next().map(|gap| gap.at));
+        }
+
+        let listing = snapshot.read(&kustomization).map(|text| listing(&text, &kustomization));
+        let (listed, unread_listing) = listing.unzip();
+        Some(Self { crds, kustomization, listed, files, unread_listing: unread_listing.flatten(), unread_crd })
     }
 }
 
+/// The paths that a kustomization lists within its folder, and the first place that may bring in others.
+fn listing(text: &str, kustomization: &RepoPath) -> (Vec<Word<Citation>>, Option<Citation>) {
+    let lines = LineIndex::new(text);
+    let documents = yaml::read(text, &|offset| kustomization.at(lines.line(offset)));
+    let mut unread = documents.failures.into_iter().next().map(|failure| failure.at);
+    let Some(root) = documents.nodes.first() else { return (Vec::new(), unread) };
+
+    // `bases` is the older name of `resources`. A URL, or a path that leaves the folder, is no path within it.
+    let mut listed = Vec::new();
+    for item in root.items(&["resources"]).iter().chain(root.items(&["bases"])) {
+        let relative = item.as_str().filter(|text| !has_placeholder(text));
+        let relative = relative.map(|text| text.trim_start_matches("./").trim_end_matches('/'));
+        match relative.and_then(|relative| RepoPath::within(kustomization.folder(), relative)) {
+            Some(path) => listed.push(Word::new(path.to_string(), item.at.clone())),
+            None => unread = unread.or(Some(item.at.clone())),
+        }
+    }
+
+    let components = root.items(&["components"]).first().map(|component| &component.at);
+    (listed, unread.or(components.or(unread_entry(root, "resources")).cloned()))
+}
+
+fn without_schemas(snapshot: &Snapshot, path: &RepoPath) -> Manifest {
+    if !path.name().ends_with(".yaml") && !path.name().ends_with(".yml") {
+        return Manifest::default();
+    }
+    let Some(text) = snapshot.read(path) else { return unread_manifest(path.at(0), "this file is not read") };
+
+    // The generator sorts keys, so the long schemas come after all that is wanted here.
+    let is_enough = |(head, rest): &(&str, &str)| {
+        head.contains("\n  scope:") && memchr::memmem::find(rest.as_bytes(), b"\n---").is_none()
+    };
+    let head = text.split_once("\n  versions:").filter(is_enough).map_or(&*text, |(head, _)| head);
+    Manifest::from_yaml(head, path, 1)
+}
+
 impl Crd {
-    fn read(snapshot: &Snapshot, path: &RepoPath) -> Option<Self> {
-        let text = snapshot.read(path)?;
-        // The generator sorts keys, so the long schemas come after all that is wanted here.
-        let head = text.split_once("\n  versions:").map(|(head, _)| head).filter(|head| head.contains("\n  scope:"));
-        let manifest = Manifest::from_yaml(head.unwrap_or(&text), path, 1);
-        let spec = manifest.objects.first()?.node.get(&["spec"])?;
+    fn read(object: &Node<Citation>) -> Option<Self> {
+        let spec = object.get(&["spec"])?;
         let scope = spec.get(&["scope"])?;
         Some(Self {
             group: spec.text(&["group"])?.to_owned(),

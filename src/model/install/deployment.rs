@@ -66,9 +66,9 @@ fn may_run(workload: &Node<Citation>, binary: &str) -> bool {
 /// Where `binary` is named, and its arguments.
 fn invocation(container: &Container<Citation>, binary: &str) -> Option<(Citation, Vec<Word<Citation>>)> {
     let (_, arguments) = Component::run_by(container).filter(|(name, _)| name == binary)?;
-    let programs = container.commands.iter().filter_map(|words| words.first());
-    let naming =
-        programs.chain(&container.image).find(|word| !word.text.starts_with('-') && word.text.contains(binary))?;
+    let mut commands = container.commands.iter().filter_map(|words| words.split_first());
+    let program = commands.find(|(_, rest)| std::ptr::eq(*rest, arguments)).map(|(program, _)| program);
+    let naming = program.or(container.image.as_ref())?;
     Some((naming.at.clone(), arguments.to_vec()))
 }
 

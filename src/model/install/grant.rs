@@ -4,6 +4,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::unread::assumptions_from;
 use super::{Install, Method, Rule, Who, chart, has_placeholder, may_be_same};
 use crate::manifest::{Manifest, Node, Object};
 use crate::program::Text;
@@ -227,10 +228,7 @@ impl<'i> Placed<'i> {
         }
 
         let start = &self.node.field("rules")?.key_at;
-        let starts = self.manifest.objects.iter().map(|object| &object.node.at);
-        let end = starts.filter(|other| other.path() == start.path() && *other > start).min();
-        let mut assumed = self.manifest.assumptions.iter().map(|assumption| &assumption.at);
-        assumed.find(|at| at.path() == start.path() && *at >= start && end.is_none_or(|end| *at < end)).cloned()
+        assumptions_from(self.manifest, start).next().map(|assumption| assumption.at.clone())
     }
 }
 

@@ -8,9 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::certificate::MASTERS;
 use super::grant::{Bindings, namespace_of};
-use super::{Access, Certificate, Deployment, Grant, Install, Installs, Method, Namesake, Rule, built_in};
+use super::{
+    Access, Certificate, Deployment, Grant, Install, Installs, Method, Namesake, Rule, built_in, has_placeholder,
+};
 use crate::model::component::Component;
 use crate::source::Citation;
+
+/// The user whose kubeconfig Karmada's installers hand to the components that have none of their own.
+const ADMINISTRATOR: &str = "system:admin";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -140,15 +145,15 @@ impl Installs {
         match servers(component) {
             // An agent gets one of its own, named after its cluster.
             (Server::Member, _) => {
-                install.certificates.iter().find(|found| !found.is_master() && found.user.contains("{{"))
+                install.certificates.iter().find(|found| !found.is_master() && has_placeholder(&found.user))
             }
             (_, Some(Server::ControlPlane)) => {
                 let all = self.family(install).flat_map(|install| &install.certificates);
-                let rank = |found: &Certificate| {
-                    let shared = || if found.user.ends_with("admin") { 1 } else { 2 };
-                    let is_own = found.user.rsplit(':').next() == Some(&component.name);
-                    let is_shared = found.user.ends_with("admin") || found.user.contains("{{");
-                    is_own.then_some(0).or((found.is_master() && is_shared).then(shared))
+                let rank = |found: &Certificate| match &*found.user {
+                    user if user.rsplit(':').next() == Some(&component.name) => Some(0),
+                    _ if !found.is_master() => None,
+                    ADMINISTRATOR => Some(1),
+                    user => has_placeholder(user).then_some(2),
                 };
                 all.filter_map(|found| Some((rank(found)?, found)))
                     .min_by_key(|(rank, _)| *rank)

@@ -16,6 +16,7 @@ mod plain;
 mod rule;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 use std::fmt;
 use std::sync::Arc;
@@ -32,6 +33,7 @@ pub use grant::{Grant, Namesake, are_apart, namespace_of};
 pub use identity::{Identity, Server, Who};
 pub use placeholder::{has_placeholder, may_be_same};
 pub use rule::Rule;
+pub use unread::unread_entry;
 
 use crate::manifest::{Manifest, Object};
 use crate::program::Program;
@@ -119,7 +121,12 @@ impl Serialize for Method {
     }
 }
 
+/// Stands for text whose objects are missing.
+fn unread_manifest(at: Citation, what: &str) -> Manifest {
+    Manifest { unresolved: vec![Unresolved::new(at, what)], ..Manifest::default() }
+}
+
 /// Whether a file or folder is there for users to copy, and is applied by no method.
-fn is_sample(name: &str) -> bool {
+pub fn is_sample(name: &str) -> bool {
     name.contains("example") || name.contains("sample")
 }

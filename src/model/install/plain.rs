@@ -1,6 +1,6 @@
 //! Folders of plain YAML, and the scripts that apply them.
 
-use super::{Certificate, Install, Method, is_sample};
+use super::{Certificate, Install, Method, is_sample, unread_manifest};
 use crate::manifest::Manifest;
 use crate::source::Snapshot;
 
@@ -25,9 +25,12 @@ fn manifests(snapshot: &Snapshot, folder: &str) -> Vec<Manifest> {
         if entry.is_folder {
             found.extend(manifests(snapshot, entry.path.as_str()));
         } else if name.ends_with(".yaml") || name.ends_with(".yml") {
-            // The folders also hold the settings of tools, which have a `kind` but no `metadata`.
-            let text = snapshot.read(&entry.path).filter(|text| text.contains("metadata"));
-            found.extend(text.map(|text| Manifest::from_yaml(&text, &entry.path, 1)));
+            match snapshot.read(&entry.path) {
+                Some(text) if text.contains("metadata") => found.push(Manifest::from_yaml(&text, &entry.path, 1)),
+                // The folders also hold the settings of tools, which have a `kind` but no `metadata`.
+                Some(_) => {}
+                None => found.push(unread_manifest(entry.path.at(0), "the objects of this file are not read")),
+            }
         }
     }
     found

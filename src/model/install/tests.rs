@@ -195,7 +195,7 @@ func pod(debug bool, extra []string) *corev1.Pod {
     );
     assert_eq!(
         arguments(&installs, "agent"),
-        ["karmadactl enrol: --b=7@6 --a={{…}}@6", "karmadactl enrol: --file=/etc/a@9 --debug@11"]
+        ["karmadactl enrol: --b=7@6 --a={{…}}@6", "karmadactl enrol: --file=/etc/a@9 --debug@11 {{…}}@13"]
     );
     assert_eq!(
         gaps(&installs, "agent"),

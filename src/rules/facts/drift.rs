@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::Facts;
 use super::route::{Program, Route};
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
@@ -14,6 +15,8 @@ pub struct Form<'r> {
     /// Where a missing trait would be added.
     pub at: Citation,
     pub traits: Vec<(String, Citation)>,
+    /// A place that may give it further traits.
+    pub unread: Option<&'r Citation>,
 }
 
 /// The traits that the same routes have, and the others lack.
@@ -25,18 +28,25 @@ pub struct Drift<'r> {
 }
 
 impl<'r> Drift<'r> {
-    pub fn among(forms: &[Form<'r>]) -> Vec<Self> {
-        Self::unless(forms, |_, _| false)
+    pub fn among(facts: &Facts, rule: &str, forms: &[Form<'r>]) -> Vec<Self> {
+        Self::unless(facts, rule, forms, |_, _| false)
     }
 
     /// `is_excused` takes a form that has a trait in another way, or has no need of it.
-    pub fn unless(forms: &[Form<'r>], is_excused: impl Fn(&Form, &str) -> bool) -> Vec<Self> {
+    pub fn unless(
+        facts: &Facts,
+        rule: &str,
+        forms: &[Form<'r>],
+        is_excused: impl Fn(&Form, &str) -> bool,
+    ) -> Vec<Self> {
         let mut drifts = IndexMap::new();
         for (name, at) in forms.iter().flat_map(|form| &form.traits).unique_by(|(name, _)| name) {
             let (having, others): (Vec<_>, Vec<_>) =
                 forms.iter().partition(|form| form.traits.iter().any(|(other, _)| other == name));
             let having = having.iter().map(|form| form.route).collect_vec();
-            let lacking = others.iter().filter(|form| !is_excused(form, name));
+            let lacking = others
+                .iter()
+                .filter(|form| !is_excused(form, name) && facts.may_call_absent(rule, form.route, form.unread));
             let lacking = lacking.map(|form| (form.route, form.at.clone())).collect_vec();
             if !lacking.is_empty() {
                 let key = (having.clone(), lacking.clone());
@@ -69,9 +79,9 @@ pub fn side_by_side<'r, 'i, T, I: Iterator<Item = (String, T)>>(
     things: impl Fn(&'r Route<'i>) -> I,
 ) -> impl Iterator<Item = (String, Vec<(&'r str, T)>)> {
     let mut groups = IndexMap::<_, Vec<_>>::new();
-    for route in routes {
+    for route in routes.iter().filter(|route| route.product.is_some()) {
         for (name, thing) in things(route).unique_by(|(name, _)| name.clone()) {
-            groups.entry((route.installs_operator, name)).or_default().push((route.name.as_str(), thing));
+            groups.entry((route.product, name)).or_default().push((route.name.as_str(), thing));
         }
     }
     groups.into_iter().map(|((_, name), group)| (name, group))

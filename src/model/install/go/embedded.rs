@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use super::super::unread_manifest;
 use super::library;
 use super::typed::{Notes, Translator};
-use crate::golang::ExprKind;
+use crate::golang::{BinaryOp, Expr, ExprKind};
 use crate::manifest::{Field, Manifest};
 use crate::program::library::sprintf;
 use crate::program::{ActivationId, CallGraph, Context, Site, Symbol, Unit, Value};
@@ -18,27 +19,65 @@ pub struct Yaml<'a> {
     pub holder: Symbol<'a>,
     site: Site<'a>,
     text: &'a str,
+    /// Whether it is joined with other text by `+`.
+    is_piece: bool,
 }
 
 pub fn texts<'a>(units: &[Unit<'a>]) -> Vec<Yaml<'a>> {
     let has_objects = |text: &str| text.contains("\nkind: ") && text.contains("apiVersion: ");
+    let starts_object = |text: &str| text.contains("apiVersion: ") || text.contains("\nmetadata:");
+
     let mut found = Vec::new();
-    for holder in units.iter().flat_map(|unit| unit.symbols_where(has_objects)) {
+    for holder in units.iter().flat_map(|unit| unit.symbols_where(starts_object)) {
+        let operands = operands_of_sums(holder);
         holder.decl.walk(&mut |expr| {
-            if let ExprKind::Str(text) = &expr.kind
-                && has_objects(text)
-            {
-                found.push(Yaml { holder, site: holder.unit.file.site(expr.span.line), text });
+            if let ExprKind::Str(text) = &expr.kind {
+                let is_piece = operands.iter().any(|operand| std::ptr::eq(*operand, expr));
+                if has_objects(text) || is_piece && starts_object(text) {
+                    found.push(Yaml { holder, site: holder.unit.file.site(expr.span.line), text, is_piece });
+                }
             }
             true
         });
     }
+
+    // A constant may also be joined where it is used.
+    let may_join = |text: &str| text.contains('+') && found.iter().any(|yaml| text.contains(yaml.holder.name()));
+    let users = units.iter().filter(|unit| may_join(unit.file.go.text())).flat_map(|unit| unit.symbols_where(may_join));
+    let joined = users.flat_map(operands_of_sums).filter_map(Expr::last_name).collect_vec();
+    for yaml in &mut found {
+        yaml.is_piece |= joined.contains(&yaml.holder.name());
+    }
     found
+}
+
+fn operands_of_sums(symbol: Symbol<'_>) -> Vec<&Expr> {
+    let mut operands = Vec::new();
+    symbol.decl.walk(&mut |expr| {
+        if let ExprKind::Binary(BinaryOp::Add, left, right) = &expr.kind {
+            operands.extend([&**left, &**right]);
+        }
+        true
+    });
+    operands
+}
+
+/// Stands for the files that are built into the installer.
+pub fn files(unit: &Unit) -> Vec<Manifest> {
+    const DIRECTIVE: &str = "//go:embed ";
+
+    let text = Some(unit.file.go.text()).filter(|text| text.contains(DIRECTIVE)).unwrap_or_default();
+    let directives = text.lines().zip(1..).filter(|(line, _)| line.trim_start().starts_with(DIRECTIVE));
+    directives.map(|(_, line)| unread_manifest(unit.file.path.at(line), "embedded files are not read")).collect()
 }
 
 impl<'a> Yaml<'a> {
     pub fn read(&self, translator: &Translator<'_, 'a>) -> Manifest {
         let (machine, path, line) = (translator.machine, &self.site.file.path, self.site.line);
+        if self.is_piece {
+            return unread_manifest(path.at(line), "YAML that is joined from several texts is not read");
+        }
+
         let is_this =
             |value: &Value<'a>| value.as_text().is_some_and(|text| text.site == self.site && text.text == self.text);
         if !["{{ .", "{{.", "{{-"].iter().any(|action| self.text.contains(action)) {

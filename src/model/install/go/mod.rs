@@ -9,7 +9,8 @@ use bumpalo::Bump;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Certificate, Install, Method};
+use super::{Certificate, Install, Method, unread_manifest};
+use crate::manifest::Manifest;
 use crate::program::{Construction, Machine, Program, Unit, Value};
 use crate::source::Snapshot;
 use typed::Translator;
@@ -66,7 +67,14 @@ fn evaluate<'p>(program: &'p Program, method: Method, units: &[Unit<'p>], is_sta
     run::run(&mut machine, units, &holders, is_start);
     let translator = Translator::new(&machine);
     let manifests = texts.iter().map(|text| text.read(&translator)).chain(translator.objects());
-    Install::new(method, manifests, certificates(&translator))
+    let unread = units.iter().flat_map(embedded::files).chain(units.iter().filter_map(unparsed));
+    Install::new(method, manifests.chain(unread), certificates(&translator))
+}
+
+/// Stands for the objects of code that did not parse.
+fn unparsed(unit: &Unit) -> Option<Manifest> {
+    let error = unit.file.go.errors().into_iter().min()?;
+    Some(unread_manifest(unit.file.path.at(error.line), "the objects that this code builds are not read"))
 }
 
 /// The subjects, as `pkix.Name` and client-go's `cert.Config` spell them, that are in some group.

@@ -16,8 +16,21 @@ use crate::source::{Citation, Unresolved};
 const DEPTH_LIMIT: usize = 24;
 /// How many nodes one object may have. Values share their parts, so a short program can describe a huge one.
 const NODE_LIMIT: usize = 50_000;
-/// The lists of roles and bindings in which a further item grants more. An open one ends in a placeholder.
-const GRANTING: [&str; 6] = ["Rules", "Verbs", "APIGroups", "Resources", "ResourceNames", "Subjects"];
+/// The lists in which an item is looked for, and may be called absent. An open one ends in a placeholder.
+const SEARCHED: [&str; 12] = [
+    "Rules",
+    "Verbs",
+    "APIGroups",
+    "Resources",
+    "ResourceNames",
+    "Subjects",
+    "Command",
+    "Args",
+    "Env",
+    "Ports",
+    "Volumes",
+    "VolumeMounts",
+];
 
 pub struct Translator<'m, 'a> {
     pub machine: &'m Machine<'a>,
@@ -150,7 +163,7 @@ impl<'m, 'a> Translator<'m, 'a> {
             }
             let key_at = written.or(part.site()).map_or_else(|| at.clone(), |site| site.cite());
             let mut node = self.node(part, &key_at, notes);
-            if let (Content::List(items), true) = (&mut node.content, is_open && GRANTING.contains(&name)) {
+            if let (Content::List(items), true) = (&mut node.content, is_open && SEARCHED.contains(&name)) {
                 items.push(Node::scalar(key_at.clone(), Text::GAP, false));
             }
             match node {
