@@ -43,7 +43,7 @@ impl Target {
             installs: (&installs, &program),
             unresolved: Mutex::default(),
         };
-        let report = question(&checkout).map_err(|error| error.or_unread(&program))?;
+        let report = question(&checkout).map_err(|error| error.or_unread(&program, &lock(&checkout.unresolved)))?;
         let (source, unreadable) = snapshot.finish();
         checkout.note(unreadable.into_iter().chain(program.syntax_errors()));
         let unresolved = checkout.unresolved.into_inner().unwrap_or_else(PoisonError::into_inner);

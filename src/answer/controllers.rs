@@ -12,15 +12,15 @@ use crate::model::controller::{Controller, Start};
 use crate::model::run::Run;
 use crate::model::startup::Startup;
 use crate::program::Fact;
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Controllers {
     pub controllers: Vec<Row>,
     pub unregistered: Vec<Row>,
-    /// Whether a registry may have further ones.
+    /// Why there may be further ones.
     #[serde(skip)]
-    pub is_open: bool,
+    pub gaps: Vec<Unresolved>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -63,9 +63,9 @@ pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controller
     {
         all.controllers.extend(found.controllers);
         all.unregistered.extend(found.unregistered);
-        all.is_open |= found.is_open;
+        all.gaps.extend(found.gaps);
     }
-    if all.controllers.is_empty() && !all.is_open { Err(Error::no_registry(component)) } else { Ok(all) }
+    if all.controllers.is_empty() && all.gaps.is_empty() { Err(Error::no_registry(component)) } else { Ok(all) }
 }
 
 /// The error for a name that no component has.
@@ -79,16 +79,16 @@ pub fn unknown(checkout: &Checkout, name: &str, component: Option<&str>) -> Erro
 
 pub fn list<'a>(checkout: &Checkout, command: Command<'a>) -> Controllers {
     let mut startup = Startup::run(command, |_| false);
-    checkout.note(startup.dispatch.gaps.iter().cloned());
+    let gaps = startup.dispatch.gaps.clone();
+    checkout.note(gaps.iter().cloned());
     let (registered, unregistered, defaults) = (startup.registered(), startup.unregistered(), startup.defaults());
     checkout.note(defaults.values().filter_map(|default| default.gap()));
 
-    let is_open = !startup.dispatch.gaps.is_empty();
     let mut rows = |controllers: Vec<Controller<'a>>| {
         let is_off = |name| defaults.get(name).map_or(Some(false), |default| default.is_off());
         controllers.iter().map(|one| startup.examine(one, |run| row(checkout, run, is_off(one.name)))).collect()
     };
-    Controllers { controllers: rows(registered), unregistered: rows(unregistered), is_open }
+    Controllers { controllers: rows(registered), unregistered: rows(unregistered), gaps }
 }
 
 fn row(checkout: &Checkout, run: &Run, disabled_by_default: Option<bool>) -> Row {

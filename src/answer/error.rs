@@ -1,5 +1,7 @@
 //! Why a question could not be answered.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use miette::Diagnostic;
 use thiserror::Error;
@@ -111,12 +113,12 @@ impl Error {
     }
 
     /// Nothing is called absent while it may stand in a file that could not be read or did not parse.
-    pub(super) fn or_unread(self, program: &Program) -> Self {
+    pub(super) fn or_unread(self, program: &Program, gaps: &BTreeSet<Unresolved>) -> Self {
         let unreadable = program.snapshot().unreadable();
         let lacking = unreadable.iter().filter(|(_, reason)| **reason == ReadError::MissingObject).collect_vec();
 
         match unreadable.first_key_value().filter(|_| self.claims_absence()) {
-            None => self.or_syntax(program),
+            None => self.unless_unread(program, gaps),
             Some(_) if !lacking.is_empty() => {
                 Self::MissingObjects { paths: some_of(lacking.iter().map(|(path, _)| path), 3) }
             }
@@ -138,11 +140,13 @@ impl Error {
         )
     }
 
-    fn or_syntax(mut self, program: &Program) -> Self {
+    fn unless_unread(mut self, program: &Program, gaps: &BTreeSet<Unresolved>) -> Self {
+        let (Self::UnknownName { help, .. } | Self::NoRegistry { help, .. }) = &mut self else { return self };
         let broken = program.syntax_errors().into_iter().map(|error| error.at).sorted().join(", ");
-        if let (Self::UnknownName { help, .. } | Self::NoRegistry { help, .. }, false) = (&mut self, broken.is_empty())
-        {
+        if !broken.is_empty() {
             *help = format!("it may be in code that does not parse: {broken}\n{help}");
+        } else if let Some(Unresolved { at, what }) = gaps.first() {
+            *help = format!("it may be in code that was not followed. At {at}: {what}\n{help}");
         }
         self
     }

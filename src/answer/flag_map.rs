@@ -17,7 +17,6 @@ use crate::model::command::LibraryFlags;
 use crate::model::controller::Start;
 use crate::model::docs::FlagDocs;
 use crate::model::flag::Flag;
-use crate::model::launch::is_validation;
 use crate::model::manager::Scope;
 use crate::model::run::Run;
 use crate::model::watch::Relation;
@@ -203,7 +202,7 @@ impl Flow {
     }
 
     fn effect<'a>(&mut self, run: &Run<'_, 'a>, found: &Use<'a>) {
-        let is_validation = matches!(run.controller.start, Start::Process) && is_validation(&run.graph, found.context);
+        let is_validation = run.is_validating(found.context);
         let label = match found.kind {
             UseKind::Condition(source) => format!("tested in {}", excerpt(source)),
             // The test above it says more than the error that quotes the value.

@@ -30,13 +30,20 @@ pub struct Row {
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Gates, Error> {
     let rows =
         checkout.with_commands(&checkout.chosen(component)?, Depth::Wiring, LibraryFlags::Skip, |mut command| {
-            let partial = GateSet::of(&mut command).filter(|set| !set.is_whole);
+            let partial = GateSet::of(&mut command).filter(|set| set.is_shared);
             let what = format!(
                 "{} also takes the gates that libraries add to a shared set, which are not listed",
                 command.component.name
             );
             checkout.note(partial.map(|set| Unresolved::new(set.site.cite(), what)));
-            list(&mut command)
+            checkout.note(GateSet::gaps_of(&mut command));
+
+            let rows = list(&mut command);
+            let unknown = rows.iter().filter(|row| row.default.is_none());
+            checkout.note(
+                unknown.map(|row| Unresolved::new(row.at.clone(), format!("the default of {} is not known", row.name))),
+            );
+            rows
         });
     Ok(Gates { gates: rows.concat() })
 }

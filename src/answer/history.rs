@@ -14,6 +14,8 @@ use super::{Checkout, Error, Report, flags, gates};
 use crate::model::command::{Command, Depth, LibraryFlags};
 use crate::model::component::{Component, is_checkout};
 use crate::model::controller::ByDefault;
+use crate::model::gate::GateSet;
+use crate::model::mirror::module_file;
 use crate::model::startup::Startup;
 use crate::program::{Footprint, Program};
 use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved};
@@ -173,9 +175,15 @@ impl Reader<'_> {
         release: &Release,
         earlier: &mut BTreeMap<String, (Arc<Inventory>, Option<Footprint>)>,
     ) -> BTreeMap<String, Arc<Inventory>> {
-        let Ok(snapshot) = Snapshot::of_revision(repository.clone(), &format!("refs/tags/{release}"), is_checkout)
-        else {
-            return BTreeMap::new();
+        let snapshot = match Snapshot::of_revision(repository.clone(), &format!("refs/tags/{release}"), is_checkout) {
+            Ok(snapshot) => snapshot,
+            Err(error) => {
+                let is_unread = matches!(error, SourceError::MissingObjects { .. });
+                self.checkout.note(
+                    is_unread.then(|| Unresolved::new(module_file(), format!("{release} was not read: {error}"))),
+                );
+                return BTreeMap::new();
+            }
         };
         let (program, mut found) = (Program::new(&snapshot, &self.checkout.target.files), BTreeMap::new());
         for component in Component::all(&snapshot)
@@ -185,10 +193,10 @@ impl Reader<'_> {
             let footprint = earlier.get(&component.name).and_then(|(_, footprint)| footprint.as_ref());
             if !footprint.is_some_and(|footprint| footprint.holds_in(&program)) {
                 let program = program.watched();
-                let inventory = self.inventory(&program, component).unwrap_or_else(|why| {
-                    self.checkout.note([why.elsewhere(release)]);
-                    Inventory::new()
-                });
+                let (inventory, gaps) =
+                    self.inventory(&program, component).unwrap_or_else(|why| (Inventory::new(), vec![why]));
+                let lacks_it = !inventory.contains_key(self.question.name.trim_start_matches('-'));
+                self.checkout.note(gaps.first().filter(|_| lacks_it).map(|why| why.elsewhere(release)));
                 earlier.insert(component.name.clone(), (Arc::new(inventory), program.footprint()));
             }
             found.insert(component.name.clone(), earlier[&component.name].0.clone());
@@ -197,23 +205,24 @@ impl Reader<'_> {
         found
     }
 
-    fn inventory(&self, program: &Program, component: &Component) -> Result<Inventory, Unresolved> {
+    /// With why it may be larger.
+    fn inventory(&self, program: &Program, component: &Component) -> Result<(Inventory, Vec<Unresolved>), Unresolved> {
         let is_relevant = match self.question.kind {
             Kind::Controller => component.may_have_controllers(program),
             Kind::Gate => component.mentions(program, ".AddFlag("),
             Kind::Flag => true,
         };
         if !is_relevant {
-            return Ok(Inventory::new());
+            return Ok(Default::default());
         }
         let arena = bumpalo::Bump::new();
         let mut command = Command::build(program, &arena, component, Depth::Wiring, self.libraries)?;
         let switch = |is_on| Some(gates::on_or_off(is_on).to_owned());
         Ok(match self.question.kind {
-            Kind::Gate => gates::list(&mut command)
-                .into_iter()
-                .map(|gate| (gate.name, Entry { default: switch(gate.default), detail: gate.stage }))
-                .collect(),
+            Kind::Gate => {
+                let entry = |gate: gates::Row| (gate.name, Entry { default: switch(gate.default), detail: gate.stage });
+                (gates::list(&mut command).into_iter().map(entry).collect(), GateSet::gaps_of(&mut command))
+            }
             Kind::Flag => {
                 let entry = |flag: flags::Row| {
                     (
@@ -221,15 +230,16 @@ impl Reader<'_> {
                         Entry { default: flag.default, detail: flag.deprecated.then(|| "deprecated".to_owned()) },
                     )
                 };
-                flags::list(&mut command).into_iter().map(entry).collect()
+                (flags::list(&mut command).into_iter().map(entry).collect(), command.unknown_flags())
             }
             Kind::Controller => {
-                let defaults = Startup::run(command, |_| false).defaults().into_iter();
+                let startup = Startup::run(command, |_| false);
                 let entry = |default: ByDefault| Entry {
                     default: switch(default.is_off().map(|is_off| !is_off)),
                     detail: None,
                 };
-                defaults.map(|(name, default)| (name.to_owned(), entry(default))).collect()
+                let entries = startup.defaults().into_iter().map(|(name, default)| (name.to_owned(), entry(default)));
+                (entries.collect(), startup.dispatch.gaps.clone())
             }
         })
     }

@@ -11,9 +11,12 @@ use crate::model::plugin::Plugin;
 use crate::program::Machine;
 use crate::source::{Citation, Unresolved};
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Plugins {
     pub plugins: Vec<Row>,
+    /// Why there may be further ones.
+    #[serde(skip)]
+    pub gaps: Vec<Unresolved>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -31,12 +34,14 @@ pub struct Row {
 }
 
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Plugins, Error> {
-    Ok(Plugins {
-        plugins: checkout.chosen(component)?.into_iter().flat_map(|component| list(checkout, component)).collect(),
-    })
+    let mut all = Plugins::default();
+    for component in checkout.chosen(component)? {
+        all.plugins.extend(list(checkout, component).plugins);
+    }
+    Ok(all)
 }
 
-pub fn list(checkout: &Checkout, component: &Component) -> Vec<Row> {
+pub fn list(checkout: &Checkout, component: &Component) -> Plugins {
     let arena = bumpalo::Bump::new();
     let mut machine = Machine::new(checkout.program, &arena);
     let plugins = match () {
@@ -46,7 +51,11 @@ pub fn list(checkout: &Checkout, component: &Component) -> Vec<Row> {
     };
 
     let unnamed = plugins.iter().filter(|plugin| plugin.name.is_none());
-    checkout.note(unnamed.map(|plugin| Unresolved::new(plugin.site.cite(), "the name of this plugin is not known")));
+    let gaps = unnamed
+        .map(|plugin| Unresolved::new(plugin.site.cite(), "plugins whose names are not known may be registered here"));
+    let gaps = gaps.chain(machine.record.lapses.iter().cloned()).collect_vec();
+    checkout.note(gaps.iter().cloned());
+
     let mut rows = Vec::new();
     for (name, plugin) in plugins.iter().filter_map(|plugin| Some((plugin.name?, plugin))) {
         rows.push(Row {
@@ -58,7 +67,7 @@ pub fn list(checkout: &Checkout, component: &Component) -> Vec<Row> {
             at: plugin.site.cite(),
         });
     }
-    rows
+    Plugins { plugins: rows, gaps }
 }
 
 impl Report for Plugins {

@@ -22,6 +22,7 @@ pub use error::SyntaxError;
 pub use file::{GoFile, Outlined};
 pub use literal::format_fragments;
 pub use outline::Declares;
+pub use parse::new_parser;
 pub use parts::Parts;
 pub use syntax::*;
 pub use token::{Mention, mentions, tokens};

@@ -121,12 +121,13 @@ impl<'t> Node<'t> {
 
 fn parse(text: &[u8]) -> Option<Tree> {
     thread_local! {
-        static PARSER: RefCell<Parser> = RefCell::new(new_parser());
+        static PARSER: RefCell<Parser> = RefCell::new(new_parser(&LANGUAGE));
     }
     PARSER.with_borrow_mut(|parser| parser.parse(text, None))
 }
 
-fn new_parser() -> Parser {
+/// Every parser is made here, for whatever language.
+pub fn new_parser(language: &Language) -> Parser {
     static ALLOCATOR: Once = Once::new();
     ALLOCATOR.call_once(|| {
         use mimalloc::sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
@@ -135,6 +136,6 @@ fn new_parser() -> Parser {
         unsafe { tree_sitter::set_allocator(Some(allocator)) };
     });
     let mut parser = Parser::new();
-    parser.set_language(&LANGUAGE).expect("the grammar fits the runtime");
+    parser.set_language(language).expect("the grammar fits the runtime");
     parser
 }

@@ -7,7 +7,7 @@ use super::component::Component;
 use super::flag::Flag;
 use super::manager;
 use crate::program::library::{COBRA, FLAGS_ON_IMPORT, FlagEntry};
-use crate::program::{Follow, Form, Invocation, Machine, Program, Shape, Site, Term, Value};
+use crate::program::{Follow, Form, Invocation, Machine, Program, Shape, Site, Symbol, Term, Value};
 use crate::source::{RepoPath, Unresolved};
 
 /// How much of a component is run.
@@ -76,9 +76,7 @@ impl<'a> Command<'a> {
                 imports.filter_map(|import| FLAGS_ON_IMPORT.iter().find(|(importer, _)| **importer == *import.path));
             linked.unique().for_each(|(_, definer)| machine.initialize(program.imported(definer)));
         }
-        machine.initialize(package);
-        let function = machine.value_of(main);
-        machine.invoke(main.site(), function, &[]);
+        run_main(&mut machine, component, main);
 
         let calls = || machine.record.library_calls.iter().map(|call| call.term);
         let (value, site) = calls()
@@ -153,6 +151,33 @@ impl<'a> Command<'a> {
         });
         unnamed.chain(gaps).chain(machine.record.lapses.iter().cloned()).collect()
     }
+}
+
+/// A package's `init` is run when one of its variables is first used. That misses one that only adds to a table in
+/// another package, so where there is such a table, `main` is run again after every `init`.
+fn run_main<'a>(machine: &mut Machine<'a>, component: &Component, main: Symbol<'a>) {
+    let run = |machine: &mut Machine<'a>| {
+        machine.initialize(main.unit.package);
+        let function = machine.value_of(main);
+        machine.invoke(main.site(), function, &[]);
+    };
+    let before = machine.clone();
+    run(machine);
+
+    let shared =
+        machine.shared_tables().filter(|table| !component.holds(table.site())).map(Symbol::folder).collect_vec();
+    if shared.is_empty() {
+        return;
+    }
+    *machine = before;
+    let program = machine.names.program;
+    for folder in component.linked(program).iter().filter(|folder| !folder.starts_with("vendor/")) {
+        let package = program.package(folder);
+        if package.imported_folders(program).iter().any(|imported| shared.contains(&imported.as_str())) {
+            machine.initialize(package);
+        }
+    }
+    run(machine);
 }
 
 /// The command of `cmd.Execute()` or `cli.Run(cmd)`.

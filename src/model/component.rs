@@ -104,9 +104,9 @@ impl Component {
         program.folders_from(&self.folder).iter().map(|folder| program.package(folder)).collect::<Vec<_>>().into_iter()
     }
 
-    /// False when the command cannot run controllers, because its text names no constructor of a manager.
+    /// False when the command cannot run controllers: its text has no constructor of a manager, and no flag for them.
     pub fn may_have_controllers(&self, program: &Program) -> bool {
-        self.mentions(program, ".NewManager(") || self.mentions(program, "manager.New(")
+        [".NewManager(", "manager.New(", "\"controllers\""].iter().any(|text| self.mentions(program, text))
     }
 
     pub fn mentions(&self, program: &Program, text: &str) -> bool {

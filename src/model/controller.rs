@@ -148,6 +148,20 @@ impl<'a> Startup<'a> {
         self.dispatch.entries.iter().map(|entry| (entry.controller.name, state(entry.controller.name))).collect()
     }
 
+    /// Whether the dispatcher would call this controller with the flags as they are, were the gates right for it.
+    pub fn chooses(&self, name: &str) -> bool {
+        let Some(mut command) = self.command.rebuilt() else { return false };
+        let machine = &self.command.machine;
+        for flag in command.flags.clone() {
+            let given =
+                self.command.flag(flag.name).and_then(|same| same.places().pop()).map(|place| machine.read(place));
+            let is_plain =
+                |value: &Value| value.as_text().is_some() || value.as_items().is_some_and(|items| !items.is_empty());
+            flag.set(&mut command.machine, given.filter(is_plain));
+        }
+        Startup::run(command, |_| true).dispatch.find(name).is_some()
+    }
+
     /// Where `name` was put in a set that the dispatcher then asked about it.
     pub fn entry_that_disables(&self, name: &str) -> Option<Site<'a>> {
         let lookups = self.record.library_calls.iter().filter(|call| call.term.name == "Has");

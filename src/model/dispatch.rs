@@ -27,7 +27,7 @@ pub struct Dispatch<'a> {
 
 pub struct Entry<'a> {
     pub controller: Controller<'a>,
-    /// The texts of its entry in the table, of which one is its name.
+    /// Its name, or where this startup does not show which that is, each text of its entry in the table.
     texts: Vec<&'a str>,
     /// The undecided conditions under which its initializer is called.
     pub guards: Vec<&'a Guard<'a>>,
@@ -97,9 +97,7 @@ impl<'a> Dispatch<'a> {
         let entries = graph
             .iter()
             .flat_map(|graph| record.held.iter().filter_map(|call| Entry::new(machine, graph, call, &compared)));
-        let entries = entries
-            .sorted_by_key(|entry| entry.controller.name)
-            .dedup_by(|a, b| a.controller.name == b.controller.name);
+        let entries = entries.unique_by(|entry| entry.texts.clone()).sorted_by_key(|entry| entry.controller.name);
 
         let mut dispatch = Self { entries: entries.collect(), ..Self::default() };
         let of_names = compared.iter().filter(|(text, _)| dispatch.find(text).is_some());
@@ -108,10 +106,8 @@ impl<'a> Dispatch<'a> {
         dispatch
     }
 
-    /// Also under a name that this startup did not tell from the entry's other texts.
     pub fn find(&self, name: &str) -> Option<&Entry<'a>> {
-        let by_name = self.entries.iter().find(|entry| entry.controller.name == name);
-        by_name.or_else(|| self.entries.iter().find(|entry| entry.texts.contains(&name)))
+        self.entries.iter().find(|entry| entry.texts.contains(&name))
     }
 
     /// Where the dispatcher calls something that is not known, or takes from a table that may hold more.
@@ -167,7 +163,8 @@ impl<'a> Entry<'a> {
     ) -> Option<Self> {
         let texts = texts_of(machine, call);
         let tested = texts.iter().find(|text| compared.iter().any(|(other, _)| other == *text));
-        let name = *tested.or(texts.first())?;
+        let texts = tested.map_or(texts.clone(), |name| vec![*name]);
+        let name = *texts.first()?;
 
         // Where a helper fills the table, the entry is the call that first handed the function on.
         let first_copy = call.callee.trail.steps(None).last().map(|step| step.site);

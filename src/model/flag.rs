@@ -90,7 +90,7 @@ impl<'a> Flag<'a> {
 pub const GATES: &str = "mapStringBool";
 
 fn printed<'a>(machine: &mut Machine<'a>, type_name: &str, value: Value<'a>) -> Option<String> {
-    let value = machine.resolve_library_value(value);
+    let value = Some(machine.resolve_library_value(value)).filter(|value| value.is_certain)?;
     if let Some(element) = type_name.strip_suffix("Slice").or(type_name.strip_suffix("Array")) {
         let items = machine.content(value).as_items().filter(|items| items.iter().all(|item| item.is_sure))?;
         let elements: Vec<_> = items.iter().map(|item| printed(machine, element, item.value)).collect::<Option<_>>()?;

@@ -8,6 +8,7 @@ use super::command::Command;
 use super::flag::{Flag, GATES};
 use crate::program::library::GateDefinition;
 use crate::program::{Machine, Shape, Site, Symbol, Term, Value};
+use crate::source::Unresolved;
 
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
@@ -31,13 +32,26 @@ pub struct GateSet<'a> {
     /// The library's object that holds them.
     owner: &'a Term<'a>,
     pub gates: Vec<Gate<'a>>,
-    /// False for a library's shared set, to which any package that is linked may add, and when a name is not known.
+    /// Where gates may be added whose names are not known.
+    pub gaps: Vec<Unresolved>,
+    /// Whether it is a library's set, to which any package that is linked may add.
+    pub is_shared: bool,
+    /// Whether it surely has no further gates.
     pub is_whole: bool,
 }
 
 impl<'a> GateSet<'a> {
     pub fn of(command: &mut Command<'a>) -> Option<Self> {
         command.flags.iter().find_map(|flag| Self::behind(&mut command.machine, flag))
+    }
+
+    /// Why the command may take gates of its own beyond those that are listed.
+    pub fn gaps_of(command: &mut Command<'a>) -> Vec<Unresolved> {
+        match Self::of(command) {
+            Some(set) => [set.gaps, command.machine.record.lapses.clone()].concat(),
+            // The flag that sets them may be among those that were not seen.
+            None => command.unknown_flags(),
+        }
     }
 
     pub fn behind(machine: &mut Machine<'a>, flag: &Flag<'a>) -> Option<Self> {
@@ -49,9 +63,14 @@ impl<'a> GateSet<'a> {
     /// The gates that were added to `owner`, which is used at `site`.
     pub fn owned_by(machine: &mut Machine<'a>, owner: &'a Term<'a>, site: Site<'a>) -> Self {
         let gates = Gate::all_where(machine, |gate| is_same_owner(gate.owner, owner));
-        let entries = machine.library.gates.iter().filter(|gate| is_same_owner(gate.owner, owner)).count();
-        let is_made_here = owner.args.is_some() && owner.receiver.is_none();
-        Self { site, owner, is_whole: is_made_here && gates.len() == entries, gates }
+        let entries = machine.library.gates.iter().filter(|entry| is_same_owner(entry.owner, owner));
+        let unnamed =
+            entries.filter(|entry| entry.name.as_str().is_none() && gates.iter().all(|gate| gate.site != entry.site));
+        let what = "further gates may be added by code that is not followed here";
+        let gaps = unnamed.map(|entry| Unresolved::new(entry.site.cite(), what)).collect_vec();
+
+        let is_shared = owner.args.is_none() || owner.receiver.is_some();
+        Self { site, owner, is_whole: !is_shared && gaps.is_empty(), gates, gaps, is_shared }
     }
 
     /// A quick look, which does not read the names that libraries define.
@@ -89,13 +108,15 @@ impl<'a> Gate<'a> {
     fn defined_by(machine: &mut Machine<'a>, definition: GateDefinition<'a>) -> Option<Self> {
         // A versioned gate has a list of specs, of which the last is the current one.
         let spec = machine.items(definition.spec).last().map_or(definition.spec, |latest| latest.value);
-        let switch = |name| spec.field(name).unwrap_or(Value::NIL).as_bool();
+        let is_known = matches!(spec.shape, Shape::Struct(_)) && spec.is_certain;
+        let switch = |name| spec.field(name).unwrap_or(Value::NIL).decided().filter(|_| is_known);
+        let stage = spec.field("PreRelease").map_or(Some("GA"), |stage| Some(stage.term()?.name));
         Some(Self {
             name: machine.resolve_library_value(definition.name).as_str()?,
             site: definition.site,
             constant: definition.name.as_text().and_then(|text| text.constant),
-            default: switch("Default"),
-            stage: spec.field("PreRelease").map_or(Some("GA"), |stage| Some(stage.term()?.name)),
+            default: switch("Default").filter(|_| !definition.is_preset),
+            stage: stage.filter(|_| is_known),
             is_locked: switch("LockToDefault") == Some(true),
         })
     }

@@ -99,7 +99,7 @@ fn set_that_lacks<'a>(
 }
 
 /// The machine runs a package's `init` only when one of its variables is used, and any `init` may add a gate.
-pub fn initialize_users_of_gates<'f>(machine: &mut Machine, folders: impl IntoIterator<Item = &'f String>) {
+fn initialize_users_of_gates<'f>(machine: &mut Machine, folders: impl IntoIterator<Item = &'f String>) {
     let program = machine.names.program;
     for folder in folders.into_iter().filter(|folder| !folder.starts_with("vendor/")) {
         let package = program.package(folder);

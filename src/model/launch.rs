@@ -6,10 +6,12 @@ use itertools::Itertools;
 
 use super::argument::{Arguments, Entry, Given, Word};
 use super::command::Command;
+use super::controller::{Controller, Start};
 use super::gate_read::UnlistedRead;
+use super::manager::is_held_by;
 use super::reading::{Reading, Reason, Refusal};
 use super::startup::Startup;
-use crate::program::{CallGraph, Context, Input, Site, Term, Use, UseKind};
+use crate::program::{Call, Fact, Guard, Input, Site, Term, Trail, UseKind, library};
 use crate::source::Unresolved;
 
 pub struct Launch<'a> {
@@ -62,11 +64,10 @@ impl<'a> Launch<'a> {
         self.refusals.is_empty()
     }
 
-    pub fn outcome(&mut self, name: &str) -> Outcome<'a> {
+    /// `controller` is from a startup with any arguments.
+    pub fn outcome(&mut self, controller: &Controller<'a>) -> Outcome<'a> {
         let dispatch = self.startup.dispatch.clone();
-        let Some(entry) = dispatch.find(name) else {
-            return Outcome { state: Some(State::Disabled), consulted: Vec::new() };
-        };
+        let Some(entry) = dispatch.find(controller.name) else { return self.outcome_of_uncalled(controller) };
         self.startup.examine(&entry.controller, |run| {
             self.unlisted_reads.extend(UnlistedRead::all(run.machine, run.component, run.record));
             let state = run
@@ -83,6 +84,18 @@ impl<'a> Launch<'a> {
                 tests.flat_map(|found| found.trail.inputs().iter().map(|input| (*input, found.site))).collect();
             Outcome { state, consulted }
         })
+    }
+
+    /// A dispatcher that tests a controller's gates itself passes it over, though the selector chose it.
+    fn outcome_of_uncalled(&self, controller: &Controller<'a>) -> Outcome<'a> {
+        let disabled = Outcome { state: Some(State::Disabled), consulted: Vec::new() };
+        let Start::Registered { facts, .. } = &controller.start else { return disabled };
+        let is_unmet = |fact: &&Fact| fact.input.gate().and_then(|gate| self.gates.get(gate)) == Some(&!fact.is_on);
+        let consulted = facts.iter().filter(is_unmet).map(|fact| (fact.input, controller.site)).collect_vec();
+        match consulted.is_empty() || !self.startup.chooses(controller.name) {
+            true => disabled,
+            false => Outcome { state: Some(State::Skipped), consulted },
+        }
     }
 
     /// The text of a flag that takes one value: its last mention, or else its default.
@@ -126,23 +139,40 @@ fn rejection<'a>(startup: &Startup<'a>, arguments: &Arguments<'a>) -> Option<Ref
     Some(Refusal { index, site, reason: Reason::Rejected { flags, message } })
 }
 
-/// Where the component's validation hands a given value to a library, which may reject it.
+/// Where the component may reject a given value, and whether it does is not known.
 fn unevaluated_checks<'a>(startup: &Startup<'a>, arguments: &Arguments) -> Vec<Unresolved> {
-    let graph = CallGraph::new(&startup.record);
-    let check = |found: &Use<'a>| {
-        let UseKind::Argument(term) = found.kind else { return None };
-        let is_given = |flag: &&str| arguments.of(flag).any(Given::is_known);
-        let flag = found.trail.inputs().iter().filter_map(|input| input.flag()).find(is_given)?;
-        let judges = ["Is", "Parse", "Compile", "Validate", "Split"].iter().any(|verb| term.name.starts_with(verb))
-            && term.package != "strings";
-        let what = format!("whether `{}` accepts the value of --{flag} is not known", term.label());
-        (judges && is_validation(&graph, found.context)).then(|| Unresolved::new(found.site.cite(), what))
+    let given_flag = |trail: Trail<'a>| {
+        trail.inputs().iter().filter_map(|input| input.flag()).find(|flag| arguments.of(flag).any(Given::is_known))
     };
-    startup.record.uses.iter().filter_map(check).collect()
-}
+    let by_library = startup.record.uses.iter().filter_map(|found| {
+        let UseKind::Argument(term) = found.kind else { return None };
+        let judges = ["Is", "Parse", "Compile", "Validate", "Split"].iter().any(|verb| term.name.starts_with(verb))
+            && !matches!(term.package, "strings" | "strconv");
+        let flag = given_flag(found.trail).filter(|_| judges)?;
+        Some((flag, found.site, format!("whether `{}` accepts the value of --{flag} is not known", term.label())))
+    });
+    let mut checks = by_library.collect_vec();
 
-/// Whether `context` is reached through a function that validates options.
-pub fn is_validation<'a>(graph: &CallGraph<'_, 'a>, context: Context<'a>) -> bool {
-    let mut callers = graph.first_way_to(context).filter_map(|call| call.callee.function());
-    callers.any(|function| function.symbol.name().to_lowercase().starts_with("validate"))
+    // Once there is a manager, an error is no longer about the arguments.
+    let manager = startup.manager.map(|manager| manager.site);
+    let early = startup.record.library_calls.iter().take_while(|call| Some(call.term.site) != manager);
+    let errors = early.filter(|call| library::makes_error(call.term));
+    for guard in errors.flat_map(|call| Guard::chain(call.context.guards).take(1)) {
+        if let Some(flag) = given_flag(guard.trail).filter(|flag| checks.iter().all(|(other, ..)| other != flag)) {
+            checks.push((flag, guard.site, format!("whether the value of --{flag} passes this check is not known")));
+        }
+    }
+
+    let machine = &startup.command.machine;
+    let is_a_check =
+        |call: &&Call<'a>| call.callee.term().is_none() && !call.args.iter().any(|arg| is_held_by(machine, *arg));
+    for call in startup.record.unknown_calls.iter().filter(is_a_check) {
+        let flag = call.args.iter().find_map(|arg| given_flag(machine.carried(machine.pointee(*arg))));
+        checks.extend(
+            flag.map(|flag| (flag, call.site, format!("what this call makes of the value of --{flag} is not known"))),
+        );
+    }
+
+    let checks = checks.into_iter().map(|(_, site, what)| Unresolved::new(site.cite(), what));
+    checks.chain(startup.record.lapses.iter().cloned()).collect()
 }

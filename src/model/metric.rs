@@ -4,7 +4,7 @@ use std::ptr;
 
 use itertools::Itertools;
 
-use crate::program::{At, CallGraph, Machine, Record, Site, Term, Value};
+use crate::program::{At, CallGraph, Machine, Record, Shape, Site, Term, Value};
 
 #[derive(Clone, Copy)]
 pub struct Metric<'a> {
@@ -66,6 +66,18 @@ impl<'a> Metric<'a> {
     pub fn registered_by(term: &Term<'a>) -> impl Iterator<Item = Self> {
         let args = term.args.filter(|_| matches!(term.name, "MustRegister" | "Register"));
         args.unwrap_or_default().iter().filter_map(|arg| Self::of(*arg))
+    }
+
+    /// Whether a library call registers something that may be any metric.
+    pub fn may_be_registered_by(term: &Term<'a>) -> bool {
+        let is_a_collector = |made: &Term| {
+            made.args.is_some() && ["prometheus", "metrics"].iter().any(|word| made.package.contains(word))
+        };
+        let is_unknown = |arg: &Value| {
+            matches!(arg.shape, Shape::Unknown | Shape::OneOf(_))
+                || arg.term().is_some_and(|term| !is_a_collector(term.root()))
+        };
+        term.name == "MustRegister" && term.args.unwrap_or_default().iter().any(is_unknown)
     }
 
     /// The first of `calls` that registers it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::golang::ExprKind;
-use crate::program::{Fact, Machine, Meaning, Site, Symbol, Value};
+use crate::program::{Fact, Form, Machine, Meaning, Site, Symbol, Value};
 
 /// The package that lists the scheduler's plugins, and the one that lists the proxy's.
 pub const SCHEDULER_PLUGINS: &str = "pkg/scheduler/framework/plugins";
@@ -13,7 +13,7 @@ const SCHEDULER_MAIN: &str = "cmd/scheduler";
 /// An entry of a registry.
 #[derive(Clone)]
 pub struct Plugin<'a> {
-    /// Its key, or in a list the name of its package. `None` when that is not known.
+    /// Its key, or in a list the name of its package. `None` when that is not known; it may then stand for several.
     pub name: Option<&'a str>,
     /// What makes it. Early releases list the plugins themselves.
     pub factory: Option<Symbol<'a>>,
@@ -66,6 +66,7 @@ impl<'a> Plugin<'a> {
         };
         let package = machine.names.program.package(folder);
         let mut plugins = Vec::new();
+        let was_wiring = std::mem::replace(&mut machine.is_wiring, true);
         for symbol in package.units().flat_map(|unit| unit.symbols_where(|_| true)).filter(is_constructor) {
             let function = machine.value_of(symbol);
             let Some(registry) = machine.invoke(symbol.site(), function, &[]) else { continue };
@@ -77,7 +78,14 @@ impl<'a> Plugin<'a> {
                 let name = item.key.map_or_else(|| plugin.declaration?.unit.package.name(), |key| key.as_str());
                 plugins.push(Self { name, is_sure: item.is_sure, conditions, ..plugin });
             }
+
+            let result = function.function().and_then(|function| function.result_types().next());
+            if result.is_some_and(|ty| matches!(machine.names.underlying(ty), Form::Map(..) | Form::List(_))) {
+                let gap = machine.gap_in(registry.result(0), symbol.site());
+                plugins.extend(gap.map(|site| Self::made_from(machine, Value::UNKNOWN, site)));
+            }
         }
+        machine.is_wiring = was_wiring;
         plugins
     }
 

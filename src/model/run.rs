@@ -13,7 +13,10 @@ use super::flag::Flag;
 use super::manager::{Manager, Setting};
 use super::reconciler::{Reconciler, handed_object, sets_up_watches};
 use super::startup::Startup;
-use crate::program::{At, CallGraph, Conditions, Fact, Machine, Record, Shape, Site, Symbol, Term, Value, library};
+use crate::program::{
+    At, CallGraph, Conditions, Context, Fact, Form, Function, Machine, Record, Shape, Site, Symbol, Term, Value,
+    library,
+};
 use crate::source::{RepoPath, Unresolved};
 
 pub struct Run<'r, 'a> {
@@ -177,6 +180,21 @@ impl<'a> Run<'_, 'a> {
     /// Whether `at` is a call on a builder or a controller.
     pub fn sets_up_a_watch(&self, at: At<'a>) -> bool {
         self.record.library_calls.iter().any(|call| call.term.site == at.site && sets_up_watches(call.term.root()))
+    }
+
+    /// Whether the process gets to `context` through a function that only finds fault with its options: one that gives
+    /// a list of errors, or an error under the usual name.
+    pub fn is_validating(&self, context: Context<'a>) -> bool {
+        let names = &self.machine.names;
+        let validates =
+            |function: &Function<'a>| match function.result_types().exactly_one().map(|ty| names.underlying(ty)) {
+                Ok(Form::List(element)) => names.is_predeclared(element, "error"),
+                Ok(Form::Library { name, .. }) => name == "ErrorList",
+                Ok(Form::Predeclared("error")) => function.symbol.name().to_lowercase().starts_with("validate"),
+                _ => false,
+            };
+        matches!(self.controller.start, Start::Process)
+            && self.graph.first_way_to(context).filter_map(|call| call.callee.function()).any(validates)
     }
 
     pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {

@@ -73,7 +73,8 @@ impl<'a> Startup<'a> {
         if let Some(selector) = selector.filter(|_| is_for_any) {
             dispatch.note_missing(machine, &component.name, selector);
         }
-        record.unresolved.extend(dispatch.gaps.iter().map(|gap| (Default::default(), gap.clone())));
+        // These say more than the calls of unknown functions that follow from them.
+        record.unresolved.splice(..0, dispatch.gaps.iter().map(|gap| (Default::default(), gap.clone())));
         dispatch.gaps.extend(record.lapses.iter().cloned());
 
         let (manager, record, dispatch) = (Manager::find(&record), Rc::new(record), Rc::new(dispatch));

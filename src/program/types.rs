@@ -39,7 +39,8 @@ impl<'a> Type<'a> {
         match self {
             Self::Unknown => 0,
             Self::Written(expr, _) => match &expr.kind {
-                ExprKind::Opaque | ExprKind::InterfaceType(_) | ExprKind::TypeParameter(_) => 0,
+                ExprKind::Opaque | ExprKind::TypeParameter(_) => 0,
+                ExprKind::InterfaceType(methods) => u8::from(!methods.is_empty()),
                 ExprKind::Unary(UnaryOp::Star, target) if matches!(target.kind, ExprKind::TypeParameter(_)) => 0,
                 ExprKind::Name(name) if &**name == "any" => 0,
                 ExprKind::SliceType(_)
@@ -181,6 +182,16 @@ impl<'a> Resolver<'a> {
             Form::List(element) | Form::Array(element, _) => (Type::Unknown, element),
             Form::Channel(element) => (element, element),
             _ => (Type::Unknown, Type::Unknown),
+        }
+    }
+
+    /// Whether this is a map or slice of functions, or of structs that have one.
+    pub(super) fn holds_functions(&self, ty: Type<'a>) -> bool {
+        let is_function = |ty| matches!(self.underlying(ty), Form::Func(..));
+        let (_, element) = self.element_types(ty);
+        match self.underlying(self.pointee(element)) {
+            Form::Struct(fields, unit) => fields.iter().any(|field| is_function(Type::Written(&field.ty, unit))),
+            _ => is_function(element),
         }
     }
 

@@ -12,24 +12,26 @@ use itertools::Itertools;
 
 use super::Facts;
 use super::facts::route::may_be_same;
-use super::facts::webhook::kind_for;
 use crate::answer::wording::did_you_mean;
 use crate::answer::{Finding, Severity};
 
 pub const NAME: &str = "misdirected-webhook";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let served = facts.served_paths().map(|(path, _)| path.as_str()).collect_vec();
-    let mut found = Vec::new();
+    let served = facts.served_paths().collect_vec();
+    let (mut found, mut unserved) = (Vec::new(), Vec::new());
     for route in &facts.routes {
         let hooks = route.hooks();
         let hosts = hooks.iter().map(|hook| hook.host).counts();
         let usual = hosts.into_iter().find(|(_, count)| count * 2 > hooks.len()).map(|(host, _)| host);
         for hook in &hooks {
             let (path, kind) = (hook.path, hook.configuration.kind().unwrap_or_default());
-            let is_served = served.is_empty() || served.iter().any(|known| may_be_same(known, path));
-            let (severity, fault, advice) = match (kind_for(path), usual.filter(|usual| !may_be_same(usual, hook.host)))
-            {
+            let handler = served.iter().find(|known| may_be_same(&known.path, path));
+            let is_served = served.is_empty() || handler.is_some();
+            let (severity, fault, advice) = match (
+                handler.filter(|known| known.path == path).and_then(|known| known.kind()),
+                usual.filter(|usual| !may_be_same(usual, hook.host)),
+            ) {
                 (Some(right), _) if right != kind => {
                     (Severity::Error, format!("from a {kind}"), format!("Move it to the {right}"))
                 }
@@ -38,14 +40,17 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                     (Severity::Warning, format!("at `{}`", hook.host), format!("Its other entries call `{usual}`"))
                 }
                 (_, None) if !is_served => {
-                    let advice = did_you_mean(path, served.iter().copied()) + "Serve it, or remove the entry";
+                    let advice = did_you_mean(path, served.iter().map(|known| known.path.as_str()))
+                        + "Serve it, or remove the entry";
                     (Severity::Error, "although nothing serves it".to_owned(), advice)
                 }
                 _ => continue,
             };
             let fault = format!("{} calls `{path}` {fault}", route.name);
-            found.push(Finding::new(severity, NAME, hook.at.clone(), format!("{fault}. {advice}")).faults([fault]));
+            let list = if is_served { &mut found } else { &mut unserved };
+            list.push(Finding::new(severity, NAME, hook.at.clone(), format!("{fault}. {advice}")).faults([fault]));
         }
     }
+    found.extend(facts.unless_served_unseen(unserved));
     found
 }

@@ -12,13 +12,14 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use crate::answer::survey::by_component;
+use super::facts::absence::Hidden;
+use super::{Facts, PartFacts};
+use crate::answer::survey::Part;
 use crate::answer::wording::when;
 use crate::answer::{Finding, Severity};
 use crate::model::index::IndexUse;
 use crate::model::run::Run;
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 
 pub const NAME: &str = "missing-index";
 
@@ -46,7 +47,17 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Index> {
     IndexUse::all(run.machine, run.record).into_iter().filter_map(index).collect()
 }
 
+pub fn gap(run: &Run) -> Option<Unresolved> {
+    let mut calls = run.record.library_calls.iter().map(|call| call.term);
+    let site = calls.find(|term| term.name == "IndexField" && term.arg(2).as_str().is_none())?.site;
+    Some(Unresolved::new(site.cite(), "which index is registered here is not known"))
+}
+
 pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.absences(Hidden::Indexes, |parts| in_component(facts, parts))
+}
+
+fn in_component(facts: &Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let is_index = |field: &str| {
         facts
             .parts
@@ -55,37 +66,34 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             .any(|index| index.is_registration && index.field == field)
     };
     let mut found = Vec::new();
-    for parts in by_component(facts.parts) {
-        let all = || parts.iter().flat_map(|part| part.found.indexes.iter().map(move |index| (part, index)));
-        // A field that is neither indexed anywhere nor named by a constant is one that the API server selects by.
-        let queries =
-            all().filter(|(_, query)| !query.is_registration && (query.constant.is_some() || is_index(&query.field)));
-        for (part, query) in queries {
-            let registrations =
-                all().filter(|(_, index)| index.is_registration && index.field == query.field).collect_vec();
-            let is_sure = registrations.iter().any(|(owner, index)| {
-                (!owner.is_registered || owner.controller == part.controller)
-                    && index.conditions.is_subset(&query.conditions)
-            });
-            if is_sure {
-                continue;
-            }
-            let only = match registrations.first() {
-                None => "is never registered".to_owned(),
-                Some((owner, index)) => {
-                    let other = owner.controller.iter().filter(|_| owner.controller != part.controller);
-                    let by = other.map(|name| format!(" by `{name}`")).join("");
-                    format!("is registered only{by}{}", when(index.conditions.difference(&query.conditions)))
-                }
-            };
-            let user = part.controller.iter().map(|name| format!("`{name}` in ")).join("") + &part.component;
-            let fault = format!("{user} lists by the index `{}`", query.constant.as_ref().unwrap_or(&query.field));
-            let message = format!("{fault}, which {only}. Register it wherever it is queried");
-            let places = registrations.iter().map(|(_, index)| ("registered here", index.at.clone()));
-            found.push(
-                Finding::new(Severity::Warning, NAME, query.at.clone(), message).related_all(places).faults([fault]),
-            );
+    let all = || parts.iter().flat_map(|part| part.found.indexes.iter().map(move |index| (part, index)));
+    // A field that is neither indexed anywhere nor named by a constant is one that the API server selects by.
+    let queries =
+        all().filter(|(_, query)| !query.is_registration && (query.constant.is_some() || is_index(&query.field)));
+    for (part, query) in queries {
+        let registrations =
+            all().filter(|(_, index)| index.is_registration && index.field == query.field).collect_vec();
+        let is_sure = registrations.iter().any(|(owner, index)| {
+            (!owner.is_registered || owner.controller == part.controller)
+                && index.conditions.is_subset(&query.conditions)
+        });
+        if is_sure {
+            continue;
         }
+        let only = match registrations.first() {
+            None => "is never registered".to_owned(),
+            Some((owner, index)) => {
+                let other = owner.controller.iter().filter(|_| owner.controller != part.controller);
+                let by = other.map(|name| format!(" by `{name}`")).join("");
+                format!("is registered only{by}{}", when(index.conditions.difference(&query.conditions)))
+            }
+        };
+        let user = part.controller.iter().map(|name| format!("`{name}` in ")).join("") + &part.component;
+        let fault = format!("{user} lists by the index `{}`", query.constant.as_ref().unwrap_or(&query.field));
+        let message = format!("{fault}, which {only}. Register it wherever it is queried");
+        let places = registrations.iter().map(|(_, index)| ("registered here", index.at.clone()));
+        found
+            .push(Finding::new(Severity::Warning, NAME, query.at.clone(), message).related_all(places).faults([fault]));
     }
     found.into_iter().unique_by(|finding| finding.faults.clone()).collect()
 }

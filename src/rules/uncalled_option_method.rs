@@ -9,7 +9,9 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
+use super::facts::absence::Hidden;
+use super::{Facts, PartFacts};
+use crate::answer::survey::Part;
 use crate::answer::{Finding, Severity};
 use crate::model::controller::Start;
 use crate::model::run::Run;
@@ -50,12 +52,15 @@ pub fn gather(run: &Run) -> Vec<Uncalled> {
             holder: holder.cite(),
         })
     });
-    uncalled.collect()
+    uncalled.unique_by(|uncalled| uncalled.at.clone()).collect()
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let all =
-        facts.parts.iter().flat_map(|part| part.found.uncalled.iter().map(move |uncalled| (&part.component, uncalled)));
+    facts.absences(Hidden::Anything, in_component)
+}
+
+fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
+    let all = parts.iter().flat_map(|part| part.found.uncalled.iter().map(move |uncalled| (&part.component, uncalled)));
     let finding = |(component, Uncalled { method, at, holder }): (&String, &Uncalled)| {
         let message = format!("{component} never calls `{method}` of its options. Call it, or remove it");
         Finding::new(Severity::Warning, NAME, at.clone(), message).related("the options", holder.clone())

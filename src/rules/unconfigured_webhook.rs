@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::Facts;
 use super::facts::route::may_be_same;
-use super::facts::webhook::kind_for;
+use super::facts::webhook::Served;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 
@@ -19,8 +19,8 @@ pub const NAME: &str = "unconfigured-webhook";
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let routes = facts.routes.iter().map(|route| (&route.name, route.hooks()));
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
-    let finding = |(path, at): &(String, crate::source::Citation)| {
-        let kind = kind_for(path)?;
+    let finding = |served @ Served { path, at, .. }: &Served| {
+        let kind = served.kind()?;
         let lacking =
             routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path))).collect_vec();
         lacking.first()?;

@@ -9,8 +9,9 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use crate::answer::survey::by_component;
+use super::facts::absence::Hidden;
+use super::{Facts, PartFacts};
+use crate::answer::survey::Part;
 use crate::answer::wording::did_you_mean;
 use crate::answer::{Finding, Severity};
 use crate::model::run::Run;
@@ -39,17 +40,19 @@ pub fn gather(run: &Run) -> Vec<NameSet> {
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.absences(Hidden::Anything, in_component)
+}
+
+fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let mut found = Vec::new();
-    for parts in by_component(facts.parts) {
-        let known =
-            parts.iter().filter(|part| part.is_registered).filter_map(|part| part.controller.as_deref()).collect_vec();
-        let is_known = |name: &String| known.contains(&name.as_str());
-        let sets = parts.iter().flat_map(|part| &part.found.name_sets).filter(|set| set.asked.iter().any(is_known));
-        for (name, at) in sets.flat_map(|set| &set.entries).filter(|(name, _)| !name.is_empty() && !is_known(name)) {
-            let fault = format!("{} has `{name}` off by default, but registers no such controller", parts[0].component);
-            let message = format!("{fault}. {}Correct or remove it", did_you_mean(name, known.iter().copied()));
-            found.push(Finding::new(Severity::Error, NAME, at.clone(), message).faults([fault]));
-        }
+    let known =
+        parts.iter().filter(|part| part.is_registered).filter_map(|part| part.controller.as_deref()).collect_vec();
+    let is_known = |name: &String| known.contains(&name.as_str());
+    let sets = parts.iter().flat_map(|part| &part.found.name_sets).filter(|set| set.asked.iter().any(is_known));
+    for (name, at) in sets.flat_map(|set| &set.entries).filter(|(name, _)| !name.is_empty() && !is_known(name)) {
+        let fault = format!("{} has `{name}` off by default, but registers no such controller", parts[0].component);
+        let message = format!("{fault}. {}Correct or remove it", did_you_mean(name, known.iter().copied()));
+        found.push(Finding::new(Severity::Error, NAME, at.clone(), message).faults([fault]));
     }
     found
 }

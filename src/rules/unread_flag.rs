@@ -12,15 +12,15 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use crate::answer::survey::by_component;
+use super::facts::absence::Hidden;
+use super::{Facts, PartFacts};
+use crate::answer::survey::Part;
 use crate::answer::{Finding, Severity};
 use crate::model::controller::Start;
 use crate::model::flag::{Flag, GATES};
-use crate::model::launch::is_validation;
 use crate::model::run::Run;
 use crate::program::library::is_logging;
-use crate::program::{Copied, SourceFile, Step, StepKind, Transfer, Use, UseKind};
+use crate::program::{Copied, Shape, SourceFile, Step, StepKind, Transfer, Use, UseKind, Value};
 use crate::source::Citation;
 
 pub const NAME: &str = "unread-flag";
@@ -54,20 +54,17 @@ pub fn gather(run: &Run) -> Flags {
         .iter()
         .filter(|flag| is_process && is_plain(flag) && !flag.is_from_library() && flag.entry.deprecation.is_none());
     let has_effect = |found: &&Use| !matches!(found.kind, UseKind::Argument(term) if is_logging(term.package));
-    let uses = run
-        .record
-        .uses
-        .iter()
-        .filter(has_effect)
-        .filter(|found| !(is_process && is_validation(&run.graph, found.context)));
+    let uses = run.record.uses.iter().filter(has_effect).filter(|found| !run.is_validating(found.context));
     let mut used: BTreeSet<_> = uses.flat_map(|found| found.trail.inputs()).filter_map(|input| input.flag()).collect();
+    used.extend(run.flags.iter().filter(|flag| is_handed_to_a_library(run, flag)).map(|flag| flag.name));
+
     let mut copies = Vec::new();
     for Transfer { context, step, trail } in
         run.record.transfers.iter().unique_by(|copy| (copy.step.site, copy.trail.inputs()))
     {
         let flags = trail.inputs().iter().filter_map(|input| input.flag());
         let is_one = step.copied == Copied::Setting || trail.inputs().len() == 1;
-        if !is_one || is_process && is_validation(&run.graph, *context) {
+        if !is_one || run.is_validating(*context) {
             continue;
         }
         let copy = flags.clone().next().and_then(|flag| Copy::of(run, step, flag));
@@ -81,6 +78,16 @@ pub fn gather(run: &Run) -> Flags {
         used: used.into_iter().map(str::to_owned).collect(),
         copies,
     }
+}
+
+/// Whether the options that hold the flag's variable go, as a whole, where they are not followed.
+fn is_handed_to_a_library<'a>(run: &Run<'_, 'a>, flag: &Flag<'a>) -> bool {
+    let Some(variable) = flag.places().pop().filter(|_| matches!(run.controller.start, Start::Process)) else {
+        return false;
+    };
+    let holds_it = |arg: &Value| matches!(arg.shape, Shape::Pointer(place) if place.cell == variable.cell && place.path.len() < variable.path.len() && variable.path.starts_with(place.path));
+    let mut calls = run.record.library_calls.iter().map(|call| call.term);
+    calls.any(|term| term.args.unwrap_or_default().iter().any(holds_it) && !is_logging(term.package))
 }
 
 impl Copy {
@@ -105,39 +112,40 @@ impl Copy {
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.absences(Hidden::Anything, |parts| in_component(facts, parts))
+}
+
+fn in_component(facts: &Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let mut found = Vec::new();
-    for parts in by_component(facts.parts) {
-        let (component, all) = (&parts[0].component, || parts.iter().map(|part| &part.found.flags));
-        for (flag, at) in all().flat_map(|flags| &flags.bound) {
-            let copies = all().flat_map(|flags| &flags.copies).filter(|copy| copy.flag == *flag);
-            if all().any(|flags| flags.used.contains(flag)) {
-                found.extend(copies.filter(|copy| copy.is_dead_end).map(|copy| {
-                    let message = format!(
-                        "{component} copies `--{flag}` into `{}`, which nothing reads. Use the field or remove it",
-                        copy.field
-                    );
-                    Finding::new(Severity::Note, NAME, copy.at.clone(), message)
-                        .related("the field", copy.declaration.clone())
-                }));
-            } else {
+    let (component, all) = (&parts[0].component, || parts.iter().map(|part| &part.found.flags));
+    for (flag, at) in all().flat_map(|flags| &flags.bound) {
+        let copies = all().flat_map(|flags| &flags.copies).filter(|copy| copy.flag == *flag);
+        if all().any(|flags| flags.used.contains(flag)) {
+            found.extend(copies.filter(|copy| copy.is_dead_end).map(|copy| {
                 let message = format!(
-                    "{component} binds `--{flag}`, but no code uses its value. Use it, or mark it as deprecated"
+                    "{component} copies `--{flag}` into `{}`, which nothing reads. Use the field or remove it",
+                    copy.field
                 );
-                let copies = copies.flat_map(|copy| {
-                    [
-                        (format!("copied into `{}`", copy.field), copy.at.clone()),
-                        (format!("`{}`", copy.field), copy.declaration.clone()),
-                    ]
-                });
-                let programs = facts
-                    .routes
-                    .iter()
-                    .flat_map(|route| &route.programs)
-                    .filter(|program| program.binary.text == *component);
-                let given = programs.flat_map(|program| program.arguments()).filter(|given| given.flag == flag);
-                let copies = copies.chain(given.map(|given| ("passed here".to_owned(), given.at.clone())));
-                found.push(Finding::new(Severity::Warning, NAME, at.clone(), message).related_all(copies));
-            }
+                Finding::new(Severity::Note, NAME, copy.at.clone(), message)
+                    .related("the field", copy.declaration.clone())
+            }));
+        } else {
+            let message =
+                format!("{component} binds `--{flag}`, but no code uses its value. Use it, or mark it as deprecated");
+            let copies = copies.flat_map(|copy| {
+                [
+                    (format!("copied into `{}`", copy.field), copy.at.clone()),
+                    (format!("`{}`", copy.field), copy.declaration.clone()),
+                ]
+            });
+            let programs = facts
+                .routes
+                .iter()
+                .flat_map(|route| &route.programs)
+                .filter(|program| program.binary.text == *component);
+            let given = programs.flat_map(|program| program.arguments()).filter(|given| given.flag == flag);
+            let copies = copies.chain(given.map(|given| ("passed here".to_owned(), given.at.clone())));
+            found.push(Finding::new(Severity::Warning, NAME, at.clone(), message).related_all(copies));
         }
     }
     found

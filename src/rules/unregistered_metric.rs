@@ -9,13 +9,14 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use crate::answer::survey::by_component;
+use super::facts::absence::Hidden;
+use super::{Facts, PartFacts};
+use crate::answer::survey::Part;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 use crate::model::metric::Metric;
 use crate::model::run::Run;
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 
 pub const NAME: &str = "unregistered-metric";
 
@@ -47,30 +48,37 @@ pub fn gather(run: &Run) -> Metrics {
     Metrics { written: written.collect(), registered: registered.collect() }
 }
 
+/// A registration of what is not known to be any one metric.
+pub fn gap(run: &Run) -> Option<Unresolved> {
+    let site = run.library_calls_since_start().find(|term| Metric::may_be_registered_by(term))?.site;
+    Some(Unresolved::new(site.cite(), "which metrics are registered here is not known"))
+}
+
 pub fn check(facts: &Facts) -> Vec<Finding> {
+    facts.absences(Hidden::Metrics, in_component)
+}
+
+fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let mut found = Vec::new();
-    for parts in by_component(facts.parts) {
-        let (component, registered) =
-            (&parts[0].component, || parts.iter().flat_map(|part| &part.found.metrics.registered));
-        let written =
-            parts.iter().flat_map(|part| &part.found.metrics.written).unique_by(|written| &written.definition);
-        let missing = written.filter(|written| registered().all(|(definition, _)| *definition != written.definition));
-        for (file, same) in missing.into_group_map_by(|written| written.definition.path()) {
-            let names = and_list(same.iter().map(|written| format!("`{}`", written.name)));
-            let message = format!(
-                "{component} writes {names} without registering it, so its endpoint lacks it. Add it to that component's collectors"
-            );
-            let places = same.iter().flat_map(|written| {
-                [
-                    (format!("`{}` is defined", written.name), written.definition.clone()),
-                    ("written".to_owned(), written.at.clone()),
-                ]
-            });
-            let nearest = registered().max_by_key(|(definition, _)| definition.path() == file);
-            let finding = Finding::new(Severity::Warning, NAME, same[0].at.clone(), message)
-                .related_all(places.chain(nearest.map(|(_, at)| ("others are registered".to_owned(), at.clone()))));
-            found.push(finding.faults(same.iter().map(|written| format!("{component} {}", written.name))));
-        }
+    let (component, registered) =
+        (&parts[0].component, || parts.iter().flat_map(|part| &part.found.metrics.registered));
+    let written = parts.iter().flat_map(|part| &part.found.metrics.written).unique_by(|written| &written.definition);
+    let missing = written.filter(|written| registered().all(|(definition, _)| *definition != written.definition));
+    for (file, same) in missing.into_group_map_by(|written| written.definition.path()) {
+        let names = and_list(same.iter().map(|written| format!("`{}`", written.name)));
+        let message = format!(
+            "{component} writes {names} without registering it, so its endpoint lacks it. Add it to that component's collectors"
+        );
+        let places = same.iter().flat_map(|written| {
+            [
+                (format!("`{}` is defined", written.name), written.definition.clone()),
+                ("written".to_owned(), written.at.clone()),
+            ]
+        });
+        let nearest = registered().max_by_key(|(definition, _)| definition.path() == file);
+        let finding = Finding::new(Severity::Warning, NAME, same[0].at.clone(), message)
+            .related_all(places.chain(nearest.map(|(_, at)| ("others are registered".to_owned(), at.clone()))));
+        found.push(finding.faults(same.iter().map(|written| format!("{component} {}", written.name))));
     }
     found
 }

@@ -10,7 +10,9 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
+use super::facts::absence::Hidden;
+use super::{Facts, PartFacts};
+use crate::answer::survey::Part;
 use crate::answer::wording::and_list;
 use crate::answer::{Finding, Severity};
 use crate::model::condition::Condition;
@@ -63,8 +65,11 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Unset> {
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let all =
-        facts.parts.iter().flat_map(|part| part.found.unset_fields.iter().map(move |unset| (&part.component, unset)));
+    facts.absences(Hidden::Anything, in_component)
+}
+
+fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
+    let all = parts.iter().flat_map(|part| part.found.unset_fields.iter().map(move |unset| (&part.component, unset)));
     let by_field = all
         .sorted_by_key(|(_, unset)| &unset.literal)
         .into_group_map_by(|(component, unset)| (*component, &unset.field));

@@ -1,9 +1,8 @@
 //! The rules that read Go code. Each test has a hit, and near misses that must stay quiet.
 
-use crate::support::{CONTROLLERS, OPTIONS, Repo};
+use crate::support::{COMMAND, CONTROLLERS, OPTIONS, Repo};
 
 const AGENT: &str = "cmd/agent/app/agent.go";
-const COMMAND: &str = "cmd/controller-manager/app/command.go";
 const SEARCH: &str = "cmd/karmada-search/app/search.go";
 const VOYAGE: &str = "pkg/controllers/retirement/voyage.go";
 

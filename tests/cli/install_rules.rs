@@ -37,10 +37,19 @@ fn entry(path: &str) -> String {
 }
 
 /// A copy with a CRD, and three served paths that two methods configure.
+const INSPECTOR: &str = "cmd/controller-manager/app/inspector.go";
+const HANDLER: &str = r#"package app
+import "sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+type inspector struct{}
+func (inspector) Handle(any, admission.Request) admission.Response { return admission.Allowed("") }
+func inspection() any { return &admission.Webhook{Handler: inspector{}} }
+"#;
+
 fn with_webhooks() -> Repo {
     let (repo, paths) = (Repo::copy(), ["/validate-hull", "/validate-crew", "/validate-flag"]);
-    let served =
-        paths.iter().chain(&["/convert"]).map(|path| format!("\tmgr.GetWebhookServer().Register({path:?}, nil)\n"));
+    let handled = paths.map(|path| format!("\tmgr.GetWebhookServer().Register({path:?}, inspection())\n"));
+    let served = handled.into_iter().chain(["\tmgr.GetWebhookServer().Register(\"/convert\", nil)\n".to_owned()]);
+    repo.write(INSPECTOR, HANDLER);
     let configuration = format!(
         "kind: ValidatingWebhookConfiguration\nmetadata: {{name: checks}}\nwebhooks:\n{}",
         paths.map(entry).concat()
@@ -76,6 +85,22 @@ fn webhooks() {
     ] {
         with_webhooks().edit(CHART_HOOKS, old, new).assert_finds(WEBHOOK_RULES, expected);
     }
+}
+
+#[test]
+fn a_handler_mutates_by_what_it_answers_whatever_its_path() {
+    let repo = with_webhooks();
+    repo.edit(INSPECTOR, "Allowed", "Patched");
+    repo.assert_finds("misdirected-webhook", &["from a ValidatingWebhookConfiguration. Move it to the Mutating"; 6]);
+}
+
+#[test]
+fn no_path_is_called_unserved_while_one_is_not_known() {
+    let repo = with_webhooks();
+    repo.edit("cmd/controller-manager/app/command.go", r#"Register("/validate-crew""#, "Register(flag.Arg(0)");
+    repo.assert_finds(WEBHOOK_RULES, &[]);
+    let gaps = repo.json("check")["unresolved"].to_string();
+    assert!(gaps.contains("2 possible findings of `misdirected-webhook` could not be decided"), "{gaps}");
 }
 
 #[test]

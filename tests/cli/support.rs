@@ -11,6 +11,9 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const CONTROLLERS: &str = "cmd/controller-manager/app/controllers.go";
+pub const COMMAND: &str = "cmd/controller-manager/app/command.go";
+pub const DISPATCHER: &str = "pkg/controllers/context/context.go";
+pub const PLUGINS: &str = "pkg/scheduler/framework/plugins/registry.go";
 pub const OPTIONS: &str = "cmd/controller-manager/app/options/options.go";
 pub const DELIVERY: &str = "pkg/controllers/delivery/delivery.go";
 pub const FEATURES: &str = "pkg/features/features.go";
@@ -102,6 +105,17 @@ impl Repo {
         let text = self.read(path);
         assert!(text.contains(old), "{path} lacks {old}");
         self.write(path, &text.replacen(old, new, 1))
+    }
+
+    /// Adds declarations to a Go file, and the imports that it lacks.
+    pub fn declare(&self, path: &str, imports: &[&str], declarations: &str) -> &Self {
+        let text = self.read(path);
+        let lacking = imports.iter().filter(|import| !text.contains(&format!("{import:?}")));
+        let imports: String = lacking.map(|import| format!("import {import:?}\n")).collect();
+        self.write(
+            path,
+            &format!("{}\n{declarations}\n", text.replacen("\nimport ", &format!("\n{imports}import "), 1)),
+        )
     }
 
     /// The citation of the first line that has `text`.

@@ -86,7 +86,6 @@ fn an_unknown_word_is_unresolved_and_may_mend_what_stands_before_it() {
 
 /// The fixture with a small copy of the libraries that define and validate the logging flags.
 fn with_logging_library() -> Repo {
-    const COMMAND: &str = "cmd/controller-manager/app/command.go";
     const LIBRARY: &str = r#"package v1
 
 import (

@@ -116,7 +116,9 @@ impl Impact {
         head.note(reached.iter().flat_map(|part| part.found.unresolved.iter().cloned()));
         if let Some(((old, old_faults), (new, new_findings))) = before.zip(after) {
             head.note(head.installs().unreadable().filter(|gap| change.touches(gap.at.path())));
-            self.surface = surface::differences(&old, &new);
+            let doubts;
+            (self.surface, doubts) = surface::differences(&old, &new);
+            head.note(doubts);
             let config = Config::read(head.snapshot())?;
             self.findings = old_faults.introduced(new_findings);
             self.findings.retain(|finding| config.selects(finding) && !config.suppresses(finding));

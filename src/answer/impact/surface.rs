@@ -3,20 +3,30 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::answer::wording::some_of;
 use crate::answer::{Checkout, controllers, flags, gates, plugins};
-use crate::model::command::{Depth, LibraryFlags};
+use crate::model::command::{Command, Depth, LibraryFlags};
+use crate::model::component::Component;
 use crate::model::event::Event;
+use crate::model::gate::GateSet;
 use crate::model::metric::Metric;
 use crate::model::run::Run;
 use crate::model::search::Storage;
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 
-/// By component, kind and name.
+/// A component, a kind and a name.
+type Key = (String, String, String);
+
 #[derive(Default, Serialize, Deserialize)]
-pub struct Surface(BTreeMap<(String, String, String), Entry>);
+pub struct Surface {
+    entries: BTreeMap<Key, Entry>,
+    /// By component and kind, why there may be further entries.
+    gaps: BTreeMap<(String, String), Unresolved>,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
@@ -46,23 +56,44 @@ pub struct Difference {
 /// The kinds that nobody outside relies on.
 const INTERNAL: [&str; 3] = ["api-call", "argument", "rbac-rule"];
 
+/// Stands before the server in the name of an API call.
+const ON_THE: &str = " on the ";
+
+/// The kinds that are found by running a component.
+const OF_RUNS: [&str; 4] = ["api-call", "metric", "event-reason", "storage"];
+
 impl Surface {
     fn add(&mut self, component: &str, kind: &str, name: String, entry: Entry) {
-        self.0.entry((component.to_owned(), kind.to_owned(), name)).or_insert(entry);
+        self.entries.entry((component.to_owned(), kind.to_owned(), name)).or_insert(entry);
     }
 
     fn name(&mut self, component: &str, kind: &str, name: String, at: Citation) {
         self.add(component, kind, name, Entry { default: None, detail: String::new(), at });
     }
 
+    fn leave_open(&mut self, component: &str, kinds: &[&str], gaps: impl IntoIterator<Item = Unresolved>) {
+        let Some(gap) = gaps.into_iter().next() else { return };
+        for kind in kinds {
+            self.gaps.entry((component.to_owned(), (*kind).to_owned())).or_insert(gap.clone());
+        }
+    }
+
+    /// The same API call, to a server that is not known.
+    fn vaguer_than(&self, (component, kind, name): &Key) -> Option<Unresolved> {
+        let (call, _) = name.split_once(ON_THE).filter(|_| kind == "api-call")?;
+        let vague = self.entries.get(&(component.clone(), kind.clone(), call.to_owned()))?;
+        Some(Unresolved::new(vague.at.clone(), "which server this call goes to is not known"))
+    }
+
     pub fn extend(&mut self, other: Self) {
-        other.0.into_iter().for_each(|((component, kind, name), entry)| self.add(&component, &kind, name, entry));
+        other.entries.into_iter().for_each(|((component, kind, name), entry)| self.add(&component, &kind, name, entry));
+        other.gaps.into_iter().for_each(|((component, kind), gap)| self.leave_open(&component, &[&kind], [gap]));
     }
 
     pub fn of_part(run: &mut Run) -> Self {
         let (mut surface, component) = (Self::default(), &run.component.name);
         for call in run.api_calls().into_iter().filter(|call| !call.resource.is_any()) {
-            let server = call.server.map(|server| format!(" on the {server} server")).unwrap_or_default();
+            let server = call.server.map(|server| format!("{ON_THE}{server} server")).unwrap_or_default();
             surface.name(
                 component,
                 "api-call",
@@ -84,130 +115,151 @@ impl Surface {
         for storage in Storage::all(run.machine, run.record) {
             surface.name(component, "storage", storage.key.to_owned(), storage.site.cite());
         }
+        surface.leave_open(component, &["storage"], Storage::gaps(run.machine, run.record));
+        surface.leave_open(component, &OF_RUNS, run.unresolved());
         surface
     }
 
     pub fn of_checkout(checkout: &Checkout) -> Self {
-        let switch = |is_on| Some(gates::on_or_off(is_on).to_owned());
-        let needs = |conditions: &[String]| {
-            if conditions.is_empty() {
-                "needs nothing".to_owned()
-            } else {
-                format!("needs {}", conditions.join(" and "))
-            }
+        let of_component = |component: &Component| {
+            let mut surface = Self::default();
+            surface.add_installs(checkout, component);
+            surface.add_plugins(checkout, component);
+            let built = checkout.try_command(component, Depth::Wiring, LibraryFlags::Skip, |command| {
+                surface.add_command(checkout, command)
+            });
+            surface.leave_open(&component.name, &[&["flag", "gate", "controller"], &OF_RUNS[..]].concat(), built.err());
+            surface
         };
-        let parts = checkout.with_commands(
-            &checkout.components.iter().collect_vec(),
-            Depth::Wiring,
-            LibraryFlags::Skip,
-            |mut command| {
-                let (mut surface, component, installs) = (Self::default(), command.component, checkout.installs());
-                let name = &component.name;
-                for flag in flags::list(&mut command) {
-                    let detail = format!(
-                        "{}{}",
-                        flag.type_name.unwrap_or_default(),
-                        if flag.deprecated { ", deprecated" } else { "" }
-                    );
-                    surface.add(name, "flag", flag.name, Entry { default: flag.default, detail, at: flag.at });
-                }
-                for gate in gates::list(&mut command) {
-                    surface.add(
-                        name,
-                        "gate",
-                        gate.name,
-                        Entry { default: switch(gate.default), detail: gate.stage.unwrap_or_default(), at: gate.at },
-                    );
-                }
-                for plugin in plugins::list(checkout, component) {
-                    surface.add(
-                        name,
-                        "plugin",
-                        plugin.name,
-                        Entry { default: None, detail: needs(&plugin.gates), at: plugin.at },
-                    );
-                }
-                let registered = component
-                    .may_have_controllers(checkout.program)
-                    .then(|| controllers::list(checkout, command).controllers);
-                for row in registered.into_iter().flatten() {
-                    surface.add(
-                        name,
-                        "controller",
-                        row.name,
-                        Entry {
-                            default: switch(row.disabled_by_default.map(|is_off| !is_off)),
-                            detail: needs(&row.conditions),
-                            at: row.at,
-                        },
-                    );
-                }
-                for deployment in installs.deployments_of(component) {
-                    for word in deployment.arguments.iter().filter(|word| word.text.starts_with('-')) {
-                        let (flag, value) = word.text.split_once('=').unwrap_or((&word.text, ""));
-                        surface.add(
-                            name,
-                            "argument",
-                            format!("{flag} in {}", deployment.install.method),
-                            Entry { default: None, detail: value.to_owned(), at: word.at.clone() },
-                        );
-                    }
-                }
-                for identity in installs.identities_of(component) {
-                    for rule in identity.rules() {
-                        let grants =
-                            rule.resources.iter().chain(&rule.non_resource_urls).cartesian_product(&rule.verbs);
-                        grants.for_each(|(resource, verb)| {
-                            surface.name(
-                                name,
-                                "rbac-rule",
-                                format!("{verb} {resource} in {}", identity.method),
-                                rule.at.clone(),
-                            )
-                        });
-                    }
-                }
-                surface
-            },
-        );
-        parts.into_iter().fold(Self::default(), |mut all, part| {
+        checkout.components.par_iter().with_max_len(1).map(of_component).reduce(Self::default, |mut all, part| {
             all.extend(part);
             all
         })
     }
+
+    fn add_command(&mut self, checkout: &Checkout, mut command: Command) {
+        let (component, name) = (command.component, &command.component.name);
+        for flag in flags::list(&mut command) {
+            let detail = flag.type_name.unwrap_or_default() + if flag.deprecated { ", deprecated" } else { "" };
+            self.add(name, "flag", flag.name, Entry { default: flag.default, detail, at: flag.at });
+        }
+        self.leave_open(name, &["flag"], command.unknown_flags());
+
+        for gate in gates::list(&mut command) {
+            let (default, detail) = (switch(gate.default), gate.stage.unwrap_or_default());
+            self.add(name, "gate", gate.name, Entry { default, detail, at: gate.at });
+        }
+        self.leave_open(name, &["gate"], GateSet::gaps_of(&mut command));
+
+        if component.may_have_controllers(checkout.program) {
+            let listed = controllers::list(checkout, command);
+            for row in listed.controllers {
+                let (default, detail) = (switch(row.disabled_by_default.map(|is_off| !is_off)), needs(&row.conditions));
+                self.add(name, "controller", row.name, Entry { default, detail, at: row.at });
+            }
+            self.leave_open(name, &["controller"], listed.gaps);
+        }
+    }
+
+    fn add_plugins(&mut self, checkout: &Checkout, component: &Component) {
+        let listed = plugins::list(checkout, component);
+        for plugin in listed.plugins {
+            let entry = Entry { default: None, detail: needs(&plugin.gates), at: plugin.at };
+            self.add(&component.name, "plugin", plugin.name, entry);
+        }
+        self.leave_open(&component.name, &["plugin"], listed.gaps);
+    }
+
+    fn add_installs(&mut self, checkout: &Checkout, component: &Component) {
+        let (installs, name) = (checkout.installs(), &component.name);
+        for deployment in installs.deployments_of(component) {
+            for word in deployment.arguments.iter().filter(|word| word.text.starts_with('-')) {
+                let (flag, value) = word.text.split_once('=').unwrap_or((&word.text, ""));
+                let entry = Entry { default: None, detail: value.to_owned(), at: word.at.clone() };
+                self.add(name, "argument", format!("{flag} in {}", deployment.install.method), entry);
+            }
+        }
+
+        for identity in installs.identities_of(component) {
+            for rule in identity.rules() {
+                for (resource, verb) in
+                    rule.resources.iter().chain(&rule.non_resource_urls).cartesian_product(&rule.verbs)
+                {
+                    self.name(name, "rbac-rule", format!("{verb} {resource} in {}", identity.method), rule.at.clone());
+                }
+            }
+        }
+    }
 }
 
-/// Incompatible ones first.
-pub fn differences(old: &Surface, new: &Surface) -> Vec<Difference> {
-    let difference = |key: &(String, String, String)| {
-        let shown = |text: Option<&str>| {
-            format!("`{}`", text.map_or("unknown", |text| if text.is_empty() { "\"\"" } else { text }))
-        };
-        let (before, after) = (old.0.get(key), new.0.get(key));
+fn switch(is_on: Option<bool>) -> Option<String> {
+    is_on.map(|_| gates::on_or_off(is_on).to_owned())
+}
+
+fn needs(conditions: &[String]) -> String {
+    if conditions.is_empty() { "needs nothing".to_owned() } else { format!("needs {}", conditions.join(" and ")) }
+}
+
+/// Incompatible ones first. What may only seem to differ, because one side is not all known, is unresolved instead.
+pub fn differences(old: &Surface, new: &Surface) -> (Vec<Difference>, Vec<Unresolved>) {
+    let keys = old.entries.keys().merge(new.entries.keys()).dedup();
+    let (mut sure, mut doubts) = (Vec::new(), BTreeMap::new());
+    for (key, found) in keys.filter_map(|key| Some((key, Difference::between(key, old, new)?))) {
+        match doubt(key, old, new) {
+            Some(Unresolved { at, what }) => {
+                doubts.entry((found.component, found.kind, what)).or_insert((at, Vec::new())).1.push(found.name)
+            }
+            None => sure.push(found),
+        }
+    }
+
+    sure.sort_by_key(|found| {
+        (!found.incompatible, INTERNAL.contains(&&*found.kind), found.kind.clone(), found.name.clone())
+    });
+    let unresolved = doubts.into_iter().map(|((component, kind, why), (at, names))| {
+        let names = some_of(names.iter().map(|name| format!("`{name}`")), 3);
+        Unresolved::new(at, format!("whether the {kind} {names} of {component} changed is not known: {why}"))
+    });
+    (sure, unresolved.collect())
+}
+
+/// Why an entry that is not the same on both sides may be so all the same.
+fn doubt(key: &Key, old: &Surface, new: &Surface) -> Option<Unresolved> {
+    let kind = (key.0.clone(), key.1.clone());
+    match (old.entries.get(key), new.entries.get(key)) {
+        (_, None) => new.gaps.get(&kind).cloned().or_else(|| new.vaguer_than(key)),
+        (None, _) => old.gaps.get(&kind).map(|gap| gap.elsewhere("the base")),
+        (Some(before), Some(after)) => (before.default.is_some() != after.default.is_some())
+            .then(|| Unresolved::new(after.at.clone(), "its default is known on one side only")),
+    }
+}
+
+impl Difference {
+    fn between(key: &Key, old: &Surface, new: &Surface) -> Option<Self> {
+        let (before, after) = (old.entries.get(key), new.entries.get(key));
         let (change, detail) = match (before, after) {
-            (None, Some(after)) => (
-                "added",
-                after.default.as_deref().map(|default| format!("default {}", shown(Some(default)))).unwrap_or_default(),
-            ),
+            (None, Some(after)) => {
+                ("added", after.default.iter().map(|default| format!("default {}", shown(default))).collect())
+            }
             (Some(_), None) => ("removed", String::new()),
             (Some(before), Some(after)) if before.default != after.default => (
                 "default-changed",
-                format!("{} to {}", shown(before.default.as_deref()), shown(after.default.as_deref())),
+                before.default.iter().chain(&after.default).map(|default| shown(default)).join(" to "),
             ),
             (Some(before), Some(after)) if before.detail != after.detail => {
-                ("changed", format!("{} to {}", shown(Some(&before.detail)), shown(Some(&after.detail))))
+                ("changed", format!("{} to {}", shown(&before.detail), shown(&after.detail)))
             }
             _ => return None,
         };
+
         let (component, kind, name) = key.clone();
         let incompatible = !INTERNAL.contains(&&*kind) && matches!(change, "removed" | "default-changed");
         let (at, base_at) =
             (after.map(|entry| entry.at.clone()), before.filter(|_| after.is_none()).map(|entry| entry.at.clone()));
-        Some(Difference { component, kind, name, change, detail, incompatible, at, base_at })
-    };
-    let all = old.0.keys().merge(new.0.keys()).dedup().filter_map(difference);
-    all.sorted_by_key(|found| {
-        (!found.incompatible, INTERNAL.contains(&&*found.kind), found.kind.clone(), found.name.clone())
-    })
-    .collect()
+        Some(Self { component, kind, name, change, detail, incompatible, at, base_at })
+    }
+}
+
+fn shown(text: &str) -> String {
+    format!("`{}`", if text.is_empty() { "\"\"" } else { text })
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::refusal::argument_findings;
 use super::served::{Served, plugin_findings};
 use super::word::{Word, about};
-use crate::answer::wording::{did_you_mean, history_hint};
+use crate::answer::wording::{did_you_mean, history_hint, some_of};
 use crate::answer::{Checkout, Finding, Severity};
 use crate::model::argument::Entry;
 use crate::model::command::Command;
@@ -78,12 +78,10 @@ impl Prediction {
         if let Some(registry) = registry {
             checkout.note(registry.gaps.iter().cloned());
             if launch.starts() {
-                controllers = registry
-                    .controllers
-                    .iter()
-                    .map(|controller| registry.state(checkout, launch, controller))
-                    .collect();
+                controllers =
+                    registry.controllers.iter().map(|controller| registry.state(launch, controller)).collect();
             }
+            checkout.note(undecided(&controllers));
             findings.extend(registry.findings(launch, &controllers, words, names));
         } else {
             let site = launch.startup.command.site;
@@ -98,6 +96,16 @@ impl Prediction {
         let gates = launch.gates.iter().map(|(name, is_on)| (name.to_string(), *is_on)).collect();
         Self { starts: launch.starts(), controllers, served, gates, findings }
     }
+}
+
+fn undecided(controllers: &[ControllerState]) -> Option<Unresolved> {
+    let undecided = controllers.iter().filter(|controller| controller.state.is_none()).collect_vec();
+    let names = some_of(undecided.iter().map(|controller| format!("`{}`", controller.name)), 3);
+    let verb = if undecided.len() == 1 { "starts" } else { "start" };
+    Some(Unresolved::new(
+        undecided.first()?.at.clone(),
+        format!("whether {names} {verb} depends on a value that is not known"),
+    ))
 }
 
 const UNKNOWN_CONTROLLER: &str = "unknown-controller";
@@ -133,11 +141,13 @@ impl<'a> Registry<'a> {
     }
 
     /// The state comes from running the dispatcher. The list is read here only to put that into words.
-    fn state(&self, checkout: &Checkout, launch: &mut Launch<'a>, controller: &Controller<'a>) -> ControllerState {
-        let (name, outcome) = (controller.name, launch.outcome(controller.name));
+    fn state(&self, launch: &mut Launch<'a>, controller: &Controller<'a>) -> ControllerState {
+        let (name, outcome) = (controller.name, launch.outcome(controller));
         let selector = self.selectors.first().copied().unwrap_or_default();
         let mention = self.entries(launch).into_iter().find(|entry| entry.name() == name);
         let by_list = mention.map(|entry| format!("--{selector} has `{}`", entry.text));
+        let has_star = launch.arguments.of(selector).next().is_none()
+            || self.entries(launch).iter().any(|entry| entry.text == "*");
         let (state, why, site) = match (outcome.state, launch.startup.entry_that_disables(name)) {
             (Some(launch::State::Started), _) => {
                 (Some(State::Started), by_list.unwrap_or("on by default".to_owned()), None)
@@ -157,19 +167,13 @@ impl<'a> Registry<'a> {
                 };
                 (Some(State::Skipped), why, outcome.consulted.first().map(|(_, site)| *site))
             }
-            (Some(launch::State::Disabled), Some(entry)) => {
-                (Some(State::Disabled), format!("off by default, and not named in --{selector}"), Some(entry))
+            (Some(launch::State::Disabled), entry) if has_star && by_list.is_none() => {
+                (Some(State::Disabled), format!("off by default, and not named in --{selector}"), entry)
             }
-            (Some(launch::State::Disabled), None) => {
+            (Some(launch::State::Disabled), _) => {
                 (Some(State::Disabled), by_list.unwrap_or(format!("--{selector} has neither it nor `*`")), None)
             }
-            (None, _) => {
-                checkout.note([Unresolved::new(
-                    controller.site.cite(),
-                    format!("whether `{name}` starts depends on a value that is not known"),
-                )]);
-                (None, "depends on a value that is not known".to_owned(), None)
-            }
+            (None, _) => (None, "depends on a value that is not known".to_owned(), None),
         };
         ControllerState {
             name: name.to_owned(),
@@ -195,8 +199,7 @@ impl<'a> Registry<'a> {
                 if word.is_some() { format!(", and ignores it in --{flag} without a word") } else { String::new() };
             let advice = did_you_mean(name, self.names()) + &history_hint("controller", name);
             let message = format!("{} has no controller `{name}`{effect}. {advice}", command.component.name);
-            self.names()
-                .all(|known| known != name)
+            (self.is_whole() && self.names().all(|known| known != name))
                 .then(|| about(word, Severity::Error, UNKNOWN_CONTROLLER, site, message))
         };
         let entries = self.entries(launch);
@@ -218,7 +221,8 @@ impl<'a> Registry<'a> {
             };
             findings.push(about(words.get(*index), Severity::Warning, "ineffective-entry", site, message));
         }
-        let are_all_off = !states.is_empty() && states.iter().all(|state| state.state == Some(State::Disabled));
+        let are_all_off =
+            self.is_whole() && !states.is_empty() && states.iter().all(|state| state.state == Some(State::Disabled));
         if are_all_off && !words.iter().any(|word| word.argument.may_be_any_flag()) {
             let word = launch.arguments.of(flag).next().and_then(|given| words.get(given.index));
             let message = format!("--{flag} enables no controller; to turn only some off, put `*` in the list too");

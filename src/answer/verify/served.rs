@@ -45,6 +45,7 @@ impl Served {
             return Self::default();
         }
         let storage = Storage::all(&command.machine, &launch.startup.record);
+        checkout.note(Storage::gaps(&command.machine, &launch.startup.record));
         let open = storage.iter().filter(|storage| !storage.is_sure);
         checkout.note(open.map(|storage| {
             Unresolved::new(storage.site.cite(), format!("whether `{}` is served is not known", storage.key))
@@ -129,11 +130,13 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
     let component = launch.startup.command.component;
     let Some(flag) = component.is_scheduler().then(|| selector(launch)).flatten() else { return Vec::new() };
     let entries = launch.entries_of(flag.name);
-    let known = if entries.is_empty() { Vec::new() } else { plugins::list(checkout, component) };
+    let known = if entries.is_empty() { Default::default() } else { plugins::list(checkout, component) };
+    let (known, is_whole) = (known.plugins, known.gaps.is_empty());
     let finding = |entry: &Entry| {
         let name =
             Some(entry.text.trim_start_matches('-')).filter(|name| !matches!(*name, "*" | "") && entry.is_known)?;
         let (severity, rule, message) = match known.iter().find(|plugin| plugin.name == name) {
+            None if !is_whole => return None,
             None => {
                 let advice = did_you_mean(name, known.iter().map(|plugin| plugin.name.as_str()))
                     + "`karmap plugins` lists those of this revision";

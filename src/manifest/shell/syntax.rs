@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use crate::golang::GoFile;
+use crate::golang::new_parser;
 use crate::manifest::partial::Partial;
 
 // The parser's work grows with the square of a pipeline's length, and of the length of text that does not parse.
@@ -19,7 +19,7 @@ const RECOVERY_LIMIT: usize = 50;
 /// `None` for a script that is past a limit.
 pub fn parse(script: &Partial) -> Option<Tree> {
     thread_local! {
-        static PARSER: RefCell<Parser> = RefCell::new(new_parser());
+        static PARSER: RefCell<Parser> = RefCell::new(new_parser(&tree_sitter_bash::LANGUAGE.into()));
     }
     if script.as_str().len() > SCRIPT_LIMIT || script.as_str().matches(['|', '(']).count() > OPERATOR_LIMIT {
         return None;
@@ -63,15 +63,6 @@ fn masked(script: &Partial) -> Vec<u8> {
         }
     }
     bytes
-}
-
-fn new_parser() -> Parser {
-    // The first Go parser installs tree-sitter's allocator, which must not change while another parser exists.
-    GoFile::new("package p\nvar _ int\n".to_owned()).decls().count();
-
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar fits the runtime");
-    parser
 }
 
 /// The offset of the first syntax error.

@@ -12,8 +12,6 @@ use super::argument::{Arguments, Fault, Given, Word};
 use super::command::Command;
 use super::flag::Flag;
 use super::gate::GateSet;
-use super::gate_read::initialize_users_of_gates;
-use super::logging::LOGS_API;
 use crate::program::{Machine, Shape, Site, Value};
 use crate::source::Unresolved;
 
@@ -70,7 +68,7 @@ impl<'a> Reading<'a> {
         };
         reading.check_syntax(command, words.unwrap_or_default());
 
-        let Command { machine, component, flags, .. } = command;
+        let Command { machine, flags, .. } = command;
         for flag in flags.iter() {
             let mentions = reading.arguments.of(flag.name).cloned().collect_vec();
             if let Some(set) = GateSet::behind(machine, flag) {
@@ -82,13 +80,6 @@ impl<'a> Reading<'a> {
                 let current = flag.places().first().map(|place| machine.read(*place));
                 flag.set(machine, current.filter(|_| !is_open));
             }
-        }
-
-        // Without a flag for them nothing has yet run the `init` that registers the gates, and wiring would skip it.
-        let program = machine.names.program;
-        if reading.gate_set.is_none() && component.mentions(program, LOGS_API) {
-            let imported = component.packages(program).flat_map(|package| package.imported_folders(program));
-            initialize_users_of_gates(machine, imported);
         }
 
         machine.library.gate_values = reading.gates.iter().map(|(name, is_on)| (*name, *is_on)).collect();

@@ -1,6 +1,6 @@
 //! `k8s.io/component-base/featuregate`.
 
-use super::pflag;
+use super::{FEATURE_GATE, pflag};
 use crate::program::{At, Input, Item, Machine, Shape, Site, Term, UseKind, Value};
 
 /// An entry of the table that is handed to a feature gate's `Add`.
@@ -11,17 +11,55 @@ pub struct GateDefinition<'a> {
     pub name: Value<'a>,
     pub spec: Value<'a>,
     pub site: Site<'a>,
+    /// Code sets it before the arguments are read, so its spec does not give its default.
+    pub is_preset: bool,
+}
+
+impl<'a> GateDefinition<'a> {
+    /// Stands for whichever gates the code at `site` adds.
+    fn unknown(owner: &'a Term<'a>, site: Site<'a>) -> Self {
+        Self { owner, name: Value::UNKNOWN, spec: Value::UNKNOWN, site, is_preset: false }
+    }
+}
+
+/// Allows for the gates that a call which is not modelled may add to a set that it is given.
+pub fn expose<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) {
+    let is_set = |made: &&Term| made.package == FEATURE_GATE && made.name.starts_with("New") && made.args.is_some();
+    let only_reads = term.package.starts_with("k8s.io/component-base/") && term.name != "AddFeatureGates";
+    let sets = term.args.unwrap_or_default().iter().filter_map(|arg| arg.term()).filter(is_set);
+    machine.library.gates.extend(sets.filter(|_| !only_reads).map(|set| GateDefinition::unknown(set, term.site)));
 }
 
 pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     let receiver = term.receiver?;
     match term.name {
         "Add" | "AddVersioned" => {
+            let is_certain = machine.content(term.arg(0)).is_certain;
             let define = |item: &&'a Item<'a>| {
-                Some(GateDefinition { owner: term.root(), name: *item.key?, spec: item.value, site: item.site })
+                let spec = item.value.certain_if(is_certain && item.is_sure);
+                Some(GateDefinition { owner: term.root(), name: *item.key?, spec, site: item.site, is_preset: false })
             };
             machine.library.gates.extend(machine.items(term.arg(0)).iter().filter_map(define));
+            let gap = machine.gap_in(term.arg(0), at.site);
+            machine.library.gates.extend(gap.map(|site| GateDefinition::unknown(term.root(), site)));
             Some(Value::NIL)
+        }
+        "Set" | "SetFromMap" | "OverrideDefault" => {
+            let may_set = |machine: &Machine<'a>, name: Value<'a>| match term.name {
+                "SetFromMap" => machine.look_up(term.arg(0), name).1.decided() != Some(false),
+                "OverrideDefault" => machine.equals(term.arg(0), name) != Some(false),
+                _ => term
+                    .arg(0)
+                    .as_str()
+                    .zip(name.as_str())
+                    .is_none_or(|(list, name)| list.contains(name) || list.contains("All")),
+            };
+            for index in 0..machine.library.gates.len() {
+                let gate = machine.library.gates[index];
+                machine.library.gates[index].is_preset |=
+                    std::ptr::eq(gate.owner, term.root()) && may_set(machine, gate.name);
+            }
+            None
         }
         "AddFlag" => {
             let name = Value::text(machine.arena, "feature-gates", at.site);

@@ -4,7 +4,7 @@ use super::standard::first_error;
 use crate::program::{Machine, Shape, Term, Type, Value};
 
 const SCHEMA: &str = "k8s.io/apimachinery/pkg/runtime/schema";
-const FIELD: &str = "k8s.io/apimachinery/pkg/util/validation/field";
+pub const FIELD: &str = "k8s.io/apimachinery/pkg/util/validation/field";
 
 pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     match (term.package, term.name) {
@@ -18,9 +18,6 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Val
             "k8s.io/utils/pointer",
             "Bool" | "String" | "Int" | "Int32" | "Int64" | "Duration" | "BoolPtr" | "Int32Ptr",
         ) => Some(machine.boxed(term.arg(0))),
-        (FIELD, "Invalid" | "Required" | "NotSupported" | "Forbidden" | "Duplicate" | "TooLong") => {
-            Some(Value::of(Shape::Failure(term)))
-        }
         (FIELD, "ToAggregate") => first_error(machine, term.receiver?),
         ("k8s.io/apimachinery/pkg/util/errors", "NewAggregate") => first_error(machine, term.arg(0)),
         (SCHEMA, _) => schema(machine, term),

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub use format::{duration_text, float_text, sprintf};
 pub use gates::GateDefinition;
+pub(super) use gates::expose as expose_gates;
 pub(super) use in_go::in_go;
 pub use pflag::{FlagDefinition, FlagEntry, is_flag_set};
 
@@ -100,9 +101,19 @@ pub fn effect(term: &Term) -> Effect {
     }
 }
 
+/// Whether a call gives an error that is never nil.
+pub fn makes_error(term: &Term) -> bool {
+    matches!(
+        (term.package, term.name),
+        ("fmt", "Errorf")
+            | ("errors" | "github.com/pkg/errors", "New" | "Errorf")
+            | (kubernetes::FIELD, "Invalid" | "Required" | "NotSupported" | "Forbidden" | "Duplicate" | "TooLong")
+    )
+}
+
 /// Whether a call surely changes nothing.
 pub fn only_reads(term: &Term) -> bool {
-    effect(term) != Effect::Any || matches!((term.package, term.name), (FEATURE_GATE, "Enabled") | ("fmt", "Errorf"))
+    effect(term) != Effect::Any || makes_error(term) || (term.package, term.name) == (FEATURE_GATE, "Enabled")
 }
 
 pub fn is_logging(package: &str) -> bool {
@@ -192,6 +203,7 @@ pub(super) fn member<'a>(machine: &mut Machine<'a>, package: &'a str, name: &'a 
 /// The result of a call, if its library is modelled that far.
 pub(super) fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     match term.package {
+        _ if makes_error(term) => Some(Value::of(Shape::Failure(term))),
         "flag" | PFLAG | COBRA => pflag::evaluate(machine, at, term),
         "k8s.io/component-base/cli/flag" if term.name == "FlagSet" => pflag::named_set(machine, term),
         SETS => sets::evaluate(machine, term),

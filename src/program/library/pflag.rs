@@ -150,7 +150,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
             let content = machine.content(other);
             let open = content.as_items().map(|items| Vec::from_iter(items.iter().filter(|item| item.is_open)));
             let gaps = open.map_or(vec![at.site], |open| open.iter().map(|item| item.site).collect());
-            gaps.into_iter().for_each(|gap| machine.leave_open(set, gap));
+            gaps.into_iter().for_each(|gap| machine.leave_open(set, Value::UNKNOWN, gap));
         }
         "MarkDeprecated" => {
             let Shape::Pointer(flag) = machine.look_up(set, first).0?.shape else { return None };
@@ -173,7 +173,9 @@ fn from_go_flag<'a>(machine: &mut Machine<'a>, flag: Value<'a>) -> Value<'a> {
 
 /// The first flag of a name stays, as in `AddFlagSet`.
 fn add<'a>(machine: &mut Machine<'a>, set: Value<'a>, flag: Value<'a>, site: Site<'a>) {
-    let name = machine.pointee(flag).field("Name").unwrap_or(Value::UNKNOWN);
+    let names =
+        flag.alternatives(machine.arena).map(|one| machine.pointee(one).field("Name").unwrap_or(Value::UNKNOWN));
+    let name = names.reduce(|a, b| a.join(machine.arena, b)).unwrap_or(Value::UNKNOWN);
     if machine.look_up(set, name).1.decided() != Some(true) {
         machine.insert(set, name, flag, site);
     }

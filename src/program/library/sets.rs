@@ -12,10 +12,11 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Val
     let add = |machine: &mut Machine<'a>, set: Value<'a>| {
         for member in args {
             let site = member.as_text().map_or(term.site, |text| text.site);
-            // An uncertain one comes from a list that may have any number of others.
-            match member.is_certain || machine.is_running() {
-                true => machine.insert(set, *member, Value::NIL, site),
-                false => machine.perhaps(|machine| machine.insert(set, *member, Value::NIL, site)),
+            // An uncertain one was spread from a list that may lack it, or have any number of others.
+            match member.shape {
+                _ if member.is_certain || machine.is_running() => machine.insert(set, *member, Value::NIL, site),
+                Shape::Unknown | Shape::Foreign(_) => machine.leave_open(set, *member, site),
+                _ => machine.perhaps(|machine| machine.insert(set, *member, Value::NIL, site)),
             }
         }
         set

@@ -31,9 +31,6 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
             machine.halt();
             Value::UNKNOWN
         }
-        ("fmt", "Errorf") | ("errors" | "github.com/pkg/errors", "New" | "Errorf") => {
-            return Some(Value::of(Shape::Failure(term)));
-        }
         ("errors", "Join") => return first_error(machine, Value::list(arena, args.iter().copied(), term.site)),
         ("fmt", "Sprintf") => return sprintf(machine, term, args),
         ("fmt", "Sprint") => return format::sprint(machine, term.site, args),

@@ -108,7 +108,8 @@ impl<'a> Machine<'a> {
             at,
             callee,
             args: args.to_vec(),
-            spreads: false,
+            // Without any, the arguments are not known, and that goes for those of a `...T` too.
+            spreads: args.is_empty(),
             is_in_model: false,
             callee_source: source,
             source,

@@ -41,6 +41,7 @@ impl<'a> Machine<'a> {
         }
         let effect = library::effect(term);
         if effect == Effect::Any {
+            library::expose_gates(self, term);
             for operand in operands() {
                 if !library::keeps(&self.names, term, &operand) {
                     self.expose(operand, at.site);
@@ -158,7 +159,7 @@ impl<'a> Machine<'a> {
                     found.push(target);
                     continue;
                 }
-                (Shape::Struct(_), Some(declaration)) => {
+                (Shape::Struct(_) | Shape::Zero, Some(declaration)) if !one.is_nil() => {
                     let served = if is_served { self.names.method_names(declaration) } else { Vec::new() };
                     let served = served.into_iter().filter(|name| name.starts_with(char::is_uppercase));
                     let further = served.filter(|name| !library::CALLED_METHODS.contains(name)).unique();

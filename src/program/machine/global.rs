@@ -6,7 +6,7 @@ use std::ptr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::select::Operand;
-use super::{Frame, Machine};
+use super::{Follow, Frame, Machine};
 use crate::golang::DeclKind;
 use crate::program::heap::{CellId, Place};
 use crate::program::{Function, Package, Shape, Symbol, Text, Type, Value};
@@ -35,6 +35,18 @@ impl<'a> Machine<'a> {
             value = self.value_of(symbol).derived_from(self.arena, &[value]);
         }
         value
+    }
+
+    /// The package-level variables used so far that hold a table of functions, to which any `init` may add.
+    pub fn shared_tables(&self) -> impl Iterator<Item = Symbol<'a>> {
+        let is_table = |value: Value<'a>| {
+            matches!(value.shape, Shape::Map(_) | Shape::Items(_) | Shape::Zero) && self.names.holds_functions(value.ty)
+        };
+        let own = self.globals.cells.iter().filter(|(symbol, _)| !symbol.unit.package.is_vendored());
+        own.filter_map(move |(symbol, cell)| {
+            let value = self.pointee(self.heap.read(Place::whole(*cell)));
+            (is_table(value) || value.fields().iter().any(|(_, field)| is_table(*field))).then_some(*symbol)
+        })
     }
 
     pub(super) fn global(&mut self, symbol: Symbol<'a>) -> Operand<'a> {
@@ -116,19 +128,15 @@ impl<'a> Machine<'a> {
         }
         self.globals.depth += 1;
         let mark = self.heap.mark();
-        let outer = (
-            take(&mut self.record),
-            take(&mut self.memo),
-            take(&mut self.stack),
-            self.shared_below.take(),
-            take(&mut self.is_dead),
-            self.previewed_from.take(),
-        );
+        let outer_run = (take(&mut self.record), take(&mut self.memo), take(&mut self.stack), take(&mut self.is_dead));
+        let outer_mode =
+            (self.shared_below.take(), self.previewed_from.take(), replace(&mut self.guide, &|_, _| Follow::Enter));
         run(self);
         self.heap.keep(mark);
-        let record = replace(&mut self.record, outer.0);
-        (self.memo, self.stack, self.shared_below, self.is_dead, self.previewed_from) =
-            (outer.1, outer.2, outer.3, outer.4, outer.5);
+
+        let record = take(&mut self.record);
+        (self.record, self.memo, self.stack, self.is_dead) = outer_run;
+        (self.shared_below, self.previewed_from, self.guide) = outer_mode;
         self.library.calls_before_main.extend(record.library_calls.iter().map(|call| call.term));
         self.record.unresolved.extend(record.unresolved.into_iter().map(|(_, found)| (Default::default(), found)));
         self.record.lapses.extend(record.lapses);

@@ -6,7 +6,7 @@ use super::control::Jump;
 use super::{Frame, Machine};
 use crate::golang::{Expr, ExprKind, Slot, Stmt, Target};
 use crate::program::heap::Place;
-use crate::program::{Form, Item, Shape, Site, Type, Value};
+use crate::program::{Form, Item, Shape, Site, Value};
 
 /// A loop that is still going after this many rounds is taken to be of unknown length.
 pub const ROUND_LIMIT: usize = 256;
@@ -108,12 +108,8 @@ impl<'a> Machine<'a> {
     fn was_given_no_functions(&self, frame: &Frame<'a>, expr: &'a Expr, list: Value<'a>) -> bool {
         let (Shape::Zero, ExprKind::Select(owner, _)) = (list.shape, &expr.kind) else { return false };
         let ExprKind::Local(slot, _) = owner.kind else { return false };
-        let is_function = |ty| matches!(self.names.underlying(ty), Form::Func(..));
-        matches!(self.heap.read(Place::whole(frame.slots[slot as usize])).shape, Shape::Struct(_))
-            && match self.names.underlying(self.names.pointee(self.names.element_types(list.ty).1)) {
-                Form::Struct(fields, unit) => fields.iter().any(|field| is_function(Type::Written(&field.ty, unit))),
-                form => matches!(form, Form::Func(..)),
-            }
+        let owner = self.heap.read(Place::whole(frame.slots[slot as usize]));
+        matches!(owner.shape, Shape::Struct(_)) && self.names.holds_functions(list.ty)
     }
 
     pub(super) fn round(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>, key: Value<'a>, element: Value<'a>) {

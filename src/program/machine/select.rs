@@ -70,10 +70,16 @@ impl<'a> Machine<'a> {
                 self.select_within(at, embedded, name, is_called, limit - 1)
             }
             Member::Method(method) => self.bind(base, method).into(),
-            Member::Abstract(signature) if base.value.term().is_none() => {
-                self.implementations(at, base.value, name, signature).into()
+            Member::Abstract(signature) => {
+                let own = self.implementations(at, base.value, name);
+                if base.value.term().is_none() {
+                    return own.unwrap_or(Value::unknown(signature)).into();
+                }
+                // What comes out of a library may be the library's own, or what it was given.
+                let of_library = self.library_member(at, base, name, is_called).value;
+                own.map_or(of_library, |own| own.join(self.arena, of_library)).into()
             }
-            Member::Abstract(_) | Member::Library => self.library_member(at, base, name, is_called),
+            Member::Library => self.library_member(at, base, name, is_called),
             Member::Missing | Member::Through(..) => Value::UNKNOWN.derived_from(self.arena, &[base.value]).into(),
         }
     }
@@ -153,7 +159,7 @@ impl<'a> Machine<'a> {
 
     /// A method of an interface value whose origin was not seen. It leads to the implementations beside the
     /// interface, or else to those that the code run so far has constructed.
-    fn implementations(&mut self, at: At<'a>, value: Value<'a>, name: &'a str, signature: Type<'a>) -> Value<'a> {
+    fn implementations(&mut self, at: At<'a>, value: Value<'a>, name: &'a str) -> Option<Value<'a>> {
         let arena = self.arena;
         let beside = self.names.implementations(value.ty, name).into_iter();
         let mut receivers =
@@ -167,7 +173,7 @@ impl<'a> Machine<'a> {
                 fitting.unique_by(|(declaration, _)| *declaration).map(|(_, made)| made.certain_if(false)).collect();
         }
         let methods = receivers.into_iter().map(|receiver| self.method(at, receiver, name));
-        methods.reduce(|a, b| a.join(arena, b)).unwrap_or(Value::unknown(signature))
+        methods.reduce(|a, b| a.join(arena, b))
     }
 
     fn library_member(&mut self, at: At<'a>, base: Operand<'a>, name: &'a str, is_called: bool) -> Operand<'a> {
@@ -193,7 +199,9 @@ impl<'a> Machine<'a> {
         if is_literal && (!is_called || holds_callee) {
             let mut field = self.field(owner, name, Type::Unknown);
             // What was not set here may still be promoted from something that was.
-            field.value.is_certain &= owner.value.field(name).is_some();
+            let may_embed =
+                |(_, set): &(&str, Value)| !matches!(set.shape, Shape::Bool(_) | Shape::Int(_) | Shape::Str(_));
+            field.value.is_certain &= owner.value.field(name).is_some() || !owner.value.fields().iter().any(may_embed);
             return field;
         }
         let of_chain = || base.value.term().map(|term| term.package);

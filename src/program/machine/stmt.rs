@@ -65,7 +65,7 @@ impl<'a> Machine<'a> {
         if self.is_running() {
             return self.perhaps(|this| _ = this.run_prepared(&prepared));
         }
-        if self.counts_goroutines(frame) {
+        if self.is_wiring && self.is_awaited(frame, prepared.callee) {
             self.run_prepared(&prepared);
             return;
         }
@@ -81,10 +81,12 @@ impl<'a> Machine<'a> {
         });
     }
 
-    /// Whether this function has just added to a `sync.WaitGroup`. The wiring goes on from the end of such a goroutine.
-    fn counts_goroutines(&self, frame: &Frame<'a>) -> bool {
+    /// Whether a goroutine ends by sending its result, or this function has just added to a `sync.WaitGroup`. The
+    /// wiring goes on from the end of such a goroutine.
+    fn is_awaited(&self, frame: &Frame<'a>, goroutine: Value<'a>) -> bool {
         let own = self.record.library_calls.iter().rev().filter(|call| call.context.activation == frame.activation);
-        self.is_wiring && own.take(4).any(|call| (call.term.package, call.term.name) == ("sync", "Add"))
+        goroutine.function().is_some_and(|function| matches!(function.func.body.last(), Some(Stmt::Send { .. })))
+            || own.take(4).any(|call| (call.term.package, call.term.name) == ("sync", "Add"))
     }
 
     fn assignment(&mut self, frame: &mut Frame<'a>, targets: &'a [Target], ty: Option<&'a Expr>, exprs: &'a [Expr]) {

@@ -22,9 +22,9 @@ impl<'a> Machine<'a> {
         open.map(|item| item.site).or((!content.is_certain).then_some(fallback))
     }
 
-    /// Lets a map have further entries, because of the code at `site`.
-    pub fn leave_open(&mut self, map: Value<'a>, site: Site<'a>) {
-        let open = &*self.arena.alloc(Item::open(Some(&Value::UNKNOWN), Value::UNKNOWN, site));
+    /// Lets a map have further entries, because of the code at `site`. `key` stands for their keys.
+    pub fn leave_open(&mut self, map: Value<'a>, key: Value<'a>, site: Site<'a>) {
+        let open = &*self.arena.alloc(Item::open(Some(self.arena.alloc(key)), Value::UNKNOWN, site));
         self.change_map(map, |_, items| items.push(open));
     }
 

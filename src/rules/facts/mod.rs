@@ -1,5 +1,6 @@
 //! What the rules share. All of it is gathered once.
 
+pub mod absence;
 pub mod drift;
 pub mod route;
 pub mod webhook;
@@ -22,7 +23,7 @@ use crate::model::docs::FlagDocs;
 use crate::model::gate_read::UnlistedRead;
 use crate::model::install::{Crd, CrdFolder, Installs};
 use crate::model::run::Run;
-use crate::source::Citation;
+use absence::{Gap, Hidden};
 use route::Route;
 
 /// What one controller, or the rest of one process, does.
@@ -39,7 +40,8 @@ pub struct PartFacts {
     pub(super) unlisted_reads: Vec<UnlistedRead>,
     pub(super) gating: gate_drift::Gating,
     pub(super) name_sets: Vec<unknown_disabled_controller::NameSet>,
-    pub(super) served_paths: Vec<(String, Citation)>,
+    served_paths: Vec<webhook::Served>,
+    gaps: Vec<Gap>,
 }
 
 impl Gathered for PartFacts {
@@ -57,8 +59,19 @@ impl Gathered for PartFacts {
             name_sets: unknown_disabled_controller::gather(run),
             served_paths: webhook::served_paths(run),
             calls: Gathered::of(run),
+            gaps: gaps(run),
         }
     }
+}
+
+fn gaps(run: &Run) -> Vec<Gap> {
+    let first_of_each = [
+        (Hidden::Anything, run.unresolved().next()),
+        (Hidden::Metrics, unregistered_metric::gap(run)),
+        (Hidden::Indexes, missing_index::gap(run)),
+        (Hidden::Webhooks, webhook::gap(run)),
+    ];
+    first_of_each.into_iter().filter_map(|(hides, why)| Some(Gap { hides, why: why? })).collect()
 }
 
 pub struct Facts<'f> {

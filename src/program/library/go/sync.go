@@ -37,3 +37,35 @@ func OnceValues[A, B any](f func() (A, B)) func() (A, B) {
 type WaitGroup struct{}
 
 func (*WaitGroup) Go(f func()) { f() }
+
+type Map struct{ entries map[any]any }
+
+func (m *Map) Store(key, value any) {
+	if m.entries == nil {
+		m.entries = map[any]any{}
+	}
+	m.entries[key] = value
+}
+
+func (m *Map) Load(key any) (any, bool) {
+	value, found := m.entries[key]
+	return value, found
+}
+
+func (m *Map) LoadOrStore(key, value any) (any, bool) {
+	if old, found := m.Load(key); found {
+		return old, true
+	}
+	m.Store(key, value)
+	return value, false
+}
+
+func (m *Map) Delete(key any) { delete(m.entries, key) }
+
+func (m *Map) Range(visit func(key, value any) bool) {
+	for key, value := range m.entries {
+		if !visit(key, value) {
+			return
+		}
+	}
+}
