@@ -64,9 +64,11 @@ impl<'s> Chart<'s> {
         let chart_name = metadata.as_ref().and_then(|metadata| metadata.text(&["name"])).unwrap_or_default();
         let sources =
             folder.under("templates/").filter(|(name, _)| is_yaml(name) || name.ends_with(".tpl")).collect_vec();
-        let parsed = sources.into_par_iter().filter_map(|(name, path)| {
-            let template = Template::parse(Text::of_file(&snapshot.read(path)?, path, 1), path.at(1));
-            Some(template.map(|template| (format!("{chart_name}/{name}"), template)))
+        let parsed = sources.into_par_iter().map(|(name, path)| {
+            let text =
+                snapshot.read(path).ok_or_else(|| Unresolved::new(path.at(0), "this template is not rendered"))?;
+            let template = Template::parse(Text::of_file(&text, path, 1), path.at(1))?;
+            Ok::<_, Unresolved>((format!("{chart_name}/{name}"), template))
         });
         let (templates, failures): (_, Vec<_>) = parsed.collect::<Vec<_>>().into_iter().partition_result();
         unresolved.extend(failures);

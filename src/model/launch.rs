@@ -147,7 +147,8 @@ fn unevaluated_checks<'a>(startup: &Startup<'a>, arguments: &Arguments) -> Vec<U
     let by_library = startup.record.uses.iter().filter_map(|found| {
         let UseKind::Argument(term) = found.kind else { return None };
         let judges = ["Is", "Parse", "Compile", "Validate", "Split"].iter().any(|verb| term.name.starts_with(verb))
-            && !matches!(term.package, "strings" | "strconv");
+            && !matches!(term.package, "strings" | "strconv")
+            && library::parses_as_address(term).is_none();
         let flag = given_flag(found.trail).filter(|_| judges)?;
         Some((flag, found.site, format!("whether `{}` accepts the value of --{flag} is not known", term.label())))
     });

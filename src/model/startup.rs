@@ -4,16 +4,19 @@ use std::rc::Rc;
 
 use bumpalo::Bump;
 
-use super::command::Command;
+use super::command::{Command, Depth};
 use super::controller::handed_with_types;
 use super::dispatch::{self, Dispatch, SELECTOR};
 use super::flag::Flag;
 use super::manager::Manager;
-use crate::program::{Follow, Program, Record, Shape, Term, Value};
+use crate::program::{Follow, Machine, Program, Record, Shape, Term, Value};
 use crate::source::Unresolved;
 
 /// For one component. Each is run from a copy of the state after startup, which code could make large.
 pub(super) const CONTROLLER_LIMIT: usize = 300;
+
+/// How many fields may lie between what a controller is given and a runnable that it uses.
+const SHARING_DEPTH: u32 = 3;
 
 pub struct Startup<'a> {
     pub command: Command<'a>,
@@ -77,6 +80,10 @@ impl<'a> Startup<'a> {
         record.unresolved.splice(..0, dispatch.gaps.iter().map(|gap| (Default::default(), gap.clone())));
         dispatch.gaps.extend(record.lapses.iter().cloned());
 
+        if depth == Depth::Whole {
+            start_shared_runnables(machine, &record);
+        }
+
         let (manager, record, dispatch) = (Manager::find(&record), Rc::new(record), Rc::new(dispatch));
         Self { manager, record, calls_before_run, command, failure, dispatch }
     }
@@ -90,4 +97,26 @@ impl<'a> Startup<'a> {
         let (command, record) = (self.command.offshoot(program, arena), self.record.clone());
         Startup { command, record, calls_before_run, manager, failure, dispatch: self.dispatch.clone() }
     }
+}
+
+/// A runnable that the controllers can get at too may build its parts only when the manager starts it. Controllers
+/// are run from the state after that.
+fn start_shared_runnables<'a>(machine: &mut Machine<'a>, record: &Record<'a>) {
+    // All initializers are given the same.
+    let given = record.held.first().map_or(&[][..], |call| call.args).iter().copied();
+    let roots = Vec::from_iter(given.chain(machine.package_variables().map(|(_, value)| value)));
+    let is_shared = |object: Value<'a>| roots.iter().any(|root| leads_to(machine, *root, object, SHARING_DEPTH));
+    let runnables = handed_with_types(machine, record).filter(|(_, object, _)| is_shared(*object));
+
+    for (site, object) in Vec::from_iter(runnables.map(|(call, object, _)| (call.term.site, object))) {
+        if machine.names.has_method(object.ty, "Start") {
+            machine.invoke_method(site, object, "Start", &[]);
+            machine.take_record();
+        }
+    }
+}
+
+fn leads_to<'a>(machine: &Machine<'a>, from: Value<'a>, object: Value<'a>, depth: u32) -> bool {
+    let mut fields = machine.pointee(from).fields().iter();
+    from.is_same(object) || depth > 0 && fields.any(|(_, field)| leads_to(machine, *field, object, depth - 1))
 }

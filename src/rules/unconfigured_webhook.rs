@@ -17,12 +17,13 @@ use crate::answer::{Finding, Severity};
 pub const NAME: &str = "unconfigured-webhook";
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let routes = facts.routes.iter().map(|route| (&route.name, route.hooks()));
+    let routes = facts.routes.iter().map(|route| (route, route.hooks()));
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
     let finding = |served @ Served { path, at, .. }: &Served| {
         let kind = served.kind()?;
-        let lacking =
-            routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path))).collect_vec();
+        let lacking = routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path)));
+        let lacking = lacking.filter(|(route, _)| facts.may_call_absent(NAME, &route.name, route.unread()));
+        let lacking = lacking.map(|(route, hooks)| (&route.name, hooks)).collect_vec();
         lacking.first()?;
         let message = format!(
             "`{path}` is served, but not configured in {}, so it is never called there. Add it to the {kind}",
@@ -33,7 +34,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             (format!("not in {route}"), hook.configuration.at.clone())
         });
         let example = routes.iter().find_map(|(route, hooks)| {
-            Some((format!("configured in {route}"), hooks.iter().find(|hook| hook.path == path)?.at.clone()))
+            Some((format!("configured in {}", route.name), hooks.iter().find(|hook| hook.path == path)?.at.clone()))
         });
         let faults = lacking.iter().map(|(route, _)| format!("{path} {route}"));
         Some(

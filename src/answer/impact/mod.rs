@@ -7,7 +7,6 @@ mod describe;
 mod graph;
 mod owners;
 mod reach;
-mod runnables;
 mod search;
 mod sides;
 mod surface;

@@ -9,7 +9,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, How, is_inert};
-use super::runnables;
 use super::surface::Difference;
 use super::tests::Spec;
 use crate::answer::Checkout;
@@ -122,7 +121,7 @@ impl Reached {
             way.last().map(|&last| (changed[&symbol(last)].is_some(), !run.owns(symbol(last).site()), way.len()))
         };
         let Some(way) = run.graph.shortest_ways(activations).into_iter().min_by_key(rank) else {
-            return Self::through_runnables(run, targets).unwrap_or_default();
+            return Self::default();
         };
         let functions = way.into_iter().map(symbol).dedup().collect_vec();
         let used = functions.last().and_then(|last| changed[last].clone());
@@ -139,12 +138,6 @@ impl Reached {
             specs,
             unresolved: run.unresolved().collect(),
         }
-    }
-
-    fn through_runnables(run: &mut Run, targets: &Targets) -> Option<Self> {
-        let functions = runnables::way_through(run, |symbol| targets.0.contains_key(&Subject::of(symbol)))?;
-        let used = targets.0.get(&Subject::of(*functions.last()?))?.clone();
-        Some(Self { via: chain(run, &functions, used), unresolved: run.unresolved().collect(), ..Self::default() })
     }
 }
 

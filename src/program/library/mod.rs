@@ -17,6 +17,7 @@ pub use gates::GateDefinition;
 pub(super) use gates::expose as expose_gates;
 pub(super) use in_go::in_go;
 pub use pflag::{FlagDefinition, FlagEntry, is_flag_set};
+pub use standard::parses_as_address;
 
 use super::{At, Machine, Program, Resolver, Shape, Site, Term, Value};
 use crate::golang::DeclKind;
@@ -142,7 +143,7 @@ pub(super) fn only_rearranges(term: &Term) -> bool {
 }
 
 pub(super) fn is_never_nil(term: &Term) -> bool {
-    term.package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/predicate")
+    term.package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/predicate") || parses_as_address(term) == Some(true)
 }
 
 pub(super) fn is_set_package(package: &str) -> bool {

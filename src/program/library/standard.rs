@@ -41,6 +41,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
             let write = machine.method(at, first, "WriteString");
             return Some(machine.apply(at, write, &[printed.unwrap_or(Value::UNKNOWN)]));
         }
+        ("net", "ParseIP") if parses_as_address(term) == Some(false) => Value::NIL,
         ("time", "Duration") => {
             Value { shape: first.as_int().map_or(Shape::Unknown, Shape::Int), ty: DURATION, ..first }
         }
@@ -53,6 +54,13 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         _ => return None,
     };
     Some(result.derived_from(arena, args).derived_from(arena, term.receiver.as_slice()))
+}
+
+/// For a call of `net.ParseIP` on known text.
+pub fn parses_as_address(term: &Term) -> Option<bool> {
+    let text =
+        term.arg(0).as_str().filter(|_| (term.package, term.name) == ("net", "ParseIP") && term.arg(0).is_certain)?;
+    Some(text.parse::<std::net::IpAddr>().is_ok())
 }
 
 fn sprintf<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>, args: &[Value<'a>]) -> Option<Value<'a>> {

@@ -42,11 +42,16 @@ impl<'a> Machine<'a> {
         let is_table = |value: Value<'a>| {
             matches!(value.shape, Shape::Map(_) | Shape::Items(_) | Shape::Zero) && self.names.holds_functions(value.ty)
         };
-        let own = self.globals.cells.iter().filter(|(symbol, _)| !symbol.unit.package.is_vendored());
-        own.filter_map(move |(symbol, cell)| {
-            let value = self.pointee(self.heap.read(Place::whole(*cell)));
-            (is_table(value) || value.fields().iter().any(|(_, field)| is_table(*field))).then_some(*symbol)
+        self.package_variables().filter_map(move |(symbol, value)| {
+            let value = self.pointee(value);
+            (is_table(value) || value.fields().iter().any(|(_, field)| is_table(*field))).then_some(symbol)
         })
+    }
+
+    /// Those of the module that have been used so far.
+    pub fn package_variables(&self) -> impl Iterator<Item = (Symbol<'a>, Value<'a>)> {
+        let own = self.globals.cells.iter().filter(|(symbol, _)| !symbol.unit.package.is_vendored());
+        own.map(|(symbol, cell)| (*symbol, self.heap.read(Place::whole(*cell))))
     }
 
     pub(super) fn global(&mut self, symbol: Symbol<'a>) -> Operand<'a> {

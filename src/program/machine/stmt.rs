@@ -182,7 +182,15 @@ impl<'a> Machine<'a> {
                 for &one in &targets {
                     let variable = self.dereference(one);
                     let value = if targets.len() > 1 { variable.value.join(self.arena, value) } else { value };
-                    self.assign_variable(variable, value);
+                    match (variable.place, value.shape) {
+                        // The pointer may have been converted, as in `(*int32)(level)`. The variable keeps its type.
+                        (Some(place), Shape::Int(_))
+                            if !self.names.is_predeclared(self.names.pointee(one.ty), "any") =>
+                        {
+                            self.write(place, value.typed(self.heap.read(place).ty))
+                        }
+                        _ => self.assign_variable(variable, value),
+                    }
                 }
             }
             _ => {

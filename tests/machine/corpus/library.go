@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"net"
 	"path"
 	"slices"
 	"sort"
@@ -287,4 +288,33 @@ func SortedWithAnUnknownElement() int {
 	list := []int{3, two(), 1}
 	slices.Sort(list)
 	return list[0]
+}
+
+type level int32
+
+func (l *level) set(n int32) { atomic.StoreInt32((*int32)(l), n) }
+func (l level) name() string { return "level " + strconv.Itoa(int(l)) }
+
+// is: level 2
+func AVariableKeepsItsTypeBehindAConvertedPointer() string {
+	var log struct{ verbosity level }
+	log.verbosity.set(2)
+	return log.verbosity.name()
+}
+
+// is: a1 false
+func AMapForGoroutines() string {
+	var shared sync.Map
+	shared.Store("a", 1)
+	shared.LoadOrStore("b", 2)
+	shared.Delete("b")
+	text := ""
+	shared.Range(func(key, value any) bool { text += fmt.Sprint(key, value); return true })
+	_, found := shared.Load("b")
+	return fmt.Sprintf("%s %t", text, found)
+}
+
+// is: true,true,false
+func Addresses() string {
+	return show([]bool{net.ParseIP("0.0.0.0") != nil, net.ParseIP("::1") != nil, net.ParseIP("01.2.3.4") != nil})
 }
