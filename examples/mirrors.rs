@@ -1,13 +1,13 @@
-//! Lists the forms of mirrored declarations that `src/model/mirror/known.yaml` lacks, each at its first revision.
+//! Lists the forms of mirrored declarations that `src/karmada/mirror/known.yaml` lacks, each at its first revision.
 //!
 //! `cargo run --example mirrors -- DIR REV…`
 
 use std::collections::BTreeSet;
 
-use karmap::answer::Target;
-use karmap::model::mirror::Table;
-use karmap::model::placement::scheduler::Scheduler;
-use karmap::model::search_scope::SearchCode;
+use karmap::karmada::mirror::Table;
+use karmap::karmada::placement::scheduler::Scheduler;
+use karmap::karmada::search::scope::SearchCode;
+use karmap::model::Target;
 
 fn main() -> miette::Result<()> {
     let mut arguments = std::env::args().skip(1);

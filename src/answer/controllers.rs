@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::document::{Cell, Document};
 use super::gates::on_or_off;
-use super::{Checkout, Error, Report};
-use crate::model::command::{Command, Depth, LibraryFlags};
+use super::{Error, Report};
+use crate::model::Checkout;
+use crate::model::controller::run::Run;
 use crate::model::controller::{Controller, Start};
-use crate::model::run::Run;
-use crate::model::startup::Startup;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::startup::Startup;
 use crate::program::Fact;
 use crate::source::{Citation, Unresolved};
 
@@ -100,7 +101,7 @@ fn row(checkout: &Checkout, run: &Run, disabled_by_default: Option<bool>) -> Row
         }
         Start::Unregistered(found) => (Some((found.declaration, found.declaration.site())), &found.deciding_flags[..]),
     };
-    let reconciler = |found: &crate::model::reconciler::Reconciler| Reconciler {
+    let reconciler = |found: &crate::model::controller::reconciler::Reconciler| Reconciler {
         type_name: found.type_name(),
         runtime_name: found.runtime_name(),
         at: found.entry.map_or(found.at.site, |entry| entry.site()).cite(),

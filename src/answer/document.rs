@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::graph::Graph;
-use super::{Finding, Severity};
+use crate::rules::{Finding, Severity};
 use crate::source::Citation;
 
 #[derive(Clone, Default)]

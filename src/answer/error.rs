@@ -1,15 +1,13 @@
 //! Why a question could not be answered.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 use miette::Diagnostic;
 use thiserror::Error;
 
-use super::wording::{did_you_mean, history_hint, some_of};
-use crate::program::Program;
+use crate::model::{Checkout, UnknownComponent};
 use crate::source::{ReadError, RepoPath, SourceError, Unresolved};
 use crate::supplied::SuppliedError;
+use crate::wording::{did_you_mean, history_hint, some_of};
 
 #[derive(Debug, Diagnostic, Error)]
 pub enum Error {
@@ -21,9 +19,9 @@ pub enum Error {
     #[diagnostic(transparent)]
     Supplied(#[from] SuppliedError),
 
-    #[error("no component is named `{name}`")]
-    #[diagnostic(help("this revision has {known}"))]
-    UnknownComponent { name: String, known: String },
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    UnknownComponent(#[from] UnknownComponent),
 
     #[error("no {kind} is named `{name}` in {place}")]
     UnknownName {
@@ -113,12 +111,12 @@ impl Error {
     }
 
     /// Nothing is called absent while it may stand in a file that could not be read or did not parse.
-    pub(super) fn or_unread(self, program: &Program, gaps: &BTreeSet<Unresolved>) -> Self {
-        let unreadable = program.snapshot().unreadable();
+    pub(super) fn or_unread(self, checkout: &Checkout) -> Self {
+        let unreadable = checkout.snapshot().unreadable();
         let lacking = unreadable.iter().filter(|(_, reason)| **reason == ReadError::MissingObject).collect_vec();
 
         match unreadable.first_key_value().filter(|_| self.claims_absence()) {
-            None => self.unless_unread(program, gaps),
+            None => self.unless_unread(checkout),
             Some(_) if !lacking.is_empty() => {
                 Self::MissingObjects { paths: some_of(lacking.iter().map(|(path, _)| path), 3) }
             }
@@ -132,7 +130,7 @@ impl Error {
     fn claims_absence(&self) -> bool {
         matches!(
             self,
-            Self::UnknownComponent { .. }
+            Self::UnknownComponent(_)
                 | Self::UnknownName { .. }
                 | Self::NoCommand(_)
                 | Self::NoSearch
@@ -140,12 +138,12 @@ impl Error {
         )
     }
 
-    fn unless_unread(mut self, program: &Program, gaps: &BTreeSet<Unresolved>) -> Self {
+    fn unless_unread(mut self, checkout: &Checkout) -> Self {
         let (Self::UnknownName { help, .. } | Self::NoRegistry { help, .. }) = &mut self else { return self };
-        let broken = program.syntax_errors().into_iter().map(|error| error.at).sorted().join(", ");
+        let broken = checkout.syntax_errors().into_iter().map(|error| error.at).sorted().join(", ");
         if !broken.is_empty() {
             *help = format!("it may be in code that does not parse: {broken}\n{help}");
-        } else if let Some(Unresolved { at, what }) = gaps.first() {
+        } else if let Some(Unresolved { at, what }) = checkout.first_gap() {
             *help = format!("it may be in code that was not followed. At {at}: {what}\n{help}");
         }
         self

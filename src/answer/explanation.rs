@@ -6,10 +6,11 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Error;
 use super::document::{Cell, Document};
-use super::{Checkout, Error};
-use crate::model::mirror::Mirror;
-use crate::model::placement::eligibility::Place;
+use crate::karmada::mirror::Mirror;
+use crate::karmada::placement::eligibility::Place;
+use crate::model::Checkout;
 use crate::supplied::Input;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -78,7 +79,7 @@ pub fn only<T>(mut found: Vec<T>, noun: &str, option: &'static str, name: impl F
 }
 
 pub fn choose(problem: String, option: &'static str, names: impl Iterator<Item = String>) -> Error {
-    let known = super::wording::some_of(names.map(|name| name.escape_debug().to_string()), 10);
+    let known = crate::wording::some_of(names.map(|name| name.escape_debug().to_string()), 10);
     let help = if known.is_empty() { format!("give {option}") } else { format!("give {option} with one of: {known}") };
     Error::Choice { problem, help }
 }

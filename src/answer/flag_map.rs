@@ -10,18 +10,19 @@ use rustc_hash::FxHashSet;
 use super::graph::Kind;
 use super::map::{Map, Maps, Reach, Role, Rows};
 use super::map_graph::option_on;
-use super::survey::{Part, Survey, by_component};
-use super::wording::{excerpt, when};
-use super::{Checkout, Error, flags};
-use crate::model::command::LibraryFlags;
+use super::{Error, flags};
+use crate::model::Checkout;
 use crate::model::controller::Start;
-use crate::model::docs::FlagDocs;
-use crate::model::flag::Flag;
-use crate::model::manager::Scope;
-use crate::model::run::Run;
-use crate::model::watch::Relation;
+use crate::model::controller::run::Run;
+use crate::model::controller::watch::Relation;
+use crate::model::process::command::LibraryFlags;
+use crate::model::process::docs::FlagDocs;
+use crate::model::process::flag::Flag;
+use crate::model::process::manager::Scope;
+use crate::model::survey::{Part, Survey, by_component};
 use crate::program::library::is_logging;
 use crate::program::{At, Copied, Input, Step, StepKind, Subject, Use, UseKind};
+use crate::wording::{excerpt, when};
 
 /// What one part of a component does with the flag.
 #[derive(Default)]
@@ -39,7 +40,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
     let known = Mutex::new(BTreeSet::new());
     // A library's flags take longer to read, and are seldom what is asked for.
     for libraries in [LibraryFlags::Skip, LibraryFlags::Read] {
-        let has_it = |command: &mut crate::model::command::Command| {
+        let has_it = |command: &mut crate::model::process::command::Command| {
             known
                 .lock()
                 .into_iter()

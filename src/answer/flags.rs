@@ -5,12 +5,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::wording::some_of;
-use super::{Checkout, Error, Report};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::flag::Flag;
+use super::{Error, Report};
+use crate::model::Checkout;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::flag::Flag;
 use crate::program::{Machine, Text};
 use crate::source::{Citation, Unresolved};
+use crate::wording::some_of;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Flags {

@@ -5,17 +5,18 @@ use std::sync::Mutex;
 
 use itertools::Itertools;
 
+use super::Error;
 use super::map::{Map, Maps, Reach, Role, Rows};
-use super::survey::{Part, Survey, by_component};
-use super::wording::{some_of, when};
-use super::{Checkout, Error};
-use crate::model::command::Command;
+use crate::model::Checkout;
 use crate::model::controller::Start;
-use crate::model::docs::FlagDocs;
-use crate::model::gate::{Gate, GateSet};
-use crate::model::run::Run;
+use crate::model::controller::run::Run;
+use crate::model::process::command::Command;
+use crate::model::process::docs::FlagDocs;
+use crate::model::process::gate::{Gate, GateSet};
+use crate::model::survey::{Part, Survey, by_component};
 use crate::program::{At, Context, Fact, Guard, Input, Resolver, StepKind, Subject, UseKind};
 use crate::source::Citation;
+use crate::wording::{some_of, when};
 
 /// `featuregate` names it.
 const FLAG: &str = "feature-gates";

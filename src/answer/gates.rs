@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::{Checkout, Error, Report};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::gate::{Gate, GateSet};
+use super::{Error, Report};
+use crate::model::Checkout;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::gate::{Gate, GateSet};
 use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize, JsonSchema)]

@@ -9,16 +9,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::wording::{count, did_you_mean};
-use super::{Checkout, Error, Report, flags, gates};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::component::{Component, is_checkout};
+use super::{Error, Report, flags, gates};
+use crate::model::Checkout;
 use crate::model::controller::ByDefault;
-use crate::model::gate::GateSet;
-use crate::model::mirror::module_file;
-use crate::model::startup::Startup;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::component::{Component, is_checkout};
+use crate::model::process::gate::GateSet;
+use crate::model::process::startup::Startup;
 use crate::program::{Footprint, Program};
-use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved};
+use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved, module_file};
+use crate::wording::{count, did_you_mean};
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::map::{Role, Rows};
 use super::rbac::{Call, Status, Verdict};
-use super::wording::some_of;
-use crate::model::component::Component;
 use crate::model::install::{Access, Installs, Who};
+use crate::model::process::component::Component;
+use crate::wording::some_of;
 
 impl Rows {
     pub fn add_deployments(&mut self, installs: &Installs, component: &Component) {

@@ -10,10 +10,10 @@ use serde::Serialize;
 use super::Report;
 use super::document::{Cell, Document};
 use super::graph::Node;
-use super::survey::Part;
-use super::wording::{count, when};
+use crate::model::survey::Part;
 use crate::program::Site;
 use crate::source::Citation;
+use crate::wording::{count, when};
 
 /// In the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::graph::{Graph, Kind, Node};
 use super::map::{Map, Role};
-use crate::model::run::Run;
+use crate::model::controller::run::Run;
 use crate::program::{Input, StepKind, Trail};
 
 /// The first field into which a flag is copied on one way to a use.

@@ -1,7 +1,6 @@
 //! One module for each question: the model in, a report out. This layer knows nothing of formats or arguments.
 
 pub mod check;
-mod checkout;
 pub mod cite;
 mod contract;
 pub mod controller_map;
@@ -12,7 +11,6 @@ mod error;
 pub mod explain_placement;
 pub mod explain_search;
 mod explanation;
-mod finding;
 pub mod flag_map;
 pub mod flags;
 pub mod gate_map;
@@ -28,26 +26,21 @@ pub mod plugins;
 pub mod rbac;
 mod reply;
 pub mod resources;
-mod results;
 pub mod scheduler_map;
 pub mod schema;
 pub mod search_map;
-pub mod survey;
-mod target;
 mod test_rows;
 pub mod verify;
-pub(crate) mod wording;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use checkout::Checkout;
 pub use error::Error;
-pub use finding::{Finding, Severity};
 pub use reply::{Excerpts, Reply, excerpts};
-pub use target::Target;
 
-use crate::source::{Origin, Unresolved};
+use crate::model::{Checkout, Outcome, Target};
+use crate::rules::Finding;
+use crate::source::{Origin, Snapshot, Unresolved};
 use document::Document;
 
 /// What one question found. Its fields are the answer's keys in JSON.
@@ -73,4 +66,20 @@ pub struct Answer<R> {
     #[serde(flatten)]
     pub report: R,
     pub unresolved: Vec<Unresolved>,
+}
+
+impl Target {
+    pub fn ask<R>(&self, question: impl FnOnce(&Checkout) -> Result<R, Error>) -> Result<Answer<R>, Error> {
+        self.answer(&self.open()?, question)
+    }
+
+    fn answer<R>(
+        &self,
+        snapshot: &Snapshot,
+        question: impl FnOnce(&Checkout) -> Result<R, Error>,
+    ) -> Result<Answer<R>, Error> {
+        let Outcome { value, origin, unresolved } =
+            self.examine(snapshot, |checkout| question(checkout).map_err(|error| error.or_unread(checkout)));
+        Ok(Answer { schema: 1, source: origin, report: value?, unresolved })
+    }
 }

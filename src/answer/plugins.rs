@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::{Checkout, Error, Report};
-use crate::model::component::Component;
-use crate::model::plugin::Plugin;
+use super::{Error, Report};
+use crate::karmada::plugin::Plugin;
+use crate::model::Checkout;
+use crate::model::process::component::Component;
 use crate::program::Machine;
 use crate::source::{Citation, Unresolved};
 

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::document::Document;
-use super::{Answer, Error, Finding, Report, Severity, Target};
+use super::{Answer, Error, Report};
+use crate::model::Target;
+use crate::rules::{Finding, Severity};
 use crate::source::{Citation, Origin, Unresolved};
 
 pub trait Reply: Send {

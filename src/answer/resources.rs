@@ -9,15 +9,16 @@ use serde::{Deserialize, Serialize};
 use super::document::{Cell, Document};
 use super::graph::{Graph, Kind};
 use super::rbac::lost_row;
-use super::survey::{Gathered, Survey};
-use super::wording::did_you_mean;
-use super::{Checkout, Error, Report};
-use crate::model::access::{Purpose, Resource};
-use crate::model::component::Component;
+use super::{Error, Report};
+use crate::model::Checkout;
+use crate::model::api::{Purpose, Resource};
+use crate::model::controller::run::Run;
+use crate::model::controller::watch;
 use crate::model::install::{Objects, Server};
-use crate::model::run::Run;
-use crate::model::watch;
+use crate::model::process::component::Component;
+use crate::model::survey::{Gathered, Survey};
 use crate::source::Citation;
+use crate::wording::did_you_mean;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Resources {

@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::Error;
 use super::map::{Maps, Role, Rows};
-use super::survey::Survey;
-use super::wording::{did_you_mean, excerpt, some_of, when};
-use super::{Checkout, Error};
 use crate::golang::{ExprKind, Stmt};
-use crate::model::access::Purpose;
-use crate::model::component::Component;
-use crate::model::event::Event;
-use crate::model::plugin::Plugin;
-use crate::model::run::Run;
-use crate::model::watch::Informer;
+use crate::karmada::plugin::Plugin;
+use crate::model::Checkout;
+use crate::model::api::Purpose;
+use crate::model::controller::event::Event;
+use crate::model::controller::run::Run;
+use crate::model::controller::watch::Informer;
+use crate::model::process::component::Component;
+use crate::model::survey::Survey;
 use crate::program::{ActivationId, Call, Form, Guard, Machine, Resolver, Site, StepKind, Symbol, Text, Type};
 use crate::source::Unresolved;
+use crate::wording::{did_you_mean, excerpt, some_of, when};
 
 /// The scheduler's own code.
 const FOLDER: &str = "pkg/scheduler";

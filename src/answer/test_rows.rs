@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::map::{Role, Rows};
-use super::wording::{count, excerpt, some_of};
-use crate::model::e2e::Spec;
-use crate::model::ginkgo::Focus;
-use crate::model::unit_test::tests_mentioning;
+use crate::model::testing::e2e::Spec;
+use crate::model::testing::ginkgo::Focus;
+use crate::model::testing::unit_test::tests_mentioning;
 use crate::program::{Program, Resolver, Subject, Symbol};
 use crate::source::RepoPath;
+use crate::wording::{count, excerpt, shell_line, some_of};
 
 /// A command that runs these tests of a package.
 pub fn go_test(folder: &str, names: &[&str]) -> String {
@@ -46,15 +46,6 @@ fn line_ranges(blocks: &[(&RepoPath, &Focus)]) -> String {
     });
     let joined = ranges.coalesce(|a, b| if b.0 <= a.1 { Ok((a.0, a.1.max(b.1))) } else { Err((a, b)) });
     joined.map(|(start, end)| format!("{start}-{end}")).join(",")
-}
-
-/// Quotes only the words that need it. A path or a name holds no control character.
-pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=,".contains(c));
-    let quoted =
-        |word: &str| if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) };
-    words.into_iter().map(|word| quoted(word.as_ref())).join(" ")
 }
 
 impl Rows {
@@ -111,20 +102,5 @@ impl Rows {
         }
         self.commands
             .extend(ginkgo_commands(using.iter().chain(named).map(|spec| (&spec.site.file.path, &spec.focus))));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_shell_reads_back_the_words_that_were_written() {
-        let mut random = fastrand::Rng::with_seed(3);
-        let pieces = ["a", "./b", " ", "'", "\"", "$(x)", "`", "\\", "|", "é", "*", "#"];
-        for _ in 0..500 {
-            let word: String = (0..random.usize(..5)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            assert_eq!(shlex::split(&shell_line(["go", &word])), Some(vec!["go".to_owned(), word]));
-        }
     }
 }

@@ -1,13 +1,11 @@
 //! The command line: arguments in, an answer out.
 
 pub mod arguments;
-mod ask;
-pub mod check;
-pub mod explain;
 mod output;
 
 use std::io::{ErrorKind, IsTerminal, Write, stdout};
 use std::mem::ManuallyDrop;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -15,10 +13,11 @@ use miette::{IntoDiagnostic, MietteDiagnostic, MietteHandlerOpts, WrapErr};
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::Target;
+use crate::cache::Cache;
+use crate::model::Target;
+use crate::question::Question;
 use crate::render::{Format, Renderer, printable_lines};
-use crate::source::Cache;
-use arguments::{Arguments, Command, Question};
+use arguments::{Arguments, Command};
 
 /// Go code is interpreted by recursion, as deep as the limits on nesting allow. Only what is used is resident.
 const STACK_SIZE: usize = 256 << 20;
@@ -36,11 +35,14 @@ struct Printed {
     is_verbatim: bool,
 }
 
-pub fn main() -> ExitCode {
+/// Starts the MCP server, for a folder and a revision.
+type Serve = fn(PathBuf, Option<String>, Option<Cache>, ThreadPool) -> miette::Result<()>;
+
+pub fn main(serve: Serve) -> ExitCode {
     let arguments = Arguments::parse();
     // A command in a help text has to stay on one line to be pasted.
     _ = miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())));
-    run(&arguments).unwrap_or_else(|error| {
+    run(&arguments, serve).unwrap_or_else(|error| {
         // It may quote the checkout or a supplied file.
         let mut plain = MietteDiagnostic::new(printable_lines(&format!("{error:#}")));
         plain.help = error.help().map(|help| printable_lines(&help.to_string()));
@@ -49,7 +51,7 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
+fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
     let (folder, revision) = (arguments.folder.clone(), arguments.rev.clone());
     let cache = if arguments.no_cache { None } else { Cache::of_user() };
     match &arguments.command {
@@ -70,7 +72,7 @@ fn run(arguments: &Arguments) -> miette::Result<ExitCode> {
             }?;
             return Ok(ExitCode::from(u8::from(printed.has_errors)));
         }
-        Command::Mcp => crate::mcp::serve(folder, revision, cache, threads()?)?,
+        Command::Mcp => serve(folder, revision, cache, threads()?)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "karmap", &mut script);

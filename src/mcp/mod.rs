@@ -15,8 +15,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::answer::Target;
-use crate::source::Cache;
+use crate::cache::Cache;
+use crate::model::Target;
 use tools::TOOLS;
 
 const INSTRUCTIONS: &str = "Answers come from the source of one Karmada checkout, read anew for each call, with \

@@ -12,9 +12,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::answer::schema;
-use crate::cli::arguments::{Cite, History, Impact, Locate, Only, Question, Scope, Trace, Verify};
-use crate::cli::check::Check;
-use crate::cli::explain::{Explain, Placement, Search};
+use crate::question::check::Check;
+use crate::question::explain::{Explain, Placement, Search};
+use crate::question::{Cite, History, Impact, Locate, Only, Question, Scope, Trace, Verify};
 
 pub struct Tool {
     pub name: &'static str,

@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::cache::{Cache, Slot};
 use crate::golang::{GoFile, Parts};
-use crate::source::{Cache, ObjectId, RepoPath, Slot, Snapshot, lock};
+use crate::source::{ObjectId, RepoPath, Snapshot, lock};
 
 #[derive(Default)]
 pub struct GoFiles {

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Program;
 use super::package::Kind;
-use crate::source::{digest, lock};
+use crate::cache::digest;
+use crate::source::lock;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Look {

@@ -1,7 +1,7 @@
 //! Shortens a document to a size, and says in it what was cut.
 
 use crate::answer::document::{Block, Document};
-use crate::answer::wording::count;
+use crate::wording::count;
 
 /// The largest number up to `most` that `fits`, or 0, given that smaller ones fit too.
 pub fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{printable, with_related};
-use crate::answer::{Finding, Severity};
+use crate::rules::{Finding, Severity};
 
 pub fn render(findings: &[Finding]) -> String {
     findings.iter().map(command).collect()

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::fit::largest;
 use super::printable;
 use crate::answer::graph::{Graph, Kind};
-use crate::answer::wording::count;
+use crate::wording::count;
 
 const MOST_CHARACTERS: usize = 50_000;
 const MOST_EDGES: usize = 500;

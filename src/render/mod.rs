@@ -15,7 +15,9 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::answer::{self, Error, Finding, Reply, Target};
+use crate::answer::{self, Error, Reply};
+use crate::model::Target;
+use crate::rules::Finding;
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is for a bot's own words.
 pub const COMMENT_LIMIT: usize = 65_000;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{markdown, with_related};
-use crate::answer::{Finding, Severity};
+use crate::rules::{Finding, Severity};
 
 pub fn result(findings: &[Finding]) -> Value {
     json!({"source": {"name": "karmap"}, "diagnostics": findings.iter().map(diagnostic).collect_vec()})

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use sha1::{Digest, Sha1};
 
 use super::{markdown, printable};
-use crate::answer::Finding;
-use crate::rules::RULES;
+use crate::rules::{Finding, RULES};
 use crate::source::{Citation, Unresolved};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -82,7 +81,7 @@ fn location(at: &Citation) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::answer::Severity;
+    use crate::rules::Severity;
     use crate::source::RepoPath;
 
     #[test]

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::printable;
-use crate::answer::Severity;
 use crate::answer::document::{Block, Cell, Document};
+use crate::rules::Severity;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = PLAIN.bold();

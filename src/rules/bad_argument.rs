@@ -6,8 +6,7 @@
 //!
 //! Good: `--hail-interval=10s` and `--leader-elect=false`.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "bad-argument";
 

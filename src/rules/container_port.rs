@@ -8,12 +8,11 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::route::{Program, Route};
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
+use super::context::route::{Program, Route};
+use super::{Facts, Finding, Severity};
 use crate::manifest::Node;
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "container-port";
 

@@ -9,10 +9,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::Facts;
-use crate::answer::wording::some_of;
-use crate::answer::{Finding, Severity};
+use super::{Facts, Finding, Severity};
 use crate::model::install::{CrdCopy, schema_fields};
+use crate::wording::some_of;
 
 pub const NAME: &str = "crd-drift";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: the flag that the deprecation message names, or none.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "deprecated-flag";
 

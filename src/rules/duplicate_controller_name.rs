@@ -9,12 +9,11 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use crate::answer::survey::by_component;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
-use crate::model::run::Run;
+use super::{Facts, Finding, Severity};
+use crate::model::controller::run::Run;
+use crate::model::survey::by_component;
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "duplicate-controller-name";
 

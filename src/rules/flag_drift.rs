@@ -11,10 +11,9 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Facts;
-use super::facts::drift::{Drift, Form, servers};
-use super::facts::route::Program;
-use crate::answer::{Finding, Severity};
+use super::context::drift::{Drift, Form, servers};
+use super::context::route::Program;
+use super::{Facts, Finding, Severity};
 use crate::model::install::Method;
 use crate::source::Snapshot;
 

@@ -11,11 +11,10 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use crate::answer::wording::when;
-use crate::answer::{Finding, Severity};
-use crate::model::run::Run;
+use super::{Facts, Finding, Severity};
+use crate::model::controller::run::Run;
 use crate::source::Citation;
+use crate::wording::when;
 
 pub const NAME: &str = "gate-drift";
 

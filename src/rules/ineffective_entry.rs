@@ -6,8 +6,7 @@
 //!
 //! Good: the gate on as well, and each name once.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "ineffective-entry";
 

@@ -9,10 +9,9 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::drift::{Drift, Form, servers};
-use crate::answer::{Finding, Severity};
-use crate::model::argument::has_placeholder;
+use super::context::drift::{Drift, Form, servers};
+use super::{Facts, Finding, Severity};
+use crate::model::process::argument::has_placeholder;
 
 pub const NAME: &str = "list-drift";
 

@@ -10,10 +10,9 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::route::may_be_same;
-use crate::answer::wording::did_you_mean;
-use crate::answer::{Finding, Severity};
+use super::context::route::may_be_same;
+use super::{Facts, Finding, Severity};
+use crate::wording::did_you_mean;
 
 pub const NAME: &str = "misdirected-webhook";
 

@@ -12,14 +12,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::facts::absence::Hidden;
-use super::{Facts, PartFacts};
-use crate::answer::survey::Part;
-use crate::answer::wording::when;
-use crate::answer::{Finding, Severity};
-use crate::model::index::IndexUse;
-use crate::model::run::Run;
+use super::context::absence::Hidden;
+use super::{Facts, Finding, PartFacts, Severity};
+use crate::model::controller::index::IndexUse;
+use crate::model::controller::run::Run;
+use crate::model::survey::Part;
 use crate::source::{Citation, Unresolved};
+use crate::wording::when;
 
 pub const NAME: &str = "missing-index";
 

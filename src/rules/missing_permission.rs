@@ -10,9 +10,9 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use crate::answer::survey::by_component;
-use crate::answer::{Finding, rbac};
+use super::{Facts, Finding};
+use crate::answer::rbac;
+use crate::model::survey::by_component;
 
 pub const NAME: &str = rbac::RULE;
 

@@ -9,9 +9,8 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::route::{may_be_same, setting_of};
-use crate::answer::{Finding, Severity};
+use super::context::route::{may_be_same, setting_of};
+use super::{Facts, Finding, Severity};
 use crate::manifest::pod_spec;
 use crate::model::install::{Install, Method};
 

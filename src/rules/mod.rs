@@ -2,10 +2,11 @@
 
 mod bad_argument;
 mod container_port;
+mod context;
 mod crd_drift;
 mod deprecated_flag;
 mod duplicate_controller_name;
-mod facts;
+mod finding;
 mod flag_drift;
 mod gate_drift;
 mod ineffective_entry;
@@ -48,9 +49,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::Finding;
-use crate::answer::survey::Part;
-pub use facts::{Facts, PartFacts};
+use crate::model::survey::Part;
+pub use context::{Facts, PartFacts};
+pub use finding::{Finding, Severity};
 
 pub struct Rule {
     pub name: &'static str,

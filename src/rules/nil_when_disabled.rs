@@ -11,14 +11,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
+use super::{Facts, Finding, Severity};
 use crate::golang::ExprKind;
-use crate::model::condition::Condition;
-use crate::model::run::Run;
+use crate::model::controller::condition::Condition;
+use crate::model::controller::run::Run;
 use crate::program::{At, Call, CallGraph, Guard, NilUse, Record, Shape, Value};
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "nil-when-disabled";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: `--controllers=*,-beacon`.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "nothing-enabled";
 

@@ -9,10 +9,9 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::drift::{Drift, Form};
-use super::facts::route::{Route, may_be_same, plain_name};
-use crate::answer::{Finding, Severity};
+use super::context::drift::{Drift, Form};
+use super::context::route::{Route, may_be_same, plain_name};
+use super::{Facts, Finding, Severity};
 use crate::source::Citation;
 
 pub const NAME: &str = "object-drift";

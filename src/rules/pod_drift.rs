@@ -10,12 +10,11 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::drift::{Drift, Form, servers};
-use super::facts::route::Program;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
+use super::context::drift::{Drift, Form, servers};
+use super::context::route::Program;
+use super::{Facts, Finding, Severity};
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "pod-drift";
 

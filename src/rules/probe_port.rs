@@ -6,8 +6,7 @@
 //!
 //! Good: the same port, on an address other than loopback.
 
-use super::Facts;
-use crate::answer::{Finding, Severity};
+use super::{Facts, Finding, Severity};
 
 pub const NAME: &str = "probe-port";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: a value that passes.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "rejected-value";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: one replica, or leader election.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "replicas-without-election";
 

@@ -8,11 +8,10 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::Facts;
-use super::facts::drift::{Drift, Form, side_by_side};
-use super::facts::route::{Route, plain_name};
+use super::context::drift::{Drift, Form, side_by_side};
+use super::context::route::{Route, plain_name};
+use super::{Facts, Finding, Severity};
 use crate::answer::rbac::qualified;
-use crate::answer::{Finding, Severity};
 use crate::manifest::Node;
 use crate::model::install::{Rule, has_placeholder};
 use crate::source::Citation;

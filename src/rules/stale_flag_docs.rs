@@ -9,16 +9,15 @@
 
 use itertools::Itertools;
 
-use super::Facts;
+use super::{Facts, Finding, Severity};
 use crate::answer::verify::prediction::Registry;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
-use crate::model::command::Command;
-use crate::model::docs::{FlagDocs, ListedGate, lists};
-use crate::model::flag::Flag;
-use crate::model::gate::{BY_STAGE, Gate, GateSet};
+use crate::model::process::command::Command;
+use crate::model::process::docs::{FlagDocs, ListedGate, lists};
+use crate::model::process::flag::Flag;
+use crate::model::process::gate::{BY_STAGE, Gate, GateSet};
 use crate::program::{Machine, Text};
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "stale-flag-docs";
 

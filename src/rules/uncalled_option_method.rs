@@ -9,12 +9,11 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::facts::absence::Hidden;
-use super::{Facts, PartFacts};
-use crate::answer::survey::Part;
-use crate::answer::{Finding, Severity};
+use super::context::absence::Hidden;
+use super::{Facts, Finding, PartFacts, Severity};
 use crate::model::controller::Start;
-use crate::model::run::Run;
+use crate::model::controller::run::Run;
+use crate::model::survey::Part;
 use crate::program::{Form, Type};
 use crate::source::Citation;
 

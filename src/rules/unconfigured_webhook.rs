@@ -8,11 +8,10 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::route::may_be_same;
-use super::facts::webhook::Served;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
+use super::context::route::may_be_same;
+use super::context::webhook::Served;
+use super::{Facts, Finding, Severity};
+use crate::wording::and_list;
 
 pub const NAME: &str = "unconfigured-webhook";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: `$(POD_IP)`, with the variable in `env`.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "undeclared-variable";
 

@@ -9,8 +9,7 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use crate::answer::{Finding, Severity};
+use super::{Facts, Finding, Severity};
 use crate::manifest::{Node, ValuePath};
 use crate::source::Citation;
 

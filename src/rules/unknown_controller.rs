@@ -6,8 +6,7 @@
 //!
 //! Good: `--controllers=*,-shipStatus`.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "unknown-controller";
 

@@ -9,13 +9,12 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::facts::absence::Hidden;
-use super::{Facts, PartFacts};
-use crate::answer::survey::Part;
-use crate::answer::wording::did_you_mean;
-use crate::answer::{Finding, Severity};
-use crate::model::run::Run;
+use super::context::absence::Hidden;
+use super::{Facts, Finding, PartFacts, Severity};
+use crate::model::controller::run::Run;
+use crate::model::survey::Part;
 use crate::source::Citation;
+use crate::wording::did_you_mean;
 
 pub const NAME: &str = "unknown-disabled-controller";
 

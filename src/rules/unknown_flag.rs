@@ -6,8 +6,7 @@
 //!
 //! Good: a flag that `karmap flags` lists for that component.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "unknown-flag";
 

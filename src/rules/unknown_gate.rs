@@ -6,8 +6,7 @@
 //!
 //! Good: a gate that `karmap gates` lists.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "unknown-gate";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: a plugin that `karmap plugins` lists.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 
 pub const NAME: &str = "unknown-plugin";
 

@@ -9,11 +9,10 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use crate::answer::wording::did_you_mean;
-use crate::answer::{Finding, Severity};
+use super::{Facts, Finding, Severity};
 use crate::manifest::Node;
 use crate::source::Citation;
+use crate::wording::did_you_mean;
 
 pub const NAME: &str = "unknown-resource";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: the file under `resources` in `_crds/kustomization.yaml`.
 
-use super::Facts;
-use crate::answer::{Finding, Severity};
+use super::{Facts, Finding, Severity};
 use crate::source::RepoPath;
 
 pub const NAME: &str = "unlisted-crd";

@@ -9,14 +9,13 @@
 
 use itertools::Itertools;
 
-use super::Facts;
-use super::facts::route::{Argument, Program, arguments, setting_of};
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
+use super::context::route::{Argument, Program, arguments, setting_of};
+use super::{Facts, Finding, Severity};
 use crate::manifest::{Node, Word, mount_of, volume_of};
-use crate::model::argument::has_placeholder;
 use crate::model::install::{Install, Method, unread_entry};
+use crate::model::process::argument::has_placeholder;
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "unmounted-file";
 

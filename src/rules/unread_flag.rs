@@ -12,13 +12,12 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::facts::absence::Hidden;
-use super::{Facts, PartFacts};
-use crate::answer::survey::Part;
-use crate::answer::{Finding, Severity};
+use super::context::absence::Hidden;
+use super::{Facts, Finding, PartFacts, Severity};
 use crate::model::controller::Start;
-use crate::model::flag::{Flag, GATES};
-use crate::model::run::Run;
+use crate::model::controller::run::Run;
+use crate::model::process::flag::{Flag, GATES};
+use crate::model::survey::Part;
 use crate::program::library::is_logging;
 use crate::program::{Copied, Shape, SourceFile, Step, StepKind, Transfer, Use, UseKind, Value};
 use crate::source::Citation;

@@ -10,12 +10,11 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::Facts;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
+use super::{Facts, Finding, Severity};
 use crate::manifest::{Node, Usage};
 use crate::model::install::ChartValues;
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "unread-value";
 

@@ -6,8 +6,7 @@
 //!
 //! Good: `FastLane: {Default: false, PreRelease: featuregate.Alpha}` in the table.
 
-use super::Facts;
-use crate::answer::Finding;
+use super::{Facts, Finding};
 use crate::answer::verify::unregistered;
 
 pub const NAME: &str = unregistered::RULE;

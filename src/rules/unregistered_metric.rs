@@ -9,14 +9,13 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::facts::absence::Hidden;
-use super::{Facts, PartFacts};
-use crate::answer::survey::Part;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
-use crate::model::metric::Metric;
-use crate::model::run::Run;
+use super::context::absence::Hidden;
+use super::{Facts, Finding, PartFacts, Severity};
+use crate::model::controller::metric::Metric;
+use crate::model::controller::run::Run;
+use crate::model::survey::Part;
 use crate::source::{Citation, Unresolved};
+use crate::wording::and_list;
 
 pub const NAME: &str = "unregistered-metric";
 

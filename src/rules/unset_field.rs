@@ -10,15 +10,14 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::facts::absence::Hidden;
-use super::{Facts, PartFacts};
-use crate::answer::survey::Part;
-use crate::answer::wording::and_list;
-use crate::answer::{Finding, Severity};
-use crate::model::condition::Condition;
-use crate::model::run::Run;
+use super::context::absence::Hidden;
+use super::{Facts, Finding, PartFacts, Severity};
+use crate::model::controller::condition::Condition;
+use crate::model::controller::run::Run;
+use crate::model::survey::Part;
 use crate::program::{At, Shape, UnsetRead};
 use crate::source::Citation;
+use crate::wording::and_list;
 
 pub const NAME: &str = "unset-field";
 

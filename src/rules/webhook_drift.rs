@@ -9,10 +9,9 @@
 
 use itertools::Itertools;
 
-use super::facts::drift::{Drift, Form, side_by_side};
-use super::facts::webhook::Hook;
-use super::{Facts, unknown_resource};
-use crate::answer::{Finding, Severity};
+use super::context::drift::{Drift, Form, side_by_side};
+use super::context::webhook::Hook;
+use super::{Facts, Finding, Severity, unknown_resource};
 use crate::manifest::Node;
 use crate::model::install::{has_placeholder, unread_entry};
 use crate::source::Citation;

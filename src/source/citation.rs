@@ -130,8 +130,13 @@ impl Unresolved {
 
     /// The same of another revision. Its place is not in the one that is read, so the module's own file stands for it.
     pub fn elsewhere(&self, revision: impl fmt::Display) -> Self {
-        Self::new(RepoPath("go.mod".into()).at(0), format!("in {revision}, at {}: {}", self.at, self.what))
+        Self::new(module_file(), format!("in {revision}, at {}: {}", self.at, self.what))
     }
+}
+
+/// Stands for the whole checkout, where something has no place of its own.
+pub fn module_file() -> Citation {
+    RepoPath("go.mod".into()).at(0)
 }
 
 #[cfg(test)]

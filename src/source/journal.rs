@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::cache::digest;
 use super::work_tree::WorkTree;
 use super::{Files, ObjectId, RepoPath, Repository, lock};
+use crate::cache::digest;
 
 /// The default one records nothing. It serves one question.
 #[derive(Clone, Default)]

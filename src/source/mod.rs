@@ -2,7 +2,6 @@
 //!
 //! All of karmap's reading of a checkout happens here. This layer knows nothing of Go.
 
-mod cache;
 mod change;
 mod citation;
 mod error;
@@ -17,9 +16,8 @@ mod work_tree;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use cache::{Cache, Slot, digest};
 pub use change::{Overlay, Patched, differing};
-pub use citation::{Citation, RepoPath, Unresolved};
+pub use citation::{Citation, RepoPath, Unresolved, module_file};
 pub use error::{ReadError, SourceError};
 pub use git::{ObjectId, Repository};
 pub use journal::{Journal, Sight};

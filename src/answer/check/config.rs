@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::answer::wording::did_you_mean;
-use crate::answer::{Error, Finding, Severity};
+use crate::answer::Error;
 use crate::manifest::lines::LineIndex;
-use crate::rules::RULES;
+use crate::rules::{Finding, RULES, Severity};
 use crate::source::{Citation, RepoPath, Snapshot};
+use crate::wording::did_you_mean;
 
 pub const FILE: &str = ".karmap.toml";
 pub const UNUSED: &str = "unused-suppression";

@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::Document;
-use super::survey::Survey;
-use super::wording::{count, did_you_mean};
-use super::{Answer, Checkout, Error, Finding, Reply, Report, Severity, Target};
-use crate::rules::{self, Faults, RULES, Rule};
+use super::{Answer, Error, Reply, Report};
+use crate::model::survey::Survey;
+use crate::model::{Checkout, Target};
+use crate::rules::{self, Faults, Finding, RULES, Rule, Severity};
+use crate::wording::{count, did_you_mean};
 pub use config::Config;
 
 pub struct Question<'q> {

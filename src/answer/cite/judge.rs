@@ -4,9 +4,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::scan::{Mention, mentions};
-use crate::answer::wording::{count, some_of};
-use crate::answer::{Finding, Severity};
+use crate::rules::{Finding, Severity};
 use crate::source::{RepoPath, Snapshot};
+use crate::wording::{count, some_of};
 
 /// Where checkouts and scratch files lie. Other absolute paths may be those of a container.
 const PERSONAL: [&str; 8] = ["/tmp/", "/var/tmp/", "/var/folders/", "/private/", "/home/", "/Users/", "~/", "file:"];

@@ -7,9 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::wording::count;
-use super::{Checkout, Error, Finding, Report};
+use super::{Error, Report};
+use crate::model::Checkout;
+use crate::rules::Finding;
 use crate::supplied::Input;
+use crate::wording::count;
 use judge::{Judge, Verdict};
 use scan::Mention;
 

@@ -9,10 +9,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::{Checkout, Finding, Severity};
 use crate::manifest::{Container, Doubt, Node, Word, pod_spec};
-use crate::model::election::Election;
-use crate::model::launch::Launch;
+use crate::model::Checkout;
+use crate::model::process::election::Election;
+use crate::model::process::launch::Launch;
+use crate::rules::{Finding, Severity};
 use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;
 
@@ -150,7 +151,7 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
         let election = Election::of(&self.launch.startup);
         let replicas = self.subject.workload.and_then(|workload| workload.get(&["spec", "replicas"]));
         let count = replicas.and_then(Node::as_integer);
-        let copies = count.map(|count| format!("; {}", super::wording::count(count as usize, "replica")));
+        let copies = count.map(|count| format!("; {}", crate::wording::count(count as usize, "replica")));
         self.state(
             Topic::LeaderElection,
             replicas.map(|node| &node.at),

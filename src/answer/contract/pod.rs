@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Place, Reader, Topic};
 use crate::manifest::{Node, Unexpanded, mount_of, pod_spec, volume_of};
-use crate::model::argument::has_placeholder;
+use crate::model::process::argument::has_placeholder;
 
 impl<P: Clone + PartialEq + Into<Place>> Reader<'_, '_, P> {
     pub(super) fn kubeconfigs(&mut self) {

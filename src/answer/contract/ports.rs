@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Place, Reader, Topic};
 use crate::manifest::Node;
-use crate::model::argument::has_placeholder;
+use crate::model::process::argument::has_placeholder;
 
 /// A flag that gives an address or a port, and its value.
 struct Listener {

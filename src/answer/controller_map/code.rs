@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::Drawing;
 use crate::answer::map::Role;
-use crate::answer::wording::some_of;
-use crate::model::e2e::{Clue, Suites};
+use crate::model::testing::e2e::{Clue, Suites};
 use crate::program::Symbol;
+use crate::wording::some_of;
 
 impl<'a> Drawing<'_, '_, 'a> {
     pub(super) fn code(&mut self) {

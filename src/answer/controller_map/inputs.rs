@@ -9,11 +9,11 @@ use super::Drawing;
 use crate::answer::graph::Kind;
 use crate::answer::map::Role;
 use crate::answer::map_graph::option_on;
-use crate::answer::wording::{some_of, when};
-use crate::model::docs::FlagDocs;
-use crate::model::gate::Gate;
-use crate::model::manager::Scope;
+use crate::model::process::docs::FlagDocs;
+use crate::model::process::gate::Gate;
+use crate::model::process::manager::Scope;
 use crate::program::{Copied, Input, StepKind, Trail, UseKind};
+use crate::wording::{some_of, when};
 
 impl<'a> Drawing<'_, '_, 'a> {
     /// `selectors` are the flags that choose among the controllers.

@@ -12,10 +12,11 @@ use itertools::Itertools;
 use super::graph::Kind;
 use super::map::{Maps, Role, Rows};
 use super::rbac::{self, Call};
-use super::{Checkout, Error, controllers};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::run::Run;
-use crate::model::startup::Startup;
+use super::{Error, controllers};
+use crate::model::Checkout;
+use crate::model::controller::run::Run;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::startup::Startup;
 
 /// The roles in which the Push and the Pull side of one controller differ in more than their place.
 const COMPARED: [Role; 10] = [

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::Drawing;
 use crate::answer::map::Role;
-use crate::model::e2e::Clue;
-use crate::model::event::Event;
-use crate::model::index::IndexUse;
-use crate::model::metric::Metric;
+use crate::model::controller::event::Event;
+use crate::model::controller::index::IndexUse;
+use crate::model::controller::metric::Metric;
+use crate::model::testing::e2e::Clue;
 use crate::source::Unresolved;
 
 impl<'a> Drawing<'_, '_, 'a> {

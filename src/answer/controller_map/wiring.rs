@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::Drawing;
 use crate::answer::map::Role;
-use crate::answer::wording::{excerpt, when};
 use crate::golang::ExprKind;
+use crate::karmada::sync_mode::Reason;
+use crate::model::controller::watch::{Informer, Relation};
 use crate::model::controller::{ByDefault, Start};
-use crate::model::sync_mode::Reason;
-use crate::model::watch::{Informer, Relation};
 use crate::program::{Copied, Function, Step, StepKind, Symbol, Value};
+use crate::wording::{excerpt, when};
 
 impl<'a> Drawing<'_, '_, 'a> {
     pub(super) fn registration(&mut self, default: Option<ByDefault<'a>>) {

@@ -3,12 +3,13 @@
 use itertools::Itertools;
 
 use super::{Deployments, Row};
+use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
 use crate::answer::graph::{Graph, Kind};
 use crate::answer::verify::prediction::State;
-use crate::answer::wording::some_of;
-use crate::answer::{Finding, Report};
 use crate::model::install::{Identity, Who};
+use crate::rules::Finding;
+use crate::wording::some_of;
 
 /// A topic, and what is said of it.
 type Statement = (&'static str, String);

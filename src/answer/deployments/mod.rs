@@ -9,15 +9,17 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Error;
 use super::contract::{Contract, Subject};
 use super::verify::Word;
 use super::verify::prediction::{Prediction, Registry, State};
-use super::{Checkout, Error, Finding};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::component::Component;
+use crate::model::Checkout;
 use crate::model::install::{Deployment, Identity, Installs, Method};
-use crate::model::launch::Launch;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::component::Component;
+use crate::model::process::launch::Launch;
 use crate::program::Text;
+use crate::rules::Finding;
 use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize, JsonSchema)]

@@ -3,15 +3,15 @@
 use super::evidence::{Evidence, Observations};
 use super::{Observed, Replicas, Row};
 use crate::answer::explanation::{Basis, word};
-use crate::answer::wording::some_of;
+use crate::karmada::mirror::{Behaviour, Mirror};
+use crate::karmada::placement::binding::{Binding, Placement, Policy, PolicyFields};
+use crate::karmada::placement::cluster::ClusterFields;
+use crate::karmada::placement::division::Strategy;
+use crate::karmada::placement::eligibility::{Eligibility, TermState, Verdict};
+use crate::karmada::placement::scheduler::Scheduler;
 use crate::manifest::yaml;
-use crate::model::mirror::{Behaviour, Mirror};
-use crate::model::placement::binding::{Binding, Placement, Policy, PolicyFields};
-use crate::model::placement::cluster::ClusterFields;
-use crate::model::placement::division::Strategy;
-use crate::model::placement::eligibility::{Eligibility, TermState, Verdict};
-use crate::model::placement::scheduler::Scheduler;
 use crate::supplied::objects::{Schema, typed};
+use crate::wording::some_of;
 
 const APPLIED_PLACEMENT: &str = "policy.karmada.io/applied-placement";
 

@@ -6,8 +6,8 @@ use super::{Explanation, Identity, Row};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
 use crate::answer::explanation::spelled;
-use crate::answer::wording::count;
-use crate::model::placement::division::Share;
+use crate::karmada::placement::division::Share;
+use crate::wording::count;
 
 impl Report for Explanation {
     fn describe(&self, document: &mut Document) {

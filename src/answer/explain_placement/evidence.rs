@@ -6,12 +6,12 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::wording::count;
-use crate::model::placement::binding::Binding;
-use crate::model::placement::cluster::Cluster;
+use crate::karmada::placement::binding::Binding;
+use crate::karmada::placement::cluster::Cluster;
 use crate::supplied::InputLine;
 use crate::supplied::log::Log;
 use crate::supplied::scheduling::{Attempt, Event, attempts};
+use crate::wording::count;
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Evidence {

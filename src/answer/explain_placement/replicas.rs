@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Row;
-use crate::model::mirror::{Behaviour, Mirror};
-use crate::model::placement::binding::{Binding, Placement};
-use crate::model::placement::division::{Share, Strategy, by_static_weight};
-use crate::model::placement::eligibility::{Eligibility, Verdict};
+use crate::karmada::mirror::{Behaviour, Mirror};
+use crate::karmada::placement::binding::{Binding, Placement};
+use crate::karmada::placement::division::{Share, Strategy, by_static_weight};
+use crate::karmada::placement::eligibility::{Eligibility, Verdict};
 use crate::source::Citation;
 
 #[derive(Serialize, JsonSchema)]

@@ -10,10 +10,11 @@ use serde::Serialize;
 
 use super::document::{Cell, Document};
 use super::explanation::{Basis, spelled};
-use super::{Checkout, Error, Report};
-use crate::model::mirror::{Mirror, Table};
-use crate::model::placement::cluster::Cluster;
-use crate::model::search_scope::{ApiService, Registry, SearchCode};
+use super::{Error, Report};
+use crate::karmada::mirror::{Mirror, Table};
+use crate::karmada::placement::cluster::Cluster;
+use crate::karmada::search::scope::{ApiService, Registry, SearchCode};
+use crate::model::Checkout;
 use crate::source::Citation;
 use crate::supplied::{Input, InputLine, objects, workload};
 use scope::Scope;

@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::{Check, State, Subject};
 use crate::answer::explanation::{Basis, word};
-use crate::answer::wording::some_of;
-use crate::model::mirror::{Behaviour, Mirror};
-use crate::model::placement::cluster::{Cluster, ClusterFields};
-use crate::model::search_scope::{Registry, SearchCode};
+use crate::karmada::mirror::{Behaviour, Mirror};
+use crate::karmada::placement::cluster::{Cluster, ClusterFields};
+use crate::karmada::search::scope::{Registry, SearchCode};
 use crate::supplied::objects::Schema;
+use crate::wording::some_of;
 
 pub struct Scope<'s> {
     code: &'s SearchCode,

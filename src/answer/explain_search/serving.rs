@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::{Check, State};
-use crate::answer::Checkout;
 use crate::answer::explanation::{Basis, word};
+use crate::karmada::search::scope::{ApiService, ApiServiceFields};
 use crate::manifest::Word;
-use crate::model::argument::{Arguments, boolean, has_placeholder};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::component::Component;
-use crate::model::search_scope::{ApiService, ApiServiceFields};
+use crate::model::Checkout;
+use crate::model::process::argument::{Arguments, boolean, has_placeholder};
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::component::Component;
 use crate::program::Resolver;
 use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::Request;
 use crate::answer::Error;
 use crate::answer::explanation::only;
-use crate::model::placement::cluster::Cluster;
-use crate::model::search_scope::Registry;
+use crate::karmada::placement::cluster::Cluster;
+use crate::karmada::search::scope::Registry;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Subject {

@@ -8,11 +8,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::comparison::{self, unit_at};
-use crate::answer::wording::count;
-use crate::answer::{Checkout, Error, Finding};
+use crate::answer::Error;
 use crate::golang::{DeclKind, tokens};
+use crate::model::Checkout;
 use crate::program::{Program, Resolver, Subject, Symbol, Unit};
+use crate::rules::Finding;
 use crate::source::{Citation, RepoPath};
+use crate::wording::count;
 
 pub struct Change {
     pub compared: String,

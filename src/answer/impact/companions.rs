@@ -4,10 +4,11 @@ use itertools::Itertools;
 
 use super::change::{Change, Declaration, How};
 use super::{Impact, Labelled};
-use crate::answer::{Checkout, controllers};
-use crate::model::component::Component;
-use crate::model::docs::FlagDocs;
+use crate::answer::controllers;
+use crate::model::Checkout;
 use crate::model::install::{Method, Who};
+use crate::model::process::component::Component;
+use crate::model::process::docs::FlagDocs;
 use crate::program::{Resolver, Type};
 use crate::source::{Citation, RepoPath};
 

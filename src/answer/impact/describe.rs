@@ -5,9 +5,10 @@ use itertools::Itertools;
 use super::reach::Link;
 use super::surface::Difference;
 use super::{Affected, Impact};
+use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
-use crate::answer::wording::{count, some_of};
-use crate::answer::{Finding, Report, Severity};
+use crate::rules::{Finding, Severity};
+use crate::wording::{count, some_of};
 
 /// Rows of one table that are shown without unfolding.
 const SHOWN: usize = 8;

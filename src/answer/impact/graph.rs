@@ -2,7 +2,7 @@
 
 use super::{Impact, Link};
 use crate::answer::graph::{Graph, Kind};
-use crate::answer::wording::count;
+use crate::wording::count;
 
 impl Impact {
     pub(super) fn graph(&self) -> Graph {

@@ -20,13 +20,13 @@ pub use reach::{Affected, AffectedComponent, Link};
 pub use sides::Request;
 
 use super::check::Config;
-use super::survey::{Gathered, Part, Survey, WithGaps};
-use super::{Answer, Checkout, Error, Finding, Target};
-use crate::model::mirror::module_file;
-use crate::model::run::Run;
-use crate::model::search::Boundary;
-use crate::rules::{self, Faults};
-use crate::source::{Citation, Unresolved};
+use super::{Answer, Error};
+use crate::karmada::search::Boundary;
+use crate::model::controller::run::Run;
+use crate::model::survey::{Gathered, Part, Survey, WithGaps};
+use crate::model::{Checkout, Target};
+use crate::rules::{self, Faults, Finding};
+use crate::source::{Citation, SourceError, Unresolved, module_file};
 use change::Change;
 use reach::{Inputs, Reached, Targets};
 use surface::Surface;
@@ -143,7 +143,7 @@ impl Impact {
     }
 }
 
-fn old_side(base: &Checkout, head: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), Error> {
+fn old_side(base: &Checkout, head: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), SourceError> {
     base.remembered(&("surface and faults", compared), |base| {
         let conclude_all =
             |base: &Checkout| conclude(base, || Survey::of(base.components.iter().collect()).gather(base));

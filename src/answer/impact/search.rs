@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::change::{Change, Declaration};
-use crate::answer::{Checkout, Finding, Severity};
-use crate::model::identity;
-use crate::model::open_search::OpenSearch;
-use crate::model::search::Boundary;
+use crate::karmada::search::Boundary;
+use crate::karmada::search::open_search::OpenSearch;
+use crate::model::Checkout;
+use crate::model::api::authentication as identity;
 use crate::program::{Referent, Resolver, Symbol};
+use crate::rules::{Finding, Severity};
 
 struct Changed<'c, 'a> {
     declaration: &'c Declaration,

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::change::Change;
-use crate::answer::wording::count;
-use crate::answer::{Answer, Checkout, Error, Target};
+use crate::answer::{Answer, Error};
+use crate::model::{Checkout, Target};
 use crate::source::{Patched, RepoPath, Snapshot, differing};
 use crate::supplied::Input;
+use crate::wording::count;
 
 pub enum Request {
     /// Since the merge base with the default branch.

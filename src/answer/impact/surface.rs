@@ -7,16 +7,17 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::wording::some_of;
-use crate::answer::{Checkout, controllers, flags, gates, plugins};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::component::Component;
-use crate::model::event::Event;
-use crate::model::gate::GateSet;
-use crate::model::metric::Metric;
-use crate::model::run::Run;
-use crate::model::search::Storage;
+use crate::answer::{controllers, flags, gates, plugins};
+use crate::model::Checkout;
+use crate::model::api::storage::Storage;
+use crate::model::controller::event::Event;
+use crate::model::controller::metric::Metric;
+use crate::model::controller::run::Run;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::component::Component;
+use crate::model::process::gate::GateSet;
 use crate::source::{Citation, Unresolved};
+use crate::wording::some_of;
 
 /// A component, a kind and a name.
 type Key = (String, String, String);

@@ -9,13 +9,14 @@ use serde::Serialize;
 
 use super::change::{Change, How};
 use super::reach::{Link, Targets};
-use crate::answer::Checkout;
-use crate::answer::test_rows::{ginkgo_commands, go_test, shell_line};
-use crate::model::e2e::{self, Clue, Suites};
-use crate::model::ginkgo::Focus;
-use crate::model::mention_graph::MentionGraph;
+use crate::answer::test_rows::{ginkgo_commands, go_test};
+use crate::model::Checkout;
+use crate::model::testing::e2e::{self, Clue, Suites};
+use crate::model::testing::ginkgo::Focus;
+use crate::model::testing::mention_graph::MentionGraph;
 use crate::program::{Package, Program, Resolver};
 use crate::source::{Citation, RepoPath};
+use crate::wording::shell_line;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Testing {

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::{Holders, Kind, Match};
 use crate::golang::{DeclKind, ExprKind};
-use crate::model::message::{Literals, Source};
-use crate::model::metric::Metric;
+use crate::model::code::message::{Literals, Source};
+use crate::model::controller::metric::Metric;
 use crate::program::{Form, Machine, Resolver, Symbol, Type, Unit};
 
 /// A metric's name is put together from parts, and Prometheus adds suffixes and labels to it. The last part finds the

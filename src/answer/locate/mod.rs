@@ -14,13 +14,15 @@ use serde::Serialize;
 pub use stream::answer as answer_for_log;
 
 use super::document::{Cell, Document};
-use super::survey::Survey;
-use super::wording::{excerpt, some_of};
-use super::{Checkout, Error, Finding, Report};
-use crate::model::message::{Literals, Source};
+use super::{Error, Report};
+use crate::model::Checkout;
+use crate::model::code::message::{Literals, Source};
+use crate::model::survey::Survey;
 use crate::program::{Resolver, Site, Symbol};
+use crate::rules::Finding;
 use crate::source::Citation;
 use crate::supplied::log;
+use crate::wording::{excerpt, some_of};
 use ranking::{Ranking, parts};
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -193,7 +195,7 @@ impl<'a> Holders<'a> {
 
 /// Runs the components that link a match's package, to see who reaches it.
 fn attribute(checkout: &Checkout, matches: &mut [Match]) {
-    let links_one = |component: &&crate::model::component::Component| {
+    let links_one = |component: &&crate::model::process::component::Component| {
         let linked = component.linked(checkout.program);
         matches.iter().any(|found| linked.contains(found.at.path().folder()))
     };

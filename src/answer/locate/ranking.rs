@@ -1,8 +1,8 @@
 //! Which of the literals that fit a record wrote it.
 
-use crate::answer::{Finding, Severity};
-use crate::model::message::{Literals, Source};
+use crate::model::code::message::{Literals, Source};
 use crate::program::Unit;
+use crate::rules::{Finding, Severity};
 use crate::supplied::log::{Caller, Record};
 
 /// More equally good sources than this are not told apart by a message.

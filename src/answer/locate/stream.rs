@@ -8,10 +8,11 @@ use rayon::prelude::*;
 
 use super::ranking::Ranking;
 use super::{Located, Match, Tally, Unmatched, attribute};
-use crate::answer::wording::count;
-use crate::answer::{Checkout, Error};
-use crate::model::message::Literals;
+use crate::answer::Error;
+use crate::model::Checkout;
+use crate::model::code::message::Literals;
 use crate::supplied::log::{self, Caller, Record, Severity};
+use crate::wording::count;
 
 /// Karmada and its libraries have a few thousand logging calls. Records from further places are counted together.
 const GROUP_LIMIT: usize = 20_000;

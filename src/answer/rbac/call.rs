@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{UNKNOWN, qualified};
-use crate::answer::Checkout;
-use crate::answer::survey::Gathered;
-use crate::model::access::{Purpose, Resource, Unread, Wiring};
+use crate::model::Checkout;
+use crate::model::api::{Purpose, Resource, Unread, Wiring};
+use crate::model::controller::run::Run;
 use crate::model::install::Server;
-use crate::model::run::Run;
+use crate::model::survey::Gathered;
 use crate::source::{Citation, Unresolved};
 
 /// One call, as one part of a component makes it.

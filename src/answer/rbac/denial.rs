@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::call::Call;
 use super::verdict::{access, only, pairs, role_of};
-use crate::answer::wording::{and_list, some_of};
-use crate::answer::{Finding, Severity};
 use crate::model::install::{Access, Extent, Identity, Limit, Shortfall, Who};
+use crate::rules::{Finding, Severity};
 use crate::source::Citation;
+use crate::wording::{and_list, some_of};
 
 pub const RULE: &str = "missing-permission";
 

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::{Rbac, Row, Status, UnusedGrant, qualified};
+use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
-use crate::answer::wording::some_of;
-use crate::answer::{Finding, Report};
 use crate::model::install::{Access, Identity};
+use crate::rules::Finding;
+use crate::wording::some_of;
 
 impl Report for Rbac {
     fn describe(&self, document: &mut Document) {

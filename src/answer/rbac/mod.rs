@@ -18,9 +18,11 @@ pub use denial::{RULE, denials};
 pub use unused::UnusedGrant;
 pub use verdict::{Status, Verdict, doubts};
 
-use super::survey::{Part, Survey, by_component};
-use super::{Checkout, Error, Finding};
+use super::Error;
+use crate::model::Checkout;
 use crate::model::install::{Identity, Installs};
+use crate::model::survey::{Part, Survey, by_component};
+use crate::rules::Finding;
 use crate::source::{Citation, Unresolved};
 
 #[derive(Default, Serialize, JsonSchema)]

@@ -6,7 +6,7 @@ use itertools::{Itertools, iproduct};
 
 use super::call::{Call, Need};
 use super::verdict::condition;
-use crate::model::access::Unread;
+use crate::model::api::Unread;
 use crate::model::install::{Extent, has_placeholder};
 
 /// Where a role holds.

@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::call::{Call, Need};
-use crate::answer::wording::{and_list, some_of};
-use crate::model::access::Resource;
+use crate::model::api::Resource;
 use crate::model::install::{Access, Doubt, Identity, Limit, Permit};
 use crate::source::{Citation, Unresolved};
+use crate::wording::{and_list, some_of};
 
 #[derive(Clone, Serialize, JsonSchema)]
 #[schemars(rename = "RbacVerdict")]

@@ -9,23 +9,24 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::rest;
-use crate::answer::Checkout;
 use crate::answer::map::{Role, Rows};
 use crate::answer::rbac::{self, Call};
-use crate::answer::wording::{excerpt, some_of};
-use crate::model::command::{Command, Depth, LibraryFlags};
-use crate::model::condition::Condition;
-use crate::model::docs::FlagDocs;
-use crate::model::e2e::{Clue, Suites};
-use crate::model::flag::Flag;
-use crate::model::identity::{Delegation, Impersonation, has_own_token};
-use crate::model::plugin::Plugin;
-use crate::model::run::Run;
-use crate::model::search::{Boundary, Storage};
-use crate::model::startup::Startup;
+use crate::karmada::plugin::Plugin;
+use crate::karmada::search::Boundary;
+use crate::model::Checkout;
+use crate::model::api::authentication::{Delegation, Impersonation, has_own_token};
+use crate::model::api::storage::Storage;
+use crate::model::controller::condition::Condition;
+use crate::model::controller::run::Run;
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::docs::FlagDocs;
+use crate::model::process::flag::Flag;
+use crate::model::process::startup::Startup;
+use crate::model::testing::e2e::{Clue, Suites};
 use crate::program::{
     Context, Guard, Input, LibraryCall, Record, Referent, Resolver, Shape, Site, Symbol, Type, Value,
 };
+use crate::wording::{excerpt, some_of};
 
 pub struct Drawn {
     pub rows: Rows,

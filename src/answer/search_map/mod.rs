@@ -5,14 +5,15 @@ mod rest;
 
 use itertools::Itertools;
 
+use super::Error;
 use super::map::{Map, Maps, Role, Rows};
-use super::wording::did_you_mean;
-use super::{Checkout, Error};
-use crate::model::command::{Depth, LibraryFlags};
-use crate::model::component::Component;
+use crate::karmada::search::Boundary;
+use crate::model::Checkout;
 use crate::model::install::Installs;
-use crate::model::search::Boundary;
+use crate::model::process::command::{Depth, LibraryFlags};
+use crate::model::process::component::Component;
 use crate::source::RepoPath;
+use crate::wording::did_you_mean;
 
 pub fn answer(checkout: &Checkout, name: Option<&str>, is_full: bool) -> Result<Maps, Error> {
     let component = checkout.components.iter().find(|component| component.is_search()).ok_or(Error::NoSearch)?;

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use crate::answer::map::{Role, Rows};
-use crate::model::access::Resource;
-use crate::model::run::Run;
-use crate::model::search::Storage;
+use crate::model::api::Resource;
+use crate::model::api::storage::Storage;
+use crate::model::controller::run::Run;
 use crate::program::{Form, Resolver, Symbol, Type, Value};
 
 const GENERIC_STORE: (&str, &str) = ("k8s.io/apiserver/pkg/registry/generic/registry", "Store");

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::evidence::Evidence;
-use crate::answer::{Error, Target};
+use crate::answer::Error;
+use crate::model::Target;
 use crate::source::{Release, Repository, SourceError};
 
 #[derive(Serialize, JsonSchema)]

@@ -5,9 +5,10 @@ use itertools::Itertools;
 use super::Verification;
 use super::observed::{Lease, Observed};
 use super::prediction::{ControllerState, State};
+use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
-use crate::answer::wording::count;
-use crate::answer::{Finding, Report};
+use crate::rules::Finding;
+use crate::wording::count;
 
 impl Report for Verification {
     fn describe(&self, document: &mut Document) {

@@ -4,14 +4,14 @@ use itertools::Itertools;
 
 use super::Word;
 use crate::answer::Error;
-use crate::answer::test_rows::shell_line;
 use crate::manifest::{self, Container, Doubt};
-use crate::model::component::Component;
+use crate::model::process::component::Component;
 use crate::supplied::binary::{self, BuildInfo};
 use crate::supplied::log::{self, Ending};
 use crate::supplied::run::{Exit, Run, runs};
 use crate::supplied::workload::{self, Workload};
 use crate::supplied::{Input, InputLine};
+use crate::wording::shell_line;
 
 #[derive(Default)]
 pub struct Request {

@@ -17,9 +17,11 @@ pub use evidence::Request;
 pub use word::Word;
 
 use super::contract::{Contract, Subject};
-use super::{Answer, Error, Finding, Severity, Target};
-use crate::model::command::{Depth, LibraryFlags};
-use crate::model::launch::Launch;
+use super::{Answer, Error};
+use crate::model::Target;
+use crate::model::process::command::{Depth, LibraryFlags};
+use crate::model::process::launch::Launch;
+use crate::rules::{Finding, Severity};
 use crate::source::Citation;
 use build::Build;
 use evidence::{Deployed, Evidence};

@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use super::evidence::Logged;
 use super::prediction::{Prediction, State};
-use crate::answer::wording::{history_hint, some_of};
-use crate::answer::{Finding, Severity};
+use crate::rules::{Finding, Severity};
 use crate::source::Citation;
 use crate::supplied::run::{ControllerOutcome, LeaseState, Outcome, Run};
+use crate::wording::{history_hint, some_of};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Observed {

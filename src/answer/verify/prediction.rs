@@ -9,15 +9,16 @@ use serde::Serialize;
 use super::refusal::argument_findings;
 use super::served::{Served, plugin_findings};
 use super::word::{Word, about};
-use crate::answer::wording::{did_you_mean, history_hint, some_of};
-use crate::answer::{Checkout, Finding, Severity};
-use crate::model::argument::Entry;
-use crate::model::command::Command;
+use crate::model::Checkout;
 use crate::model::controller::Controller;
-use crate::model::launch::{self, Launch};
-use crate::model::startup::Startup;
+use crate::model::process::argument::Entry;
+use crate::model::process::command::Command;
+use crate::model::process::launch::{self, Launch};
+use crate::model::process::startup::Startup;
 use crate::program::{Input, Site};
+use crate::rules::{Finding, Severity};
 use crate::source::{Citation, Unresolved};
+use crate::wording::{did_you_mean, history_hint, some_of};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Prediction {

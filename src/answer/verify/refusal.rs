@@ -1,13 +1,13 @@
 //! What is wrong with single arguments, in words.
 
 use super::word::{Word, about};
-use crate::answer::wording::{did_you_mean, excerpt, history_hint};
-use crate::answer::{Finding, Severity};
-use crate::model::argument::{Fault, Given, csv};
-use crate::model::command::Command;
-use crate::model::launch::Launch;
-use crate::model::reading::{Reason, Refusal};
+use crate::model::process::argument::{Fault, Given, csv};
+use crate::model::process::command::Command;
+use crate::model::process::launch::Launch;
+use crate::model::process::reading::{Reason, Refusal};
+use crate::rules::{Finding, Severity};
 use crate::source::Unresolved;
+use crate::wording::{did_you_mean, excerpt, history_hint};
 
 pub fn argument_findings(launch: &Launch, words: &[Word]) -> Vec<Finding> {
     let refusals = launch.refusals.iter().map(|refusal| refused(&launch.startup.command, refusal, words));

@@ -7,14 +7,16 @@ use serde::Serialize;
 use super::prediction::State;
 use super::word::{Word, about};
 use crate::answer::document::{Cell, Document};
-use crate::answer::wording::did_you_mean;
-use crate::answer::{Checkout, Finding, Severity, plugins};
-use crate::model::argument::Entry;
-use crate::model::command::Depth;
-use crate::model::launch::Launch;
-use crate::model::plugin::Plugin;
-use crate::model::search::Storage;
+use crate::answer::plugins;
+use crate::karmada::plugin::Plugin;
+use crate::model::Checkout;
+use crate::model::api::storage::Storage;
+use crate::model::process::argument::Entry;
+use crate::model::process::command::Depth;
+use crate::model::process::launch::Launch;
+use crate::rules::{Finding, Severity};
 use crate::source::{Citation, Unresolved};
+use crate::wording::did_you_mean;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Served {
@@ -81,7 +83,7 @@ impl Served {
 }
 
 /// The flag that chooses among the plugins is the list whose default is all of them.
-fn selector<'a>(launch: &mut Launch<'a>) -> Option<crate::model::flag::Flag<'a>> {
+fn selector<'a>(launch: &mut Launch<'a>) -> Option<crate::model::process::flag::Flag<'a>> {
     let command = &mut launch.startup.command;
     command
         .flags

@@ -3,12 +3,13 @@
 use itertools::Itertools;
 
 use super::prediction::{Prediction, State};
-use crate::answer::survey::Survey;
-use crate::answer::wording::and_list;
-use crate::answer::{Checkout, Finding, Severity};
-use crate::model::gate_read::{UnlistedRead, declares_an_unlisted_gate};
-use crate::model::launch::Launch;
+use crate::model::Checkout;
+use crate::model::process::gate_read::{UnlistedRead, declares_an_unlisted_gate};
+use crate::model::process::launch::Launch;
+use crate::model::survey::Survey;
+use crate::rules::{Finding, Severity};
 use crate::source::Unresolved;
+use crate::wording::and_list;
 
 pub const RULE: &str = "unregistered-gate";
 

@@ -1,9 +1,9 @@
 //! An argument with its place, and findings about one.
 
-use crate::answer::{Finding, Severity};
 use crate::manifest;
-use crate::model::argument;
+use crate::model::process::argument;
 use crate::program::Site;
+use crate::rules::{Finding, Severity};
 use crate::source::Citation;
 use crate::supplied::InputLine;
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Install, Installs, is_sample};
 use crate::manifest::{Container, Manifest, Node, Word, containers, pod_spec};
-use crate::model::component::Component;
+use crate::model::process::component::Component;
 use crate::source::{Citation, Unresolved};
 
 #[derive(Clone)]

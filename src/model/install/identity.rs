@@ -11,7 +11,7 @@ use super::grant::{Bindings, namespace_of};
 use super::{
     Access, Certificate, Deployment, Grant, Install, Installs, Method, Namesake, Rule, built_in, has_placeholder,
 };
-use crate::model::component::Component;
+use crate::model::process::component::Component;
 use crate::source::Citation;
 
 /// The user whose kubeconfig Karmada's installers hand to the components that have none of their own.

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{place, text};
 use crate::answer::graph::{Graph, Node};
-use crate::answer::wording::count;
+use crate::wording::count;
 
 /// Of the 12px monospace font in `page.css`.
 const CHARACTER_WIDTH: f64 = 7.3;

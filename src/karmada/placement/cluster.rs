@@ -1,0 +1,130 @@
+//! A member cluster, as its Cluster object describes it.
+
+use std::fmt;
+
+use serde::Deserialize;
+
+use crate::karmada::mirror::{Behaviour, Mirror};
+use crate::supplied::objects::{Object, Schema, Time};
+
+pub type Cluster = Object<ClusterFields>;
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct ClusterFields {
+    pub spec: Spec,
+    pub status: Status,
+}
+
+impl Schema for ClusterFields {
+    const KINDS: &[&str] = &["Cluster"];
+    const GROUPS: &[&str] = &["cluster.karmada.io"];
+    const COMMAND: &str = "kubectl get clusters.cluster.karmada.io -o yaml";
+}
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Spec {
+    pub provider: String,
+    pub region: String,
+    zone: String,
+    zones: Vec<String>,
+    pub taints: Vec<Taint>,
+}
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    pub effect: String,
+}
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    api_enablements: Vec<ApiGroup>,
+    pub conditions: Conditions,
+}
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(default, rename_all = "camelCase")]
+struct ApiGroup {
+    group_version: String,
+    resources: Vec<ApiResource>,
+}
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct ApiResource {
+    pub name: String,
+    pub kind: String,
+}
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(transparent)]
+pub struct Conditions(Vec<Condition>);
+
+#[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    r#type: String,
+    status: String,
+    reason: String,
+    message: String,
+    pub last_transition_time: Option<Time>,
+}
+
+impl ClusterFields {
+    /// The zones as the mirrored code reads them.
+    pub fn zones(&self, code: &Mirror) -> &[String] {
+        match &self.spec.zone {
+            _ if !code.does(Behaviour::SingleZone) => &self.spec.zones,
+            zone if zone.is_empty() => &[],
+            zone => std::slice::from_ref(zone),
+        }
+    }
+
+    /// Each listed resource with its `apiVersion`.
+    pub fn apis(&self) -> impl Iterator<Item = (&str, &ApiResource)> {
+        let groups = self.status.api_enablements.iter();
+        groups.flat_map(|group| group.resources.iter().map(|resource| (group.group_version.as_str(), resource)))
+    }
+
+    pub fn lists_api(&self, api_version: &str, kind: &str) -> bool {
+        self.apis().any(|(version, resource)| version == api_version && resource.kind == kind)
+    }
+
+    pub fn lists_every_api(&self) -> bool {
+        self.status.conditions.get("CompleteAPIEnablements").is_some_and(Condition::is_true)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.status.conditions.get("Ready").is_some_and(Condition::is_true)
+    }
+}
+
+impl Conditions {
+    pub fn get(&self, name: &str) -> Option<&Condition> {
+        self.0.iter().find(|condition| condition.r#type == name)
+    }
+}
+
+impl Condition {
+    pub fn is_true(&self) -> bool {
+        self.status == "True"
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.r#type, self.status)?;
+        [&self.reason, &self.message].iter().filter(|text| !text.is_empty()).try_for_each(|text| write!(f, ": {text}"))
+    }
+}
+
+impl fmt::Display for Taint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{}:{}", self.key, if self.value.is_empty() { "" } else { "=" }, self.value, self.effect)
+    }
+}

@@ -1,0 +1,84 @@
+//! What libraries do by themselves: they record events, hold a lease, and serve an API.
+
+use super::objects::one_text;
+use super::{Purpose, Request, Resource, Unread};
+use crate::model::controller::event::Event;
+use crate::model::controller::run::Run;
+use crate::model::install::{Extent, Objects};
+use crate::program::{LibraryCall, Shape, Term, Value};
+
+pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<Request<'a>> {
+    let term: &'a Term<'a> = call.term;
+    let itself = Value::of(Shape::Foreign(term));
+    match term.name {
+        "StartRecordingToSink" => events(itself, ""),
+        // A broadcaster's recorder sends through the sink above.
+        _ if Event::is_recorded_by(call) => by_manager(term).unwrap_or_default(),
+        "New" if term.package.ends_with("leaderelection/resourcelock") => {
+            election(run, term.arg(4), term.arg(1), term.arg(2))
+        }
+        "NewController" if term.package.ends_with("apimachinery/lease") => {
+            // Older releases of the library name the lease after its holder.
+            let count = term.args.map_or(0, <[_]>::len);
+            let name = term.arg(if count > 8 { 6 } else { 2 });
+            let [namespace, name] = [term.arg(count.saturating_sub(2)), name].map(|text| one_text(run.machine, text));
+            lease(term.arg(1), &Objects { namespace, name }, Purpose::Direct)
+        }
+        "NewRecommendedOptions" | "NewDelegatingAuthorizationOptions" | "NewCustomMetricsAdapterServerOptions"
+            if term.package.starts_with("k8s.io/apiserver/")
+                || term.package.starts_with("sigs.k8s.io/custom-metrics") =>
+        {
+            vec![Request::new(itself, vec![Resource::unread(Unread::ApiServer)], &["*"], Purpose::Conditional)]
+        }
+        _ if term.arg(1).field("LeaderElection").is_some_and(|switch| switch.decided() != Some(false)) => {
+            let [namespace, name] =
+                ["LeaderElectionNamespace", "LeaderElectionID"].map(|key| term.arg(1).field(key).unwrap_or(Value::NIL));
+            election(run, term.arg(0), namespace, name)
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn by_manager<'a>(recording: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
+    let recorder = recording.chain().find(|term| term.name.starts_with("GetEventRecorder"))?;
+    Some(events(recorder.receiver?, if recorder.name.ends_with("For") { "" } else { "events.k8s.io" }))
+}
+
+/// An event goes to the namespace of its object, and is patched when it repeats.
+fn events<'a>(client: Value<'a>, group: &str) -> Vec<Request<'a>> {
+    create_and(client, Resource::of_kind(group, "Event"), &Objects::one(), &["patch"], Purpose::Events)
+}
+
+fn election<'a>(run: &mut Run<'_, 'a>, client: Value<'a>, namespace: Value<'a>, name: Value<'a>) -> Vec<Request<'a>> {
+    let is_pods = namespace.is_certain && namespace.as_str() == Some("");
+    let namespace = if is_pods { Extent::OfPod } else { setting(run, namespace) };
+    lease(client, &Objects { namespace, name: setting(run, name) }, Purpose::LeaderElection)
+}
+
+fn lease<'a>(client: Value<'a>, objects: &Objects, purpose: Purpose) -> Vec<Request<'a>> {
+    create_and(client, Resource::of_kind("coordination.k8s.io", "Lease"), objects, &["get", "update"], purpose)
+}
+
+fn create_and<'a>(
+    client: Value<'a>,
+    resource: Resource,
+    objects: &Objects,
+    verbs: &[&'static str],
+    purpose: Purpose,
+) -> Vec<Request<'a>> {
+    vec![
+        Request::new(client, vec![resource.clone()], &["create"], purpose).for_objects(&objects.unnamed()),
+        Request::new(client, vec![resource], verbs, purpose).for_objects(objects),
+    ]
+}
+
+/// A text that may be just what a flag's variable holds.
+fn setting<'a>(run: &mut Run<'_, 'a>, value: Value<'a>) -> Extent {
+    if let (Shape::Unknown, [input]) = (value.shape, value.trail.inputs())
+        && let Some(&flag) = input.flag().and_then(|name| run.flag(name))
+        && let Some(default) = flag.default(run.machine)
+    {
+        return Extent::Flag { name: flag.name.to_owned(), default };
+    }
+    one_text(run.machine, value)
+}

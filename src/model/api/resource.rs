@@ -1,0 +1,230 @@
+//! API resources, from Go types, clientset methods and group-version-resources.
+
+use serde::{Deserialize, Serialize};
+
+use super::scope;
+use crate::model::controller::watch::{Kind, built_in_group};
+use crate::model::install::{Extent, Objects};
+use crate::program::{Machine, Term, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Resource {
+    /// Empty for the core group.
+    pub group: String,
+    /// In the plural, as a role names it.
+    pub name: String,
+    pub subresource: Option<String>,
+    /// `None` when only the plural is known.
+    pub kind: Option<String>,
+    /// Whether it is known to live outside any namespace.
+    pub is_cluster_scoped: bool,
+    /// Those of it that a call is for.
+    pub objects: Objects,
+    /// Set when the code fixes it, and it cannot be named all the same.
+    pub unread: Option<Unread>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Unread {
+    /// A member of a package that is not in the tree: a kind's type, or its group.
+    Member { package: String, name: String },
+    /// Whatever `k8s.io/apiserver` calls to authenticate, authorize and admit requests.
+    ApiServer,
+    /// What a request that is put together by hand asks for.
+    RawRequest,
+}
+
+const ANY: &str = "*";
+
+impl Resource {
+    /// A kind that is chosen at run time.
+    pub fn any() -> Self {
+        Self::named(ANY, ANY)
+    }
+
+    pub fn any_of(group: &str) -> Self {
+        Self::named(group, ANY)
+    }
+
+    /// For a resource whose objects are not of the kind that it is named after.
+    pub fn of_other_kind(self) -> Self {
+        Self { kind: None, ..self }
+    }
+
+    pub fn is_any(&self) -> bool {
+        self.name == ANY
+    }
+
+    pub fn is_same_kind(&self, other: &Self) -> bool {
+        !self.is_any() && (&self.group, &self.name) == (&other.group, &other.name)
+    }
+
+    pub(super) fn named(group: &str, name: &str) -> Self {
+        Self {
+            group: group.to_owned(),
+            name: name.to_owned(),
+            subresource: None,
+            kind: None,
+            is_cluster_scoped: scope::is_built_in_and_cluster_scoped(group, name),
+            objects: Objects::default(),
+            unread: None,
+        }
+    }
+
+    pub(super) fn unread(unread: Unread) -> Self {
+        Self { unread: Some(unread), ..Self::any() }
+    }
+
+    /// Stands for a resource that `package` would name, if that is a library which is not in the tree.
+    fn lost_with(machine: &Machine, package: &str, name: &str) -> Option<Self> {
+        let program = machine.names.program;
+        let is_absent = program.own_folder(package).is_none() && program.imported(package).files.is_empty();
+        is_absent.then(|| Self::unread(Unread::Member { package: package.to_owned(), name: name.to_owned() }))
+    }
+
+    /// Takes its scope from the type of its kind in `package`.
+    pub(super) fn declared_in<'a>(self, machine: &Machine<'a>, package: &'a str) -> Self {
+        let name = self.kind.as_deref().map(|kind| &*machine.arena.alloc_str(kind));
+        let is_marked = name.is_some_and(|name| scope::is_marked_cluster_scoped(machine, Kind { package, name }));
+        Self { is_cluster_scoped: self.is_cluster_scoped || is_marked, ..self }
+    }
+
+    pub fn of_kind(group: &str, kind: &str) -> Self {
+        Self { kind: Some(kind.to_owned()), ..Self::named(group, &plural(&kind.to_lowercase())) }
+    }
+
+    /// A clientset names its method after the kind, in the plural.
+    pub fn of_method(group: &str, method: &str) -> Self {
+        Self { kind: Some(singular(method)), ..Self::named(group, &method.to_lowercase()) }
+    }
+
+    pub fn of_type<'a>(machine: &mut Machine<'a>, kind: Kind<'a>) -> Option<Self> {
+        let name = kind.name.strip_suffix("List").unwrap_or(kind.name);
+        match kind.group(machine) {
+            Some(group) => Some(Self::of_kind(&group, name).declared_in(machine, kind.package)),
+            // Kubernetes' own groups are known without their source, so this is no kind.
+            None if kind.package.starts_with("k8s.io/") || !is_versioned(kind.package) => None,
+            None => Self::lost_with(machine, kind.package, name),
+        }
+    }
+
+    /// Each resource that an object or a list may be of.
+    pub fn of_object<'a>(machine: &mut Machine<'a>, object: Value<'a>) -> Vec<Self> {
+        let arena = machine.arena;
+        let of = |one| Kind::of(machine, one).and_then(|kind| Self::of_type(machine, kind)).unwrap_or_else(Self::any);
+        object.alternatives(arena).filter(|one| !one.is_nil() || Kind::has_type(*one)).map(of).collect()
+    }
+
+    /// Each resource that a `schema.GroupVersionResource` may name.
+    pub fn of_gvr<'a>(machine: &mut Machine<'a>, gvr: Value<'a>) -> Vec<Self> {
+        let arena = machine.arena;
+        gvr.alternatives(arena).map(|one| Self::of_one_gvr(machine, one).unwrap_or_else(Self::any)).collect()
+    }
+
+    fn of_one_gvr<'a>(machine: &mut Machine<'a>, gvr: Value<'a>) -> Option<Self> {
+        // `SchemeGroupVersion.WithResource(…)` of an API package that is not read.
+        if let Some(term) = gvr.term().filter(|term| term.name == "WithResource") {
+            let package = term.root().package;
+            let name = machine.resolve_library_value(term.arg(0));
+            return match (Kind { package, name: "" }.group(machine), name.as_str()) {
+                (Some(group), Some(name)) => Some(Self::of_plural(machine, Some(package), &group, name)),
+                (None, Some(name)) => Self::lost_with(machine, package, name),
+                (_, None) => Self::lost_constant(machine, name),
+            };
+        }
+
+        let group = gvr.field("Group").map_or(Value::NIL, |group| machine.resolve_library_value(group));
+        let name = machine.resolve_library_value(gvr.field("Resource")?);
+        let package = group.as_text().and_then(|text| Some(text.constant?.unit.package.import_path.as_str()));
+        match (group.as_str().map(str::to_owned).or_else(|| built_in_group_constant(group.term()?)), name.as_str()) {
+            (Some(group), Some(name)) => Some(Self::of_plural(machine, package, &group, name)),
+            _ => [group, name].into_iter().find_map(|part| Self::lost_constant(machine, part)),
+        }
+    }
+
+    fn lost_constant<'a>(machine: &Machine<'a>, value: Value<'a>) -> Option<Self> {
+        let member = value.term().map(Term::root).filter(|root| root.receiver.is_none() && root.args.is_none())?;
+        Self::lost_with(machine, member.package, member.name)
+    }
+
+    /// With its kind, if `package` declares that.
+    fn of_plural<'a>(machine: &Machine<'a>, package: Option<&'a str>, group: &str, name: &str) -> Self {
+        let Some(package) = package.filter(|package| !package.starts_with("k8s.io/")) else {
+            return Self::named(group, name);
+        };
+
+        let declared = machine.names.program.imported(package).files.iter().flat_map(|file| file.go.candidates());
+        let kind = declared
+            .map(|(.., kind)| kind)
+            .find(|kind| kind.starts_with(char::is_uppercase) && plural(&kind.to_lowercase()) == name);
+        Self { kind: kind.map(str::to_owned), ..Self::named(group, name) }.declared_in(machine, package)
+    }
+
+    /// A client leaves the namespace out of a request for a cluster-scoped kind.
+    pub(super) fn for_objects(self, objects: &Objects) -> Self {
+        let namespace = if self.is_cluster_scoped { Extent::All } else { objects.namespace.clone() };
+        Self { objects: Objects { namespace, name: objects.name.clone() }, ..self }
+    }
+
+    pub fn within(self, subresource: Option<&str>) -> Self {
+        Self { subresource: subresource.map(str::to_owned), ..self }
+    }
+
+    /// `works/status`.
+    pub fn path(&self) -> String {
+        self.subresource
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |subresource| format!("{}/{subresource}", self.name))
+    }
+}
+
+/// Whether an import path ends as that of an API package does.
+fn is_versioned(package: &str) -> bool {
+    let last = package.rsplit('/').next().unwrap_or_default();
+    last.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// The value of `corev1.GroupName` and its like, without their source.
+fn built_in_group_constant(term: &Term) -> Option<String> {
+    let group = term.package.strip_prefix("k8s.io/api/")?.split('/').next()?;
+    (term.name == "GroupName" && term.receiver.is_none()).then(|| built_in_group(group))
+}
+
+/// As Kubernetes' generators form it.
+pub fn plural(kind: &str) -> String {
+    match kind.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'i', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if kind == "endpoints" => kind.to_owned(),
+        None if ["s", "x", "z", "ch", "sh"].iter().any(|ending| kind.ends_with(ending)) => format!("{kind}es"),
+        None => format!("{kind}s"),
+    }
+}
+
+fn singular(method: &str) -> String {
+    match (method.strip_suffix("ies"), method.strip_suffix("sses")) {
+        (Some(stem), _) => format!("{stem}y"),
+        (_, Some(stem)) => format!("{stem}ss"),
+        _ if method == "Endpoints" => method.to_owned(),
+        _ => method.strip_suffix('s').unwrap_or(method).to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kind_and_its_clientset_method_name_one_resource() {
+        let pairs = [
+            ("Ship", "Ships"),
+            ("Policy", "Policies"),
+            ("Gateway", "Gateways"),
+            ("Ingress", "Ingresses"),
+            ("Lease", "Leases"),
+            ("Endpoints", "Endpoints"),
+        ];
+        for (kind, method) in pairs {
+            assert_eq!(Resource::of_kind("g", kind), Resource::of_method("g", method));
+        }
+    }
+}

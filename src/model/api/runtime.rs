@@ -1,0 +1,199 @@
+//! The requests of controller-runtime's client, cache and builder.
+
+use super::cache::Cache;
+use super::clientset::{is_apply_patch, verb};
+use super::{LIST_AND_WATCH, Purpose, Request, Resource, objects, status_patch};
+use crate::model::controller::reconciler::sets_up_watches;
+use crate::model::controller::run::Run;
+use crate::model::controller::watch::{Kind, Watch};
+use crate::model::install::{Extent, Objects};
+use crate::model::process::manager::is_manager;
+use crate::program::library::CONTROLLER_RUNTIME;
+use crate::program::{LibraryCall, Machine, Shape, Term, Value};
+
+pub fn requests<'a>(run: &mut Run<'_, 'a>, cache: &Cache, call: &LibraryCall<'a>) -> Option<Vec<Request<'a>>> {
+    let term: &'a Term<'a> = call.term;
+    let package = term.package.strip_prefix(CONTROLLER_RUNTIME)?;
+    let Some(client) = term.receiver else { return create_or_change(run, cache, term) };
+
+    if sets_up_watches(term.root()) {
+        let kind = Watch::made_by(run.machine, call)?.kind?;
+        return Some(vec![cached(
+            cache,
+            client,
+            Vec::from_iter(Resource::of_type(run.machine, kind)),
+            Purpose::Informer,
+        )]);
+    }
+
+    // Event handlers and predicates have methods of the same names, but no client is behind them.
+    let is_client = package.starts_with("/pkg/client")
+        || term.chain().any(|earlier| earlier.receiver.is_some_and(is_manager) || earlier.name == "GetClient");
+    if !is_client || term.args?.len() < 2 {
+        return None;
+    }
+
+    let subresource = client.term().and_then(|writer| match writer.name {
+        "Status" => Some("status"),
+        "SubResource" => Some(writer.arg(0).as_str().unwrap_or("*")),
+        _ => None,
+    });
+    let object = term.arg(1);
+    Some(match term.name {
+        "Get" if subresource.is_none() => read(run, cache, client, term.arg(2), "get", &objects::of_key(run, object)),
+        "List" => read(run, cache, client, object, "list", &listed(run.machine, term)),
+        "IndexField" => vec![cached(cache, client, Resource::of_object(run.machine, object), Purpose::Cache)],
+        "GetInformer" => vec![cached(cache, client, Resource::of_object(run.machine, object), Purpose::Informer)],
+        _ => vec![direct(run, client, term, subresource)?.within(subresource)],
+    })
+}
+
+fn direct<'a>(
+    run: &mut Run<'_, 'a>,
+    client: Value<'a>,
+    term: &'a Term<'a>,
+    subresource: Option<&str>,
+) -> Option<Request<'a>> {
+    let (verb, body) = (verb(term.name)?, term.arg(1));
+    let (resources, objects) = match (term.name, verb) {
+        ("Apply", _) => applied(run, body),
+        (_, "watch") => (Resource::of_object(run.machine, body), listed(run.machine, term)),
+        (_, "deletecollection") => (Resource::of_object(run.machine, body), listed(run.machine, term).unnamed()),
+        (_, "create") if subresource.is_none() => {
+            (Resource::of_object(run.machine, body), objects::of_object(run, body).unnamed())
+        }
+        _ => (Resource::of_object(run.machine, body), objects::of_object(run, body)),
+    };
+
+    // Server-side apply creates what is not there.
+    let applies = term.name == "Apply" || term.name == "Patch" && is_apply_patch(run.machine, term.arg(2));
+    let verbs = if applies && subresource.is_none() { &[verb, "create"][..] } else { &[verb] };
+    Some(Request { body, ..Request::new(client, resources, verbs, Purpose::Direct).for_objects(&objects) })
+}
+
+/// `controllerutil.CreateOrUpdate` and `CreateOrPatch`.
+fn create_or_change<'a>(run: &mut Run<'_, 'a>, cache: &Cache, term: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
+    let change = match term.name {
+        "CreateOrUpdate" => "update",
+        "CreateOrPatch" => "patch",
+        _ => return None,
+    };
+    let (client, body) = (term.arg(1), term.arg(2));
+    let objects = objects::of_object(run, body);
+
+    let mut requests = read(run, cache, client, body, "get", &objects);
+    let changes =
+        Request { body, ..Request::new(client, Resource::of_object(run.machine, body), &[change], Purpose::Direct) };
+    requests.push(Request { verbs: vec!["create"], ..changes.clone() }.for_objects(&objects.unnamed()));
+    requests.push(changes.clone().for_objects(&objects));
+
+    if change == "patch"
+        && let Some(purpose) = status_patch::purpose(run, body, term.arg(3))
+    {
+        requests.push(Request { purpose, ..changes }.for_objects(&objects).within(Some("status")));
+    }
+    Some(requests)
+}
+
+fn cached<'a>(cache: &Cache, client: Value<'a>, resources: Vec<Resource>, purpose: Purpose) -> Request<'a> {
+    Request::new(
+        client,
+        resources.into_iter().map(|resource| cache.holding(resource)).collect(),
+        LIST_AND_WATCH,
+        purpose,
+    )
+}
+
+/// The manager's client reads typed objects from its cache, which lists and watches their whole kind.
+fn read<'a>(
+    run: &mut Run<'_, 'a>,
+    cache: &Cache,
+    client: Value<'a>,
+    object: Value<'a>,
+    verb: &'static str,
+    objects: &Objects,
+) -> Vec<Request<'a>> {
+    let is_unstructured =
+        run.machine.names.type_name(object.ty).is_some_and(|(_, name)| name.starts_with("Unstructured"));
+    let has_cache = !client.alternatives(run.machine.arena).all(|one| has_no_cache(run.machine.holder_of(one, "Get")));
+
+    let resources = Resource::of_object(run.machine, object).into_iter();
+    let (served, others) = resources.partition(|resource| has_cache && cache.serves(resource, is_unstructured));
+    let from_server = Request::new(client, others, &[verb], Purpose::Direct).for_objects(objects);
+
+    let mut requests = vec![cached(cache, client, served, Purpose::Cache), from_server];
+    requests.retain(|request| !request.resources.is_empty());
+    requests
+}
+
+fn has_no_cache(client: Value) -> bool {
+    client.term().is_some_and(|term| {
+        let made = term.root();
+        term.name == "GetAPIReader"
+            || made.package.ends_with("/pkg/client") && matches!(made.name, "New" | "NewWithWatch")
+    })
+}
+
+/// What the options of a call on a collection limit it to.
+fn listed<'a>(machine: &Machine<'a>, call: &Term<'a>) -> Objects {
+    let mut found = Objects::default();
+    for &option in call.args.and_then(|args| args.get(2..)).unwrap_or_default() {
+        let (target, made) = (machine.pointee(option), option.term());
+        let type_name = made.map(|term| term.name).or_else(|| Some(machine.names.type_name(option.ty)?.1));
+
+        match (type_name, target.shape) {
+            (Some("InNamespace"), _) => {
+                found.namespace = objects::namespaces(machine, [made.map_or(target, |term| term.arg(0))])
+            }
+            (Some("ListOptions"), Shape::Struct(_)) => {
+                if let Some(namespace) = target.field("Namespace") {
+                    found.namespace = objects::namespaces(machine, [namespace]);
+                }
+                found.name = objects::selected_by_options(machine, target);
+            }
+            (Some("MatchingFields" | "MatchingFieldsSelector"), _) => found.name = Extent::Unknown,
+            (Some("MatchingLabels" | "MatchingLabelsSelector" | "HasLabels" | "Limit" | "Continue"), _) => {}
+            _ => return Objects::unknown(),
+        }
+    }
+    found
+}
+
+/// What an apply configuration describes, such as `corev1ac.ConfigMap(name, namespace).WithData(data)`.
+fn applied<'a>(run: &mut Run<'_, 'a>, configuration: Value<'a>) -> (Vec<Resource>, Objects) {
+    let made = configuration.term().map(Term::root).filter(|root| root.receiver.is_none());
+    if let Some(wrapper) = made.filter(|made| made.name == "ApplyConfigurationFromUnstructured") {
+        return (Resource::of_object(run.machine, wrapper.arg(0)), Objects::one());
+    }
+
+    let by_type = run.machine.names.type_name(configuration.ty);
+    let by_type = by_type.and_then(|(package, name)| Some((package, name.strip_suffix("ApplyConfiguration")?)));
+    let by_constructor = made.map(|made| (made.package, made.name.strip_prefix("Extract").unwrap_or(made.name)));
+    let resource = by_type.or(by_constructor).and_then(|(package, name)| configured(run.machine, package, name));
+
+    let is_renamed = configuration
+        .term()
+        .into_iter()
+        .flat_map(Term::chain)
+        .any(|term| matches!(term.name, "WithName" | "WithNamespace"));
+    let objects =
+        made.filter(|made| !is_renamed && !made.name.starts_with("Extract")).map_or_else(Objects::one, |made| {
+            Objects {
+                name: objects::one_text(run.machine, made.arg(0)),
+                namespace: objects::one_text(run.machine, made.arg(1)),
+            }
+        });
+    (vec![resource.unwrap_or_else(Resource::any)], objects)
+}
+
+/// The generator gives each API package one of the same group and version under `applyconfigurations`.
+fn configured<'a>(machine: &mut Machine<'a>, package: &'a str, name: &'a str) -> Option<Resource> {
+    let (root, rest) = package.split_once("/applyconfiguration")?;
+    let (_, group_and_version) = rest.split_once('/')?;
+
+    let types = match root.strip_suffix("/generated") {
+        Some(root) => machine.arena.alloc_str(&format!("{root}/apis/{group_and_version}")),
+        None => package,
+    };
+    Resource::of_type(machine, Kind { package: types, name })
+}

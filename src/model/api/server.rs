@@ -1,0 +1,102 @@
+//! Which API server a client talks to, by where its configuration came from.
+
+use itertools::Itertools;
+
+use crate::model::install::Server;
+use crate::model::process::component::Component;
+use crate::program::{Machine, Shape, Term, Value};
+
+/// Each server that `client` may be for; `None` for one that is not known.
+pub fn behind<'a>(machine: &Machine<'a>, component: &Component, client: Value<'a>) -> Vec<Option<Server>> {
+    let mut found = Vec::new();
+    Origins { machine, component, found: &mut found }.visit(client, 12);
+    if found.is_empty() { vec![None] } else { found.into_iter().unique().collect() }
+}
+
+struct Origins<'o, 'a> {
+    machine: &'o Machine<'a>,
+    component: &'o Component,
+    found: &'o mut Vec<Option<Server>>,
+}
+
+impl<'a> Origins<'_, 'a> {
+    /// A client is made from a configuration, a factory from a client, and a builder from a manager.
+    fn visit(&mut self, value: Value<'a>, depth: u32) {
+        let Some(depth) = depth.checked_sub(1) else { return };
+        let is_in_cluster = |one: &Value| one.term().is_some_and(|term| term.name == "InClusterConfig");
+        let all = value.alternatives(self.machine.arena).collect_vec();
+        // Beside a kubeconfig, the pod's own account is only a fallback, which no install method relies on.
+        for &one in all.iter().filter(|one| !is_in_cluster(one) || all.iter().all(is_in_cluster)) {
+            // A struct that embeds a client is that client.
+            let target = self.machine.pointee(self.machine.holder_of(one, "Get"));
+            match target.shape {
+                Shape::Foreign(term) => self.visit_term(term, depth),
+                // Only a member's address and token are read from objects, and put together in code.
+                Shape::Struct(_)
+                    if self
+                        .machine
+                        .names
+                        .type_name(target.ty)
+                        .is_some_and(|name| name == ("k8s.io/client-go/rest", "Config")) =>
+                {
+                    self.found.push(Some(Server::Member));
+                }
+                Shape::Struct(_) => target.field("Interface").into_iter().for_each(|sink| self.visit(sink, depth)),
+                _ => {}
+            }
+        }
+    }
+
+    fn visit_term(&mut self, term: &'a Term<'a>, depth: u32) {
+        if let Some(server) = term.chain().find_map(|term| self.loaded_by(term)) {
+            return self.found.push(server);
+        }
+        let source = if term.name == "StartRecordingToSink" {
+            Some(term)
+        } else {
+            Some(term.root()).filter(|root| root.receiver.is_none())
+        };
+        let before = self.found.len();
+        for operand in source.and_then(|term| term.args).unwrap_or_default() {
+            if self.found.len() == before {
+                self.visit(*operand, depth);
+            }
+        }
+    }
+
+    /// `Some` if this call loads a configuration.
+    fn loaded_by(&self, term: &'a Term<'a>) -> Option<Option<Server>> {
+        let default = Server::of_default_kubeconfig(self.component);
+        match term.name {
+            "GetConfig" | "GetConfigOrDie" | "GetConfigWithContext" if term.receiver.is_none() => Some(Some(default)),
+            "InClusterConfig" => Some(Some(Server::that_runs(self.component))),
+            // An aggregated server's clients, which its library makes from its kubeconfig.
+            _ if term.receiver.is_none() && term.package.starts_with("k8s.io/apiserver/pkg/server") => {
+                Some(Some(default))
+            }
+            _ if term.receiver.is_none() && term.package.ends_with("tools/clientcmd") => {
+                let flags = self.flags_in(term.args.unwrap_or_default(), 4);
+                Some(match flags.iter().find(|flag| flag.ends_with("kubeconfig") || flag.ends_with("context")) {
+                    Some(&"kubeconfig") => Some(default),
+                    // An agent's second kubeconfig is for the control plane.
+                    Some(_) if Server::that_runs(self.component) == Server::Member => Some(Server::ControlPlane),
+                    _ => None,
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn flags_in(&self, values: &[Value<'a>], depth: u32) -> Vec<&'a str> {
+        let of = |value: &Value<'a>| {
+            let target = self.machine.pointee(*value);
+            let own = self.machine.carried(target).inputs().iter().filter_map(|input| input.flag());
+            let terms = target.alternatives(self.machine.arena).filter_map(Value::term).filter(|_| depth > 0);
+            own.chain(
+                terms.flat_map(Term::chain).flat_map(|term| self.flags_in(term.args.unwrap_or_default(), depth - 1)),
+            )
+            .collect_vec()
+        };
+        values.iter().flat_map(of).collect()
+    }
+}

@@ -1,0 +1,47 @@
+//! The REST storage that an aggregated API server serves.
+
+use itertools::Itertools;
+
+use crate::program::{Machine, Record, Site, Term, Value};
+use crate::source::Unresolved;
+
+/// An entry of the map that an API group is served from.
+#[derive(Clone, Copy)]
+pub struct Storage<'a> {
+    pub key: &'a str,
+    pub object: Value<'a>,
+    pub site: Site<'a>,
+    /// False when only some paths add it.
+    pub is_sure: bool,
+}
+
+impl<'a> Storage<'a> {
+    /// By key.
+    pub fn all(machine: &Machine<'a>, record: &Record<'a>) -> Vec<Self> {
+        let entries = storage_maps(record).flat_map(|term| machine.items(term.arg(1)));
+        let storages = entries.filter_map(|item| {
+            Some(Self { key: item.key?.as_str()?, object: item.value, site: item.site, is_sure: item.is_sure })
+        });
+        storages.sorted_by_key(|storage| storage.key).dedup_by(|a, b| a.key == b.key).collect()
+    }
+
+    /// Why further keys may be served.
+    pub fn gaps(machine: &Machine<'a>, record: &Record<'a>) -> Vec<Unresolved> {
+        let gap = |term: &Term<'a>| {
+            let unnamed =
+                machine.items(term.arg(1)).iter().find(|item| item.key.and_then(|key| key.as_str()).is_none());
+            let open = machine.content(term.arg(1)).as_items()?.iter().find(|item| item.is_open);
+            Some(Unresolved::new(
+                unnamed.or(open)?.site.cite(),
+                "storage whose keys are not known may be served from here",
+            ))
+        };
+        storage_maps(record).filter_map(gap).collect()
+    }
+}
+
+/// The assignments of a version's storage to its API group.
+fn storage_maps<'a>(record: &Record<'a>) -> impl Iterator<Item = &'a Term<'a>> {
+    let stores = record.library_calls.iter().map(|call| call.term).filter(|term| term.name == Term::STORE);
+    stores.filter(|term| term.chain().any(|term| term.name == "VersionedResourcesStorageMap"))
+}

@@ -1,0 +1,178 @@
+//! The checkout that a question is put to.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use bumpalo::Bump;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Target;
+use super::install::Installs;
+use super::process::command::{Command, Depth, LibraryFlags};
+use super::process::component::Component;
+use crate::program::Program;
+use crate::source::{Origin, Snapshot, SourceError, Unresolved, lock};
+
+pub struct Checkout<'c> {
+    pub target: &'c Target,
+    pub program: &'c Program<'c>,
+    pub components: Vec<Component>,
+    /// With the program that they are read from.
+    installs: (&'c OnceLock<Installs>, &'c Program<'c>),
+    unresolved: Mutex<BTreeSet<Unresolved>>,
+}
+
+/// What some work on a checkout gave, and what it could not determine.
+pub struct Outcome<T> {
+    pub value: T,
+    pub origin: Origin,
+    pub unresolved: Vec<Unresolved>,
+}
+
+#[derive(Debug, miette::Diagnostic, thiserror::Error)]
+#[error("no component is named `{name}`")]
+#[diagnostic(help("this revision has {known}"))]
+pub struct UnknownComponent {
+    name: String,
+    known: String,
+}
+
+impl Target {
+    pub fn examine<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Checkout) -> T) -> Outcome<T> {
+        let (program, installs) = (Program::new(snapshot, &self.files), OnceLock::new());
+        let checkout = Checkout {
+            target: self,
+            program: &program,
+            components: Component::all(snapshot),
+            installs: (&installs, &program),
+            unresolved: Mutex::default(),
+        };
+        let value = work(&checkout);
+
+        let (origin, unreadable) = snapshot.finish();
+        checkout.note(unreadable.into_iter().chain(program.syntax_errors()));
+        let unresolved = checkout.unresolved.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // Nothing has to wait for this.
+        rayon::spawn(|| drop(installs));
+        Outcome { value, origin, unresolved: Vec::from_iter(unresolved) }
+    }
+}
+
+impl Checkout<'_> {
+    pub fn snapshot(&self) -> &Snapshot {
+        self.program.snapshot()
+    }
+
+    /// Ask for it from one thread, beside other work and not inside it: a thread that waits for it takes on other
+    /// tasks, and one of those must not wait for it too.
+    pub fn installs(&self) -> &Installs {
+        let (installs, program) = self.installs;
+        installs.get_or_init(|| Installs::read(program))
+    }
+
+    /// For the base of a change that cannot alter the install methods.
+    pub fn with_installs_of<'o>(&'o self, head: &'o Checkout) -> Checkout<'o> {
+        // What is remembered of a work tree has to record each file that it depends on.
+        let is_fixed = self.target.revision.is_some() || !self.target.has_cache();
+        let installs = if is_fixed { head.installs } else { self.installs };
+        Checkout { installs, components: self.components.clone(), unresolved: Mutex::default(), ..*self }
+    }
+
+    /// A part of an answer that is worth keeping by itself, such as all that concerns the base of a change.
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        question: &impl Serialize,
+        compute: impl FnOnce(&Checkout) -> T,
+    ) -> Result<T, SourceError> {
+        if !self.target.has_cache() {
+            return Ok(compute(self));
+        }
+        // A checkout of its own has read nothing yet, so all that it needs is recorded.
+        let afresh = |target: &Target| {
+            let outcome = target.examine(&target.open()?, compute);
+            Ok::<_, SourceError>((outcome.value, outcome.unresolved))
+        };
+        let (value, unresolved) = self.target.remembered(question, afresh)?;
+        self.note(unresolved);
+        Ok(value)
+    }
+
+    /// For work whose gaps do not bear on the answer.
+    pub fn quietly<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
+        self.quietly_with(None, work)
+    }
+
+    /// The same, as if there were only the components with these names.
+    pub fn quietly_with<T>(&self, names: Option<&[String]>, work: impl FnOnce(&Self) -> T) -> T {
+        let kept = self.components.iter().filter(|found| names.is_none_or(|names| names.contains(&found.name)));
+        work(&Self { components: kept.cloned().collect(), unresolved: Mutex::default(), ..*self })
+    }
+
+    /// Lists what bears on the answer and could not be determined.
+    pub fn note(&self, unresolved: impl IntoIterator<Item = Unresolved>) {
+        let found = Vec::from_iter(unresolved);
+        lock(&self.unresolved).extend(found);
+    }
+
+    /// The first of what was noted so far.
+    pub fn first_gap(&self) -> Option<Unresolved> {
+        lock(&self.unresolved).first().cloned()
+    }
+
+    /// What did not parse, among the Go code read so far.
+    pub fn syntax_errors(&self) -> Vec<Unresolved> {
+        self.program.syntax_errors()
+    }
+
+    pub fn component(&self, name: &str) -> Result<&Component, UnknownComponent> {
+        self.components.iter().find(|component| component.is_called(name)).ok_or_else(|| UnknownComponent {
+            name: name.to_owned(),
+            known: self.components.iter().map(Component::short_name).join(", "),
+        })
+    }
+
+    pub fn main_component(&self) -> Result<&Component, UnknownComponent> {
+        self.component(&Component::main_name())
+    }
+
+    /// The component that the user named, or else all of them.
+    pub fn chosen(&self, name: Option<&str>) -> Result<Vec<&Component>, UnknownComponent> {
+        name.map_or_else(|| Ok(self.components.iter().collect()), |name| Ok(vec![self.component(name)?]))
+    }
+
+    /// Those of [`Self::chosen`] that can run controllers.
+    pub fn chosen_with_controllers(&self, name: Option<&str>) -> Result<Vec<&Component>, UnknownComponent> {
+        let chosen = self.chosen(name)?.into_par_iter();
+        Ok(chosen.filter(|component| component.may_have_controllers(self.program)).collect())
+    }
+
+    /// Builds a component's command and lets `examine` run it.
+    pub fn try_command<T>(
+        &self,
+        component: &Component,
+        depth: Depth,
+        libraries: LibraryFlags,
+        examine: impl for<'a> FnOnce(Command<'a>) -> T,
+    ) -> Result<T, Unresolved> {
+        let arena = Bump::new();
+        Command::build(self.program, &arena, component, depth, libraries).map(examine)
+    }
+
+    /// [`Self::try_command`] for several components at once. One that cannot be built is listed as unresolved.
+    pub fn with_commands<T: Send>(
+        &self,
+        components: &[&Component],
+        depth: Depth,
+        libraries: LibraryFlags,
+        examine: impl for<'a> Fn(Command<'a>) -> T + Sync,
+    ) -> Vec<T> {
+        let each = components.par_iter().with_max_len(1);
+        each.filter_map(|component| {
+            self.try_command(component, depth, libraries, &examine).map_err(|why| self.note([why])).ok()
+        })
+        .collect()
+    }
+}

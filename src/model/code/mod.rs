@@ -1,0 +1,4 @@
+//! What can be read from code without running it.
+
+pub mod imports;
+pub mod message;

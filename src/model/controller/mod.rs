@@ -1,0 +1,183 @@
+//! The controllers of a component: those in its registry, and those that start outside it.
+
+pub mod condition;
+pub mod event;
+pub mod index;
+pub mod metric;
+pub mod reconciler;
+pub mod run;
+pub mod watch;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::process::startup::{CONTROLLER_LIMIT, Startup};
+use crate::program::{
+    Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Machine, Record, Site, Symbol, Value,
+};
+use crate::source::Unresolved;
+
+#[derive(Clone)]
+pub struct Controller<'a> {
+    /// Its key in the registry, or the name of its type.
+    pub name: &'a str,
+    /// Where it enters the registry, or where the command starts it.
+    pub site: Site<'a>,
+    pub start: Start<'a>,
+}
+
+#[derive(Clone)]
+pub enum Start<'a> {
+    Registered {
+        /// The dispatcher's call of its initializer.
+        call: Call<'a>,
+        /// What must be so for the dispatcher to make it.
+        facts: BTreeSet<Fact<'a>>,
+    },
+    Unregistered(Unregistered<'a>),
+    /// Not a controller: all else that the process does.
+    Process,
+}
+
+/// An object that the command hands to the manager itself.
+#[derive(Clone)]
+pub struct Unregistered<'a> {
+    pub object: Value<'a>,
+    pub declaration: Symbol<'a>,
+    /// The command's calls of its methods, such as `SetupWithManager`.
+    pub method_calls: Vec<Call<'a>>,
+    /// The library calls to which other code hands it.
+    pub handovers: Vec<LibraryCall<'a>>,
+    /// What must be so for it to start.
+    pub facts: BTreeSet<Fact<'a>>,
+    /// Flags that are not booleans and decide whether it starts.
+    pub deciding_flags: Vec<&'a str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ByDefault<'a> {
+    On,
+    /// With its entry in the set that says so.
+    Off(Option<Site<'a>>),
+    /// With the condition that was not decided.
+    Unknown(Site<'a>),
+}
+
+impl ByDefault<'_> {
+    pub fn is_off(self) -> Option<bool> {
+        (!matches!(self, Self::Unknown(_))).then_some(matches!(self, Self::Off(_)))
+    }
+
+    pub fn gap(self) -> Option<Unresolved> {
+        let Self::Unknown(site) = self else { return None };
+        Some(Unresolved::new(site.cite(), "which controllers are on by default depends on a value that is not known"))
+    }
+}
+
+impl<'a> Controller<'a> {
+    pub fn initializer(&self) -> Option<&'a Function<'a>> {
+        if let Start::Registered { call, .. } = &self.start { call.callee.function() } else { None }
+    }
+}
+
+/// The objects that are handed to the manager, each with the call that does it.
+fn handed<'r, 'a>(record: &'r Record<'a>) -> impl Iterator<Item = (&'r LibraryCall<'a>, Value<'a>)> {
+    record.library_calls.iter().filter_map(|call| Some((call, reconciler::handed_object(call.term)?)))
+}
+
+/// The first such object of each of the module's types.
+pub(super) fn handed_with_types<'r, 'a>(
+    machine: &'r Machine<'a>,
+    record: &'r Record<'a>,
+) -> impl Iterator<Item = (&'r LibraryCall<'a>, Value<'a>, Symbol<'a>)> {
+    let declared =
+        handed(record).filter_map(|(call, object)| Some((call, object, machine.names.declaration(object.ty)?)));
+    declared.unique_by(|(.., declaration)| *declaration)
+}
+
+impl<'a> Startup<'a> {
+    /// The registry's controllers, by name.
+    pub fn registered(&self) -> Vec<Controller<'a>> {
+        self.dispatch.entries.iter().map(|entry| entry.controller.clone()).collect()
+    }
+
+    pub fn process(&self) -> Controller<'a> {
+        Controller { name: "", site: self.command.site, start: Start::Process }
+    }
+
+    /// The registered controllers, then the others.
+    pub fn controllers(&self) -> Vec<Controller<'a>> {
+        [self.registered(), self.unregistered()].concat()
+    }
+
+    pub fn unregistered(&self) -> Vec<Controller<'a>> {
+        let (machine, record) = (&self.command.machine, &self.record);
+        let (graph, conditions) = (CallGraph::new(record), record.conditions());
+        let describe = |(first, object, declaration): (&LibraryCall<'a>, Value<'a>, Symbol<'a>)| {
+            let is_its_own = |function: Option<&Function<'a>>| {
+                function.and_then(|function| function.receiver).is_some_and(|receiver| receiver.is_same(object))
+            };
+            let is_outside = |context| !is_its_own(record.function(context));
+            let in_command = graph.last_places(first.at(), |symbol| self.command.component.holds(symbol.site()));
+            let at = in_command.first().copied().unwrap_or(first.at());
+            let calls =
+                record.calls.iter().filter(|call| is_its_own(call.callee.function()) && is_outside(call.context));
+            let handovers = handed(record).filter(|(call, other)| other.is_same(object) && is_outside(call.context));
+            let unregistered = Unregistered {
+                object,
+                declaration,
+                method_calls: calls.copied().collect(),
+                handovers: handovers.map(|(call, _)| *call).collect(),
+                facts: conditions.at(at.context),
+                deciding_flags: flags_tested_by(Guard::chain(at.context.guards).filter(|guard| guard.facts.is_empty())),
+            };
+            Controller { name: declaration.name(), site: at.site, start: Start::Unregistered(unregistered) }
+        };
+        handed_with_types(machine, record).take(CONTROLLER_LIMIT).map(describe).collect()
+    }
+
+    /// What becomes of each registered controller when the selectors keep their defaults.
+    pub fn defaults(&self) -> BTreeMap<&'a str, ByDefault<'a>> {
+        let selectors = &self.dispatch.selectors;
+        let by_default =
+            self.command.rebuilt().map(|command| Startup::run(command, |flag| selectors.contains(&flag.name)));
+        let by_default = by_default.filter(|startup| startup.failure.is_none() || !startup.dispatch.entries.is_empty());
+        let state = |name: &str| {
+            let Some(by_default) = &by_default else { return ByDefault::Unknown(self.command.site) };
+            let Some(entry) = by_default.dispatch.find(name) else {
+                return ByDefault::Off(by_default.entry_that_disables(name));
+            };
+            // A gate or another flag is a need of the controller, and no doubt about its default.
+            let doubt = entry.guards.iter().find(|guard| !guard.trail.has_inputs());
+            doubt.map_or(ByDefault::On, |guard| ByDefault::Unknown(guard.site))
+        };
+        self.dispatch.entries.iter().map(|entry| (entry.controller.name, state(entry.controller.name))).collect()
+    }
+
+    /// Whether the dispatcher would call this controller with the flags as they are, were the gates right for it.
+    pub fn chooses(&self, name: &str) -> bool {
+        let Some(mut command) = self.command.rebuilt() else { return false };
+        let machine = &self.command.machine;
+        for flag in command.flags.clone() {
+            let given =
+                self.command.flag(flag.name).and_then(|same| same.places().pop()).map(|place| machine.read(place));
+            let is_plain =
+                |value: &Value| value.as_text().is_some() || value.as_items().is_some_and(|items| !items.is_empty());
+            flag.set(&mut command.machine, given.filter(is_plain));
+        }
+        Startup::run(command, |_| true).dispatch.find(name).is_some()
+    }
+
+    /// Where `name` was put in a set that the dispatcher then asked about it.
+    pub fn entry_that_disables(&self, name: &str) -> Option<Site<'a>> {
+        let lookups = self.record.library_calls.iter().filter(|call| call.term.name == "Has");
+        let sets = lookups.filter(|call| call.term.arg(0).as_str() == Some(name)).filter_map(|call| call.term.receiver);
+        let mut entries = sets.flat_map(|set| self.command.machine.items(set));
+        entries.find(|entry| entry.key.and_then(|key| key.as_str()) == Some(name)).map(|entry| entry.site)
+    }
+}
+
+fn flags_tested_by<'a>(guards: impl Iterator<Item = &'a Guard<'a>>) -> Vec<&'a str> {
+    guards.flat_map(|guard| guard.trail.inputs()).filter_map(|input| Input::flag(*input)).unique().collect()
+}

@@ -1,0 +1,212 @@
+//! One controller, run by itself from the state in which startup left the component.
+
+use std::collections::BTreeSet;
+
+use bumpalo::Bump;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::reconciler::{Reconciler, handed_object, sets_up_watches};
+use super::{Controller, Start};
+use crate::model::process::command::Depth;
+use crate::model::process::component::Component;
+use crate::model::process::flag::Flag;
+use crate::model::process::manager::{Manager, Setting};
+use crate::model::process::startup::Startup;
+use crate::program::{
+    At, CallGraph, Conditions, Context, Fact, Form, Function, Machine, Record, Shape, Site, Symbol, Term, Value,
+    library,
+};
+use crate::source::{RepoPath, Unresolved};
+
+pub struct Run<'r, 'a> {
+    pub machine: &'r mut Machine<'a>,
+    pub component: &'a Component,
+    pub flags: &'r [Flag<'a>],
+    pub manager: Option<&'r Manager<'a>>,
+    /// What the component did before.
+    pub startup: &'r Record<'a>,
+    pub controller: &'r Controller<'a>,
+    pub record: &'r Record<'a>,
+    pub graph: CallGraph<'r, 'a>,
+    pub conditions: Conditions<'a>,
+    pub reconcilers: Vec<Reconciler<'a>>,
+    /// The initializer's answer to whether it started.
+    pub started: Value<'a>,
+    /// The packages of its reconcilers' types.
+    own_folders: Vec<&'a str>,
+    called_directly: FxHashSet<Symbol<'a>>,
+}
+
+impl<'a> Startup<'a> {
+    /// Runs a controller and lets `examine` look at what it did. At [`Depth::Wiring`], its setup is all that runs.
+    pub fn examine<T>(&mut self, controller: &Controller<'a>, examine: impl FnOnce(&mut Run<'_, 'a>) -> T) -> T {
+        let Self { command, record: startup, manager, .. } = self;
+        let (component, flags, depth) = (command.component, &command.flags[..], command.depth);
+        command.machine.apart(|machine| {
+            let is_process = matches!(controller.start, Start::Process);
+            let says_it_started = start(machine, controller, startup);
+            if depth == Depth::Whole {
+                // What the command hands to the manager is a controller of its own.
+                machine.run_callbacks(|term| {
+                    !is_process
+                        || handed_object(term)
+                            .is_none_or(|object| object.function().is_some() || object.term().is_some())
+                });
+            }
+            let record = &machine.take_record();
+            let reconcilers = if is_process { Vec::new() } else { Reconciler::all(machine, record) };
+            let own_folders =
+                reconcilers.iter().filter_map(|found| found.declaration).map(Symbol::folder).unique().collect();
+            let (graph, conditions, manager) = (CallGraph::new(record), record.conditions(), manager.as_ref());
+            let started =
+                says_it_started.unwrap_or_else(|| has_started(machine.arena, record, &conditions, &reconcilers));
+            let mut run = Run {
+                machine,
+                component,
+                flags,
+                manager,
+                startup,
+                controller,
+                record,
+                graph,
+                conditions,
+                reconcilers,
+                started,
+                own_folders,
+                called_directly: FxHashSet::default(),
+            };
+            let own_calls = record.calls.iter().filter(|call| run.owns(call.site));
+            run.called_directly = own_calls.filter_map(|call| Some(call.callee.function()?.symbol)).collect();
+            examine(&mut run)
+        })
+    }
+}
+
+/// Gives what an initializer says of whether it started, if it has such a result.
+fn start<'a>(machine: &mut Machine<'a>, controller: &Controller<'a>, startup: &Record<'a>) -> Option<Value<'a>> {
+    match &controller.start {
+        Start::Process => machine.record = startup.clone(),
+        Start::Registered { call, .. } => {
+            let results = machine.repeat(call).unwrap_or(Value::UNKNOWN);
+            let mut types = controller.initializer()?.result_types();
+            return Some(results.result(types.position(|ty| machine.names.is_predeclared(ty, "bool"))?));
+        }
+        Start::Unregistered(unregistered) => {
+            unregistered.method_calls.iter().for_each(|call| _ = machine.repeat(call));
+            unregistered.handovers.iter().for_each(|call| machine.repeat_library_call(call.term));
+        }
+    }
+    None
+}
+
+/// For an initializer that does not say: it started if it handed something to the manager, and declined if it did
+/// nothing at all.
+fn has_started<'a>(
+    arena: &'a Bump,
+    record: &Record<'a>,
+    conditions: &Conditions<'a>,
+    reconcilers: &[Reconciler<'a>],
+) -> Value<'a> {
+    let needs = reconcilers.iter().map(|reconciler| conditions.at(reconciler.at.context)).reduce(|a, b| &a & &b);
+    match needs {
+        Some(needs) if needs.is_empty() => Value::of(Shape::Bool(true)),
+        Some(needs) => Value::test(arena, &Vec::from_iter(needs), &[]),
+        None => {
+            let acts = record.library_calls.iter().any(|call| !library::only_reads(call.term));
+            Value::of(Shape::Bool(acts || !record.goroutines.is_empty()))
+        }
+    }
+}
+
+impl<'a> Run<'_, 'a> {
+    /// What must be so of the gates and boolean flags for the controller to start.
+    pub fn requirements(&self) -> BTreeSet<Fact<'a>> {
+        match &self.controller.start {
+            Start::Registered { facts, .. } => self.started.implies(true).iter().chain(facts).copied().collect(),
+            Start::Unregistered(unregistered) => unregistered.facts.clone(),
+            Start::Process => BTreeSet::new(),
+        }
+    }
+
+    /// What must be so, beyond the requirements, for execution to get to `at`.
+    pub fn conditions_at(&self, at: At<'a>) -> BTreeSet<Fact<'a>> {
+        &self.conditions.at(at.context) - &self.requirements()
+    }
+
+    /// Whether code that this controller reaches is its own: in the command, or beside or below its reconcilers.
+    pub fn owns(&self, site: Site) -> bool {
+        self.owns_path(&site.file.path)
+    }
+
+    pub fn owns_path(&self, path: &RepoPath) -> bool {
+        path.is_under(&self.component.folder) || self.own_folders.iter().any(|folder| path.is_under(folder))
+    }
+
+    /// What a file of end-to-end specs for it may be called.
+    pub fn names_for_specs(&self) -> Vec<&'a str> {
+        let kinds = self.reconcilers.iter().filter_map(|reconciler| Some(reconciler.primary_kind()?.name));
+        let packages = self.reconcilers.iter().filter_map(|reconciler| reconciler.declaration?.unit.package.name());
+        kinds.chain(packages).chain([self.controller.name]).collect()
+    }
+
+    /// The last places in its own code on the ways to `at`.
+    pub fn own_places_leading_to(&self, at: At<'a>) -> Vec<At<'a>> {
+        self.graph.last_places(at, |symbol| self.owns(symbol.site()))
+    }
+
+    /// Whether its own code calls this shared function, or hands it to a library.
+    pub fn calls_directly(&self, function: Symbol<'a>) -> bool {
+        self.called_directly.contains(&function)
+    }
+
+    /// Whether `at` is in its own code, or in a function that it calls directly.
+    pub fn is_near(&self, at: At<'a>) -> bool {
+        self.owns(at.site) || self.record.symbol(at.context).is_some_and(|symbol| self.calls_directly(symbol))
+    }
+
+    /// The manager's options that a flag or gate sets and that bear on its reconcilers.
+    pub fn settings(&mut self) -> Vec<Setting<'a>> {
+        let pairs = self.manager.into_iter().cartesian_product(&self.reconcilers);
+        pairs.flat_map(|(manager, reconciler)| manager.settings(self.machine, reconciler)).collect()
+    }
+
+    /// The library calls of the whole process, as far as this controller goes.
+    pub fn library_calls_since_start(&self) -> impl Iterator<Item = &'a Term<'a>> {
+        let recorded = self.startup.library_calls.iter().chain(&self.record.library_calls).map(|call| call.term);
+        self.machine.library.calls_before_main.iter().copied().chain(recorded)
+    }
+
+    /// Whether `at` is a call on a builder or a controller.
+    pub fn sets_up_a_watch(&self, at: At<'a>) -> bool {
+        self.record.library_calls.iter().any(|call| call.term.site == at.site && sets_up_watches(call.term.root()))
+    }
+
+    /// Whether the process gets to `context` through a function that only finds fault with its options: one that gives
+    /// a list of errors, or an error under the usual name.
+    pub fn is_validating(&self, context: Context<'a>) -> bool {
+        let names = &self.machine.names;
+        let validates =
+            |function: &Function<'a>| match function.result_types().exactly_one().map(|ty| names.underlying(ty)) {
+                Ok(Form::List(element)) => names.is_predeclared(element, "error"),
+                Ok(Form::Library { name, .. }) => name == "ErrorList",
+                Ok(Form::Predeclared("error")) => function.symbol.name().to_lowercase().starts_with("validate"),
+                _ => false,
+            };
+        matches!(self.controller.start, Start::Process)
+            && self.graph.first_way_to(context).filter_map(|call| call.callee.function()).any(validates)
+    }
+
+    pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {
+        self.record.unresolved.iter().map(|(_, found)| found.clone())
+    }
+
+    /// Each declaration whose code runs, in the order first reached.
+    pub fn reached(&self) -> impl Iterator<Item = Symbol<'a>> {
+        self.record.activations.iter().map(|function| function.symbol).unique()
+    }
+
+    pub fn flag(&self, name: &str) -> Option<&Flag<'a>> {
+        self.flags.iter().find(|flag| flag.name == name)
+    }
+}

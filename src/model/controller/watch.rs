@@ -1,0 +1,161 @@
+//! What code watches: through a reconciler with its predicates, or through an informer.
+
+use itertools::Itertools;
+
+use super::run::Run;
+use crate::model::api::{ApiCall, Purpose, Resource};
+use crate::program::library::CONTROLLER_RUNTIME;
+use crate::program::{At, LibraryCall, Machine, Shape, Type, Value};
+
+/// A Go type of the Kubernetes API.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Kind<'a> {
+    pub package: &'a str,
+    pub name: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Relation {
+    Reconciles,
+    Owns,
+    Watches,
+}
+
+pub struct Watch<'a> {
+    pub at: At<'a>,
+    pub relation: Relation,
+    /// `None` for a channel or another source that is not a kind.
+    pub kind: Option<Kind<'a>>,
+    pub is_channel: bool,
+    pub predicates: Vec<Value<'a>>,
+}
+
+impl<'a> Kind<'a> {
+    pub fn of(machine: &Machine<'a>, object: Value<'a>) -> Option<Self> {
+        machine.names.type_name(object.ty).map(|(package, name)| Self { package, name })
+    }
+
+    /// Whether a nil value still says what it would be.
+    pub fn has_type(object: Value) -> bool {
+        !matches!(object.ty, Type::Unknown)
+    }
+
+    /// By the convention that an API package declares its `GroupName`. `None` for a type that is no kind.
+    pub fn group(self, machine: &mut Machine<'a>) -> Option<String> {
+        let mut segments = self.package.rsplit('/');
+        let (version, group) = (segments.next()?, segments.next()?);
+        if !version.starts_with('v') || group == "meta" {
+            return None;
+        }
+        if self.package.starts_with("k8s.io/") {
+            return Some(built_in_group(group));
+        }
+        let constant = machine.names.declared_in(self.package, "GroupName")?;
+        machine.value_of(constant).as_str().map(str::to_owned)
+    }
+}
+
+/// The group of Kubernetes' own API package with this name.
+pub fn built_in_group(name: &str) -> String {
+    match name {
+        "core" => String::new(),
+        "apps" | "autoscaling" | "batch" | "extensions" | "policy" => name.to_owned(),
+        "rbac" => "rbac.authorization.k8s.io".to_owned(),
+        "flowcontrol" => "flowcontrol.apiserver.k8s.io".to_owned(),
+        _ => format!("{name}.k8s.io"),
+    }
+}
+
+impl<'a> Watch<'a> {
+    /// The watch that a call on a builder or a controller sets up, if any.
+    pub fn made_by(machine: &Machine<'a>, call: &LibraryCall<'a>) -> Option<Self> {
+        let relation = match call.term.name {
+            "For" => Relation::Reconciles,
+            "Owns" => Relation::Owns,
+            "Watch" | "Watches" | "WatchesMetadata" | "WatchesRawSource" => Relation::Watches,
+            _ => return None,
+        };
+        let (source, rest) = call.term.args?.split_first()?;
+        let mut watch = Self { at: call.at(), relation, kind: None, is_channel: false, predicates: Vec::new() };
+        // Sources are calls since controller-runtime 0.15, and were structs before.
+        match (source.term(), Kind::of(machine, *source)) {
+            (Some(term), _) => {
+                watch.is_channel = term.name.ends_with("Channel");
+                watch.kind = term.name.ends_with("Kind").then(|| Kind::of(machine, term.arg(1))).flatten();
+                term.args.unwrap_or_default().iter().for_each(|arg| watch.add_predicates(machine, *arg));
+            }
+            (None, Some(wrapper)) if wrapper.package.starts_with(CONTROLLER_RUNTIME) => {
+                watch.is_channel = wrapper.name == "Channel";
+                watch.kind = machine.pointee(*source).field("Type").and_then(|object| Kind::of(machine, object));
+            }
+            (None, kind) => watch.kind = kind,
+        }
+        rest.iter().for_each(|arg| watch.add_predicates(machine, *arg));
+        Some(watch)
+    }
+
+    /// Whether this is the `For` of a kind, written `Kind.group`.
+    pub fn reconciles(&self, group_kind: &str) -> bool {
+        self.relation == Relation::Reconciles && self.kind.map(|kind| kind.name) == group_kind.split('.').next()
+    }
+
+    fn add_predicates(&mut self, machine: &Machine<'a>, arg: Value<'a>) {
+        let package = match arg.shape {
+            Shape::Foreign(term) if term.name == "WithPredicates" => {
+                return self.predicates.extend(term.args.unwrap_or_default());
+            }
+            Shape::Foreign(term) => Some(term.package),
+            _ => machine.names.type_name(arg.ty).map(|(package, _)| package),
+        };
+        if package.is_some_and(|package| package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/predicate")) {
+            self.predicates.push(arg);
+        }
+    }
+}
+
+/// A watch that no builder or controller of controller-runtime sets up.
+pub struct Informer<'a> {
+    /// Where it is given its handler, or else where it is asked for.
+    pub at: At<'a>,
+    /// Empty when it is not known which informer this is.
+    pub resources: Vec<Resource>,
+    pub handler: Option<LibraryCall<'a>>,
+}
+
+impl<'a> Informer<'a> {
+    /// Read from the run's API calls, as `karmap resources` does.
+    pub fn all(run: &mut Run<'_, 'a>) -> Vec<Self> {
+        let is_watch =
+            |call: &ApiCall| call.verb == "watch" && matches!(call.purpose, Purpose::Informer | Purpose::Direct);
+        let mut watches = run.api_calls();
+        watches.retain(|call| is_watch(call) && !run.sets_up_a_watch(call.at));
+
+        let handlers = run.record.library_calls.iter().filter(|call| call.term.name.starts_with("AddEventHandler"));
+        let mut all = handlers.map(|call| Self::behind(run, call, &watches)).collect_vec();
+
+        for watch in watches.into_iter().filter(|watch| !watch.resource.is_any()) {
+            if all.iter().all(|known| !known.resources.contains(&watch.resource)) {
+                all.push(Self { at: watch.at, resources: vec![watch.resource], handler: None });
+            }
+        }
+        all
+    }
+
+    fn behind(run: &Run<'_, 'a>, handler: &LibraryCall<'a>, watches: &[ApiCall<'a>]) -> Self {
+        let origins = handler.term.chain().filter_map(|term| run.record.origin_of(Value::of(Shape::Foreign(term))));
+        let origins = origins.map(|at| (at.site, at.context.activation)).collect_vec();
+
+        let own = watches.iter().filter(|watch| origins.contains(&(watch.at.site, watch.at.context.activation)));
+        Self {
+            at: handler.at(),
+            resources: own.map(|watch| watch.resource.clone()).unique().collect(),
+            handler: Some(*handler),
+        }
+    }
+
+    /// The kinds that are known, or their plurals.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        let known = self.resources.iter().filter(|resource| !resource.is_any());
+        known.map(|resource| resource.kind.as_deref().unwrap_or(&resource.name))
+    }
+}

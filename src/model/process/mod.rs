@@ -1,0 +1,16 @@
+//! One binary: its command, flags and gates, and what it does between `main` and serving.
+
+pub mod argument;
+pub mod command;
+pub mod component;
+pub mod dispatch;
+pub mod docs;
+pub mod election;
+pub mod flag;
+pub mod gate;
+pub mod gate_read;
+pub mod launch;
+pub mod logging;
+pub mod manager;
+pub mod reading;
+pub mod startup;

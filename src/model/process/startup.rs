@@ -1,0 +1,122 @@
+//! Runs a command up to the point where it serves, holding back the initializers of its controllers.
+
+use std::rc::Rc;
+
+use bumpalo::Bump;
+
+use super::command::{Command, Depth};
+use super::dispatch::{self, Dispatch, SELECTOR};
+use super::flag::Flag;
+use super::manager::Manager;
+use crate::model::controller::handed_with_types;
+use crate::program::{Follow, Machine, Program, Record, Shape, Term, Value};
+use crate::source::Unresolved;
+
+/// For one component. Each is run from a copy of the state after startup, which code could make large.
+pub const CONTROLLER_LIMIT: usize = 300;
+
+/// How many fields may lie between what a controller is given and a runnable that it uses.
+const SHARING_DEPTH: u32 = 3;
+
+pub struct Startup<'a> {
+    pub command: Command<'a>,
+    /// What the command did, apart from the initializers, which are in [`Record::held`].
+    pub record: Rc<Record<'a>>,
+    /// How many of the record's library calls came before the command was run.
+    pub calls_before_run: usize,
+    pub manager: Option<Manager<'a>>,
+    /// Set when the command surely ends in failure: with the call that made its error, or else by exiting.
+    pub failure: Option<Option<&'a Term<'a>>>,
+    pub dispatch: Rc<Dispatch<'a>>,
+}
+
+impl<'a> Startup<'a> {
+    /// Runs the command for any arguments at once: no flag's value is known, except those that `is_fixed` takes.
+    pub fn run(mut command: Command<'a>, is_fixed: impl Fn(&Flag<'a>) -> bool) -> Self {
+        let Command { machine, component, depth, value, site, flags, .. } = &mut command;
+        flags.iter().filter(|flag| !is_fixed(flag)).for_each(|flag| flag.set(machine, None));
+        machine.names.read_flag_libraries(false);
+        let (component, depth, calls_before_run) = (*component, *depth, machine.record.library_calls.len());
+        let selector = flags.iter().find(|flag| flag.name == SELECTOR).map(Flag::site);
+        let (has_selector, is_for_any) = (selector.is_some(), !flags.iter().any(&is_fixed));
+        machine.set_guide(move |machine, invocation| {
+            let runs_controllers = || has_selector || Manager::find(&machine.record).is_some();
+            match dispatch::is_initializer(machine, invocation, is_for_any) && runs_controllers() {
+                true => Follow::Hold,
+                false => depth.follow(component, machine, invocation),
+            }
+        });
+
+        // cobra's order; of each pair it runs the first that is set.
+        let hooks = [["PersistentPreRunE", "PersistentPreRun"], ["PreRunE", "PreRun"], ["RunE", "Run"]];
+        let failure = hooks.into_iter().find_map(|pair| {
+            let hook = pair.into_iter().find_map(|name| machine.pointee(*value).field(name))?;
+            match machine.invoke(*site, hook, &[*value, Value::UNKNOWN]) {
+                None => Some(None),
+                Some(Value { shape: Shape::Failure(error), is_certain: true, .. }) => Some(Some(error)),
+                Some(_) => None,
+            }
+        });
+
+        machine.rewind_to_held();
+        machine.is_wiring = false;
+        machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
+        let others = handed_with_types(machine, &machine.record).count();
+        let controllers = machine.record.held.len() + others;
+        let left_out = (controllers > CONTROLLER_LIMIT).then(|| {
+            let what = format!("{} has more than {CONTROLLER_LIMIT} controllers, and not all are read", component.name);
+            Unresolved::new(site.cite(), what)
+        });
+        machine.record.held.truncate(CONTROLLER_LIMIT);
+        machine.share_budget_among(controllers.min(CONTROLLER_LIMIT));
+
+        let mut record = machine.take_record();
+        let mut dispatch = Dispatch::read(machine, &record);
+        dispatch.gaps.extend(left_out);
+        if let Some(selector) = selector.filter(|_| is_for_any) {
+            dispatch.note_missing(machine, &component.name, selector);
+        }
+        // These say more than the calls of unknown functions that follow from them.
+        record.unresolved.splice(..0, dispatch.gaps.iter().map(|gap| (Default::default(), gap.clone())));
+        dispatch.gaps.extend(record.lapses.iter().cloned());
+
+        if depth == Depth::Whole {
+            start_shared_runnables(machine, &record);
+        }
+
+        let (manager, record, dispatch) = (Manager::find(&record), Rc::new(record), Rc::new(dispatch));
+        Self { manager, record, calls_before_run, command, failure, dispatch }
+    }
+
+    /// The same state on an [offshoot](crate::program::Machine::offshoot) of its machine.
+    pub fn offshoot<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Startup<'b>
+    where
+        'a: 'b,
+    {
+        let Self { calls_before_run, manager, failure, .. } = *self;
+        let (command, record) = (self.command.offshoot(program, arena), self.record.clone());
+        Startup { command, record, calls_before_run, manager, failure, dispatch: self.dispatch.clone() }
+    }
+}
+
+/// A runnable that the controllers can get at too may build its parts only when the manager starts it. Controllers
+/// are run from the state after that.
+fn start_shared_runnables<'a>(machine: &mut Machine<'a>, record: &Record<'a>) {
+    // All initializers are given the same.
+    let given = record.held.first().map_or(&[][..], |call| call.args).iter().copied();
+    let roots = Vec::from_iter(given.chain(machine.package_variables().map(|(_, value)| value)));
+    let is_shared = |object: Value<'a>| roots.iter().any(|root| leads_to(machine, *root, object, SHARING_DEPTH));
+    let runnables = handed_with_types(machine, record).filter(|(_, object, _)| is_shared(*object));
+
+    for (site, object) in Vec::from_iter(runnables.map(|(call, object, _)| (call.term.site, object))) {
+        if machine.names.has_method(object.ty, "Start") {
+            machine.invoke_method(site, object, "Start", &[]);
+            machine.take_record();
+        }
+    }
+}
+
+fn leads_to<'a>(machine: &Machine<'a>, from: Value<'a>, object: Value<'a>, depth: u32) -> bool {
+    let mut fields = machine.pointee(from).fields().iter();
+    from.is_same(object) || depth > 0 && fields.any(|(_, field)| leads_to(machine, *field, object, depth - 1))
+}

@@ -1,0 +1,156 @@
+//! Runs every part of some components: each controller by itself, and the rest of each process.
+
+mod gather;
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use bumpalo::Bump;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::Checkout;
+use super::controller::run::Run;
+use super::controller::{Controller, Start};
+use super::process::command::{Command, Depth, LibraryFlags};
+use super::process::component::Component;
+use super::process::startup::Startup;
+use crate::program::{Footprint, Program};
+pub use gather::{Gathered, WithGaps};
+
+/// What was found in one part of a component.
+pub struct Part<T> {
+    pub component: String,
+    /// `None` for the process apart from its controllers.
+    pub controller: Option<String>,
+    pub is_registered: bool,
+    pub found: T,
+}
+
+impl<T> Part<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Part<U> {
+        let Self { component, controller, is_registered, found } = self;
+        Part { component, controller, is_registered, found: change(found) }
+    }
+
+    /// The same part twice, each with one half of what was found.
+    pub fn split<A, B>(self, split: impl FnOnce(T) -> (A, B)) -> (Part<A>, Part<B>) {
+        let Self { component, controller, is_registered, found } = self;
+        let (first, second) = split(found);
+        let part = Part { component: component.clone(), controller: controller.clone(), is_registered, found: first };
+        (part, Part { component, controller, is_registered, found: second })
+    }
+}
+
+pub struct Survey<'s> {
+    pub components: Vec<&'s Component>,
+    pub libraries: LibraryFlags,
+    /// Which commands to run.
+    pub includes: &'s (dyn Fn(&mut Command) -> bool + Sync),
+    /// Runs only this controller.
+    pub controller: Option<&'s str>,
+}
+
+/// Shares a component's parts out among threads.
+#[derive(Default)]
+struct Claims {
+    next: AtomicUsize,
+    is_done: AtomicBool,
+}
+
+impl Claims {
+    fn next(&self, count: usize) -> Option<usize> {
+        let index = self.next.fetch_add(1, Ordering::Relaxed);
+        self.is_done.fetch_or(index + 1 >= count, Ordering::Relaxed);
+        (index < count).then_some(index)
+    }
+}
+
+impl<'s> Survey<'s> {
+    pub fn of(components: Vec<&'s Component>) -> Self {
+        Self { components, libraries: LibraryFlags::Skip, includes: &|_| true, controller: None }
+    }
+
+    /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
+    pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
+        self.visit(checkout, |pending| pending.run(checkout.program, &examine))
+    }
+
+    fn visit<T: Send>(&self, checkout: &Checkout, visit: impl Fn(&Pending) -> T + Sync) -> Vec<Part<T>> {
+        // A machine belongs to one thread, so one that helps with a component's controllers starts it up again. That is
+        // worth it only when there is nothing else to do.
+        let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
+        let claims: Vec<_> = self.components.iter().map(|_| Claims::default()).collect();
+        // The threads end together if they end on a component that they can share.
+        let first = self.components.iter().enumerate().sorted_by_key(|(_, component)| component.is_main());
+        let helping = first.clone().filter(|(_, component)| component.is_main());
+        let found: Vec<_> = first
+            .chain(helping.flat_map(|task| std::iter::repeat_n(task, helpers)))
+            .par_bridge()
+            .filter(|(position, _)| !claims[*position].is_done.load(Ordering::Relaxed))
+            .flat_map_iter(|(position, component)| {
+                let (program, arena) = (checkout.program.watched(), Bump::new());
+                let command = Command::build(&program, &arena, component, Depth::Whole, self.libraries);
+                let lane = command.map(|command| self.lane(command, &claims[position], &visit));
+                let parts = lane.unwrap_or_else(|why| {
+                    checkout.note([why]);
+                    Vec::new()
+                });
+                parts.into_iter().map(move |(index, part)| ((position, index), part))
+            })
+            .collect();
+        found.into_iter().sorted_by_key(|(order, _)| *order).map(|(_, part)| part).collect()
+    }
+
+    fn lane<T>(&self, mut command: Command, claims: &Claims, visit: &impl Fn(&Pending) -> T) -> Vec<(usize, Part<T>)> {
+        if !(self.includes)(&mut command) {
+            return Vec::new();
+        }
+        let startup = Startup::run(command, |_| false);
+        let parts = [vec![startup.process()], startup.controllers()].concat();
+        // Last first: what the command starts by itself tends to be large, and should not be left to the end.
+        let is_chosen = |part: &Controller| self.controller.is_none_or(|name| part.name == name);
+        let chosen = parts.iter().positions(is_chosen).rev().collect_vec();
+        let (at_startup, arena) = (OnceCell::new(), RefCell::default());
+        let claimed = std::iter::from_fn(|| claims.next(chosen.len())).map(|claim| chosen[claim]);
+        let found = claimed.map(|index| {
+            let part = &parts[index];
+            let part = Part {
+                component: startup.command.component.name.clone(),
+                controller: (!matches!(part.start, Start::Process)).then(|| part.name.to_owned()),
+                is_registered: part.initializer().is_some(),
+                found: visit(&Pending { startup: &startup, part, index, at_startup: &at_startup, arena: &arena }),
+            };
+            (index, part)
+        });
+        found.collect()
+    }
+}
+
+/// A part that can be run.
+struct Pending<'p, 'a> {
+    startup: &'p Startup<'a>,
+    part: &'p Controller<'a>,
+    /// Among the parts of its component.
+    index: usize,
+    at_startup: &'p OnceCell<Option<Footprint>>,
+    arena: &'p RefCell<Bump>,
+}
+
+impl Pending<'_, '_> {
+    fn at_startup(&self) -> Option<&Footprint> {
+        self.at_startup.get_or_init(|| self.startup.command.machine.names.program.footprint()).as_ref()
+    }
+
+    /// On an offshoot, so that it depends on no part that ran before, and reads all that it needs through `program`.
+    fn run<T>(&self, program: &Program, examine: impl FnOnce(&mut Run) -> T) -> T {
+        let mut arena = self.arena.borrow_mut();
+        arena.reset();
+        self.startup.offshoot(program, &arena).examine(self.part, examine)
+    }
+}
+
+/// The parts of each component.
+pub fn by_component<T>(parts: &[Part<T>]) -> impl Iterator<Item = &[Part<T>]> {
+    parts.chunk_by(|a, b| a.component == b.component)
+}

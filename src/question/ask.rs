@@ -1,0 +1,111 @@
+//! From a question to its answer. The command line and the MCP server both come through here.
+
+use std::io::{IsTerminal, Write};
+
+use super::{HistoryKind, Impact, Locate, Question, Trace};
+use crate::answer::{self, Answer, Error, Reply, Report, history};
+use crate::model::Target;
+use crate::supplied::Given;
+
+pub type Asked = Result<Box<dyn Reply>, Error>;
+
+pub(super) fn reply(answer: Result<Answer<impl Report + 'static>, Error>) -> Asked {
+    Ok(Box::new(answer?))
+}
+
+impl Question {
+    /// Call it on a thread with a large stack: Go code is interpreted by recursion.
+    pub fn ask(&self, target: &Target) -> Asked {
+        match self {
+            Self::Controllers { only } => {
+                reply(target.ask(|checkout| answer::controllers::answer(checkout, only.name())))
+            }
+            Self::Flags { only } => reply(target.ask(|checkout| answer::flags::answer(checkout, only.name()))),
+            Self::Gates { only } => reply(target.ask(|checkout| answer::gates::answer(checkout, only.name()))),
+            Self::Plugins { only } => reply(target.ask(|checkout| answer::plugins::answer(checkout, only.name()))),
+            Self::Deployments { only } => {
+                reply(target.ask(|checkout| answer::deployments::answer(checkout, only.name())))
+            }
+            Self::Rbac { only, controller, emit_role } => {
+                let question = answer::rbac::Question {
+                    component: only.name(),
+                    controller: controller.as_deref(),
+                    emits_role: *emit_role,
+                };
+                reply(target.ask(|checkout| answer::rbac::answer(checkout, &question)))
+            }
+            Self::Resources { kind, only, sync_mode } => {
+                let question = answer::resources::Question {
+                    kind: kind.as_deref(),
+                    component: only.name(),
+                    sync_mode: sync_mode.as_deref(),
+                };
+                reply(target.ask(|checkout| answer::resources::answer(checkout, &question)))
+            }
+            Self::Locate(Locate { log: Some(log), .. }) => {
+                let (name, log) = log.open("log")?;
+                reply(target.ask(|checkout| answer::locate::answer_for_log(checkout, &name, log)))
+            }
+            Self::Locate(Locate { message, .. }) => {
+                reply(target.ask(|checkout| answer::locate::answer(checkout, message.as_deref().unwrap_or_default())))
+            }
+            Self::Verify(given) => {
+                let request = answer::verify::Request {
+                    component: given.only.name().map(str::to_owned),
+                    names: given.names.clone(),
+                    arguments: given.arguments.clone(),
+                    manifest: Given::read_optional(&given.manifest, "manifest")?,
+                    log: Given::read_optional(&given.log, "log")?,
+                    binary: Given::read_optional(&given.binary, "binary")?,
+                };
+                reply(answer::verify::answer(target, &request))
+            }
+            Self::History(given) => {
+                let kind = match given.kind {
+                    HistoryKind::Controller => history::Kind::Controller,
+                    HistoryKind::Flag => history::Kind::Flag,
+                    HistoryKind::Gate => history::Kind::Gate,
+                };
+                let (name, component) = (&given.name, given.only.name());
+                let question = history::Question { kind, name, component, progress: &show_progress };
+                reply(target.ask(|checkout| history::answer(checkout, &question)))
+            }
+            Self::Impact(Impact { places, base, diff }) => {
+                use answer::impact::Request;
+                let planned = (!places.is_empty()).then(|| Request::Planned(places.clone()));
+                let patch = Given::read_optional(diff, "diff")?.map(Request::Patch);
+                let request = patch.or(base.clone().map(Request::Since)).or(planned);
+                reply(answer::impact::answer(target, &request.unwrap_or(Request::Branch)))
+            }
+            Self::Cite(given) => {
+                let text = given.text.read("text")?;
+                reply(target.ask(|checkout| answer::cite::answer(checkout, &text, given.fix)))
+            }
+            Self::Trace(question) => question.ask(target),
+            Self::Check(question) => question.ask(target),
+            Self::Explain(question) => question.ask(target),
+        }
+    }
+}
+
+impl Trace {
+    fn ask(&self, target: &Target) -> Asked {
+        reply(target.ask(|checkout| match self {
+            Self::Controller { name, scope } => {
+                answer::controller_map::answer(checkout, name, scope.only.name(), scope.all)
+            }
+            Self::Flag { name, scope } => answer::flag_map::answer(checkout, name, scope.only.name(), scope.all),
+            Self::Gate { name, scope } => answer::gate_map::answer(checkout, name, scope.only.name()),
+            Self::Scheduler { plugin, scope } => answer::scheduler_map::answer(checkout, plugin.as_deref(), scope.all),
+            Self::Search { name, scope } => answer::search_map::answer(checkout, name.as_deref(), scope.all),
+        }))
+    }
+}
+
+/// One line on a terminal, which is wiped at the end.
+fn show_progress(done: usize, total: usize) {
+    if std::io::stderr().is_terminal() {
+        let line = if done < total { format!("Reading release {done} of {total}") } else { String::new() };
+        _ = write!(std::io::stderr(), "\r{line:32}\r");
+    }
+}

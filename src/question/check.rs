@@ -1,0 +1,61 @@
+//! `karmap check`.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ask::{Asked, reply};
+use crate::answer::check::{self, Question, Reference};
+use crate::model::Target;
+
+#[derive(Args, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[command(after_help = r#"Examples:
+  karmap check
+  karmap check --base origin/master
+  karmap check --explain unset-field
+
+.karmap.toml, at the root of the checkout:
+  select = ["RULE"]      # optional; all rules without it
+  [[suppress]]
+  rule = "RULE"
+  path = "charts/**"     # optional; the finding's first place
+  contains = "TEXT"      # optional; a part of its message
+  reason = "why it is accepted""#)]
+pub struct Check {
+    /// Report only what was introduced since this tag or commit, or since the change left this branch
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+
+    /// Report only these rules
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    select: Vec<String>,
+
+    /// Leave these rules out
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    ignore: Vec<String>,
+
+    /// Show the notes, which text and Markdown otherwise only count
+    #[arg(long)]
+    notes: bool,
+
+    /// Describe one rule, or all of them, and check nothing
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["base", "select", "ignore"])]
+    #[serde(skip_deserializing)]
+    explain: Option<Option<String>>,
+}
+
+impl Check {
+    pub(super) fn ask(&self, target: &Target) -> Asked {
+        if let Some(name) = &self.explain {
+            return Ok(Box::new(Reference::of(name.as_deref())?));
+        }
+        let question = Question {
+            base: self.base.as_deref(),
+            select: &self.select,
+            ignore: &self.ignore,
+            shows_notes: self.notes,
+        };
+        reply(check::answer(target, &question))
+    }
+}

@@ -1,0 +1,135 @@
+//! What the rules share. All of it is gathered once.
+
+pub mod absence;
+pub mod drift;
+pub mod route;
+pub mod webhook;
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Finding, duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, stale_flag_docs,
+    uncalled_option_method, unknown_disabled_controller, unread_flag, unregistered_metric, unset_field,
+};
+use crate::answer::verify::prediction::Registry;
+use crate::answer::{deployments, rbac};
+use crate::model::Checkout;
+use crate::model::controller::run::Run;
+use crate::model::install::{Crd, CrdFolder, Installs};
+use crate::model::process::command::{Depth, LibraryFlags};
+use crate::model::process::docs::FlagDocs;
+use crate::model::process::gate_read::UnlistedRead;
+use crate::model::survey::{Gathered, Part};
+use absence::{Gap, Hidden};
+use route::Route;
+
+/// What one controller, or the rest of one process, does.
+#[derive(Serialize, Deserialize)]
+pub struct PartFacts {
+    pub(super) calls: BTreeSet<rbac::Call>,
+    pub(super) flags: unread_flag::Flags,
+    pub(super) unset_fields: Vec<unset_field::Unset>,
+    pub(super) uncalled: Vec<uncalled_option_method::Uncalled>,
+    pub(super) nil_uses: Vec<nil_when_disabled::Unguarded>,
+    pub(super) metrics: unregistered_metric::Metrics,
+    pub(super) indexes: Vec<missing_index::Index>,
+    pub(super) runtime_names: Vec<duplicate_controller_name::Named>,
+    pub(super) unlisted_reads: Vec<UnlistedRead>,
+    pub(super) gating: gate_drift::Gating,
+    pub(super) name_sets: Vec<unknown_disabled_controller::NameSet>,
+    served_paths: Vec<webhook::Served>,
+    gaps: Vec<Gap>,
+}
+
+impl Gathered for PartFacts {
+    fn of(run: &mut Run) -> Self {
+        Self {
+            flags: unread_flag::gather(run),
+            unset_fields: unset_field::gather(run),
+            uncalled: uncalled_option_method::gather(run),
+            nil_uses: nil_when_disabled::gather(run),
+            metrics: unregistered_metric::gather(run),
+            indexes: missing_index::gather(run),
+            runtime_names: duplicate_controller_name::gather(run),
+            unlisted_reads: UnlistedRead::all(run.machine, run.component, run.record),
+            gating: gate_drift::gather(run),
+            name_sets: unknown_disabled_controller::gather(run),
+            served_paths: webhook::served_paths(run),
+            calls: Gathered::of(run),
+            gaps: gaps(run),
+        }
+    }
+}
+
+fn gaps(run: &Run) -> Vec<Gap> {
+    let first_of_each = [
+        (Hidden::Anything, run.unresolved().next()),
+        (Hidden::Metrics, unregistered_metric::gap(run)),
+        (Hidden::Indexes, missing_index::gap(run)),
+        (Hidden::Webhooks, webhook::gap(run)),
+    ];
+    first_of_each.into_iter().filter_map(|(hides, why)| Some(Gap { hides, why: why? })).collect()
+}
+
+pub struct Facts<'f> {
+    pub checkout: &'f Checkout<'f>,
+    pub parts: &'f [Part<PartFacts>],
+    pub installs: &'f Installs,
+    pub routes: Vec<Route<'f>>,
+    pub crd_folders: Vec<CrdFolder>,
+    pub(super) of_commands: Vec<Finding>,
+}
+
+impl<'f> Facts<'f> {
+    /// Without any parts, so that this can be done while they are surveyed.
+    pub fn new(checkout: &'f Checkout<'f>) -> Self {
+        let installs = checkout.installs();
+        checkout.note(installs.unreadable());
+        let (of_commands, (routes, crd_folders)) = rayon::join(
+            || examine_commands(checkout, installs),
+            || (Route::all(installs), CrdFolder::all(checkout.snapshot())),
+        );
+        Self { checkout, parts: &[], installs, routes, crd_folders, of_commands }
+    }
+
+    pub fn crds(&self) -> impl Iterator<Item = &Crd> {
+        self.crd_folders.iter().flat_map(|folder| &folder.crds)
+    }
+
+    pub(super) fn of_commands(&self, rule: &str) -> impl Iterator<Item = &Finding> {
+        self.of_commands.iter().filter(move |finding| finding.rule == rule)
+    }
+
+    /// One rule's findings from starting each deployment. The same fault in several manifests is one finding.
+    pub fn launched(&self, rule: &str) -> Vec<Finding> {
+        let same = self.of_commands(rule).into_group_map_by(|finding| &finding.message);
+        let merged = |same: Vec<&Finding>| {
+            let faults = same.iter().map(|finding| format!("{} {}", finding.at.path().folder(), finding.message));
+            same[0].clone().related_all(same.iter().map(|other| ("also here", other.at.clone()))).faults(faults)
+        };
+        same.into_values().map(merged).collect()
+    }
+}
+
+/// What is found by building each command with all its flags: by starting its deployments, and in its reference.
+fn examine_commands(checkout: &Checkout, installs: &Installs) -> Vec<Finding> {
+    let found = checkout.components.par_iter().with_max_len(1).flat_map_iter(|component| {
+        let (deployed, docs) = (installs.deployments_of(component), FlagDocs::read(checkout.snapshot(), component));
+        if deployed.is_empty() && docs.is_none() {
+            return Vec::new();
+        }
+        let found = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
+            let registry = Registry::of(&command);
+            let launch = |one| deployments::launch(checkout, command.clone(), registry.as_ref(), one).1;
+            let mut findings = deployed.iter().flat_map(launch).collect_vec();
+            findings.extend(docs.and_then(|docs| stale_flag_docs::examine(command, &docs, registry.as_ref())));
+            findings
+        });
+        found.map_err(|why| checkout.note([why])).unwrap_or_default()
+    });
+    found.collect::<BTreeSet<_>>().into_iter().collect()
+}

@@ -1,0 +1,207 @@
+//! The install methods, as whole ways to get a control plane or an operator.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Facts;
+use crate::manifest::{Container, Node, Word, containers, pod_spec};
+pub use crate::model::install::may_be_same;
+use crate::model::install::{Install, Installs, Method, is_sample, unread_entry};
+use crate::model::process::argument::has_placeholder;
+use crate::model::process::component::Component;
+use crate::source::{Citation, Unresolved};
+
+/// One method with all its settings. karmadactl's commands make one, because they complete each other.
+pub struct Route<'i> {
+    pub name: String,
+    /// Only routes that install the same thing are compared.
+    pub product: Option<Product>,
+    pub installs: Vec<&'i Install>,
+    /// Each once, with the first install that has it.
+    pub objects: Vec<(&'i Install, &'i Node<Citation>)>,
+    pub programs: Vec<Program<'i>>,
+}
+
+/// What a route is there for, by the components that it runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Product {
+    ControlPlane,
+    Operator,
+}
+
+/// A container, and what it runs.
+pub struct Program<'i> {
+    pub install: &'i Install,
+    pub workload: &'i Node<Citation>,
+    pub pod: &'i Node<Citation>,
+    pub container: Container<Citation>,
+    /// The name of its binary, and the line that gives it.
+    pub binary: Word<Citation>,
+}
+
+/// A long flag on a command line.
+pub struct Argument<'w> {
+    pub flag: &'w str,
+    pub value: &'w str,
+    pub at: &'w Citation,
+}
+
+impl Facts<'_> {
+    /// Whether `rule` may call something absent from `set`. Where `unread` leaves the set open, one row says so.
+    pub fn may_call_absent(&self, rule: &str, set: &str, unread: Option<&Citation>) -> bool {
+        let Some(at) = unread else { return true };
+
+        let what = format!("`{rule}` does not say what is missing from {set}, because this part is not known");
+        self.checkout.note([Unresolved::new(at.clone(), what)]);
+        false
+    }
+}
+
+impl<'i> Route<'i> {
+    pub fn all(installs: &'i Installs) -> Vec<Self> {
+        let named = installs.all.iter().filter_map(|install| Some((name_of(&install.method)?, install))).collect_vec();
+        let route = |same: &[(String, &'i Install)]| {
+            let manifests = same.iter().flat_map(|(_, install)| install.manifests.iter().map(|one| (*install, one)));
+            let objects = manifests
+                .unique_by(|(_, manifest)| Arc::as_ptr(manifest))
+                .flat_map(|(install, manifest)| manifest.objects.iter().map(move |object| (install, &object.node)))
+                .collect_vec();
+            let programs = objects.iter().flat_map(|(install, node)| Program::all_in(install, node)).collect_vec();
+            let installs = same.iter().map(|(_, install)| *install).collect();
+            Self { name: same[0].0.clone(), product: Product::of(&programs), installs, objects, programs }
+        };
+        named.chunk_by(|a, b| a.0 == b.0).map(route).collect()
+    }
+
+    /// A place that may create further objects.
+    pub fn unread(&self) -> Option<&'i Citation> {
+        self.installs.iter().find_map(|install| install.unread())
+    }
+
+    /// A template in `object`, from `start` on, that may print further entries.
+    pub fn unread_within(&self, object: &Node<Citation>, start: &Citation) -> Option<&'i Citation> {
+        self.installs.iter().find_map(|install| install.unread_within(object, start))
+    }
+
+    pub fn objects_of(&self, is_kind: impl Fn(&str) -> bool) -> impl Iterator<Item = &'i Node<Citation>> {
+        self.objects.iter().map(|(_, node)| *node).filter(move |node| node.kind().is_some_and(&is_kind))
+    }
+
+    /// What runs under the account that a binding or its role is for, if that is a workload of this route.
+    pub fn holder_of(&self, object: &Node<Citation>) -> Option<&Program<'i>> {
+        let gives_it = |binding: &&Node<Citation>| {
+            std::ptr::eq(*binding, object)
+                || (binding.text(&["roleRef", "kind"]), binding.text(&["roleRef", "name"]))
+                    == (object.kind(), object.name())
+        };
+        let subjects = self
+            .objects_of(|kind| kind.ends_with("RoleBinding"))
+            .filter(gives_it)
+            .flat_map(|binding| binding.items(&["subjects"]));
+        let mut accounts = subjects
+            .filter(|subject| subject.kind() == Some("ServiceAccount"))
+            .filter_map(|subject| subject.text(&["name"]));
+        accounts.find_map(|account| {
+            self.programs.iter().find(|program| program.pod.text(&["serviceAccountName"]) == Some(account))
+        })
+    }
+
+    /// The long-running programs, each as its first install has it.
+    pub fn servers(&self) -> impl Iterator<Item = &Program<'i>> {
+        let is_server = |program: &&Program| {
+            matches!(program.workload.kind(), Some("Deployment" | "StatefulSet" | "DaemonSet"))
+                && !program.container.is_init
+                && !is_sample(program.workload.at.path().name())
+        };
+        self.programs.iter().filter(is_server).unique_by(|program| &program.binary.text)
+    }
+}
+
+fn name_of(method: &Method) -> Option<String> {
+    Some(match method {
+        Method::Manifests(folder) => folder.to_string(),
+        Method::Helm(chart) => format!("the {chart} chart"),
+        Method::Operator => "the operator".to_owned(),
+        Method::Karmadactl(_) => "karmadactl".to_owned(),
+        Method::Join => return None,
+    })
+}
+
+impl Product {
+    fn of(programs: &[Program]) -> Option<Self> {
+        let operator = Component::full_name("operator");
+        let binaries =
+            programs.iter().filter_map(|program| Some(Component::run_by(&program.container)?.0)).collect_vec();
+        (!binaries.is_empty()).then(|| {
+            if binaries.iter().all(|binary| *binary == operator) { Self::Operator } else { Self::ControlPlane }
+        })
+    }
+}
+
+impl<'i> Program<'i> {
+    fn all_in(install: &'i Install, workload: &'i Node<Citation>) -> Vec<Self> {
+        let program = |container: Container<Citation>| {
+            let words = container.commands.last().and_then(|words| words.first()).filter(|_| container.has_command);
+            let first = words.or(container.image.as_ref())?;
+            let by_path = || Some(first.text.rsplit('/').next()?.split(':').next()?.to_owned());
+            let text = Component::run_by(&container).map(|(name, _)| name).or_else(by_path)?;
+            let binary = Word::new(text, first.at.clone());
+            Some(Self { install, workload, pod: pod_spec(workload)?, container, binary })
+        };
+        containers(workload).into_iter().filter_map(program).collect()
+    }
+
+    pub fn spec(&self) -> &Node<Citation> {
+        self.container.spec.as_ref().unwrap_or(self.pod)
+    }
+
+    /// A place that may give the container or its pod further entries under one of `keys`.
+    pub fn unread(&self, keys: &[&str]) -> Option<&Citation> {
+        let mut entries = keys.iter().cartesian_product([self.spec(), self.pod]);
+        let entry = entries.find_map(|(key, owner)| unread_entry(owner, key));
+        entry.or_else(|| self.install.unread_within(self.workload, &self.container.at))
+    }
+
+    /// A place that may give it further flags.
+    pub fn unread_arguments(&self) -> Option<&Citation> {
+        let words = self.container.commands.last().map_or(&[][..], Vec::as_slice);
+        let may_be_flag = |&(index, word): &(usize, &Word<Citation>)| {
+            let follows_flag =
+                index > 0 && words[index - 1].text.starts_with('-') && !words[index - 1].text.contains('=');
+            let name = word.text.split('=').next().unwrap_or_default();
+            // The placeholder that ends an open list is no value, whatever comes before it.
+            has_placeholder(name) && !(follows_flag && index + 1 < words.len())
+        };
+        let mut given = words.iter().enumerate().skip(usize::from(self.container.has_command));
+        let word = given.find(may_be_flag).map(|(_, word)| &word.at);
+
+        let mut lists = ["command", "args"].into_iter().filter_map(|key| self.spec().get(&[key]));
+        let list = lists.find(|list| list.as_str().is_some()).map(|list| &list.at);
+        word.or(list).or_else(|| self.unread(&[]))
+    }
+
+    pub fn arguments(&self) -> impl Iterator<Item = Argument<'_>> {
+        self.container.commands.last().into_iter().flat_map(|words| arguments(words))
+    }
+}
+
+/// Names the chart value under which an install holds, if that is not a default.
+pub fn setting_of(install: &Install) -> String {
+    install.setting.iter().map(|setting| format!(" with `{setting}`")).collect()
+}
+
+/// Read without knowing the program, so a word after a flag is taken for its value.
+pub fn arguments(words: &[Word<Citation>]) -> impl Iterator<Item = Argument<'_>> {
+    words.iter().enumerate().filter_map(|(index, word)| {
+        let given = word.text.strip_prefix("--")?;
+        let next = words.get(index + 1).map(|next| next.text.as_str()).filter(|next| !next.starts_with('-'));
+        let (flag, value) = given.split_once('=').unwrap_or((given, next.unwrap_or_default()));
+        (!flag.is_empty() && !flag.contains("{{")).then_some(Argument { flag, value, at: &word.at })
+    })
+}
+
+/// An object's name without the release's, which a chart puts in front.
+pub fn plain_name(name: &str) -> &str {
+    name.strip_prefix("karmada-").unwrap_or(name)
+}
