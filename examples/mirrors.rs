@@ -11,7 +11,7 @@ use karmap::model::Target;
 
 fn main() -> miette::Result<()> {
     let mut arguments = std::env::args().skip(1);
-    let target = Target::new(arguments.next().unwrap_or_default().into(), None, None);
+    let target = Target::new(&karmap::karmada::PROFILE, arguments.next().unwrap_or_default().into(), None, None);
     let (table, mut seen) = (Table::built_in(), BTreeSet::new());
     for revision in arguments {
         target.at(&revision).ask(|checkout| {

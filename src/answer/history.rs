@@ -10,10 +10,11 @@ use serde::Serialize;
 
 use super::document::{Cell, Document};
 use super::{Error, Report, flags, gates};
+use crate::karmada::PROFILE;
 use crate::model::Checkout;
 use crate::model::controller::ByDefault;
 use crate::model::process::command::{Command, Depth, LibraryFlags};
-use crate::model::process::component::{Component, is_checkout};
+use crate::model::process::component::Component;
 use crate::model::process::gate::GateSet;
 use crate::model::process::startup::Startup;
 use crate::program::{Footprint, Program};
@@ -111,7 +112,7 @@ fn spans(releases: &[Release], inventories: &[BTreeMap<String, Arc<Inventory>>],
         .rev()
         .flat_map(BTreeMap::keys)
         .unique()
-        .sorted_by_key(|name| (**name != Component::main_name(), *name))
+        .sorted_by_key(|name| (**name != PROFILE.main_name(), *name))
     {
         let mut open: Option<(&Entry, usize)> = None;
         for (release, by_component) in releases.iter().zip(inventories) {
@@ -175,7 +176,11 @@ impl Reader<'_> {
         release: &Release,
         earlier: &mut BTreeMap<String, (Arc<Inventory>, Option<Footprint>)>,
     ) -> BTreeMap<String, Arc<Inventory>> {
-        let snapshot = match Snapshot::of_revision(repository.clone(), &format!("refs/tags/{release}"), is_checkout) {
+        let snapshot = match Snapshot::of_revision(
+            repository.clone(),
+            &format!("refs/tags/{release}"),
+            self.checkout.profile().is_checkout,
+        ) {
             Ok(snapshot) => snapshot,
             Err(error) => {
                 let is_unread = matches!(error, SourceError::MissingObjects { .. });
@@ -186,7 +191,10 @@ impl Reader<'_> {
             }
         };
         let (program, mut found) = (Program::new(&snapshot, &self.checkout.target.files), BTreeMap::new());
-        for component in Component::all(&snapshot)
+        for component in self
+            .checkout
+            .profile()
+            .components(&snapshot)
             .iter()
             .filter(|found| self.question.component.is_none_or(|name| found.is_called(name)))
         {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::document::{Cell, Document};
 use super::{Error, Report};
+use crate::karmada;
 use crate::karmada::plugin::Plugin;
 use crate::model::Checkout;
 use crate::model::process::component::Component;
@@ -46,8 +47,8 @@ pub fn list(checkout: &Checkout, component: &Component) -> Plugins {
     let arena = bumpalo::Bump::new();
     let mut machine = Machine::new(checkout.program, &arena);
     let plugins = match () {
-        _ if component.is_scheduler() => Plugin::of_scheduler(&mut machine),
-        _ if component.is_search() => Plugin::of_proxy(&mut machine),
+        _ if karmada::is_scheduler(component) => Plugin::of_scheduler(&mut machine),
+        _ if karmada::is_search(component) => Plugin::of_proxy(&mut machine),
         _ => Vec::new(),
     };
 

@@ -10,12 +10,12 @@ use super::document::{Cell, Document};
 use super::graph::{Graph, Kind};
 use super::rbac::lost_row;
 use super::{Error, Report};
+use crate::karmada::PROFILE;
 use crate::model::Checkout;
 use crate::model::api::{Purpose, Resource};
 use crate::model::controller::run::Run;
 use crate::model::controller::watch;
 use crate::model::install::{Objects, Server};
-use crate::model::process::component::Component;
 use crate::model::survey::{Gathered, Survey};
 use crate::source::Citation;
 use crate::wording::did_you_mean;
@@ -147,7 +147,7 @@ impl Gathered for Vec<(Resource, Relation)> {
 
 /// The first place of each relation that one part of a component has to a kind.
 fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
-    let sync_mode = run.sync_mode().map(|mode| mode.name.to_owned());
+    let sync_mode = run.sync_mode().map(|mode| mode.name);
     let primary = run
         .reconcilers
         .iter()
@@ -195,7 +195,7 @@ fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
 impl Relation {
     /// `name`, `agent/name (Pull)` or `scheduler`.
     fn owner(&self) -> String {
-        let component = (self.component != Component::main_name() || self.controller.is_none())
+        let component = (self.component != PROFILE.main_name() || self.controller.is_none())
             .then(|| self.component.trim_start_matches("karmada-"));
         let mode = self.sync_mode.as_ref().map(|mode| format!(" ({mode})")).unwrap_or_default();
         format!("`{}`{mode}", component.into_iter().chain(self.controller.as_deref()).join("/"))

@@ -14,6 +14,7 @@ use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
+use crate::karmada::PROFILE;
 use crate::model::Target;
 use crate::question::Question;
 use crate::render::{Format, Renderer, printable_lines};
@@ -58,7 +59,7 @@ fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
         Command::Ask(question) => {
             output::check(&arguments.output, arguments.overwrite)?;
             // Freeing all that was parsed would only delay the end of the process.
-            let target = ManuallyDrop::new(Target::new(folder, revision, cache));
+            let target = ManuallyDrop::new(Target::new(&PROFILE, folder, revision, cache));
             let formats: Vec<_> = arguments.output.iter().map(|output| output.format).collect();
             let asked = ("printed", question, arguments.format, formats, arguments.max_length);
             let printed =

@@ -1,7 +1,11 @@
-//! What only Karmada has: its layout, sync modes, Search, the scheduler and placement.
+//! What only Karmada has: its layout, sync modes, installers in Go, Search, the scheduler and placement.
 
+mod install;
+mod layout;
 pub mod mirror;
 pub mod placement;
 pub mod plugin;
 pub mod search;
-pub mod sync_mode;
+mod sync_mode;
+
+pub use layout::{PROFILE, is_scheduler, is_search};

@@ -2,58 +2,52 @@
 
 use crate::golang::{BinaryOp, Expr, ExprKind, Stmt, Target};
 use crate::model::controller::run::Run;
-use crate::program::{Machine, Meaning, Site, Symbol};
+use crate::model::profile::{SyncMode, SyncModeReason};
+use crate::program::{Machine, Meaning, Symbol};
 
 /// The field of a Cluster's spec that holds the mode.
-const FIELD: &str = "SyncMode";
+pub const FIELD: &str = "SyncMode";
 
-#[derive(Clone, Copy)]
-pub struct SyncMode<'a> {
-    pub name: &'a str,
-    pub site: Site<'a>,
-    pub reason: Reason,
+/// `None` for a controller that serves all clusters alike.
+pub fn served_by(run: &mut Run) -> Option<SyncMode> {
+    let in_command = run.component.packages(run.machine.names.program).flat_map(|package| package.units());
+    let setters = in_command.flat_map(|unit| unit.symbols_where(|text| text.contains(FIELD)));
+
+    let predicates = run.reconcilers.iter().flat_map(|reconciler| reconciler.primary_predicates());
+    let makers = predicates.filter_map(|predicate| run.record.symbol(run.record.origin_of(predicate)?.context));
+
+    let registering = setters.map(|function| (function, SyncModeReason::Registers));
+    let filtering = makers.map(|function| (function, SyncModeReason::Filters));
+    registering.chain(filtering).find_map(|(function, reason)| mode_in(run.machine, function, reason))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reason {
-    /// The component registers its one cluster with this mode.
-    Registers,
-    /// A predicate lets only clusters of this mode through.
-    Filters,
+fn mode_in<'a>(machine: &mut Machine<'a>, function: Symbol<'a>, reason: SyncModeReason) -> Option<SyncMode> {
+    let mut statements = function.decl.funcs().into_iter().flat_map(|func| &func.body);
+    let constant = match reason {
+        SyncModeReason::Registers => statements.find_map(assigned_mode)?,
+        SyncModeReason::Filters => statements.find_map(compared_mode)?,
+    };
+
+    let Meaning::Symbol(symbol) = machine.names.meaning(function.unit, constant)? else { return None };
+    let name = machine.value_of(symbol).as_str()?.to_owned();
+    Some(SyncMode { name, at: function.unit.file.path.at(constant.span.line), reason })
 }
 
-impl<'a> Run<'_, 'a> {
-    /// `None` for a controller that serves all clusters alike.
-    pub fn sync_mode(&mut self) -> Option<SyncMode<'a>> {
-        let program = self.machine.names.program;
-        let in_command = self.component.packages(program).flat_map(|package| package.units());
-        let setters = in_command.flat_map(|unit| unit.symbols_where(|text| text.contains(FIELD)));
-        let predicates = self.reconcilers.iter().flat_map(|reconciler| reconciler.primary_predicates());
-        let makers = predicates.filter_map(|predicate| self.record.symbol(self.record.origin_of(predicate)?.context));
-        let mut candidates =
-            setters.map(|found| (found, Reason::Registers)).chain(makers.map(|found| (found, Reason::Filters)));
-        candidates.find_map(|(function, reason)| mode_in(self.machine, function, reason))
+/// The `mode` of `cluster.Spec.SyncMode = mode`.
+fn assigned_mode(statement: &Stmt) -> Option<&Expr> {
+    let Stmt::Assign { targets, values, .. } = statement else { return None };
+    values.first().filter(|_| matches!(targets.first(), Some(Target::Existing(target)) if is_mode_field(target)))
+}
+
+/// The `mode` of `return cluster.Spec.SyncMode == mode`.
+fn compared_mode(statement: &Stmt) -> Option<&Expr> {
+    let Stmt::Return { values } = statement else { return None };
+    match &values.first()?.kind {
+        ExprKind::Binary(BinaryOp::Equal, left, right) if is_mode_field(left) => Some(right),
+        _ => None,
     }
 }
 
-/// The constant that a function always assigns to the field, or that it ends by comparing the field with.
-fn mode_in<'a>(machine: &mut Machine<'a>, function: Symbol<'a>, reason: Reason) -> Option<SyncMode<'a>> {
-    let is_field = |expr: &Expr| matches!(&expr.kind, ExprKind::Select(_, name) if &**name == FIELD);
-    let mut statements = function.decl.funcs().into_iter().flat_map(|func| &func.body);
-    let constant = statements.find_map(|statement| match (statement, reason) {
-        (Stmt::Assign { targets, values, .. }, Reason::Registers) => {
-            values.first().filter(|_| matches!(targets.first(), Some(Target::Existing(target)) if is_field(target)))
-        }
-        (Stmt::Return { values }, Reason::Filters) => match &values.first()?.kind {
-            ExprKind::Binary(BinaryOp::Equal, left, right) if is_field(left) => Some(&**right),
-            _ => None,
-        },
-        _ => None,
-    })?;
-    let Meaning::Symbol(symbol) = machine.names.meaning(function.unit, constant)? else { return None };
-    Some(SyncMode {
-        name: machine.value_of(symbol).as_str()?,
-        site: function.unit.file.site(constant.span.line),
-        reason,
-    })
+fn is_mode_field(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Select(_, name) if &**name == FIELD)
 }

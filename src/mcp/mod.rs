@@ -16,6 +16,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::cache::Cache;
+use crate::karmada::PROFILE;
 use crate::model::Target;
 use tools::TOOLS;
 
@@ -74,7 +75,7 @@ impl ServerHandler for Server {
         let Self { folder, revision: default, cache, threads } = self.clone();
         let answer = move || {
             let (question, revision) = tool.question(request.arguments.unwrap_or_default())?;
-            let target = Target::new(folder, revision.or(default), cache);
+            let target = Target::new(&PROFILE, folder, revision.or(default), cache);
             let capped = |target: &Target| result::Capped::of(&*question.ask(target)?);
             let answer = threads.install(|| target.answer_once(&("tool", &question), capped));
             // The reply need not wait until all that was parsed is freed.

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Target;
 use super::install::Installs;
 use super::process::command::{Command, Depth, LibraryFlags};
 use super::process::component::Component;
+use super::{Profile, Target};
 use crate::program::Program;
 use crate::source::{Origin, Snapshot, SourceError, Unresolved, lock};
 
@@ -46,7 +46,7 @@ impl Target {
         let checkout = Checkout {
             target: self,
             program: &program,
-            components: Component::all(snapshot),
+            components: self.profile.components(snapshot),
             installs: (&installs, &program),
             unresolved: Mutex::default(),
         };
@@ -62,6 +62,10 @@ impl Target {
 }
 
 impl Checkout<'_> {
+    pub fn profile(&self) -> &'static Profile {
+        self.target.profile
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
         self.program.snapshot()
     }
@@ -70,7 +74,7 @@ impl Checkout<'_> {
     /// tasks, and one of those must not wait for it too.
     pub fn installs(&self) -> &Installs {
         let (installs, program) = self.installs;
-        installs.get_or_init(|| Installs::read(program))
+        installs.get_or_init(|| Installs::read(self.profile(), program))
     }
 
     /// For the base of a change that cannot alter the install methods.
@@ -135,7 +139,7 @@ impl Checkout<'_> {
     }
 
     pub fn main_component(&self) -> Result<&Component, UnknownComponent> {
-        self.component(&Component::main_name())
+        self.component(&self.profile().main_name())
     }
 
     /// The component that the user named, or else all of them.

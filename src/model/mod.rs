@@ -9,10 +9,12 @@ pub mod code;
 pub mod controller;
 pub mod install;
 pub mod process;
+pub mod profile;
 mod results;
 pub mod survey;
 mod target;
 pub mod testing;
 
 pub use checkout::{Checkout, Outcome, UnknownComponent};
+pub use profile::Profile;
 pub use target::Target;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::process::component::is_checkout;
+use super::Profile;
 use super::results::Results;
 use crate::cache::Cache;
 use crate::program::GoFiles;
@@ -17,6 +17,7 @@ use crate::source::{Journal, RepoPath, Repository, Sight, Snapshot, SourceError}
 #[derive(Clone)]
 pub struct Target {
     folder: PathBuf,
+    pub profile: &'static Profile,
     pub revision: Option<String>,
     pub files: Arc<GoFiles>,
     pub results: Arc<Results>,
@@ -25,9 +26,9 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(folder: PathBuf, revision: Option<String>, cache: Option<Cache>) -> Self {
+    pub fn new(profile: &'static Profile, folder: PathBuf, revision: Option<String>, cache: Option<Cache>) -> Self {
         let (files, results) = (Arc::new(GoFiles::new(cache.clone())), Arc::new(Results::new(cache.clone())));
-        Self { folder, revision, files, results, cache, journal: Journal::default() }
+        Self { folder, profile, revision, files, results, cache, journal: Journal::default() }
     }
 
     pub fn at(&self, revision: &str) -> Self {
@@ -79,7 +80,7 @@ impl Target {
     }
 
     pub fn open(&self) -> Result<Snapshot, SourceError> {
-        Snapshot::open(&self.folder, self.revision.as_deref(), is_checkout, &self.journal)
+        Snapshot::open(&self.folder, self.revision.as_deref(), self.profile.is_checkout, &self.journal)
     }
 
     pub fn repository(&self) -> Result<Repository, SourceError> {
@@ -100,6 +101,6 @@ impl Target {
     /// The place in the checkout of a path that is absolute, or relative to the folder.
     pub fn repo_path(&self, typed: &str) -> Option<RepoPath> {
         let path = Snapshot::folder_at(&self.folder).ok()?.join(typed);
-        Snapshot::open(&self.folder, None, is_checkout, &self.journal).ok()?.repo_path(&path)
+        Snapshot::open(&self.folder, None, self.profile.is_checkout, &self.journal).ok()?.repo_path(&path)
     }
 }

@@ -18,7 +18,7 @@ pub const NAME: &str = "crd-drift";
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let snapshot = facts.checkout.snapshot();
     let mut found = Vec::new();
-    for CrdCopy { original, copy } in CrdCopy::all(snapshot) {
+    for CrdCopy { original, copy } in CrdCopy::all(facts.checkout.profile(), snapshot) {
         let side = |path| Some((path, schema_fields(&snapshot.read(path)?)));
         let (Some(original), Some(copy)) = rayon::join(|| side(&original), || side(&copy)) else { continue };
         let sides = [original, copy];

@@ -50,7 +50,7 @@ impl<'a> Drawing<'_, '_, 'a> {
         let is_exported =
             |symbol: &Symbol| symbol.name().starts_with(char::is_uppercase) && symbol.decl.receiver().is_none();
         clues.extend(own.into_iter().filter(is_exported).map(Clue::Symbol));
-        let suites = Suites::read(run.machine.names.program);
+        let suites = Suites::read(run.component.profile, run.machine.names.program);
         self.rows.add_specs(
             &suites.specs_using(&run.machine.names, run.component, &clues),
             &suites.files_named(&run.machine.names, run.component, &run.names_for_specs()),

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::Drawing;
 use crate::answer::map::Role;
 use crate::golang::ExprKind;
-use crate::karmada::sync_mode::Reason;
 use crate::model::controller::watch::{Informer, Relation};
 use crate::model::controller::{ByDefault, Start};
+use crate::model::profile::SyncModeReason;
 use crate::program::{Copied, Function, Step, StepKind, Symbol, Value};
 use crate::wording::{excerpt, when};
 
@@ -42,10 +42,10 @@ impl<'a> Drawing<'_, '_, 'a> {
         }
         if let Some(mode) = self.run.sync_mode() {
             let why = match mode.reason {
-                Reason::Registers => "the component registers its own cluster so",
-                Reason::Filters => "its predicate lets no others through",
+                SyncModeReason::Registers => "the component registers its own cluster so",
+                SyncModeReason::Filters => "its predicate lets no others through",
             };
-            self.rows.add(Role::SyncMode, mode.site, format!("serves {} clusters: {why}", mode.name));
+            self.rows.cite(Role::SyncMode, mode.at, format!("serves {} clusters: {why}", mode.name));
         }
     }
 

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Check, State};
 use crate::answer::explanation::{Basis, word};
+use crate::karmada::PROFILE;
 use crate::karmada::search::scope::{ApiService, ApiServiceFields};
 use crate::manifest::Word;
 use crate::model::Checkout;
@@ -56,7 +57,8 @@ pub fn disable_flags(
 ) -> [Check; 2] {
     let containers = workloads.iter().flat_map(|all| &all.workloads).flat_map(|workload| &workload.containers);
     let running = containers.filter(|container| !container.is_init).filter_map(|container| {
-        Component::run_by(container)
+        PROFILE
+            .component_run_by(container)
             .filter(|(name, _)| *name == component.name)
             .map(|(_, words)| (&container.at, words))
     });

@@ -156,7 +156,7 @@ fn specs<'a>(run: &Run<'_, 'a>, is_changed: impl Fn(Symbol<'a>) -> bool) -> Vec<
         .into_iter()
         .filter(|event| run.record.symbol(event.at.context).is_some_and(&is_changed));
     let clues = events.filter_map(|event| event.reason?.constant).unique().map(Clue::Symbol).collect_vec();
-    let suites = Suites::read(run.machine.names.program);
+    let suites = Suites::read(run.component.profile, run.machine.names.program);
     let found = [
         suites.specs_using(&run.machine.names, run.component, &clues),
         suites.files_named(&run.machine.names, run.component, &run.names_for_specs()),
@@ -197,7 +197,9 @@ pub fn linking(checkout: &Checkout, change: &Change) -> Vec<String> {
     let (program, folders) = (checkout.program, change.folders());
     // A library may be linked through another one, and those are not looked into.
     let links = |binary: &Component| has_library(&folders) || !binary.linked(program).is_disjoint(&folders);
-    Component::all_binaries(checkout.snapshot())
+    checkout
+        .profile()
+        .binaries(checkout.snapshot())
         .into_par_iter()
         .filter(|binary| !folders.is_empty() && links(binary))
         .map(|binary| binary.name)
@@ -208,7 +210,7 @@ pub fn linking(checkout: &Checkout, change: &Change) -> Vec<String> {
 pub fn confined_to(base: &Checkout, head: &Checkout, change: &Change, linked: &[String]) -> Option<Vec<String>> {
     // Clients and the operator install the others.
     let installs = |binary: &Component| !head.components.contains(binary) || binary.folder.starts_with("operator/");
-    let binaries = Component::all_binaries(head.snapshot());
+    let binaries = head.profile().binaries(head.snapshot());
     let linked = binaries.iter().filter(|binary| linked.contains(&binary.name)).collect_vec();
     let is_confined = base.components == head.components
         && change.others.iter().all(|(path, _)| is_inert(path))

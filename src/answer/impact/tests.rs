@@ -178,7 +178,7 @@ impl Testing {
 
 /// The specs that changed, and those that use a changed declaration.
 fn specs_of(checkout: &Checkout, change: &Change) -> Vec<Spec> {
-    let (names, suites) = (Resolver::new(checkout.program), Suites::read(checkout.program));
+    let (names, suites) = (Resolver::new(checkout.program), Suites::read(checkout.profile(), checkout.program));
     let present = change.declarations.iter().filter(|found| found.how != How::Removed);
     let (in_suites, others): (Vec<_>, Vec<_>) =
         present.partition(|found| found.subject.name == "_" && found.at.path().is_under("test"));

@@ -85,7 +85,7 @@ pub struct Unmatched {
 
 pub fn answer(checkout: &Checkout, message: &str) -> Result<Located, Error> {
     let line = message.lines().find_map(log::parse_line).unwrap_or_else(|| log::parse_message(message.trim()));
-    let (literals, names) = (Literals::of(checkout.program), Resolver::new(checkout.program));
+    let (literals, names) = (Literals::of(checkout.profile(), checkout.program), Resolver::new(checkout.program));
     let mut located = Located::default();
 
     let ranking = Ranking::of(&literals, &line);

@@ -24,7 +24,7 @@ type Groups = IndexMap<(Option<Caller>, Severity), (Record, u64), rustc_hash::Fx
 pub fn answer(checkout: &Checkout, name: &str, log: impl Read) -> Result<Located, Error> {
     let (mut groups, mut literals) = (Groups::default(), None);
     rayon::in_place_scope(|scope| {
-        scope.spawn(|_| literals = Some(Literals::of(checkout.program)));
+        scope.spawn(|_| literals = Some(Literals::of(checkout.profile(), checkout.program)));
         log::stream(name, log, |record| {
             let mut key = (record.caller.clone(), record.severity);
             if groups.len() >= GROUP_LIMIT && !groups.contains_key(&key) {

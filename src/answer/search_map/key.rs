@@ -376,6 +376,9 @@ impl<'a> Key<'_, '_, 'a> {
             .extend((!untested.is_empty()).then(|| format!("No unit test mentions its code in {untested}.")));
 
         let clues = stored_types.into_iter().map(Clue::Symbol).chain([Clue::Served(self.storage.key)]).collect_vec();
-        self.rows.add_specs(&Suites::read(names.program).specs_using(names, run.component, &clues), &[]);
+        self.rows.add_specs(
+            &Suites::read(run.component.profile, names.program).specs_using(names, run.component, &clues),
+            &[],
+        );
     }
 }

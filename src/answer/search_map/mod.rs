@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::Error;
 use super::map::{Map, Maps, Role, Rows};
+use crate::karmada;
 use crate::karmada::search::Boundary;
 use crate::model::Checkout;
 use crate::model::install::Installs;
@@ -16,7 +17,8 @@ use crate::source::RepoPath;
 use crate::wording::did_you_mean;
 
 pub fn answer(checkout: &Checkout, name: Option<&str>, is_full: bool) -> Result<Maps, Error> {
-    let component = checkout.components.iter().find(|component| component.is_search()).ok_or(Error::NoSearch)?;
+    let component =
+        checkout.components.iter().find(|component| karmada::is_search(component)).ok_or(Error::NoSearch)?;
     let boundaries =
         Boundary::ALL.into_iter().filter(|boundary| name.is_none_or(|name| name == boundary.name())).collect_vec();
     let (Some(name), true) = (name, boundaries.is_empty()) else {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::Word;
 use crate::answer::Error;
+use crate::karmada::PROFILE;
 use crate::manifest::{self, Container, Doubt};
 use crate::model::process::component::Component;
 use crate::supplied::binary::{self, BuildInfo};
@@ -58,11 +59,11 @@ impl<'r> Evidence<'r> {
         let log = request.log.as_ref().map(Logged::read).transpose()?.flatten();
         let logged = log.as_ref().and_then(|log| Some(log.run.version.as_ref()?.component.clone()));
         let built =
-            binary.as_ref().and_then(|(_, info)| Some(Component::name_of_package(info.main_package.as_deref()?)));
+            binary.as_ref().and_then(|(_, info)| Some(PROFILE.binary_built_from(info.main_package.as_deref()?)));
         let named = request
             .component
             .as_deref()
-            .map(Component::full_name)
+            .map(|name| PROFILE.full_name(name))
             .into_iter()
             .chain(logged)
             .chain(built)
@@ -136,10 +137,10 @@ impl Deployed {
         let containers = containers.filter(|(_, container)| !container.is_init).collect_vec();
         let running = containers
             .iter()
-            .filter_map(|&(index, container)| Some((index, container, Component::run_by(container)?)))
+            .filter_map(|&(index, container)| Some((index, container, PROFILE.component_run_by(container)?)))
             .collect_vec();
         let names = running.iter().map(|(.., (name, _))| name.as_str()).unique().collect_vec();
-        let main = Component::main_name();
+        let main = PROFILE.main_name();
         let chosen = match (wanted, &names[..]) {
             (Some(name), _) | (None, &[name]) => name,
             (None, [_, ..]) if !names.contains(&main.as_str()) => {

@@ -18,6 +18,7 @@ pub use word::Word;
 
 use super::contract::{Contract, Subject};
 use super::{Answer, Error};
+use crate::karmada;
 use crate::model::Target;
 use crate::model::process::command::{Depth, LibraryFlags};
 use crate::model::process::launch::Launch;
@@ -60,7 +61,11 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
         // Only an argument can name a library's flag.
         let libraries = if words.is_empty() { LibraryFlags::Skip } else { LibraryFlags::Read };
         // Plugins and storage are chosen outside the command's own code.
-        let depth = if component.is_scheduler() || component.is_search() { Depth::Whole } else { Depth::Wiring };
+        let depth = if karmada::is_scheduler(component) || karmada::is_search(component) {
+            Depth::Whole
+        } else {
+            Depth::Wiring
+        };
         let predicted = checkout.try_command(component, depth, libraries, |command| {
             let site: Citation = command.site.cite();
             let texts = words.iter().map(|word| word.argument).collect::<Vec<_>>();

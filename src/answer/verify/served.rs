@@ -8,6 +8,7 @@ use super::prediction::State;
 use super::word::{Word, about};
 use crate::answer::document::{Cell, Document};
 use crate::answer::plugins;
+use crate::karmada;
 use crate::karmada::plugin::Plugin;
 use crate::model::Checkout;
 use crate::model::api::storage::Storage;
@@ -58,7 +59,7 @@ impl Served {
             .map(|storage| StorageKey { name: storage.key.to_owned(), at: storage.site.cite() });
         Self {
             storage: storage.collect(),
-            plugins: if command.component.is_scheduler() { plugin_states(launch) } else { Vec::new() },
+            plugins: if karmada::is_scheduler(command.component) { plugin_states(launch) } else { Vec::new() },
         }
     }
 
@@ -130,7 +131,7 @@ fn plugin_states(launch: &mut Launch) -> Vec<PluginState> {
 /// The scheduler ignores names that it does not know.
 pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word]) -> Vec<Finding> {
     let component = launch.startup.command.component;
-    let Some(flag) = component.is_scheduler().then(|| selector(launch)).flatten() else { return Vec::new() };
+    let Some(flag) = karmada::is_scheduler(component).then(|| selector(launch)).flatten() else { return Vec::new() };
     let entries = launch.entries_of(flag.name);
     let known = if entries.is_empty() { Default::default() } else { plugins::list(checkout, component) };
     let (known, is_whole) = (known.plugins, known.gaps.is_empty());

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::model::install::Server;
 use crate::model::process::component::Component;
+use crate::model::profile::Servers;
 use crate::program::{Machine, Shape, Term, Value};
 
 /// Each server that `client` may be for; `None` for one that is not known.
@@ -66,10 +67,10 @@ impl<'a> Origins<'_, 'a> {
 
     /// `Some` if this call loads a configuration.
     fn loaded_by(&self, term: &'a Term<'a>) -> Option<Option<Server>> {
-        let default = Server::of_default_kubeconfig(self.component);
+        let Servers { home, remote, by_default: default } = self.component.servers();
         match term.name {
             "GetConfig" | "GetConfigOrDie" | "GetConfigWithContext" if term.receiver.is_none() => Some(Some(default)),
-            "InClusterConfig" => Some(Some(Server::that_runs(self.component))),
+            "InClusterConfig" => Some(Some(home)),
             // An aggregated server's clients, which its library makes from its kubeconfig.
             _ if term.receiver.is_none() && term.package.starts_with("k8s.io/apiserver/pkg/server") => {
                 Some(Some(default))
@@ -78,8 +79,8 @@ impl<'a> Origins<'_, 'a> {
                 let flags = self.flags_in(term.args.unwrap_or_default(), 4);
                 Some(match flags.iter().find(|flag| flag.ends_with("kubeconfig") || flag.ends_with("context")) {
                     Some(&"kubeconfig") => Some(default),
-                    // An agent's second kubeconfig is for the control plane.
-                    Some(_) if Server::that_runs(self.component) == Server::Member => Some(Server::ControlPlane),
+                    // A second kubeconfig is for the server that the first does not name.
+                    Some(_) if remote != Some(default) => remote,
                     _ => None,
                 })
             }

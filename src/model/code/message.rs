@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::golang::{Expr, ExprKind, format_fragments};
+use crate::model::Profile;
 use crate::program::{Program, Resolver, Site, Symbol, Unit};
 
 /// A fixed part shorter than this says nothing of where a longer message came from.
@@ -39,8 +40,9 @@ pub struct Source<'a> {
 }
 
 impl<'a> Literals<'a> {
-    pub fn of(program: &'a Program<'a>) -> Self {
-        let is_code = |folder: &str| !folder.starts_with("test/") && !folder.starts_with("hack/");
+    pub fn of(profile: &Profile, program: &'a Program<'a>) -> Self {
+        let is_code =
+            |folder: &str| folder.split_once('/').is_none_or(|(top, _)| !profile.development_folders.contains(&top));
         let units = program
             .own_packages()
             .into_par_iter()

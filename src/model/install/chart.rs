@@ -11,8 +11,6 @@ use super::{Certificate, Install, Method};
 use crate::manifest::{Chart, Manifest, Mention, Node, Release, Rendered, Test, ValuePath, ValueRead};
 use crate::source::{Citation, RepoPath, Snapshot};
 
-/// A chart itself, or a folder of charts.
-const FOLDER: &str = "charts";
 /// The namespace of the release, which its user chooses.
 pub const NAMESPACE: &str = "{{namespace}}";
 
@@ -26,14 +24,16 @@ pub struct ChartValues {
     pub unread: Option<Citation>,
 }
 
-pub fn read(snapshot: &Snapshot) -> Vec<Install> {
-    let inner = snapshot.entries(FOLDER).into_iter().filter(|entry| entry.is_folder).map(|entry| entry.path);
-    let folders = RepoPath::new(FOLDER).into_iter().chain(inner).collect_vec();
-    folders.par_iter().filter_map(|folder| Some(installs(&Chart::load(snapshot, folder)?))).flatten().collect()
+/// `folder` is a chart itself, or a folder of charts.
+pub fn read(snapshot: &Snapshot, folder: &str) -> Vec<Install> {
+    let inner = snapshot.entries(folder).into_iter().filter(|entry| entry.is_folder).map(|entry| entry.path);
+    let candidates = RepoPath::new(folder).into_iter().chain(inner).collect_vec();
+
+    let charts = candidates.par_iter().filter_map(|candidate| Chart::load(snapshot, candidate));
+    charts.flat_map(|chart| installs(&chart, chart.name().unwrap_or(folder))).collect()
 }
 
-fn installs(chart: &Chart) -> Vec<Install> {
-    let name = chart.name().unwrap_or(FOLDER);
+fn installs(chart: &Chart, name: &str) -> Vec<Install> {
     let (mut values, mut options, mut choices) = (json!({}), Vec::new(), Vec::new());
     let mentions = chart.mentioned_values();
     for Mention { path, at, test } in mentions.iter().filter(|mention| mention.test.is_some()).cloned() {

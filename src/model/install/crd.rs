@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{has_placeholder, unread_entry, unread_manifest};
 use crate::manifest::lines::LineIndex;
 use crate::manifest::{Manifest, Node, Word, yaml};
+use crate::model::profile::{InstallProfile, Profile};
 use crate::source::{Citation, Entry, RepoPath, Snapshot};
 
 pub struct Crd {
@@ -29,11 +30,12 @@ pub struct CrdFolder {
 }
 
 impl CrdFolder {
-    /// `_crds` in `charts`, or in a chart below it.
-    pub fn all(snapshot: &Snapshot) -> Vec<Self> {
-        let charts = snapshot.entries("charts").into_iter().filter(|entry| entry.is_folder);
-        let charts = charts.map(|entry| entry.path.to_string()).chain(["charts".to_owned()]);
-        charts.filter_map(|chart| Self::read(snapshot, &format!("{chart}/_crds"))).collect()
+    /// Those in the profile's folder of charts, or in a chart below it.
+    pub fn all(profile: &Profile, snapshot: &Snapshot) -> Vec<Self> {
+        let InstallProfile { chart_folder, crd_folder_name, .. } = profile.installs;
+        let inner = snapshot.entries(chart_folder).into_iter().filter(|entry| entry.is_folder);
+        let charts = inner.map(|entry| entry.path.to_string()).chain([chart_folder.to_owned()]);
+        charts.filter_map(|chart| Self::read(snapshot, &format!("{chart}/{crd_folder_name}"))).collect()
     }
 
     fn read(snapshot: &Snapshot, folder: &str) -> Option<Self> {
@@ -110,15 +112,19 @@ pub struct CrdCopy {
 }
 
 impl CrdCopy {
-    pub fn all(snapshot: &Snapshot) -> Vec<Self> {
-        let charts = snapshot.entries("charts").into_iter().filter(|entry| entry.is_folder);
+    pub fn all(profile: &Profile, snapshot: &Snapshot) -> Vec<Self> {
+        let Some(operator) = &profile.operator else { return Vec::new() };
+        let charts = snapshot.entries(profile.installs.chart_folder).into_iter().filter(|entry| entry.is_folder);
         let folders = charts.flat_map(|chart| ["crds", "templates"].map(|inner| format!("{}/{inner}", chart.path)));
         let files: Vec<_> = folders.flat_map(|folder| snapshot.entries(&folder)).collect();
-        let with_copy = |original: Entry| {
-            let copy = files.iter().find(|file| file.path.name().ends_with(original.path.name()))?.path.clone();
-            Some(Self { original: original.path, copy })
-        };
-        snapshot.entries("operator/config/crds").into_iter().filter_map(with_copy).collect()
+
+        let originals = snapshot.entries(operator.crd_folder).into_iter();
+        originals.filter_map(|original| Self::among(&files, original.path)).collect()
+    }
+
+    fn among(files: &[Entry], original: RepoPath) -> Option<Self> {
+        let copy = files.iter().find(|file| file.path.name().ends_with(original.name()))?.path.clone();
+        Some(Self { original, copy })
     }
 }
 

@@ -48,7 +48,7 @@ impl Install {
             manifest.objects.iter().map(|object| &object.node).filter(|node| may_run(node, &component.name));
         workloads.flat_map(move |workload| {
             containers(workload).into_iter().filter_map(move |container| {
-                let (at, arguments) = invocation(&container, &component.name)?;
+                let (at, arguments) = invocation(&container, component)?;
                 Some(Deployment { install: self, at, arguments, container, workload, manifest })
             })
         })
@@ -63,9 +63,9 @@ fn may_run(workload: &Node<Citation>, binary: &str) -> bool {
     words.any(|word| word.as_str().is_some_and(|text| text.contains(binary)))
 }
 
-/// Where `binary` is named, and its arguments.
-fn invocation(container: &Container<Citation>, binary: &str) -> Option<(Citation, Vec<Word<Citation>>)> {
-    let (_, arguments) = Component::run_by(container).filter(|(name, _)| name == binary)?;
+/// Where the component is named, and its arguments.
+fn invocation(container: &Container<Citation>, component: &Component) -> Option<(Citation, Vec<Word<Citation>>)> {
+    let (_, arguments) = component.profile.component_run_by(container).filter(|(name, _)| *name == component.name)?;
     let mut commands = container.commands.iter().filter_map(|words| words.split_first());
     let program = commands.find(|(_, rest)| std::ptr::eq(*rest, arguments)).map(|(program, _)| program);
     let naming = program.or(container.image.as_ref())?;

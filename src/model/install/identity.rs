@@ -8,14 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::certificate::MASTERS;
 use super::grant::{Bindings, namespace_of};
-use super::{
-    Access, Certificate, Deployment, Grant, Install, Installs, Method, Namesake, Rule, built_in, has_placeholder,
-};
+use super::{Access, Deployment, Grant, Install, Installs, Method, Namesake, Rule, built_in};
 use crate::model::process::component::Component;
+use crate::model::profile::Servers;
 use crate::source::Citation;
-
-/// The user whose kubeconfig Karmada's installers hand to the components that have none of their own.
-const ADMINISTRATOR: &str = "system:admin";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -71,8 +67,7 @@ impl Identity {
         let (grants, namesakes) = (bindings.grants_to(&who), bindings.namesakes_of(&who));
 
         // An installer in Go is only run in part, so to find no binding at all does not show that it makes none.
-        let is_code = !matches!(install.method, Method::Manifests(_) | Method::Helm(_));
-        let is_unseen = is_code && grants.is_empty() && namesakes.is_empty();
+        let is_unseen = install.method.is_code() && grants.is_empty() && namesakes.is_empty();
         let unread = bindings.unread().or(is_unseen.then_some(at)).cloned();
 
         let (method, setting, at) = (install.method.clone(), install.setting.clone(), at.clone());
@@ -99,8 +94,11 @@ impl Installs {
     pub fn identities_of(&self, component: &Component) -> Vec<Identity> {
         let deployments = self.all.iter().flat_map(|install| install.deployments_of(component));
         let own = deployments.flat_map(|deployment| self.identities_in(component, &deployment));
-        let reaches_members = servers(component) == (Server::Host, Some(Server::ControlPlane));
+
+        let Servers { home, remote, .. } = component.servers();
+        let reaches_members = home == Server::Host && remote == Some(Server::ControlPlane);
         let joins = self.all.iter().filter(|install| install.method == Method::Join && reaches_members);
+
         own.chain(joins.flat_map(member_accounts))
             .unique_by(|found| (found.method.clone(), found.server, found.who.clone()))
             .collect()
@@ -108,7 +106,7 @@ impl Installs {
 
     /// Who one deployment is: to the server that its kubeconfig names, and then to the cluster that runs it.
     pub fn identities_in(&self, component: &Component, deployment: &Deployment) -> Vec<Identity> {
-        let (home, remote) = servers(component);
+        let Servers { home, remote, .. } = component.servers();
         let by_kubeconfig = remote.map(|server| self.remote_identity(component, deployment, server));
 
         let (who, at) = at_home(component, deployment);
@@ -121,77 +119,28 @@ impl Installs {
 
     fn remote_identity(&self, component: &Component, deployment: &Deployment, server: Server) -> Identity {
         let install = deployment.install;
-        let Some(certificate) = self.certificate_for(component, install) else {
+        let family = self.family(install);
+        let Some(certificate) = (component.profile.installs.certificate_for)(component, &family) else {
             return Identity::new(install, server, Who::Supplied, &deployment.at, &Bindings::default());
         };
 
         let who = Who::Certificate { user: certificate.user.clone(), groups: certificate.groups.clone() };
-        let identity = Identity::new(install, server, who, &certificate.at, &Bindings::all_of(self.family(install)));
-        Identity { as_node: built_in::node_authorizer(certificate, self.family(install)), ..identity }
+        let identity = Identity::new(install, server, who, &certificate.at, &Bindings::all_of(family.iter().copied()));
+        Identity { as_node: built_in::node_authorizer(certificate, family.into_iter()), ..identity }
     }
 
-    /// `install`, and for a karmadactl command the others too, because they all work on one control plane.
-    fn family<'i>(&'i self, install: &'i Install) -> impl Iterator<Item = &'i Install> {
-        let is_command = |install: &Install| matches!(install.method, Method::Karmadactl(_));
-        let others = self
-            .all
-            .iter()
-            .filter(move |other| is_command(install) && is_command(other) && other.method != install.method);
-        [install].into_iter().chain(others)
-    }
-
-    /// The certificate that is in the component's name, or else the administrator's, which the others share.
-    fn certificate_for<'i>(&'i self, component: &Component, install: &'i Install) -> Option<&'i Certificate> {
-        match servers(component) {
-            // An agent gets one of its own, named after its cluster.
-            (Server::Member, _) => {
-                install.certificates.iter().find(|found| !found.is_master() && has_placeholder(&found.user))
-            }
-            (_, Some(Server::ControlPlane)) => {
-                let all = self.family(install).flat_map(|install| &install.certificates);
-                let rank = |found: &Certificate| match &*found.user {
-                    user if user.rsplit(':').next() == Some(&component.name) => Some(0),
-                    _ if !found.is_master() => None,
-                    ADMINISTRATOR => Some(1),
-                    user => has_placeholder(user).then_some(2),
-                };
-                all.filter_map(|found| Some((rank(found)?, found)))
-                    .min_by_key(|(rank, _)| *rank)
-                    .map(|(_, found)| found)
-            }
-            _ => None,
-        }
-    }
-}
-
-/// The cluster that runs a component's pods, and the server that its kubeconfig names, by Karmada's conventions.
-fn servers(component: &Component) -> (Server, Option<Server>) {
-    match component.short_name() {
-        "agent" => (Server::Member, Some(Server::ControlPlane)),
-        "operator" => (Server::Host, None),
-        name if name.ends_with("-estimator") => (Server::Host, Some(Server::Member)),
-        _ => (Server::Host, Some(Server::ControlPlane)),
-    }
-}
-
-impl Server {
-    pub fn that_runs(component: &Component) -> Self {
-        servers(component).0
-    }
-
-    /// What `--kubeconfig` names. An agent has another flag for the control plane.
-    pub fn of_default_kubeconfig(component: &Component) -> Self {
-        match servers(component) {
-            (Self::Member, _) => Self::Member,
-            (home, remote) => remote.unwrap_or(home),
-        }
+    /// `install`, and for a subcommand of the client the others too, because they all work on one control plane.
+    fn family<'i>(&'i self, install: &'i Install) -> Vec<&'i Install> {
+        let is_command = |install: &Install| matches!(install.method, Method::Command { .. });
+        let others = self.all.iter().filter(|other| is_command(other) && other.method != install.method);
+        [install].into_iter().chain(others.filter(|_| is_command(install))).collect()
     }
 }
 
 /// Who a deployment is to the cluster that runs it, and where that is decided.
 fn at_home<'d>(component: &Component, deployment: &'d Deployment) -> (Who, &'d Citation) {
-    let is_for_home = Server::of_default_kubeconfig(component) == Server::that_runs(component);
-    if let Some(at) = own_kubeconfig(deployment).filter(|_| is_for_home) {
+    let Servers { home, by_default, .. } = component.servers();
+    if let Some(at) = own_kubeconfig(deployment).filter(|_| by_default == home) {
         return (Who::Supplied, at);
     }
 

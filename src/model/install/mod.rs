@@ -1,4 +1,4 @@
-//! The ways to install Karmada, each read to the Kubernetes objects that it creates.
+//! The ways to install a project, each read to the Kubernetes objects that it creates.
 //!
 //! Wherever text is only known at install time, it holds a `{{placeholder}}`.
 
@@ -8,14 +8,11 @@ mod certificate;
 mod chart;
 mod crd;
 mod deployment;
-mod go;
 mod grant;
 mod identity;
 mod placeholder;
 mod plain;
 mod rule;
-#[cfg(test)]
-mod tests;
 mod unread;
 
 use std::fmt;
@@ -35,6 +32,7 @@ pub use placeholder::{has_placeholder, may_be_same};
 pub use rule::Rule;
 pub use unread::unread_entry;
 
+use super::Profile;
 use crate::manifest::{Manifest, Object};
 use crate::program::Program;
 use crate::source::{Citation, Unresolved};
@@ -66,18 +64,26 @@ pub enum Method {
     Helm(String),
     /// What the operator creates, as opposed to the operator itself.
     Operator,
-    /// This subcommand.
-    Karmadactl(String),
-    /// What is created in a member cluster as it joins, by `karmadactl join` or by its agent.
+    /// A subcommand of the project's command-line client.
+    Command { client: &'static str, subcommand: String },
+    /// What is created in a member cluster as it joins, by a command or by its agent.
     Join,
 }
 
 impl Installs {
-    pub fn read(program: &Program) -> Self {
-        let snapshot = program.snapshot();
-        let ((plain, charts), go) =
-            rayon::join(|| rayon::join(|| plain::read(snapshot), || chart::read(snapshot)), || go::read(program));
-        let mut all: Vec<_> = [plain, charts, go].into_iter().flatten().collect();
+    pub fn read(profile: &Profile, program: &Program) -> Self {
+        let (conventions, snapshot) = (&profile.installs, program.snapshot());
+        let ((plain, charts), installers) = rayon::join(
+            || {
+                rayon::join(
+                    || plain::read(snapshot, conventions.manifest_folders),
+                    || chart::read(snapshot, conventions.chart_folder),
+                )
+            },
+            || (conventions.read_installers)(program),
+        );
+
+        let mut all: Vec<_> = [plain, charts, installers].into_iter().flatten().collect();
         all.sort_by(|a, b| a.method.cmp(&b.method));
         Self { all }
     }
@@ -89,7 +95,7 @@ impl Installs {
 }
 
 impl Install {
-    fn new(method: Method, manifests: impl IntoIterator<Item = Manifest>, certificates: Vec<Certificate>) -> Self {
+    pub fn new(method: Method, manifests: impl IntoIterator<Item = Manifest>, certificates: Vec<Certificate>) -> Self {
         let manifests = manifests.into_iter().map(Arc::new).collect();
         Self { method, setting: None, options: Vec::new(), manifests, certificates, values: None }
     }
@@ -103,13 +109,20 @@ impl Install {
     }
 }
 
+impl Method {
+    /// Whether it is written in Go. Such code is only run in part, so it may create more than is found.
+    pub fn is_code(&self) -> bool {
+        !matches!(self, Self::Manifests(_) | Self::Helm(_))
+    }
+}
+
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Manifests(folder) => f.write_str(folder),
             Self::Helm(_) => f.write_str("helm"),
             Self::Operator => f.write_str("operator"),
-            Self::Karmadactl(command) => write!(f, "karmadactl {command}"),
+            Self::Command { client, subcommand } => write!(f, "{client} {subcommand}"),
             Self::Join => f.write_str("join"),
         }
     }
@@ -122,7 +135,7 @@ impl Serialize for Method {
 }
 
 /// Stands for text whose objects are missing.
-fn unread_manifest(at: Citation, what: &str) -> Manifest {
+pub fn unread_manifest(at: Citation, what: &str) -> Manifest {
     Manifest { unresolved: vec![Unresolved::new(at, what)], ..Manifest::default() }
 }
 

@@ -2,17 +2,16 @@
 
 use super::{Certificate, Install, Method, is_sample, unread_manifest};
 use crate::manifest::Manifest;
+use crate::model::profile::ManifestFolder;
 use crate::source::Snapshot;
 
-/// Each folder of manifests, with that of its scripts.
-const FOLDERS: [(&str, Option<&str>); 2] = [("artifacts", Some("hack")), ("operator/config", None)];
+pub fn read(snapshot: &Snapshot, folders: &[ManifestFolder]) -> Vec<Install> {
+    folders.iter().map(|folder| install(snapshot, folder)).filter(|install| !install.manifests.is_empty()).collect()
+}
 
-pub fn read(snapshot: &Snapshot) -> Vec<Install> {
-    let install = |(folder, scripts): (&'static str, Option<&str>)| {
-        let certificates = scripts.map(|scripts| certificates(snapshot, scripts)).unwrap_or_default();
-        Install::new(Method::Manifests(folder), manifests(snapshot, folder), certificates)
-    };
-    FOLDERS.into_iter().map(install).filter(|install| !install.manifests.is_empty()).collect()
+fn install(snapshot: &Snapshot, &ManifestFolder { folder, scripts }: &ManifestFolder) -> Install {
+    let certificates = scripts.map(|scripts| certificates(snapshot, scripts)).unwrap_or_default();
+    Install::new(Method::Manifests(folder), manifests(snapshot, folder), certificates)
 }
 
 fn manifests(snapshot: &Snapshot, folder: &str) -> Vec<Manifest> {

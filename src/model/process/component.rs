@@ -1,93 +1,95 @@
-//! The server binaries of a checkout, known by where Karmada keeps its commands.
+//! The binaries of a checkout, known by where its profile keeps commands.
+
+use std::fmt;
 
 use crate::manifest::{Container, Word};
+use crate::model::Profile;
+use crate::model::profile::Servers;
 use crate::program::{Package, Program, Site};
-use crate::source::{Files, RepoPath, Snapshot};
+use crate::source::{RepoPath, Snapshot};
 
-const COMMAND_FOLDERS: [&str; 2] = ["cmd", "operator/cmd"];
-const MAIN_COMMAND: &str = "cmd/controller-manager";
-const PREFIX: &str = "karmada-";
-
-#[derive(Clone, Debug, PartialEq)]
+/// A binary that runs as a server.
+#[derive(Clone)]
 pub struct Component {
     /// The binary's name.
     pub name: String,
     /// The folder of its `main` package.
     pub folder: String,
+    pub profile: &'static Profile,
 }
 
-/// Whether these files are a Go module that holds Karmada's commands.
-pub fn is_checkout(files: &dyn Files) -> bool {
-    let has =
-        |folder, path: &str| files.entries(folder).is_ok_and(|all| all.iter().any(|one| one.path.as_str() == path));
-    has("", "go.mod") && has("cmd", MAIN_COMMAND)
+impl Profile {
+    /// The main one first, then the others by name.
+    pub fn components(&'static self, snapshot: &Snapshot) -> Vec<Component> {
+        self.binaries(snapshot).into_iter().filter(|binary| (self.is_component)(&binary.name)).collect()
+    }
+
+    /// The components, and the clients and examples too.
+    pub fn binaries(&'static self, snapshot: &Snapshot) -> Vec<Component> {
+        let entries = self.command_folders.iter().flat_map(|folder| snapshot.entries(folder));
+        let folders = entries.filter(|entry| entry.is_folder);
+
+        let mut binaries = Vec::from_iter(folders.map(|entry| self.binary_in(&entry.path)));
+        binaries.sort_by_key(|binary| (!binary.is_main(), binary.name.clone()));
+        binaries
+    }
+
+    fn binary_in(&'static self, folder: &RepoPath) -> Component {
+        // A client has the project's name in its own already, and not always in front.
+        let has_project_name = folder.name().contains(self.name_prefix.trim_end_matches('-'));
+        let name = if has_project_name { folder.name().to_owned() } else { self.full_name(folder.name()) };
+        Component { name, folder: folder.to_string(), profile: self }
+    }
+
+    /// The name of the component that a container runs, and its arguments. The program says which it is, or else the
+    /// image: a container's own name need not.
+    pub fn component_run_by<'c, P>(&self, container: &'c Container<P>) -> Option<(String, &'c [Word<P>])> {
+        let mut commands = container.commands.iter().filter_map(|words| words.split_first());
+        let by_program = commands.find_map(|(program, arguments)| Some((self.binary_at(&program.text)?, arguments)));
+        if by_program.is_some() || container.has_command {
+            return by_program;
+        }
+
+        let arguments = container.commands.first().map_or(&[][..], Vec::as_slice);
+        Some((self.binary_at(&container.image.as_ref()?.text)?, arguments))
+    }
+
+    /// The project's binary that a program's path or an image's reference names.
+    fn binary_at(&self, path: &str) -> Option<String> {
+        let name = path.split('@').next()?.rsplit('/').next()?.split(':').next()?;
+        name.starts_with(self.name_prefix).then(|| name.to_owned())
+    }
+}
+
+impl PartialEq for Component {
+    fn eq(&self, other: &Self) -> bool {
+        self.folder == other.folder
+    }
+}
+
+impl fmt::Debug for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.name, self.folder)
+    }
 }
 
 impl Component {
-    /// The controller-manager first, then the others by name. Clients and examples are not components.
-    pub fn all(snapshot: &Snapshot) -> Vec<Self> {
-        let is_server =
-            |name: &str| !(name.ends_with("ctl") || name.starts_with("kubectl-") || name.ends_with("-example"));
-        Self::all_binaries(snapshot).into_iter().filter(|binary| is_server(&binary.name)).collect()
-    }
-
-    pub fn all_binaries(snapshot: &Snapshot) -> Vec<Self> {
-        let folders =
-            COMMAND_FOLDERS.iter().flat_map(|folder| snapshot.entries(folder)).filter(|entry| entry.is_folder);
-        let mut all: Vec<_> = folders.map(|entry| Self::in_folder(&entry.path)).collect();
-        all.sort_by_key(|component| (!component.is_main(), component.name.clone()));
-        all
-    }
-
-    fn in_folder(folder: &RepoPath) -> Self {
-        // Clients have `karmada` in their names already.
-        let name =
-            if folder.name().contains("karmada") { folder.name().to_owned() } else { Self::full_name(folder.name()) };
-        Self { name, folder: folder.to_string() }
-    }
-
-    pub fn full_name(name: &str) -> String {
-        format!("{PREFIX}{}", name.trim_start_matches(PREFIX))
-    }
-
-    /// The binary that is built from the `main` package with this folder or import path.
-    pub fn name_of_package(path: &str) -> String {
-        Self::full_name(path.rsplit('/').next().unwrap_or(path))
-    }
-
-    pub fn main_name() -> String {
-        Self::name_of_package(MAIN_COMMAND)
-    }
-
-    /// The component that a container runs, and its arguments. The program says which it is, or else the image: a
-    /// container's own name need not.
-    pub fn run_by<P>(container: &Container<P>) -> Option<(String, &[Word<P>])> {
-        let named = |path: &str| {
-            let name = path.split('@').next()?.rsplit('/').next()?.split(':').next()?;
-            name.starts_with(PREFIX).then(|| name.to_owned())
-        };
-        let by_program = container.commands.iter().find_map(|words| Some((named(&words.first()?.text)?, &words[1..])));
-        let by_image = || {
-            Some((named(&container.image.as_ref()?.text)?, container.commands.first().map_or(&[][..], Vec::as_slice)))
-        };
-        by_program.or_else(|| by_image().filter(|_| !container.has_command))
-    }
-
-    /// Whether this is the controller-manager.
+    /// Whether this is the one that is meant when none is named.
     pub fn is_main(&self) -> bool {
-        self.folder == MAIN_COMMAND
+        self.folder == self.profile.main_command
     }
 
-    pub fn is_scheduler(&self) -> bool {
-        self.short_name() == "scheduler"
+    /// Whether this is the one that installs the others.
+    pub fn is_operator(&self) -> bool {
+        self.profile.is_operator(&self.name)
     }
 
-    pub fn is_search(&self) -> bool {
-        self.short_name() == "search"
+    pub fn servers(&self) -> Servers {
+        (self.profile.servers)(self)
     }
 
     pub fn short_name(&self) -> &str {
-        self.name.trim_start_matches(PREFIX)
+        self.profile.short_name(&self.name)
     }
 
     pub fn is_called(&self, name: &str) -> bool {

@@ -21,7 +21,7 @@ pub struct ListedGate<'d> {
 impl FlagDocs {
     /// `None` in a revision that does not keep the generator's output.
     pub fn read(snapshot: &Snapshot, component: &Component) -> Option<Self> {
-        let path = RepoPath::new(&format!("docs/command-line-flags/{}.md", component.name))?;
+        let path = RepoPath::new(&format!("{}/{}.md", component.profile.flag_docs_folder, component.name))?;
         let lines: Vec<_> = snapshot.read(&path)?.lines().map(str::to_owned).collect();
         // They stand as pflag prints them: `-v, --name type   usage`.
         let flags = lines.iter().enumerate().filter_map(|(index, line)| {

@@ -4,11 +4,10 @@ use itertools::Itertools;
 
 use super::ginkgo::{Block, Blocks, Focus};
 use crate::golang::{Decl, DeclKind, ExprKind};
+use crate::model::Profile;
 use crate::model::process::component::Component;
 use crate::program::{Program, Referent, Resolver, Site, Symbol, Unit};
 
-const FOLDER: &str = "test/e2e";
-const OPERATOR: &str = "operator";
 /// A clue that more files than this have says nothing about one controller.
 const COMMON: usize = 6;
 
@@ -59,8 +58,8 @@ pub struct Suites<'a> {
 }
 
 impl<'a> Suites<'a> {
-    pub fn read(program: &'a Program<'a>) -> Self {
-        let files = program.snapshot().files_under(FOLDER);
+    pub fn read(profile: &Profile, program: &'a Program<'a>) -> Self {
+        let files = program.snapshot().files_under(profile.e2e_folder);
         let folders = files.iter().filter(|path| path.as_str().ends_with(".go")).map(|path| path.folder()).unique();
         let packages = folders.map(|folder| program.package(folder));
         Self { units: packages.flat_map(|package| package.units().chain(package.test_units(program))).collect() }
@@ -113,8 +112,9 @@ impl<'a> Suites<'a> {
             let Some(stem) = unit.file.path.name().strip_suffix("_test.go") else { continue };
             let is_named = wanted.iter().any(|name| name.eq_ignore_ascii_case(&stem.replace('_', "")));
             // The operator has a suite of its own, which tests nothing else.
-            let is_operators = unit.package.folder.rsplit('/').next() == Some(OPERATOR);
-            if !is_named || is_operators != (component.short_name() == OPERATOR) {
+            let is_operators =
+                unit.package.folder.rsplit('/').next().is_some_and(|name| component.profile.is_operator(name));
+            if !is_named || is_operators != component.is_operator() {
                 continue;
             }
 
@@ -160,7 +160,7 @@ fn is_path_to(text: &str, resource: &str) -> bool {
 /// Several components have a metric of one name, so a spec that names components counts only for those.
 fn is_about_others<'a>(names: &Resolver<'a>, user: Symbol<'a>, component: &Component) -> bool {
     let texts = names.references(user, |_| true).into_iter().filter_map(|(_, referent)| constant_text(referent));
-    let all = Component::all(names.program.snapshot());
+    let all = component.profile.components(names.program.snapshot());
     let named = texts.filter(|text| all.iter().any(|known| known.name == *text)).collect_vec();
     !named.is_empty() && !named.contains(&&*component.name)
 }

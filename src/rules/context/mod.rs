@@ -91,7 +91,7 @@ impl<'f> Facts<'f> {
         checkout.note(installs.unreadable());
         let (of_commands, (routes, crd_folders)) = rayon::join(
             || examine_commands(checkout, installs),
-            || (Route::all(installs), CrdFolder::all(checkout.snapshot())),
+            || (Route::all(installs), CrdFolder::all(checkout.profile(), checkout.snapshot())),
         );
         Self { checkout, parts: &[], installs, routes, crd_folders, of_commands }
     }

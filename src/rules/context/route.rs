@@ -5,11 +5,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Facts;
+use crate::karmada::PROFILE;
 use crate::manifest::{Container, Node, Word, containers, pod_spec};
 pub use crate::model::install::may_be_same;
 use crate::model::install::{Install, Installs, Method, is_sample, unread_entry};
 use crate::model::process::argument::has_placeholder;
-use crate::model::process::component::Component;
 use crate::source::{Citation, Unresolved};
 
 /// One method with all its settings. karmadactl's commands make one, because they complete each other.
@@ -123,16 +123,16 @@ fn name_of(method: &Method) -> Option<String> {
         Method::Manifests(folder) => folder.to_string(),
         Method::Helm(chart) => format!("the {chart} chart"),
         Method::Operator => "the operator".to_owned(),
-        Method::Karmadactl(_) => "karmadactl".to_owned(),
+        Method::Command { client, .. } => client.to_string(),
         Method::Join => return None,
     })
 }
 
 impl Product {
     fn of(programs: &[Program]) -> Option<Self> {
-        let operator = Component::full_name("operator");
+        let operator = PROFILE.full_name("operator");
         let binaries =
-            programs.iter().filter_map(|program| Some(Component::run_by(&program.container)?.0)).collect_vec();
+            programs.iter().filter_map(|program| Some(PROFILE.component_run_by(&program.container)?.0)).collect_vec();
         (!binaries.is_empty()).then(|| {
             if binaries.iter().all(|binary| *binary == operator) { Self::Operator } else { Self::ControlPlane }
         })
@@ -145,7 +145,7 @@ impl<'i> Program<'i> {
             let words = container.commands.last().and_then(|words| words.first()).filter(|_| container.has_command);
             let first = words.or(container.image.as_ref())?;
             let by_path = || Some(first.text.rsplit('/').next()?.split(':').next()?.to_owned());
-            let text = Component::run_by(&container).map(|(name, _)| name).or_else(by_path)?;
+            let text = PROFILE.component_run_by(&container).map(|(name, _)| name).or_else(by_path)?;
             let binary = Word::new(text, first.at.clone());
             Some(Self { install, workload, pod: pod_spec(workload)?, container, binary })
         };

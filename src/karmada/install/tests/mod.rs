@@ -5,15 +5,17 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::*;
+use crate::karmada::PROFILE;
+use crate::model::install::*;
 use crate::model::process::component::Component;
+use crate::program::Program;
 use crate::source::Snapshot;
 
 fn read(root: &Path) -> Installs {
-    Installs::read(&Program::new(
-        &Snapshot::open(root, None, |_| true, &Default::default()).unwrap(),
-        &Default::default(),
-    ))
+    Installs::read(
+        &PROFILE,
+        &Program::new(&Snapshot::open(root, None, |_| true, &Default::default()).unwrap(), &Default::default()),
+    )
 }
 
 fn fixture() -> Installs {
@@ -33,7 +35,7 @@ fn tree(files: &str) -> Installs {
 }
 
 fn component(name: &str) -> Component {
-    Component { name: format!("karmada-{name}"), folder: format!("cmd/{name}") }
+    Component { name: format!("karmada-{name}"), folder: format!("cmd/{name}"), profile: &PROFILE }
 }
 
 /// Each deployment's label, and its arguments with their lines.

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::super::unread_manifest;
 use super::library;
 use super::typed::{Notes, Translator};
 use crate::golang::{BinaryOp, Expr, ExprKind};
 use crate::manifest::{Field, Manifest};
+use crate::model::install::unread_manifest;
 use crate::program::library::sprintf;
 use crate::program::{ActivationId, CallGraph, Context, Site, Symbol, Unit, Value};
 use crate::source::Unresolved;

@@ -1,0 +1,91 @@
+//! Where Karmada keeps things, and what it calls them.
+
+use super::{install, sync_mode};
+use crate::model::Profile;
+use crate::model::install::Server;
+use crate::model::process::component::Component;
+use crate::model::profile::{Generator, Generators, InstallProfile, ManifestFolder, Operator, Servers, SyncModes};
+use crate::source::Files;
+
+pub static PROFILE: Profile = Profile {
+    is_checkout,
+
+    command_folders: &["cmd", "operator/cmd"],
+    main_command: MAIN_COMMAND,
+    name_prefix: "karmada-",
+    is_component,
+    servers,
+    default_namespace: "karmada-system",
+    operator: Some(Operator { name: OPERATOR, crd_folder: "operator/config/crds" }),
+
+    api_group_suffix: "karmada.io",
+    api_path_segment: "/apis/",
+
+    flag_docs_folder: "docs/command-line-flags",
+    generators: Generators {
+        flag_docs: "hack/update-command-line-flags.sh",
+        api_folders: &["pkg/apis", "operator/pkg/apis"],
+        code: "hack/update-codegen.sh",
+        crds: Generator { script: "hack/update-crdgen.sh", output_folder_name: "crds" },
+        openapi: Generator { script: "hack/update-swagger-docs.sh", output_folder_name: "openapi-spec" },
+    },
+    e2e_folder: "test/e2e",
+    development_folders: &["test", "hack"],
+
+    installs: InstallProfile {
+        folders: &["artifacts", "charts", "hack", "operator", CLIENT_CODE],
+        manifest_folders: &[
+            ManifestFolder { folder: "artifacts", scripts: Some("hack") },
+            ManifestFolder { folder: "operator/config", scripts: None },
+        ],
+        chart_folder: "charts",
+        crd_folder_name: "_crds",
+        read_installers: install::read_installers,
+        certificate_for: install::certificate_for,
+    },
+    sync_modes: Some(SyncModes { field: sync_mode::FIELD, served_by: sync_mode::served_by }),
+};
+
+const MAIN_COMMAND: &str = "cmd/controller-manager";
+const OPERATOR: &str = "operator";
+
+/// The command-line client, whose subcommands install Karmada too.
+pub(super) const CLIENT: &str = "karmadactl";
+pub(super) const CLIENT_CODE: &str = "pkg/karmadactl";
+pub(super) const OPERATOR_CODE: &str = "operator/pkg";
+/// Where the code that joins a member cluster has lived. Only these packages are read, not those below them.
+pub(super) const JOIN_CODE: [&str; 3] = ["pkg/util", CLIENT_CODE, "pkg/karmadactl/join"];
+
+pub fn is_scheduler(component: &Component) -> bool {
+    component.short_name() == "scheduler"
+}
+
+pub fn is_search(component: &Component) -> bool {
+    component.short_name() == "search"
+}
+
+/// Whether these files are a Go module that holds Karmada's commands.
+fn is_checkout(files: &dyn Files) -> bool {
+    has_entry(files, "go.mod") && has_entry(files, MAIN_COMMAND)
+}
+
+fn has_entry(files: &dyn Files, path: &str) -> bool {
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    files.entries(folder).is_ok_and(|entries| entries.iter().any(|entry| entry.path.as_str() == path))
+}
+
+fn is_component(binary: &str) -> bool {
+    let is_client = binary.ends_with("ctl") || binary.starts_with("kubectl-");
+    !is_client && !binary.ends_with("-example")
+}
+
+fn servers(component: &Component) -> Servers {
+    use Server::{ControlPlane, Host, Member};
+
+    match component.short_name() {
+        "agent" => Servers { home: Member, remote: Some(ControlPlane), by_default: Member },
+        OPERATOR => Servers { home: Host, remote: None, by_default: Host },
+        name if name.ends_with("-estimator") => Servers { home: Host, remote: Some(Member), by_default: Member },
+        _ => Servers { home: Host, remote: Some(ControlPlane), by_default: ControlPlane },
+    }
+}
