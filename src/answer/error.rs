@@ -61,9 +61,9 @@ pub enum Error {
     ))]
     NoContainer { file: String, wanted: String, found: String },
 
-    #[error("{at}: {problem}")]
-    #[diagnostic(help("`karmap check --help` shows the keys of this file"))]
-    BadConfig { at: crate::source::Citation, problem: String },
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    BadConfig(#[from] crate::rules::BadConfig),
 
     #[error("{problem}")]
     Choice {

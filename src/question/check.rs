@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ask::{Asked, reply};
-use crate::answer::check::{self, Question, Reference};
+use crate::answer::check::{self, CheckRequest, Reference};
 use crate::model::Target;
 
 #[derive(Args, Default, Serialize, Deserialize, JsonSchema)]
@@ -48,14 +48,14 @@ pub struct Check {
 impl Check {
     pub(super) fn ask(&self, target: &Target) -> Asked {
         if let Some(name) = &self.explain {
-            return Ok(Box::new(Reference::of(name.as_deref())?));
+            return Ok(Box::new(Reference::for_rule_or_all(name.as_deref())?));
         }
-        let question = Question {
+        let request = CheckRequest {
             base: self.base.as_deref(),
             select: &self.select,
             ignore: &self.ignore,
             shows_notes: self.notes,
         };
-        reply(check::answer(target, &question))
+        reply(check::answer(target, &request))
     }
 }

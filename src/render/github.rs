@@ -28,15 +28,17 @@ fn property(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::rules::Rule;
     use crate::source::RepoPath;
 
     #[test]
     fn text_cannot_start_a_command_or_a_property() {
         let path = RepoPath::new("a,line=9%.go").unwrap();
-        let finding = Finding::new(Severity::Note, "r", path.at(2), "x\r\n::error::%0A").related("see", path.at(0));
+        let finding =
+            Finding::new(Severity::Note, Rule::UnknownFlag, path.at(2), "x\r\n::error::%0A").related("see", path.at(0));
         assert_eq!(
             render(&[finding]),
-            "::notice file=a%2Cline=9%25.go,line=2,title=karmap r::x  ::error::%250A%0Aa,line=9%25.go see\n"
+            "::notice file=a%2Cline=9%25.go,line=2,title=karmap unknown-flag::x  ::error::%250A%0Aa,line=9%25.go see\n"
         );
     }
 }

@@ -7,24 +7,24 @@ use serde_json::{Value, json};
 use sha1::{Digest, Sha1};
 
 use super::{markdown, printable};
-use crate::rules::{Finding, RULES};
+use crate::rules::{Finding, Rule};
 use crate::source::{Citation, Unresolved};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log(findings: &[Finding], unresolved: &[Unresolved]) -> Value {
+    let rules = findings.iter().map(|finding| finding.rule).sorted().dedup().map(descriptor).collect_vec();
+
     let mut seen = FxHashMap::default();
     let results = findings.iter().map(|finding| {
-        // No line goes into it, so that an alert outlives edits above it.
-        let identity =
-            hex::encode(Sha1::digest(format!("{}\0{}\0{}", finding.rule, finding.at.path(), finding.message)));
-        let occurrence = seen.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(1);
-        result(finding, &format!("{identity}:{occurrence}"))
+        let fingerprint = fingerprint(finding);
+        let occurrence = seen.entry(fingerprint.clone()).and_modify(|count| *count += 1).or_insert(1);
+        result(finding, &format!("{fingerprint}:{occurrence}"))
     });
     let gaps = unresolved
         .iter()
         .map(|gap| json!({"level": "note", "message": message(&gap.what), "locations": [location(&gap.at)]}));
-    let rules = findings.iter().map(|finding| finding.rule).sorted().dedup().map(rule).collect_vec();
+
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -36,13 +36,17 @@ pub fn log(findings: &[Finding], unresolved: &[Unresolved]) -> Value {
     })
 }
 
-/// Only the rules of `check` have a reference. The name of any other says what it is.
-fn rule(name: &str) -> Value {
-    let known = RULES.iter().find(|rule| rule.name == name);
-    let paragraphs = known.map_or_else(|| vec![name.replace('-', " ")], |rule| rule.reference());
-    let first = |count: usize| json!({"text": format!("{:.1024}", paragraphs.iter().take(count).join(" "))});
-    let help = paragraphs.join("\n\n");
-    json!({"id": name, "shortDescription": first(1), "fullDescription": first(2), "help": {"text": help, "markdown": help}})
+/// No line goes into it, so that an alert outlives edits above it.
+fn fingerprint(finding: &Finding) -> String {
+    hex::encode(Sha1::digest(format!("{}\0{}\0{}", finding.rule, finding.at.path(), finding.message)))
+}
+
+fn descriptor(rule: Rule) -> Value {
+    let manual = rule.manual();
+    let first = |count: usize| json!({"text": format!("{:.1024}", manual.iter().take(count).join(" "))});
+    let help = manual.join("\n\n");
+
+    json!({"id": rule, "shortDescription": first(1), "fullDescription": first(2), "help": {"text": help, "markdown": help}})
 }
 
 fn result(finding: &Finding, identity: &str) -> Value {
@@ -86,7 +90,9 @@ mod tests {
 
     #[test]
     fn like_findings_are_told_apart_and_keep_their_identity_when_they_move() {
-        let at = |line| Finding::new(Severity::Error, "r", RepoPath::new("a b#.go").unwrap().at(line), "[x](1) {0}");
+        let at = |line| {
+            Finding::new(Severity::Error, Rule::UnknownFlag, RepoPath::new("a b#.go").unwrap().at(line), "[x](1) {0}")
+        };
         let results = |lines: [u32; 2]| log(&lines.map(at), &[])["runs"][0]["results"].clone();
         let (before, after) = (results([1, 2]), results([5, 6]));
         assert_eq!(before[1]["partialFingerprints"], after[1]["partialFingerprints"]);

@@ -6,10 +6,8 @@
 //!
 //! Good: `--hail-interval=10s` and `--leader-elect=false`.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "bad-argument";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::BadArgument)
 }

@@ -9,21 +9,19 @@
 use itertools::Itertools;
 
 use super::context::route::{Program, Route};
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::manifest::Node;
 use crate::source::Citation;
 use crate::wording::and_list;
 
-pub const NAME: &str = "container-port";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let mut found = facts.launched(NAME);
-    for route in &facts.routes {
+pub fn check(context: &Context) -> Vec<Finding> {
+    let mut found = context.launched(Rule::ContainerPort);
+    for route in &context.routes {
         for program in route.servers() {
             let Some(open) = listening(program) else { continue };
             let declared = program.spec().items(&["ports"]).iter().filter_map(|port| port.get(&["containerPort"]));
             // A component's defaults are known, so its declarations have been checked above.
-            let declared = declared.filter(|_| facts.checkout.component(&program.binary.text).is_err());
+            let declared = declared.filter(|_| context.checkout.component(&program.binary.text).is_err());
             found.extend(mismatch(route, program, &open, declared));
             found.extend(mismatch(route, program, &open, targets(route, program)));
         }
@@ -52,7 +50,7 @@ fn mismatch<'n>(
     );
     let places = closed.iter().map(|(_, at)| ("declared", (*at).clone()));
     let flags = idle.iter().map(|(_, at)| ("the flag", (*at).clone()));
-    Some(Finding::new(Severity::Warning, NAME, (*at).clone(), message).related_all(places.chain(flags)))
+    Some(Finding::new(Severity::Warning, Rule::ContainerPort, (*at).clone(), message).related_all(places.chain(flags)))
 }
 
 /// The ports that a program's flags open to clients. `None` if one is not known.

@@ -9,16 +9,14 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::model::install::{CrdCopy, schema_fields};
 use crate::wording::some_of;
 
-pub const NAME: &str = "crd-drift";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let snapshot = facts.checkout.snapshot();
+pub fn check(context: &Context) -> Vec<Finding> {
+    let snapshot = context.checkout.snapshot();
     let mut found = Vec::new();
-    for CrdCopy { original, copy } in CrdCopy::all(facts.checkout.profile(), snapshot) {
+    for CrdCopy { original, copy } in CrdCopy::all(context.checkout.profile(), snapshot) {
         let side = |path| Some((path, schema_fields(&snapshot.read(path)?)));
         let (Some(original), Some(copy)) = rayon::join(|| side(&original), || side(&copy)) else { continue };
         let sides = [original, copy];
@@ -36,7 +34,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             );
             let faults = missing.iter().map(|(field, _)| format!("{} {field}", lacking.folder()));
             found.push(
-                Finding::new(Severity::Warning, NAME, lacking.at(0), message)
+                Finding::new(Severity::Warning, Rule::CrdDrift, lacking.at(0), message)
                     .related("the field", having.at(*line))
                     .faults(faults),
             );

@@ -6,10 +6,8 @@
 //!
 //! Good: the flag that the deprecation message names, or none.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "deprecated-flag";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::DeprecatedFlag)
 }

@@ -9,13 +9,11 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::model::controller::run::Run;
 use crate::model::survey::by_component;
 use crate::source::Citation;
 use crate::wording::and_list;
-
-pub const NAME: &str = "duplicate-controller-name";
 
 #[derive(Serialize, Deserialize)]
 pub struct Named {
@@ -33,16 +31,16 @@ pub fn gather(run: &Run) -> Vec<Named> {
     named.unique_by(|named| (named.name.clone(), named.type_name.clone())).collect()
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for parts in by_component(facts.parts) {
+    for parts in by_component(context.parts) {
         let by_name = parts.iter().flat_map(|part| &part.found.runtime_names).into_group_map_by(|named| &named.name);
         for (name, same) in by_name.into_iter().filter(|(_, same)| same.len() > 1) {
             let (component, types) =
                 (&parts[0].component, and_list(same.iter().map(|named| format!("`{}`", named.type_name))));
             let message =
                 format!("in {component}, {types} share the runtime name `{name}`. Give each its own with `Named`");
-            let finding = Finding::new(Severity::Warning, NAME, same[0].at.clone(), message)
+            let finding = Finding::new(Severity::Warning, Rule::DuplicateControllerName, same[0].at.clone(), message)
                 .related_all(same.iter().map(|named| (&named.type_name, named.at.clone())));
             found.push(finding.faults(same.iter().map(|named| format!("{component} {name} {}", named.type_name))));
         }

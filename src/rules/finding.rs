@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Rule;
 use crate::source::Citation;
 use crate::supplied::InputLine;
 
@@ -17,7 +18,8 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Finding {
     pub severity: Severity,
-    pub rule: &'static str,
+    #[schemars(with = "String")]
+    pub rule: Rule,
     pub at: Citation,
     /// Names what is at fault, and stands alone.
     pub message: String,
@@ -25,7 +27,7 @@ pub struct Finding {
     /// The place in a file that the user supplied.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
-    /// What is at fault, without any line, where the message says more than that. See `rules::introduced`.
+    /// What is at fault, without any line, where the message says more than that. See `Faults::introduced`.
     #[serde(skip)]
     pub faults: Vec<String>,
 }
@@ -47,7 +49,7 @@ impl Severity {
 }
 
 impl Finding {
-    pub fn new(severity: Severity, rule: &'static str, at: Citation, message: impl Into<String>) -> Self {
+    pub fn new(severity: Severity, rule: Rule, at: Citation, message: impl Into<String>) -> Self {
         Self { severity, rule, at, message: message.into(), related: Vec::new(), input: None, faults: Vec::new() }
     }
 

@@ -13,15 +13,13 @@ use rustc_hash::FxHashMap;
 
 use super::context::drift::{Drift, Form, servers};
 use super::context::route::Program;
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::model::install::Method;
 use crate::source::Snapshot;
 
-pub const NAME: &str = "flag-drift";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let (mut found, mut charts) = (Vec::new(), FxHashMap::default());
-    for (binary, programs) in servers(&facts.routes) {
+    for (binary, programs) in servers(&context.routes) {
         let forms = programs.iter().map(|(route, program)| {
             let traits = program.arguments().map(|given| (label(given.flag), given.at.clone()));
             Form { route, at: program.binary.at.clone(), traits: traits.collect(), unread: program.unread_arguments() }
@@ -31,7 +29,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 
         let mut offered = Vec::new();
         for (route, program) in programs.iter().filter(|(_, one)| matches!(one.install.method, Method::Helm(_))) {
-            let snapshot = facts.checkout.snapshot();
+            let snapshot = context.checkout.snapshot();
             let helpers = charts.entry(*route).or_insert_with(|| helpers(snapshot, program));
             let template = snapshot.read(program.binary.at.path()).unwrap_or_default();
             offered.extend(written_flags(&template, helpers).into_iter().map(|flag| (*route, flag)));
@@ -39,8 +37,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 
         let is_offered =
             |form: &Form, flag: &str| offered.iter().any(|(route, own)| *route == form.route && own == flag);
-        let drifts = Drift::unless(facts, NAME, &forms, is_offered);
-        found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, NAME, &binary, "is given")));
+        let drifts = Drift::unless(context, Rule::FlagDrift, &forms, is_offered);
+        found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, Rule::FlagDrift, &binary, "is given")));
     }
     found
 }

@@ -11,12 +11,10 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::model::controller::run::Run;
 use crate::source::Citation;
 use crate::wording::when;
-
-pub const NAME: &str = "gate-drift";
 
 #[derive(Serialize, Deserialize)]
 pub struct Gating {
@@ -30,9 +28,9 @@ pub fn gather(run: &Run) -> Gating {
     Gating { gates: gates.collect(), at: site.cite() }
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let by_name =
-        facts.parts.iter().filter(|part| part.is_registered).into_group_map_by(|part| part.controller.as_deref());
+        context.parts.iter().filter(|part| part.is_registered).into_group_map_by(|part| part.controller.as_deref());
     let differing =
         by_name.into_iter().filter(|(_, parts)| !parts.iter().map(|part| &part.found.gating.gates).all_equal());
     let finding = |(name, parts): (Option<&str>, Vec<&super::Part<super::PartFacts>>)| {
@@ -41,7 +39,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             gates => format!("in {}{}", part.component, when(gates)),
         });
         let message = format!("`{}` starts {}. Gate it alike in both", name.unwrap_or_default(), ways.format(", and "));
-        Finding::new(Severity::Warning, NAME, parts[0].found.gating.at.clone(), message)
+        Finding::new(Severity::Warning, Rule::GateDrift, parts[0].found.gating.at.clone(), message)
             .related_all(parts.iter().map(|part| (&part.component, part.found.gating.at.clone())))
     };
     differing.map(finding).collect()

@@ -6,10 +6,8 @@
 //!
 //! Good: the gate on as well, and each name once.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "ineffective-entry";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::IneffectiveEntry)
 }

@@ -10,14 +10,12 @@
 use itertools::Itertools;
 
 use super::context::drift::{Drift, Form, servers};
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::model::process::argument::has_placeholder;
 
-pub const NAME: &str = "list-drift";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for (binary, programs) in servers(&facts.routes) {
+    for (binary, programs) in servers(&context.routes) {
         let given = programs.iter().flat_map(|(route, program)| program.arguments().map(move |given| (*route, given)));
         // Addresses and paths differ by their nature.
         let names = given.filter(|(_, given)| {
@@ -42,9 +40,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             });
             let subject = format!("`--{flag}` of {binary}");
             found.extend(
-                Drift::among(facts, NAME, &forms.collect_vec())
+                Drift::among(context, Rule::ListDrift, &forms.collect_vec())
                     .iter()
-                    .map(|drift| drift.finding(Severity::Note, NAME, &subject, "lists")),
+                    .map(|drift| drift.finding(Severity::Note, Rule::ListDrift, &subject, "lists")),
             );
         }
     }

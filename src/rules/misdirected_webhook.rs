@@ -11,15 +11,13 @@
 use itertools::Itertools;
 
 use super::context::route::may_be_same;
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::wording::did_you_mean;
 
-pub const NAME: &str = "misdirected-webhook";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let served = facts.served_paths().collect_vec();
+pub fn check(context: &Context) -> Vec<Finding> {
+    let served = context.served_paths().collect_vec();
     let (mut found, mut unserved) = (Vec::new(), Vec::new());
-    for route in &facts.routes {
+    for route in &context.routes {
         let hooks = route.hooks();
         let hosts = hooks.iter().map(|hook| hook.host).counts();
         let usual = hosts.into_iter().find(|(_, count)| count * 2 > hooks.len()).map(|(host, _)| host);
@@ -47,9 +45,12 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             };
             let fault = format!("{} calls `{path}` {fault}", route.name);
             let list = if is_served { &mut found } else { &mut unserved };
-            list.push(Finding::new(severity, NAME, hook.at.clone(), format!("{fault}. {advice}")).faults([fault]));
+            list.push(
+                Finding::new(severity, Rule::MisdirectedWebhook, hook.at.clone(), format!("{fault}. {advice}"))
+                    .faults([fault]),
+            );
         }
     }
-    found.extend(facts.unless_served_unseen(unserved));
+    found.extend(context.unless_served_unseen(unserved));
     found
 }

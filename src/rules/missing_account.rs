@@ -9,15 +9,13 @@
 use itertools::Itertools;
 
 use super::context::route::{may_be_same, setting_of};
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::manifest::pod_spec;
 use crate::model::install::{Method, are_apart, namespace_of};
 
-pub const NAME: &str = "missing-account";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for install in &facts.installs.all {
+    for install in &context.installs.all {
         let accounts = install.objects_of("ServiceAccount").map(|account| &account.node).collect_vec();
         // Go code may make several accounts from one literal, of which one is read.
         if !accounts.is_empty() && !matches!(install.method, Method::Manifests(_) | Method::Helm(_)) {
@@ -36,7 +34,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             (!is_made).then_some((name, &pod.field("serviceAccountName")?.key_at))
         });
         for (name, places) in missing.into_group_map() {
-            if !facts.may_call_absent(NAME, &install.method.to_string(), install.unread()) {
+            if !context.may_call_absent(Rule::MissingAccount, &install.method.to_string(), install.unread()) {
                 break;
             }
 
@@ -45,7 +43,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 install.method,
                 setting_of(install)
             );
-            let finding = Finding::new(Severity::Warning, NAME, places[0].clone(), message);
+            let finding = Finding::new(Severity::Warning, Rule::MissingAccount, places[0].clone(), message);
             let faults = places.iter().map(|at| format!("{name} {}", at.path())).collect_vec();
             found.push(finding.related_all(places.into_iter().map(|at| ("also here", at.clone()))).faults(faults));
         }

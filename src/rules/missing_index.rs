@@ -13,14 +13,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::absence::Hidden;
-use super::{Facts, Finding, PartFacts, Severity};
+use super::{Context, Finding, PartFacts, Rule, Severity};
 use crate::model::controller::index::IndexUse;
 use crate::model::controller::run::Run;
 use crate::model::survey::Part;
 use crate::source::{Citation, Unresolved};
 use crate::wording::when;
-
-pub const NAME: &str = "missing-index";
 
 #[derive(Serialize, Deserialize)]
 pub struct Index {
@@ -52,13 +50,13 @@ pub fn gap(run: &Run) -> Option<Unresolved> {
     Some(Unresolved::new(site.cite(), "which index is registered here is not known"))
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.absences(Hidden::Indexes, |parts| in_component(facts, parts))
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.absences(Hidden::Indexes, |parts| in_component(context, parts))
 }
 
-fn in_component(facts: &Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
+fn in_component(context: &Context, parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let is_index = |field: &str| {
-        facts
+        context
             .parts
             .iter()
             .flat_map(|part| &part.found.indexes)
@@ -91,8 +89,11 @@ fn in_component(facts: &Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
         let fault = format!("{user} lists by the index `{}`", query.constant.as_ref().unwrap_or(&query.field));
         let message = format!("{fault}, which {only}. Register it wherever it is queried");
         let places = registrations.iter().map(|(_, index)| ("registered here", index.at.clone()));
-        found
-            .push(Finding::new(Severity::Warning, NAME, query.at.clone(), message).related_all(places).faults([fault]));
+        found.push(
+            Finding::new(Severity::Warning, Rule::MissingIndex, query.at.clone(), message)
+                .related_all(places)
+                .faults([fault]),
+        );
     }
     found.into_iter().unique_by(|finding| finding.faults.clone()).collect()
 }

@@ -10,17 +10,15 @@
 
 use itertools::Itertools;
 
-use super::{Facts, Finding};
+use super::{Context, Finding};
 use crate::answer::rbac;
 use crate::model::survey::by_component;
 
-pub const NAME: &str = rbac::RULE;
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for parts in by_component(facts.parts) {
-        let Ok(component) = facts.checkout.component(&parts[0].component) else { continue };
-        let identities = facts.installs.identities_of(component);
+    for parts in by_component(context.parts) {
+        let Ok(component) = context.checkout.component(&parts[0].component) else { continue };
+        let identities = context.installs.identities_of(component);
         let calls = parts.iter().flat_map(|part| &part.found.calls).collect_vec();
 
         // A call that cannot be named matters only where some call could be refused.
@@ -30,8 +28,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             .map(|identity| Some(identity.server))
             .collect_vec();
         let at_risk = calls.iter().filter(|call| restricted.contains(&call.server));
-        facts.checkout.note(at_risk.filter_map(|call| call.lost()));
-        facts.checkout.note(rbac::doubts(&component.name, &calls, &identities));
+        context.checkout.note(at_risk.filter_map(|call| call.lost()));
+        context.checkout.note(rbac::doubts(&component.name, &calls, &identities));
 
         found.extend(rbac::denials(&component.name, &calls, &identities));
     }

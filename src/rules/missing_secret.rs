@@ -10,18 +10,16 @@
 use itertools::Itertools;
 
 use super::context::route::{may_be_same, setting_of};
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::manifest::pod_spec;
 use crate::model::install::{Install, Method};
 
-pub const NAME: &str = "missing-secret";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let creates = |install: &Install, name: &str| {
         install.objects_of("Secret").filter_map(|secret| secret.node.name()).any(|made| may_be_same(made, name))
     };
     let mut found = Vec::new();
-    for install in facts.installs.all.iter().filter(|install| matches!(install.method, Method::Helm(_))) {
+    for install in context.installs.all.iter().filter(|install| matches!(install.method, Method::Helm(_))) {
         let volumes = install.objects().filter_map(|object| Some((&object.node, pod_spec(&object.node)?)));
         let volumes =
             volumes.flat_map(|(workload, pod)| pod.items(&["volumes"]).iter().map(move |volume| (workload, volume)));
@@ -32,19 +30,19 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             Some((name, [("named here", field.key_at.clone()), ("the workload", workload.at.clone())]))
         });
         for (name, places) in named.into_group_map() {
-            if !facts.may_call_absent(NAME, "the chart", install.unread()) {
+            if !context.may_call_absent(Rule::MissingSecret, "the chart", install.unread()) {
                 break;
             }
 
             let is_made_elsewhere =
-                facts.installs.all.iter().any(|other| other.method == install.method && creates(other, name));
+                context.installs.all.iter().any(|other| other.method == install.method && creates(other, name));
             let message = format!(
                 "the chart{} mounts the Secret `{name}`, which it does not create. Create it, or correct the name",
                 setting_of(install)
             );
             let finding = Finding::new(
                 if is_made_elsewhere { Severity::Note } else { Severity::Warning },
-                NAME,
+                Rule::MissingSecret,
                 places[0][0].1.clone(),
                 message,
             );

@@ -11,15 +11,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::golang::ExprKind;
 use crate::model::controller::condition::Condition;
 use crate::model::controller::run::Run;
 use crate::program::{At, Call, CallGraph, Guard, NilUse, Record, Shape, Value};
 use crate::source::Citation;
 use crate::wording::and_list;
-
-pub const NAME: &str = "nil-when-disabled";
 
 #[derive(Serialize, Deserialize)]
 pub struct Unguarded {
@@ -102,8 +100,9 @@ fn origin<'a>(run: &Run<'_, 'a>, record: &Record<'a>, value: Value<'a>) -> Optio
     Some(At { context: made.context, site: made.site })
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let all = facts.parts.iter().flat_map(|part| part.found.nil_uses.iter().map(move |found| (&part.component, found)));
+pub fn check(context: &Context) -> Vec<Finding> {
+    let all =
+        context.parts.iter().flat_map(|part| part.found.nil_uses.iter().map(move |found| (&part.component, found)));
     let by_cause = all.into_group_map_by(|(component, found)| (*component, &found.condition));
     let finding = |((component, condition), same): ((&String, &Citation), Vec<(_, &Unguarded)>)| {
         let Unguarded { what, inputs, at, .. } = same[0].1;
@@ -111,7 +110,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             "in {component}, {} can leave `{what}` nil, and it is used here without a test. Guard the use",
             and_list(inputs)
         );
-        Finding::new(Severity::Warning, NAME, at.clone(), message)
+        Finding::new(Severity::Warning, Rule::NilWhenDisabled, at.clone(), message)
             .related("it is built only under this condition", condition.clone())
             .related_all(same.iter().map(|(_, found)| ("also used here", found.at.clone())))
             .faults(same.iter().map(|(_, found)| format!("{component} {}", found.what)))

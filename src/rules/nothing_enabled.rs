@@ -6,10 +6,8 @@
 //!
 //! Good: `--controllers=*,-beacon`.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "nothing-enabled";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::NothingEnabled)
 }

@@ -11,14 +11,12 @@ use itertools::Itertools;
 
 use super::context::drift::{Drift, Form};
 use super::context::route::{Route, may_be_same, plain_name};
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::source::Citation;
 
-pub const NAME: &str = "object-drift";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    let comparable = facts.routes.iter().filter(|route| route.product.is_some());
+    let comparable = context.routes.iter().filter(|route| route.product.is_some());
     for routes in comparable.into_group_map_by(|route| route.product).into_values() {
         let mut compare = |subject, is_kind: fn(&str) -> bool, things: &dyn Fn(&Route) -> Vec<(String, Citation)>| {
             let forms = routes.iter().filter_map(|route| {
@@ -34,8 +32,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let is_excused = |form: &Form, name: &str| {
                 name.contains("{{") || form.traits.iter().any(|(other, at)| stands_for(other, at, name))
             };
-            let drifts = Drift::unless(facts, NAME, &forms.collect_vec(), is_excused);
-            found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, NAME, subject, "include")));
+            let drifts = Drift::unless(context, Rule::ObjectDrift, &forms.collect_vec(), is_excused);
+            found.extend(
+                drifts.iter().map(|drift| drift.finding(Severity::Note, Rule::ObjectDrift, subject, "include")),
+            );
         };
         let is_rbac: fn(&str) -> bool = |kind| kind.ends_with("Role") || kind.ends_with("RoleBinding");
         let is_service: fn(&str) -> bool = |kind| kind == "APIService";
@@ -44,7 +44,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         // Anything else that one method runs is an extra of its own.
         let is_shared = |binary: &str| {
             let running = routes.iter().filter(|route| route.servers().any(|server| server.binary.text == binary));
-            facts.checkout.component(binary).is_ok() || running.count() > 1
+            context.checkout.component(binary).is_ok() || running.count() > 1
         };
         compare("the servers", |_| false, &|route| {
             let servers = route.servers().filter(|server| is_shared(&server.binary.text));

@@ -12,11 +12,9 @@ use itertools::Itertools;
 
 use super::context::drift::{Drift, Form, servers};
 use super::context::route::Program;
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::wording::and_list;
-
-pub const NAME: &str = "pod-drift";
 
 const SETTINGS: [&str; 6] = [
     "livenessProbe",
@@ -27,17 +25,17 @@ const SETTINGS: [&str; 6] = [
     "securityContext.seccompProfile",
 ];
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     // One omission usually spans the servers of a method, so it is one finding for all of them.
     let mut omissions = IndexMap::<_, Vec<_>>::new();
-    for (binary, programs) in servers(&facts.routes) {
+    for (binary, programs) in servers(&context.routes) {
         let forms = programs.iter().map(|(route, program)| Form {
             route,
             at: program.container.at.clone(),
             traits: traits(program),
             unread: program.unread(&["ports", "securityContext"]),
         });
-        for drift in Drift::among(facts, NAME, &forms.collect_vec()) {
+        for drift in Drift::among(context, Rule::PodDrift, &forms.collect_vec()) {
             for ((name, example), (route, at)) in drift.traits.iter().cartesian_product(&drift.lacking) {
                 omissions.entry((name.clone(), *route)).or_default().push((
                     binary.clone(),
@@ -55,7 +53,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             and_list(places.iter().map(|(binary, ..)| binary)),
             and_list(places.iter().map(|(_, _, other, _)| other)),
         );
-        Finding::new(Severity::Note, NAME, at, message)
+        Finding::new(Severity::Note, Rule::PodDrift, at, message)
             .related_all(places.iter().map(|(binary, at, ..)| (binary, at.clone())))
             .related(format!("in {other}"), example)
             .faults(places.iter().map(|(binary, ..)| format!("{route} {binary} {name}")))

@@ -6,13 +6,11 @@
 //!
 //! Good: the same port, on an address other than loopback.
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 
-pub const NAME: &str = "probe-port";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let mut found = facts.launched(NAME);
-    for route in &facts.routes {
+pub fn check(context: &Context) -> Vec<Finding> {
+    let mut found = context.launched(Rule::ProbePort);
+    for route in &context.routes {
         for program in route.servers().filter(|program| program.pod.text(&["hostNetwork"]) != Some("true")) {
             let probes = ["livenessProbe", "readinessProbe", "startupProbe"].into_iter();
             let hosts = probes.filter_map(|probe| Some((probe, program.spec().get(&[probe, "httpGet", "host"])?)));
@@ -22,7 +20,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                     "in {}, the {probe} of {} asks the host `{address}`, which is the node and not the pod. Leave `host` out",
                     route.name, program.binary.text
                 );
-                found.push(Finding::new(Severity::Warning, NAME, host.at.clone(), message));
+                found.push(Finding::new(Severity::Warning, Rule::ProbePort, host.at.clone(), message));
             }
         }
     }

@@ -6,10 +6,8 @@
 //!
 //! Good: a value that passes.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "rejected-value";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::RejectedValue)
 }

@@ -6,10 +6,8 @@
 //!
 //! Good: one replica, or leader election.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "replicas-without-election";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::ReplicasWithoutElection)
 }

@@ -10,25 +10,23 @@ use itertools::{Itertools, iproduct};
 
 use super::context::drift::{Drift, Form, side_by_side};
 use super::context::route::{Route, plain_name};
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::answer::rbac::qualified;
 use crate::manifest::Node;
-use crate::model::install::{Rule, has_placeholder};
+use crate::model::install::{Rule as PolicyRule, has_placeholder};
 use crate::source::Citation;
 
-pub const NAME: &str = "role-drift";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let roles = side_by_side(&facts.routes, |route| {
+pub fn check(context: &Context) -> Vec<Finding> {
+    let roles = side_by_side(&context.routes, |route| {
         let roles = route.objects_of(|kind| kind.ends_with("Role"));
         roles.filter_map(move |role| {
             // Methods name a server's own role as they like.
             let holder = route
                 .holder_of(role)
                 .map(|program| &program.binary.text)
-                .filter(|name| facts.checkout.component(name).is_ok());
+                .filter(|name| context.checkout.component(name).is_ok());
             let name = holder.map_or(format!("`{}`", plain_name(role.name()?)), |binary| format!("of {binary}"));
-            Some((format!("{} {name}", role.kind()?), (role, Rule::all_of(role), route)))
+            Some((format!("{} {name}", role.kind()?), (role, PolicyRule::all_of(role), route)))
         })
     });
     let mut found = Vec::new();
@@ -52,16 +50,16 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             }
         });
         found.extend(
-            Drift::among(facts, NAME, &forms.collect_vec())
+            Drift::among(context, Rule::RoleDrift, &forms.collect_vec())
                 .iter()
-                .map(|drift| drift.finding(Severity::Warning, NAME, &name, "grants")),
+                .map(|drift| drift.finding(Severity::Warning, Rule::RoleDrift, &name, "grants")),
         );
     }
     found
 }
 
 /// A place that may give a role further rights.
-fn unread<'r>(route: &Route<'r>, role: &'r Node<Citation>, rules: &'r [Rule]) -> Option<&'r Citation> {
+fn unread<'r>(route: &Route<'r>, role: &'r Node<Citation>, rules: &'r [PolicyRule]) -> Option<&'r Citation> {
     let open_rule = rules.iter().find(|rule| !Right::all_of(rule).all(|right| right.is_known()));
     let aggregation = role.field("aggregationRule").map(|field| &field.key_at);
     let by_template = || route.unread_within(role, &role.field("rules")?.key_at);
@@ -78,7 +76,7 @@ struct Right<'r> {
 }
 
 impl<'r> Right<'r> {
-    fn all_of(rule: &'r Rule) -> impl Iterator<Item = Self> {
+    fn all_of(rule: &'r PolicyRule) -> impl Iterator<Item = Self> {
         let is_by_name = !rule.names.is_empty();
         iproduct!(&rule.groups, &rule.resources, &rule.verbs).map(move |(group, resource, verb)| Self {
             group,
@@ -92,7 +90,7 @@ impl<'r> Right<'r> {
         ![self.group, self.resource, self.verb].into_iter().any(has_placeholder)
     }
 
-    fn is_given_by(&self, rule: &Rule) -> bool {
+    fn is_given_by(&self, rule: &PolicyRule) -> bool {
         rule.lists(self.group, self.resource, self.verb) && (self.is_by_name || rule.names.is_empty())
     }
 

@@ -9,7 +9,7 @@
 
 use itertools::Itertools;
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::answer::verify::prediction::Registry;
 use crate::model::process::command::Command;
 use crate::model::process::docs::{FlagDocs, ListedGate, lists};
@@ -19,10 +19,8 @@ use crate::program::{Machine, Text};
 use crate::source::Citation;
 use crate::wording::and_list;
 
-pub const NAME: &str = "stale-flag-docs";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.of_commands(NAME).cloned().collect()
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.of_commands(Rule::StaleFlagDocs).cloned().collect()
 }
 
 /// What the page does, in words that follow its name, and the place that shows it.
@@ -37,7 +35,8 @@ pub fn examine(mut command: Command, docs: &FlagDocs, registry: Option<&Registry
 
     let all = and_list(faults.iter().map(|(what, _)| what));
     let message = format!("the flag reference of {component} {all}. Generate it again");
-    let finding = Finding::new(Severity::Warning, NAME, docs.file(), message).related_all(faults.iter().cloned());
+    let finding =
+        Finding::new(Severity::Warning, Rule::StaleFlagDocs, docs.file(), message).related_all(faults.iter().cloned());
     Some(finding.faults(faults.iter().map(|(what, _)| format!("{component} {what}"))))
 }
 

@@ -10,14 +10,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::absence::Hidden;
-use super::{Facts, Finding, PartFacts, Severity};
+use super::{Context, Finding, PartFacts, Rule, Severity};
 use crate::model::controller::Start;
 use crate::model::controller::run::Run;
 use crate::model::survey::Part;
 use crate::program::{Form, Type};
 use crate::source::Citation;
-
-pub const NAME: &str = "uncalled-option-method";
 
 #[derive(Serialize, Deserialize)]
 pub struct Uncalled {
@@ -54,15 +52,16 @@ pub fn gather(run: &Run) -> Vec<Uncalled> {
     uncalled.unique_by(|uncalled| uncalled.at.clone()).collect()
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.absences(Hidden::Anything, in_component)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.absences(Hidden::Anything, in_component)
 }
 
 fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let all = parts.iter().flat_map(|part| part.found.uncalled.iter().map(move |uncalled| (&part.component, uncalled)));
     let finding = |(component, Uncalled { method, at, holder }): (&String, &Uncalled)| {
         let message = format!("{component} never calls `{method}` of its options. Call it, or remove it");
-        Finding::new(Severity::Warning, NAME, at.clone(), message).related("the options", holder.clone())
+        Finding::new(Severity::Warning, Rule::UncalledOptionMethod, at.clone(), message)
+            .related("the options", holder.clone())
     };
     all.map(finding).collect()
 }

@@ -10,18 +10,17 @@ use itertools::Itertools;
 
 use super::context::route::may_be_same;
 use super::context::webhook::Served;
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::wording::and_list;
 
-pub const NAME: &str = "unconfigured-webhook";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let routes = facts.routes.iter().map(|route| (route, route.hooks()));
+pub fn check(context: &Context) -> Vec<Finding> {
+    let routes = context.routes.iter().map(|route| (route, route.hooks()));
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
     let finding = |served @ Served { path, at, .. }: &Served| {
         let kind = served.kind()?;
         let lacking = routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path)));
-        let lacking = lacking.filter(|(route, _)| facts.may_call_absent(NAME, &route.name, route.unread()));
+        let lacking = lacking
+            .filter(|(route, _)| context.may_call_absent(Rule::UnconfiguredWebhook, &route.name, route.unread()));
         let lacking = lacking.map(|(route, hooks)| (&route.name, hooks)).collect_vec();
         lacking.first()?;
         let message = format!(
@@ -37,10 +36,10 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         });
         let faults = lacking.iter().map(|(route, _)| format!("{path} {route}"));
         Some(
-            Finding::new(Severity::Warning, NAME, at.clone(), message)
+            Finding::new(Severity::Warning, Rule::UnconfiguredWebhook, at.clone(), message)
                 .related_all(configurations.chain(example))
                 .faults(faults),
         )
     };
-    facts.served_paths().filter_map(finding).collect()
+    context.served_paths().filter_map(finding).collect()
 }

@@ -6,10 +6,8 @@
 //!
 //! Good: `$(POD_IP)`, with the variable in `env`.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "undeclared-variable";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::UndeclaredVariable)
 }

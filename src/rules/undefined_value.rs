@@ -9,15 +9,13 @@
 
 use itertools::Itertools;
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::manifest::{Node, ValuePath};
 use crate::source::Citation;
 
-pub const NAME: &str = "undefined-value";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for values in facts.installs.all.iter().filter_map(|install| install.values.as_ref()) {
+    for values in context.installs.all.iter().filter_map(|install| install.values.as_ref()) {
         let missing = values
             .mentions
             .iter()
@@ -35,7 +33,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                 Some((sibling, _)) => (Severity::Warning, format!("Did you mean `{sibling}`?")),
                 None => (Severity::Note, "Add it there, or correct the name".to_owned()),
             };
-            let finding = Finding::new(severity, NAME, places[0].clone(), format!("{fault}. {advice}"));
+            let finding = Finding::new(severity, Rule::UndefinedValue, places[0].clone(), format!("{fault}. {advice}"));
             let others = places.into_iter().map(|at| ("also here", at.clone()));
             let offered = meant.map(|(_, field)| ("what is offered", field.key_at.clone()));
             found.push(finding.related_all(others.chain(offered)).faults([fault]));

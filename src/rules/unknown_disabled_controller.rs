@@ -10,13 +10,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::absence::Hidden;
-use super::{Facts, Finding, PartFacts, Severity};
+use super::{Context, Finding, PartFacts, Rule, Severity};
 use crate::model::controller::run::Run;
 use crate::model::survey::Part;
 use crate::source::Citation;
 use crate::wording::did_you_mean;
-
-pub const NAME: &str = "unknown-disabled-controller";
 
 /// A set that is written in the command, and the names that it is asked about.
 #[derive(Serialize, Deserialize)]
@@ -38,8 +36,8 @@ pub fn gather(run: &Run) -> Vec<NameSet> {
     sets.collect()
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.absences(Hidden::Anything, in_component)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.absences(Hidden::Anything, in_component)
 }
 
 fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
@@ -51,7 +49,7 @@ fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
     for (name, at) in sets.flat_map(|set| &set.entries).filter(|(name, _)| !name.is_empty() && !is_known(name)) {
         let fault = format!("{} has `{name}` off by default, but registers no such controller", parts[0].component);
         let message = format!("{fault}. {}Correct or remove it", did_you_mean(name, known.iter().copied()));
-        found.push(Finding::new(Severity::Error, NAME, at.clone(), message).faults([fault]));
+        found.push(Finding::new(Severity::Error, Rule::UnknownDisabledController, at.clone(), message).faults([fault]));
     }
     found
 }

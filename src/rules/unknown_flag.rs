@@ -6,10 +6,8 @@
 //!
 //! Good: a flag that `karmap flags` lists for that component.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "unknown-flag";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::UnknownFlag)
 }

@@ -6,10 +6,8 @@
 //!
 //! Good: a plugin that `karmap plugins` lists.
 
-use super::{Facts, Finding};
+use super::{Context, Finding, Rule};
 
-pub const NAME: &str = "unknown-plugin";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.launched(NAME)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.launched(Rule::UnknownPlugin)
 }

@@ -9,50 +9,55 @@
 
 use itertools::Itertools;
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::manifest::Node;
 use crate::source::Citation;
 use crate::wording::did_you_mean;
 
-pub const NAME: &str = "unknown-resource";
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for route in &facts.routes {
+    for route in &context.routes {
         for hook in route.hooks() {
             let owner = format!("the entry for `{}` in {}", hook.path, route.name);
             found.extend(
-                hook.entry.items(&["rules"]).iter().flat_map(|rule| faults(facts, rule, &owner, Severity::Error)),
+                hook.entry.items(&["rules"]).iter().flat_map(|rule| faults(context, rule, &owner, Severity::Error)),
             );
         }
         for role in route.objects_of(|kind| kind.ends_with("Role")) {
             let owner = format!("the role `{}` in {}", role.name().unwrap_or_default(), route.name);
-            found.extend(role.items(&["rules"]).iter().flat_map(|rule| faults(facts, rule, &owner, Severity::Note)));
+            found.extend(role.items(&["rules"]).iter().flat_map(|rule| faults(context, rule, &owner, Severity::Note)));
         }
     }
     found
 }
 
-pub fn faults(facts: &Facts, rule: &Node<Citation>, owner: &str, severity: Severity) -> Vec<Finding> {
+pub fn faults(context: &Context, rule: &Node<Citation>, owner: &str, severity: Severity) -> Vec<Finding> {
     let groups = rule.items(&["apiGroups"]).iter().filter_map(Node::as_str).collect_vec();
-    let defined = facts.crds().filter(|crd| groups.contains(&crd.group.as_str())).collect_vec();
+    let defined = context.crds().filter(|crd| groups.contains(&crd.group.as_str())).collect_vec();
     // What any other group has is not known.
     let is_closed = !groups.is_empty() && groups.iter().all(|group| defined.iter().any(|crd| crd.group == *group));
-    let unread = facts.crd_folders.iter().find_map(|folder| folder.unread_crd.as_ref());
+    let unread = context.crd_folders.iter().find_map(|folder| folder.unread_crd.as_ref());
     let fault = |resource: &Node<Citation>| {
         let plural = resource.as_str()?.split('/').next().filter(|plural| !plural.contains(['*', '{']))?;
         let Some(crd) = defined.iter().find(|crd| crd.plural == plural) else {
             let fault = format!("{owner} names `{plural}`, which no CRD defines in `{}`", groups.join("`, `"));
             let advice = did_you_mean(plural, defined.iter().map(|crd| crd.plural.as_str()));
-            let finding =
-                Finding::new(severity, NAME, resource.at.clone(), format!("{fault}. {advice}Correct or remove it"));
-            return (is_closed && facts.may_call_absent(NAME, "the CRDs", unread)).then(|| finding.faults([fault]));
+            let finding = Finding::new(
+                severity,
+                Rule::UnknownResource,
+                resource.at.clone(),
+                format!("{fault}. {advice}Correct or remove it"),
+            );
+            return (is_closed && context.may_call_absent(Rule::UnknownResource, "the CRDs", unread))
+                .then(|| finding.faults([fault]));
         };
         let scope = rule.get(&["scope"])?;
         let given = scope.as_str().filter(|given| matches!(*given, "Cluster" | "Namespaced") && *given != crd.scope)?;
         let message =
             format!("{owner} gives `{plural}` the scope `{given}`, so it never matches. Make it `{}`", crd.scope);
-        Some(Finding::new(severity, NAME, scope.at.clone(), message).related("the CRD", crd.at.clone()))
+        Some(
+            Finding::new(severity, Rule::UnknownResource, scope.at.clone(), message).related("the CRD", crd.at.clone()),
+        )
     };
     rule.items(&["resources"]).iter().filter_map(fault).collect()
 }

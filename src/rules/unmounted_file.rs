@@ -10,14 +10,12 @@
 use itertools::Itertools;
 
 use super::context::route::{Argument, Program, arguments, setting_of};
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::manifest::{Node, Word, mount_of, volume_of};
 use crate::model::install::{Install, Method, unread_entry};
 use crate::model::process::argument::has_placeholder;
 use crate::source::Citation;
 use crate::wording::and_list;
-
-pub const NAME: &str = "unmounted-file";
 
 const UNMOUNTED: &str = "nothing is mounted there";
 
@@ -34,9 +32,9 @@ const LIBRARY_INPUTS: [&str; 9] = [
     "etcd-keyfile",
 ];
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for route in &facts.routes {
+    for route in &context.routes {
         // A Job's script makes files of its own.
         for program in route.programs.iter().filter(|program| program.workload.kind() != Some("Job")) {
             let probed = probe_words(program.spec());
@@ -45,13 +43,14 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let has_it =
                 |install: &&Install| install.objects().any(|object| std::ptr::eq(&object.node, program.workload));
             for install in
-                facts.installs.all.iter().filter(|install| install.method == program.install.method).filter(has_it)
+                context.installs.all.iter().filter(|install| install.method == program.install.method).filter(has_it)
             {
                 let faults = given
                     .iter()
-                    .filter_map(|given| Some((fault(facts, &route.name, program, install, given.value)?, given)));
+                    .filter_map(|given| Some((fault(context, &route.name, program, install, given.value)?, given)));
                 for (why, same) in faults.into_group_map() {
-                    let is_sure = why != UNMOUNTED || same.iter().any(|given| is_supplied(facts, program, given.flag));
+                    let is_sure =
+                        why != UNMOUNTED || same.iter().any(|given| is_supplied(context, program, given.flag));
                     let severity = if is_sure { Severity::Warning } else { Severity::Note };
 
                     let flags = and_list(same.iter().map(|given| format!("`--{}={}`", given.flag, given.value)));
@@ -60,7 +59,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
                         "in {}{setting}, {binary} is given {flags}, but {why}. Mount the file, or correct the path",
                         route.name
                     );
-                    let finding = Finding::new(severity, NAME, same[0].at.clone(), message);
+                    let finding = Finding::new(severity, Rule::UnmountedFile, same[0].at.clone(), message);
                     let faults = same.iter().map(|given| format!("{} {binary} {} {why}", route.name, given.value));
                     found.push(
                         finding.related_all(same.iter().map(|given| (given.flag, given.at.clone()))).faults(faults),
@@ -90,23 +89,23 @@ fn may_name_a_file(given: &Argument) -> bool {
 }
 
 /// Whether a flag's file has to be supplied: a library reads it, or some method takes it from a Secret or ConfigMap.
-fn is_supplied(facts: &Facts, program: &Program, flag: &str) -> bool {
+fn is_supplied(context: &Context, program: &Program, flag: &str) -> bool {
     let is_from_object = |other: &Program, path: &str| {
         let volume = mount_of(path, other.spec()).and_then(|(mount, _)| volume_of(mount, other.pod));
         volume.is_some_and(|volume| ["secret", "configMap", "projected"].iter().any(|key| volume.field(key).is_some()))
     };
-    let programs = facts.routes.iter().flat_map(|route| &route.programs);
+    let programs = context.routes.iter().flat_map(|route| &route.programs);
     let mut same = programs.filter(|other| other.binary.text == program.binary.text);
 
     LIBRARY_INPUTS.contains(&flag)
         || same.any(|other| other.arguments().any(|given| given.flag == flag && is_from_object(other, given.value)))
 }
 
-fn fault(facts: &Facts, route: &str, program: &Program, install: &Install, path: &str) -> Option<String> {
+fn fault(context: &Context, route: &str, program: &Program, install: &Install, path: &str) -> Option<String> {
     let (spec, pod, path) = (program.spec(), program.pod, path.replace("//", "/"));
     let may_call_absent = |owner: &Node<Citation>, list, key| {
         let in_item = owner.items(&[list]).iter().find_map(|item| unread_entry(item, key));
-        facts.may_call_absent(NAME, route, in_item.or_else(|| program.unread(&[list])))
+        context.may_call_absent(Rule::UnmountedFile, route, in_item.or_else(|| program.unread(&[list])))
     };
 
     let Some((mount, within)) = mount_of(&path, spec) else {
@@ -138,5 +137,6 @@ fn fault(facts: &Facts, route: &str, program: &Program, install: &Install, path:
             install.unread_within(secret, &secret.field("data").or(secret.field("stringData"))?.key_at)
         })
     };
-    (lacks_it && facts.may_call_absent(NAME, route, unread())).then(|| format!("the Secret `{name}` has no such key"))
+    (lacks_it && context.may_call_absent(Rule::UnmountedFile, route, unread()))
+        .then(|| format!("the Secret `{name}` has no such key"))
 }

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::absence::Hidden;
-use super::{Facts, Finding, PartFacts, Severity};
+use super::{Context, Finding, PartFacts, Rule, Severity};
 use crate::model::controller::Start;
 use crate::model::controller::run::Run;
 use crate::model::process::flag::{Flag, GATES};
@@ -21,8 +21,6 @@ use crate::model::survey::Part;
 use crate::program::library::is_logging;
 use crate::program::{Copied, Shape, SourceFile, Step, StepKind, Transfer, Use, UseKind, Value};
 use crate::source::Citation;
-
-pub const NAME: &str = "unread-flag";
 
 #[derive(Serialize, Deserialize)]
 pub struct Flags {
@@ -110,11 +108,11 @@ impl Copy {
     }
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.absences(Hidden::Anything, |parts| in_component(facts, parts))
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.absences(Hidden::Anything, |parts| in_component(context, parts))
 }
 
-fn in_component(facts: &Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
+fn in_component(context: &Context, parts: &[Part<PartFacts>]) -> Vec<Finding> {
     let mut found = Vec::new();
     let (component, all) = (&parts[0].component, || parts.iter().map(|part| &part.found.flags));
     for (flag, at) in all().flat_map(|flags| &flags.bound) {
@@ -125,7 +123,7 @@ fn in_component(facts: &Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
                     "{component} copies `--{flag}` into `{}`, which nothing reads. Use the field or remove it",
                     copy.field
                 );
-                Finding::new(Severity::Note, NAME, copy.at.clone(), message)
+                Finding::new(Severity::Note, Rule::UnreadFlag, copy.at.clone(), message)
                     .related("the field", copy.declaration.clone())
             }));
         } else {
@@ -137,14 +135,14 @@ fn in_component(facts: &Facts, parts: &[Part<PartFacts>]) -> Vec<Finding> {
                     (format!("`{}`", copy.field), copy.declaration.clone()),
                 ]
             });
-            let programs = facts
+            let programs = context
                 .routes
                 .iter()
                 .flat_map(|route| &route.programs)
                 .filter(|program| program.binary.text == *component);
             let given = programs.flat_map(|program| program.arguments()).filter(|given| given.flag == flag);
             let copies = copies.chain(given.map(|given| ("passed here".to_owned(), given.at.clone())));
-            found.push(Finding::new(Severity::Warning, NAME, at.clone(), message).related_all(copies));
+            found.push(Finding::new(Severity::Warning, Rule::UnreadFlag, at.clone(), message).related_all(copies));
         }
     }
     found

@@ -10,22 +10,20 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Facts, Finding, Severity};
+use super::{Context, Finding, Rule, Severity};
 use crate::manifest::{Node, Usage};
 use crate::model::install::ChartValues;
 use crate::source::Citation;
 use crate::wording::and_list;
 
-pub const NAME: &str = "unread-value";
-
 type Keys<'v> = Vec<&'v str>;
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    for values in facts.installs.all.iter().filter_map(|install| install.values.as_ref()) {
+    for values in context.installs.all.iter().filter_map(|install| install.values.as_ref()) {
         let mut unread = Vec::new();
         Reads::of(values).collect_unread(&values.offered, &mut Vec::new(), &mut unread);
-        let (snapshot, file) = (facts.checkout.snapshot(), values.offered.at.path());
+        let (snapshot, file) = (context.checkout.snapshot(), values.offered.at.path());
         // The notes and generated CRDs are templates too, but are not parsed.
         let templates = snapshot.entries(&format!("{}/templates", file.folder())).into_iter().map(|entry| entry.path);
         let unparsed = templates
@@ -38,7 +36,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
         unread.retain(|(path, at)| {
             !is_anchor(at) && !unparsed.iter().any(|text| text.contains(&format!(".Values.{path}")))
         });
-        if unread.is_empty() || !facts.may_call_absent(NAME, "the chart", values.unread.as_ref()) {
+        if unread.is_empty() || !context.may_call_absent(Rule::UnreadValue, "the chart", values.unread.as_ref()) {
             continue;
         }
 
@@ -47,7 +45,7 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             let names = || same.iter().map(|(path, _)| format!("`{path}`"));
             let message =
                 format!("no template reads {}, so setting it does nothing. Use it or remove it", and_list(names()));
-            let finding = Finding::new(Severity::Warning, NAME, same[0].1.clone(), message);
+            let finding = Finding::new(Severity::Warning, Rule::UnreadValue, same[0].1.clone(), message);
             found.push(finding.related_all(same.iter().cloned()).faults(names()));
         }
     }

@@ -6,13 +6,11 @@
 //!
 //! Good: `FastLane: {Default: false, PreRelease: featuregate.Alpha}` in the table.
 
-use super::{Facts, Finding};
+use super::{Context, Finding};
 use crate::answer::verify::unregistered;
 
-pub const NAME: &str = unregistered::RULE;
-
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    let parts = facts.parts.iter();
+pub fn check(context: &Context) -> Vec<Finding> {
+    let parts = context.parts.iter();
     let reads = parts.flat_map(|part| part.found.unlisted_reads.iter().map(|read| (part.component.as_str(), read)));
-    unregistered::findings(facts.checkout, reads)
+    unregistered::findings(context.checkout, reads)
 }

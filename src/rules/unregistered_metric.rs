@@ -10,14 +10,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::absence::Hidden;
-use super::{Facts, Finding, PartFacts, Severity};
+use super::{Context, Finding, PartFacts, Rule, Severity};
 use crate::model::controller::metric::Metric;
 use crate::model::controller::run::Run;
 use crate::model::survey::Part;
 use crate::source::{Citation, Unresolved};
 use crate::wording::and_list;
-
-pub const NAME: &str = "unregistered-metric";
 
 #[derive(Serialize, Deserialize)]
 pub struct Metrics {
@@ -53,8 +51,8 @@ pub fn gap(run: &Run) -> Option<Unresolved> {
     Some(Unresolved::new(site.cite(), "which metrics are registered here is not known"))
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.absences(Hidden::Metrics, in_component)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.absences(Hidden::Metrics, in_component)
 }
 
 fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
@@ -75,7 +73,7 @@ fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
             ]
         });
         let nearest = registered().max_by_key(|(definition, _)| definition.path() == file);
-        let finding = Finding::new(Severity::Warning, NAME, same[0].at.clone(), message)
+        let finding = Finding::new(Severity::Warning, Rule::UnregisteredMetric, same[0].at.clone(), message)
             .related_all(places.chain(nearest.map(|(_, at)| ("others are registered".to_owned(), at.clone()))));
         found.push(finding.faults(same.iter().map(|written| format!("{component} {}", written.name))));
     }

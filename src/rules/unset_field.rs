@@ -11,15 +11,13 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::absence::Hidden;
-use super::{Facts, Finding, PartFacts, Severity};
+use super::{Context, Finding, PartFacts, Rule, Severity};
 use crate::model::controller::condition::Condition;
 use crate::model::controller::run::Run;
 use crate::model::survey::Part;
 use crate::program::{At, Shape, UnsetRead};
 use crate::source::Citation;
 use crate::wording::and_list;
-
-pub const NAME: &str = "unset-field";
 
 #[derive(Serialize, Deserialize)]
 pub struct Unset {
@@ -63,8 +61,8 @@ pub fn gather<'a>(run: &Run<'_, 'a>) -> Vec<Unset> {
     required.collect()
 }
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
-    facts.absences(Hidden::Anything, in_component)
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.absences(Hidden::Anything, in_component)
 }
 
 fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
@@ -80,7 +78,7 @@ fn in_component(parts: &[Part<PartFacts>]) -> Vec<Finding> {
         let places = same
             .iter()
             .flat_map(|(_, unset)| [("built here", unset.literal.clone()), ("read here", unset.read.clone())]);
-        Finding::new(Severity::Warning, NAME, same[0].1.literal.clone(), message)
+        Finding::new(Severity::Warning, Rule::UnsetField, same[0].1.literal.clone(), message)
             .related_all(places)
             .faults(same.iter().map(|(_, unset)| format!("{component} {}.{field}", unset.owner)))
     };

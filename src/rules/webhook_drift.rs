@@ -11,24 +11,22 @@ use itertools::Itertools;
 
 use super::context::drift::{Drift, Form, side_by_side};
 use super::context::webhook::Hook;
-use super::{Facts, Finding, Severity, unknown_resource};
+use super::{Context, Finding, Rule, Severity, unknown_resource};
 use crate::manifest::Node;
 use crate::model::install::{has_placeholder, unread_entry};
 use crate::source::Citation;
 
-pub const NAME: &str = "webhook-drift";
-
 const LISTS: [&str; 3] = ["operations", "apiGroups", "resources"];
 
-pub fn check(facts: &Facts) -> Vec<Finding> {
+pub fn check(context: &Context) -> Vec<Finding> {
     // An entry that names what does not exist is reported as such.
     let is_sound = |hook: &Hook| {
         hook.entry
             .items(&["rules"])
             .iter()
-            .all(|rule| unknown_resource::faults(facts, rule, "", Severity::Error).is_empty())
+            .all(|rule| unknown_resource::faults(context, rule, "", Severity::Error).is_empty())
     };
-    let paths = side_by_side(&facts.routes, |route| {
+    let paths = side_by_side(&context.routes, |route| {
         route.hooks().into_iter().filter(is_sound).map(|hook| (hook.path.to_owned(), hook.entry))
     });
     let findings = paths.flat_map(|(path, entries)| {
@@ -38,8 +36,8 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
             traits: traits(entry),
             unread: unread(entry),
         });
-        let drifts = Drift::among(facts, NAME, &forms.collect_vec()).into_iter();
-        drifts.map(move |drift| drift.finding(Severity::Warning, NAME, &format!("`{path}`"), "has"))
+        let drifts = Drift::among(context, Rule::WebhookDrift, &forms.collect_vec()).into_iter();
+        drifts.map(move |drift| drift.finding(Severity::Warning, Rule::WebhookDrift, &format!("`{path}`"), "has"))
     });
     findings.collect()
 }

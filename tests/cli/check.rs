@@ -26,6 +26,7 @@ fn the_fixture_has_its_three_planted_defects_and_notes_are_folded() {
     assert_has(&repo.text("check --notes"), "[flag-drift]");
     assert_eq!(loud(&repo, "check --ignore missing-permission,unregistered-metric"), ["warning nil-when-disabled"]);
     assert_has(&repo.error("check --select unset-feild"), "Did you mean `unset-field`");
+    assert_has(&repo.error("check --select search-proxy"), "it is a rule of `impact`");
 }
 
 #[test]
@@ -77,6 +78,7 @@ fn a_bad_configuration_names_its_line() {
         ("\r\n[[suppress]]\r\nrule = 'unset-field'\r\n", ".karmap.toml:2: missing field `reason`"),
         ("[[suppress]]\nrule = 'unset-field'\nreason = ' '", ".karmap.toml:3: a suppression needs a reason"),
         ("[[suppress]]\nrule = 'unset-field'\nreason = 'r'\npath = 'a**'", ".karmap.toml:4: "),
+        ("select = ['empty-line']", ".karmap.toml:1: `empty-line`, a rule of `cite`, cannot be selected"),
         ("\n\nignore = 1", ".karmap.toml:3: unknown field `ignore`"),
         ("\nselect = [é", ".karmap.toml:2: "),
     ] {

@@ -188,6 +188,23 @@ fn a_change_for_opensearch_that_goes_further_is_warned_of() {
 }
 
 #[test]
+fn a_configuration_selects_and_suppresses_the_warnings_for_opensearch() {
+    let repo = with_open_search();
+    repo.edit(OPEN_SEARCH, "{ return nil }", "{ println(document); return nil }");
+    repo.edit("pkg/search/backendstore/chalkboard.go", "V(4)", "V(5)");
+
+    for (config, expected) in [
+        ("select = ['unset-field']", 1),
+        ("select = ['search-proxy']", 0),
+        ("[[suppress]]\nrule = 'search-default-store'\nreason = 'reviewed'", 0),
+    ] {
+        repo.write(".karmap.toml", config);
+        assert_eq!(search_warnings(&repo).len(), expected, "{config}");
+    }
+    repo.assert_finds("unused-suppression", &[]);
+}
+
+#[test]
 fn neither_a_word_nor_a_spelling_makes_a_change_for_opensearch() {
     let repo = with_open_search();
     repo.edit(OPEN_SEARCH, "interface{}", "any");

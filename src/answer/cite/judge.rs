@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::scan::{Mention, mentions};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::{RepoPath, Snapshot};
 use crate::wording::{count, some_of};
 
@@ -70,16 +70,18 @@ impl<'s> Judge<'s> {
         // A message may not repeat an absolute path.
         let shown = if is_absolute || is_dotted { format!("`{name}{suffix}`") } else { format!("`{path}{suffix}`") };
         let form = match () {
-            () if mention.link.is_some() => Some((Severity::Error, "source-link", "is cited by a link")),
-            () if is_absolute => Some((Severity::Error, "absolute-path", "is cited by an absolute or temporary path")),
-            () if is_dotted => Some((Severity::Error, "dotted-path", "is not cited from the root")),
+            () if mention.link.is_some() => Some((Severity::Error, Rule::SourceLink, "is cited by a link")),
+            () if is_absolute => {
+                Some((Severity::Error, Rule::AbsolutePath, "is cited by an absolute or temporary path"))
+            }
+            () if is_dotted => Some((Severity::Error, Rule::DottedPath, "is not cited from the root")),
             () if found.is_some() && mention.is_misspelt => {
-                Some((Severity::Error, "citation-form", "is not written as `path:line`"))
+                Some((Severity::Error, Rule::CitationForm, "is not written as `path:line`"))
             }
             () if found.is_some() => None,
             // Logs name their callers so.
-            () if path == first && !near.is_empty() => Some((Severity::Warning, "bare-file-name", "has no folder")),
-            () => Some((Severity::Error, "missing-path", "does not exist in this revision")),
+            () if path == first && !near.is_empty() => Some((Severity::Warning, Rule::BareFileName, "has no folder")),
+            () => Some((Severity::Error, Rule::MissingPath, "does not exist in this revision")),
         };
         let mut verdict = Verdict::default();
         let text = file.as_ref().and_then(|file| self.text(file));
@@ -116,12 +118,12 @@ impl<'s> Judge<'s> {
     }
 }
 
-fn line_fault(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Option<(Severity, &'static str, String)> {
+fn line_fault(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Option<(Severity, Rule, String)> {
     let total = text.lines().count();
     if first == 0 || first > last || last > total as u64 {
         return Some((
             Severity::Error,
-            "line-out-of-range",
+            Rule::LineOutOfRange,
             format!("is not among the file's {}", count(total, "line")),
         ));
     }
@@ -136,5 +138,5 @@ fn line_fault(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Op
         _ => line.is_empty() || line.starts_with('#'),
     });
     let cites_nothing = is_empty.take(last as usize).skip(first as usize - 1).all(|is_empty| is_empty);
-    cites_nothing.then(|| (Severity::Warning, "empty-line", "is blank or only a comment".to_owned()))
+    cites_nothing.then(|| (Severity::Warning, Rule::EmptyLine, "is blank or only a comment".to_owned()))
 }

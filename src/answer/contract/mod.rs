@@ -13,7 +13,7 @@ use crate::manifest::{Container, Doubt, Node, Word, pod_spec};
 use crate::model::Checkout;
 use crate::model::process::election::Election;
 use crate::model::process::launch::Launch;
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;
 
@@ -129,7 +129,7 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
     }
 
     /// A finding at `at` if that is in the checkout, and otherwise at the flag or command that it concerns.
-    fn warn(&mut self, rule: &'static str, at: &P, flag: Option<&str>, message: String) {
+    fn warn(&mut self, rule: Rule, at: &P, flag: Option<&str>, message: String) {
         let command = &self.launch.startup.command;
         let definition = flag.and_then(|name| command.flag(name)).map(|flag| flag.site().cite());
         let finding = |at| Finding::new(Severity::Warning, rule, at, format!("{}: {message}", command.component.name));
@@ -159,7 +159,7 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
         );
         if let (Election::Off, Some(replicas), Some(count @ 2..)) = (election, replicas, count) {
             let message = format!("{count} replicas run with leader election off, so all of them work at once");
-            self.warn("replicas-without-election", &replicas.at, None, message);
+            self.warn(Rule::ReplicasWithoutElection, &replicas.at, None, message);
         }
     }
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Place, Reader, Topic};
 use crate::manifest::{Node, Unexpanded, mount_of, pod_spec, volume_of};
 use crate::model::process::argument::has_placeholder;
+use crate::rules::Rule;
 
 impl<P: Clone + PartialEq + Into<Place>> Reader<'_, '_, P> {
     pub(super) fn kubeconfigs(&mut self) {
@@ -26,7 +27,7 @@ impl<P: Clone + PartialEq + Into<Place>> Reader<'_, '_, P> {
             self.state(Topic::Kubeconfig, Some(at), format!("`{flag}={path}`{}", origin.unwrap_or_default()));
             if source == Some(None) && !has_placeholder(path) {
                 let message = format!("no volume is mounted at or above `{path}`, which {flag} names");
-                self.warn("unmounted-file", at, Some(flag.trim_start_matches('-')), message);
+                self.warn(Rule::UnmountedFile, at, Some(flag.trim_start_matches('-')), message);
             }
         }
     }
@@ -61,7 +62,7 @@ impl<P: Clone + PartialEq + Into<Place>> Reader<'_, '_, P> {
                 }
             };
             self.warn(
-                "undeclared-variable",
+                Rule::UndeclaredVariable,
                 &word.at,
                 None,
                 format!("`{}` {why}, so it is passed as written", word.text),

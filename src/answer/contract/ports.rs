@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Place, Reader, Topic};
 use crate::manifest::Node;
 use crate::model::process::argument::has_placeholder;
+use crate::rules::Rule;
 
 /// A flag that gives an address or a port, and its value.
 struct Listener {
@@ -76,7 +77,7 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
             if let Some(first) = listeners.first().filter(|_| is_closed) {
                 let message =
                     format!("the {kind} probe asks port {port}, which {} does not open to it", first.quoted());
-                self.warn("probe-port", &written.at, Some(&first.flag), message);
+                self.warn(Rule::ProbePort, &written.at, Some(&first.flag), message);
             }
         }
     }
@@ -96,7 +97,7 @@ impl<P: Clone + Into<Place>> Reader<'_, '_, P> {
         if listener.port().is_some_and(|own| own != port) && !has_placeholder(port) {
             let message =
                 format!("the {} port is declared as {port}, but the process has {}", names[0], listener.quoted());
-            self.warn("container-port", &declared.at, Some(&listener.flag), message);
+            self.warn(Rule::ContainerPort, &declared.at, Some(&listener.flag), message);
         }
     }
 }

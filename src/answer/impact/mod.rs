@@ -19,13 +19,12 @@ use serde::{Deserialize, Serialize};
 pub use reach::{Affected, AffectedComponent, Link};
 pub use sides::Request;
 
-use super::check::Config;
 use super::{Answer, Error};
 use crate::karmada::search::Boundary;
 use crate::model::controller::run::Run;
 use crate::model::survey::{Gathered, Part, Survey, WithGaps};
 use crate::model::{Checkout, Target};
-use crate::rules::{self, Faults, Finding};
+use crate::rules::{self, Config, Faults, Finding};
 use crate::source::{Citation, SourceError, Unresolved, module_file};
 use change::Change;
 use reach::{Inputs, Reached, Targets};
@@ -118,9 +117,7 @@ impl Impact {
             let doubts;
             (self.surface, doubts) = surface::differences(&old, &new);
             head.note(doubts);
-            let config = Config::read(head.snapshot())?;
-            self.findings = old_faults.introduced(new_findings);
-            self.findings.retain(|finding| config.selects(finding) && !config.suppresses(finding));
+            self.findings = Config::read(head.snapshot())?.reported(old_faults.introduced(new_findings));
             self.findings.iter_mut().for_each(|finding| change.anchor(finding));
         }
         reach::add_defaults(&mut reached, &self.surface);
@@ -135,7 +132,10 @@ impl Impact {
             .sorted()
             .dedup()
             .collect();
-        self.findings.extend(search::warnings(head, change));
+        let warnings = search::warnings(head, change);
+        if !warnings.is_empty() {
+            self.findings.extend(Config::read(head.snapshot())?.reported(warnings));
+        }
         self.findings.sort();
         self.companions = companions::of(head, change, self);
         self.owners = owners::of(head.snapshot(), &change.paths);
@@ -188,7 +188,7 @@ fn conclude(checkout: &Checkout, survey: impl FnOnce() -> Vec<Part<Facts>> + Sen
     let (parts, (mut surface, facts)) = rayon::join(survey, || {
         // Both of the next need them.
         checkout.installs();
-        rayon::join(|| Surface::of_checkout(checkout), || rules::Facts::new(checkout))
+        rayon::join(|| Surface::of_checkout(checkout), || rules::Context::new(checkout))
     });
     let split = |part: Part<Facts>| part.split(|facts| (facts.surface, facts.checked));
     let (surfaces, checked): (Vec<_>, Vec<_>) = parts.into_iter().map(split).unzip();

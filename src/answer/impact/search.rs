@@ -8,7 +8,7 @@ use crate::karmada::search::open_search::OpenSearch;
 use crate::model::Checkout;
 use crate::model::api::authentication as identity;
 use crate::program::{Referent, Resolver, Symbol};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 
 struct Changed<'c, 'a> {
     declaration: &'c Declaration,
@@ -43,14 +43,14 @@ fn warning<'a>(names: &Resolver<'a>, backend: &OpenSearch<'a>, changed: &Changed
 
     let (rule, what) = match boundary {
         _ if referents.iter().any(identity::is_about_access) => {
-            ("search-access", "uses Kubernetes' authentication or authorization")
+            (Rule::SearchAccess, "uses Kubernetes' authentication or authorization")
         }
-        Boundary::Proxy => ("search-proxy", "is part of the proxy, which has a cache of its own"),
+        Boundary::Proxy => (Rule::SearchProxy, "is part of the proxy, which has a cache of its own"),
         Boundary::Backends | Boundary::Cache if referents.iter().any(is_in_proxy) => {
-            ("search-proxy", "joins the cache to the proxy")
+            (Rule::SearchProxy, "joins the cache to the proxy")
         }
         Boundary::Backends | Boundary::Cache if declaration.is_function && !backend.owns(*symbol) => {
-            ("search-default-store", "is not that backend's alone: it is on the default store's path")
+            (Rule::SearchDefaultStore, "is not that backend's alone: it is on the default store's path")
         }
         _ => return None,
     };

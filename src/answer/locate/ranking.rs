@@ -2,7 +2,7 @@
 
 use crate::model::code::message::{Literals, Source};
 use crate::program::Unit;
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::supplied::log::{Caller, Record};
 
 /// More equally good sources than this are not told apart by a message.
@@ -61,7 +61,7 @@ impl<'a, 'r> Ranking<'a, 'r> {
                 "the log says `{file}:{line}`, and here the message is on line {}: it comes from another build, which `--rev` can name",
                 site.line
             );
-            Finding::new(Severity::Warning, "build-mismatch", site.cite(), message)
+            Finding::new(Severity::Warning, Rule::BuildMismatch, site.cite(), message)
         })
     }
 

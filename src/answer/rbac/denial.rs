@@ -7,11 +7,9 @@ use itertools::Itertools;
 use super::call::Call;
 use super::verdict::{access, only, pairs, role_of};
 use crate::model::install::{Access, Extent, Identity, Limit, Shortfall, Who};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::wording::{and_list, some_of};
-
-pub const RULE: &str = "missing-permission";
 
 /// How many places of each verb a finding cites.
 const PLACE_LIMIT: usize = 5;
@@ -64,9 +62,14 @@ fn without_role(component: &str, denials: &[Denial]) -> Finding {
         format!("Under {method}, the {server} server refuses the calls of {component} for {resources}: {cause}");
     let first_calls = denials.iter().take(PLACE_LIMIT).map(|denial| (&*denial.call.verb, denial.call.at.clone()));
 
-    Finding::new(Severity::Warning, RULE, namesakes.first().map_or(at, |other| &other.at).clone(), message)
-        .related_all([("the identity", at.clone())].into_iter().chain(first_calls))
-        .faults(faults(component, denials))
+    Finding::new(
+        Severity::Warning,
+        Rule::MissingPermission,
+        namesakes.first().map_or(at, |other| &other.at).clone(),
+        message,
+    )
+    .related_all([("the identity", at.clone())].into_iter().chain(first_calls))
+    .faults(faults(component, denials))
 }
 
 fn of_resource(component: &str, denials: &[Denial]) -> Finding {
@@ -94,7 +97,7 @@ fn of_resource(component: &str, denials: &[Denial]) -> Finding {
         by_verb.flat_map(|same| same.iter().map(|denial| denial.call).unique_by(|call| &call.at).take(PLACE_LIMIT));
     let wirings = denials.iter().filter_map(|denial| wiring(denial.call)).unique().take(PLACE_LIMIT);
 
-    Finding::new(Severity::Warning, RULE, first.at.clone(), message)
+    Finding::new(Severity::Warning, Rule::MissingPermission, first.at.clone(), message)
         .related_all(roles.chain(rules).chain(cited.map(|call| (&*call.verb, call.at.clone()))))
         .related_all(wirings)
         .faults(faults(component, denials))

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use call::{Call, calls, lost_row};
-pub use denial::{RULE, denials};
+pub use denial::denials;
 pub use unused::UnusedGrant;
 pub use verdict::{Status, Verdict, doubts};
 

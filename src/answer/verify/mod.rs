@@ -22,7 +22,7 @@ use crate::karmada;
 use crate::model::Target;
 use crate::model::process::command::{Depth, LibraryFlags};
 use crate::model::process::launch::Launch;
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
 use build::Build;
 use evidence::{Deployed, Evidence};
@@ -85,7 +85,7 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Verification>
         });
         let (mut prediction, (contract, breaches), site) = predicted.map_err(Error::NoCommand)?;
         prediction.findings.extend(breaches.into_iter().flatten());
-        let conflict = |message| Finding::new(Severity::Error, "build-mismatch", site.clone(), message);
+        let conflict = |message| Finding::new(Severity::Error, Rule::BuildMismatch, site.clone(), message);
         prediction.findings.extend(conflicts.into_iter().map(conflict));
         let has_open_word = words.iter().any(|word| word.argument.may_be_any_flag());
         let knows_all = has_words && !has_open_word;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::evidence::Logged;
 use super::prediction::{Prediction, State};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::supplied::run::{ControllerOutcome, LeaseState, Outcome, Run};
 use crate::wording::{history_hint, some_of};
@@ -52,7 +52,7 @@ impl Observed {
             let message = format!("the process in {pod} exited: {}", exit.error);
             prediction
                 .findings
-                .push(Finding::new(Severity::Error, FAILED_START, site.clone(), message).supplied(Some(&exit.at)));
+                .push(Finding::new(Severity::Error, Rule::FailedStart, site.clone(), message).supplied(Some(&exit.at)));
         }
 
         let lease = run.lease.last().map(|event| match event.state {
@@ -67,8 +67,6 @@ impl Observed {
     }
 }
 
-const FAILED_START: &str = "failed-start";
-
 /// Notes what the log says of one controller, and gives any way in which that differs from the prediction.
 fn observe(
     seen: &ControllerOutcome,
@@ -82,7 +80,7 @@ fn observe(
             "the log names the controller `{name}`, which this build lacks. {}",
             history_hint("controller", name)
         );
-        return Some(Finding::new(Severity::Error, "build-mismatch", site.clone(), message).supplied(line));
+        return Some(Finding::new(Severity::Error, Rule::BuildMismatch, site.clone(), message).supplied(line));
     };
 
     let observed = match seen.outcome {
@@ -96,7 +94,7 @@ fn observe(
     let predicted = controller.state.filter(|predicted| has_arguments && *predicted != observed)?;
     let message =
         format!("`{name}` was {} in the log, but is {} with these arguments", observed.name(), predicted.name());
-    Some(Finding::new(Severity::Error, "log-mismatch", controller.at.clone(), message).supplied(line))
+    Some(Finding::new(Severity::Error, Rule::LogMismatch, controller.at.clone(), message).supplied(line))
 }
 
 /// That the process ended, with the controller at fault and the error as far as the log has them.
@@ -110,7 +108,7 @@ fn failure(run: &Run, prediction: &Prediction, site: &Citation) -> Option<Findin
         }
         None => (site, &run.exit.as_ref()?.at, format!("the process exited{error}")),
     };
-    Some(Finding::new(Severity::Error, FAILED_START, at.clone(), message).supplied(Some(line)))
+    Some(Finding::new(Severity::Error, Rule::FailedStart, at.clone(), message).supplied(Some(line)))
 }
 
 fn missing_parts(log: &Logged, prediction: &Prediction, site: &Citation) -> Vec<Finding> {
@@ -130,7 +128,7 @@ fn missing_parts(log: &Logged, prediction: &Prediction, site: &Citation) -> Vec<
     }
 
     let findings = missing.into_iter().map(|(line, message)| {
-        Finding::new(Severity::Warning, "incomplete-log", site.clone(), message).supplied(Some(line))
+        Finding::new(Severity::Warning, Rule::IncompleteLog, site.clone(), message).supplied(Some(line))
     });
     findings.collect()
 }

@@ -16,7 +16,7 @@ use crate::model::process::command::Command;
 use crate::model::process::launch::{self, Launch};
 use crate::model::process::startup::Startup;
 use crate::program::{Input, Site};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::{Citation, Unresolved};
 use crate::wording::{did_you_mean, history_hint, some_of};
 
@@ -89,8 +89,9 @@ impl Prediction {
             let message = |name| {
                 format!("{} has no controllers, so none is named `{name}`", launch.startup.command.component.name)
             };
-            findings
-                .extend(names.iter().map(|name| about(None, Severity::Error, UNKNOWN_CONTROLLER, site, message(name))));
+            findings.extend(
+                names.iter().map(|name| about(None, Severity::Error, Rule::UnknownController, site, message(name))),
+            );
         }
         findings.extend(plugin_findings(checkout, launch, words));
         let served = Served::of(checkout, launch);
@@ -108,8 +109,6 @@ fn undecided(controllers: &[ControllerState]) -> Option<Unresolved> {
         format!("whether {names} {verb} depends on a value that is not known"),
     ))
 }
-
-const UNKNOWN_CONTROLLER: &str = "unknown-controller";
 
 /// All that a component registers, and the flags that choose among them.
 pub struct Registry<'a> {
@@ -201,7 +200,7 @@ impl<'a> Registry<'a> {
             let advice = did_you_mean(name, self.names()) + &history_hint("controller", name);
             let message = format!("{} has no controller `{name}`{effect}. {advice}", command.component.name);
             (self.is_whole() && self.names().all(|known| known != name))
-                .then(|| about(word, Severity::Error, UNKNOWN_CONTROLLER, site, message))
+                .then(|| about(word, Severity::Error, Rule::UnknownController, site, message))
         };
         let entries = self.entries(launch);
         let listed = entries.iter().filter(|entry| entry.is_known && !matches!(entry.text.as_str(), "*" | ""));
@@ -220,14 +219,14 @@ impl<'a> Registry<'a> {
                 }
                 None => continue,
             };
-            findings.push(about(words.get(*index), Severity::Warning, "ineffective-entry", site, message));
+            findings.push(about(words.get(*index), Severity::Warning, Rule::IneffectiveEntry, site, message));
         }
         let are_all_off =
             self.is_whole() && !states.is_empty() && states.iter().all(|state| state.state == Some(State::Disabled));
         if are_all_off && !words.iter().any(|word| word.argument.may_be_any_flag()) {
             let word = launch.arguments.of(flag).next().and_then(|given| words.get(given.index));
             let message = format!("--{flag} enables no controller; to turn only some off, put `*` in the list too");
-            findings.push(about(word, Severity::Error, "nothing-enabled", site, message));
+            findings.push(about(word, Severity::Error, Rule::NothingEnabled, site, message));
         }
         findings
     }

@@ -5,14 +5,15 @@ use crate::model::process::argument::{Fault, Given, csv};
 use crate::model::process::command::Command;
 use crate::model::process::launch::Launch;
 use crate::model::process::reading::{Reason, Refusal};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::Unresolved;
 use crate::wording::{did_you_mean, excerpt, history_hint};
 
 pub fn argument_findings(launch: &Launch, words: &[Word]) -> Vec<Finding> {
     let refusals = launch.refusals.iter().map(|refusal| refused(&launch.startup.command, refusal, words));
     let warnings = launch.arguments.given.iter().flat_map(|given| {
-        let found = [("deprecated-flag", deprecation(given)), ("ineffective-entry", unread_lines(given))].into_iter();
+        let found =
+            [(Rule::DeprecatedFlag, deprecation(given)), (Rule::IneffectiveEntry, unread_lines(given))].into_iter();
         found.filter_map(|(rule, message)| {
             Some(about(words.get(given.index), Severity::Warning, rule, given.flag.site(), message?))
         })
@@ -48,10 +49,10 @@ fn unread_lines(given: &Given) -> Option<String> {
 fn refused(command: &Command, refusal: &Refusal, words: &[Word]) -> Finding {
     let word = refusal.index.and_then(|index| words.get(index));
     let rule = match refusal.reason {
-        Reason::Syntax(Fault::UnknownFlag(_)) => "unknown-flag",
-        Reason::UnknownGate { .. } => "unknown-gate",
-        Reason::Rejected { .. } => "rejected-value",
-        Reason::Syntax(_) | Reason::Positional | Reason::Unparsable { .. } | Reason::LockedGate(_) => "bad-argument",
+        Reason::Syntax(Fault::UnknownFlag(_)) => Rule::UnknownFlag,
+        Reason::UnknownGate { .. } => Rule::UnknownGate,
+        Reason::Rejected { .. } => Rule::RejectedValue,
+        Reason::Syntax(_) | Reason::Positional | Reason::Unparsable { .. } | Reason::LockedGate(_) => Rule::BadArgument,
     };
 
     let message = message(command, &refusal.reason, word.map_or("", |word| word.argument.text));

@@ -15,7 +15,7 @@ use crate::model::api::storage::Storage;
 use crate::model::process::argument::Entry;
 use crate::model::process::command::Depth;
 use crate::model::process::launch::Launch;
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::{Citation, Unresolved};
 use crate::wording::did_you_mean;
 
@@ -145,7 +145,7 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
                     + "`karmap plugins` lists those of this revision";
                 (
                     Severity::Error,
-                    "unknown-plugin",
+                    Rule::UnknownPlugin,
                     format!(
                         "{} has no plugin `{name}`, and ignores it in --{} without a word. {advice}",
                         component.name, flag.name
@@ -159,7 +159,7 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
                     .find(|gate| name == entry.text && launch.gates.get(gate.as_str()) == Some(&false))?;
                 (
                     Severity::Warning,
-                    "ineffective-entry",
+                    Rule::IneffectiveEntry,
                     format!("--{} names `{name}`, which is not registered while {off} is off", flag.name),
                 )
             }
@@ -171,7 +171,7 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
         && !words.iter().any(|word| word.argument.may_be_any_flag());
     if let Some(Entry { index, .. }) = entries.first().filter(|_| are_all_off) {
         let message = format!("--{} enables no plugin; to turn only some off, put `*` in the list too", flag.name);
-        findings.push(about(words.get(*index), Severity::Error, "nothing-enabled", flag.site(), message));
+        findings.push(about(words.get(*index), Severity::Error, Rule::NothingEnabled, flag.site(), message));
     }
     findings
 }

@@ -7,11 +7,9 @@ use crate::model::Checkout;
 use crate::model::process::gate_read::{UnlistedRead, declares_an_unlisted_gate};
 use crate::model::process::launch::Launch;
 use crate::model::survey::Survey;
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::Unresolved;
 use crate::wording::and_list;
-
-pub const RULE: &str = "unregistered-gate";
 
 /// A process that surely panics during its startup does not start.
 pub(super) fn add_panics(checkout: &Checkout, launch: &mut Launch, prediction: &mut Prediction) {
@@ -62,7 +60,7 @@ fn finding(reads: &[(&str, &UnlistedRead)]) -> Finding {
         "the feature gate `{gate}` is read and never registered, so the read panics in {components}. Add it to the table of gates"
     );
 
-    Finding::new(Severity::Error, RULE, at.clone(), message)
+    Finding::new(Severity::Error, Rule::UnregisteredGate, at.clone(), message)
         .related_all(table.iter().map(|at| ("the table of gates", at.clone())))
         .related_all(reads.iter().map(|(_, read)| ("also read", read.at.clone())))
         .faults(reads.iter().map(|(component, _)| format!("{component} {gate}")))

@@ -3,7 +3,7 @@
 use crate::manifest;
 use crate::model::process::argument;
 use crate::program::Site;
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::supplied::InputLine;
 
@@ -23,13 +23,7 @@ impl<'w> Word<'w> {
 }
 
 /// A finding at the word if that is in the checkout, and otherwise at the code that it concerns.
-pub(super) fn about(
-    word: Option<&Word>,
-    severity: Severity,
-    rule: &'static str,
-    site: Site,
-    message: String,
-) -> Finding {
+pub(super) fn about(word: Option<&Word>, severity: Severity, rule: Rule, site: Site, message: String) -> Finding {
     match word.and_then(|word| word.at) {
         Some(at) => Finding::new(severity, rule, at.clone(), message).related("the code that reads it", site.cite()),
         None => Finding::new(severity, rule, site.cite(), message).supplied(word.and_then(|word| word.input)),

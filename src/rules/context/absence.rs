@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, PartFacts};
+use super::{Context, PartFacts};
 use crate::model::survey::{Part, by_component};
 use crate::rules::Finding;
 use crate::source::Unresolved;
@@ -23,7 +23,7 @@ pub struct Gap {
     pub why: Unresolved,
 }
 
-impl Facts<'_> {
+impl Context<'_> {
     /// What `find` misses in each component's parts.
     pub fn absences(&self, subject: Hidden, find: impl Fn(&[Part<PartFacts>]) -> Vec<Finding>) -> Vec<Finding> {
         by_component(self.parts).flat_map(|parts| self.unless_hidden(subject, parts, find(parts))).collect()

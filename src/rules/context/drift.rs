@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::Facts;
+use super::Context;
 use super::route::{Program, Route};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::wording::and_list;
 
@@ -28,14 +28,14 @@ pub struct Drift<'r> {
 }
 
 impl<'r> Drift<'r> {
-    pub fn among(facts: &Facts, rule: &str, forms: &[Form<'r>]) -> Vec<Self> {
-        Self::unless(facts, rule, forms, |_, _| false)
+    pub fn among(context: &Context, rule: Rule, forms: &[Form<'r>]) -> Vec<Self> {
+        Self::unless(context, rule, forms, |_, _| false)
     }
 
     /// `is_excused` takes a form that has a trait in another way, or has no need of it.
     pub fn unless(
-        facts: &Facts,
-        rule: &str,
+        context: &Context,
+        rule: Rule,
         forms: &[Form<'r>],
         is_excused: impl Fn(&Form, &str) -> bool,
     ) -> Vec<Self> {
@@ -46,7 +46,7 @@ impl<'r> Drift<'r> {
             let having = having.iter().map(|form| form.route).collect_vec();
             let lacking = others
                 .iter()
-                .filter(|form| !is_excused(form, name) && facts.may_call_absent(rule, form.route, form.unread));
+                .filter(|form| !is_excused(form, name) && context.may_call_absent(rule, form.route, form.unread));
             let lacking = lacking.map(|form| (form.route, form.at.clone())).collect_vec();
             if !lacking.is_empty() {
                 let key = (having.clone(), lacking.clone());
@@ -58,7 +58,7 @@ impl<'r> Drift<'r> {
     }
 
     /// `subject` and `verb` start the sentence: "etcd", "is given".
-    pub fn finding(&self, severity: Severity, rule: &'static str, subject: &str, verb: &str) -> Finding {
+    pub fn finding(&self, severity: Severity, rule: Rule, subject: &str, verb: &str) -> Finding {
         let message = format!(
             "{subject} {verb} {} in {}, but not in {}. Make the methods agree, unless this is deliberate",
             and_list(self.traits.iter().map(|(name, _)| name)),

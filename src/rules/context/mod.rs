@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Finding, duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, stale_flag_docs,
+    Finding, Rule, duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, stale_flag_docs,
     uncalled_option_method, unknown_disabled_controller, unread_flag, unregistered_metric, unset_field,
 };
 use crate::answer::verify::prediction::Registry;
@@ -75,7 +75,7 @@ fn gaps(run: &Run) -> Vec<Gap> {
     first_of_each.into_iter().filter_map(|(hides, why)| Some(Gap { hides, why: why? })).collect()
 }
 
-pub struct Facts<'f> {
+pub struct Context<'f> {
     pub checkout: &'f Checkout<'f>,
     pub parts: &'f [Part<PartFacts>],
     pub installs: &'f Installs,
@@ -84,7 +84,7 @@ pub struct Facts<'f> {
     pub(super) of_commands: Vec<Finding>,
 }
 
-impl<'f> Facts<'f> {
+impl<'f> Context<'f> {
     /// Without any parts, so that this can be done while they are surveyed.
     pub fn new(checkout: &'f Checkout<'f>) -> Self {
         let installs = checkout.installs();
@@ -100,12 +100,12 @@ impl<'f> Facts<'f> {
         self.crd_folders.iter().flat_map(|folder| &folder.crds)
     }
 
-    pub(super) fn of_commands(&self, rule: &str) -> impl Iterator<Item = &Finding> {
+    pub(super) fn of_commands(&self, rule: Rule) -> impl Iterator<Item = &Finding> {
         self.of_commands.iter().filter(move |finding| finding.rule == rule)
     }
 
     /// One rule's findings from starting each deployment. The same fault in several manifests is one finding.
-    pub fn launched(&self, rule: &str) -> Vec<Finding> {
+    pub fn launched(&self, rule: Rule) -> Vec<Finding> {
         let same = self.of_commands(rule).into_group_map_by(|finding| &finding.message);
         let merged = |same: Vec<&Finding>| {
             let faults = same.iter().map(|finding| format!("{} {}", finding.at.path().folder(), finding.message));

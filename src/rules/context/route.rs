@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Facts;
+use super::Context;
 use crate::karmada::PROFILE;
 use crate::manifest::{Container, Node, Word, containers, pod_spec};
 pub use crate::model::install::may_be_same;
 use crate::model::install::{Install, Installs, Method, is_sample, unread_entry};
 use crate::model::process::argument::has_placeholder;
+use crate::rules::Rule;
 use crate::source::{Citation, Unresolved};
 
 /// One method with all its settings. karmadactl's commands make one, because they complete each other.
@@ -47,9 +48,9 @@ pub struct Argument<'w> {
     pub at: &'w Citation,
 }
 
-impl Facts<'_> {
+impl Context<'_> {
     /// Whether `rule` may call something absent from `set`. Where `unread` leaves the set open, one row says so.
-    pub fn may_call_absent(&self, rule: &str, set: &str, unread: Option<&Citation>) -> bool {
+    pub fn may_call_absent(&self, rule: Rule, set: &str, unread: Option<&Citation>) -> bool {
         let Some(at) = unread else { return true };
 
         let what = format!("`{rule}` does not say what is missing from {set}, because this part is not known");

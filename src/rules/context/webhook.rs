@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::absence::Hidden;
 use super::route::Route;
-use super::{Facts, PartFacts};
+use super::{Context, PartFacts};
 use crate::manifest::Node;
 use crate::model::controller::run::Run;
 use crate::model::survey::{Part, by_component};
@@ -81,7 +81,7 @@ pub fn gap(run: &Run) -> Option<Unresolved> {
     Some(Unresolved::new(site.cite(), "which path is served here is not known"))
 }
 
-impl Facts<'_> {
+impl Context<'_> {
     pub fn served_paths(&self) -> impl Iterator<Item = &Served> {
         self.parts.iter().flat_map(|part| &part.found.served_paths)
     }
