@@ -1,11 +1,14 @@
 //! A declaration without what cannot change its outcome: comments, layout, log calls, the wording of messages,
 //! and the names of locals and imports. A constant counts by its value.
+//!
+//! Fingerprints are written down in `known.yaml` and in users' `--mirrors` files, so the tokens below are a file
+//! format: each is spelt out here, and none may change.
 
 use std::fmt::Display;
 
 use sha1::{Digest, Sha1};
 
-use crate::golang::{Case, DeclKind, Expr, ExprKind, Func, Slot, Stmt, Target};
+use crate::golang::{BinaryOp, Case, DeclKind, Expr, ExprKind, Func, Name, Slot, Stmt, Target, UnaryOp};
 use crate::program::{Meaning, Resolver, Symbol, Unit, library};
 
 pub struct Normalised<'r, 'a> {
@@ -97,26 +100,26 @@ impl<'r, 'a> Normalised<'r, 'a> {
                 self.targets(targets);
                 self.tagged("=", ty.iter().chain(values), []);
             }
-            Stmt::Update { target, op, value } => self.tagged(format!("{op:?}="), [target, value], []),
+            Stmt::Update { target, op, value } => self.tagged(format!("{}=", binary_token(*op)), [target, value], []),
             Stmt::Send { channel, value } => self.tagged("send", [channel, value], []),
             Stmt::Return { values } => self.tagged("return", values, []),
             Stmt::If { condition, then, otherwise } => self.tagged("if", [condition], [then, otherwise]),
-            Stmt::Switch { label, subject, cases } => self.cases(format!("switch{label:?}"), subject.as_ref(), cases),
+            Stmt::Switch { label, subject, cases } => self.cases(labelled("switch", label), subject.as_ref(), cases),
             Stmt::TypeSwitch { label, subject, cases, .. } => {
-                self.cases(format!("types{label:?}"), Some(subject), cases)
+                self.cases(labelled("types", label), Some(subject), cases)
             }
             Stmt::Select { label, cases } => {
-                cases.iter().for_each(|case| self.tagged(format!("select{label:?}"), [], [case]));
+                cases.iter().for_each(|case| self.tagged(labelled("select", label), [], [case]));
             }
             Stmt::For { label, condition, update, body, .. } => {
-                self.tagged(format!("for{label:?}"), condition, [update, body])
+                self.tagged(labelled("for", label), condition, [update, body])
             }
             Stmt::Range { label, targets, over, body } => {
                 self.targets(targets);
-                self.tagged(format!("range{label:?}"), [over], [body]);
+                self.tagged(labelled("range", label), [over], [body]);
             }
-            Stmt::Break(label) => self.token(format!("break{label:?}")),
-            Stmt::Continue(label) => self.token(format!("continue{label:?}")),
+            Stmt::Break(label) => self.token(labelled("break", label)),
+            Stmt::Continue(label) => self.token(labelled("continue", label)),
             Stmt::Fallthrough => self.token("fallthrough"),
             Stmt::Goto { .. } => self.token("goto"),
         }
@@ -169,7 +172,7 @@ impl<'r, 'a> Normalised<'r, 'a> {
         match &expr.kind {
             ExprKind::Local(slot, _) => self.local(*slot),
             ExprKind::Str(text) if text.trim().contains(' ') => self.token("message"),
-            ExprKind::Str(text) => self.token(format!("{text:?}")),
+            ExprKind::Str(text) => self.token(quoted(text)),
             ExprKind::Bool(value) => self.token(value),
             ExprKind::Int(value) => self.token(value),
             ExprKind::Float(value) => self.token(value),
@@ -184,8 +187,8 @@ impl<'r, 'a> Normalised<'r, 'a> {
             }
             ExprKind::Index(_, indices) => self.token(format!("index{}", indices.len())),
             ExprKind::Slice { low, high, .. } => self.token(format!("slice{}{}", low.is_some(), high.is_some())),
-            ExprKind::Unary(op, _) => self.token(format!("{op:?}")),
-            ExprKind::Binary(op, ..) => self.token(format!("{op:?}")),
+            ExprKind::Unary(op, _) => self.token(unary_token(*op)),
+            ExprKind::Binary(op, ..) => self.token(binary_token(*op)),
             ExprKind::Composite { ty, elements } => {
                 self.tagged(format!("composite{}", elements.len()), ty.as_deref(), []);
                 let is_map = ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::MapType(..)));
@@ -230,5 +233,95 @@ impl<'r, 'a> Normalised<'r, 'a> {
             }
             Meaning::Import(name) | Meaning::Undeclared(name) => self.token(name),
         }
+    }
+}
+
+fn labelled(keyword: &str, label: &Option<Name>) -> String {
+    match label {
+        Some(label) => format!("{keyword}Some({})", quoted(label)),
+        None => format!("{keyword}None"),
+    }
+}
+
+/// Escapes are as in a Rust string: `\n`, `\"`, and `\u{1b}` for whatever else does not print by itself.
+fn quoted(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for letter in text.chars() {
+        match letter {
+            '\'' => quoted.push(letter),
+            _ => quoted.extend(letter.escape_debug()),
+        }
+    }
+    quoted + "\""
+}
+
+fn unary_token(op: UnaryOp) -> &'static str {
+    match op {
+        UnaryOp::Not => "Not",
+        UnaryOp::Plus => "Plus",
+        UnaryOp::Negate => "Negate",
+        UnaryOp::Complement => "Complement",
+        UnaryOp::Address => "Address",
+        UnaryOp::Star => "Star",
+        UnaryOp::Receive => "Receive",
+    }
+}
+
+fn binary_token(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::And => "And",
+        BinaryOp::Or => "Or",
+        BinaryOp::Equal => "Equal",
+        BinaryOp::NotEqual => "NotEqual",
+        BinaryOp::Less => "Less",
+        BinaryOp::LessOrEqual => "LessOrEqual",
+        BinaryOp::Greater => "Greater",
+        BinaryOp::GreaterOrEqual => "GreaterOrEqual",
+        BinaryOp::Add => "Add",
+        BinaryOp::Subtract => "Subtract",
+        BinaryOp::Multiply => "Multiply",
+        BinaryOp::Divide => "Divide",
+        BinaryOp::Remainder => "Remainder",
+        BinaryOp::ShiftLeft => "ShiftLeft",
+        BinaryOp::ShiftRight => "ShiftRight",
+        BinaryOp::BitAnd => "BitAnd",
+        BinaryOp::BitOr => "BitOr",
+        BinaryOp::BitXor => "BitXor",
+        BinaryOp::BitClear => "BitClear",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::{GoFiles, Program};
+    use crate::source::Snapshot;
+
+    /// A failure means that users' files would no longer match. Mend the encoding, and leave these as they are.
+    #[test]
+    fn fingerprints_never_change() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir(root.path().join("util")).unwrap();
+        std::fs::write(root.path().join("go.mod"), "module example.test").unwrap();
+        std::fs::write(root.path().join("util/sample.go"), include_str!("every_syntax.go")).unwrap();
+
+        let snapshot = Snapshot::open(root.path(), None, |_| true, &Default::default()).unwrap();
+        let files = GoFiles::default();
+        let program = Program::new(&snapshot, &files);
+        let names = Resolver::new(&program);
+
+        for (name, fingerprint) in [
+            ("sampleTable", "147ac0925307"),
+            ("sampleType", "e32d2c9cb10a"),
+            ("sampleOperators", "cd08534f26de"),
+            ("sampleLiterals", "872f13ccae7d"),
+            ("sampleExpressions", "055e5d30ac67"),
+            ("sampleStatements", "fd0c97148f31"),
+            ("sampleLabels", "dea4c3e5db34"),
+        ] {
+            let symbol = program.package("util").find("", name).unwrap();
+            assert_eq!(Normalised::of(&names, symbol).fingerprint(), fingerprint, "{name}");
+        }
+        assert_eq!(program.syntax_errors(), []);
     }
 }
