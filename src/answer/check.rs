@@ -34,7 +34,7 @@ pub fn answer(target: &Target, request: &CheckRequest) -> Result<Answer<Check>, 
     let (select, ignore) = (rules_of_check(request.select)?, rules_of_check(request.ignore)?);
     let base = request.base.map(|base| target.fork_point(base)).transpose()?;
     if base.is_some() {
-        target.results.expect_two_sides();
+        target.store.expect_two_sides();
     }
 
     target.ask(|checkout| {

@@ -10,7 +10,6 @@ pub mod controller;
 pub mod install;
 pub mod process;
 pub mod profile;
-mod results;
 pub mod survey;
 mod target;
 pub mod testing;

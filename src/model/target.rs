@@ -7,10 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Profile;
-use super::results::Results;
-use crate::cache::Cache;
+use crate::cache::{Cache, Store};
 use crate::program::GoFiles;
-use crate::source::{Journal, RepoPath, Repository, Sight, Snapshot, SourceError};
+use crate::source::{Journal, RepoPath, Repository, Snapshot, SourceError};
 
 /// A folder inside a checkout, and a revision or else the work tree. It serves one question, and its clones share
 /// what is parsed and computed for that.
@@ -20,15 +19,22 @@ pub struct Target {
     pub profile: &'static Profile,
     pub revision: Option<String>,
     pub files: Arc<GoFiles>,
-    pub results: Arc<Results>,
-    cache: Option<Cache>,
+    pub store: Arc<Store>,
+    has_cache: bool,
     journal: Journal,
 }
 
 impl Target {
     pub fn new(profile: &'static Profile, folder: PathBuf, revision: Option<String>, cache: Option<Cache>) -> Self {
-        let (files, results) = (Arc::new(GoFiles::new(cache.clone())), Arc::new(Results::new(cache.clone())));
-        Self { folder, profile, revision, files, results, cache, journal: Journal::default() }
+        Self {
+            folder,
+            profile,
+            revision,
+            has_cache: cache.is_some(),
+            files: Arc::new(GoFiles::new(cache.clone())),
+            store: Arc::new(Store::new(cache)),
+            journal: Journal::default(),
+        }
     }
 
     pub fn at(&self, revision: &str) -> Self {
@@ -37,11 +43,11 @@ impl Target {
 
     /// For a snapshot that the folder and the revision do not describe.
     pub fn without_cache(&self) -> Self {
-        Self { cache: None, ..self.clone() }
+        Self { has_cache: false, ..self.clone() }
     }
 
     pub fn has_cache(&self) -> bool {
-        self.cache.is_some()
+        self.has_cache
     }
 
     /// [`Self::remembered`] for a whole question. What was parsed for it is kept too, even if it fails.
@@ -51,7 +57,7 @@ impl Target {
         compute: impl FnOnce(&Self) -> Result<T, E>,
     ) -> Result<T, E> {
         let answer = self.remembered(question, compute);
-        rayon::join(|| self.files.store(), || self.results.store());
+        rayon::join(|| self.files.save(), || self.store.save());
         answer
     }
 
@@ -62,21 +68,34 @@ impl Target {
         question: &impl Serialize,
         compute: impl FnOnce(&Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        let slot = || self.cache.as_ref()?.slot(&(Snapshot::folder_at(&self.folder).ok()?, &self.revision, question));
-        let Some(slot) = slot() else { return compute(self) };
-        let earlier = slot.get().and_then(|bytes| postcard::from_bytes::<(Vec<Sight>, T)>(&bytes).ok());
-        if let Some((sights, value)) = earlier.filter(|(sights, _)| self.journal.still_holds(sights)) {
-            self.journal.extend(sights);
+        let Some(key) = self.key(question) else { return compute(self) };
+        // This may be one part of a larger answer, which then depends on all that the part read.
+        let outer = self.journal.recorder();
+
+        if let Some((reads, value)) = self.store.get(&key, &self.journal.rereader()) {
+            if let Some(outer) = outer {
+                outer.include(reads);
+            }
             return Ok(value);
         }
-        let journal = self.journal.recording();
-        let computed = compute(&Self { journal: journal.clone(), ..self.clone() });
-        let sights = journal.sights();
-        if let Some(bytes) = computed.as_ref().ok().and_then(|value| postcard::to_stdvec(&(&sights, value)).ok()) {
-            Cache::put(&[(slot, bytes)]);
+
+        let recorder = Arc::default();
+        let computed = compute(&Self { journal: self.journal.recording_in(&recorder), ..self.clone() });
+        if let Some(outer) = outer {
+            outer.include_recorded(&recorder);
         }
-        self.journal.extend(sights);
+        if let (Ok(value), Some(reads)) = (&computed, recorder.reads(|_| None)) {
+            self.store.put(&key, &reads, value);
+        }
         computed
+    }
+
+    /// `None` if the answer is not to be kept. JSON names its fields, so one that is skipped confuses no two questions.
+    fn key(&self, question: &impl Serialize) -> Option<String> {
+        if !self.has_cache {
+            return None;
+        }
+        serde_json::to_string(&(Snapshot::folder_at(&self.folder).ok()?, &self.revision, question)).ok()
     }
 
     pub fn open(&self) -> Result<Snapshot, SourceError> {

@@ -39,7 +39,7 @@ impl GoFiles {
     }
 
     /// Puts what was parsed in the cache.
-    pub fn store(&self) {
+    pub fn save(&self) {
         let files = lock(&self.by_content).clone();
         let parsed: Vec<_> =
             files.par_iter().filter_map(|(id, parts)| Some((self.slot(id)?, parts.get()?.to_store()?))).collect();

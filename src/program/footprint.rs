@@ -1,77 +1,73 @@
-//! The code that a computation looked at. Its result holds in any revision or work tree where that code is the same.
+//! The ways in which Go code is read, and how to repeat each.
 
-use std::sync::Mutex;
-
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::Program;
-use super::package::Kind;
-use crate::cache::digest;
+use super::package::FileKind;
+use crate::cache::{Digest, Reader, Reads, digest};
 use crate::source::lock;
 
+/// The code that a computation read. Its result holds in any revision or work tree where that code is the same.
+pub type Footprint = Reads<CodeRead>;
+
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Look {
+pub enum CodeRead {
     /// The module's name, which tells its own imports from others.
     Module,
-    Files(String, Kind),
+    Files(String, FileKind),
     FoldersFrom(String),
-    /// Something that is not kept track of.
-    Other,
+    /// Something that is not kept track of, so that the result cannot be reused.
+    Untracked,
 }
 
-/// In the order in which they were first taken.
-pub(super) type Looks = Mutex<IndexSet<Look, FxBuildHasher>>;
-
-/// What each look gives in one snapshot.
-pub(super) type Digests = Mutex<FxHashMap<Look, Option<Digest>>>;
-
-type Digest = [u8; 20];
-
-#[derive(Serialize, Deserialize)]
-pub struct Footprint(Vec<(Look, Digest)>);
+impl CodeRead {
+    fn package_folder(&self) -> Option<&str> {
+        if let Self::Files(folder, _) = self { Some(folder) } else { None }
+    }
+}
 
 impl Footprint {
-    /// Stops at the first difference, and so reads no file that the computation would not read again.
-    pub fn holds_in(&self, program: &Program) -> bool {
-        self.0.iter().all(|(look, digest)| program.digest(look) == Some(*digest))
-    }
-
     /// The packages whose code the computation may have run.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|(look, _)| if let Look::Files(folder, _) = look { Some(&**folder) } else { None })
+        self.iter().filter_map(CodeRead::package_folder)
     }
 }
 
 impl Program<'_> {
-    /// What was looked at through a [watched](Self::watched) program. `None` if that is not all known, or if any of it
-    /// was faulty: a result that is reused would not report the fault.
+    /// What was read through a [watched](Self::watched) program. `None` if that is not all known, or if any of it was
+    /// faulty: a result that is reused would not report the fault.
     pub fn footprint(&self) -> Option<Footprint> {
-        let looks = lock(self.looks.as_ref()?).clone();
-        let is_faulty = |look: &Look| matches!(look, Look::Files(folder, _) if self.errors_in(folder).next().is_some());
-        let each =
-            looks.into_iter().map(|look| Some((look.clone(), self.digest(&look).filter(|_| !is_faulty(&look))?)));
-        each.collect::<Option<_>>().filter(|_| self.snapshot.is_sound()).map(Footprint)
+        let footprint = self.recorder.as_ref()?.reads(|read| self.repeat(read))?;
+        let has_syntax_error = footprint.folders().any(|folder| self.errors_in(folder).next().is_some());
+        (!has_syntax_error && self.snapshot.is_sound()).then_some(footprint)
     }
 
-    pub(super) fn note(&self, look: impl FnOnce() -> Look) {
-        if let Some(looks) = &self.looks {
-            lock(looks).insert(look());
+    pub(super) fn note(&self, read: impl FnOnce() -> CodeRead) {
+        if let Some(recorder) = &self.recorder {
+            recorder.note_deferred(read());
         }
     }
+}
 
-    fn digest(&self, look: &Look) -> Option<Digest> {
-        if let Some(known) = lock(&self.loaded.digests).get(look) {
+impl Reader for Program<'_> {
+    type Read = CodeRead;
+    /// In order, no file is read that the computation would not read again.
+    const REPEATS_IN_PARALLEL: bool = false;
+
+    fn repeat(&self, read: &CodeRead) -> Option<Digest> {
+        if let Some(known) = lock(&self.loaded.digests).get(read) {
             return *known;
         }
-        let found = match look {
-            Look::Module => digest(&self.loaded.module),
-            Look::Files(folder, kind) => digest(&self.snapshot.ids(folder, |name| Kind::of(name) == Some(*kind))),
-            Look::FoldersFrom(folder) => digest(&self.snapshot.folders_from(folder)),
-            Look::Other => None,
+
+        let found = match read {
+            CodeRead::Module => digest(&self.loaded.module),
+            CodeRead::Files(folder, kind) => {
+                digest(&self.snapshot.ids(folder, |name| FileKind::from_name(name) == Some(*kind)))
+            }
+            CodeRead::FoldersFrom(folder) => digest(&self.snapshot.folders_from(folder)),
+            CodeRead::Untracked => None,
         };
-        lock(&self.loaded.digests).insert(look.clone(), found);
+        lock(&self.loaded.digests).insert(read.clone(), found);
         found
     }
 }

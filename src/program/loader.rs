@@ -1,15 +1,17 @@
 //! Finds packages by import path, and loads each once, when it is first needed.
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use elsa::sync::FrozenMap;
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::GoFiles;
-use super::footprint::{Digests, Look, Looks};
-use super::package::{Kind, Package, SourceFile, Unit};
+use super::footprint::CodeRead;
+use super::package::{FileKind, Package, SourceFile, Unit};
+use crate::cache::{Digest, Recorder};
 use crate::source::{RepoPath, Snapshot, Unresolved};
 
 /// The Go module of a snapshot. Threads can share it.
@@ -18,7 +20,7 @@ pub struct Program<'s> {
     files: &'s GoFiles,
     pub(super) loaded: Arc<Loaded>,
     /// `None` unless it is watched.
-    pub(super) looks: Option<Looks>,
+    pub(super) recorder: Option<Recorder<CodeRead>>,
 }
 
 #[derive(Default)]
@@ -27,7 +29,8 @@ pub(super) struct Loaded {
     own_folders: OnceLock<Vec<String>>,
     /// By folder.
     packages: FrozenMap<String, Box<OnceLock<Package>>>,
-    pub digests: Digests,
+    /// What each read gives in this snapshot.
+    pub digests: Mutex<FxHashMap<CodeRead, Option<Digest>>>,
 }
 
 impl<'s> Program<'s> {
@@ -36,23 +39,25 @@ impl<'s> Program<'s> {
         let module =
             manifest.lines().find_map(|line| line.trim_start().strip_prefix("module")?.split_whitespace().next());
         let loaded = Loaded { module: module.unwrap_or_default().trim_matches('"').to_owned(), ..Loaded::default() };
-        Self { snapshot, files, loaded: Arc::new(loaded), looks: None }
+        Self { snapshot, files, loaded: Arc::new(loaded), recorder: None }
     }
 
     /// The same program, with a [footprint](Self::footprint) of its own.
     pub fn watched(&self) -> Self {
-        Self { loaded: self.loaded.clone(), looks: Some(Looks::new([Look::Module].into_iter().collect())), ..*self }
+        let watched = Self { loaded: self.loaded.clone(), recorder: Some(Recorder::default()), ..*self };
+        watched.note(|| CodeRead::Module);
+        watched
     }
 
     /// A footprint cannot follow what is read through this.
     pub fn snapshot(&self) -> &'s Snapshot {
-        self.note(|| Look::Other);
+        self.note(|| CodeRead::Untracked);
         self.snapshot
     }
 
     /// A folder and those at any depth under it.
     pub fn folders_from(&self, folder: &str) -> Vec<String> {
-        self.note(|| Look::FoldersFrom(folder.to_owned()));
+        self.note(|| CodeRead::FoldersFrom(folder.to_owned()));
         self.snapshot.folders_from(folder)
     }
 
@@ -81,7 +86,7 @@ impl<'s> Program<'s> {
     }
 
     pub fn package(&self, folder: &str) -> &Package {
-        self.note(|| Look::Files(folder.to_owned(), Kind::Code));
+        self.note(|| CodeRead::Files(folder.to_owned(), FileKind::Code));
         let packages = &self.loaded.packages;
         let slot = packages.get(folder).unwrap_or_else(|| packages.insert(folder.to_owned(), Box::default()));
         slot.get_or_init(|| Package::load(self, folder, self.import_path(folder)))
@@ -89,7 +94,7 @@ impl<'s> Program<'s> {
 
     /// Every package of the module, by folder. This reads all of their files but the tests.
     pub fn own_packages(&self) -> Vec<&Package> {
-        self.note(|| Look::Other);
+        self.note(|| CodeRead::Untracked);
         let folders = self.loaded.own_folders.get_or_init(|| {
             // The folders that Go's own tools pass over.
             let is_read = |name: &str| !(name.starts_with(['.', '_']) || name == "vendor" || name == "testdata");

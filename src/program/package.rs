@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::Program;
-use super::footprint::Look;
+use super::footprint::CodeRead;
 use crate::golang::{Decl, Declares, GoFile, is_built};
 use crate::source::{Citation, Entry, RepoPath};
 
@@ -44,16 +44,16 @@ impl SourceFile {
 
 /// The files of one kind in a package are read together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Kind {
+pub enum FileKind {
     Code,
     /// Generated files that are large and seldom needed.
     Bulk,
     Test,
 }
 
-impl Kind {
+impl FileKind {
     /// `None` for a name that rules a file out of the build.
-    pub(super) fn of(name: &str) -> Option<Self> {
+    pub(super) fn from_name(name: &str) -> Option<Self> {
         is_built(name, "").then(|| {
             if name.ends_with(TEST) {
                 Self::Test
@@ -68,12 +68,12 @@ impl Kind {
 
 /// Files that are read when first needed.
 #[derive(Default)]
-struct Shelf {
+struct LazyFiles {
     paths: Vec<RepoPath>,
     files: OnceLock<Vec<SourceFile>>,
 }
 
-impl Shelf {
+impl LazyFiles {
     fn files(&self, program: &Program) -> &[SourceFile] {
         self.files.get_or_init(|| program.load(&self.paths))
     }
@@ -83,8 +83,8 @@ pub struct Package {
     pub folder: String,
     pub import_path: String,
     pub files: Vec<SourceFile>,
-    bulk: Shelf,
-    tests: Shelf,
+    bulk: LazyFiles,
+    tests: LazyFiles,
     /// A hash of each receiver and name that `files` may declare, with the indices of the file and the part; sorted.
     index: OnceLock<Vec<(u64, usize, usize)>>,
     imported_folders: OnceLock<Vec<String>>,
@@ -96,8 +96,8 @@ impl Package {
             folder: folder.to_owned(),
             import_path,
             files: Vec::new(),
-            bulk: Shelf::default(),
-            tests: Shelf::default(),
+            bulk: LazyFiles::default(),
+            tests: LazyFiles::default(),
             index: OnceLock::new(),
             imported_folders: OnceLock::new(),
         }
@@ -116,10 +116,10 @@ impl Package {
         // The root is not read as a package: its empty name stands for any library in a change.
         let entries = if folder.is_empty() { Vec::new() } else { program.snapshot.entries(folder) };
         for Entry { path, .. } in entries.into_iter().filter(|entry| !entry.is_folder) {
-            match Kind::of(path.name()) {
-                Some(Kind::Code) => code.push(path),
-                Some(Kind::Bulk) => package.bulk.paths.push(path),
-                Some(Kind::Test) => package.tests.paths.push(path),
+            match FileKind::from_name(path.name()) {
+                Some(FileKind::Code) => code.push(path),
+                Some(FileKind::Bulk) => package.bulk.paths.push(path),
+                Some(FileKind::Test) => package.tests.paths.push(path),
                 None => {}
             }
         }
@@ -127,7 +127,7 @@ impl Package {
     }
 
     pub fn has_tests(&self, program: &Program) -> bool {
-        program.note(|| Look::Files(self.folder.clone(), Kind::Test));
+        program.note(|| CodeRead::Files(self.folder.clone(), FileKind::Test));
         !self.tests.paths.is_empty()
     }
 
@@ -170,17 +170,17 @@ impl Package {
     }
 
     pub fn bulk_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
-        program.note(|| Look::Files(self.folder.clone(), Kind::Bulk));
+        program.note(|| CodeRead::Files(self.folder.clone(), FileKind::Bulk));
         self.bulk.files(program).iter().map(|file| Unit { package: self, file })
     }
 
     pub fn test_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
-        program.note(|| Look::Files(self.folder.clone(), Kind::Test));
+        program.note(|| CodeRead::Files(self.folder.clone(), FileKind::Test));
         self.tests.files(program).iter().map(|file| Unit { package: self, file })
     }
 
     pub(super) fn loaded_files(&self) -> impl Iterator<Item = &SourceFile> {
-        self.files.iter().chain([&self.bulk, &self.tests].into_iter().filter_map(|shelf| shelf.files.get()).flatten())
+        self.files.iter().chain([&self.bulk, &self.tests].into_iter().filter_map(|lazy| lazy.files.get()).flatten())
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::journal::{GitLook, Look};
+use super::journal::Access;
 use super::{Journal, ReadError, Release, RepoPath, SourceError, lock};
 
 /// The name of a git object, in hexadecimal.
@@ -69,7 +69,7 @@ impl Repository {
                 .map(|found| (&found.prefix, found.is_shallow, found.may_be_sparse))
                 .map_err(SourceError::to_string)
         };
-        journal.note(&folder.into(), || (Look::Git(GitLook::Discover), seen()));
+        journal.note(&folder.into(), || (Access::GitDiscover, seen()));
         found
     }
 
@@ -105,7 +105,7 @@ impl Repository {
             .and_then(|name| find(name.to_owned()))
             .and_then(|object| find(format!("{}^{{commit}}", object.0)));
         let tree = commit.as_ref().and_then(|commit| find(format!("{}^{{tree}}", commit.0)));
-        self.journal.note(&self.folder, || (Look::Git(GitLook::Resolve(revision.to_owned())), (&commit, &tree)));
+        self.journal.note(&self.folder, || (Access::GitResolve(revision.to_owned()), (&commit, &tree)));
 
         let name = revision.escape_debug().to_string();
         match (commit, tree) {
@@ -179,7 +179,7 @@ impl Repository {
 
     /// What a git command prints, if it succeeds.
     pub(super) fn output(&self, arguments: &[&str]) -> Option<String> {
-        self.journal.command(&self.folder, arguments, || {
+        self.journal.git_output(&self.folder, arguments, || {
             let output = git(&self.folder).args(arguments).output().ok();
             output.filter(|output| output.status.success()).map(|output| super::decode(&output.stdout))
         })
@@ -189,9 +189,9 @@ impl Repository {
         if let Some(content) = lock(&self.ahead).remove(id) {
             return Ok(content);
         }
-        self.object(&id.0).map(|(_, content)| content).inspect_err(|error| {
-            self.journal.note(&self.folder, || (Look::Git(GitLook::Object(id.clone())), error.to_string()))
-        })
+        self.object(&id.0)
+            .map(|(_, content)| content)
+            .inspect_err(|error| self.journal.note(&self.folder, || (Access::GitObject(id.clone()), error.to_string())))
     }
 
     pub fn tree(&self, id: &ObjectId) -> Result<Arc<[TreeEntry]>, ReadError> {

@@ -1,145 +1,133 @@
-//! A record of each look at the disk or at git. What was computed from them holds while they all give the same.
+//! The ways in which the disk and git are read, and how to repeat each.
 //!
 //! Files are compared by content, never by time or size.
 
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use elsa::sync::FrozenMap;
 use itertools::Itertools;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::work_tree::WorkTree;
 use super::{Files, ObjectId, RepoPath, Repository, lock};
-use crate::cache::digest;
+use crate::cache::{Digest, Reader, Recorder};
 
-/// The default one records nothing. It serves one question.
+/// Told of every read of the disk or of git. It serves one question, and the default one records nothing.
 #[derive(Clone, Default)]
 pub struct Journal {
-    sights: Option<Arc<Mutex<FxHashSet<Sight>>>>,
+    recorder: Option<Arc<Recorder<SourceRead>>>,
     /// What each git command printed. One that was run to check an earlier answer is not run again for the new one.
-    printed: Arc<Mutex<Printed>>,
+    printed: Arc<Mutex<FxHashMap<SourceRead, Option<String>>>>,
 }
 
-type Printed = FxHashMap<(Arc<Path>, GitLook), Option<String>>;
-
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Sight {
+pub struct SourceRead {
     /// The root of a work tree, or the folder in which git ran.
-    place: Arc<Path>,
-    look: Look,
-    result: Option<[u8; 20]>,
+    folder: Arc<Path>,
+    access: Access,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Look {
-    Disk(DiskLook),
-    Git(GitLook),
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum DiskLook {
+pub(super) enum Access {
     Entries(String),
     FilesUnder(String),
     File(RepoPath),
-    RealPath(std::path::PathBuf),
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum GitLook {
-    Discover,
-    Resolve(String),
-    Command(Vec<String>),
+    RealPath(PathBuf),
+    GitDiscover,
+    GitResolve(String),
+    GitCommand(Vec<String>),
     /// Recorded only when it fails: an object that is there cannot change.
-    Object(ObjectId),
+    GitObject(ObjectId),
 }
 
 impl Journal {
-    /// An empty one for the same question.
-    pub fn recording(&self) -> Self {
-        Self { sights: Some(Arc::default()), printed: self.printed.clone() }
+    /// One for the same question, which tells `recorder` of its reads.
+    pub fn recording_in(&self, recorder: &Arc<Recorder<SourceRead>>) -> Self {
+        Self { recorder: Some(recorder.clone()), printed: self.printed.clone() }
     }
 
-    pub(super) fn command(
+    pub fn recorder(&self) -> Option<&Recorder<SourceRead>> {
+        self.recorder.as_deref()
+    }
+
+    /// For checking whether earlier reads still hold.
+    pub fn rereader(&self) -> impl Reader<Read = SourceRead> {
+        let recorder = Arc::default();
+        Rereader { journal: self.recording_in(&recorder), recorder, folders: FrozenMap::new() }
+    }
+
+    /// `read` gives the access and its result. It is called only if this records.
+    pub(super) fn note<T: Serialize>(&self, folder: &Arc<Path>, read: impl FnOnce() -> (Access, T)) {
+        if let Some(recorder) = &self.recorder {
+            let (access, result) = read();
+            recorder.note(SourceRead { folder: folder.clone(), access }, &result);
+        }
+    }
+
+    /// What a git command prints. `run` is called only the first time.
+    pub(super) fn git_output(
         &self,
-        place: &Arc<Path>,
+        folder: &Arc<Path>,
         arguments: &[&str],
         run: impl FnOnce() -> Option<String>,
     ) -> Option<String> {
-        let key = (place.clone(), GitLook::Command(arguments.iter().map(|word| word.to_string()).collect()));
-        let earlier = lock(&self.printed).get(&key).cloned();
+        let access = Access::GitCommand(arguments.iter().map(ToString::to_string).collect());
+        let read = SourceRead { folder: folder.clone(), access };
+
+        let earlier = lock(&self.printed).get(&read).cloned();
         let printed = earlier.unwrap_or_else(run);
-        self.note(place, || (Look::Git(key.1.clone()), &printed));
-        lock(&self.printed).insert(key, printed.clone());
+
+        self.note(folder, || (read.access.clone(), &printed));
+        lock(&self.printed).insert(read, printed.clone());
         printed
     }
+}
 
-    pub(super) fn note<R: Serialize>(&self, place: &Arc<Path>, sight: impl FnOnce() -> (Look, R)) {
-        if let Some(sights) = &self.sights {
-            let (look, result) = sight();
-            let sight = Sight { place: place.clone(), look, result: digest(&result) };
-            lock(sights).insert(sight);
-        }
-    }
+/// Repeats a read through the code that first made it, and takes the digest from what that code notes.
+struct Rereader {
+    journal: Journal,
+    recorder: Arc<Recorder<SourceRead>>,
+    folders: FrozenMap<Arc<Path>, Box<OpenFolder>>,
+}
 
-    pub fn sights(&self) -> Vec<Sight> {
-        self.sights.iter().flat_map(|sights| lock(sights).clone()).collect()
-    }
+struct OpenFolder {
+    tree: WorkTree,
+    repository: OnceLock<Option<Repository>>,
+}
 
-    pub fn extend(&self, more: Vec<Sight>) {
-        if let Some(sights) = &self.sights {
-            lock(sights).extend(more);
-        }
-    }
-
-    /// Looks at each again. A file that changed while it was being read has two sights, of which one fails.
-    pub fn still_holds(&self, sights: &[Sight]) -> bool {
-        let again = self.recording();
-        let is_same = |sight: &Sight| again.sights.iter().any(|seen| lock(seen).contains(sight));
-        let by_place = sights.iter().into_group_map_by(|sight| &sight.place);
-        by_place.into_par_iter().all(|(place, sights)| {
-            let (on_disk, in_git): (Vec<_>, Vec<_>) = sights.into_iter().partition_map(|sight| match &sight.look {
-                Look::Disk(look) => itertools::Either::Left((sight, look)),
-                Look::Git(look) => itertools::Either::Right((sight, look)),
-            });
-            let disk_holds = || {
-                let tree = WorkTree::new(place, &again);
-                on_disk.par_iter().all(|(sight, look)| {
-                    look.repeat(&tree);
-                    is_same(sight)
-                })
-            };
-            let git_holds = || {
-                let repository = Repository::discover(place, &again);
-                in_git.par_iter().all(|(sight, look)| {
-                    repository.iter().for_each(|repository| look.repeat(repository));
-                    is_same(sight)
-                })
-            };
-            rayon::join(|| in_git.is_empty() || git_holds(), disk_holds) == (true, true)
+impl Rereader {
+    fn open(&self, folder: &Arc<Path>) -> &OpenFolder {
+        self.folders.get(folder).unwrap_or_else(|| {
+            let opened = OpenFolder { tree: WorkTree::new(folder, &self.journal), repository: OnceLock::new() };
+            self.folders.insert(folder.clone(), Box::new(opened))
         })
     }
-}
 
-impl DiskLook {
-    fn repeat(&self, tree: &WorkTree) {
-        match self {
-            Self::Entries(folder) => _ = tree.entries(folder),
-            Self::FilesUnder(folder) => _ = tree.files_under(folder),
-            Self::File(path) => _ = tree.file(path),
-            Self::RealPath(path) => _ = tree.real_path(path),
-        }
+    fn repository(&self, folder: &Arc<Path>) -> Option<&Repository> {
+        self.open(folder).repository.get_or_init(|| Repository::discover(folder, &self.journal).ok()).as_ref()
     }
 }
 
-impl GitLook {
-    fn repeat(&self, repository: &Repository) {
-        match self {
-            Self::Discover => {}
-            Self::Resolve(name) => _ = repository.resolve(name),
-            Self::Command(arguments) => _ = repository.output(&arguments.iter().map(String::as_str).collect_vec()),
-            Self::Object(id) => _ = repository.blob(id),
+impl Reader for Rereader {
+    type Read = SourceRead;
+    const REPEATS_IN_PARALLEL: bool = true;
+
+    fn repeat(&self, read: &SourceRead) -> Option<Digest> {
+        let tree = &self.open(&read.folder).tree;
+        let repository = || self.repository(&read.folder);
+
+        match &read.access {
+            Access::Entries(folder) => _ = tree.entries(folder),
+            Access::FilesUnder(folder) => _ = tree.files_under(folder),
+            Access::File(path) => _ = tree.file(path),
+            Access::RealPath(path) => _ = tree.real_path(path),
+            Access::GitDiscover => _ = repository(),
+            Access::GitResolve(name) => _ = repository()?.resolve(name),
+            Access::GitCommand(words) => _ = repository()?.output(&words.iter().map(String::as_str).collect_vec()),
+            Access::GitObject(id) => _ = repository()?.blob(id),
         }
+        self.recorder.digest_of(read)
     }
 }

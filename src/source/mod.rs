@@ -20,7 +20,7 @@ pub use change::{Overlay, Patched, differing};
 pub use citation::{Citation, RepoPath, Unresolved, module_file};
 pub use error::{ReadError, SourceError};
 pub use git::{ObjectId, Repository};
-pub use journal::{Journal, Sight};
+pub use journal::Journal;
 pub use release::Release;
 pub use snapshot::{Entry, Files, Origin, Snapshot};
 

@@ -52,7 +52,7 @@ pub fn with_change<R>(
         Request::Since(base) => since(target, head, base)?,
         Request::Branch => since(target, head, &target.repository()?.default_branch()?)?,
     };
-    target.results.expect_two_sides();
+    target.store.expect_two_sides();
     let paths = differing(&base, &head, candidates);
     let compared = format!("{} in {compared}", count(paths.len(), "file"));
     let both = old_target.answer(&base, |base| {

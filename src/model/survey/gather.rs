@@ -46,22 +46,26 @@ impl Survey<'_> {
         is_of_interest: impl Fn(&str) -> bool + Sync,
         examine: impl Fn(&mut Run) -> U + Sync,
     ) -> Vec<Part<(WithGaps<T>, U)>> {
-        let results = &checkout.target.results;
+        let store = &checkout.target.store;
         self.visit(checkout, |pending| {
             let (component, reads_libraries) =
                 (pending.startup.command.component, self.libraries == LibraryFlags::Read);
             let key = |at_startup| (type_name::<T>(), &component.folder, reads_libraries, at_startup, pending.index);
             let is_dull = |footprint: &Footprint| !footprint.folders().any(&is_of_interest);
-            let at_startup = results.are_wanted().then(|| pending.at_startup()).flatten();
+            let at_startup = store.is_wanted().then(|| pending.at_startup()).flatten();
             let earlier =
-                at_startup.filter(|read| is_dull(read)).and_then(|read| results.get(&key(read), checkout.program));
+                at_startup.filter(|read| is_dull(read)).and_then(|read| store.get(&key(read), checkout.program));
             if let Some((_, found)) = earlier.filter(|(read, _)| is_dull(read)) {
                 return (found, U::default());
             }
             let watched = checkout.program.watched();
             pending.run(&watched, |run| {
                 let found = WithGaps { found: T::of(run), gaps: run.unresolved().collect() };
-                at_startup.inspect(|read| results.put(&key(read), &watched, &found));
+                if let Some(at_startup) = at_startup
+                    && let Some(footprint) = watched.footprint()
+                {
+                    store.put(&key(at_startup), &footprint, &found);
+                }
                 (found, examine(run))
             })
         })
