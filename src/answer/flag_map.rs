@@ -86,7 +86,8 @@ fn map(checkout: &Checkout, parts: &[Part<Flow>]) -> Result<Map, Error> {
         Some(None) => rows.notes.push("The generated docs do not list it.".to_owned()),
         None => {}
     }
-    rows.add_unit_tests_of(checkout.program, parts.iter().flat_map(|part| &part.found.subjects));
+    let subjects = parts.iter().flat_map(|part| &part.found.subjects).cloned().collect_vec();
+    rows.add_unit_tests(checkout, &subjects, Role::UnitTest);
     rows.reach = Reach::of(parts, |flow| flow.is_reached);
     if parts[0].found.is_reached && rows.reach.take_if(|reach| reach.reaches.is_empty()).is_some() {
         rows.notes.push("It takes effect as the process sets itself up. What is made there, such as a shared client, may pass that on to any controller.".to_owned());

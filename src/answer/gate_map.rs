@@ -96,7 +96,8 @@ fn map(
     for at in in_tests.into_iter().unique_by(|at| at.path().clone()) {
         rows.cite(if at.path().is_under("test") { Role::E2eTest } else { Role::UnitTest }, at, "mentions the gate");
     }
-    rows.add_unit_tests_of(checkout.program, parts.iter().flat_map(|part| &part.found.readers));
+    let readers = parts.iter().flat_map(|part| &part.found.readers).cloned().collect_vec();
+    rows.add_unit_tests(checkout, &readers, Role::UnitTest);
     let by_stage = parts.iter().find_map(|part| part.found.stage.as_ref()).map(|stage| format!("All{stage}"));
     rows.add_arguments(checkout.installs(), component, |flag, value| {
         let entry =

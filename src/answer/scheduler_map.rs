@@ -92,7 +92,7 @@ fn plugin_rows(checkout: &Checkout, name: &str) -> Result<Rows, Error> {
         .filter(|symbol| is_own(symbol.site()))
         .unique()
         .collect_vec();
-    rows.add_unit_tests(&machine.names, &own, Role::UnitTest);
+    rows.add_unit_tests(checkout, &own.into_iter().map(crate::program::Subject::of).collect_vec(), Role::UnitTest);
     Ok(rows)
 }
 
@@ -129,9 +129,9 @@ fn pipeline(checkout: &Checkout, run: &mut Run, is_full: bool) -> Rows {
     }
     pipeline.order(&plugins);
     pipeline.results();
-    let Pipeline { run, mut rows, stages, .. } = pipeline;
+    let Pipeline { mut rows, stages, .. } = pipeline;
     for (role, functions) in stages {
-        rows.add_unit_tests(&run.machine.names, &functions.into_iter().unique().collect_vec(), role);
+        rows.add_unit_tests(checkout, &functions.into_iter().map(crate::program::Subject::of).collect_vec(), role);
     }
     rows
 }

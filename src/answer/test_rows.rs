@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::map::{Role, Rows};
-use crate::model::testing::e2e::Spec;
-use crate::model::testing::ginkgo::Focus;
-use crate::model::testing::unit_test::tests_mentioning;
-use crate::program::{Program, Resolver, Subject, Symbol};
+use crate::model::Checkout;
+use crate::model::process::component::Component;
+use crate::model::testing::{Clue, Focus, Spec, Suites, tests_beside};
+use crate::program::Subject;
 use crate::source::RepoPath;
 use crate::wording::{count, excerpt, shell_line, some_of};
 
@@ -14,6 +14,12 @@ use crate::wording::{count, excerpt, shell_line, some_of};
 pub fn go_test(folder: &str, names: &[&str]) -> String {
     let (package, pattern) = (format!("./{folder}"), format!("^({})$", names.join("|")));
     shell_line(["go", "test", &package, "-run", &pattern])
+}
+
+/// A command that runs all the tests of these packages, if there are any.
+pub fn go_test_packages<'f>(folders: impl IntoIterator<Item = &'f String>) -> Option<String> {
+    let packages = folders.into_iter().map(|folder| format!("./{folder}")).collect_vec();
+    (!packages.is_empty()).then(|| shell_line(["go", "test"].into_iter().chain(packages.iter().map(String::as_str))))
 }
 
 /// One command for each suite, which runs the specs of these blocks, each given with its file.
@@ -49,58 +55,58 @@ fn line_ranges(blocks: &[(&RepoPath, &Focus)]) -> String {
 }
 
 impl Rows {
-    pub fn add_unit_tests_of<'s>(&mut self, program: &'s Program, subjects: impl Iterator<Item = &'s Subject>) {
-        let names = Resolver::new(program);
-        self.add_unit_tests(
-            &names,
-            &subjects.unique().filter_map(|subject| subject.find(&names)).collect_vec(),
-            Role::UnitTest,
-        );
-    }
+    /// One row for each file with tests of `declarations`. The first declaration's package comes first.
+    pub fn add_unit_tests(&mut self, checkout: &Checkout, declarations: &[Subject], role: Role) {
+        let tests = tests_beside(checkout, declarations);
 
-    /// One row for each file with tests of `subjects`. The first subject's package comes first.
-    pub fn add_unit_tests<'a>(&mut self, names: &Resolver<'a>, subjects: &[Symbol<'a>], role: Role) {
-        let mut whole_packages = Vec::new();
-        for package in subjects.iter().map(|subject| subject.unit.package).unique_by(|package| &package.folder) {
-            let tests = tests_mentioning(names, package, subjects);
-            for file in tests.chunk_by(|a, b| std::ptr::eq(a.function.unit.file, b.function.unit.file)) {
-                let used =
-                    some_of(file.iter().flat_map(|test| &test.uses).map(|symbol| format!("`{}`", symbol.name())), 3);
-                self.add(role, file[0].function.site(), format!("{} of {used}", count(file.len(), "test")));
-            }
-            if !tests.is_empty() {
-                self.commands
-                    .push(go_test(&package.folder, &tests.iter().map(|test| test.function.name()).collect_vec()));
-                whole_packages.push(format!("./{}", package.folder));
-            }
+        for file in tests.chunk_by(|a, b| a.test.at.path() == b.test.at.path()) {
+            let targets = file.iter().flat_map(|found| &found.targets).map(|target| format!("`{}`", target.name));
+            self.cite(
+                role,
+                file[0].test.at.clone(),
+                format!("{} of {}", count(file.len(), "test"), some_of(targets, 3)),
+            );
         }
-        if role == Role::UnitTest && !self.has(role) {
-            self.notes.push("No unit test mentions its code.".to_owned());
+
+        let packages = tests.chunk_by(|a, b| a.test.package == b.test.package);
+        for package in packages.clone() {
+            let names = package.iter().map(|found| found.test.name.as_str()).collect_vec();
+            self.commands.push(go_test(&package[0].test.package, &names));
         }
-        if role == Role::UnitTest && !whole_packages.is_empty() {
-            self.commands.push(shell_line(["go", "test"].into_iter().chain(whole_packages.iter().map(String::as_str))));
+
+        // Under another role, the tests belong to one stage of a larger map.
+        if role == Role::UnitTest {
+            self.commands.extend(go_test_packages(packages.map(|package| &package[0].test.package)));
+            if !self.has(role) {
+                self.notes.push("No unit test mentions its code.".to_owned());
+            }
         }
     }
 
-    /// One row for each file of `using`, and for each other file that is `named` after the subject.
-    pub fn add_specs(&mut self, using: &[Spec], named: &[Spec]) {
-        let title = |spec: &Spec| spec.title.map_or("a spec".to_owned(), excerpt);
-        for file in using.chunk_by(|a, b| std::ptr::eq(a.site.file, b.site.file)) {
+    /// One row for each file with specs that use one of `clues`, and for each other file with one of `file_names`.
+    pub fn add_specs(&mut self, checkout: &Checkout, component: &Component, clues: &[Clue], file_names: &[String]) {
+        let suites = Suites::read(checkout);
+
+        let using = suites.specs_using(component, clues);
+        for file in using.chunk_by(|a, b| a.at.path() == b.at.path()) {
             let others = if file.len() > 1 { format!(" and {} more", file.len() - 1) } else { String::new() };
             let used = some_of(file.iter().map(|spec| format!("`{}`", spec.uses)), 2);
-            self.add(Role::E2eTest, file[0].site, format!("{}{others}, by {used}", title(&file[0])));
+            self.cite(Role::E2eTest, file[0].at.clone(), format!("{}{others}, by {used}", title(&file[0])));
         }
-        let named = named
-            .iter()
-            .filter(|spec| using.iter().all(|other| other.site.file.path != spec.site.file.path))
-            .collect_vec();
-        for spec in named.iter().unique_by(|spec| &spec.site.file.path) {
-            self.add(Role::E2eTest, spec.site, format!("{}, by the file's name", title(spec)));
+
+        let mut named = suites.specs_in_files_named(component, file_names);
+        named.retain(|spec| using.iter().all(|other| other.at.path() != spec.at.path()));
+        for spec in named.iter().unique_by(|spec| spec.at.path()) {
+            self.cite(Role::E2eTest, spec.at.clone(), format!("{}, by the file's name", title(spec)));
         }
+
         if !self.has(Role::E2eTest) {
             self.notes.push("No end-to-end spec could be linked to it.".to_owned());
         }
-        self.commands
-            .extend(ginkgo_commands(using.iter().chain(named).map(|spec| (&spec.site.file.path, &spec.focus))));
+        self.commands.extend(ginkgo_commands(using.iter().chain(&named).map(|spec| (spec.at.path(), &spec.focus))));
     }
+}
+
+fn title(spec: &Spec) -> String {
+    spec.title.as_deref().map_or("a spec".to_owned(), excerpt)
 }

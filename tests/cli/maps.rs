@@ -36,6 +36,50 @@ fn a_controller_outside_the_registry_has_a_map() {
 }
 
 #[test]
+fn a_test_of_another_types_start_is_no_test_of_the_controllers() {
+    let (repo, dispatcher) = (Repo::copy(), "pkg/dispatcher/dispatcher.go");
+    repo.write(
+        "pkg/watching/manager.go",
+        r#"package watching
+
+import "k8s.io/client-go/dynamic/dynamicinformer"
+
+type InformerManager struct {
+	factory dynamicinformer.DynamicSharedInformerFactory
+}
+
+func (m *InformerManager) Start() { m.factory.Start(nil) }
+"#,
+    );
+    repo.write(
+        "pkg/dispatcher/start_test.go",
+        r#"package dispatcher
+
+import (
+	"testing"
+
+	"example.test/flotilla/pkg/watching"
+)
+
+func TestInformers(t *testing.T) {
+	informers, _ := &watching.InformerManager{}, &Dispatcher{}
+	informers.Start()
+}
+
+func TestDirectly(t *testing.T) { (&Dispatcher{}).Start(t.Context()) }
+
+func TestThroughAHelper(t *testing.T) { launch(&Dispatcher{}) }
+
+func launch(runnable Runnable) { runnable.Start(nil) }
+"#,
+    );
+
+    let impact = repo.json(&format!("impact {}", repo.at(dispatcher, ") Start(")));
+    assert_eq!(rows(&impact["tests"], &["name"]), ["TestDirectly", "TestThroughAHelper"]);
+    assert_has(&repo.text("trace controller Dispatcher"), "-run '^(TestDirectly|TestThroughAHelper)$'");
+}
+
+#[test]
 fn a_flag_is_followed_to_its_uses() {
     insta::assert_snapshot!(Repo::fixture().body("trace flag --retire-after"));
 }

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::Drawing;
 use crate::answer::map::Role;
-use crate::model::testing::e2e::{Clue, Suites};
-use crate::program::Symbol;
+use crate::model::testing::Clue;
+use crate::program::{Subject, Symbol};
 use crate::wording::some_of;
 
 impl<'a> Drawing<'_, '_, 'a> {
@@ -40,20 +40,17 @@ impl<'a> Drawing<'_, '_, 'a> {
     }
 
     /// `chosen` is the shared code that was chosen for this controller, and `clues` what it shows the outside.
-    pub(super) fn tests(&mut self, chosen: &[Symbol<'a>], mut clues: Vec<Clue<'a>>) {
+    pub(super) fn tests(&mut self, chosen: &[Symbol<'a>], mut clues: Vec<Clue>) {
         let run = &*self.run;
         let own = run.reached().filter(|symbol| run.owns(symbol.site())).collect_vec();
         let shared = run.reached().filter(|symbol| self.is_full && run.calls_directly(*symbol));
-        let subjects = own.iter().chain(chosen).copied().chain(shared).unique().collect_vec();
-        self.rows.add_unit_tests(&run.machine.names, &subjects, Role::UnitTest);
+        let subjects = own.iter().chain(chosen).copied().chain(shared).unique().map(Subject::of).collect_vec();
+        self.rows.add_unit_tests(self.checkout, &subjects, Role::UnitTest);
 
         let is_exported =
             |symbol: &Symbol| symbol.name().starts_with(char::is_uppercase) && symbol.decl.receiver().is_none();
-        clues.extend(own.into_iter().filter(is_exported).map(Clue::Symbol));
-        let suites = Suites::read(run.component.profile, run.machine.names.program);
-        self.rows.add_specs(
-            &suites.specs_using(&run.machine.names, run.component, &clues),
-            &suites.files_named(&run.machine.names, run.component, &run.names_for_specs()),
-        );
+        clues.extend(own.into_iter().filter(is_exported).map(Subject::of).map(Clue::Declaration));
+        let file_names = run.names_for_specs().into_iter().map(str::to_owned).collect_vec();
+        self.rows.add_specs(self.checkout, run.component, &clues, &file_names);
     }
 }

@@ -7,7 +7,8 @@ use crate::answer::map::Role;
 use crate::model::controller::event::Event;
 use crate::model::controller::index::IndexUse;
 use crate::model::controller::metric::Metric;
-use crate::model::testing::e2e::Clue;
+use crate::model::testing::Clue;
+use crate::program::Subject;
 use crate::source::Unresolved;
 
 impl<'a> Drawing<'_, '_, 'a> {
@@ -28,7 +29,7 @@ impl<'a> Drawing<'_, '_, 'a> {
     }
 
     /// Gives what a spec would mention to test them.
-    pub(super) fn metrics(&mut self) -> Vec<Clue<'a>> {
+    pub(super) fn metrics(&mut self) -> Vec<Clue> {
         let (run, mut clues) = (&*self.run, Vec::new());
         let written = Metric::written_in(run.record, &run.graph).into_iter();
         let near = written.filter(|(_, at)| self.is_full || run.is_near(*at));
@@ -55,7 +56,7 @@ impl<'a> Drawing<'_, '_, 'a> {
     }
 
     /// Gives the constants that name the reasons.
-    pub(super) fn events(&mut self) -> Vec<Clue<'a>> {
+    pub(super) fn events(&mut self) -> Vec<Clue> {
         let events = Event::all(self.run.machine.arena, self.run.record).into_iter();
         let mut clues = Vec::new();
         for event in events
@@ -68,7 +69,7 @@ impl<'a> Drawing<'_, '_, 'a> {
             };
             if let Some(constant) = reason.constant {
                 self.rows.add(Role::Event, constant.site(), format!("reason `{}`", reason.text));
-                clues.push(Clue::Symbol(constant));
+                clues.push(Clue::Declaration(Subject::of(constant)));
             }
             self.rows.add(Role::Event, event.at.site, format!("emits `{}`", reason.text));
         }

@@ -97,7 +97,7 @@ impl Impact {
         // The old side goes first: the new one reuses its runs where they cannot lead to the change.
         let (before, (test_packages, graph)) = rayon::join(
             || base.map(|base| old_side(base, head, compared.as_deref())).transpose(),
-            || tests::candidates(head.program, change),
+            || tests::candidates(head, change),
         );
         let (before, targets) = (before?, Targets::of(&graph, change));
         let run = || match before {
@@ -164,7 +164,8 @@ fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> 
     let side = head.quietly_with(compared, |quiet| {
         conclude(quiet, || {
             let survey = Survey::of(quiet.components.iter().collect());
-            let parts = survey.gather_and(head, |folder| folders.contains(folder), |run| Reached::of(run, targets));
+            let parts =
+                survey.gather_and(head, |folder| folders.contains(folder), |run| Reached::of(head, run, targets));
             let facts;
             (facts, reached) = parts.into_iter().map(|part| part.split(split)).unzip();
             facts
@@ -177,7 +178,8 @@ fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> 
 fn planned(head: &Checkout, linked: &[String], targets: &Targets) -> Vec<Part<Reached>> {
     let surveyed = head.components.iter().filter(|component| linked.contains(&component.name) && !targets.is_empty());
     let (survey, folders) = (Survey::of(surveyed.collect()), targets.folders());
-    let parts = survey.gather_and::<(), _>(head, |folder| folders.contains(folder), |run| Reached::of(run, targets));
+    let parts =
+        survey.gather_and::<(), _>(head, |folder| folders.contains(folder), |run| Reached::of(head, run, targets));
     parts.into_iter().map(|part| part.map(|(_, reached)| reached)).collect()
 }
 

@@ -19,8 +19,7 @@ use crate::model::install::Method;
 use crate::model::process::component::Component;
 use crate::model::process::manager::Scope;
 use crate::model::survey::{Gathered, Part, by_component};
-use crate::model::testing::e2e::{Clue, Suites};
-use crate::model::testing::mention_graph::MentionGraph;
+use crate::model::testing::{Clue, MentionGraph, Suites};
 use crate::program::{ActivationId, Input, Subject, Symbol};
 use crate::source::{Citation, RepoPath, Unresolved};
 
@@ -112,7 +111,7 @@ impl Reached {
         Self { inputs, ..self }
     }
 
-    pub fn of<'a>(run: &mut Run<'_, 'a>, targets: &Targets) -> Self {
+    pub fn of<'a>(checkout: &Checkout, run: &mut Run<'_, 'a>, targets: &Targets) -> Self {
         let changed: FxHashMap<Symbol, _> =
             run.reached().filter_map(|symbol| Some((symbol, targets.0.get(&Subject::of(symbol))?))).collect();
         let activations = run.record.activations.iter().positions(|function| changed.contains_key(&function.symbol));
@@ -130,7 +129,7 @@ impl Reached {
             && changed.iter().any(|(symbol, used)| {
                 run.owns(symbol.site()) && used.as_ref().is_none_or(|used| run.owns_path(used.at.path()))
             });
-        let specs = if is_own { specs(run, |symbol| changed.contains_key(&symbol)) } else { Vec::new() };
+        let specs = if is_own { specs(checkout, run, |symbol| changed.contains_key(&symbol)) } else { Vec::new() };
         Self {
             via: chain(run, &functions, used),
             is_own,
@@ -151,16 +150,19 @@ fn chain<'a>(run: &Run<'_, 'a>, functions: &[Symbol<'a>], used: Option<Link>) ->
 }
 
 /// The specs that use an event of a changed function, and those named after the controller.
-fn specs<'a>(run: &Run<'_, 'a>, is_changed: impl Fn(Symbol<'a>) -> bool) -> Vec<Spec> {
+fn specs<'a>(checkout: &Checkout, run: &Run<'_, 'a>, is_changed: impl Fn(Symbol<'a>) -> bool) -> Vec<Spec> {
     let events = Event::all(run.machine.arena, run.record)
         .into_iter()
         .filter(|event| run.record.symbol(event.at.context).is_some_and(&is_changed));
-    let clues = events.filter_map(|event| event.reason?.constant).unique().map(Clue::Symbol).collect_vec();
-    let suites = Suites::read(run.component.profile, run.machine.names.program);
-    let found = [
-        suites.specs_using(&run.machine.names, run.component, &clues),
-        suites.files_named(&run.machine.names, run.component, &run.names_for_specs()),
-    ];
+    let clues = events
+        .filter_map(|event| event.reason?.constant)
+        .unique()
+        .map(Subject::of)
+        .map(Clue::Declaration)
+        .collect_vec();
+    let suites = Suites::read(checkout);
+    let found =
+        [suites.specs_using(run.component, &clues), suites.specs_in_files_named(run.component, &run.names_for_specs())];
     found.iter().flatten().map(Spec::of).collect()
 }
 

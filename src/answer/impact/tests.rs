@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -11,10 +10,8 @@ use super::change::{Change, How};
 use super::reach::{Link, Targets};
 use crate::answer::test_rows::{ginkgo_commands, go_test};
 use crate::model::Checkout;
-use crate::model::testing::e2e::{self, Clue, Suites};
-use crate::model::testing::ginkgo::Focus;
-use crate::model::testing::mention_graph::MentionGraph;
-use crate::program::{Package, Program, Resolver};
+use crate::model::code::imports::dependent_tests;
+use crate::model::testing::{self, Clue, Focus, MentionGraph, Suites, UnitTest as Test};
 use crate::source::{Citation, RepoPath};
 use crate::wording::shell_line;
 
@@ -29,13 +26,6 @@ pub struct Testing {
     pub untested: Vec<Link>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Test {
-    pub package: String,
-    pub name: String,
-    pub at: Citation,
-}
-
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Spec {
     pub at: Citation,
@@ -45,50 +35,28 @@ pub struct Spec {
 }
 
 impl Spec {
-    pub fn of(spec: &e2e::Spec) -> Self {
-        Self { at: spec.site.cite(), title: spec.title.map(str::to_owned), focus: spec.focus.clone() }
+    pub fn of(spec: &testing::Spec) -> Self {
+        Self { at: spec.at.clone(), title: spec.title.clone(), focus: spec.focus.clone() }
     }
 }
 
 /// The packages whose tests may reach the change, and a graph that has those tests.
-pub fn candidates<'a>(program: &'a Program<'a>, change: &Change) -> (BTreeSet<String>, MentionGraph<'a>) {
-    let packages = importing(program, &change.folders());
+pub fn candidates<'a>(checkout: &Checkout<'a>, change: &Change) -> (BTreeSet<String>, MentionGraph<'a>) {
+    let packages = importing(checkout, &change.folders());
     let is_changed = |folder: &str| change.paths.iter().any(|path| path.folder() == folder);
     let has_tests = |folder: &str| (packages.contains(folder) || is_changed(folder)) && !folder.starts_with("test/");
-    let graph = MentionGraph::of(program, has_tests);
+    let graph = MentionGraph::of_module(checkout, has_tests);
     (packages, graph)
 }
 
 /// The packages that import one of `folders` at any depth, or whose tests do. An empty folder stands for any.
-fn importing(program: &Program, folders: &BTreeSet<String>) -> BTreeSet<String> {
-    let packages = program.own_packages();
-    let imports: Vec<_> = packages.par_iter().map(|package| package.imported_folders(program)).collect();
-    let mut found = folders.clone();
-    loop {
-        let imports_one = |(package, imports): &(&&Package, &&[String])| {
-            !found.contains(&package.folder)
-                && (found.contains("") || imports.iter().any(|folder| found.contains(folder)))
-        };
-        let further =
-            packages.iter().zip(&imports).filter(imports_one).map(|(package, _)| package.folder.clone()).collect_vec();
-        if further.is_empty() {
-            break;
-        }
-        found.extend(further);
+fn importing(checkout: &Checkout, folders: &BTreeSet<String>) -> BTreeSet<String> {
+    let program = checkout.program;
+    match folders.first().map(String::as_str) {
+        None => BTreeSet::new(),
+        Some("") => dependent_tests(program, program.own_packages().into_iter().map(|package| &*package.folder)),
+        Some(_) => dependent_tests(program, folders.iter().map(String::as_str)),
     }
-    let by_tests = |package: &&Package| {
-        found.contains(&package.folder)
-            || package
-                .test_units(program)
-                .flat_map(|unit| unit.file.go.imports())
-                .any(|import| found.contains(&*program.folder_of(&import.path)))
-    };
-    packages
-        .into_par_iter()
-        .filter(|package| package.has_tests(program) && !folders.is_empty())
-        .filter(by_tests)
-        .map(|package| package.folder.clone())
-        .collect()
 }
 
 impl Testing {
@@ -100,17 +68,10 @@ impl Testing {
         packages: &BTreeSet<String>,
     ) -> Self {
         let functions = targets.0.keys().cloned().collect_vec();
-        let (all, reaching) = graph.tests_reaching(&functions);
+        let chosen = graph.choose_tests(&functions);
         let is_changed = |folder: &str| change.paths.iter().any(|path| path.folder() == folder);
-        let chosen = reaching.iter().flat_map(|tests| tests.ones()).unique().map(|index| &all[index]);
-        let tests = chosen.map(|test| Test {
-            package: test.site.folder().to_owned(),
-            name: test.name.to_owned(),
-            at: test.site.cite(),
-        });
-        let is_untested = |subject| {
-            functions.iter().position(|function| function == subject).is_some_and(|index| reaching[index].is_clear())
-        };
+        let tests = chosen.tests.into_iter();
+        let is_untested = |subject| chosen.untested.contains(subject);
         let changed =
             change.declarations.iter().filter(|found| found.is_function && !found.is_in_test() && !found.is_generated);
         // A changed test, or a file that the tests of the nearest package may read.
@@ -178,7 +139,7 @@ impl Testing {
 
 /// The specs that changed, and those that use a changed declaration.
 fn specs_of(checkout: &Checkout, change: &Change) -> Vec<Spec> {
-    let (names, suites) = (Resolver::new(checkout.program), Suites::read(checkout.profile(), checkout.program));
+    let suites = Suites::read(checkout);
     let present = change.declarations.iter().filter(|found| found.how != How::Removed);
     let (in_suites, others): (Vec<_>, Vec<_>) =
         present.partition(|found| found.subject.name == "_" && found.at.path().is_under("test"));
@@ -186,9 +147,8 @@ fn specs_of(checkout: &Checkout, change: &Change) -> Vec<Spec> {
         found.subject.receiver.is_empty() && !found.at.path().name().ends_with("_test.go")
             || found.at.path().is_under("test")
     });
-    let clues = named.filter_map(|found| found.subject.find(&names)).map(Clue::Symbol).collect_vec();
-    let using =
-        checkout.components.first().map(|component| suites.specs_using(&names, component, &clues)).unwrap_or_default();
-    let changed = in_suites.into_iter().filter_map(|found| e2e::Spec::declared_by(&names, found.symbol(&names)?));
+    let clues = named.map(|found| Clue::Declaration(found.subject.clone())).collect_vec();
+    let using = checkout.components.first().map(|component| suites.specs_using(component, &clues)).unwrap_or_default();
+    let changed = in_suites.into_iter().filter_map(|found| suites.spec_declared_at(&found.at));
     changed.chain(using).map(|spec| Spec::of(&spec)).collect()
 }

@@ -22,7 +22,8 @@ use crate::model::process::command::{Command, Depth, LibraryFlags};
 use crate::model::process::docs::FlagDocs;
 use crate::model::process::flag::Flag;
 use crate::model::process::startup::Startup;
-use crate::model::testing::e2e::{Clue, Suites};
+use crate::model::testing::Clue;
+use crate::program::Subject;
 use crate::program::{
     Context, Guard, Input, LibraryCall, Record, Referent, Resolver, Shape, Site, Symbol, Type, Value,
 };
@@ -85,7 +86,7 @@ pub fn draw(checkout: &Checkout, command: Command, name: &str) -> Result<Drawn, 
         key.code();
         key.plugins();
         key.security();
-        key.tests(stored_types);
+        key.tests(checkout, stored_types);
         Drawn { rows: key.rows, calls, group }
     }))
 }
@@ -353,8 +354,8 @@ impl<'a> Key<'_, '_, 'a> {
         }
     }
 
-    fn tests(&mut self, stored_types: Vec<Symbol<'a>>) {
-        let (run, names) = (&*self.run, &self.run.machine.names);
+    fn tests(&mut self, checkout: &Checkout, stored_types: Vec<Symbol<'a>>) {
+        let run = &*self.run;
         let registers = run
             .record
             .registrations
@@ -367,7 +368,7 @@ impl<'a> Key<'_, '_, 'a> {
             .copied()
             .filter(|symbol| Boundary::of(&symbol.unit.file.path).is_some() && !run.component.holds(symbol.site()));
         let subjects = own.chain(registers).unique().collect_vec();
-        self.rows.add_unit_tests(names, &subjects, Role::UnitTest);
+        self.rows.add_unit_tests(checkout, &subjects.iter().copied().map(Subject::of).collect_vec(), Role::UnitTest);
         let is_tested = |folder: &&str| self.rows.places(Role::UnitTest).any(|at| at.path().folder() == *folder);
         let untested =
             subjects.iter().map(|symbol| symbol.folder()).unique().filter(|folder| !is_tested(folder)).join(", ");
@@ -375,10 +376,12 @@ impl<'a> Key<'_, '_, 'a> {
             .notes
             .extend((!untested.is_empty()).then(|| format!("No unit test mentions its code in {untested}.")));
 
-        let clues = stored_types.into_iter().map(Clue::Symbol).chain([Clue::Served(self.storage.key)]).collect_vec();
-        self.rows.add_specs(
-            &Suites::read(run.component.profile, names.program).specs_using(names, run.component, &clues),
-            &[],
-        );
+        let clues = stored_types
+            .into_iter()
+            .map(Subject::of)
+            .map(Clue::Declaration)
+            .chain([Clue::Served(self.storage.key.to_owned())])
+            .collect_vec();
+        self.rows.add_specs(checkout, run.component, &clues, &[]);
     }
 }

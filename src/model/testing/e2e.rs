@@ -1,116 +1,101 @@
 //! Ginkgo specs, linked to code by what they use. They run against a cluster, so no call leads from them to it.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::ginkgo::{Block, Blocks, Focus};
 use crate::golang::{Decl, DeclKind, ExprKind};
-use crate::model::Profile;
+use crate::model::Checkout;
 use crate::model::process::component::Component;
-use crate::program::{Program, Referent, Resolver, Site, Symbol, Unit};
+use crate::program::{Referent, Resolver, Subject, Symbol, Unit};
+use crate::source::Citation;
 
 /// A clue that more files than this have says nothing about one controller.
 const COMMON: usize = 6;
 
 /// Something that a spec would mention if it tested the code in question.
-#[derive(Clone, PartialEq)]
-pub enum Clue<'a> {
-    Symbol(Symbol<'a>),
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Clue {
+    Declaration(Subject),
     /// A metric's name. Prometheus adds suffixes to some.
     Metric(String),
     /// A resource of an aggregated API, which is asked for by its URL.
-    Served(&'a str),
+    Served(String),
 }
 
-pub struct Spec<'a> {
+#[derive(Clone)]
+pub struct Spec {
     /// The innermost spec or container around the use.
-    pub site: Site<'a>,
-    pub title: Option<&'a str>,
-    /// The name of the clue, as the spec or its helper has it.
-    pub uses: &'a str,
+    pub at: Citation,
+    pub title: Option<String>,
+    /// The name of the clue, as the spec or its helper has it. Empty for a spec that no clue led to.
+    pub uses: String,
     pub focus: Focus,
 }
 
-impl<'a> Spec<'a> {
-    fn of(blocks: &Blocks<'a>, block: &Block<'a>, uses: &'a str) -> Self {
-        Self { site: block.site, title: block.title, uses, focus: blocks.focus(block) }
+impl Spec {
+    fn new<'a>(blocks: &Blocks<'a>, block: &Block<'a>, uses: &str) -> Self {
+        let title = block.title.map(str::to_owned);
+        Self { at: block.site.cite(), title, uses: uses.to_owned(), focus: blocks.focus(block) }
     }
-
-    /// What a `var _` of a suite declares. One that is no block, such as `BeforeSuite`, bears on every spec.
-    pub fn declared_by(names: &Resolver<'a>, symbol: Symbol<'a>) -> Option<Self> {
-        if !is_in_suite(names, symbol) {
-            return None;
-        }
-
-        let blocks = Blocks::of(names, symbol);
-        let whole_suite = Self { site: symbol.site(), title: None, uses: "", focus: Focus::Suite };
-        Some(blocks.all.first().map_or(whole_suite, |block| Self::of(&blocks, block, "")))
-    }
-}
-
-/// The framework's packages have no specs of their own to run.
-fn is_in_suite(names: &Resolver, symbol: Symbol) -> bool {
-    symbol.unit.package.has_tests(names.program)
 }
 
 /// The Go files of the end-to-end suites and their framework.
 pub struct Suites<'a> {
-    pub units: Vec<Unit<'a>>,
+    names: Resolver<'a>,
+    units: Vec<Unit<'a>>,
 }
 
 impl<'a> Suites<'a> {
-    pub fn read(profile: &Profile, program: &'a Program<'a>) -> Self {
-        let files = program.snapshot().files_under(profile.e2e_folder);
+    pub fn read(checkout: &Checkout<'a>) -> Self {
+        let (program, files) = (checkout.program, checkout.snapshot().files_under(checkout.profile().e2e_folder));
         let folders = files.iter().filter(|path| path.as_str().ends_with(".go")).map(|path| path.folder()).unique();
         let packages = folders.map(|folder| program.package(folder));
-        Self { units: packages.flat_map(|package| package.units().chain(package.test_units(program))).collect() }
+
+        let units = packages.flat_map(|package| package.units().chain(package.test_units(program))).collect();
+        Self { names: Resolver::new(program), units }
     }
 
     /// The specs that use one of `clues`, themselves or through helpers, in the order of their places.
-    pub fn specs_using(&self, names: &Resolver<'a>, component: &Component, clues: &[Clue<'a>]) -> Vec<Spec<'a>> {
-        let mut found = Vec::new();
-        let mut pending = clues.iter().map(|clue| (clue.clone(), None)).collect_vec();
-        let mut helpers = Vec::new();
-        while let Some((clue, origin)) = pending.pop() {
-            let word = clue.word();
-            let files = self.units.iter().filter(|unit| unit.file.go.text().contains(word)).collect_vec();
-            if files.len() > COMMON && !matches!(clue, Clue::Served(_)) {
-                continue;
-            }
-            for user in files.into_iter().flat_map(|unit| unit.symbols_where(|text| text.contains(word))) {
-                let references = names.references(user, |name| name.contains(word)).into_iter();
-                let mentions =
-                    references.filter_map(|(expr, referent)| Some((expr, clue.name_in(referent)?))).collect_vec();
-                if mentions.is_empty() || matches!(clue, Clue::Metric(_)) && is_about_others(names, user, component) {
+    pub fn specs_using(&self, component: &Component, clues: &[Clue]) -> Vec<Spec> {
+        // A helper is sought on behalf of the clue that it uses.
+        let mut pending = clues.iter().filter_map(|clue| Some((self.resolve(clue)?, None))).collect_vec();
+        let (mut found, mut helpers) = (Vec::new(), Vec::new());
+
+        while let Some((sought, on_behalf_of)) = pending.pop() {
+            for user in self.possible_users(sought) {
+                let references = self.names.references(user, |name| name.contains(sought.word())).into_iter();
+                let uses = references.filter_map(|(expr, to)| Some((expr, sought.name_in(to)?))).collect_vec();
+                if uses.is_empty() || matches!(sought, Sought::Metric(_)) && self.is_about_others(user, component) {
                     continue;
                 }
 
-                let blocks = Blocks::of(names, user);
-                for (expr, uses) in mentions {
-                    let uses = origin.unwrap_or(uses);
-                    match blocks.innermost_around(expr.span).filter(|_| is_in_suite(names, user)) {
-                        Some(block) => found.push(Spec::of(&blocks, block, uses)),
+                let blocks = Blocks::in_declaration(&self.names, user);
+                for (expr, name) in uses {
+                    let name = on_behalf_of.unwrap_or(name);
+                    match blocks.innermost_around(expr.span).filter(|_| self.is_in_suite(user)) {
+                        Some(block) => found.push(Spec::new(&blocks, block, name)),
                         None if helpers.contains(&user) => {}
                         None => {
                             helpers.push(user);
-                            pending.push((Clue::Symbol(user), Some(uses)));
+                            pending.push((Sought::Symbol(user), Some(name)));
                         }
                     }
                 }
             }
         }
+
+        found.sort_by(|a, b| (&a.at, &a.uses).cmp(&(&b.at, &b.uses)));
+        found.dedup_by(|a, b| a.at == b.at);
         found
-            .into_iter()
-            .sorted_by_key(|spec| (spec.site.cite(), spec.uses))
-            .dedup_by(|a, b| a.site == b.site)
-            .collect()
     }
 
     /// The outermost blocks of each suite file that is called `NAME_test.go`, whatever the case and underscores.
-    pub fn files_named(&self, names: &Resolver<'a>, component: &Component, wanted: &[&str]) -> Vec<Spec<'a>> {
+    pub fn specs_in_files_named(&self, component: &Component, wanted: &[impl AsRef<str>]) -> Vec<Spec> {
         let mut found = Vec::new();
         for unit in &self.units {
             let Some(stem) = unit.file.path.name().strip_suffix("_test.go") else { continue };
-            let is_named = wanted.iter().any(|name| name.eq_ignore_ascii_case(&stem.replace('_', "")));
+            let is_named = wanted.iter().any(|name| name.as_ref().eq_ignore_ascii_case(&stem.replace('_', "")));
             // The operator has a suite of its own, which tests nothing else.
             let is_operators =
                 unit.package.folder.rsplit('/').next().is_some_and(|name| component.profile.is_operator(name));
@@ -118,27 +103,83 @@ impl<'a> Suites<'a> {
                 continue;
             }
 
-            for symbol in unit.find("", "_") {
-                let blocks = Blocks::of(names, symbol);
-                found.extend(blocks.all.first().map(|block| Spec::of(&blocks, block, stem)));
-            }
+            found.extend(unit.find("", "_").filter_map(|symbol| self.outermost_spec(symbol)));
         }
         found
     }
-}
 
-impl<'a> Clue<'a> {
-    fn word(&self) -> &str {
-        match self {
-            Self::Symbol(symbol) => symbol.name(),
-            Self::Metric(name) => name,
-            Self::Served(resource) => resource,
+    /// What the `var _` at this place declares. One that is no block, such as `BeforeSuite`, bears on every spec.
+    pub fn spec_declared_at(&self, at: &Citation) -> Option<Spec> {
+        let program = self.names.program;
+        let package = program.package(at.path().folder());
+        let unit = package.units().chain(package.test_units(program)).find(|unit| unit.file.path == *at.path())?;
+        let symbol = unit.find("", "_").find(|symbol| symbol.site().cite() == *at && self.is_in_suite(*symbol))?;
+
+        let whole_suite = Spec { at: at.clone(), title: None, uses: String::new(), focus: Focus::Suite };
+        Some(self.outermost_spec(symbol).unwrap_or(whole_suite))
+    }
+
+    fn outermost_spec(&self, symbol: Symbol<'a>) -> Option<Spec> {
+        let blocks = Blocks::in_declaration(&self.names, symbol);
+        blocks.all.first().map(|block| Spec::new(&blocks, block, ""))
+    }
+
+    fn resolve<'c>(&self, clue: &'c Clue) -> Option<Sought<'c, 'a>> {
+        match clue {
+            Clue::Declaration(Subject { folder, receiver, name }) => {
+                self.names.program.package(folder).find(receiver, name).map(Sought::Symbol)
+            }
+            Clue::Metric(name) => Some(Sought::Metric(name)),
+            Clue::Served(resource) => Some(Sought::Served(resource)),
         }
     }
 
-    fn name_in(&self, referent: Referent<'a>) -> Option<&'a str> {
+    /// The declarations whose text has the word. Only these are parsed.
+    fn possible_users(&self, sought: Sought) -> Vec<Symbol<'a>> {
+        let word = sought.word();
+        let files = self.units.iter().filter(|unit| unit.file.go.text().contains(word)).collect_vec();
+        if files.len() > COMMON && !matches!(sought, Sought::Served(_)) {
+            return Vec::new();
+        }
+
+        files.into_iter().flat_map(|unit| unit.symbols_where(|text| text.contains(word))).collect()
+    }
+
+    /// The framework's packages have no specs of their own to run.
+    fn is_in_suite(&self, symbol: Symbol) -> bool {
+        symbol.unit.package.has_tests(self.names.program)
+    }
+
+    /// Several components have a metric of one name, so a spec that names components counts only for those.
+    fn is_about_others(&self, user: Symbol<'a>, component: &Component) -> bool {
+        let texts = self.names.references(user, |_| true).into_iter().filter_map(|(_, to)| constant_text(to));
+        let all = component.profile.components(self.names.program.snapshot());
+        let named = texts.filter(|text| all.iter().any(|known| known.name == *text)).collect_vec();
+
+        !named.is_empty() && !named.contains(&&*component.name)
+    }
+}
+
+/// A clue with its declaration looked up, or a helper of the specs.
+#[derive(Clone, Copy)]
+enum Sought<'c, 'a> {
+    Symbol(Symbol<'a>),
+    Metric(&'c str),
+    Served(&'c str),
+}
+
+impl<'c, 'a: 'c> Sought<'c, 'a> {
+    fn word(self) -> &'c str {
+        match self {
+            Self::Symbol(symbol) => symbol.name(),
+            Self::Metric(word) | Self::Served(word) => word,
+        }
+    }
+
+    /// The name under which `referent` has it, if it does.
+    fn name_in(self, referent: Referent<'a>) -> Option<&'c str> {
         match (self, referent) {
-            (Self::Symbol(wanted), Referent::Symbol(symbol)) if *wanted == symbol => Some(symbol.name()),
+            (Self::Symbol(wanted), Referent::Symbol(symbol)) if wanted == symbol => Some(symbol.name()),
             (Self::Metric(name), Referent::Text(text)) => {
                 matches!(text.strip_prefix(name)?, "" | "_sum" | "_count" | "_bucket").then_some(text)
             }
@@ -155,14 +196,6 @@ fn is_path_to(text: &str, resource: &str) -> bool {
     [whole_path.collect_vec(), ending.collect()]
         .iter()
         .any(|segments| segments.starts_with(&resource.split('/').collect_vec()))
-}
-
-/// Several components have a metric of one name, so a spec that names components counts only for those.
-fn is_about_others<'a>(names: &Resolver<'a>, user: Symbol<'a>, component: &Component) -> bool {
-    let texts = names.references(user, |_| true).into_iter().filter_map(|(_, referent)| constant_text(referent));
-    let all = component.profile.components(names.program.snapshot());
-    let named = texts.filter(|text| all.iter().any(|known| known.name == *text)).collect_vec();
-    !named.is_empty() && !named.contains(&&*component.name)
 }
 
 fn constant_text(referent: Referent<'_>) -> Option<&str> {

@@ -41,7 +41,7 @@ pub struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn of(names: &Resolver<'a>, symbol: Symbol<'a>) -> Self {
+    pub fn in_declaration(names: &Resolver<'a>, symbol: Symbol<'a>) -> Self {
         let (unit, mut all) = (symbol.unit, Vec::new());
         symbol.decl.walk(&mut |expr| {
             all.extend(Block::made_by(names, unit, expr));

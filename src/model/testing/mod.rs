@@ -1,6 +1,13 @@
 //! The tests of a checkout, and which code they exercise.
 
-pub mod e2e;
-pub mod ginkgo;
-pub mod mention_graph;
-pub mod unit_test;
+mod e2e;
+mod execution;
+mod ginkgo;
+mod mention_graph;
+mod method_call;
+mod unit_test;
+
+pub use e2e::{Clue, Spec, Suites};
+pub use ginkgo::Focus;
+pub use mention_graph::MentionGraph;
+pub use unit_test::{ChosenTests, PackageTest, UnitTest, tests_beside};
