@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::map::{Role, Rows};
 use super::rbac::{Call, Status, Verdict};
 use crate::model::install::{Access, Installs, Who};
+use crate::model::process::argument::CommandLine;
 use crate::model::process::component::Component;
 use crate::wording::some_of;
 
@@ -26,16 +27,10 @@ impl Rows {
     ) -> bool {
         let mut is_found = false;
         for deployment in installs.deployments_of(component) {
-            for (index, word) in deployment.arguments.iter().enumerate().filter(|(_, word)| word.text.starts_with('-'))
-            {
-                let next = deployment
-                    .arguments
-                    .get(index + 1)
-                    .map(|next| next.text.as_str())
-                    .filter(|next| !next.starts_with('-'));
-                let (flag, value) = word.text.split_once('=').unwrap_or((&word.text, next.unwrap_or_default()));
-                if let Some(what) = describe(&flag.trim_start_matches('-').replace('_', "-"), value) {
-                    self.cite(Role::Manifest, word.at.clone(), format!("{} {what}", deployment.install.method));
+            for mention in CommandLine::without_table(&deployment.arguments).mentions {
+                if let Some(what) = describe(&mention.flag.replace('_', "-"), mention.value) {
+                    let at = deployment.arguments[mention.index].at.clone();
+                    self.cite(Role::Manifest, at, format!("{} {what}", deployment.install.method));
                     is_found = true;
                 }
             }

@@ -9,7 +9,7 @@
 
 use itertools::Itertools;
 
-use super::context::route::{Argument, Program, arguments, setting_of};
+use super::context::route::{LongFlag, Program, long_flags, setting_of};
 use super::{Context, Finding, Rule, Severity};
 use crate::manifest::{Node, Word, mount_of, volume_of};
 use crate::model::install::{Install, Method, unread_entry};
@@ -38,7 +38,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
         // A Job's script makes files of its own.
         for program in route.programs.iter().filter(|program| program.workload.kind() != Some("Job")) {
             let probed = probe_words(program.spec());
-            let given = program.arguments().chain(arguments(&probed)).filter(may_name_a_file).collect_vec();
+            let given = program.arguments().chain(long_flags(&probed)).filter(may_name_a_file).collect_vec();
             // A setting may change the Secret and leave the workload as it is.
             let has_it =
                 |install: &&Install| install.objects().any(|object| std::ptr::eq(&object.node, program.workload));
@@ -80,7 +80,7 @@ fn probe_words(container: &Node<Citation>) -> Vec<Word<Citation>> {
 }
 
 /// Rules out logs, folders and the like, which are written and need no mount.
-fn may_name_a_file(given: &Argument) -> bool {
+fn may_name_a_file(given: &LongFlag) -> bool {
     let may_be_input = ["file", "config", "cert", "key"].iter().any(|ending| given.flag.ends_with(ending));
     may_be_input
         && !given.flag.split('-').contains(&"log")

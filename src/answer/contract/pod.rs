@@ -4,18 +4,17 @@ use itertools::Itertools;
 
 use super::{Place, Reader, Topic};
 use crate::manifest::{Node, Unexpanded, mount_of, pod_spec, volume_of};
-use crate::model::process::argument::has_placeholder;
+use crate::model::process::argument::{CommandLine, has_placeholder};
 use crate::rules::Rule;
 
 impl<P: Clone + PartialEq + Into<Place>> Reader<'_, '_, P> {
     pub(super) fn kubeconfigs(&mut self) {
         let subject = self.subject;
         // Read from the words, since the flag is often a library's, and that library may not be in `vendor/`.
-        let given = subject.arguments.iter().enumerate().filter_map(|(index, word)| {
-            let next = || Some((&*word.text, &*subject.arguments.get(index + 1)?.text));
-            let (flag, path) = word.text.split_once('=').or_else(next)?;
-            (flag.starts_with('-') && flag.ends_with("kubeconfig")).then_some((flag, path, &word.at))
-        });
+        let mentions = CommandLine::without_table(subject.arguments).mentions.into_iter();
+        let given = mentions
+            .filter(|mention| mention.flag.ends_with("kubeconfig") && mention.value_index.is_some())
+            .map(|mention| (mention.written, mention.value, &subject.arguments[mention.index].at));
         let given = given.unique_by(|(_, path, _)| *path).collect_vec();
         if given.is_empty() {
             self.state(Topic::Kubeconfig, None, "none; it uses the pod's account");

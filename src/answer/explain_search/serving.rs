@@ -99,7 +99,7 @@ pub fn disable_flags(
 
 /// What the last mention of the flag does; `None` without one.
 fn setting(command: &mut Command, name: &str, words: &[Word<InputLine>]) -> Option<Check> {
-    let arguments = Arguments::parse(command, &words.iter().map(|word| word.text.as_str()).collect_vec());
+    let arguments = Arguments::parse(command, &words.iter().map(|word| (&word.text).into()).collect_vec());
     let given = arguments.of(name).next_back()?;
     let Word { text, at, .. } = &words[given.index];
     let check = match boolean(&given.text) {

@@ -13,6 +13,7 @@ use crate::model::api::storage::Storage;
 use crate::model::controller::event::Event;
 use crate::model::controller::metric::Metric;
 use crate::model::controller::run::Run;
+use crate::model::process::argument::CommandLine;
 use crate::model::process::command::{Command, Depth, LibraryFlags};
 use crate::model::process::component::Component;
 use crate::model::process::gate::GateSet;
@@ -174,10 +175,10 @@ impl Surface {
     fn add_installs(&mut self, checkout: &Checkout, component: &Component) {
         let (installs, name) = (checkout.installs(), &component.name);
         for deployment in installs.deployments_of(component) {
-            for word in deployment.arguments.iter().filter(|word| word.text.starts_with('-')) {
-                let (flag, value) = word.text.split_once('=').unwrap_or((&word.text, ""));
-                let entry = Entry { default: None, detail: value.to_owned(), at: word.at.clone() };
-                self.add(name, "argument", format!("{flag} in {}", deployment.install.method), entry);
+            for mention in CommandLine::without_table(&deployment.arguments).mentions {
+                let at = deployment.arguments[mention.index].at.clone();
+                let entry = Entry { default: None, detail: mention.value.to_owned(), at };
+                self.add(name, "argument", format!("{} in {}", mention.written, deployment.install.method), entry);
             }
         }
 

@@ -88,9 +88,7 @@ impl<'r> Evidence<'r> {
         let deployed = self.deployed.iter().flat_map(|deployed| &deployed.arguments);
         let deployed =
             deployed.map(|word| Word { argument: Word::argument(&word.text, word), input: Some(&word.at), at: None });
-        deployed
-            .chain(self.typed.iter().map(|text| Word { argument: text.as_str().into(), input: None, at: None }))
-            .collect()
+        deployed.chain(self.typed.iter().map(|text| Word { argument: text.into(), input: None, at: None })).collect()
     }
 
     /// Commands that only read.

@@ -1,7 +1,7 @@
 //! What is wrong with single arguments, in words.
 
 use super::word::{Word, about};
-use crate::model::process::argument::{Fault, Given, csv};
+use crate::model::process::argument::{Given, SyntaxFault, csv};
 use crate::model::process::command::Command;
 use crate::model::process::launch::Launch;
 use crate::model::process::reading::{Reason, Refusal};
@@ -49,7 +49,7 @@ fn unread_lines(given: &Given) -> Option<String> {
 fn refused(command: &Command, refusal: &Refusal, words: &[Word]) -> Finding {
     let word = refusal.index.and_then(|index| words.get(index));
     let rule = match refusal.reason {
-        Reason::Syntax(Fault::UnknownFlag(_)) => Rule::UnknownFlag,
+        Reason::Syntax(SyntaxFault::UnknownLongFlag(_) | SyntaxFault::UnknownShortFlag(_)) => Rule::UnknownFlag,
         Reason::UnknownGate { .. } => Rule::UnknownGate,
         Reason::Rejected { .. } => Rule::RejectedValue,
         Reason::Syntax(_) | Reason::Positional | Reason::Unparsable { .. } | Reason::LockedGate(_) => Rule::BadArgument,
@@ -63,16 +63,16 @@ fn refused(command: &Command, refusal: &Refusal, words: &[Word]) -> Finding {
 fn message(command: &Command, reason: &Reason, word: &str) -> String {
     let component = &command.component.name;
     match reason {
-        Reason::Syntax(Fault::UnknownFlag(flag)) => match flag.strip_prefix("--") {
-            Some(name) => {
-                let advice = did_you_mean(name, command.flags.iter().map(|flag| flag.name));
-                format!("{component} has no flag `{flag}`. {advice}{}", history_hint("flag", name))
-            }
-            None => format!("{component} has no flag `{flag}`, in `{word}`; a long flag takes two dashes"),
-        },
-        Reason::Syntax(Fault::NeedsValue(flag)) => format!("`{flag}` needs a value"),
-        Reason::Syntax(Fault::BadSyntax) => format!("`{word}` is not written as a flag is"),
-        Reason::Syntax(Fault::AsksForHelp) => format!("with `{word}`, {component} prints its help and exits"),
+        Reason::Syntax(SyntaxFault::UnknownLongFlag(name)) => {
+            let advice = did_you_mean(name, command.flags.iter().map(|flag| flag.name));
+            format!("{component} has no flag `--{name}`. {advice}{}", history_hint("flag", name))
+        }
+        Reason::Syntax(SyntaxFault::UnknownShortFlag(letter)) => {
+            format!("{component} has no flag `-{letter}`, in `{word}`; a long flag takes two dashes")
+        }
+        Reason::Syntax(SyntaxFault::NeedsValue(flag)) => format!("`{flag}` needs a value"),
+        Reason::Syntax(SyntaxFault::BadSyntax) => format!("`{word}` is not written as a flag is"),
+        Reason::Syntax(SyntaxFault::AsksForHelp) => format!("with `{word}`, {component} prints its help and exits"),
         Reason::Positional => format!(
             "`{word}` is not a flag, and {component} does not start with it; a boolean flag takes its value after `=`"
         ),

@@ -10,15 +10,15 @@ use crate::supplied::InputLine;
 /// An argument, and its place in a supplied file or in the checkout.
 #[derive(Clone, Copy)]
 pub struct Word<'w> {
-    pub argument: argument::Word<'w>,
+    pub argument: argument::CommandWord<'w>,
     pub input: Option<&'w InputLine>,
     pub at: Option<&'w Citation>,
 }
 
 impl<'w> Word<'w> {
     /// A container's word, with `text` in place of its own.
-    pub fn argument<P>(text: &'w str, word: &manifest::Word<P>) -> argument::Word<'w> {
-        argument::Word { text, is_verbatim: word.is_verbatim && text == word.text }
+    pub fn argument<P>(text: &'w str, word: &manifest::Word<P>) -> argument::CommandWord<'w> {
+        argument::CommandWord { text, is_verbatim: word.is_verbatim && text == word.text }
     }
 }
 

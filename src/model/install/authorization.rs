@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::identity::flag_value;
 use super::{Grant, Identity, Rule, Who, built_in, may_be_same};
+use crate::model::process::argument::CommandLine;
 use crate::program::Text;
 use crate::source::Citation;
 
@@ -163,8 +163,8 @@ impl Identity {
             Extent::OfPod => vec![of_pod],
             Extent::Unknown => vec![Given::Unknown],
             Extent::Flag { name, default } => {
-                let words = self.arguments.iter().map(String::as_str).collect_vec();
-                match flag_value(&words, name).map_or(default.as_str(), |(_, value)| value) {
+                let given = CommandLine::without_table(&self.arguments).last_value_of(name);
+                match given.map_or(default.as_str(), |mention| mention.value) {
                     "" => vec![of_pod],
                     value if value.contains('$') => vec![Given::Unknown],
                     value => vec![Given::Text(value)],

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::identity::flag_value;
 use super::{Certificate, Install};
 use crate::manifest::containers;
+use crate::model::process::argument::CommandLine;
 use crate::source::Citation;
 
 /// A group, its resources, and their verbs.
@@ -65,8 +65,7 @@ pub fn node_authorizer<'i>(certificate: &Certificate, installs: impl Iterator<It
 
     let all = installs.flat_map(Install::objects).flat_map(|object| containers(&object.node));
     all.flat_map(|container| container.commands).find_map(|command| {
-        let words = command.iter().map(|word| word.text.as_str()).collect_vec();
-        let (index, modes) = flag_value(&words, "authorization-mode")?;
-        modes.split(',').contains(&"Node").then(|| command[index].at.clone())
+        let modes = CommandLine::without_table(&command).last_value_of("authorization-mode")?;
+        modes.value.split(',').contains(&"Node").then(|| command[modes.index].at.clone())
     })
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::certificate::MASTERS;
 use super::grant::{Bindings, namespace_of};
 use super::{Access, Deployment, Grant, Install, Installs, Method, Namesake, Rule, built_in};
+use crate::model::process::argument::CommandLine;
 use crate::model::process::component::Component;
 use crate::model::profile::Servers;
 use crate::source::Citation;
@@ -159,26 +160,15 @@ fn at_home<'d>(component: &Component, deployment: &'d Deployment) -> (Who, &'d C
 
 /// Where a process is given a kubeconfig, which controller-runtime prefers to the token of its pod.
 fn own_kubeconfig<'d>(deployment: &'d Deployment) -> Option<&'d Citation> {
-    let words = deployment.arguments.iter().map(|word| word.text.as_str()).collect_vec();
-    let by_flag = flag_value(&words, "kubeconfig").filter(|(_, path)| !path.is_empty());
+    let by_flag = CommandLine::without_table(&deployment.arguments).last_value_of("kubeconfig");
+    let by_flag = by_flag.filter(|mention| !mention.value.is_empty());
 
     let variables = deployment.container.spec.iter().flat_map(|spec| spec.items(&["env"]));
     let by_variable = variables.rev().find(|variable| variable.text(&["name"]) == Some("KUBECONFIG")).filter(|found| {
         found.text(&["value"]).is_some_and(|path| !path.is_empty()) || found.get(&["valueFrom"]).is_some()
     });
 
-    by_flag.map(|(index, _)| &deployment.arguments[index].at).or(by_variable.map(|variable| &variable.at))
-}
-
-/// The last value that `words` give a long flag that takes one, with the index of the word that names the flag.
-pub(super) fn flag_value<'w>(words: &[&'w str], flag: &str) -> Option<(usize, &'w str)> {
-    words.iter().enumerate().rev().find_map(|(index, word)| {
-        let value = match word.strip_prefix("--")?.strip_prefix(flag)? {
-            "" => words.get(index + 1)?,
-            attached => attached.strip_prefix('=')?,
-        };
-        Some((index, value))
-    })
+    by_flag.map(|mention| &deployment.arguments[mention.index].at).or(by_variable.map(|variable| &variable.at))
 }
 
 /// The accounts that joining binds a role to.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::argument::{Arguments, Entry, Given, Word};
+use super::argument::{Arguments, CommandWord, Entry, Given};
 use super::command::Command;
 use super::gate_read::UnlistedRead;
 use super::manager::is_held_by;
@@ -45,7 +45,7 @@ pub struct Outcome<'a> {
 
 impl<'a> Launch<'a> {
     /// Without any words, flags that have no default are left open: whoever starts it will fill those in.
-    pub fn run(mut command: Command<'a>, words: Option<&[Word]>) -> Self {
+    pub fn run(mut command: Command<'a>, words: Option<&[CommandWord]>) -> Self {
         let mut reading = Reading::apply(&mut command, words);
         let mut startup = Startup::run(command, |_| true);
 

@@ -9,7 +9,7 @@ use crate::karmada::PROFILE;
 use crate::manifest::{Container, Node, Word, containers, pod_spec};
 pub use crate::model::install::may_be_same;
 use crate::model::install::{Install, Installs, Method, is_sample, unread_entry};
-use crate::model::process::argument::has_placeholder;
+use crate::model::process::argument::{CommandLine, CommandWord, has_placeholder};
 use crate::rules::Rule;
 use crate::source::{Citation, Unresolved};
 
@@ -42,7 +42,7 @@ pub struct Program<'i> {
 }
 
 /// A long flag on a command line.
-pub struct Argument<'w> {
+pub struct LongFlag<'w> {
     pub flag: &'w str,
     pub value: &'w str,
     pub at: &'w Citation,
@@ -167,12 +167,11 @@ impl<'i> Program<'i> {
     /// A place that may give it further flags.
     pub fn unread_arguments(&self) -> Option<&Citation> {
         let words = self.container.commands.last().map_or(&[][..], Vec::as_slice);
+        let line = CommandLine::without_table(words);
         let may_be_flag = |&(index, word): &(usize, &Word<Citation>)| {
-            let follows_flag =
-                index > 0 && words[index - 1].text.starts_with('-') && !words[index - 1].text.contains('=');
-            let name = word.text.split('=').next().unwrap_or_default();
             // The placeholder that ends an open list is no value, whatever comes before it.
-            has_placeholder(name) && !(follows_flag && index + 1 < words.len())
+            let is_value = line.is_separate_value(index) && index + 1 < words.len();
+            has_placeholder(CommandWord::from(word).name()) && !is_value
         };
         let mut given = words.iter().enumerate().skip(usize::from(self.container.has_command));
         let word = given.find(may_be_flag).map(|(_, word)| &word.at);
@@ -182,8 +181,8 @@ impl<'i> Program<'i> {
         word.or(list).or_else(|| self.unread(&[]))
     }
 
-    pub fn arguments(&self) -> impl Iterator<Item = Argument<'_>> {
-        self.container.commands.last().into_iter().flat_map(|words| arguments(words))
+    pub fn arguments(&self) -> impl Iterator<Item = LongFlag<'_>> {
+        self.container.commands.last().into_iter().flat_map(|words| long_flags(words))
     }
 }
 
@@ -192,14 +191,12 @@ pub fn setting_of(install: &Install) -> String {
     install.setting.iter().map(|setting| format!(" with `{setting}`")).collect()
 }
 
-/// Read without knowing the program, so a word after a flag is taken for its value.
-pub fn arguments(words: &[Word<Citation>]) -> impl Iterator<Item = Argument<'_>> {
-    words.iter().enumerate().filter_map(|(index, word)| {
-        let given = word.text.strip_prefix("--")?;
-        let next = words.get(index + 1).map(|next| next.text.as_str()).filter(|next| !next.starts_with('-'));
-        let (flag, value) = given.split_once('=').unwrap_or((given, next.unwrap_or_default()));
-        (!flag.is_empty() && !flag.contains("{{")).then_some(Argument { flag, value, at: &word.at })
-    })
+/// The long flags whose names are known.
+pub fn long_flags(words: &[Word<Citation>]) -> impl Iterator<Item = LongFlag<'_>> {
+    let mentions = CommandLine::without_table(words).mentions.into_iter();
+    mentions
+        .filter(|mention| mention.is_long() && !mention.flag.is_empty() && !mention.flag.contains("{{"))
+        .map(|mention| LongFlag { flag: mention.flag, value: mention.value, at: &words[mention.index].at })
 }
 
 /// An object's name without the release's, which a chart puts in front.

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::argument::value::{self, Parsed};
-use super::argument::{Arguments, Fault, Given, Word};
+use super::argument::{Arguments, CommandWord, Given, SyntaxFault};
 use super::command::Command;
 use super::flag::Flag;
 use super::gate::GateSet;
@@ -36,7 +36,7 @@ pub struct Refusal<'a> {
 }
 
 pub enum Reason<'a> {
-    Syntax(Fault),
+    Syntax(SyntaxFault),
     Positional,
     Unparsable {
         flag: &'a str,
@@ -57,7 +57,7 @@ pub enum Reason<'a> {
 
 impl<'a> Reading<'a> {
     /// Without any words, flags that have no default are left open: whoever starts it will fill those in.
-    pub fn apply(command: &mut Command<'a>, words: Option<&[Word]>) -> Self {
+    pub fn apply(command: &mut Command<'a>, words: Option<&[CommandWord]>) -> Self {
         let mut reading = Self {
             arguments: Arguments::parse(command, words.unwrap_or_default()),
             refusals: Vec::new(),
@@ -106,15 +106,18 @@ impl<'a> Reading<'a> {
         self.unresolved.push(Unresolved::new(site.cite(), what));
     }
 
-    fn check_syntax(&mut self, command: &mut Command<'a>, words: &[Word]) {
+    fn check_syntax(&mut self, command: &mut Command<'a>, words: &[CommandWord]) {
         let (site, has_all_flags) = (command.site, self.unresolved.is_empty());
         for (index, fault) in std::mem::take(&mut self.arguments.faults) {
-            match fault {
-                Fault::UnknownFlag(_) if words[index].may_be_any_flag() => self.leave_open(site, index, words),
-                Fault::UnknownFlag(name) if !has_all_flags => {
-                    self.note(site, format!("whether `{name}` is a flag is not known"));
-                }
-                fault => self.refuse(index, site, Reason::Syntax(fault)),
+            let unknown_flag = match &fault {
+                SyntaxFault::UnknownLongFlag(name) => Some(format!("--{name}")),
+                SyntaxFault::UnknownShortFlag(letter) => Some(format!("-{letter}")),
+                _ => None,
+            };
+            match unknown_flag {
+                Some(_) if words[index].may_be_any_flag() => self.leave_open(site, index, words),
+                Some(name) if !has_all_flags => self.note(site, format!("whether `{name}` is a flag is not known")),
+                _ => self.refuse(index, site, Reason::Syntax(fault)),
             }
         }
 
@@ -133,7 +136,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn leave_open(&mut self, site: Site, index: usize, words: &[Word]) {
+    fn leave_open(&mut self, site: Site, index: usize, words: &[CommandWord]) {
         self.last_open_word = self.last_open_word.max(Some(index));
         let text = words[index].text;
         self.note(
