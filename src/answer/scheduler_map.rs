@@ -57,7 +57,7 @@ fn plugin_rows(checkout: &Checkout, name: &str) -> Result<Rows, Error> {
     });
     machine.take_record();
     for (point, method) in plugin.extension_points() {
-        rows.add(role_of(point), method.site(), format!("`{}`", method.local_name()));
+        rows.add(role_of(point.name()), method.site(), format!("`{}`", method.local_name()));
         let callee = machine.method(plugin.site.into(), plugin.object, method.name());
         machine.run_later(plugin.site, callee);
     }
@@ -162,8 +162,10 @@ impl<'r, 'a> Pipeline<'_, 'r, 'a> {
     fn extension_point(&mut self, plugins: &[Plugin<'a>], point: &str) -> Vec<&'r Call<'a>> {
         let methods =
             plugins.iter().flat_map(|plugin| plugin.extension_points().into_iter().map(move |found| (plugin, found)));
-        let methods =
-            methods.filter(|(_, (own, _))| *own == point).map(|(plugin, (_, method))| (plugin, method)).collect_vec();
+        let methods = methods
+            .filter(|(_, (own, _))| own.name() == point)
+            .map(|(plugin, (_, method))| (plugin, method))
+            .collect_vec();
         for (plugin, method) in &methods {
             self.rows.add(
                 role_of(point),

@@ -21,7 +21,7 @@ pub static PROFILE: Profile = Profile {
     api_group_suffix: "karmada.io",
     api_path_segment: "/apis/",
 
-    flag_docs_folder: "docs/command-line-flags",
+    flag_docs_folder: FLAG_DOCS,
     generators: Generators {
         flag_docs: "hack/update-command-line-flags.sh",
         api_folders: &["pkg/apis", "operator/pkg/apis"],
@@ -48,6 +48,7 @@ pub static PROFILE: Profile = Profile {
 
 const MAIN_COMMAND: &str = "cmd/controller-manager";
 const OPERATOR: &str = "operator";
+pub(super) const FLAG_DOCS: &str = "docs/command-line-flags";
 
 /// The command-line client, whose subcommands install Karmada too.
 pub(super) const CLIENT: &str = "karmadactl";
@@ -56,12 +57,33 @@ pub(super) const OPERATOR_CODE: &str = "operator/pkg";
 /// Where the code that joins a member cluster has lived. Only these packages are read, not those below them.
 pub(super) const JOIN_CODE: [&str; 3] = ["pkg/util", CLIENT_CODE, "pkg/karmadactl/join"];
 
+pub(super) const SCHEDULER_COMMAND: &str = "cmd/scheduler";
+pub(super) const SCHEDULER_CODE: &str = "pkg/scheduler";
+/// The scheduling algorithm, without its helpers.
+pub(super) const SCHEDULER_CORE: &str = "pkg/scheduler/core";
+/// The package that lists the scheduler's plugins.
+pub(super) const SCHEDULER_PLUGINS: &str = "pkg/scheduler/framework/plugins";
+
+pub(super) const SEARCH_CODE: &str = "pkg/search";
+pub(super) const SEARCH_STORAGE: &str = "pkg/registry/search/storage";
+pub(super) const SEARCH_BACKENDS: &str = "pkg/search/backendstore";
+pub(super) const PROXY_CODE: &str = "pkg/search/proxy";
+pub(super) const PROXY_FRAMEWORK: &str = "pkg/search/proxy/framework";
+/// The package that lists the plugins of Search's proxy.
+pub(super) const PROXY_PLUGINS: &str = "pkg/search/proxy/framework/plugins";
+/// Search's files are somewhere under these.
+pub(super) const SEARCH_FILES: [&str; 7] = ["artifacts", "charts", "cmd", FLAG_DOCS, "hack", OPERATOR_CODE, "pkg"];
+
+/// The short names of two components.
+pub const SCHEDULER: &str = "scheduler";
+pub const SEARCH: &str = "search";
+
 pub fn is_scheduler(component: &Component) -> bool {
-    component.short_name() == "scheduler"
+    component.short_name() == SCHEDULER
 }
 
 pub fn is_search(component: &Component) -> bool {
-    component.short_name() == "search"
+    component.short_name() == SEARCH
 }
 
 /// Whether these files are a Go module that holds Karmada's commands.

@@ -8,4 +8,4 @@ pub mod plugin;
 pub mod search;
 mod sync_mode;
 
-pub use layout::{PROFILE, is_scheduler, is_search};
+pub use layout::{PROFILE, SCHEDULER, SEARCH, is_scheduler, is_search};

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::{controllers, flags, gates, plugins};
+use crate::answer::{controllers, flags, gates};
 use crate::model::Checkout;
 use crate::model::api::storage::Storage;
 use crate::model::controller::event::Event;
@@ -164,7 +164,7 @@ impl Surface {
     }
 
     fn add_plugins(&mut self, checkout: &Checkout, component: &Component) {
-        let listed = plugins::list(checkout, component);
+        let listed = crate::karmada::plugin::list(checkout, component);
         for plugin in listed.plugins {
             let entry = Entry { default: None, detail: needs(&plugin.gates), at: plugin.at };
             self.add(&component.name, "plugin", plugin.name, entry);

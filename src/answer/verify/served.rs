@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::prediction::State;
 use super::word::{Word, about};
 use crate::answer::document::{Cell, Document};
-use crate::answer::plugins;
 use crate::karmada;
 use crate::karmada::plugin::Plugin;
 use crate::model::Checkout;
@@ -133,7 +132,7 @@ pub fn plugin_findings(checkout: &Checkout, launch: &mut Launch, words: &[Word])
     let component = launch.startup.command.component;
     let Some(flag) = karmada::is_scheduler(component).then(|| selector(launch)).flatten() else { return Vec::new() };
     let entries = launch.entries_of(flag.name);
-    let known = if entries.is_empty() { Default::default() } else { plugins::list(checkout, component) };
+    let known = if entries.is_empty() { Default::default() } else { karmada::plugin::list(checkout, component) };
     let (known, is_whole) = (known.plugins, known.gaps.is_empty());
     let finding = |entry: &Entry| {
         let name =

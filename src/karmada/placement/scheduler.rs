@@ -2,8 +2,9 @@
 
 use bumpalo::Bump;
 
+use crate::karmada::layout::SCHEDULER_PLUGINS;
 use crate::karmada::mirror::{Mirror, Mirrors, Table};
-use crate::karmada::plugin::{Plugin, SCHEDULER_PLUGINS};
+use crate::karmada::plugin::{ExtensionPoint, Plugin};
 use crate::program::{Form, Machine, Program, Type};
 use crate::source::{Citation, module_file};
 
@@ -58,11 +59,7 @@ impl Scheduler {
 /// `None` for a plugin that surely has no filter.
 fn filter<'a>(machine: &Machine<'a>, mirrors: &Mirrors<'a>, plugin: &Plugin<'a>) -> Option<Filter> {
     let (names, declaration) = (&machine.names, plugin.declaration);
-    let method = plugin
-        .extension_points()
-        .into_iter()
-        .find(|(point, _)| *point == "Filter")
-        .map(|(_, method)| (method.name(), method));
+    let method = plugin.method_for(ExtensionPoint::Filter).map(|method| (method.name(), method));
     // An embedded field could bring a filter with it.
     let is_plain = |ty| matches!(names.underlying(Type::Named(ty)), Form::Struct(fields, _) if fields.iter().all(|field| !field.is_embedded));
     let name = plugin.name.unwrap_or("unnamed").to_owned();

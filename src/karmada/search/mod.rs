@@ -6,6 +6,9 @@ pub mod scope;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::layout::{
+    CLIENT_CODE, FLAG_DOCS, PROXY_CODE, PROXY_FRAMEWORK, SEARCH_BACKENDS, SEARCH_CODE, SEARCH_FILES, SEARCH_STORAGE,
+};
 use crate::source::RepoPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
@@ -24,23 +27,20 @@ pub enum Boundary {
 impl Boundary {
     pub const ALL: [Self; 7] =
         [Self::Storage, Self::Registry, Self::Cache, Self::Backends, Self::Proxy, Self::Options, Self::Deployment];
-    /// Search's files are somewhere under these.
-    pub const FOLDERS: [&str; 7] =
-        ["artifacts", "charts", "cmd", "docs/command-line-flags", "hack", "operator/pkg", "pkg"];
-    pub const BACKENDS_FOLDER: &str = "pkg/search/backendstore";
-    pub const PROXY_FRAMEWORK_FOLDER: &str = "pkg/search/proxy/framework";
+    pub const FOLDERS: [&str; 7] = SEARCH_FILES;
+    pub const PROXY_FRAMEWORK_FOLDER: &str = PROXY_FRAMEWORK;
 
     /// By Karmada's layout. `None` for a file that is not Search's.
     pub fn of(path: &RepoPath) -> Option<Self> {
         Some(match () {
             _ if !is_of_search(path) => return None,
-            _ if path.is_under("pkg/search/proxy") => Self::Proxy,
-            _ if path.is_under(Self::BACKENDS_FOLDER) => Self::Backends,
-            _ if path.is_under("pkg/search") && words(path.name()).next() == Some("apiserver") => Self::Storage,
-            _ if path.is_under("pkg/search") => Self::Cache,
-            _ if path.is_under("pkg/registry/search/storage") => Self::Storage,
-            _ if path.is_under("cmd") || path.is_under("docs/command-line-flags") => Self::Options,
-            _ if path.is_under("pkg") && !path.is_under("pkg/karmadactl") => Self::Registry,
+            _ if path.is_under(PROXY_CODE) => Self::Proxy,
+            _ if path.is_under(SEARCH_BACKENDS) => Self::Backends,
+            _ if path.is_under(SEARCH_CODE) && words(path.name()).next() == Some("apiserver") => Self::Storage,
+            _ if path.is_under(SEARCH_CODE) => Self::Cache,
+            _ if path.is_under(SEARCH_STORAGE) => Self::Storage,
+            _ if path.is_under("cmd") || path.is_under(FLAG_DOCS) => Self::Options,
+            _ if path.is_under("pkg") && !path.is_under(CLIENT_CODE) => Self::Registry,
             _ if Self::FOLDERS.iter().any(|folder| path.is_under(folder)) => Self::Deployment,
             _ => return None,
         })

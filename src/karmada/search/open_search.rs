@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Boundary;
 use crate::golang::DeclKind;
+use crate::karmada::layout::SEARCH_BACKENDS;
 use crate::program::{Referent, Resolver, Symbol, Type};
 
 const CLIENT_LIBRARY: &str = "github.com/opensearch-project/";
@@ -16,7 +16,7 @@ pub struct OpenSearch<'a> {
 impl<'a> OpenSearch<'a> {
     /// The types that hold a client, their methods and constructors, and what nothing else uses.
     pub fn read(names: &Resolver<'a>) -> Self {
-        let packages = names.program.folders_from(Boundary::BACKENDS_FOLDER);
+        let packages = names.program.folders_from(SEARCH_BACKENDS);
         let units = packages.iter().flat_map(|folder| names.program.package(folder).units());
         let all = units.flat_map(|unit| unit.symbols_where(|_| true)).collect_vec();
 
