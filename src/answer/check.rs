@@ -68,8 +68,8 @@ fn faults_at(base: &Target) -> Result<Faults, Error> {
 }
 
 fn all_findings(checkout: &Checkout, config: &Config) -> Vec<Finding> {
-    let survey = Survey::of(checkout.components.iter().collect());
-    let (parts, context) = rayon::join(|| survey.gather(checkout), || Context::new(checkout));
+    let survey = Survey::new(checkout.components.iter().collect());
+    let (parts, context) = rayon::join(|| survey.facts(checkout), || Context::new(checkout));
 
     let mut findings = rules::findings(context, &parts);
     findings.extend(config.unused(&findings));

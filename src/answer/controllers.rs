@@ -8,25 +8,18 @@ use super::document::{Cell, Document};
 use super::gates::on_or_off;
 use super::{Error, Report};
 use crate::model::Checkout;
-use crate::model::controller::run::Run;
-use crate::model::controller::{Controller, Start};
-use crate::model::process::command::{Command, Depth, LibraryFlags};
-use crate::model::process::startup::Startup;
-use crate::program::Fact;
-use crate::source::{Citation, Unresolved};
+use crate::model::facts::listings::ListedController;
+use crate::model::facts::{Declared, ReconcilerFact, Requirement, StartKind};
+use crate::source::Citation;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Controllers {
-    pub controllers: Vec<Row>,
-    pub unregistered: Vec<Row>,
-    /// Why there may be further ones.
-    #[serde(skip)]
-    pub gaps: Vec<Unresolved>,
+    pub controllers: Vec<ControllerRow>,
+    pub unregistered: Vec<ControllerRow>,
 }
 
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "ControllerRow")]
-pub struct Row {
+pub struct ControllerRow {
     pub component: String,
     pub name: String,
     /// Null when that could not be determined.
@@ -35,10 +28,13 @@ pub struct Row {
     pub gates: Vec<String>,
     /// All that must be so for it to start: `Gate=true`, `--flag=false`, or a `--flag` whose value decides.
     pub conditions: Vec<String>,
+    /// The same, for people.
+    #[serde(skip)]
+    needs: String,
     pub at: Citation,
     /// For a controller outside the registry, its type.
     pub initializer: Named,
-    pub reconcilers: Vec<Reconciler>,
+    pub reconcilers: Vec<ReconcilerRow>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -48,7 +44,8 @@ pub struct Named {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Reconciler {
+#[schemars(rename = "Reconciler")]
+pub struct ReconcilerRow {
     #[serde(rename = "type")]
     pub type_name: String,
     /// The name that it logs under; null for a plain runnable.
@@ -57,16 +54,22 @@ pub struct Reconciler {
 }
 
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controllers, Error> {
-    let components = checkout.chosen_with_controllers(component)?;
+    let listings = checkout.controllers(&checkout.chosen_with_controllers(component)?);
+
     let mut all = Controllers::default();
-    for found in
-        checkout.with_commands(&components, Depth::Wiring, LibraryFlags::Skip, |command| list(checkout, command))
-    {
-        all.controllers.extend(found.controllers);
-        all.unregistered.extend(found.unregistered);
-        all.gaps.extend(found.gaps);
+    for listing in &listings {
+        checkout.note(listing.gaps.iter().cloned());
+
+        for controller in &listing.entries {
+            checkout.note(controller.gaps.iter().cloned().chain(controller.by_default.gap()));
+            let is_registered = matches!(controller.start.kind, StartKind::Registered { .. });
+            let rows = if is_registered { &mut all.controllers } else { &mut all.unregistered };
+            rows.push(ControllerRow::new(&listing.component, controller));
+        }
     }
-    if all.controllers.is_empty() && all.gaps.is_empty() { Err(Error::no_registry(component)) } else { Ok(all) }
+
+    let has_none = all.controllers.is_empty() && listings.iter().all(|listing| listing.gaps.is_empty());
+    if has_none { Err(Error::no_registry(component)) } else { Ok(all) }
 }
 
 /// The error for a name that no component has.
@@ -78,79 +81,74 @@ pub fn unknown(checkout: &Checkout, name: &str, component: Option<&str>) -> Erro
     answer(checkout, component).map_or_else(|error| error, known)
 }
 
-pub fn list<'a>(checkout: &Checkout, command: Command<'a>) -> Controllers {
-    let mut startup = Startup::run(command, |_| false);
-    let gaps = startup.dispatch.gaps.clone();
-    checkout.note(gaps.iter().cloned());
-    let (registered, unregistered, defaults) = (startup.registered(), startup.unregistered(), startup.defaults());
-    checkout.note(defaults.values().filter_map(|default| default.gap()));
+impl ControllerRow {
+    fn new(component: &str, ListedController { name, by_default, start, reconcilers, .. }: &ListedController) -> Self {
+        let initializer = match &start.kind {
+            StartKind::Unregistered { own_type, .. } => Some(own_type),
+            _ => start.initializer(),
+        };
+        let initializer = Named {
+            name: initializer.map(Declared::local_name).unwrap_or_default(),
+            at: initializer.map_or(&start.at, |found| &found.at).clone(),
+        };
 
-    let mut rows = |controllers: Vec<Controller<'a>>| {
-        let is_off = |name| defaults.get(name).map_or(Some(false), |default| default.is_off());
-        controllers.iter().map(|one| startup.examine(one, |run| row(checkout, run, is_off(one.name)))).collect()
-    };
-    Controllers { controllers: rows(registered), unregistered: rows(unregistered), gaps }
+        let deciding_flags = start.deciding_flags().iter().map(|flag| format!("--{flag}"));
+        Self {
+            component: component.to_owned(),
+            name: name.clone(),
+            disabled_by_default: by_default.is_on().map(|is_on| !is_on),
+            gates: start.gates().map(str::to_owned).collect(),
+            conditions: start.needs.iter().map(ToString::to_string).chain(deciding_flags.clone()).collect(),
+            needs: start.needs.iter().map(short_need).chain(deciding_flags).join(", "),
+            at: start.at.clone(),
+            initializer,
+            reconcilers: reconcilers.iter().map(ReconcilerRow::from).collect(),
+        }
+    }
+
+    fn logs_as(&self) -> Cell {
+        Cell::text(self.reconcilers.iter().filter_map(|found| found.runtime_name.as_ref()).join(", "))
+    }
+
+    fn registered_cells(&self) -> [Cell; 5] {
+        let default = Cell::text(on_or_off(self.disabled_by_default.map(|is_off| !is_off)));
+        [Cell::text(&self.name), default, Cell::text(&self.needs), Cell::at(&self.initializer.at), self.logs_as()]
+    }
+
+    fn unregistered_cells(&self) -> [Cell; 4] {
+        [Cell::text(&self.name), Cell::text(&self.needs), Cell::at(&self.at), self.logs_as()]
+    }
 }
 
-fn row(checkout: &Checkout, run: &Run, disabled_by_default: Option<bool>) -> Row {
-    checkout.note(run.unresolved());
-    let requirements = run.requirements();
-    let (initializer, deciding_flags) = match &run.controller.start {
-        Start::Registered { .. } | Start::Process => {
-            (run.controller.initializer().map(|function| (function.symbol, function.site())), &[][..])
-        }
-        Start::Unregistered(found) => (Some((found.declaration, found.declaration.site())), &found.deciding_flags[..]),
-    };
-    let reconciler = |found: &crate::model::controller::reconciler::Reconciler| Reconciler {
-        type_name: found.type_name(),
-        runtime_name: found.runtime_name(),
-        at: found.entry.map_or(found.at.site, |entry| entry.site()).cite(),
-    };
-    Row {
-        component: run.component.name.clone(),
-        name: run.controller.name.to_owned(),
-        disabled_by_default,
-        gates: requirements
-            .iter()
-            .filter(|fact| fact.is_on)
-            .filter_map(|fact| Some(fact.input.gate()?.to_owned()))
-            .collect(),
-        conditions: requirements
-            .iter()
-            .map(Fact::to_string)
-            .chain(deciding_flags.iter().map(|flag| format!("--{flag}")))
-            .collect(),
-        at: run.controller.site.cite(),
-        initializer: Named {
-            name: initializer.map(|(symbol, _)| symbol.local_name()).unwrap_or_default(),
-            at: initializer.map_or(run.controller.site, |(_, site)| site).cite(),
-        },
-        reconcilers: run.reconcilers.iter().map(reconciler).collect(),
+/// What must be on goes by its name alone.
+fn short_need(need: &Requirement) -> String {
+    if need.is_on { need.input.to_string() } else { need.to_string() }
+}
+
+impl From<&ReconcilerFact> for ReconcilerRow {
+    fn from(reconciler: &ReconcilerFact) -> Self {
+        let at = reconciler.entry.as_ref().map_or(&reconciler.at, |entry| &entry.at).clone();
+        Self { type_name: reconciler.type_name(), runtime_name: reconciler.runtime_name.clone(), at }
     }
 }
 
 impl Report for Controllers {
     fn describe(&self, document: &mut Document) {
-        let needs = |row: &Row| {
-            Cell::text(row.conditions.iter().map(|condition| condition.trim_end_matches("=true")).join(", "))
-        };
-        let logs_as =
-            |row: &Row| Cell::text(row.reconcilers.iter().filter_map(|found| found.runtime_name.as_ref()).join(", "));
         if self.controllers.is_empty() {
             document.text("No registry of controllers was recognised.");
         }
-        for (component, rows) in &self.controllers.iter().chunk_by(|row| &row.component) {
+
+        for rows in self.controllers.chunk_by(|a, b| a.component == b.component) {
+            let component = &rows[0].component;
             document.title(component);
-            let cells = |row: &Row| {
-                let default = Cell::text(on_or_off(row.disabled_by_default.map(|is_off| !is_off)));
-                [Cell::text(&row.name), default, needs(row), Cell::at(&row.initializer.at), logs_as(row)]
-            };
-            document.table(&["Controller", "Default", "Needs", "Initializer", "Logs as"], rows.map(cells));
+            let header = ["Controller", "Default", "Needs", "Initializer", "Logs as"];
+            document.table(&header, rows.iter().map(ControllerRow::registered_cells));
+
             let outside = self.unregistered.iter().filter(|row| row.component == *component).collect_vec();
             if !outside.is_empty() {
                 document.heading("Started outside the registry, whatever --controllers says");
-                let cells = |row: &Row| [Cell::text(&row.name), needs(row), Cell::at(&row.at), logs_as(row)];
-                document.table(&["Type", "Needs", "Started at", "Logs as"], outside.into_iter().map(cells));
+                let header = ["Type", "Needs", "Started at", "Logs as"];
+                document.table(&header, outside.into_iter().map(ControllerRow::unregistered_cells));
             }
         }
     }

@@ -1,209 +1,141 @@
 //! What does a feature gate turn on?
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
 use itertools::Itertools;
 
-use super::Error;
 use super::map::{Map, Maps, Reach, Role, Rows};
+use super::{Error, gates};
 use crate::model::Checkout;
-use crate::model::controller::Start;
-use crate::model::controller::run::Run;
-use crate::model::process::command::Command;
+use crate::model::facts::details::{EffectsOf, GateEffect, GateEffects};
+use crate::model::process::component::Component;
 use crate::model::process::docs::FlagDocs;
-use crate::model::process::gate::{Gate, GateSet};
 use crate::model::survey::{Part, Survey, by_component};
-use crate::program::{At, Context, Fact, Guard, Input, Resolver, StepKind, Subject, UseKind};
 use crate::source::Citation;
-use crate::wording::{some_of, when};
+use crate::wording::some_of;
 
 /// `featuregate` names it.
 const FLAG: &str = "feature-gates";
 
-/// What the gate does in one part of a component.
-#[derive(Default)]
-struct Effect {
-    rows: Rows,
-    is_reached: bool,
-    stage: Option<String>,
-    /// The constant that names the gate.
-    constant: Option<Subject>,
-    /// The functions that read it.
-    readers: Vec<Subject>,
-}
-
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Result<Maps, Error> {
-    let known = Mutex::new(BTreeSet::new());
-    let has_it = |command: &mut Command| {
-        let gates = GateSet::of(command).map(|set| set.gates).unwrap_or_default();
-        known.lock().into_iter().for_each(|mut known| known.extend(gates.iter().map(|gate| gate.name.to_owned())));
-        gates.iter().any(|gate| gate.name == name)
-    };
-    let survey = Survey { includes: &has_it, ..Survey::of(checkout.chosen(component)?) };
-    let (parts, _) = rayon::join(|| survey.run(checkout, |run| effect(checkout, run, name)), || checkout.installs());
+    let survey = Survey::new(checkout.chosen(component)?);
+    let (parts, _) = rayon::join(|| survey.details(checkout, &EffectsOf { gate: name }), || checkout.installs());
     if parts.is_empty() {
-        return Err(Error::unknown_name(
-            "gate",
-            name,
-            component,
-            known.into_inner().unwrap_or_default().iter().map(String::as_str),
-        ));
+        let known =
+            checkout.gates(&survey.components).into_iter().flat_map(|listing| listing.gates.entries).collect_vec();
+        return Err(Error::unknown_name("gate", name, component, known.iter().map(|gate| gate.name.as_str()).sorted()));
     }
-    let reached: BTreeSet<_> = parts.iter().flat_map(|part| part.found.rows.places(Role::Read)).collect();
-    let mut mentions = parts
-        .iter()
-        .find_map(|part| part.found.constant.as_ref())
-        .map(|constant| mentions(checkout, constant))
-        .unwrap_or_default();
-    mentions.retain(|at| !reached.contains(at));
-    let mut maps = Vec::new();
+    checkout.note(parts.iter().flat_map(|part| part.found.gaps.iter().cloned()));
+
     let (reading, idle): (Vec<_>, Vec<_>) =
-        by_component(&parts).partition(|parts| parts.iter().any(|part| part.found.rows.has(Role::Read)));
+        by_component(&parts).partition(|parts| parts.iter().any(|part| !part.found.reads.is_empty()));
     let (shown, idle) = if reading.is_empty() { (&idle[..1], &idle[1..]) } else { (&reading[..], &idle[..]) };
-    for parts in shown {
-        // They belong to no one component, so the first map has them.
-        maps.push(map(checkout, parts, name, std::mem::take(&mut mentions), component.is_none())?);
-    }
+
+    // They belong to no one component, so the first map has them.
+    let mut mentions = unreached_mentions(checkout, &parts);
+    mentions.retain(|at| component.is_none() || is_in_test(at));
+    let mut maps: Vec<_> =
+        shown.iter().map(|parts| map(checkout, parts, name, std::mem::take(&mut mentions))).try_collect()?;
+
     if !idle.is_empty() {
-        maps[0].notes.push(format!(
-            "Also accepted, and not found to be read, by {}.",
-            idle.iter().map(|parts| &parts[0].component).join(", ")
-        ));
+        let names = idle.iter().map(|parts| &parts[0].component).join(", ");
+        maps[0].notes.push(format!("Also accepted, and not found to be read, by {names}."));
     }
     Ok(Maps::new("gate", maps, &[]))
 }
 
-fn map(
-    checkout: &Checkout,
-    parts: &[Part<Effect>],
-    name: &str,
-    mentions: Vec<Citation>,
-    is_survey_whole: bool,
-) -> Result<Map, Error> {
+/// The references to the gate's constant, outside its own file, that no part was seen to run.
+fn unreached_mentions(checkout: &Checkout, parts: &[Part<GateEffects>]) -> Vec<Citation> {
+    let Some(constant) = parts.iter().find_map(|part| part.found.constant.as_ref()) else { return Vec::new() };
+    let reached: BTreeSet<_> = parts.iter().flat_map(|part| &part.found.reads).map(|read| &read.at).collect();
+
+    let mut mentions = checkout.references_to(&constant.id);
+    mentions.retain(|at| at.path() != constant.at.path() && !reached.contains(at));
+    mentions
+}
+
+fn is_in_test(at: &Citation) -> bool {
+    at.path().name().ends_with("_test.go")
+}
+
+fn map(checkout: &Checkout, parts: &[Part<GateEffects>], name: &str, mentions: Vec<Citation>) -> Result<Map, Error> {
     let component = checkout.component(&parts[0].component)?;
-    let mut rows = Rows::merged(parts.iter().map(|part| &part.found.rows));
+    let mut rows = Rows::default();
+    parts.iter().for_each(|part| add_part(&mut rows, part));
+
     if rows.has(Role::Read) {
-        rows.reach = Reach::of(parts, |effect| effect.is_reached);
+        rows.reach = Reach::new(parts, |effects| effects.takes_effect);
     } else {
-        rows.notes.push("It accepts this gate, and no code that it runs was found to read it.".to_owned());
+        rows.note("It accepts this gate, and no code that it runs was found to read it.");
     }
-    let (in_tests, in_code): (Vec<_>, Vec<_>) =
-        mentions.into_iter().partition(|at| at.path().name().ends_with("_test.go"));
-    for at in in_code.into_iter().filter(|_| is_survey_whole) {
+
+    let (in_tests, in_code): (Vec<_>, Vec<_>) = mentions.into_iter().partition(is_in_test);
+    for at in in_code {
         rows.cite(Role::Read, at, "mentioned in code that no component was seen to run");
     }
     for at in in_tests.into_iter().unique_by(|at| at.path().clone()) {
-        rows.cite(if at.path().is_under("test") { Role::E2eTest } else { Role::UnitTest }, at, "mentions the gate");
+        let role = if at.path().is_under(component.profile.e2e_folder) { Role::E2eTest } else { Role::UnitTest };
+        rows.cite(role, at, "mentions the gate");
     }
-    let readers = parts.iter().flat_map(|part| &part.found.readers).cloned().collect_vec();
-    rows.add_unit_tests(checkout, &readers, Role::UnitTest);
-    let by_stage = parts.iter().find_map(|part| part.found.stage.as_ref()).map(|stage| format!("All{stage}"));
-    rows.add_arguments(checkout.installs(), component, |flag, value| {
-        let entry =
-            |wanted: &str| value.split(',').rfind(|entry| entry.split('=').next().map(str::trim) == Some(wanted));
-        entry(name)
-            .or_else(|| entry(by_stage.as_ref()?))
-            .filter(|_| flag == FLAG)
-            .map(|entry| format!("sets `{entry}`"))
-    });
-    checkout.note(checkout.installs().unreadable());
-    let listed = FlagDocs::read(checkout.snapshot(), component).and_then(|docs| docs.line_that_lists(FLAG, name));
-    listed.into_iter().for_each(|at| rows.cite(Role::Docs, at, "--feature-gates lists it"));
+
+    let reads = parts.iter().flat_map(|part| &part.found.reads);
+    rows.add_unit_tests(
+        checkout,
+        &reads.filter_map(|read| read.function.clone()).unique().collect_vec(),
+        Role::UnitTest,
+    );
+
+    let stage = parts.iter().find_map(|part| part.found.gate.as_ref()?.stage.as_deref());
+    add_settings(&mut rows, checkout, component, name, stage);
     Ok(rows.into_map(&component.name, name))
 }
 
-/// Every reference to the constant outside its own file, whether or not it is run.
-fn mentions(checkout: &Checkout, constant: &Subject) -> Vec<Citation> {
-    let names = Resolver::new(checkout.program);
-    let Some(wanted) = constant.find(&names) else { return Vec::new() };
-    names
-        .users_of(wanted, true)
-        .into_iter()
-        .map(|(_, site)| site.cite())
-        .filter(|at| *at.path() != wanted.unit.file.path)
-        .collect()
+fn add_part(rows: &mut Rows, part: &Part<GateEffects>) {
+    let GateEffects { gate, constant, reads, effects, .. } = &part.found;
+    if let Some(gate) = gate {
+        rows.cite(Role::Definition, gate.at.clone(), gates::summary(gate));
+    }
+    if let Some(constant) = constant {
+        rows.cite(Role::Definition, constant.at.clone(), format!("named `{}` in Go", constant.name()));
+    }
+
+    for read in reads {
+        let label = format!("in `{}`", read.function.iter().join(""));
+        rows.cite_when(Role::Read, read.at.clone(), label, read.conditions.clone());
+    }
+    for (at, effect) in effects {
+        rows.cite(Role::Effect, at.clone(), label(effect, part.controller.as_deref().unwrap_or_default()));
+    }
 }
 
-fn effect(checkout: &Checkout, run: &mut Run, name: &str) -> Effect {
-    let Some(gate) = Gate::all(run.machine).into_iter().find(|gate| gate.name == name) else {
-        return Effect::default();
-    };
-    let (mut effect, input) = (
-        Effect { constant: gate.constant.map(Subject::of), stage: gate.stage.map(str::to_owned), ..Effect::default() },
-        Input::Gate(gate.name),
-    );
-    let rows = &mut effect.rows;
-    rows.add(Role::Definition, gate.site, gate.to_string());
-    gate.constant
-        .into_iter()
-        .for_each(|constant| rows.add(Role::Definition, constant.site(), format!("named `{}` in Go", constant.name())));
-    for read in run.record.uses_of(input).filter(|found| matches!(found.kind, UseKind::GateRead)) {
-        let reader = run.record.symbol(read.context);
-        let conditions = when(run.conditions.at(read.context).into_iter().filter(|fact| fact.input != input));
-        rows.add(
-            Role::Read,
-            read.site,
-            format!("in `{}`{conditions}", reader.map(|symbol| symbol.local_name()).unwrap_or_default()),
-        );
-        effect.readers.extend(reader.map(Subject::of));
-        effect.is_reached = true;
-    }
-    effect.is_reached |= run.settings().iter().any(|setting| setting.trail.inputs().contains(&input));
-    let verb = |facts: &BTreeSet<Fact>| {
-        facts.iter().find(|fact| fact.input == input).map(|fact| if fact.is_on { "turns on" } else { "turns off" })
-    };
-    if let Some(verb) = verb(&run.requirements()) {
-        rows.add(Role::Effect, run.controller.site, format!("{verb} the controller `{}`", run.controller.name));
-        effect.is_reached = true;
-    } else {
-        for reconciler in &run.reconcilers {
-            if let Some(verb) = verb(&run.conditions.at(reconciler.at.context)) {
-                let site = reconciler.declaration.map_or(reconciler.at.site, |declaration| declaration.site());
-                rows.add(
-                    Role::Effect,
-                    site,
-                    format!("{verb} `{}` inside `{}`", reconciler.type_name(), run.controller.name),
-                );
-            }
+fn label(effect: &GateEffect, controller: &str) -> String {
+    let state = |is_on: &bool| gates::on_or_off(Some(*is_on));
+    match effect {
+        GateEffect::Controller { is_on } => format!("turns {} the controller `{controller}`", state(is_on)),
+        GateEffect::Reconciler { is_on, name } => format!("turns {} `{name}` inside `{controller}`", state(is_on)),
+        GateEffect::Calls { is_on, functions } => {
+            format!("when {}, calls {}", state(is_on), some_of(functions.iter().map(|name| format!("`{name}`")), 4))
         }
-        guarded_code(run, input, rows);
+        GateEffect::Registers(key) => format!("registers `{key}`"),
+        GateEffect::SetsLibraryField(name) => format!("sets a library's `{name}`"),
+        GateEffect::SetsField(name) => format!("sets `{name}`"),
     }
-    if effect.is_reached || matches!(run.controller.start, Start::Process) {
-        checkout.note(run.unresolved());
-    }
-    effect
 }
 
-/// For each test of the gate, what is called, registered or set on each side of it.
-fn guarded_code<'a>(run: &Run<'_, 'a>, gate: Input<'a>, rows: &mut Rows) {
-    let test_of = |context: Context<'a>| {
-        Guard::chain(context.guards)
-            .find_map(|guard| Some((guard.site, guard.facts.iter().find(|fact| fact.input == gate)?.is_on)))
-    };
-    let calls = run.record.calls.iter().filter_map(|call| {
-        Some((test_of(call.context)?, call.callee.function().filter(|function| !function.is_literal())?))
+/// Where manifests set the gate, by its name or by its stage, and where the generated docs list it.
+fn add_settings(rows: &mut Rows, checkout: &Checkout, component: &Component, name: &str, stage: Option<&str>) {
+    let by_stage = stage.map(|stage| format!("All{stage}"));
+    rows.add_arguments(checkout.installs(), component, |flag, value| {
+        let entry = last_entry(value, name).or_else(|| last_entry(value, by_stage.as_ref()?));
+        entry.filter(|_| flag == FLAG).map(|entry| format!("sets `{entry}`"))
     });
-    let groups = calls.into_group_map().into_iter().sorted_by_key(|((site, is_on), _)| (site.cite(), !is_on));
-    for ((site, is_on), functions) in groups {
-        let names = some_of(functions.iter().map(|function| format!("`{}`", function.symbol.name())), 4);
-        rows.add(Role::Effect, site, format!("when {}, calls {names}", if is_on { "on" } else { "off" }));
+    checkout.note(checkout.installs().unreadable());
+
+    if let Some(at) = FlagDocs::read(checkout.snapshot(), component).and_then(|docs| docs.line_that_lists(FLAG, name)) {
+        rows.cite(Role::Docs, at, format!("--{FLAG} lists it"));
     }
-    for &(At { context, site }, key) in &run.record.registrations {
-        if test_of(context).is_some_and(|(_, is_on)| is_on) {
-            rows.add(Role::Effect, site, format!("registers `{key}`"));
-        }
-    }
-    for found in run.record.uses_of(gate) {
-        if let UseKind::LibraryField(name) = found.kind {
-            rows.add(Role::Effect, found.site, format!("sets a library's `{name}`"));
-        }
-    }
-    for transfer in
-        run.record.transfers.iter().filter(|transfer| transfer.step.copied == crate::program::Copied::Setting)
-    {
-        if let (StepKind::Field { name, .. }, true) = (transfer.step.kind, transfer.trail.inputs().contains(&gate)) {
-            rows.add(Role::Effect, transfer.step.site, format!("sets `{name}`"));
-        }
-    }
+}
+
+fn last_entry<'v>(list: &'v str, gate: &str) -> Option<&'v str> {
+    list.split(',').rfind(|entry| entry.split('=').next().map(str::trim) == Some(gate))
 }

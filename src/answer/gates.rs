@@ -7,18 +7,16 @@ use serde::Serialize;
 use super::document::{Cell, Document};
 use super::{Error, Report};
 use crate::model::Checkout;
-use crate::model::process::command::{Command, Depth, LibraryFlags};
-use crate::model::process::gate::{Gate, GateSet};
+use crate::model::facts::listings::{GateFact, GateListing, Listing};
 use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Gates {
-    pub gates: Vec<Row>,
+    pub gates: Vec<GateRow>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
-#[schemars(rename = "GateRow")]
-pub struct Row {
+pub struct GateRow {
     pub component: String,
     pub name: String,
     pub default: Option<bool>,
@@ -29,37 +27,30 @@ pub struct Row {
 }
 
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Gates, Error> {
-    let rows =
-        checkout.with_commands(&checkout.chosen(component)?, Depth::Wiring, LibraryFlags::Skip, |mut command| {
-            let partial = GateSet::of(&mut command).filter(|set| set.is_shared);
-            let what = format!(
-                "{} also takes the gates that libraries add to a shared set, which are not listed",
-                command.component.name
-            );
-            checkout.note(partial.map(|set| Unresolved::new(set.site.cite(), what)));
-            checkout.note(GateSet::gaps_of(&mut command));
+    let mut rows = Vec::new();
+    for GateListing { gates, shared_at } in checkout.gates(&checkout.chosen(component)?) {
+        let Listing { component, entries, gaps } = gates;
+        let partial =
+            format!("{component} also takes the gates that libraries add to a shared set, which are not listed");
+        checkout.note(shared_at.map(|at| Unresolved::new(at, partial)).into_iter().chain(gaps));
 
-            let rows = list(&mut command);
-            let unknown = rows.iter().filter(|row| row.default.is_none());
+        for GateFact { name, default, stage, is_locked, at } in entries {
             checkout.note(
-                unknown.map(|row| Unresolved::new(row.at.clone(), format!("the default of {} is not known", row.name))),
+                default.is_none().then(|| Unresolved::new(at.clone(), format!("the default of {name} is not known"))),
             );
-            rows
-        });
-    Ok(Gates { gates: rows.concat() })
+            rows.push(GateRow { component: component.clone(), name, default, stage, locked: is_locked, at });
+        }
+    }
+    Ok(Gates { gates: rows })
 }
 
-pub fn list(command: &mut Command) -> Vec<Row> {
-    let component = command.component;
-    let row = |gate: Gate| Row {
-        component: component.name.clone(),
-        name: gate.name.to_owned(),
-        default: gate.default,
-        stage: gate.stage.map(str::to_owned),
-        locked: gate.is_locked,
-        at: gate.site.cite(),
+/// `Name: Beta, on by default`.
+pub fn summary(gate: &GateFact) -> String {
+    let default = match gate.default {
+        Some(_) => format!("{} by default", on_or_off(gate.default)),
+        None => "of unknown default".to_owned(),
     };
-    GateSet::of(command).into_iter().flat_map(|set| set.gates).map(row).collect()
+    format!("{}: {}, {default}", gate.name, gate.stage.as_deref().unwrap_or("of unknown stage"))
 }
 
 pub fn on_or_off(is_on: Option<bool>) -> &'static str {
@@ -69,25 +60,24 @@ pub fn on_or_off(is_on: Option<bool>) -> &'static str {
 impl Report for Gates {
     fn describe(&self, document: &mut Document) {
         let tables = self.gates.chunk_by(|a, b| a.component == b.component).collect_vec();
-        let places = |rows: &[Row]| rows.iter().map(|row| row.at.clone()).collect_vec();
+        let places = |rows: &[GateRow]| rows.iter().map(|row| row.at.clone()).collect_vec();
         if tables.is_empty() {
             document.text("No component here defines feature gates of its own.");
         }
+
         // Components that share one table of gates are shown together.
         for rows in tables.iter().unique_by(|rows| places(rows)) {
-            document.title(
-                tables.iter().filter(|other| places(other) == places(rows)).map(|other| &other[0].component).join(", "),
-            );
-            let cells = |row: &Row| {
-                let default = format!("{}{}", on_or_off(row.default), if row.locked { ", locked" } else { "" });
-                [
-                    Cell::text(&row.name),
-                    Cell::text(default),
-                    Cell::text(row.stage.as_deref().unwrap_or("unknown")),
-                    Cell::at(&row.at),
-                ]
-            };
-            document.table(&["Gate", "Default", "Stage", "Defined at"], rows.iter().map(cells));
+            let sharing = tables.iter().filter(|other| places(other) == places(rows));
+            document.title(sharing.map(|other| &other[0].component).join(", "));
+            document.table(&["Gate", "Default", "Stage", "Defined at"], rows.iter().map(GateRow::cells));
         }
+    }
+}
+
+impl GateRow {
+    fn cells(&self) -> [Cell; 4] {
+        let default = format!("{}{}", on_or_off(self.default), if self.locked { ", locked" } else { "" });
+        let stage = self.stage.as_deref().unwrap_or("unknown");
+        [Cell::text(&self.name), Cell::text(default), Cell::text(stage), Cell::at(&self.at)]
     }
 }

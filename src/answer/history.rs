@@ -1,38 +1,22 @@
 //! In which releases does something exist, and with what default?
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
 use super::{Error, Report, flags, gates};
-use crate::karmada::PROFILE;
 use crate::model::Checkout;
-use crate::model::controller::ByDefault;
-use crate::model::process::command::{Command, Depth, LibraryFlags};
-use crate::model::process::component::Component;
-use crate::model::process::gate::GateSet;
-use crate::model::process::startup::Startup;
-use crate::program::{Footprint, Program};
-use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved, module_file};
+use crate::model::history::{HistoryKind, Inventories, Offering, ReleaseReader};
+use crate::model::process::command::LibraryFlags;
+use crate::source::Release;
 use crate::wording::{count, did_you_mean};
-
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(rename = "HistoryKind")]
-pub enum Kind {
-    Controller,
-    Flag,
-    Gate,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct History {
-    pub kind: Kind,
+    pub kind: HistoryKind,
     pub name: String,
     /// How many releases were read.
     pub releases: usize,
@@ -52,235 +36,108 @@ pub struct Span {
     pub detail: Option<String>,
 }
 
-#[derive(Clone, PartialEq)]
-struct Entry {
-    default: Option<String>,
-    detail: Option<String>,
-}
-
-/// Everything of one kind that one component has.
-type Inventory = BTreeMap<String, Entry>;
-
-pub struct Question<'q> {
-    pub kind: Kind,
+pub struct HistoryQuestion<'q> {
+    pub kind: HistoryKind,
     pub name: &'q str,
     pub component: Option<&'q str>,
     /// Told how many releases have been read, and of how many.
     pub progress: &'q (dyn Fn(usize, usize) + Sync),
 }
 
-impl Kind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Controller => "controller",
-            Self::Flag => "flag",
-            Self::Gate => "gate",
-        }
+fn kind_name(kind: HistoryKind) -> &'static str {
+    match kind {
+        HistoryKind::Controller => "controller",
+        HistoryKind::Flag => "flag",
+        HistoryKind::Gate => "gate",
     }
 }
 
-pub fn answer(checkout: &Checkout, question: &Question) -> Result<History, Error> {
+pub fn answer(checkout: &Checkout, question: &HistoryQuestion) -> Result<History, Error> {
+    let HistoryQuestion { kind, name, component, progress } = *question;
     let releases = checkout.target.repository()?.releases();
     let latest = releases.last().ok_or(Error::NoReleases)?.clone();
-    let name = if question.kind == Kind::Flag { question.name.trim_start_matches('-') } else { question.name };
-    let mut known = BTreeSet::new();
+
     // A library's flags take longer to read, and are seldom what is asked for.
-    for libraries in
-        [LibraryFlags::Skip, LibraryFlags::Read].into_iter().take(if question.kind == Kind::Flag { 2 } else { 1 })
-    {
-        let inventories = Reader { checkout, question, libraries }.read_all(&releases)?;
-        let spans = spans(&releases, &inventories, name);
+    let (name, attempts) = match kind {
+        HistoryKind::Flag => (name.trim_start_matches('-'), &[LibraryFlags::Skip, LibraryFlags::Read][..]),
+        _ => (name, &[LibraryFlags::Skip][..]),
+    };
+
+    let mut known = BTreeSet::new();
+    for &libraries in attempts {
+        let inventories = ReleaseReader { checkout, kind, name, component, libraries, progress }.read(&releases)?;
+
+        let components = inventories.iter().flat_map(Inventories::keys).unique();
+        let components = components.sorted_by_key(|name| (**name != checkout.profile().main_name(), *name));
+        let spans = components.flat_map(|component| spans(&releases, &inventories, component, name)).collect_vec();
         if !spans.is_empty() {
-            return Ok(History { kind: question.kind, name: name.to_owned(), releases: releases.len(), latest, spans });
+            return Ok(History { kind, name: name.to_owned(), releases: releases.len(), latest, spans });
         }
-        known.extend(inventories.iter().flat_map(BTreeMap::values).flat_map(|inventory| inventory.keys().cloned()));
+        known.extend(inventories.iter().flat_map(Inventories::values).flat_map(|inventory| inventory.keys().cloned()));
     }
-    if let Some(component) = question.component.filter(|_| known.is_empty()) {
+
+    if let Some(component) = component.filter(|_| known.is_empty()) {
         checkout.component(component)?;
     }
     let help =
         did_you_mean(name, known.iter().map(String::as_str)) + "`git fetch --tags` gets releases that this clone lacks";
     let place = format!("any of this clone's {}", count(releases.len(), "release"));
-    Err(Error::UnknownName { kind: question.kind.name(), name: name.to_owned(), place, help })
+    Err(Error::UnknownName { kind: kind_name(kind), name: name.to_owned(), place, help })
 }
 
-/// A change that came in a patch release was taken back from the next minor one, which so starts a span too.
-fn spans(releases: &[Release], inventories: &[BTreeMap<String, Arc<Inventory>>], name: &str) -> Vec<Span> {
-    let (mut spans, spellings) = (Vec::new(), [name.to_owned(), name.replace('_', "-"), name.replace('-', "_")]);
-    for component in inventories
-        .iter()
-        .rev()
-        .flat_map(BTreeMap::keys)
-        .unique()
-        .sorted_by_key(|name| (**name != PROFILE.main_name(), *name))
-    {
-        let mut open: Option<(&Entry, usize)> = None;
-        for (release, by_component) in releases.iter().zip(inventories) {
-            let inventory = by_component.get(component);
-            let entry = spellings.iter().find_map(|name| inventory?.get(name));
-            let goes_on = |span: &Span| {
-                span.from.0.patch == 0 || (span.from.0.major, span.from.0.minor) == (release.0.major, release.0.minor)
-            };
-            open = match (entry, open) {
-                (Some(entry), Some((same, index))) if entry == same && goes_on(&spans[index]) => {
-                    spans[index].to = release.clone();
-                    open
-                }
-                (Some(entry), _) => {
-                    let Entry { default, detail } = entry.clone();
-                    spans.push(Span {
-                        component: component.clone(),
-                        from: release.clone(),
-                        to: release.clone(),
-                        default,
-                        detail,
-                    });
-                    Some((entry, spans.len() - 1))
-                }
-                (None, _) => None,
-            };
+fn spans(releases: &[Release], inventories: &[Inventories], component: &str, name: &str) -> Vec<Span> {
+    let spellings = [name.to_owned(), name.replace('_', "-"), name.replace('-', "_")];
+    let (mut spans, mut previous) = (Vec::<Span>::new(), None);
+
+    for (release, by_component) in releases.iter().zip(inventories) {
+        let offering = spellings.iter().find_map(|name| by_component.get(component)?.get(name));
+        match (offering, spans.last_mut()) {
+            (Some(_), Some(last)) if offering == previous && last.may_reach(release) => last.to = release.clone(),
+            (Some(offering), _) => spans.push(Span::starting(component, release, offering)),
+            (None, _) => {}
         }
+        previous = offering;
     }
     spans
 }
 
-struct Reader<'r> {
-    checkout: &'r Checkout<'r>,
-    question: &'r Question<'r>,
-    libraries: LibraryFlags,
-}
-
-impl Reader<'_> {
-    /// For each release, each component's inventory.
-    fn read_all(&self, releases: &[Release]) -> Result<Vec<BTreeMap<String, Arc<Inventory>>>, SourceError> {
-        let done = std::sync::atomic::AtomicUsize::new(0);
-        let read_line = |line: &[Release]| {
-            let repository = Arc::new(self.checkout.target.repository()?);
-            let mut earlier = BTreeMap::new();
-            let read = |release: &Release| {
-                (self.question.progress)(done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, releases.len());
-                self.read(&repository, release, &mut earlier)
-            };
-            Ok(line.iter().map(read).collect_vec())
-        };
-        // Neighbouring releases have most in common, so each thread takes a run of them.
-        let lines: Result<Vec<_>, _> =
-            releases.par_chunks(releases.len().div_ceil(2 * rayon::current_num_threads())).map(read_line).collect();
-        Ok(lines?.concat())
-    }
-
-    /// `earlier` holds each component's last inventory, with what was read for it.
-    fn read(
-        &self,
-        repository: &Arc<Repository>,
-        release: &Release,
-        earlier: &mut BTreeMap<String, (Arc<Inventory>, Option<Footprint>)>,
-    ) -> BTreeMap<String, Arc<Inventory>> {
-        let snapshot = match Snapshot::of_revision(
-            repository.clone(),
-            &format!("refs/tags/{release}"),
-            self.checkout.profile().is_checkout,
-        ) {
-            Ok(snapshot) => snapshot,
-            Err(error) => {
-                let is_unread = matches!(error, SourceError::MissingObjects { .. });
-                self.checkout.note(
-                    is_unread.then(|| Unresolved::new(module_file(), format!("{release} was not read: {error}"))),
-                );
-                return BTreeMap::new();
-            }
-        };
-        let (program, mut found) = (Program::new(&snapshot, &self.checkout.target.files), BTreeMap::new());
-        for component in self
-            .checkout
-            .profile()
-            .components(&snapshot)
-            .iter()
-            .filter(|found| self.question.component.is_none_or(|name| found.is_called(name)))
-        {
-            let footprint = earlier.get(&component.name).and_then(|(_, footprint)| footprint.as_ref());
-            if !footprint.is_some_and(|footprint| footprint.holds_in(&program)) {
-                let program = program.watched();
-                let (inventory, gaps) =
-                    self.inventory(&program, component).unwrap_or_else(|why| (Inventory::new(), vec![why]));
-                let lacks_it = !inventory.contains_key(self.question.name.trim_start_matches('-'));
-                self.checkout.note(gaps.first().filter(|_| lacks_it).map(|why| why.elsewhere(release)));
-                earlier.insert(component.name.clone(), (Arc::new(inventory), program.footprint()));
-            }
-            found.insert(component.name.clone(), earlier[&component.name].0.clone());
-        }
-        self.checkout.note(snapshot.finish().1.iter().map(|why| why.elsewhere(release)));
-        found
-    }
-
-    /// With why it may be larger.
-    fn inventory(&self, program: &Program, component: &Component) -> Result<(Inventory, Vec<Unresolved>), Unresolved> {
-        let is_relevant = match self.question.kind {
-            Kind::Controller => component.may_have_controllers(program),
-            Kind::Gate => component.mentions(program, ".AddFlag("),
-            Kind::Flag => true,
-        };
-        if !is_relevant {
-            return Ok(Default::default());
-        }
-        let arena = bumpalo::Bump::new();
-        let mut command = Command::build(program, &arena, component, Depth::Wiring, self.libraries)?;
+impl Span {
+    fn starting(component: &str, release: &Release, offering: &Offering) -> Self {
         let switch = |is_on| Some(gates::on_or_off(is_on).to_owned());
-        Ok(match self.question.kind {
-            Kind::Gate => {
-                let entry = |gate: gates::Row| (gate.name, Entry { default: switch(gate.default), detail: gate.stage });
-                (gates::list(&mut command).into_iter().map(entry).collect(), GateSet::gaps_of(&mut command))
-            }
-            Kind::Flag => {
-                let entry = |flag: flags::Row| {
-                    (
-                        flag.name,
-                        Entry { default: flag.default, detail: flag.deprecated.then(|| "deprecated".to_owned()) },
-                    )
-                };
-                (flags::list(&mut command).into_iter().map(entry).collect(), command.unknown_flags())
-            }
-            Kind::Controller => {
-                let startup = Startup::run(command, |_| false);
-                let entry = |default: ByDefault| Entry {
-                    default: switch(default.is_off().map(|is_off| !is_off)),
-                    detail: None,
-                };
-                let entries = startup.defaults().into_iter().map(|(name, default)| (name.to_owned(), entry(default)));
-                (entries.collect(), startup.dispatch.gaps.clone())
-            }
-        })
+        let (default, detail) = match offering.clone() {
+            Offering::Controller { is_on } => (switch(is_on), None),
+            Offering::Flag { default, is_deprecated } => (default, is_deprecated.then(|| "deprecated".to_owned())),
+            Offering::Gate { is_on, stage } => (switch(is_on), stage),
+        };
+        Self { component: component.to_owned(), from: release.clone(), to: release.clone(), default, detail }
+    }
+
+    /// A change that came in a patch release was taken back from the next minor one, which so starts a span too.
+    fn may_reach(&self, Release(version): &Release) -> bool {
+        let Release(from) = &self.from;
+        from.patch == 0 || (from.major, from.minor) == (version.major, version.minor)
+    }
+
+    fn texts(&self) -> [String; 3] {
+        let range = if self.from == self.to { self.from.to_string() } else { format!("{} to {}", self.from, self.to) };
+        [range, flags::shown_default(self.default.as_deref()), self.detail.clone().unwrap_or_default()]
     }
 }
 
 impl Report for History {
     fn describe(&self, document: &mut Document) {
-        document.title(format!(
-            "{} `{}` over {}, up to {}",
-            self.kind.name(),
-            self.name,
-            count(self.releases, "release"),
-            self.latest
-        ));
-        let cells = |span: &Span| {
-            let range =
-                if span.from == span.to { span.from.to_string() } else { format!("{} to {}", span.from, span.to) };
-            let default = match span.default.as_deref() {
-                Some("") => "\"\"".to_owned(),
-                default => default.map_or("unknown".to_owned(), |default| format!("`{default}`")),
-            };
-            [range, default, span.detail.clone().unwrap_or_default()]
-        };
-        let tables = self
-            .spans
-            .chunk_by(|a, b| a.component == b.component)
-            .map(|spans| (spans, spans.iter().map(cells).collect_vec()))
-            .collect_vec();
+        let (kind, releases) = (kind_name(self.kind), count(self.releases, "release"));
+        document.title(format!("{kind} `{}` over {releases}, up to {}", self.name, self.latest));
+
+        let by_component = self.spans.chunk_by(|a, b| a.component == b.component);
+        let tables = by_component.map(|spans| (spans, spans.iter().map(Span::texts).collect_vec())).collect_vec();
+
+        // Components with the same history are shown together.
         for (spans, rows) in tables.iter().unique_by(|(_, rows)| rows) {
-            document.heading(
-                tables.iter().filter(|(_, other)| other == rows).map(|(spans, _)| &spans[0].component).join(", "),
-            );
+            let alike = tables.iter().filter(|(_, other)| other == rows);
+            document.heading(alike.map(|(spans, _)| &spans[0].component).join(", "));
             document.table(&["Releases", "Default", "Status"], rows.iter().map(|row| row.iter().map(Cell::text)));
+
             if let Some(last) = spans.last().filter(|last| last.to != self.latest) {
                 document.text(format!("No release after {} has it.", last.to));
             }

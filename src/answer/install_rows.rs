@@ -1,11 +1,10 @@
 //! The rows of a map that concern manifests and RBAC.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 
 use super::map::{Role, Rows};
-use super::rbac::{Call, Status, Verdict};
+use crate::model::api::verdict::Status;
+use crate::model::facts::ApiCallFact;
 use crate::model::install::{Access, Installs, Who};
 use crate::model::process::argument::CommandLine;
 use crate::model::process::component::Component;
@@ -39,14 +38,14 @@ impl Rows {
     }
 
     /// Who the component is on each server that `calls` go to, and the rules that grant them where it is restricted.
-    pub fn add_identities(&mut self, installs: &Installs, component: &Component, calls: &BTreeSet<Call>) {
+    pub fn add_identities(&mut self, installs: &Installs, component: &Component, calls: &[&ApiCallFact]) {
         for identity in installs
             .identities_of(component)
             .into_iter()
             .filter(|identity| !matches!(identity.who, Who::Supplied | Who::Nobody))
         {
             let (calls, method, server) = (
-                calls.iter().filter(|call| call.server == Some(identity.server)).collect_vec(),
+                calls.iter().copied().filter(|call| call.server == Some(identity.server)).collect_vec(),
                 &identity.method,
                 identity.server,
             );
@@ -63,7 +62,7 @@ impl Rows {
                 ),
                 _ => {
                     self.cite(Role::Rbac, identity.at.clone(), format!("{label}, which is restricted"));
-                    let verdicts = calls.iter().map(|call| (Verdict::of_calls(&identity, &[call]), *call));
+                    let verdicts = calls.iter().map(|call| (identity.verdict_on(&[call]), *call));
                     let by_rule = verdicts
                         .filter(|(verdict, _)| verdict.status != Status::Unknown)
                         .into_group_map_by(|(verdict, _)| (verdict.status == Status::Denied, verdict.at.clone()));

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::Report;
 use super::document::{Cell, Document};
 use super::graph::Node;
+use crate::model::facts::{FactKind, Facts, NamedFact, Requirements};
 use crate::model::survey::Part;
 use crate::program::Site;
 use crate::source::Citation;
@@ -159,7 +160,7 @@ pub struct Reach {
 
 impl Reach {
     /// `None` for a component without controllers.
-    pub fn of<T>(parts: &[Part<T>], is_reached: impl Fn(&T) -> bool) -> Option<Self> {
+    pub fn new<T>(parts: &[Part<T>], is_reached: impl Fn(&T) -> bool) -> Option<Self> {
         let named = |wanted| {
             parts
                 .iter()
@@ -174,11 +175,14 @@ impl Reach {
     }
 }
 
+/// What is said of a place, and what must be so for that to hold.
+type Label = (String, Requirements);
+
 /// A map being drawn. Rows of one role at one place become one item.
 #[derive(Default)]
 pub struct Rows {
     /// Each place with the order in which it was first added, and its labels.
-    rows: BTreeMap<(Role, Citation), (usize, Vec<String>)>,
+    rows: BTreeMap<(Role, Citation), (usize, Vec<Label>)>,
     pub notes: Vec<String>,
     pub reach: Option<Reach>,
     pub commands: Vec<String>,
@@ -188,18 +192,6 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// The rows of several parts of one map.
-    pub fn merged<'r>(parts: impl IntoIterator<Item = &'r Self>) -> Self {
-        let mut all = Self::default();
-        for part in parts {
-            for ((role, at), (_, labels)) in part.rows.iter().sorted_by_key(|(_, (position, _))| position) {
-                labels.iter().for_each(|label| all.cite(*role, at.clone(), label));
-            }
-            all.leading_out.extend_from_slice(&part.leading_out);
-        }
-        all
-    }
-
     pub fn places(&self, role: Role) -> impl Iterator<Item = &Citation> {
         self.rows.keys().filter(move |(found, _)| *found == role).map(|(_, at)| at)
     }
@@ -208,11 +200,29 @@ impl Rows {
         self.cite(role, site.cite(), label);
     }
 
-    pub fn cite(&mut self, role: Role, at: Citation, label: impl Into<String>) {
-        let (position, label) = (self.rows.len(), label.into());
-        let (_, labels) = self.rows.entry((role, at)).or_insert((position, Vec::new()));
-        if !labels.contains(&label) {
-            labels.push(label);
+    pub fn cite(&mut self, role: Role, at: Citation, text: impl Into<String>) {
+        self.cite_when(role, at, text, Requirements::new());
+    }
+
+    pub fn cite_when(&mut self, role: Role, at: Citation, text: impl Into<String>, conditions: Requirements) {
+        let position = self.rows.len();
+        self.rows.entry((role, at)).or_insert((position, Vec::new())).1.push((text.into(), conditions));
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// The facts that need no more than their name and place.
+    pub fn add_named(&mut self, facts: &Facts) {
+        for NamedFact { kind, name, at, .. } in facts.named() {
+            let (role, verb) = match kind {
+                FactKind::Storage => (Role::Storage, "serves"),
+                // These have sections of their own, or no place in a map.
+                FactKind::ApiCall | FactKind::EventReason | FactKind::Index | FactKind::Metric => continue,
+                FactKind::MetricRegistration | FactKind::Webhook => continue,
+            };
+            self.cite(role, at, format!("{verb} `{name}`"));
         }
     }
 
@@ -229,7 +239,7 @@ impl Rows {
 
     pub fn into_map(self, component: &str, name: &str) -> Map {
         let ordered = self.rows.into_iter().sorted_by_key(|((role, _), (position, _))| (*role, *position));
-        let items = ordered.map(|((role, at), (_, labels))| Item { role, label: joined(&labels), at }).collect();
+        let items = ordered.map(|((role, at), (_, labels))| Item { role, label: joined(labels), at }).collect();
         Map {
             component: component.to_owned(),
             name: name.to_owned(),
@@ -244,15 +254,12 @@ impl Rows {
 }
 
 /// The labels of one place as one. Of those that differ only in their conditions, the shared conditions stay.
-fn joined(labels: &[String]) -> String {
-    let mut conditions: IndexMap<&str, Vec<&str>> = IndexMap::new();
-    for label in labels {
-        let (what, own) = label
-            .rsplit_once(" when ")
-            .map_or((label.as_str(), Vec::new()), |(what, all)| (what, all.split(" and ").collect()));
-        conditions.entry(what).and_modify(|shared| shared.retain(|condition| own.contains(condition))).or_insert(own);
+fn joined(labels: Vec<Label>) -> String {
+    let mut by_text: IndexMap<String, Requirements> = IndexMap::new();
+    for (text, conditions) in labels {
+        by_text.entry(text).and_modify(|shared| *shared = &*shared & &conditions).or_insert(conditions);
     }
-    conditions.into_iter().map(|(what, shared)| what.to_owned() + &when(shared)).join("; ")
+    by_text.into_iter().map(|(text, shared)| text + &when(shared)).join("; ")
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -4,16 +4,12 @@ use itertools::Itertools;
 
 use super::graph::{Graph, Kind, Node};
 use super::map::{Map, Role};
-use crate::model::controller::run::Run;
-use crate::program::{Input, StepKind, Trail};
+use crate::model::facts::details::OptionField;
 
-/// The first field into which a flag is copied on one way to a use.
-pub fn option_on<'a>(run: &Run<'_, 'a>, trail: Trail<'a>, flag: Input<'a>) -> Option<Node> {
-    trail.steps(Some(flag)).into_iter().rev().find_map(|step| {
-        let StepKind::Field { owner, name } = step.kind else { return None };
-        let (_, owner) = run.machine.names.type_name(owner)?;
-        Some(Kind::Option.node(format!("{owner}.{name}")).at(step.site.cite()))
-    })
+impl From<&OptionField> for Node {
+    fn from(field: &OptionField) -> Self {
+        Kind::Option.node(&field.name).at(field.at.clone())
+    }
 }
 
 impl Map {

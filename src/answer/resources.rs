@@ -4,19 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::document::{Cell, Document};
 use super::graph::{Graph, Kind};
-use super::rbac::lost_row;
 use super::{Error, Report};
-use crate::karmada::PROFILE;
-use crate::model::Checkout;
-use crate::model::api::{Purpose, Resource};
-use crate::model::controller::run::Run;
-use crate::model::controller::watch;
-use crate::model::install::{Objects, Server};
-use crate::model::survey::{Gathered, Survey};
+use crate::model::api::{Purpose, Resource, Verb};
+use crate::model::controller::watch::Relation;
+use crate::model::facts::{ApiCallFact, Facts};
+use crate::model::install::Server;
+use crate::model::survey::{Part, Survey};
+use crate::model::{Checkout, Profile};
 use crate::source::Citation;
 use crate::wording::did_you_mean;
 
@@ -32,26 +30,33 @@ pub struct Resources {
 pub struct KindRow {
     pub group: String,
     pub kind: String,
+    #[serde(skip)]
+    plural: String,
     pub servers: BTreeSet<Server>,
     /// No component's code creates it by name.
     pub created_by_users: bool,
-    pub relations: Vec<Relation>,
+    pub relations: Vec<KindRelation>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Relation {
-    pub relation: Verb,
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[schemars(rename = "Relation")]
+pub struct KindRelation {
+    pub relation: Action,
     pub component: String,
     /// Null for code outside any controller, such as the scheduler's.
     pub controller: Option<String>,
     pub sync_mode: Option<String>,
     pub server: Option<Server>,
     pub at: Citation,
+    /// `name`, `agent/name (Pull)` or `scheduler`.
+    #[serde(skip)]
+    owner: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verb {
+#[schemars(rename = "Verb")]
+pub enum Action {
     Reconciles,
     Watches,
     Creates,
@@ -60,7 +65,7 @@ pub enum Verb {
     Deletes,
 }
 
-impl Verb {
+impl Action {
     const ALL: [Self; 6] =
         [Self::Reconciles, Self::Watches, Self::Creates, Self::Updates, Self::WritesStatus, Self::Deletes];
 
@@ -80,132 +85,138 @@ impl Verb {
     }
 }
 
-pub struct Question<'q> {
+pub struct ResourcesQuestion<'q> {
     pub kind: Option<&'q str>,
     pub component: Option<&'q str>,
     /// Leaves out the controllers that serve only clusters of another mode.
     pub sync_mode: Option<&'q str>,
 }
 
-pub fn answer(checkout: &Checkout, question: &Question) -> Result<Resources, Error> {
+pub fn answer(checkout: &Checkout, question: &ResourcesQuestion) -> Result<Resources, Error> {
     let only = question.component.map(|name| checkout.component(name)).transpose()?;
+
     // Whether any code creates a kind is a question about all components.
-    let parts = Survey::of(checkout.chosen(None)?).gather::<Vec<(Resource, Relation)>>(checkout);
-    let mut by_resource: BTreeMap<_, (Option<String>, Vec<Relation>)> = BTreeMap::new();
-    for (resource, relation) in parts.into_iter().flat_map(|part| part.found) {
-        if let Some(gap) = lost_row(&resource, &relation.at) {
-            checkout.note([gap]);
-            continue;
-        }
-        let (kind, relations) = by_resource.entry((resource.group, resource.name)).or_default();
-        *kind = kind.take().or(resource.kind);
-        relations.push(relation);
-    }
-    let known = by_resource.iter().map(|((_, name), (kind, _))| kind.as_ref().unwrap_or(name).clone()).collect_vec();
-    let is_asked = |group: &str, name: &str, kind: &str| {
-        let spellings = [name.to_owned(), kind.to_owned(), format!("{name}.{group}"), format!("{kind}.{group}")];
-        question.kind.is_none_or(|asked| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(asked)))
-    };
-    let is_shown = |relation: &Relation| {
-        let is_other_mode = relation
-            .sync_mode
-            .as_ref()
-            .zip(question.sync_mode)
-            .is_some_and(|(own, asked)| !own.eq_ignore_ascii_case(asked));
-        !is_other_mode && only.is_none_or(|component| component.name == relation.component)
-    };
-    let mut resources = Vec::new();
-    for (((group, name), (_, relations)), kind) in by_resource.into_iter().zip(known.clone()) {
-        if is_asked(&group, &name, &kind) {
-            let servers = relations.iter().filter_map(|relation| relation.server).collect();
-            let created_by_users = relations.iter().all(|relation| relation.relation != Verb::Creates);
-            let relations =
-                relations.into_iter().filter(is_shown).sorted_by_key(|relation| relation.relation).collect();
-            resources.push(KindRow { group, kind, servers, created_by_users, relations });
+    let parts = Survey::new(checkout.chosen(None)?).facts(checkout);
+    let calls = parts.iter().flat_map(|part| &part.found.api_calls);
+    checkout.note(
+        calls.filter(|call| call.verb == Verb::Watch || write_action(call).is_some()).filter_map(ApiCallFact::gap),
+    );
+
+    let mut resources = all_kinds(checkout.profile(), &parts);
+    if let Some(name) = question.kind {
+        let help = did_you_mean(name, resources.iter().map(|row| row.kind.as_str()));
+        resources.retain(|row| row.is_called(name));
+
+        if resources.is_empty() {
+            let help = help + "`karmap resources` lists the kinds that the code names";
+            let place = "this revision's API calls".to_owned();
+            return Err(Error::UnknownName { kind: "kind", name: name.to_owned(), place, help });
         }
     }
-    if let (Some(name), true) = (question.kind, resources.is_empty()) {
-        let help = did_you_mean(name, known.iter().map(String::as_str))
-            + "`karmap resources` lists the kinds that the code names";
-        return Err(Error::UnknownName {
-            kind: "kind",
-            name: name.to_owned(),
-            place: "this revision's API calls".to_owned(),
-            help,
-        });
+
+    for row in &mut resources {
+        row.relations.retain(|relation| only.is_none_or(|component| component.name == relation.component));
+        row.relations.retain(|relation| question.sync_mode.is_none_or(|mode| relation.serves(mode)));
     }
     resources.retain(|row| question.kind.is_some() || !row.relations.is_empty());
-    resources.sort_by_key(|row| !row.group.ends_with("karmada.io"));
+    resources.sort_by_key(|row| !checkout.profile().is_own_api_group(&row.group));
     Ok(Resources { resources, is_detailed: question.kind.is_some() })
 }
 
-impl Gathered for Vec<(Resource, Relation)> {
-    fn of(run: &mut Run) -> Self {
-        relations(run)
+fn all_kinds(profile: &Profile, parts: &[Part<Facts>]) -> Vec<KindRow> {
+    let mut by_resource: BTreeMap<_, (Option<&String>, Vec<KindRelation>)> = BTreeMap::new();
+    for part in parts {
+        let owner = owner_name(profile, part);
+        for Dealing { resource, action, server, at } in dealings(&part.found) {
+            let (kind, relations) = by_resource.entry((&resource.group, &resource.name)).or_default();
+            *kind = kind.or(resource.kind.as_ref());
+            relations.push(KindRelation {
+                relation: action,
+                component: part.component.clone(),
+                controller: part.controller.clone(),
+                sync_mode: part.found.sync_mode.as_ref().map(|mode| mode.name.clone()),
+                server,
+                at: at.clone(),
+                owner: owner.clone(),
+            });
+        }
     }
-}
 
-/// The first place of each relation that one part of a component has to a kind.
-fn relations(run: &mut Run) -> Vec<(Resource, Relation)> {
-    let sync_mode = run.sync_mode().map(|mode| mode.name);
-    let primary = run
-        .reconcilers
-        .iter()
-        .flat_map(|reconciler| &reconciler.watches)
-        .filter(|watch| watch.relation == watch::Relation::Reconciles);
-    let primary = primary.map(|watch| watch.at.site).collect_vec();
-    let (controller, mut found) = (Some(run.controller.name.to_owned()).filter(|name| !name.is_empty()), Vec::new());
-    for call in run.api_calls().into_iter().filter(|call| !call.resource.is_any() || call.resource.unread.is_some()) {
-        let relation = match (call.purpose, call.verb, call.resource.subresource.as_deref()) {
-            (Purpose::Informer, "watch", _) if primary.contains(&call.at.site) => Verb::Reconciles,
-            // The command builds some controllers' watches itself, and those are the controllers' own.
-            (Purpose::Informer, "watch", _)
-                if controller.is_none() && run.manager.is_some() && run.sets_up_a_watch(call.at) =>
-            {
-                continue;
-            }
-            (Purpose::Informer | Purpose::Direct, "watch", _) => Verb::Watches,
-            (Purpose::Direct, "update" | "patch", Some("status")) => Verb::WritesStatus,
-            (Purpose::Direct | Purpose::IfAbsent, "create", None) => Verb::Creates,
-            (Purpose::Direct, "update" | "patch", _) => Verb::Updates,
-            (Purpose::Direct, "delete" | "deletecollection", _) => Verb::Deletes,
-            _ => continue,
-        };
-        let (component, at) = (run.component.name.clone(), call.at.site.cite());
-        found.push((
-            Resource { objects: Objects::default(), ..call.resource.within(None) },
-            Relation {
-                relation,
-                component,
-                controller: controller.clone(),
-                sync_mode: sync_mode.clone(),
-                server: call.server,
-                at,
-            },
-        ));
-    }
-    found.sort();
-    found.dedup_by(|a, b| {
-        a.0.unread == b.0.unread
-            && (&a.0.group, &a.0.name, a.1.relation, a.1.server) == (&b.0.group, &b.0.name, b.1.relation, b.1.server)
+    let rows = by_resource.into_iter().map(|((group, plural), (kind, relations))| KindRow {
+        group: group.clone(),
+        kind: kind.unwrap_or(plural).clone(),
+        plural: plural.clone(),
+        servers: relations.iter().filter_map(|relation| relation.server).collect(),
+        created_by_users: relations.iter().all(|relation| relation.relation != Action::Creates),
+        relations: relations.into_iter().sorted_by_key(|relation| relation.relation).collect(),
     });
-    found
+    rows.collect()
 }
 
-impl Relation {
-    /// `name`, `agent/name (Pull)` or `scheduler`.
-    fn owner(&self) -> String {
-        let component = (self.component != PROFILE.main_name() || self.controller.is_none())
-            .then(|| self.component.trim_start_matches("karmada-"));
-        let mode = self.sync_mode.as_ref().map(|mode| format!(" ({mode})")).unwrap_or_default();
-        format!("`{}`{mode}", component.into_iter().chain(self.controller.as_deref()).join("/"))
+/// Something that a part of a component does with a kind.
+struct Dealing<'f> {
+    resource: &'f Resource,
+    action: Action,
+    server: Option<Server>,
+    at: &'f Citation,
+}
+
+/// The first place of each.
+fn dealings(facts: &Facts) -> Vec<Dealing<'_>> {
+    let mut all = Vec::new();
+    for watch in &facts.watches {
+        let action = if watch.relation == Relation::Reconciles { Action::Reconciles } else { Action::Watches };
+        let feeds = watch.feeds.iter();
+        all.extend(feeds.map(|feed| Dealing { resource: &feed.resource, action, server: feed.server, at: &feed.at }));
+    }
+    for call @ ApiCallFact { resource, server, at, .. } in &facts.api_calls {
+        all.extend(write_action(call).map(|action| Dealing { resource, action, server: *server, at }));
+    }
+
+    all.retain(|dealing| !dealing.resource.is_any());
+    all.sort_by_key(|Dealing { resource, action, server, at }| (&resource.kind, *action, *server, *at));
+    all.into_iter().unique_by(|one| (&one.resource.group, &one.resource.name, one.action, one.server)).collect()
+}
+
+fn write_action(call: &ApiCallFact) -> Option<Action> {
+    Some(match (call.purpose, call.verb, call.resource.subresource.as_deref()) {
+        (Purpose::Direct, Verb::Update | Verb::Patch, Some("status")) => Action::WritesStatus,
+        (Purpose::Direct | Purpose::IfAbsent, Verb::Create, None) => Action::Creates,
+        (Purpose::Direct, Verb::Update | Verb::Patch, _) => Action::Updates,
+        (Purpose::Direct, Verb::Delete | Verb::DeleteCollection, _) => Action::Deletes,
+        _ => return None,
+    })
+}
+
+fn owner_name(profile: &Profile, part: &Part<Facts>) -> String {
+    let names_component = part.component != profile.main_name() || part.controller.is_none();
+    let component = names_component.then(|| profile.short_name(&part.component));
+    let mode = part.found.sync_mode.as_ref().map(|mode| format!(" ({})", mode.name)).unwrap_or_default();
+
+    format!("`{}`{mode}", component.into_iter().chain(part.controller.as_deref()).join("/"))
+}
+
+impl KindRelation {
+    fn serves(&self, mode: &str) -> bool {
+        self.sync_mode.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(mode))
     }
 }
 
 impl KindRow {
-    fn owners(&self, verb: Verb) -> String {
-        let owners = self.relations.iter().filter(|relation| relation.relation == verb).map(Relation::owner).unique();
-        if verb == Verb::Creates && self.created_by_users {
+    fn is_called(&self, asked: &str) -> bool {
+        let mut spellings =
+            [&self.plural, &self.kind].into_iter().flat_map(|name| [name.clone(), format!("{name}.{}", self.group)]);
+        spellings.any(|spelling| spelling.eq_ignore_ascii_case(asked))
+    }
+
+    fn owners(&self, verb: Action) -> String {
+        let owners = self
+            .relations
+            .iter()
+            .filter(|relation| relation.relation == verb)
+            .map(|relation| relation.owner.as_str())
+            .unique();
+        if verb == Action::Creates && self.created_by_users {
             "users".to_owned()
         } else {
             owners.collect_vec().join(", ")
@@ -218,9 +229,9 @@ impl KindRow {
         graph.path([kind.clone()]);
         for relation in &self.relations {
             let owner =
-                |kind: Kind| kind.node(relation.owner()).with([relation.relation.word()]).at(relation.at.clone());
+                |kind: Kind| kind.node(&relation.owner).with([relation.relation.word()]).at(relation.at.clone());
             graph.path(match relation.relation {
-                Verb::Reconciles | Verb::Watches => [kind.clone(), owner(Kind::Controller)],
+                Action::Reconciles | Action::Watches => [kind.clone(), owner(Kind::Controller)],
                 _ => [owner(Kind::Input), kind.clone()],
             });
         }
@@ -241,12 +252,12 @@ impl Report for Resources {
             let cells = |row: &KindRow| {
                 [row.name(), servers(row)]
                     .into_iter()
-                    .chain(Verb::ALL.map(|verb| row.owners(verb)))
+                    .chain(Action::ALL.map(|verb| row.owners(verb)))
                     .map(Cell::Text)
                     .collect_vec()
             };
             document.records(
-                &[&["Kind", "Lives on"][..], &Verb::ALL.map(Verb::heading)].concat(),
+                &[&["Kind", "Lives on"][..], &Action::ALL.map(Action::heading)].concat(),
                 self.resources.iter().map(cells),
             );
             return self.resources.iter().for_each(|row| document.graph(row.graph()));
@@ -261,14 +272,16 @@ impl Report for Resources {
             ));
             for relations in row.relations.chunk_by(|a, b| a.relation == b.relation) {
                 document.heading(relations[0].relation.heading());
-                let server = |relation: &Relation| {
+                let server = |relation: &KindRelation| {
                     relation
                         .server
                         .filter(|_| row.servers.len() > 1)
                         .map(|server| format!(" on the {server} server"))
                         .unwrap_or_default()
                 };
-                document.places(relations.iter().map(|relation| (&relation.at, relation.owner() + &server(relation))));
+                document.places(
+                    relations.iter().map(|relation| (&relation.at, relation.owner.clone() + &server(relation))),
+                );
             }
         }
     }

@@ -10,9 +10,10 @@ use crate::golang::{ExprKind, Stmt};
 use crate::karmada::plugin::Plugin;
 use crate::model::Checkout;
 use crate::model::api::Purpose;
+use crate::model::api::Verb;
 use crate::model::controller::event::Event;
 use crate::model::controller::run::Run;
-use crate::model::controller::watch::Informer;
+use crate::model::facts::{Facts, WatchSource};
 use crate::model::process::component::Component;
 use crate::model::survey::Survey;
 use crate::program::{ActivationId, Call, Form, Guard, Machine, Resolver, Site, StepKind, Symbol, Text, Type};
@@ -27,7 +28,7 @@ pub fn answer(checkout: &Checkout, plugin: Option<&str>, is_full: bool) -> Resul
     let component = checkout.component("scheduler")?;
     let rows = match plugin {
         Some(name) => plugin_rows(checkout, name)?,
-        None => Survey::of(vec![component])
+        None => Survey::new(vec![component])
             .run(checkout, |run| pipeline(checkout, run, is_full))
             .pop()
             .map(|part| part.found)
@@ -143,17 +144,20 @@ impl<'r, 'a> Pipeline<'_, 'r, 'a> {
     }
 
     fn watches(&mut self) {
-        for informer in Informer::all(self.run) {
-            let Some(call) = informer.handler else { continue };
-            let kinds = informer.kinds().join(", ");
-            let handlers = self
-                .run
-                .machine
-                .callbacks_of(call.at(), call.term)
-                .into_iter()
-                .filter_map(|handler| handler.function());
-            for handler in handlers.filter(|handler| !handler.is_literal()) {
-                self.function(Role::Watch, handler.symbol, format!("`{}` on {kinds}", handler.symbol.name()));
+        for watch in Facts::gather(self.run).watches {
+            let WatchSource::Informer { handlers, .. } = &watch.source else { continue };
+            for handler in handlers {
+                let Some(symbol) = self
+                    .run
+                    .machine
+                    .names
+                    .program
+                    .package(&handler.id.folder)
+                    .find(&handler.id.receiver, &*self.run.machine.arena.alloc_str(handler.name()))
+                else {
+                    continue;
+                };
+                self.function(Role::Watch, symbol, format!("`{}` on {}", handler.name(), watch.kinds().join(", ")));
             }
         }
     }
@@ -295,7 +299,7 @@ impl<'r, 'a> Pipeline<'_, 'r, 'a> {
             .run
             .api_calls()
             .into_iter()
-            .filter(|call| call.purpose == Purpose::Direct && matches!(call.verb, "patch" | "update"))
+            .filter(|call| call.purpose == Purpose::Direct && matches!(call.verb, Verb::Patch | Verb::Update))
         {
             let role = if call.resource.subresource.is_some() { Role::Status } else { Role::Patch };
             self.rows.add(role, call.at.site, format!("{} `{}`", call.verb, call.resource.path()));

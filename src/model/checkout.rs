@@ -9,12 +9,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::facts::DeclarationId;
 use super::install::Installs;
 use super::process::command::{Command, Depth, LibraryFlags};
 use super::process::component::Component;
 use super::{Profile, Target};
-use crate::program::Program;
-use crate::source::{Origin, Snapshot, SourceError, Unresolved, lock};
+use crate::program::{Program, Resolver};
+use crate::source::{Citation, Origin, Snapshot, SourceError, Unresolved, lock};
 
 pub struct Checkout<'c> {
     pub target: &'c Target,
@@ -129,6 +130,13 @@ impl Checkout<'_> {
     /// What did not parse, among the Go code read so far.
     pub fn syntax_errors(&self) -> Vec<Unresolved> {
         self.program.syntax_errors()
+    }
+
+    /// Every place that names a declaration, tests included, whether or not it is run.
+    pub fn references_to(&self, declaration: &DeclarationId) -> Vec<Citation> {
+        let names = Resolver::new(self.program);
+        let users = declaration.find(&names).map(|symbol| names.users_of(symbol, true)).unwrap_or_default();
+        users.into_iter().map(|(_, site)| site.cite()).collect()
     }
 
     pub fn component(&self, name: &str) -> Result<&Component, UnknownComponent> {

@@ -7,6 +7,8 @@ pub mod api;
 mod checkout;
 pub mod code;
 pub mod controller;
+pub mod facts;
+pub mod history;
 pub mod install;
 pub mod process;
 pub mod profile;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Resolver, Symbol};
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Subject {
     pub folder: String,
     /// Empty unless it is a method.

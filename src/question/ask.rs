@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 
 use super::{HistoryKind, Impact, Locate, Question, Trace};
 use crate::answer::{self, Answer, Error, Reply, Report, history};
-use crate::model::Target;
+use crate::model::{self, Target};
 use crate::supplied::Given;
 
 pub type Asked = Result<Box<dyn Reply>, Error>;
@@ -27,7 +27,7 @@ impl Question {
                 reply(target.ask(|checkout| answer::deployments::answer(checkout, only.name())))
             }
             Self::Rbac { only, controller, emit_role } => {
-                let question = answer::rbac::Question {
+                let question = answer::rbac::RbacQuestion {
                     component: only.name(),
                     controller: controller.as_deref(),
                     emits_role: *emit_role,
@@ -35,7 +35,7 @@ impl Question {
                 reply(target.ask(|checkout| answer::rbac::answer(checkout, &question)))
             }
             Self::Resources { kind, only, sync_mode } => {
-                let question = answer::resources::Question {
+                let question = answer::resources::ResourcesQuestion {
                     kind: kind.as_deref(),
                     component: only.name(),
                     sync_mode: sync_mode.as_deref(),
@@ -62,12 +62,12 @@ impl Question {
             }
             Self::History(given) => {
                 let kind = match given.kind {
-                    HistoryKind::Controller => history::Kind::Controller,
-                    HistoryKind::Flag => history::Kind::Flag,
-                    HistoryKind::Gate => history::Kind::Gate,
+                    HistoryKind::Controller => model::history::HistoryKind::Controller,
+                    HistoryKind::Flag => model::history::HistoryKind::Flag,
+                    HistoryKind::Gate => model::history::HistoryKind::Gate,
                 };
                 let (name, component) = (&given.name, given.only.name());
-                let question = history::Question { kind, name, component, progress: &show_progress };
+                let question = history::HistoryQuestion { kind, name, component, progress: &show_progress };
                 reply(target.ask(|checkout| history::answer(checkout, &question)))
             }
             Self::Impact(Impact { places, base, diff }) => {

@@ -7,43 +7,35 @@
 //! Good: `Named(ControllerName)` with a name of its own in each.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::{Context, Finding, Rule, Severity};
-use crate::model::controller::run::Run;
+use crate::model::facts::{Facts, ReconcilerFact};
 use crate::model::survey::by_component;
-use crate::source::Citation;
 use crate::wording::and_list;
-
-#[derive(Serialize, Deserialize)]
-pub struct Named {
-    name: String,
-    type_name: String,
-    at: Citation,
-}
-
-pub fn gather(run: &Run) -> Vec<Named> {
-    let reconcilers = run.reconcilers.iter().filter(|reconciler| reconciler.reconciles);
-    let named = reconcilers.filter_map(|found| {
-        Some(Named { name: found.runtime_name()?, type_name: found.type_name(), at: found.at.site.cite() })
-    });
-    // One reconciler may be built in either arm of a branch.
-    named.unique_by(|named| (named.name.clone(), named.type_name.clone())).collect()
-}
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
     for parts in by_component(context.parts) {
-        let by_name = parts.iter().flat_map(|part| &part.found.runtime_names).into_group_map_by(|named| &named.name);
-        for (name, same) in by_name.into_iter().filter(|(_, same)| same.len() > 1) {
-            let (component, types) =
-                (&parts[0].component, and_list(same.iter().map(|named| format!("`{}`", named.type_name))));
-            let message =
-                format!("in {component}, {types} share the runtime name `{name}`. Give each its own with `Named`");
-            let finding = Finding::new(Severity::Warning, Rule::DuplicateControllerName, same[0].at.clone(), message)
-                .related_all(same.iter().map(|named| (&named.type_name, named.at.clone())));
-            found.push(finding.faults(same.iter().map(|named| format!("{component} {name} {}", named.type_name))));
-        }
+        let by_name = parts.iter().flat_map(|part| named_reconcilers(&part.found)).into_group_map();
+        let shared = by_name.into_iter().filter(|(_, same)| same.len() > 1);
+        found.extend(shared.map(|(name, same)| finding(&parts[0].component, name, &same)));
     }
     found
+}
+
+fn named_reconcilers(facts: &Facts) -> impl Iterator<Item = (&str, &ReconcilerFact)> {
+    let reconcilers = facts.reconcilers.iter().filter(|reconciler| reconciler.reconciles);
+    let named = reconcilers.filter_map(|reconciler| Some((reconciler.runtime_name.as_deref()?, reconciler)));
+
+    // One reconciler may be built in either arm of a branch.
+    named.unique_by(|(name, reconciler)| (*name, reconciler.type_name()))
+}
+
+fn finding(component: &str, name: &str, same: &[&ReconcilerFact]) -> Finding {
+    let types = and_list(same.iter().map(|reconciler| format!("`{}`", reconciler.type_name())));
+    let message = format!("in {component}, {types} share the runtime name `{name}`. Give each its own with `Named`");
+
+    Finding::new(Severity::Warning, Rule::DuplicateControllerName, same[0].at.clone(), message)
+        .related_all(same.iter().map(|reconciler| (reconciler.type_name(), reconciler.at.clone())))
+        .faults(same.iter().map(|reconciler| format!("{component} {name} {}", reconciler.type_name())))
 }

@@ -6,41 +6,38 @@
 //!
 //! Good: the same test in both.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::{Context, Finding, Rule, Severity};
-use crate::model::controller::run::Run;
+use crate::model::facts::{Facts, Requirement};
+use crate::model::survey::Part;
 use crate::source::Citation;
 use crate::wording::when;
 
-#[derive(Serialize, Deserialize)]
-pub struct Gating {
-    gates: BTreeSet<String>,
-    at: Citation,
-}
-
-pub fn gather(run: &Run) -> Gating {
-    let gates = run.requirements().into_iter().filter(|fact| fact.input.gate().is_some()).map(|fact| fact.to_string());
-    let site = run.controller.initializer().map_or(run.controller.site, |initializer| initializer.site());
-    Gating { gates: gates.collect(), at: site.cite() }
-}
-
 pub fn check(context: &Context) -> Vec<Finding> {
-    let by_name =
-        context.parts.iter().filter(|part| part.is_registered).into_group_map_by(|part| part.controller.as_deref());
-    let differing =
-        by_name.into_iter().filter(|(_, parts)| !parts.iter().map(|part| &part.found.gating.gates).all_equal());
-    let finding = |(name, parts): (Option<&str>, Vec<&super::Part<super::PartFacts>>)| {
-        let ways = parts.iter().map(|part| match &part.found.gating.gates {
-            gates if gates.is_empty() => format!("in {} whatever the gates", part.component),
-            gates => format!("in {}{}", part.component, when(gates)),
-        });
-        let message = format!("`{}` starts {}. Gate it alike in both", name.unwrap_or_default(), ways.format(", and "));
-        Finding::new(Severity::Warning, Rule::GateDrift, parts[0].found.gating.at.clone(), message)
-            .related_all(parts.iter().map(|part| (&part.component, part.found.gating.at.clone())))
-    };
-    differing.map(finding).collect()
+    let registered = context.parts.iter().filter(|part| part.is_registered);
+    let by_name = registered.filter_map(|part| Some((part.controller.as_deref()?, part))).into_group_map();
+
+    let differing = by_name.into_iter().filter(|(_, twins)| !twins.iter().map(|part| gates(part)).all_equal());
+    differing.map(|(name, twins)| finding(name, &twins)).collect()
+}
+
+fn gates(part: &Part<Facts>) -> Vec<&Requirement> {
+    part.found.start.needs.iter().filter(|need| need.input.gate().is_some()).collect()
+}
+
+fn place(part: &Part<Facts>) -> Citation {
+    let start = &part.found.start;
+    start.initializer().map_or(&start.at, |initializer| &initializer.at).clone()
+}
+
+fn finding(name: &str, twins: &[&Part<Facts>]) -> Finding {
+    let ways = twins.iter().map(|part| match gates(part) {
+        gates if gates.is_empty() => format!("in {} whatever the gates", part.component),
+        gates => format!("in {}{}", part.component, when(gates)),
+    });
+    let message = format!("`{name}` starts {}. Gate it alike in both", ways.format(", and "));
+
+    Finding::new(Severity::Warning, Rule::GateDrift, place(twins[0]), message)
+        .related_all(twins.iter().map(|part| (&part.component, place(part))))
 }

@@ -51,14 +51,17 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::model::facts::Facts;
 use crate::model::survey::Part;
 pub use config::{BadConfig, Config};
-pub use context::{Context, PartFacts};
+pub use context::Context;
+pub use context::permission::{assumptions, condition, doubts};
 pub use finding::{Finding, Severity};
+pub use missing_permission::denials;
 pub use registry::{Reporter, Rule};
 
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.
-pub fn findings(context: Context, parts: &[Part<PartFacts>]) -> Vec<Finding> {
+pub fn findings(context: Context, parts: &[Part<Facts>]) -> Vec<Finding> {
     let context = Context { parts, ..context };
     let found: Vec<_> = Rule::ALL.par_iter().with_max_len(1).flat_map_iter(|rule| rule.check(&context)).collect();
     found.into_iter().sorted().dedup().collect()

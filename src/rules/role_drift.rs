@@ -11,8 +11,8 @@ use itertools::{Itertools, iproduct};
 use super::context::drift::{Drift, Form, side_by_side};
 use super::context::route::{Route, plain_name};
 use super::{Context, Finding, Rule, Severity};
-use crate::answer::rbac::qualified;
 use crate::manifest::Node;
+use crate::model::api::qualified;
 use crate::model::install::{Rule as PolicyRule, has_placeholder};
 use crate::source::Citation;
 

@@ -9,14 +9,14 @@
 use itertools::Itertools;
 
 use super::context::route::may_be_same;
-use super::context::webhook::Served;
 use super::{Context, Finding, Rule, Severity};
+use crate::model::facts::WebhookFact;
 use crate::wording::and_list;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let routes = context.routes.iter().map(|route| (route, route.hooks()));
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
-    let finding = |served @ Served { path, at, .. }: &Served| {
+    let finding = |served @ WebhookFact { path, at, .. }: &WebhookFact| {
         let kind = served.kind()?;
         let lacking = routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path)));
         let lacking = lacking

@@ -11,6 +11,7 @@ use crate::answer::verify::unregistered;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let parts = context.parts.iter();
-    let reads = parts.flat_map(|part| part.found.unlisted_reads.iter().map(|read| (part.component.as_str(), read)));
+    let reads = parts
+        .flat_map(|part| part.found.hazards.unlisted_gate_reads.iter().map(|read| (part.component.as_str(), read)));
     unregistered::findings(context.checkout, reads)
 }

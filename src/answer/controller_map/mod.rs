@@ -5,18 +5,16 @@ mod inputs;
 mod signals;
 mod wiring;
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 
-use super::graph::Kind;
-use super::map::{Maps, Role, Rows};
-use super::rbac::{self, Call};
+use super::graph::{Kind, Node};
+use super::map::{Map, Maps, Role, Rows};
 use super::{Error, controllers};
 use crate::model::Checkout;
-use crate::model::controller::run::Run;
-use crate::model::process::command::{Command, Depth, LibraryFlags};
-use crate::model::process::startup::Startup;
+use crate::model::facts::details::{Anatomy, AnatomyOf};
+use crate::model::facts::{ApiCallFact, Facts};
+use crate::model::process::component::Component;
+use crate::model::survey::Survey;
 
 /// The roles in which the Push and the Pull side of one controller differ in more than their place.
 const COMPARED: [Role; 10] = [
@@ -32,77 +30,87 @@ const COMPARED: [Role; 10] = [
     Role::Event,
 ];
 
-/// One controller's run, and the map being drawn from it.
-struct Drawing<'d, 'r, 'a> {
+/// One controller in one component, and the map being drawn of it.
+struct Drawing<'d> {
     checkout: &'d Checkout<'d>,
-    run: &'d mut Run<'r, 'a>,
-    rows: Rows,
+    component: &'d Component,
+    name: &'d str,
+    facts: &'d Facts,
+    anatomy: &'d Anatomy,
     /// Whether to include all that it reaches.
     is_full: bool,
+    rows: Rows,
 }
 
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full: bool) -> Result<Maps, Error> {
-    let components = checkout.chosen_with_controllers(component)?;
-    let draw = || {
-        checkout.with_commands(&components, Depth::Whole, LibraryFlags::Skip, |command| {
-            draw(checkout, command, name, is_full)
-        })
-    };
-    let (drawn, installs) = rayon::join(draw, || checkout.installs());
-    let mut maps = Vec::new();
-    for Drawn { component, mut rows, calls, selectors } in drawn.into_iter().flatten() {
-        let component = checkout.component(&component)?;
-        rows.add_deployments(installs, component);
-        rows.add_arguments(installs, component, |flag, value| {
-            let entry = value.split(',').find(|entry| entry.trim_start_matches('-') == name);
-            entry
-                .filter(|_| selectors.iter().any(|selector| selector == flag))
-                .map(|entry| format!("has `{entry}` in --{flag}"))
-        });
-        rows.add_identities(installs, component, &calls);
-        rows.leading_out.extend(calls.iter().into_group_map_by(|call| &call.resource.name).into_iter().sorted().map(
-            |(name, calls)| {
-                let name = if calls[0].resource.is_any() { "kinds chosen at run time" } else { name };
-                let verbs = calls.iter().map(|call| &call.verb).sorted().dedup().join(" ");
-                vec![Kind::Resource.node(name).with([verbs]).at(calls[0].at.clone())]
-            },
-        ));
-        maps.push(rows.into_map(&component.name, name));
-    }
+    let survey = Survey { controller: Some(name), ..Survey::new(checkout.chosen_with_controllers(component)?) };
+    let detail = AnatomyOf { has_shared_options: is_full };
+    let (parts, installs) = rayon::join(|| survey.facts_and(checkout, &detail), || checkout.installs());
     checkout.note(installs.unreadable());
+
+    let mut maps = Vec::new();
+    for part in parts.iter().filter(|part| part.controller.is_some()).unique_by(|part| &part.component) {
+        let (component, (facts, anatomy)) = (checkout.component(&part.component)?, &part.found);
+        maps.push(Drawing { checkout, component, name, facts, anatomy, is_full, rows: Rows::default() }.draw());
+    }
+
     if maps.is_empty() {
-        Err(controllers::unknown(checkout, name, component))
-    } else {
-        Ok(Maps::new("controller", maps, &COMPARED))
+        return Err(controllers::unknown(checkout, name, component));
+    }
+    Ok(Maps::new("controller", maps, &COMPARED))
+}
+
+impl Drawing<'_> {
+    fn draw(mut self) -> Map {
+        self.checkout.note(self.facts.gaps.iter().cloned().chain(self.anatomy.by_default.gap()));
+
+        self.registration();
+        self.reconcilers();
+        self.watches();
+        self.predicates();
+        self.injections();
+
+        self.flags();
+        self.docs();
+        self.gates();
+
+        self.indexes();
+        self.metrics();
+        self.events();
+        self.rows.add_named(self.facts);
+
+        self.code();
+        self.tests();
+        self.manifests();
+        self.api_calls();
+        self.rows.into_map(&self.component.name, self.name)
+    }
+
+    fn manifests(&mut self) {
+        let (installs, name, selectors) = (self.checkout.installs(), self.name, &self.anatomy.selectors);
+        self.rows.add_deployments(installs, self.component);
+
+        self.rows.add_arguments(installs, self.component, |flag, value| {
+            let entry = value.split(',').find(|entry| entry.trim_start_matches('-') == name)?;
+            selectors.iter().any(|selector| selector == flag).then(|| format!("has `{entry}` in --{flag}"))
+        });
+    }
+
+    fn api_calls(&mut self) {
+        let calls = self.facts.sorted_api_calls();
+        self.checkout.note(calls.iter().filter_map(|call| call.gap_in_own_code()));
+        self.rows.add_identities(self.checkout.installs(), self.component, &calls);
+
+        let by_resource = calls.into_iter().into_group_map_by(|call| &call.resource.name).into_iter().sorted();
+        self.rows.leading_out.extend(by_resource.map(|(_, calls)| vec![resource_box(&calls)]));
     }
 }
 
-/// What the code says of a controller. Its manifests are read meanwhile.
-struct Drawn {
-    component: String,
-    rows: Rows,
-    calls: BTreeSet<Call>,
-    selectors: Vec<String>,
-}
+/// `calls` are those of one resource.
+fn resource_box(calls: &[&ApiCallFact]) -> Node {
+    let ApiCallFact { resource, at, .. } = calls[0];
+    let name = if resource.is_any() { "kinds chosen at run time" } else { &resource.name };
+    let verbs = calls.iter().map(|call| call.verb).sorted().dedup().join(" ");
 
-fn draw(checkout: &Checkout, command: Command, name: &str, is_full: bool) -> Option<Drawn> {
-    let mut startup = Startup::run(command, |_| false);
-    let controller = startup.controllers().into_iter().find(|controller| controller.name == name)?;
-    let (default, selectors) = (startup.defaults().get(name).copied(), startup.dispatch.selectors.clone());
-    checkout.note(default.and_then(|default| default.gap()));
-    Some(startup.examine(&controller, |run| {
-        let (component, calls) = (run.component.name.clone(), rbac::calls(checkout, run));
-        let mut drawing = Drawing { checkout, run, rows: Rows::default(), is_full };
-        drawing.registration(default);
-        drawing.reconcilers();
-        let predicates = drawing.watches();
-        let injected = drawing.injections();
-        drawing.flags(&selectors);
-        drawing.gates();
-        drawing.indexes();
-        let clues = [drawing.metrics(), drawing.events()].concat();
-        drawing.code();
-        drawing.tests(&[predicates, injected].concat(), clues);
-        Drawn { component, rows: drawing.rows, calls, selectors: selectors.iter().map(ToString::to_string).collect() }
-    }))
+    Kind::Resource.node(name).with([verbs]).at(at.clone())
 }

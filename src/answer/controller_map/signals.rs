@@ -4,75 +4,70 @@ use itertools::Itertools;
 
 use super::Drawing;
 use crate::answer::map::Role;
-use crate::model::controller::event::Event;
-use crate::model::controller::index::IndexUse;
-use crate::model::controller::metric::Metric;
-use crate::model::testing::Clue;
-use crate::program::Subject;
-use crate::source::Unresolved;
+use crate::model::facts::{EventFact, IndexAction, MetricFact};
+use crate::source::{Citation, Unresolved};
 
-impl<'a> Drawing<'_, '_, 'a> {
+impl<'d> Drawing<'d> {
     pub(super) fn indexes(&mut self) {
-        for index in IndexUse::all(self.run.machine, self.run.record) {
-            let Some(field) = index.field else {
-                self.checkout.note([Unresolved::new(index.at.site.cite(), "the field of this index is not known")]);
+        for index in &self.facts.indexes {
+            let Some(field) = &index.field else {
+                self.note_unknown("the field of this index", &index.at);
                 continue;
             };
-            let label = match index.registers {
-                Some(kind) => format!("indexes {} by `{field}`", kind.name),
-                None => format!("lists by `{field}`"),
+
+            let label = match &index.action {
+                IndexAction::Registers(kind) => format!("indexes {} by `{field}`", kind.as_deref().unwrap_or("a kind")),
+                IndexAction::Queries => format!("lists by `{field}`"),
             };
-            for at in self.run.own_places_leading_to(index.at).into_iter().chain([index.at]) {
-                self.rows.add(Role::Index, at.site, &label);
+            index.own_places.iter().chain([&index.at]).for_each(|at| self.rows.cite(Role::Index, at.clone(), &label));
+        }
+    }
+
+    pub(super) fn metrics(&mut self) {
+        for metric in self.shown_metrics() {
+            let Some(name) = &metric.name else {
+                self.note_unknown("the name of this metric", &metric.definition);
+                continue;
+            };
+
+            let fault = if metric.registration.is_some() { "" } else { ", which this component does not register" };
+            self.rows.cite(Role::Metric, metric.definition.clone(), format!("`{name}`{fault}"));
+
+            let writes = metric.writes.iter().filter(|write| self.is_full || write.is_near);
+            for at in writes.map(|write| write.at.clone()).sorted() {
+                self.rows.cite(Role::Metric, at, format!("writes `{name}`"));
+            }
+            if let Some(at) = &metric.registration {
+                self.rows.cite(Role::Metric, at.clone(), "registered here");
             }
         }
     }
 
-    /// Gives what a spec would mention to test them.
-    pub(super) fn metrics(&mut self) -> Vec<Clue> {
-        let (run, mut clues) = (&*self.run, Vec::new());
-        let written = Metric::written_in(run.record, &run.graph).into_iter();
-        let near = written.filter(|(_, at)| self.is_full || run.is_near(*at));
-        for (_, writes) in &near
-            .sorted_by_key(|(metric, at)| (metric.site().cite(), at.site.cite()))
-            .chunk_by(|(metric, _)| metric.site())
-        {
-            let writes = writes.collect_vec();
-            let metric = writes[0].0;
-            let Some(name) = metric.name(run.machine) else {
-                self.checkout.note([Unresolved::new(metric.site().cite(), "the name of this metric is not known")]);
-                continue;
-            };
-            let registration = metric.registration(run.library_calls_since_start());
-            let fault = if registration.is_some() { "" } else { ", which this component does not register" };
-            self.rows.add(Role::Metric, metric.site(), format!("`{name}`{fault}"));
-            writes.iter().for_each(|(_, at)| self.rows.add(Role::Metric, at.site, format!("writes `{name}`")));
-            if let Some(site) = registration {
-                self.rows.add(Role::Metric, site, "registered here");
-                clues.push(Clue::Metric(name));
-            }
-        }
-        clues
+    pub(super) fn shown_metrics(&self) -> Vec<&'d MetricFact> {
+        let is_shown = |metric: &&MetricFact| self.is_full || metric.writes.iter().any(|write| write.is_near);
+        self.facts.metrics.iter().filter(is_shown).sorted_by_key(|metric| &metric.definition).collect()
     }
 
-    /// Gives the constants that name the reasons.
-    pub(super) fn events(&mut self) -> Vec<Clue> {
-        let events = Event::all(self.run.machine.arena, self.run.record).into_iter();
-        let mut clues = Vec::new();
-        for event in events
-            .filter(|event| self.is_full || self.run.is_near(event.at))
-            .sorted_by_key(|event| event.reason.map(|text| text.text))
-        {
-            let Some(reason) = event.reason else {
-                self.checkout.note([Unresolved::new(event.at.site.cite(), "the reason of this event is not known")]);
+    pub(super) fn events(&mut self) {
+        for event in self.shown_events() {
+            let Some(reason) = &event.reason else {
+                self.note_unknown("the reason of this event", &event.at);
                 continue;
             };
-            if let Some(constant) = reason.constant {
-                self.rows.add(Role::Event, constant.site(), format!("reason `{}`", reason.text));
-                clues.push(Clue::Declaration(Subject::of(constant)));
+
+            if let Some(constant) = &event.constant {
+                self.rows.cite(Role::Event, constant.at.clone(), format!("reason `{reason}`"));
             }
-            self.rows.add(Role::Event, event.at.site, format!("emits `{}`", reason.text));
+            self.rows.cite(Role::Event, event.at.clone(), format!("emits `{reason}`"));
         }
-        clues
+    }
+
+    pub(super) fn shown_events(&self) -> Vec<&'d EventFact> {
+        let events = self.facts.events.iter().filter(|event| self.is_full || event.is_near);
+        events.sorted_by_key(|event| &event.reason).collect()
+    }
+
+    fn note_unknown(&self, what: &str, at: &Citation) {
+        self.checkout.note([Unresolved::new(at.clone(), format!("{what} is not known"))]);
     }
 }

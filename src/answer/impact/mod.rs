@@ -73,7 +73,7 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Impact>, Erro
 #[derive(Serialize, Deserialize)]
 struct Facts {
     surface: Surface,
-    checked: rules::PartFacts,
+    checked: crate::model::facts::Facts,
     inputs: Inputs,
 }
 
@@ -146,7 +146,7 @@ impl Impact {
 fn old_side(base: &Checkout, head: &Checkout, compared: Option<&[String]>) -> Result<(Surface, Faults), SourceError> {
     base.remembered(&("surface and faults", compared), |base| {
         let conclude_all =
-            |base: &Checkout| conclude(base, || Survey::of(base.components.iter().collect()).gather(base));
+            |base: &Checkout| conclude(base, || Survey::new(base.components.iter().collect()).gather(base));
         let confined = compared.map(|_| base.with_installs_of(head));
         let side = confined.as_ref().unwrap_or(base);
         let (surface, findings) = side.quietly_with(compared, conclude_all);
@@ -163,7 +163,7 @@ fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> 
     };
     let side = head.quietly_with(compared, |quiet| {
         conclude(quiet, || {
-            let survey = Survey::of(quiet.components.iter().collect());
+            let survey = Survey::new(quiet.components.iter().collect());
             let parts =
                 survey.gather_and(head, |folder| folders.contains(folder), |run| Reached::of(head, run, targets));
             let facts;
@@ -177,7 +177,7 @@ fn new_side(head: &Checkout, compared: Option<&[String]>, targets: &Targets) -> 
 /// Where there is nothing to compare with.
 fn planned(head: &Checkout, linked: &[String], targets: &Targets) -> Vec<Part<Reached>> {
     let surveyed = head.components.iter().filter(|component| linked.contains(&component.name) && !targets.is_empty());
-    let (survey, folders) = (Survey::of(surveyed.collect()), targets.folders());
+    let (survey, folders) = (Survey::new(surveyed.collect()), targets.folders());
     let parts =
         survey.gather_and::<(), _>(head, |folder| folders.contains(folder), |run| Reached::of(head, run, targets));
     parts.into_iter().map(|part| part.map(|(_, reached)| reached)).collect()

@@ -7,16 +7,16 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::{controllers, flags, gates};
+use crate::answer::gates;
 use crate::model::Checkout;
 use crate::model::api::storage::Storage;
 use crate::model::controller::event::Event;
 use crate::model::controller::metric::Metric;
 use crate::model::controller::run::Run;
+use crate::model::facts::StartKind;
+use crate::model::facts::listings::Listings;
 use crate::model::process::argument::CommandLine;
-use crate::model::process::command::{Command, Depth, LibraryFlags};
 use crate::model::process::component::Component;
-use crate::model::process::gate::GateSet;
 use crate::source::{Citation, Unresolved};
 use crate::wording::some_of;
 
@@ -127,9 +127,7 @@ impl Surface {
             let mut surface = Self::default();
             surface.add_installs(checkout, component);
             surface.add_plugins(checkout, component);
-            let built = checkout.try_command(component, Depth::Wiring, LibraryFlags::Skip, |command| {
-                surface.add_command(checkout, command)
-            });
+            let built = Listings::gather(checkout, component).map(|found| surface.add_listings(&component.name, found));
             surface.leave_open(&component.name, &[&["flag", "gate", "controller"], &OF_RUNS[..]].concat(), built.err());
             surface
         };
@@ -139,28 +137,30 @@ impl Surface {
         })
     }
 
-    fn add_command(&mut self, checkout: &Checkout, mut command: Command) {
-        let (component, name) = (command.component, &command.component.name);
-        for flag in flags::list(&mut command) {
-            let detail = flag.type_name.unwrap_or_default() + if flag.deprecated { ", deprecated" } else { "" };
+    fn add_listings(&mut self, name: &str, Listings { flags, gates, controllers }: Listings) {
+        for flag in flags.entries {
+            let detail = flag.type_name.unwrap_or_default() + if flag.is_deprecated { ", deprecated" } else { "" };
             self.add(name, "flag", flag.name, Entry { default: flag.default, detail, at: flag.at });
         }
-        self.leave_open(name, &["flag"], command.unknown_flags());
-
-        for gate in gates::list(&mut command) {
+        self.leave_open(name, &["flag"], flags.gaps);
+        for gate in gates.entries {
             let (default, detail) = (switch(gate.default), gate.stage.unwrap_or_default());
             self.add(name, "gate", gate.name, Entry { default, detail, at: gate.at });
         }
-        self.leave_open(name, &["gate"], GateSet::gaps_of(&mut command));
-
-        if component.may_have_controllers(checkout.program) {
-            let listed = controllers::list(checkout, command);
-            for row in listed.controllers {
-                let (default, detail) = (switch(row.disabled_by_default.map(|is_off| !is_off)), needs(&row.conditions));
-                self.add(name, "controller", row.name, Entry { default, detail, at: row.at });
-            }
-            self.leave_open(name, &["controller"], listed.gaps);
+        self.leave_open(name, &["gate"], gates.gaps);
+        let Some(controllers) = controllers else { return };
+        for found in
+            controllers.entries.into_iter().filter(|found| matches!(found.start.kind, StartKind::Registered { .. }))
+        {
+            let detail = needs(&found.start.needs.iter().map(ToString::to_string).collect_vec());
+            self.add(
+                name,
+                "controller",
+                found.name,
+                Entry { default: switch(found.by_default.is_on()), detail, at: found.start.at },
+            );
         }
+        self.leave_open(name, &["controller"], controllers.gaps);
     }
 
     fn add_plugins(&mut self, checkout: &Checkout, component: &Component) {

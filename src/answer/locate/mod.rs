@@ -207,7 +207,7 @@ fn attribute(checkout: &Checkout, matches: &mut [Match]) {
         .into_group_map()
         .into_iter()
         .collect();
-    let parts = Survey::of(components).run(checkout, |run| {
+    let parts = Survey::new(components).run(checkout, |run| {
         run.reached().filter_map(|symbol| wanted.get(&symbol.site().cite())).flatten().copied().collect_vec()
     });
     for (part, index) in parts.iter().flat_map(|part| part.found.iter().map(move |index| (part, *index))) {

@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Rbac, Row, Status, UnusedGrant, qualified};
+use super::{AccessRow, Rbac, UnusedGrant};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
+use crate::model::api::qualified;
+use crate::model::api::verdict::Status;
 use crate::model::install::{Access, Identity};
 use crate::rules::Finding;
 use crate::wording::some_of;
@@ -62,7 +64,7 @@ impl Report for Rbac {
     }
 }
 
-fn describe_server(document: &mut Document, rows: &[Row], identities: &[&Identity]) {
+fn describe_server(document: &mut Document, rows: &[AccessRow], identities: &[&Identity]) {
     document.heading(format!("On the {} server", rows[0].server));
     let allows_all = |identity: &Identity| {
         identity.is_unrestricted() || matches!(identity.allows("*", "*", "*"), Access::Granted(_))
@@ -81,10 +83,10 @@ fn describe_server(document: &mut Document, rows: &[Row], identities: &[&Identit
     // Only a restricted identity has anything to say of a single call.
     let restricted = identities.iter().positions(|identity| reach(identity) == "restricted").collect_vec();
     let methods = restricted.iter().map(|&index| format!("Granted by {}", identities[index].method)).collect_vec();
-    let verdicts = |row: &Row| {
+    let verdicts = |row: &AccessRow| {
         restricted.iter().map(|&index| (row.grants[index].status, row.grants[index].at.clone())).collect_vec()
     };
-    let cells = |rows: &[Row]| {
+    let cells = |rows: &[AccessRow]| {
         let verdict = |(status, at)| match status {
             Status::Denied => Cell::text("nothing"),
             Status::Unknown => Cell::text("unknown"),

@@ -1,33 +1,30 @@
 //! Which API calls can be made, and what grants them?
 
-mod call;
-mod denial;
 mod describe;
 mod role;
 mod unused;
-mod verdict;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use call::{Call, calls, lost_row};
-pub use denial::denials;
 pub use unused::UnusedGrant;
-pub use verdict::{Status, Verdict, doubts};
 
 use super::Error;
 use crate::model::Checkout;
+use crate::model::api::verdict::Verdict;
+use crate::model::facts::{ApiCallFact, Facts};
 use crate::model::install::{Identity, Installs};
 use crate::model::survey::{Part, Survey, by_component};
 use crate::rules::Finding;
+use crate::rules::{assumptions, denials, doubts};
 use crate::source::{Citation, Unresolved};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Rbac {
-    pub access: Vec<Row>,
+    pub access: Vec<AccessRow>,
     pub identities: Vec<ComponentIdentity>,
     /// Grants of restricted identities that no call needs. Empty when only one controller was asked about.
     pub unused: Vec<UnusedGrant>,
@@ -38,7 +35,7 @@ pub struct Rbac {
 
 #[derive(Clone, Serialize, JsonSchema)]
 #[schemars(rename = "RbacRow")]
-pub struct Row {
+pub struct AccessRow {
     pub component: String,
     /// `control-plane`, `member`, `host` or `unknown`.
     pub server: String,
@@ -65,7 +62,7 @@ pub struct ComponentIdentity {
     pub identity: Identity,
 }
 
-pub struct Question<'q> {
+pub struct RbacQuestion<'q> {
     pub component: Option<&'q str>,
     pub controller: Option<&'q str>,
     pub emits_role: bool,
@@ -73,13 +70,13 @@ pub struct Question<'q> {
 
 const UNKNOWN: &str = "unknown";
 
-pub fn answer(checkout: &Checkout, question: &Question) -> Result<Rbac, Error> {
+pub fn answer(checkout: &Checkout, question: &RbacQuestion) -> Result<Rbac, Error> {
     let components = match question.controller {
         Some(_) => checkout.chosen_with_controllers(question.component)?,
         None => checkout.chosen(question.component)?,
     };
-    let survey = Survey { controller: question.controller, ..Survey::of(components) };
-    let (parts, installs) = rayon::join(|| survey.gather(checkout), || checkout.installs());
+    let survey = Survey { controller: question.controller, ..Survey::new(components) };
+    let (parts, installs) = rayon::join(|| survey.facts(checkout), || checkout.installs());
     if let (Some(name), true) = (question.controller, parts.is_empty()) {
         return Err(super::controllers::unknown(checkout, name, question.component));
     }
@@ -98,18 +95,18 @@ impl Rbac {
         &mut self,
         checkout: &Checkout,
         installs: &Installs,
-        question: &Question,
-        parts: &[Part<BTreeSet<Call>>],
+        question: &RbacQuestion,
+        parts: &[Part<Facts>],
     ) -> Result<(), Error> {
         let component = checkout.component(&parts[0].component)?;
         let (name, identities) = (&component.name, installs.identities_of(component));
-        let calls = parts.iter().flat_map(|part| &part.found).collect_vec();
+        let calls = parts.iter().flat_map(|part| part.found.sorted_api_calls()).collect_vec();
         let rows = rows(parts, &identities);
 
         checkout.note(unknown_servers(name, &rows));
-        checkout.note(calls.iter().filter_map(|call| lost_row(&call.resource, &call.at)));
+        checkout.note(calls.iter().filter_map(|call| call.gap()));
         checkout.note(doubts(name, &calls, &identities));
-        checkout.note(verdict::assumptions(name, &calls, &identities));
+        checkout.note(assumptions(name, &calls, &identities));
 
         self.findings.extend(denials(name, &calls, &identities));
         if question.controller.is_none() {
@@ -125,18 +122,18 @@ impl Rbac {
     }
 }
 
-fn unknown_servers(component: &str, rows: &[Row]) -> Vec<Unresolved> {
+fn unknown_servers(component: &str, rows: &[AccessRow]) -> Vec<Unresolved> {
     let places = rows.iter().filter(|row| row.server == UNKNOWN).flat_map(|row| &row.sites);
     let what = format!("which server {component} calls in this file is not always known");
     places.unique_by(|place| place.at.path()).map(|place| Unresolved::new(place.at.clone(), &what)).collect()
 }
 
 /// One for each server, resource and verb.
-fn rows(parts: &[Part<BTreeSet<Call>>], identities: &[Identity]) -> Vec<Row> {
-    let mut grouped: BTreeMap<_, (Vec<&Call>, Vec<&String>)> = BTreeMap::new();
+fn rows(parts: &[Part<Facts>], identities: &[Identity]) -> Vec<AccessRow> {
+    let mut grouped: BTreeMap<_, (Vec<&ApiCallFact>, Vec<&String>)> = BTreeMap::new();
     for part in parts {
-        for call in part.found.iter().filter(|call| call.resource.unread.is_none()) {
-            let Call { server, resource, verb, .. } = call;
+        for call in part.found.sorted_api_calls().into_iter().filter(|call| call.resource.unread.is_none()) {
+            let ApiCallFact { server, resource, verb, .. } = call;
             let key = (server.is_none(), server, resource.is_any(), &resource.group, resource.path(), verb);
             let (calls, controllers) = grouped.entry(key).or_default();
             calls.push(call);
@@ -148,29 +145,21 @@ fn rows(parts: &[Part<BTreeSet<Call>>], identities: &[Identity]) -> Vec<Row> {
     rows.map(|(calls, controllers)| row(&parts[0].component, &calls, &controllers, identities)).collect()
 }
 
-fn row(component: &str, calls: &[&Call], controllers: &[&String], identities: &[Identity]) -> Row {
+fn row(component: &str, calls: &[&ApiCallFact], controllers: &[&String], identities: &[Identity]) -> AccessRow {
     let first = calls[0];
     let sites = calls.iter().map(|call| (call.need, &call.at)).sorted().map(|(_, at)| at).unique();
     let sites = sites.map(|at| Place { at: at.clone() }).collect_vec();
     let on_server = identities.iter().filter(|identity| Some(identity.server) == first.server);
 
-    Row {
+    AccessRow {
         component: component.to_owned(),
         server: first.server_name(),
         group: first.resource.group.clone(),
         resource: first.resource.path(),
-        verb: first.verb.clone(),
+        verb: first.verb.to_string(),
         at: sites[0].at.clone(),
         sites,
         controllers: controllers.iter().copied().unique().cloned().collect(),
-        grants: on_server.map(|identity| Verdict::of_calls(identity, calls)).collect(),
-    }
-}
-
-pub fn qualified(group: &str, resource: &str) -> String {
-    match resource.split_once('/') {
-        _ if group.is_empty() || group == "*" => resource.to_owned(),
-        Some((name, subresource)) => format!("{name}.{group}/{subresource}"),
-        None => format!("{resource}.{group}"),
+        grants: on_server.map(|identity| identity.verdict_on(calls)).collect(),
     }
 }

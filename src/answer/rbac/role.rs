@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::{Itertools, iproduct};
 
-use super::call::{Call, Need};
-use super::verdict::condition;
-use crate::model::api::Unread;
+use crate::model::api::{Unread, Verb};
+use crate::model::facts::{ApiCallFact, Need};
 use crate::model::install::{Extent, has_placeholder};
+use crate::rules::condition;
 
 /// Where a role holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +20,7 @@ enum Reach<'c> {
 /// One verb on one resource, for one name or for all.
 #[derive(Clone, Copy)]
 struct Right<'c> {
-    call: &'c Call,
+    call: &'c ApiCallFact,
     reach: Reach<'c>,
     name: Option<&'c str>,
 }
@@ -36,8 +36,9 @@ struct RuleKey<'c> {
 }
 
 /// For each server, a ClusterRole and a Role for each namespace that some calls are known to stay in.
-pub fn documents(component: &str, controller: Option<&str>, calls: &[&Call]) -> Vec<String> {
-    let (lost, named): (Vec<&Call>, Vec<&Call>) = calls.iter().partition(|call| call.resource.unread.is_some());
+pub fn documents(component: &str, controller: Option<&str>, calls: &[&ApiCallFact]) -> Vec<String> {
+    let (lost, named): (Vec<&ApiCallFact>, Vec<&ApiCallFact>) =
+        calls.iter().partition(|call| call.resource.unread.is_some());
     let by_server = named.into_iter().into_group_map_by(|call| (call.server.is_none(), call.server));
 
     let mut documents = Vec::new();
@@ -57,7 +58,7 @@ pub fn documents(component: &str, controller: Option<&str>, calls: &[&Call]) -> 
     documents
 }
 
-fn lacking(call: &Call) -> Option<String> {
+fn lacking(call: &ApiCallFact) -> Option<String> {
     Some(match call.resource.unread.as_ref()? {
         Unread::Member { package, name } => format!("Lacks the calls for {name:?}: {package:?} is not in vendor/."),
         Unread::RawRequest => "Lacks the requests that are put together by hand.".to_owned(),
@@ -68,7 +69,7 @@ fn lacking(call: &Call) -> Option<String> {
 }
 
 /// Without those that a wider one covers, in the order of their roles.
-fn needed_rights<'c>(calls: &[&'c Call]) -> Vec<Right<'c>> {
+fn needed_rights<'c>(calls: &[&'c ApiCallFact]) -> Vec<Right<'c>> {
     let all = calls.iter().flat_map(|call| Right::all_of(call));
     let by_call =
         all.into_group_map_by(|right| (&right.call.resource.group, right.call.resource.path(), &right.call.verb));
@@ -83,7 +84,7 @@ fn needed_rights<'c>(calls: &[&'c Call]) -> Vec<Right<'c>> {
 }
 
 impl<'c> Right<'c> {
-    fn all_of(call: &'c Call) -> impl Iterator<Item = Self> {
+    fn all_of(call: &'c ApiCallFact) -> impl Iterator<Item = Self> {
         let objects = &call.resource.objects;
         let reaches = match (&objects.namespace, known_texts(&objects.namespace)) {
             (Extent::OfPod, _) => vec![Reach::OfPod],
@@ -115,8 +116,9 @@ fn known_texts(extent: &Extent) -> Option<Vec<&str>> {
 }
 
 /// To grant every kind, or what the code is not seen to need, is a decision for a person.
-fn is_off(call: &Call) -> bool {
-    call.resource.path().contains('*') || call.need == Need::Conditional && matches!(&*call.verb, "patch" | "sign")
+fn is_off(call: &ApiCallFact) -> bool {
+    call.resource.path().contains('*')
+        || call.need == Need::Conditional && matches!(call.verb, Verb::Patch | Verb::Sign)
 }
 
 fn document(name: &str, remarks: &[String], rights: &[Right]) -> String {
@@ -152,10 +154,7 @@ fn rules<'c>(rights: &[Right<'c>]) -> BTreeMap<RuleKey<'c>, BTreeSet<&'c str>> {
     let mut rules = BTreeMap::<_, BTreeSet<_>>::new();
     for ((is_off, group, resource, verb), same) in by_verb {
         let names = same.iter().filter_map(|right| right.name).sorted().dedup().collect();
-        rules
-            .entry(RuleKey { is_off, group, resource, names, remark: remark(&same) })
-            .or_default()
-            .insert(verb.as_str());
+        rules.entry(RuleKey { is_off, group, resource, names, remark: remark(&same) }).or_default().insert(verb.name());
     }
     rules
 }
@@ -169,7 +168,7 @@ fn remark(same: &[&Right]) -> Option<String> {
     if same.iter().all(|right| right.call.need == Need::Conditional) {
         return Some(format!("Needed only {}:", condition(call)));
     }
-    if call.verb == "approve" {
+    if call.verb == Verb::Approve {
         return Some("The signer is read at run time. List yours under resourceNames:".to_owned());
     }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Row, UNKNOWN};
+use super::{AccessRow, UNKNOWN};
 use crate::model::install::{Identity, has_placeholder};
 use crate::source::Citation;
 
@@ -19,7 +19,7 @@ pub struct UnusedGrant {
 }
 
 /// A call of a kind that is chosen at run time may need any grant of its verb, so it keeps none from being listed.
-pub fn grants(component: &str, identity: &Identity, rows: &[Row]) -> Vec<UnusedGrant> {
+pub fn grants(component: &str, identity: &Identity, rows: &[AccessRow]) -> Vec<UnusedGrant> {
     let server = identity.server.to_string();
     let on_server = rows.iter().filter(|row| row.server == server || row.server == UNKNOWN).collect_vec();
 

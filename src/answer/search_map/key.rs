@@ -3,14 +3,11 @@
 //! The server is started once for any arguments, and once with each of its switches on. The switch with which the
 //! key is not served disables it, and the code that then no longer runs is the key's own.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::rest;
 use crate::answer::map::{Role, Rows};
-use crate::answer::rbac::{self, Call};
 use crate::karmada::plugin::Plugin;
 use crate::karmada::search::Boundary;
 use crate::model::Checkout;
@@ -18,6 +15,7 @@ use crate::model::api::authentication::{Delegation, Impersonation, has_own_token
 use crate::model::api::storage::Storage;
 use crate::model::controller::condition::Condition;
 use crate::model::controller::run::Run;
+use crate::model::facts::{ApiCallFact, Facts};
 use crate::model::process::command::{Command, Depth, LibraryFlags};
 use crate::model::process::docs::FlagDocs;
 use crate::model::process::flag::Flag;
@@ -31,7 +29,7 @@ use crate::wording::{excerpt, some_of};
 
 pub struct Drawn {
     pub rows: Rows,
-    pub calls: BTreeSet<Call>,
+    pub calls: Vec<ApiCallFact>,
     /// The API group that it is served in.
     pub group: Option<String>,
 }
@@ -62,7 +60,8 @@ pub fn draw(checkout: &Checkout, command: Command, name: &str) -> Result<Drawn, 
         .ok_or_else(|| all.iter().map(|storage| storage.key.to_owned()).collect_vec())?;
     let switch = (!storage.is_sure).then(|| switch_of(&startup, name)).flatten();
     Ok(startup.examine(&startup.process(), |run| {
-        let calls = rbac::calls(checkout, run);
+        let Facts { api_calls: calls, gaps, .. } = Facts::gather(run);
+        checkout.note(gaps.into_iter().chain(calls.iter().filter_map(ApiCallFact::gap_in_own_code)));
         let own = match &switch {
             Some(switch) => run
                 .record

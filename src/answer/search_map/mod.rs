@@ -36,7 +36,7 @@ pub fn answer(checkout: &Checkout, name: Option<&str>, is_full: bool) -> Result<
         Ok(key::Drawn { mut rows, calls, group }) => {
             rows.add_deployments(installs, component);
             api_services(&mut rows, installs, group.as_deref());
-            rows.add_identities(installs, component, &calls);
+            rows.add_identities(installs, component, &calls.iter().sorted().collect_vec());
             checkout.note(installs.unreadable());
             Ok(Maps::new("search storage", vec![rows.into_map(&component.name, name)], &[]))
         }

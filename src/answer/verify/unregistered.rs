@@ -22,7 +22,7 @@ pub(super) fn add_panics(checkout: &Checkout, launch: &mut Launch, prediction: &
     }
 
     // A launch skips code that may read or register gates, so all of the component is run to be sure.
-    let parts = Survey::of(vec![component]).run(checkout, |run| UnlistedRead::all(run.machine, component, run.record));
+    let parts = Survey::new(vec![component]).run(checkout, |run| UnlistedRead::all(run.machine, component, run.record));
     let running = parts.into_iter().filter(|part| !is_disabled(prediction, part.controller.as_deref()));
     let reads = running.flat_map(|part| part.found).collect_vec();
     prediction.findings.extend(findings(checkout, reads.iter().map(|read| (component.name.as_str(), read))));

@@ -1,7 +1,7 @@
 //! The further rights that the API server asks of whoever writes a role, a binding or a signing request.
 
 use super::objects::one_text;
-use super::{Purpose, Request, Resource};
+use super::{Purpose, Request, Resource, Verb};
 use crate::model::controller::run::Run;
 use crate::model::install::{Extent, Objects};
 use crate::program::Value;
@@ -10,21 +10,23 @@ const RBAC: &str = "rbac.authorization.k8s.io";
 const CERTIFICATES: &str = "certificates.k8s.io";
 
 pub fn requests<'a>(run: &Run<'_, 'a>, write: &Request<'a>) -> Vec<Request<'a>> {
-    if !write.verbs.iter().any(|verb| matches!(*verb, "create" | "update" | "patch")) {
+    if !write.verbs.iter().any(|verb| matches!(*verb, Verb::Create | Verb::Update | Verb::Patch)) {
         return Vec::new();
     }
 
     let further = write.resources.iter().filter_map(|resource| {
         let (resources, verb, purpose) = match (&*resource.group, &*resource.name, resource.subresource.as_deref()) {
             (CERTIFICATES, "certificatesigningrequests", Some("approval")) => {
-                (signers(), "approve", Purpose::Admission)
+                (signers(), Verb::Approve, Purpose::Admission)
             }
             // Only to fill in the certificate.
-            (CERTIFICATES, "certificatesigningrequests", Some("status")) => (signers(), "sign", Purpose::Conditional),
+            (CERTIFICATES, "certificatesigningrequests", Some("status")) => {
+                (signers(), Verb::Sign, Purpose::Conditional)
+            }
             // Neither is asked of a writer who holds every right in the role.
-            (RBAC, "roles" | "clusterroles", None) => (vec![resource.clone()], "escalate", Purpose::Conditional),
+            (RBAC, "roles" | "clusterroles", None) => (vec![resource.clone()], Verb::Escalate, Purpose::Conditional),
             (RBAC, "rolebindings" | "clusterrolebindings", None) => {
-                (bound_roles(run, resource, write.body), "bind", Purpose::Conditional)
+                (bound_roles(run, resource, write.body), Verb::Bind, Purpose::Conditional)
             }
             _ => return None,
         };

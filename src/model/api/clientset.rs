@@ -1,22 +1,22 @@
 //! The requests of client-go's typed and dynamic clients and informers, and of those generated like them.
 
 use super::objects::{namespaces, of_object, one_text, selected_by_options};
-use super::{LIST_AND_WATCH, Purpose, Request, Resource, Unread};
+use super::{LIST_AND_WATCH, Purpose, Request, Resource, Unread, Verb};
 use crate::model::controller::run::Run;
 use crate::model::controller::watch::{Kind, built_in_group};
 use crate::model::install::{Extent, Objects};
 use crate::program::{Machine, Shape, Term, Value};
 
-pub fn verb(method: &str) -> Option<&'static str> {
+pub fn verb(method: &str) -> Option<Verb> {
     Some(match method {
-        "Get" => "get",
-        "List" => "list",
-        "Watch" => "watch",
-        "Create" => "create",
-        "Update" => "update",
-        "Patch" | "Apply" => "patch",
-        "Delete" => "delete",
-        "DeleteCollection" | "DeleteAllOf" => "deletecollection",
+        "Get" => Verb::Get,
+        "List" => Verb::List,
+        "Watch" => Verb::Watch,
+        "Create" => Verb::Create,
+        "Update" => Verb::Update,
+        "Patch" | "Apply" => Verb::Patch,
+        "Delete" => Verb::Delete,
+        "DeleteCollection" | "DeleteAllOf" => Verb::DeleteCollection,
         _ => return None,
     })
 }
@@ -87,7 +87,7 @@ fn metrics<'a>(term: &'a Term<'a>) -> Option<Request<'a>> {
     let getter = term.receiver?.term().filter(|getter| getter.name.ends_with("Metrics"))?;
     let family = getter.package.strip_prefix("k8s.io/metrics/pkg/client/")?.strip_suffix("_metrics")?;
 
-    let verb = if family == "external" { "list" } else { "get" };
+    let verb = if family == "external" { Verb::List } else { Verb::Get };
     let resources = vec![Resource::any_of(&format!("{family}.metrics.k8s.io"))];
     Some(Request::new(term.receiver?, resources, &[verb], Purpose::Direct).for_objects(&Objects::unknown()))
 }
@@ -97,7 +97,7 @@ fn raw<'a>(term: &'a Term<'a>) -> Option<Request<'a>> {
     let is_raw = term.name == "Resource"
         && term.chain().any(|earlier| earlier.name == "RESTClient" || earlier.package == "k8s.io/client-go/rest");
     let client = term.receiver.filter(|_| is_raw)?;
-    Some(Request::new(client, vec![Resource::unread(Unread::RawRequest)], &["*"], Purpose::Direct))
+    Some(Request::new(client, vec![Resource::unread(Unread::RawRequest)], &[Verb::Any], Purpose::Direct))
 }
 
 fn direct<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Request<'a>> {
@@ -113,7 +113,7 @@ fn direct<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Request<'a>> 
 
     // `Secrets(namespace)` or `Resource(gvr).Namespace(namespace)`
     let namespace = client.term().filter(|last| last.name != "Resource").and_then(|last| last.args?.first().copied());
-    let is_collection = matches!(verb, "list" | "watch" | "deletecollection");
+    let is_collection = matches!(verb, Verb::List | Verb::Watch | Verb::DeleteCollection);
     let namespace = match namespace {
         Some(namespace) if !is_collection => one_text(run.machine, namespace),
         _ => namespaces(run.machine, namespace),
@@ -121,37 +121,37 @@ fn direct<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Request<'a>> 
 
     let subject = term.arg(1);
     let name = match verb {
-        "list" | "watch" => selected_by_options(run.machine, subject),
-        "deletecollection" => Extent::All,
-        "create" if subresource.is_none() => Extent::All,
+        Verb::List | Verb::Watch => selected_by_options(run.machine, subject),
+        Verb::DeleteCollection => Extent::All,
+        Verb::Create if subresource.is_none() => Extent::All,
         _ if matches!(subject.shape, Shape::Pointer(_)) => of_object(run, subject).name,
         _ => one_text(run.machine, subject),
     };
 
     // Server-side apply creates what is not there.
     let applies = term.name == "Apply" || term.name == "Patch" && is_apply_patch(run.machine, term.arg(2));
-    let verbs = if applies && subresource.is_none() { &[verb, "create"][..] } else { &[verb] };
+    let verbs = if applies && subresource.is_none() { &[verb, Verb::Create][..] } else { &[verb] };
     let request = Request { body: subject, ..Request::new(client, resources, verbs, Purpose::Direct) };
     Some(request.for_objects(&Objects { namespace, name }).within(subresource))
 }
 
 /// The verb of a method, and its subresource.
-fn action<'a>(term: &Term<'a>) -> Option<(&'static str, Option<&'a str>)> {
+fn action<'a>(term: &Term<'a>) -> Option<(Verb, Option<&'a str>)> {
     let (verb, subresource) = match term.name {
-        "UpdateStatus" => ("update", "status"),
-        "ApplyStatus" | "PatchStatus" => ("patch", "status"),
-        "UpdateApproval" => ("update", "approval"),
-        "GetScale" => ("get", "scale"),
-        "UpdateScale" => ("update", "scale"),
-        "ApplyScale" => ("patch", "scale"),
-        "CreateToken" => ("create", "token"),
-        "GetLogs" => ("get", "log"),
-        "ProxyGet" => ("get", "proxy"),
-        "Evict" | "EvictV1" | "EvictV1beta1" => ("create", "eviction"),
-        "Bind" => ("create", "binding"),
-        "Finalize" => ("update", "finalize"),
-        "UpdateEphemeralContainers" => ("update", "ephemeralcontainers"),
-        "UpdateResize" => ("update", "resize"),
+        "UpdateStatus" => (Verb::Update, "status"),
+        "ApplyStatus" | "PatchStatus" => (Verb::Patch, "status"),
+        "UpdateApproval" => (Verb::Update, "approval"),
+        "GetScale" => (Verb::Get, "scale"),
+        "UpdateScale" => (Verb::Update, "scale"),
+        "ApplyScale" => (Verb::Patch, "scale"),
+        "CreateToken" => (Verb::Create, "token"),
+        "GetLogs" => (Verb::Get, "log"),
+        "ProxyGet" => (Verb::Get, "proxy"),
+        "Evict" | "EvictV1" | "EvictV1beta1" => (Verb::Create, "eviction"),
+        "Bind" => (Verb::Create, "binding"),
+        "Finalize" => (Verb::Update, "finalize"),
+        "UpdateEphemeralContainers" => (Verb::Update, "ephemeralcontainers"),
+        "UpdateResize" => (Verb::Update, "resize"),
         name => return Some((verb(name)?, trailing_subresource(term))),
     };
     Some((verb, Some(subresource)))

@@ -1,7 +1,7 @@
 //! What libraries do by themselves: they record events, hold a lease, and serve an API.
 
 use super::objects::one_text;
-use super::{Purpose, Request, Resource, Unread};
+use super::{Purpose, Request, Resource, Unread, Verb};
 use crate::model::controller::event::Event;
 use crate::model::controller::run::Run;
 use crate::model::install::{Extent, Objects};
@@ -28,7 +28,7 @@ pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<Reques
             if term.package.starts_with("k8s.io/apiserver/")
                 || term.package.starts_with("sigs.k8s.io/custom-metrics") =>
         {
-            vec![Request::new(itself, vec![Resource::unread(Unread::ApiServer)], &["*"], Purpose::Conditional)]
+            vec![Request::new(itself, vec![Resource::unread(Unread::ApiServer)], &[Verb::Any], Purpose::Conditional)]
         }
         _ if term.arg(1).field("LeaderElection").is_some_and(|switch| switch.decided() != Some(false)) => {
             let [namespace, name] =
@@ -46,7 +46,7 @@ fn by_manager<'a>(recording: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
 
 /// An event goes to the namespace of its object, and is patched when it repeats.
 fn events<'a>(client: Value<'a>, group: &str) -> Vec<Request<'a>> {
-    create_and(client, Resource::of_kind(group, "Event"), &Objects::one(), &["patch"], Purpose::Events)
+    create_and(client, Resource::of_kind(group, "Event"), &Objects::one(), &[Verb::Patch], Purpose::Events)
 }
 
 fn election<'a>(run: &mut Run<'_, 'a>, client: Value<'a>, namespace: Value<'a>, name: Value<'a>) -> Vec<Request<'a>> {
@@ -56,18 +56,18 @@ fn election<'a>(run: &mut Run<'_, 'a>, client: Value<'a>, namespace: Value<'a>, 
 }
 
 fn lease<'a>(client: Value<'a>, objects: &Objects, purpose: Purpose) -> Vec<Request<'a>> {
-    create_and(client, Resource::of_kind("coordination.k8s.io", "Lease"), objects, &["get", "update"], purpose)
+    create_and(client, Resource::of_kind("coordination.k8s.io", "Lease"), objects, &[Verb::Get, Verb::Update], purpose)
 }
 
 fn create_and<'a>(
     client: Value<'a>,
     resource: Resource,
     objects: &Objects,
-    verbs: &[&'static str],
+    verbs: &[Verb],
     purpose: Purpose,
 ) -> Vec<Request<'a>> {
     vec![
-        Request::new(client, vec![resource.clone()], &["create"], purpose).for_objects(&objects.unnamed()),
+        Request::new(client, vec![resource.clone()], &[Verb::Create], purpose).for_objects(&objects.unnamed()),
         Request::new(client, vec![resource], verbs, purpose).for_objects(objects),
     ]
 }

@@ -12,12 +12,16 @@ mod scope;
 mod server;
 mod status_patch;
 pub mod storage;
+mod verb;
+pub mod verdict;
 mod wiring;
 
-pub use resource::{Resource, Unread};
+pub use resource::{Resource, Unread, qualified};
+pub use verb::Verb;
 pub use wiring::Wiring;
 
 use itertools::iproduct;
+use serde::{Deserialize, Serialize};
 
 use super::controller::run::Run;
 use super::install::{Objects, Server};
@@ -30,11 +34,11 @@ pub struct ApiCall<'a> {
     /// `None` when the client's origin is not known.
     pub server: Option<Server>,
     pub resource: Resource,
-    pub verb: &'static str,
+    pub verb: Verb,
     pub purpose: Purpose,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Purpose {
     /// The code asks for just this.
     Direct,
@@ -57,22 +61,22 @@ pub enum Purpose {
 struct Request<'a> {
     client: Value<'a>,
     resources: Vec<Resource>,
-    verbs: Vec<&'static str>,
+    verbs: Vec<Verb>,
     purpose: Purpose,
     /// The object that is written, if there is one.
     body: Value<'a>,
 }
 
-const LIST_AND_WATCH: &[&str] = &["list", "watch"];
+const LIST_AND_WATCH: &[Verb] = &[Verb::List, Verb::Watch];
 
 impl ApiCall<'_> {
-    fn is_on_namespaces(&self, verb: &str) -> bool {
+    fn is_on_namespaces(&self, verb: Verb) -> bool {
         self.verb == verb && self.resource.group.is_empty() && self.resource.name == "namespaces"
     }
 }
 
 impl<'a> Request<'a> {
-    fn new(client: Value<'a>, resources: Vec<Resource>, verbs: &[&'static str], purpose: Purpose) -> Self {
+    fn new(client: Value<'a>, resources: Vec<Resource>, verbs: &[Verb], purpose: Purpose) -> Self {
         Self { client, resources, verbs: verbs.to_vec(), purpose, body: Value::UNKNOWN }
     }
 
@@ -115,10 +119,10 @@ impl<'a> Run<'_, 'a> {
 
     /// Code that looks a Namespace up before it creates it lets an installer make it in advance and withhold the right.
     fn mark_ensured_namespaces(&self, calls: &mut [ApiCall<'a>]) {
-        let lookups = calls.iter().filter(|call| call.is_on_namespaces("get")).map(|call| call.at.context);
+        let lookups = calls.iter().filter(|call| call.is_on_namespaces(Verb::Get)).map(|call| call.at.context);
         let looking_up = self.graph.activations_leading_to(lookups);
 
-        for call in calls.iter_mut().filter(|call| call.is_on_namespaces("create")) {
+        for call in calls.iter_mut().filter(|call| call.is_on_namespaces(Verb::Create)) {
             let caller = self.graph.first_way_to(call.at.context).next().map(|entry| entry.context);
             let mut nearby = [call.at.context].into_iter().chain(caller);
             if nearby.any(|near| near.guards.is_some() && near.activation.is_some_and(|id| looking_up.contains(&id))) {

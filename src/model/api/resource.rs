@@ -170,11 +170,24 @@ impl Resource {
         Self { subresource: subresource.map(str::to_owned), ..self }
     }
 
+    pub fn qualified_name(&self) -> String {
+        qualified(&self.group, &self.path())
+    }
+
     /// `works/status`.
     pub fn path(&self) -> String {
         self.subresource
             .as_ref()
             .map_or_else(|| self.name.clone(), |subresource| format!("{}/{subresource}", self.name))
+    }
+}
+
+/// `jobs.batch/status`, as kubectl writes it.
+pub fn qualified(group: &str, resource: &str) -> String {
+    match resource.split_once('/') {
+        _ if group.is_empty() || group == "*" => resource.to_owned(),
+        Some((name, subresource)) => format!("{name}.{group}/{subresource}"),
+        None => format!("{resource}.{group}"),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::cache::Cache;
 use super::clientset::{is_apply_patch, verb};
-use super::{LIST_AND_WATCH, Purpose, Request, Resource, objects, status_patch};
+use super::{LIST_AND_WATCH, Purpose, Request, Resource, Verb, objects, status_patch};
 use crate::model::controller::reconciler::sets_up_watches;
 use crate::model::controller::run::Run;
 use crate::model::controller::watch::{Kind, Watch};
@@ -40,8 +40,10 @@ pub fn requests<'a>(run: &mut Run<'_, 'a>, cache: &Cache, call: &LibraryCall<'a>
     });
     let object = term.arg(1);
     Some(match term.name {
-        "Get" if subresource.is_none() => read(run, cache, client, term.arg(2), "get", &objects::of_key(run, object)),
-        "List" => read(run, cache, client, object, "list", &listed(run.machine, term)),
+        "Get" if subresource.is_none() => {
+            read(run, cache, client, term.arg(2), Verb::Get, &objects::of_key(run, object))
+        }
+        "List" => read(run, cache, client, object, Verb::List, &listed(run.machine, term)),
         "IndexField" => vec![cached(cache, client, Resource::of_object(run.machine, object), Purpose::Cache)],
         "GetInformer" => vec![cached(cache, client, Resource::of_object(run.machine, object), Purpose::Informer)],
         _ => vec![direct(run, client, term, subresource)?.within(subresource)],
@@ -57,9 +59,9 @@ fn direct<'a>(
     let (verb, body) = (verb(term.name)?, term.arg(1));
     let (resources, objects) = match (term.name, verb) {
         ("Apply", _) => applied(run, body),
-        (_, "watch") => (Resource::of_object(run.machine, body), listed(run.machine, term)),
-        (_, "deletecollection") => (Resource::of_object(run.machine, body), listed(run.machine, term).unnamed()),
-        (_, "create") if subresource.is_none() => {
+        (_, Verb::Watch) => (Resource::of_object(run.machine, body), listed(run.machine, term)),
+        (_, Verb::DeleteCollection) => (Resource::of_object(run.machine, body), listed(run.machine, term).unnamed()),
+        (_, Verb::Create) if subresource.is_none() => {
             (Resource::of_object(run.machine, body), objects::of_object(run, body).unnamed())
         }
         _ => (Resource::of_object(run.machine, body), objects::of_object(run, body)),
@@ -67,27 +69,27 @@ fn direct<'a>(
 
     // Server-side apply creates what is not there.
     let applies = term.name == "Apply" || term.name == "Patch" && is_apply_patch(run.machine, term.arg(2));
-    let verbs = if applies && subresource.is_none() { &[verb, "create"][..] } else { &[verb] };
+    let verbs = if applies && subresource.is_none() { &[verb, Verb::Create][..] } else { &[verb] };
     Some(Request { body, ..Request::new(client, resources, verbs, Purpose::Direct).for_objects(&objects) })
 }
 
 /// `controllerutil.CreateOrUpdate` and `CreateOrPatch`.
 fn create_or_change<'a>(run: &mut Run<'_, 'a>, cache: &Cache, term: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
     let change = match term.name {
-        "CreateOrUpdate" => "update",
-        "CreateOrPatch" => "patch",
+        "CreateOrUpdate" => Verb::Update,
+        "CreateOrPatch" => Verb::Patch,
         _ => return None,
     };
     let (client, body) = (term.arg(1), term.arg(2));
     let objects = objects::of_object(run, body);
 
-    let mut requests = read(run, cache, client, body, "get", &objects);
+    let mut requests = read(run, cache, client, body, Verb::Get, &objects);
     let changes =
         Request { body, ..Request::new(client, Resource::of_object(run.machine, body), &[change], Purpose::Direct) };
-    requests.push(Request { verbs: vec!["create"], ..changes.clone() }.for_objects(&objects.unnamed()));
+    requests.push(Request { verbs: vec![Verb::Create], ..changes.clone() }.for_objects(&objects.unnamed()));
     requests.push(changes.clone().for_objects(&objects));
 
-    if change == "patch"
+    if change == Verb::Patch
         && let Some(purpose) = status_patch::purpose(run, body, term.arg(3))
     {
         requests.push(Request { purpose, ..changes }.for_objects(&objects).within(Some("status")));
@@ -110,7 +112,7 @@ fn read<'a>(
     cache: &Cache,
     client: Value<'a>,
     object: Value<'a>,
-    verb: &'static str,
+    verb: Verb,
     objects: &Objects,
 ) -> Vec<Request<'a>> {
     let is_unstructured =

@@ -1,14 +1,14 @@
 //! The controllers of a component: those in its registry, and those that start outside it.
 
 pub mod condition;
+mod default;
 pub mod event;
-pub mod index;
 pub mod metric;
 pub mod reconciler;
 pub mod run;
 pub mod watch;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
@@ -16,7 +16,7 @@ use super::process::startup::{CONTROLLER_LIMIT, Startup};
 use crate::program::{
     Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Machine, Record, Site, Symbol, Value,
 };
-use crate::source::Unresolved;
+pub use default::ByDefault;
 
 #[derive(Clone)]
 pub struct Controller<'a> {
@@ -53,26 +53,6 @@ pub struct Unregistered<'a> {
     pub facts: BTreeSet<Fact<'a>>,
     /// Flags that are not booleans and decide whether it starts.
     pub deciding_flags: Vec<&'a str>,
-}
-
-#[derive(Clone, Copy)]
-pub enum ByDefault<'a> {
-    On,
-    /// With its entry in the set that says so.
-    Off(Option<Site<'a>>),
-    /// With the condition that was not decided.
-    Unknown(Site<'a>),
-}
-
-impl ByDefault<'_> {
-    pub fn is_off(self) -> Option<bool> {
-        (!matches!(self, Self::Unknown(_))).then_some(matches!(self, Self::Off(_)))
-    }
-
-    pub fn gap(self) -> Option<Unresolved> {
-        let Self::Unknown(site) = self else { return None };
-        Some(Unresolved::new(site.cite(), "which controllers are on by default depends on a value that is not known"))
-    }
 }
 
 impl<'a> Controller<'a> {
@@ -135,24 +115,6 @@ impl<'a> Startup<'a> {
             Controller { name: declaration.name(), site: at.site, start: Start::Unregistered(unregistered) }
         };
         handed_with_types(machine, record).take(CONTROLLER_LIMIT).map(describe).collect()
-    }
-
-    /// What becomes of each registered controller when the selectors keep their defaults.
-    pub fn defaults(&self) -> BTreeMap<&'a str, ByDefault<'a>> {
-        let selectors = &self.dispatch.selectors;
-        let by_default =
-            self.command.rebuilt().map(|command| Startup::run(command, |flag| selectors.contains(&flag.name)));
-        let by_default = by_default.filter(|startup| startup.failure.is_none() || !startup.dispatch.entries.is_empty());
-        let state = |name: &str| {
-            let Some(by_default) = &by_default else { return ByDefault::Unknown(self.command.site) };
-            let Some(entry) = by_default.dispatch.find(name) else {
-                return ByDefault::Off(by_default.entry_that_disables(name));
-            };
-            // A gate or another flag is a need of the controller, and no doubt about its default.
-            let doubt = entry.guards.iter().find(|guard| !guard.trail.has_inputs());
-            doubt.map_or(ByDefault::On, |guard| ByDefault::Unknown(guard.site))
-        };
-        self.dispatch.entries.iter().map(|entry| (entry.controller.name, state(entry.controller.name))).collect()
     }
 
     /// Whether the dispatcher would call this controller with the flags as they are, were the gates right for it.

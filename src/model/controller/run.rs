@@ -10,6 +10,7 @@ use super::reconciler::{Reconciler, handed_object, sets_up_watches};
 use super::{Controller, Start};
 use crate::model::process::command::Depth;
 use crate::model::process::component::Component;
+use crate::model::process::dispatch::Dispatch;
 use crate::model::process::flag::Flag;
 use crate::model::process::manager::{Manager, Setting};
 use crate::model::process::startup::Startup;
@@ -26,6 +27,9 @@ pub struct Run<'r, 'a> {
     pub manager: Option<&'r Manager<'a>>,
     /// What the component did before.
     pub startup: &'r Record<'a>,
+    pub dispatch: &'r Dispatch<'a>,
+    /// Where `main` executes the command.
+    pub command_site: Site<'a>,
     pub controller: &'r Controller<'a>,
     pub record: &'r Record<'a>,
     pub graph: CallGraph<'r, 'a>,
@@ -41,8 +45,9 @@ pub struct Run<'r, 'a> {
 impl<'a> Startup<'a> {
     /// Runs a controller and lets `examine` look at what it did. At [`Depth::Wiring`], its setup is all that runs.
     pub fn examine<T>(&mut self, controller: &Controller<'a>, examine: impl FnOnce(&mut Run<'_, 'a>) -> T) -> T {
-        let Self { command, record: startup, manager, .. } = self;
-        let (component, flags, depth) = (command.component, &command.flags[..], command.depth);
+        let Self { command, record: startup, manager, dispatch, .. } = self;
+        let (component, flags, depth, command_site) =
+            (command.component, &command.flags[..], command.depth, command.site);
         command.machine.apart(|machine| {
             let is_process = matches!(controller.start, Start::Process);
             let says_it_started = start(machine, controller, startup);
@@ -67,6 +72,8 @@ impl<'a> Startup<'a> {
                 flags,
                 manager,
                 startup,
+                dispatch,
+                command_site,
                 controller,
                 record,
                 graph,
@@ -120,6 +127,10 @@ fn has_started<'a>(
 }
 
 impl<'a> Run<'_, 'a> {
+    pub fn is_process(&self) -> bool {
+        matches!(self.controller.start, Start::Process)
+    }
+
     /// What must be so of the gates and boolean flags for the controller to start.
     pub fn requirements(&self) -> BTreeSet<Fact<'a>> {
         match &self.controller.start {
@@ -193,8 +204,7 @@ impl<'a> Run<'_, 'a> {
                 Ok(Form::Predeclared("error")) => function.symbol.name().to_lowercase().starts_with("validate"),
                 _ => false,
             };
-        matches!(self.controller.start, Start::Process)
-            && self.graph.first_way_to(context).filter_map(|call| call.callee.function()).any(validates)
+        self.is_process() && self.graph.first_way_to(context).filter_map(|call| call.callee.function()).any(validates)
     }
 
     pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {

@@ -1,9 +1,7 @@
-//! What code watches: through a reconciler with its predicates, or through an informer.
+//! The watches that controller-runtime's builders and controllers set up, with their predicates.
 
-use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
-use super::run::Run;
-use crate::model::api::{ApiCall, Purpose, Resource};
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{At, LibraryCall, Machine, Shape, Type, Value};
 
@@ -14,7 +12,7 @@ pub struct Kind<'a> {
     pub name: &'a str,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Relation {
     Reconciles,
     Owns,
@@ -94,9 +92,14 @@ impl<'a> Watch<'a> {
         Some(watch)
     }
 
+    /// The kind, if this is a `For`.
+    pub fn reconciled_kind(&self) -> Option<Kind<'a>> {
+        self.kind.filter(|_| self.relation == Relation::Reconciles)
+    }
+
     /// Whether this is the `For` of a kind, written `Kind.group`.
     pub fn reconciles(&self, group_kind: &str) -> bool {
-        self.relation == Relation::Reconciles && self.kind.map(|kind| kind.name) == group_kind.split('.').next()
+        self.reconciled_kind().map(|kind| kind.name) == group_kind.split('.').next()
     }
 
     fn add_predicates(&mut self, machine: &Machine<'a>, arg: Value<'a>) {
@@ -110,52 +113,5 @@ impl<'a> Watch<'a> {
         if package.is_some_and(|package| package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/predicate")) {
             self.predicates.push(arg);
         }
-    }
-}
-
-/// A watch that no builder or controller of controller-runtime sets up.
-pub struct Informer<'a> {
-    /// Where it is given its handler, or else where it is asked for.
-    pub at: At<'a>,
-    /// Empty when it is not known which informer this is.
-    pub resources: Vec<Resource>,
-    pub handler: Option<LibraryCall<'a>>,
-}
-
-impl<'a> Informer<'a> {
-    /// Read from the run's API calls, as `karmap resources` does.
-    pub fn all(run: &mut Run<'_, 'a>) -> Vec<Self> {
-        let is_watch =
-            |call: &ApiCall| call.verb == "watch" && matches!(call.purpose, Purpose::Informer | Purpose::Direct);
-        let mut watches = run.api_calls();
-        watches.retain(|call| is_watch(call) && !run.sets_up_a_watch(call.at));
-
-        let handlers = run.record.library_calls.iter().filter(|call| call.term.name.starts_with("AddEventHandler"));
-        let mut all = handlers.map(|call| Self::behind(run, call, &watches)).collect_vec();
-
-        for watch in watches.into_iter().filter(|watch| !watch.resource.is_any()) {
-            if all.iter().all(|known| !known.resources.contains(&watch.resource)) {
-                all.push(Self { at: watch.at, resources: vec![watch.resource], handler: None });
-            }
-        }
-        all
-    }
-
-    fn behind(run: &Run<'_, 'a>, handler: &LibraryCall<'a>, watches: &[ApiCall<'a>]) -> Self {
-        let origins = handler.term.chain().filter_map(|term| run.record.origin_of(Value::of(Shape::Foreign(term))));
-        let origins = origins.map(|at| (at.site, at.context.activation)).collect_vec();
-
-        let own = watches.iter().filter(|watch| origins.contains(&(watch.at.site, watch.at.context.activation)));
-        Self {
-            at: handler.at(),
-            resources: own.map(|watch| watch.resource.clone()).unique().collect(),
-            handler: Some(*handler),
-        }
-    }
-
-    /// The kinds that are known, or their plurals.
-    pub fn kinds(&self) -> impl Iterator<Item = &str> {
-        let known = self.resources.iter().filter(|resource| !resource.is_any());
-        known.map(|resource| resource.kind.as_deref().unwrap_or(&resource.name))
     }
 }

@@ -113,8 +113,13 @@ impl<'a> Command<'a> {
 
     /// The same command afresh, with only its wiring and its own flags.
     pub fn rebuilt(&self) -> Option<Self> {
-        let machine = Machine::with_names(self.machine.names.clone(), self.machine.arena);
-        Self::build_on(machine, self.component, Depth::Wiring, LibraryFlags::Skip).ok()
+        Self::afresh(&self.machine, self.component)
+    }
+
+    /// [`Self::rebuilt`], from any machine that has run the component.
+    pub fn afresh(machine: &Machine<'a>, component: &'a Component) -> Option<Self> {
+        let machine = Machine::with_names(machine.names.clone(), machine.arena);
+        Self::build_on(machine, component, Depth::Wiring, LibraryFlags::Skip).ok()
     }
 
     fn normalised(&self, name: &str) -> String {

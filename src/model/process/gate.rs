@@ -1,7 +1,5 @@
 //! Feature gates.
 
-use std::fmt;
-
 use itertools::Itertools;
 
 use super::command::Command;
@@ -43,15 +41,6 @@ pub struct GateSet<'a> {
 impl<'a> GateSet<'a> {
     pub fn of(command: &mut Command<'a>) -> Option<Self> {
         command.flags.iter().find_map(|flag| Self::behind(&mut command.machine, flag))
-    }
-
-    /// Why the command may take gates of its own beyond those that are listed.
-    pub fn gaps_of(command: &mut Command<'a>) -> Vec<Unresolved> {
-        match Self::of(command) {
-            Some(set) => [set.gaps, command.machine.record.lapses.clone()].concat(),
-            // The flag that sets them may be among those that were not seen.
-            None => command.unknown_flags(),
-        }
     }
 
     pub fn behind(machine: &mut Machine<'a>, flag: &Flag<'a>) -> Option<Self> {
@@ -119,13 +108,5 @@ impl<'a> Gate<'a> {
             stage: stage.filter(|_| is_known),
             is_locked: switch("LockToDefault") == Some(true),
         })
-    }
-}
-
-impl fmt::Display for Gate<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let default =
-            self.default.map_or("of unknown default", |is_on| if is_on { "on by default" } else { "off by default" });
-        write!(f, "{}: {}, {default}", self.name, self.stage.unwrap_or("of unknown stage"))
     }
 }

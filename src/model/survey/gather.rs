@@ -1,4 +1,4 @@
-//! A survey that reuses what a part was found to do, wherever the packages that it read are the same.
+//! What `impact` still uses in place of `cached.rs`. It goes when that reads `Facts` and `details::WayTo`.
 
 use std::any::type_name;
 
@@ -15,6 +15,12 @@ use crate::source::Unresolved;
 /// Facts that follow from a part's run and from nothing else, so that they can be reused.
 pub trait Gathered: Serialize + DeserializeOwned + Send {
     fn of(run: &mut Run) -> Self;
+}
+
+impl Gathered for crate::model::facts::Facts {
+    fn of(run: &mut Run) -> Self {
+        Self::gather(run)
+    }
 }
 
 /// For a survey that only needs to know which packages a part reads.
@@ -47,7 +53,7 @@ impl Survey<'_> {
         examine: impl Fn(&mut Run) -> U + Sync,
     ) -> Vec<Part<(WithGaps<T>, U)>> {
         let store = &checkout.target.store;
-        self.visit(checkout, |pending| {
+        self.visit(checkout, &|_| true, |pending| {
             let (component, reads_libraries) =
                 (pending.startup.command.component, self.libraries == LibraryFlags::Read);
             let key = |at_startup| (type_name::<T>(), &component.folder, reads_libraries, at_startup, pending.index);

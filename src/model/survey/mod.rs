@@ -1,5 +1,6 @@
 //! Runs every part of some components: each controller by itself, and the rest of each process.
 
+mod cached;
 mod gather;
 
 use std::cell::{OnceCell, RefCell};
@@ -45,8 +46,6 @@ impl<T> Part<T> {
 pub struct Survey<'s> {
     pub components: Vec<&'s Component>,
     pub libraries: LibraryFlags,
-    /// Which commands to run.
-    pub includes: &'s (dyn Fn(&mut Command) -> bool + Sync),
     /// Runs only this controller.
     pub controller: Option<&'s str>,
 }
@@ -67,63 +66,73 @@ impl Claims {
 }
 
 impl<'s> Survey<'s> {
-    pub fn of(components: Vec<&'s Component>) -> Self {
-        Self { components, libraries: LibraryFlags::Skip, includes: &|_| true, controller: None }
+    pub fn new(components: Vec<&'s Component>) -> Self {
+        Self { components, libraries: LibraryFlags::Skip, controller: None }
     }
 
     /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
     pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
-        self.visit(checkout, |pending| pending.run(checkout.program, &examine))
+        self.visit(checkout, &|_| true, |pending| pending.run(checkout.program, &examine))
     }
 
-    fn visit<T: Send>(&self, checkout: &Checkout, visit: impl Fn(&Pending) -> T + Sync) -> Vec<Part<T>> {
-        // A machine belongs to one thread, so one that helps with a component's controllers starts it up again. That is
-        // worth it only when there is nothing else to do.
-        let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
+    fn visit<T: Send>(
+        &self,
+        checkout: &Checkout,
+        includes: &(dyn Fn(&mut Command) -> bool + Sync),
+        visit: impl Fn(&Pending) -> T + Sync,
+    ) -> Vec<Part<T>> {
         let claims: Vec<_> = self.components.iter().map(|_| Claims::default()).collect();
-        // The threads end together if they end on a component that they can share.
-        let first = self.components.iter().enumerate().sorted_by_key(|(_, component)| component.is_main());
-        let helping = first.clone().filter(|(_, component)| component.is_main());
-        let found: Vec<_> = first
-            .chain(helping.flat_map(|task| std::iter::repeat_n(task, helpers)))
-            .par_bridge()
-            .filter(|(position, _)| !claims[*position].is_done.load(Ordering::Relaxed))
-            .flat_map_iter(|(position, component)| {
-                let (program, arena) = (checkout.program.watched(), Bump::new());
-                let command = Command::build(&program, &arena, component, Depth::Whole, self.libraries);
-                let lane = command.map(|command| self.lane(command, &claims[position], &visit));
-                let parts = lane.unwrap_or_else(|why| {
-                    checkout.note([why]);
-                    Vec::new()
-                });
-                parts.into_iter().map(move |(index, part)| ((position, index), part))
-            })
-            .collect();
+        let tasks = self.tasks().par_bridge().filter(|position| !claims[*position].is_done.load(Ordering::Relaxed));
+
+        let found = tasks.flat_map_iter(|position| {
+            let (program, arena) = (checkout.program.watched(), Bump::new());
+            let command = Command::build(&program, &arena, self.components[position], Depth::Whole, self.libraries);
+
+            let mut command = command.map_err(|why| checkout.note([why])).ok();
+            let parts = command.take_if(includes).map(|command| self.visit_parts(command, &claims[position], &visit));
+            parts.into_iter().flatten().map(move |(index, part)| ((position, index), part))
+        });
+
+        let found: Vec<_> = found.collect();
         found.into_iter().sorted_by_key(|(order, _)| *order).map(|(_, part)| part).collect()
     }
 
-    fn lane<T>(&self, mut command: Command, claims: &Claims, visit: &impl Fn(&Pending) -> T) -> Vec<(usize, Part<T>)> {
-        if !(self.includes)(&mut command) {
-            return Vec::new();
-        }
+    /// The position of each component, and then that of the main one again for each further thread.
+    ///
+    /// A machine belongs to one thread, so one that helps with a component's controllers starts it up again. That is
+    /// worth it only when there is nothing else to do, and lets the threads end together.
+    fn tasks(&self) -> impl Iterator<Item = usize> + Send {
+        let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
+        let (main, others): (Vec<_>, Vec<_>) =
+            (0..self.components.len()).partition(|position| self.components[*position].is_main());
+
+        others.into_iter().chain(main.repeat(1 + helpers))
+    }
+
+    /// Starts a component up, and visits those of its parts that no other thread claims. Each comes with its index.
+    fn visit_parts<T>(
+        &self,
+        command: Command,
+        claims: &Claims,
+        visit: &impl Fn(&Pending) -> T,
+    ) -> Vec<(usize, Part<T>)> {
         let startup = Startup::run(command, |_| false);
         let parts = [vec![startup.process()], startup.controllers()].concat();
+
         // Last first: what the command starts by itself tends to be large, and should not be left to the end.
-        let is_chosen = |part: &Controller| self.controller.is_none_or(|name| part.name == name);
-        let chosen = parts.iter().positions(is_chosen).rev().collect_vec();
-        let (at_startup, arena) = (OnceCell::new(), RefCell::default());
-        let claimed = std::iter::from_fn(|| claims.next(chosen.len())).map(|claim| chosen[claim]);
-        let found = claimed.map(|index| {
-            let part = &parts[index];
-            let part = Part {
-                component: startup.command.component.name.clone(),
-                controller: (!matches!(part.start, Start::Process)).then(|| part.name.to_owned()),
-                is_registered: part.initializer().is_some(),
-                found: visit(&Pending { startup: &startup, part, index, at_startup: &at_startup, arena: &arena }),
-            };
-            (index, part)
-        });
-        found.collect()
+        let chosen = parts.iter().positions(|part| self.controller.is_none_or(|name| part.name == name));
+        let chosen = chosen.rev().collect_vec();
+
+        let (at_startup, arena, mut visited) = (OnceCell::new(), RefCell::default(), Vec::new());
+        while let Some(claim) = claims.next(chosen.len()) {
+            let (index, part) = (chosen[claim], &parts[chosen[claim]]);
+            let found = visit(&Pending { startup: &startup, part, index, at_startup: &at_startup, arena: &arena });
+
+            let component = startup.command.component.name.clone();
+            let controller = (!matches!(part.start, Start::Process)).then(|| part.name.to_owned());
+            visited.push((index, Part { component, controller, is_registered: part.initializer().is_some(), found }));
+        }
+        visited
     }
 }
 

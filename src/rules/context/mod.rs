@@ -2,6 +2,7 @@
 
 pub mod absence;
 pub mod drift;
+pub mod permission;
 pub mod route;
 pub mod webhook;
 
@@ -9,75 +10,21 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{
-    Finding, Rule, duplicate_controller_name, gate_drift, missing_index, nil_when_disabled, stale_flag_docs,
-    uncalled_option_method, unknown_disabled_controller, unread_flag, unregistered_metric, unset_field,
-};
+use super::{Finding, Rule, stale_flag_docs};
+use crate::answer::deployments;
 use crate::answer::verify::prediction::Registry;
-use crate::answer::{deployments, rbac};
 use crate::model::Checkout;
-use crate::model::controller::run::Run;
+use crate::model::facts::Facts;
 use crate::model::install::{Crd, CrdFolder, Installs};
 use crate::model::process::command::{Depth, LibraryFlags};
 use crate::model::process::docs::FlagDocs;
-use crate::model::process::gate_read::UnlistedRead;
-use crate::model::survey::{Gathered, Part};
-use absence::{Gap, Hidden};
+use crate::model::survey::Part;
 use route::Route;
-
-/// What one controller, or the rest of one process, does.
-#[derive(Serialize, Deserialize)]
-pub struct PartFacts {
-    pub(super) calls: BTreeSet<rbac::Call>,
-    pub(super) flags: unread_flag::Flags,
-    pub(super) unset_fields: Vec<unset_field::Unset>,
-    pub(super) uncalled: Vec<uncalled_option_method::Uncalled>,
-    pub(super) nil_uses: Vec<nil_when_disabled::Unguarded>,
-    pub(super) metrics: unregistered_metric::Metrics,
-    pub(super) indexes: Vec<missing_index::Index>,
-    pub(super) runtime_names: Vec<duplicate_controller_name::Named>,
-    pub(super) unlisted_reads: Vec<UnlistedRead>,
-    pub(super) gating: gate_drift::Gating,
-    pub(super) name_sets: Vec<unknown_disabled_controller::NameSet>,
-    served_paths: Vec<webhook::Served>,
-    gaps: Vec<Gap>,
-}
-
-impl Gathered for PartFacts {
-    fn of(run: &mut Run) -> Self {
-        Self {
-            flags: unread_flag::gather(run),
-            unset_fields: unset_field::gather(run),
-            uncalled: uncalled_option_method::gather(run),
-            nil_uses: nil_when_disabled::gather(run),
-            metrics: unregistered_metric::gather(run),
-            indexes: missing_index::gather(run),
-            runtime_names: duplicate_controller_name::gather(run),
-            unlisted_reads: UnlistedRead::all(run.machine, run.component, run.record),
-            gating: gate_drift::gather(run),
-            name_sets: unknown_disabled_controller::gather(run),
-            served_paths: webhook::served_paths(run),
-            calls: Gathered::of(run),
-            gaps: gaps(run),
-        }
-    }
-}
-
-fn gaps(run: &Run) -> Vec<Gap> {
-    let first_of_each = [
-        (Hidden::Anything, run.unresolved().next()),
-        (Hidden::Metrics, unregistered_metric::gap(run)),
-        (Hidden::Indexes, missing_index::gap(run)),
-        (Hidden::Webhooks, webhook::gap(run)),
-    ];
-    first_of_each.into_iter().filter_map(|(hides, why)| Some(Gap { hides, why: why? })).collect()
-}
 
 pub struct Context<'f> {
     pub checkout: &'f Checkout<'f>,
-    pub parts: &'f [Part<PartFacts>],
+    pub parts: &'f [Part<Facts>],
     pub installs: &'f Installs,
     pub routes: Vec<Route<'f>>,
     pub crd_folders: Vec<CrdFolder>,

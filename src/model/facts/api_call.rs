@@ -1,0 +1,82 @@
+//! The requests that code can make to an API server.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+
+use super::{FactKind, NamedFact};
+use crate::model::api::{ApiCall, Purpose, Resource, Unread, Verb, Wiring};
+use crate::model::controller::run::Run;
+use crate::model::install::Server;
+use crate::source::{Citation, Unresolved};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ApiCallFact {
+    /// `None` when the client's origin is not known.
+    pub server: Option<Server>,
+    pub resource: Resource,
+    pub verb: Verb,
+    pub need: Need,
+    pub at: Citation,
+    pub wiring: Option<Wiring>,
+    pub purpose: Purpose,
+}
+
+/// Why a right is needed. The better place to cite sorts first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Need {
+    /// The code asks for just this.
+    Direct,
+    /// A library or the API server needs it for what the code asks.
+    Indirect,
+    /// Only if something holds that the code does not show.
+    Conditional,
+}
+
+impl ApiCallFact {
+    /// Each once, in the order first made.
+    pub(super) fn gather<'a>(run: &Run<'_, 'a>, calls: Vec<ApiCall<'a>>) -> Vec<Self> {
+        let mut wirings = FxHashMap::default();
+        let mut all = IndexSet::<_, FxBuildHasher>::default();
+
+        for ApiCall { at, server, resource, verb, purpose } in calls {
+            let need = match purpose {
+                Purpose::Direct => Need::Direct,
+                Purpose::Conditional | Purpose::IfAbsent => Need::Conditional,
+                _ => Need::Indirect,
+            };
+            let wiring = wirings.entry(at.context.activation).or_insert_with(|| run.wiring_of(at.context)).clone();
+            all.insert(Self { server, resource, verb, need, at: at.site.cite(), wiring, purpose });
+        }
+        Vec::from_iter(all)
+    }
+
+    pub(super) fn named(&self) -> Option<NamedFact> {
+        let name = format!("{} {}", self.verb, self.resource.path());
+        (!self.resource.is_any()).then(|| NamedFact { server: self.server, ..FactKind::ApiCall.named(&name, &self.at) })
+    }
+
+    pub fn server_name(&self) -> String {
+        self.server.map_or_else(|| "unknown".to_owned(), |server| server.to_string())
+    }
+
+    /// What an answer lacks because its resource could not be named.
+    pub fn gap(&self) -> Option<Unresolved> {
+        let what = match self.resource.unread.as_ref()? {
+            Unread::Member { package, name } => {
+                format!("the calls for `{name}` here are left out, because its package `{package}` is not in vendor/")
+            }
+            Unread::RawRequest => "this request is put together by hand, and is left out".to_owned(),
+            Unread::ApiServer => {
+                "the calls that `k8s.io/apiserver` makes to authenticate, authorize and admit requests are left out"
+                    .to_owned()
+            }
+        };
+        Some(Unresolved::new(self.at.clone(), what))
+    }
+
+    /// [`Self::gap`], if the module's own code makes the call.
+    pub fn gap_in_own_code(&self) -> Option<Unresolved> {
+        self.gap().filter(|_| self.resource.unread != Some(Unread::ApiServer))
+    }
+}

@@ -1,0 +1,49 @@
+//! Facts that are dear or that depend on the question, and so are gathered only on demand.
+
+mod anatomy;
+mod flag_flow;
+mod gate_effect;
+mod injection;
+mod reach;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use anatomy::{Anatomy, AnatomyOf, CopyTarget, FlagInfluence, GateInfluence, ManagerEffect};
+pub use flag_flow::{FlagDefinition, FlagFlow, FlowOf, FlowStep, OptionField, StepAction};
+pub use gate_effect::{EffectsOf, GateEffect, GateEffects, GateRead};
+pub use injection::{Injection, PredicateFact, PredicateOrigin};
+pub use reach::{CodeRole, ReachedFunction, Way, WayTo, WhichOf};
+
+use crate::model::controller::run::Run;
+use crate::model::process::command::Command;
+
+/// A question about one part of a component. Its serialised form is the key under which the answer is cached, so what
+/// it finds must follow from that and from the part's run.
+pub trait Detail: Serialize + Sync {
+    type Found: Serialize + DeserializeOwned + Default + Send;
+
+    fn gather(&self, run: &mut Run) -> Self::Found;
+
+    /// False for a component that need not be run at all.
+    fn is_for(&self, _command: &mut Command) -> bool {
+        true
+    }
+
+    /// False if reading this package cannot make a part find anything. A part whose cached facts show that it reads
+    /// no other kind is not run again.
+    fn concerns(&self, _folder: &str) -> bool {
+        true
+    }
+}
+
+/// Asks for nothing beyond the facts.
+impl Detail for () {
+    type Found = ();
+
+    fn gather(&self, _: &mut Run) {}
+
+    fn concerns(&self, _: &str) -> bool {
+        false
+    }
+}

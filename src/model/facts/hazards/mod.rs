@@ -1,0 +1,41 @@
+//! Code that may be at fault. Whether it is depends on the other parts of its component too, so the rules decide.
+
+mod flag_copy;
+mod name_set;
+mod nil_use;
+mod option_method;
+mod unset_field;
+
+use serde::{Deserialize, Serialize};
+
+pub use flag_copy::{FlagCopy, FlagUsage};
+pub use name_set::NameSet;
+pub use nil_use::UnguardedUse;
+pub use option_method::UncalledMethod;
+pub use unset_field::UnsetField;
+
+use crate::model::controller::run::Run;
+use crate::model::process::gate_read::UnlistedRead;
+
+#[derive(Serialize, Deserialize)]
+pub struct Hazards {
+    pub flags: FlagUsage,
+    pub unset_fields: Vec<UnsetField>,
+    pub uncalled_methods: Vec<UncalledMethod>,
+    pub unguarded_uses: Vec<UnguardedUse>,
+    pub name_sets: Vec<NameSet>,
+    pub unlisted_gate_reads: Vec<UnlistedRead>,
+}
+
+impl Hazards {
+    pub(super) fn gather(run: &mut Run) -> Self {
+        Self {
+            flags: FlagUsage::gather(run),
+            unset_fields: UnsetField::gather(run),
+            uncalled_methods: UncalledMethod::gather(run),
+            unguarded_uses: UnguardedUse::gather(run),
+            name_sets: NameSet::gather(run),
+            unlisted_gate_reads: UnlistedRead::all(run.machine, run.component, run.record),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Inputs: the flags and feature gates that the user of a binary can set.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::model::controller::run::Run;
+use crate::model::process::manager::Scope;
+use crate::program::{Fact, Input};
+use crate::source::Citation;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum InputName {
+    Flag(String),
+    Gate(String),
+}
+
+/// That a boolean input is on, or off.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Requirement {
+    pub input: InputName,
+    pub is_on: bool,
+}
+
+/// All that must be so for something to happen.
+pub type Requirements = BTreeSet<Requirement>;
+
+#[derive(Serialize, Deserialize)]
+pub struct InputUse {
+    pub input: InputName,
+    pub at: Citation,
+}
+
+impl InputName {
+    pub fn gate(&self) -> Option<&str> {
+        if let Self::Gate(name) = self { Some(name) } else { None }
+    }
+
+    fn borrowed(&self) -> Input<'_> {
+        match self {
+            Self::Flag(name) => Input::Flag(name),
+            Self::Gate(name) => Input::Gate(name),
+        }
+    }
+}
+
+impl From<Input<'_>> for InputName {
+    fn from(input: Input) -> Self {
+        match input {
+            Input::Flag(name) => Self::Flag(name.to_owned()),
+            Input::Gate(name) => Self::Gate(name.to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for InputName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.borrowed().fmt(f)
+    }
+}
+
+impl Requirement {
+    pub fn all<'a>(facts: impl IntoIterator<Item = Fact<'a>>) -> Requirements {
+        facts.into_iter().map(Self::from).collect()
+    }
+}
+
+impl From<Fact<'_>> for Requirement {
+    fn from(fact: Fact) -> Self {
+        Self { input: fact.input.into(), is_on: fact.is_on }
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.input, self.is_on)
+    }
+}
+
+impl InputUse {
+    pub(super) fn gather(run: &mut Run) -> Vec<Self> {
+        // The manager reads a controller's number of workers on its behalf.
+        let workers = run.settings().into_iter().filter(|setting| setting.scope == Scope::Workers);
+        let workers = workers.map(|setting| (setting.trail, run.controller.site));
+
+        let uses = run.record.uses.iter().map(|found| (found.trail, found.site)).chain(workers);
+        let by_input = uses.flat_map(|(trail, site)| trail.inputs().iter().map(move |input| (*input, site)));
+        let first_uses = by_input.unique_by(|(input, _)| *input);
+        first_uses.map(|(input, site)| Self { input: input.into(), at: site.cite() }).collect()
+    }
+}

@@ -1,0 +1,80 @@
+//! What an identity's roles leave open about a call.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use crate::model::api::Verb;
+use crate::model::api::verdict::calls_with_identities;
+use crate::model::facts::{ApiCallFact, Need};
+use crate::model::install::{Access, Doubt, Identity, Limit, Permit};
+use crate::source::Unresolved;
+use crate::wording::{and_list, some_of};
+
+/// The calls that may or may not be refused, in one row for each reason and file.
+pub fn doubts(component: &str, calls: &[&ApiCallFact], identities: &[Identity]) -> Vec<Unresolved> {
+    let mut open = BTreeMap::<_, Vec<_>>::new();
+    for (call, identity) in calls_with_identities(calls, identities) {
+        let (at, why) = match identity.access_if_made(call) {
+            Access::Unknown(Some((doubt, at))) => (at, reason(doubt)),
+            Access::Denied(_) if call.need == Need::Conditional => {
+                (&call.at, format!("no rule allows it, and it is needed only {}", condition(call)))
+            }
+            _ => continue,
+        };
+        open.entry((at.path(), why)).or_default().push((call, identity, at));
+    }
+
+    let rows = open.into_iter().map(|((_, why), open)| {
+        let at = open.iter().map(|(.., at)| *at).fold(open[0].2, Ord::min);
+        let methods = and_list(open.iter().map(|(_, identity, _)| &identity.method));
+        let calls = some_of(
+            open.iter().map(|(call, ..)| format!("`{} {}`", call.verb, call.resource.qualified_name())).sorted(),
+            4,
+        );
+        Unresolved::new(at.clone(), format!("whether {component} may {calls} under {methods} is not known: {why}"))
+    });
+    rows.collect()
+}
+
+/// The limits that calls are taken to keep to where they are shown as granted.
+pub fn assumptions(component: &str, calls: &[&ApiCallFact], identities: &[Identity]) -> Vec<Unresolved> {
+    let assumed = calls_with_identities(calls, identities).filter_map(|(call, identity)| match identity.access(call) {
+        Access::Granted(Permit { at, assumed: Some(limit) }) => Some((only(limit), at)),
+        _ => None,
+    });
+
+    let rows = assumed.unique().map(|(limit, at)| {
+        Unresolved::new(
+            at.clone(),
+            format!("this rule holds {limit}, and that {component} keeps to that is not checked"),
+        )
+    });
+    rows.collect()
+}
+
+fn reason(doubt: Doubt) -> String {
+    match doubt {
+        Doubt::Limit(limit) => format!("the grant holds {}", only(limit)),
+        Doubt::ForeignRole(role) => format!("it binds the role `{role}`, and does not create it"),
+        Doubt::Placeholder => "part of this role or of its binding is only known at install time".to_owned(),
+        Doubt::Unread => "not all of its roles and bindings could be read".to_owned(),
+    }
+}
+
+pub fn only(limit: Limit) -> String {
+    match limit {
+        Limit::Namespace(namespace) => format!("only in the namespace `{namespace}`"),
+        Limit::Names(names) => format!("only for objects named `{}`", names.join("` or `")),
+    }
+}
+
+/// When the right of a conditional call is needed.
+pub fn condition(call: &ApiCallFact) -> &'static str {
+    match call.verb {
+        Verb::Escalate | Verb::Bind => "for a role with rights that the writer lacks",
+        Verb::Create => "if the Namespace was not made in advance",
+        Verb::Sign => "to fill in a certificate",
+        _ => "if the function given to `CreateOrPatch` changes the status",
+    }
+}
