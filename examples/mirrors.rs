@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use karmap::karmada::mirror::Table;
-use karmap::karmada::placement::scheduler::Scheduler;
-use karmap::karmada::search::scope::SearchCode;
+use karmap::karmada::placement::code::SchedulerCode;
+use karmap::karmada::search::code::SearchCode;
 use karmap::model::Target;
 
 fn main() -> miette::Result<()> {
@@ -15,8 +15,8 @@ fn main() -> miette::Result<()> {
     let (table, mut seen) = (Table::built_in(), BTreeSet::new());
     for revision in arguments {
         target.at(&revision).ask(|checkout| {
-            let scheduler = Scheduler::read(checkout.program, &table);
-            let search = SearchCode::read(checkout.program, &table);
+            let scheduler = SchedulerCode::read(checkout, &table);
+            let search = SearchCode::read(checkout, &table);
             let filters = scheduler.filters.iter().map(|filter| &filter.code);
             let others = [&scheduler.pipeline, &scheduler.division].into_iter().chain(&scheduler.term_loops);
             for change in filters.chain(others).chain(search.all()).flat_map(|mirror| &mirror.changes) {

@@ -1,4 +1,4 @@
-//! How both explanations end: what evidence is missing, how to collect it, and what was consulted.
+//! What both explanations share, and how they end: what evidence is missing, and what was consulted.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,11 @@ use serde::Serialize;
 use super::Error;
 use super::document::{Cell, Document};
 use crate::karmada::mirror::Mirror;
-use crate::karmada::placement::eligibility::Place;
-use crate::model::Checkout;
+use crate::karmada::placement::affinity::{Mismatch, Unmet};
+use crate::model::{Checkout, Profile};
+use crate::source::Citation;
 use crate::supplied::Input;
+use crate::wording::some_of;
 
 #[derive(Default, Serialize, JsonSchema)]
 #[schemars(rename = "ExplanationBasis")]
@@ -30,6 +32,12 @@ pub struct Missing {
     pub command: String,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[schemars(rename = "EligibilityPlace")]
+pub struct Place {
+    pub at: Citation,
+}
+
 impl Basis {
     pub fn new<'i>(inputs: impl IntoIterator<Item = Option<&'i Input>>) -> Self {
         Self {
@@ -45,7 +53,7 @@ impl Basis {
     /// Lists the code as consulted, and whatever has changed in it as unresolved.
     pub fn consult(&mut self, checkout: &Checkout, code: &Mirror) {
         checkout.note(code.changes.iter().cloned());
-        self.sources.extend(code.declarations.iter().map(|(_, at)| Place::from(at.clone())));
+        self.sources.extend(code.declarations.iter().map(|(_, at)| Place { at: at.clone() }));
     }
 
     pub fn describe(&self, document: &mut Document) {
@@ -56,6 +64,7 @@ impl Basis {
             document.text(&missing.what);
             document.code("sh", [&missing.command]);
         }
+
         document.heading("Sources consulted");
         document.text(format!("Supplied: {}.", self.inputs.join(", ")));
         let files = self.sources.iter().map(|source| source.at.path().at(0)).dedup();
@@ -64,10 +73,43 @@ impl Basis {
 }
 
 /// `text` if it is a Kubernetes name, and so safe in a command; else the placeholder.
-pub fn word<'t>(text: &'t str, placeholder: &'t str) -> &'t str {
+pub fn safe_name<'t>(text: &'t str, placeholder: &'t str) -> &'t str {
     let is_name = text.starts_with(|c: char| c.is_ascii_alphanumeric())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-.:".contains(c));
     if is_name { text } else { placeholder }
+}
+
+/// A command that prints the logs of the component with this short name.
+pub fn logs_command(profile: &Profile, component: &str) -> String {
+    let (namespace, name) = (profile.default_namespace, profile.full_name(component));
+    format!("kubectl logs -n {namespace} -l app={name} --prefix --tail=-1")
+}
+
+/// A command that prints the Deployment of the component with this short name.
+pub fn deployment_command(profile: &Profile, component: &str) -> String {
+    format!("kubectl get deployment {} -n {} -o yaml", profile.full_name(component), profile.default_namespace)
+}
+
+pub fn describe_mismatches(mismatches: &[Mismatch]) -> String {
+    mismatches.iter().map(describe_mismatch).join("; ")
+}
+
+pub fn describe_mismatch(mismatch: &Mismatch) -> String {
+    let (noun, requirement, unmet) = match mismatch {
+        Mismatch::Excluded => return "it is in `exclude`".to_owned(),
+        Mismatch::NotNamed => return "it is not in `clusterNames`".to_owned(),
+        Mismatch::EmptyFieldSelector => return "an empty `fieldSelector` matches nothing in this revision".to_owned(),
+        Mismatch::Label(requirement, unmet) => ("label", requirement, unmet),
+        Mismatch::Field(requirement, unmet) | Mismatch::Zone(requirement, unmet) => ("field", requirement, unmet),
+    };
+
+    let verdict = match unmet {
+        Unmet::Invalid => "is not valid, so it matches nothing".to_owned(),
+        Unmet::Has(values) if values.is_empty() => "fails: it has none".to_owned(),
+        Unmet::Has(values) => format!("fails: it has `{}`", values.join(", ")),
+        Unmet::UnlistedZone(zone) => format!("must list all its zones in this revision, and lacks `{zone}`"),
+    };
+    format!("{noun} `{requirement}` {verdict}")
 }
 
 /// The only one of `found`; else an error that asks for `option`.
@@ -79,7 +121,7 @@ pub fn only<T>(mut found: Vec<T>, noun: &str, option: &'static str, name: impl F
 }
 
 pub fn choose(problem: String, option: &'static str, names: impl Iterator<Item = String>) -> Error {
-    let known = crate::wording::some_of(names.map(|name| name.escape_debug().to_string()), 10);
+    let known = some_of(names.map(|name| name.escape_debug().to_string()), 10);
     let help = if known.is_empty() { format!("give {option}") } else { format!("give {option} with one of: {known}") };
     Error::Choice { problem, help }
 }

@@ -71,6 +71,9 @@ pub(super) const PROXY_CODE: &str = "pkg/search/proxy";
 pub(super) const PROXY_FRAMEWORK: &str = "pkg/search/proxy/framework";
 /// The package that lists the plugins of Search's proxy.
 pub(super) const PROXY_PLUGINS: &str = "pkg/search/proxy/framework/plugins";
+/// The flags that turn Search's two ways of reading off.
+pub(super) const CACHE_SWITCH: &str = "disable-search";
+pub(super) const PROXY_SWITCH: &str = "disable-proxy";
 /// Search's files are somewhere under these.
 pub(super) const SEARCH_FILES: [&str; 7] = ["artifacts", "charts", "cmd", FLAG_DOCS, "hack", OPERATOR_CODE, "pkg"];
 

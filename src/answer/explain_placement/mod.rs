@@ -1,30 +1,28 @@
 //! What do the supplied objects say of each cluster, for one binding?
 
-mod context;
 mod describe;
-mod evidence;
-mod replicas;
-
-use std::collections::BTreeMap;
+mod missing;
+mod sentences;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Error;
-use super::explanation::{Basis, choose, only};
+use super::explanation::{Basis, Place, choose, only};
 use crate::karmada::mirror::Table;
-use crate::karmada::placement::binding::{Binding, Placement, Policy, Reference, Target};
+use crate::karmada::placement::binding::{Binding, Policy, Reference, Target};
 use crate::karmada::placement::cluster::Cluster;
-use crate::karmada::placement::division::Share;
-use crate::karmada::placement::eligibility::{Eligibility, Outcome, Reason, TermState, Verdict};
-use crate::karmada::placement::scheduler::Scheduler;
+use crate::karmada::placement::code::{Filter, SchedulerCode};
+use crate::karmada::placement::diagnosis::{ClusterStanding, Diagnosis, Observed, SchedulingObjects};
+use crate::karmada::placement::division::{Share, Strategy};
+use crate::karmada::placement::eligibility::{TermState, Verdict};
+use crate::karmada::placement::evidence::Evidence;
+use crate::karmada::placement::reason::{Outcome, Reason};
+use crate::karmada::placement::replicas::Assignment;
 use crate::model::Checkout;
 use crate::source::Citation;
-use crate::supplied::{Input, InputLine, SuppliedError, log, objects, scheduling};
-use context::Context;
-pub use evidence::Evidence;
-pub use replicas::Replicas;
+use crate::supplied::{Input, InputLine, SuppliedError, log, objects};
 
 pub struct Request<'r> {
     pub binding: &'r Input,
@@ -38,11 +36,11 @@ pub struct Request<'r> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Explanation {
-    pub binding: Identity,
+    pub binding: BindingSummary,
     pub terms: Vec<TermRow>,
-    pub clusters: Vec<Row>,
+    pub clusters: Vec<ClusterRow>,
     pub replicas: Option<Replicas>,
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<EvidenceRow>,
     pub notes: Vec<String>,
     pub filters: Vec<FilterRow>,
     #[serde(flatten)]
@@ -51,7 +49,7 @@ pub struct Explanation {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "ExplainPlacementIdentity")]
-pub struct Identity {
+pub struct BindingSummary {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
@@ -78,27 +76,18 @@ pub struct FilterRow {
     pub at: Citation,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[schemars(rename = "ExplainPlacementObserved")]
-pub enum Observed {
-    Selected,
-    Rejected,
-    NotSelected,
-}
-
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "ExplainPlacementRow")]
-pub struct Row {
+pub struct ClusterRow {
     pub name: String,
     pub observed: Observed,
     /// For a rejected cluster, what says so.
-    pub rejection: Option<Evidence>,
+    pub rejection: Option<EvidenceRow>,
     pub policy: Verdict,
     /// The filters that fail or cannot be decided.
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<ReasonRow>,
     /// The filters that it passes only because it is a target.
-    pub exemptions: Vec<Reason>,
+    pub exemptions: Vec<ReasonRow>,
     /// The overflow entry that alone lets it in.
     pub overflow: Option<String>,
     pub replicas: Option<u32>,
@@ -108,56 +97,68 @@ pub struct Row {
     pub input: Option<InputLine>,
 }
 
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Reason")]
+pub struct ReasonRow {
+    pub filter: String,
+    pub outcome: Outcome,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Citation>,
+    /// The part of the shared matcher that decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matcher: Option<Place>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Evidence")]
+pub struct EvidenceRow {
+    pub input: InputLine,
+    pub says: String,
+    pub stale: bool,
+    /// Why it does not describe the binding as supplied.
+    pub stale_because: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Replicas {
+    pub total: u32,
+    pub strategy: Strategy,
+    pub explanation: String,
+    /// Whether `spec.clusters` has the expected counts; null when there are no expectations or no targets.
+    pub agrees: Option<bool>,
+    pub at: Citation,
+}
+
 pub fn answer(checkout: &Checkout, request: &Request, table: &Table) -> Result<Explanation, Error> {
     let binding = pick(objects::read(request.binding)?, request.name)?;
     let (clusters, mut scheduler): (Result<Vec<Cluster>, _>, _) =
-        rayon::join(|| objects::read(request.clusters), || Scheduler::read(checkout.program, table));
+        rayon::join(|| objects::read(request.clusters), || SchedulerCode::read(checkout, table));
     let clusters = clusters?;
     let policies: Option<Vec<Policy>> = request.policy.map(objects::read).transpose()?;
-    let events = request.events.map(objects::read).transpose()?;
+    let events = request.events.map(objects::read).transpose()?.unwrap_or_default();
     let log = request.log.map(log::read).transpose()?;
-    for (name, at) in log.iter().flat_map(scheduling::disabled_plugins) {
-        let named = scheduler.filters.iter_mut().filter(|filter| filter.name == name);
-        named.for_each(|filter| filter.doubt = Some(format!("{at} says that it is disabled")));
-    }
 
-    let context = Context::new(&binding, policies.as_deref());
-    let placement: Option<&Placement> = context.placement();
-    let eligibility = Eligibility::of(&scheduler, &binding, placement, &clusters);
-    let mut observations = evidence::collect(&binding, &clusters, events.as_deref(), log.as_ref());
-    let mut rows = rows(&binding, &eligibility, &mut observations.rejections);
-    let replicas =
-        placement.map(|placement| replicas::explain(&scheduler.division, &binding, placement, &eligibility, &mut rows));
+    log.iter().for_each(|log| scheduler.heed(log));
+    let (policies, log) = (policies.as_deref(), log.as_ref());
+    let objects = SchedulingObjects { binding: &binding, clusters: &clusters, policies, events: &events, log };
+    let diagnosis = Diagnosis::new(&scheduler, &objects);
 
-    let mut basis =
-        Basis::new([Some(request.binding), Some(request.clusters), request.policy, request.events, request.log]);
-    let term_loop = scheduler.term_loop(&binding.kind);
-    let used = [
-        (true, &scheduler.pipeline),
-        (!eligibility.terms.is_empty(), term_loop),
-        (replicas.is_some(), &scheduler.division),
-    ];
-    let used = used.into_iter().filter_map(|(is_used, code)| is_used.then_some(code));
-    used.chain(scheduler.filters.iter().map(|filter| &filter.code)).for_each(|code| basis.consult(checkout, code));
-    context.list_missing(&mut basis, &observations, &rows, replicas.as_ref());
+    let inputs = [Some(request.binding), Some(request.clusters), request.policy, request.events, request.log];
+    let mut basis = Basis::new(inputs);
+    diagnosis.consulted.iter().for_each(|code| basis.consult(checkout, code));
+    missing::list(&mut basis, checkout.profile(), &binding, &diagnosis);
 
+    let Diagnosis { terms, first_term_at, clusters, assignment, evidence, caveats, .. } = diagnosis;
+    let notes = sentences::STANDING_NOTES.into_iter().chain(caveats.into_iter().map(sentences::caveat));
     Ok(Explanation {
-        notes: context.notes(&scheduler, &eligibility, &rows),
-        terms: Vec::from_iter(eligibility.terms.iter().map(|(term, state)| TermRow {
-            name: term.affinity_name.clone(),
-            state: *state,
-            at: term_loop.cite(&["getAffinityIndex"]),
-        })),
-        filters: Vec::from_iter(scheduler.filters.iter().map(|filter| FilterRow {
-            name: filter.name.clone(),
-            modelled: filter.code.is_known(),
-            conditional: filter.doubt.is_some(),
-            at: filter.registered_at.clone(),
-        })),
-        evidence: context.evidence().into_iter().chain(observations.evidence).collect(),
-        binding: identity(&binding),
-        clusters: rows,
-        replicas,
+        binding: BindingSummary::from(&binding),
+        terms: terms.into_iter().map(|(name, state)| TermRow { name, state, at: first_term_at.clone() }).collect(),
+        clusters: clusters.into_iter().map(ClusterRow::from).collect(),
+        replicas: assignment.map(|assignment| Replicas::new(binding.spec.replicas, assignment)),
+        evidence: evidence.into_iter().map(EvidenceRow::from).collect(),
+        notes: notes.map(str::to_owned).collect(),
+        filters: scheduler.filters.iter().map(FilterRow::from).collect(),
         basis,
     })
 }
@@ -169,6 +170,7 @@ fn pick(bindings: Vec<Binding>, name: Option<&str>) -> Result<Binding, Error> {
         let problem = format!("no supplied binding is named {:?}", name.unwrap_or_default());
         return Err(choose(problem, "--name", others.iter().map(Binding::key)));
     }
+
     let binding = only(named, "binding", "--name", Binding::key)?;
     match binding.spec.clusters.iter().map(|target| &target.name).duplicates().next() {
         Some(name) => {
@@ -178,49 +180,74 @@ fn pick(bindings: Vec<Binding>, name: Option<&str>) -> Result<Binding, Error> {
     }
 }
 
-fn identity(binding: &Binding) -> Identity {
-    Identity {
-        kind: binding.kind.clone(),
-        namespace: binding.metadata.namespace.clone(),
-        name: binding.name().to_owned(),
-        uid: binding.metadata.uid.clone(),
-        generation: binding.metadata.generation,
-        workload: binding.spec.resource.clone(),
-        targets: binding.spec.clusters.clone(),
-        input: binding.at.clone(),
+impl From<&Binding> for BindingSummary {
+    fn from(binding: &Binding) -> Self {
+        Self {
+            kind: binding.kind.clone(),
+            namespace: binding.metadata.namespace.clone(),
+            name: binding.name().to_owned(),
+            uid: binding.metadata.uid.clone(),
+            generation: binding.metadata.generation,
+            workload: binding.spec.resource.clone(),
+            targets: binding.spec.clusters.clone(),
+            input: binding.at.clone(),
+        }
     }
 }
 
-/// One for each supplied cluster, target and rejected cluster, by name.
-fn rows(binding: &Binding, eligibility: &Eligibility, rejections: &mut BTreeMap<String, Evidence>) -> Vec<Row> {
-    let targets: BTreeMap<_, _> =
-        binding.spec.clusters.iter().map(|target| (target.name.as_str(), target.replicas)).collect();
-    let judged: BTreeMap<_, _> = eligibility.clusters.iter().map(|judged| (judged.cluster.name(), judged)).collect();
-    let names = judged.keys().chain(targets.keys()).map(|name| name.to_string()).chain(rejections.keys().cloned());
-    let names = names.sorted().dedup().collect_vec();
-    let row = |name: String| {
-        let (judged, replicas, rejection) =
-            (judged.get(&*name), targets.get(&*name).copied(), rejections.remove(&name));
-        let absent = || vec![Reason::new("input", Outcome::Unresolved, "its Cluster object was not supplied", None)];
-        let all = judged.map_or_else(absent, |judged| judged.reasons.clone());
-        let (exemptions, reasons) = all.into_iter().partition(|reason| reason.outcome == Outcome::Exempt);
-        Row {
-            name,
-            observed: match (replicas, &rejection) {
-                (Some(_), _) => Observed::Selected,
-                (None, Some(_)) => Observed::Rejected,
-                (None, None) => Observed::NotSelected,
-            },
-            rejection,
-            policy: judged.map_or(Verdict::Unresolved, |judged| judged.verdict),
+impl From<&Filter> for FilterRow {
+    fn from(filter: &Filter) -> Self {
+        Self {
+            name: filter.name.clone(),
+            modelled: filter.code.is_known(),
+            conditional: filter.doubt.is_some(),
+            at: filter.registered_at.clone(),
+        }
+    }
+}
+
+impl From<ClusterStanding> for ClusterRow {
+    fn from(standing: ClusterStanding) -> Self {
+        let reasons = standing.reasons.into_iter().map(ReasonRow::from);
+        let (exemptions, reasons) = reasons.partition(|reason| reason.outcome == Outcome::Exempt);
+
+        Self {
+            name: standing.name,
+            observed: standing.observed,
+            rejection: standing.rejection.map(EvidenceRow::from),
+            policy: standing.verdict,
             reasons,
             exemptions,
-            overflow: judged.and_then(|judged| judged.overflow).map(str::to_owned),
-            replicas,
-            weight: None,
-            expected_replicas: None,
-            input: judged.map(|judged| judged.cluster.at.clone()),
+            overflow: standing.overflow,
+            replicas: standing.replicas,
+            weight: standing.weight,
+            expected_replicas: standing.expected_replicas,
+            input: standing.input,
         }
-    };
-    names.into_iter().map(row).collect()
+    }
+}
+
+impl From<Reason> for ReasonRow {
+    fn from(reason: Reason) -> Self {
+        Self {
+            filter: sentences::step(&reason.raised_by).to_owned(),
+            outcome: reason.outcome,
+            message: sentences::reason(&reason),
+            at: reason.at,
+            matcher: reason.matcher.map(|at| Place { at }),
+        }
+    }
+}
+
+impl From<Evidence> for EvidenceRow {
+    fn from(Evidence { input, shows, stale }: Evidence) -> Self {
+        let (says, stale_because) = (sentences::observation(shows), stale.map(sentences::staleness));
+        Self { input, says, stale: stale_because.is_some(), stale_because }
+    }
+}
+
+impl Replicas {
+    fn new(total: u32, Assignment { strategy, counting, agrees, at }: Assignment) -> Self {
+        Self { total, strategy, explanation: sentences::counting(counting).to_owned(), agrees, at }
+    }
 }

@@ -27,12 +27,26 @@ struct Selector {
 }
 
 /// One part of an affinity that a cluster does not meet.
+#[derive(Clone)]
 pub enum Mismatch {
     Excluded,
-    Label(String),
-    Field(String),
-    Zone(String),
     NotNamed,
+    Label(Requirement, Unmet),
+    Field(Requirement, Unmet),
+    Zone(Requirement, Unmet),
+    /// In older revisions, that matches nothing.
+    EmptyFieldSelector,
+}
+
+/// Why a cluster does not meet a requirement.
+#[derive(Clone)]
+pub enum Unmet {
+    /// The requirement is not valid, so it matches nothing.
+    Invalid,
+    /// The cluster has these values for the key.
+    Has(Vec<String>),
+    /// The revision wants all of a cluster's zones listed, and this one is not.
+    UnlistedZone(String),
 }
 
 impl Affinity {
@@ -42,76 +56,73 @@ impl Affinity {
 
     pub fn mismatches(&self, cluster: &Cluster, code: &Mirror) -> impl Iterator<Item = Mismatch> {
         let is_named = self.cluster_names.is_empty() || self.cluster_names.contains(cluster.name());
-        let by_name = [(self.exclude.contains(cluster.name()), Mismatch::Excluded), (!is_named, Mismatch::NotNamed)];
-        (by_name.into_iter().filter_map(|(fails, mismatch)| fails.then_some(mismatch)))
-            .chain(self.label_selector.iter().flat_map(move |selector| selector.label_mismatches(cluster)))
-            .chain(self.field_selector.iter().flat_map(move |selector| selector.field_mismatches(cluster, code)))
+        let excluded = self.exclude.contains(cluster.name()).then_some(Mismatch::Excluded);
+        let by_name = excluded.into_iter().chain((!is_named).then_some(Mismatch::NotNamed));
+
+        let by_label = self.label_selector.iter().flat_map(move |selector| selector.label_mismatches(cluster));
+        let by_field = self.field_selector.iter().flat_map(move |selector| selector.field_mismatches(cluster, code));
+        by_name.chain(by_label).chain(by_field)
     }
 }
 
 impl Selector {
     fn label_mismatches(&self, cluster: &Cluster) -> Vec<Mismatch> {
         let exact = self.match_labels.iter().map(|(key, value)| Requirement::equals(key, value)).collect_vec();
-        let check = |needed: &Requirement| {
-            unmet("label", needed, cluster.metadata.labels.get(&needed.key).as_slice(), needed.is_valid(false))
-        };
-        exact.iter().chain(&self.match_expressions).filter_map(check).map(Mismatch::Label).collect()
+        exact.iter().chain(&self.match_expressions).filter_map(|needed| label_mismatch(needed, cluster)).collect()
     }
 
     fn field_mismatches(&self, cluster: &Cluster, code: &Mirror) -> Vec<Mismatch> {
-        let has_zone_list = !code.does(Behaviour::SingleZone);
-        if self.match_expressions.is_empty() && !has_zone_list {
-            return vec![Mismatch::Field("an empty `fieldSelector` matches nothing in this revision".to_owned())];
+        if self.match_expressions.is_empty() && code.does(Behaviour::SingleZone) {
+            return vec![Mismatch::EmptyFieldSelector];
         }
-        let check = |needed: &Requirement| {
-            let value = match needed.key.as_str() {
-                "zone" if has_zone_list => return zone_mismatch(needed, cluster.zones(code), code).map(Mismatch::Zone),
-                "zone" => cluster.zones(code).first(),
-                "provider" => Some(&cluster.spec.provider),
-                "region" => Some(&cluster.spec.region),
-                _ => None,
-            };
-            let value = value.filter(|value| !value.is_empty());
-            unmet("field", needed, value.as_slice(), needed.is_valid(true)).map(Mismatch::Field)
-        };
-        self.match_expressions.iter().filter_map(check).collect()
+        self.match_expressions.iter().filter_map(|needed| field_mismatch(needed, cluster, code)).collect()
     }
+}
+
+fn label_mismatch(needed: &Requirement, cluster: &Cluster) -> Option<Mismatch> {
+    let why = unmet(needed, cluster.metadata.labels.get(&needed.key).as_slice(), needed.is_valid(false))?;
+    Some(Mismatch::Label(needed.clone(), why))
+}
+
+fn field_mismatch(needed: &Requirement, cluster: &Cluster, code: &Mirror) -> Option<Mismatch> {
+    let value = match needed.key.as_str() {
+        "zone" if !code.does(Behaviour::SingleZone) => return zone_mismatch(needed, cluster.zones(code), code),
+        "zone" => cluster.zones(code).first(),
+        "provider" => Some(&cluster.spec.provider),
+        "region" => Some(&cluster.spec.region),
+        _ => None,
+    };
+
+    let why = unmet(needed, value.filter(|value| !value.is_empty()).as_slice(), needed.is_valid(true))?;
+    Some(Mismatch::Field(needed.clone(), why))
 }
 
 /// Zones have a matcher of their own, which validates nothing and compares no numbers.
-fn zone_mismatch(needed: &Requirement, zones: &[String], code: &Mirror) -> Option<String> {
+fn zone_mismatch(needed: &Requirement, zones: &[String], code: &Mirror) -> Option<Mismatch> {
     let needs_all = code.does(Behaviour::AllZones) && needed.operator == "In";
-    unmet("field", needed, zones, !matches!(needed.operator.as_str(), "Gt" | "Lt")).or_else(|| {
-        let unlisted = zones.iter().find(|zone| needs_all && !needed.values.contains(*zone))?;
-        Some(format!("field `{needed}` must list all its zones in this revision, and lacks `{unlisted}`"))
-    })
+    let unlisted = zones.iter().find(|zone| needs_all && !needed.values.contains(*zone));
+
+    let is_valid = !matches!(needed.operator.as_str(), "Gt" | "Lt");
+    let why = unmet(needed, zones, is_valid).or_else(|| unlisted.cloned().map(Unmet::UnlistedZone))?;
+    Some(Mismatch::Zone(needed.clone(), why))
 }
 
-fn unmet(noun: &str, needed: &Requirement, actual: &[impl AsRef<str>], is_valid: bool) -> Option<String> {
-    match actual {
-        _ if !is_valid => Some(format!("{noun} `{needed}` is not valid, so it matches nothing")),
-        _ if needed.holds(actual) => None,
-        [] => Some(format!("{noun} `{needed}` fails: it has none")),
-        _ => Some(format!("{noun} `{needed}` fails: it has `{}`", actual.iter().map(AsRef::as_ref).join(", "))),
+fn unmet(needed: &Requirement, actual: &[impl AsRef<str>], is_valid: bool) -> Option<Unmet> {
+    if !is_valid {
+        return Some(Unmet::Invalid);
     }
+    (!needed.holds(actual)).then(|| Unmet::Has(actual.iter().map(|value| value.as_ref().to_owned()).collect()))
 }
 
 impl Mismatch {
-    pub fn message(&self) -> &str {
-        match self {
-            Self::Excluded => "it is in `exclude`",
-            Self::NotNamed => "it is not in `clusterNames`",
-            Self::Label(message) | Self::Field(message) | Self::Zone(message) => message,
-        }
-    }
-
+    /// The part of the matcher that decides.
     pub fn cite(&self, code: &Mirror) -> Citation {
         code.cite(&[match self {
             Self::Excluded => "ExcludeClusters",
             Self::NotNamed => "ClusterNames",
-            Self::Label(_) => "LabelSelector",
-            Self::Field(_) => "FieldSelector",
-            Self::Zone(_) => "matchZones",
+            Self::Label(..) => "LabelSelector",
+            Self::Field(..) | Self::EmptyFieldSelector => "FieldSelector",
+            Self::Zone(..) => "matchZones",
         }])
     }
 }

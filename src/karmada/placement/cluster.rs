@@ -32,7 +32,7 @@ pub struct Spec {
     pub taints: Vec<Taint>,
 }
 
-#[derive(Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct Taint {
     pub key: String,
@@ -65,7 +65,7 @@ pub struct ApiResource {
 #[serde(transparent)]
 pub struct Conditions(Vec<Condition>);
 
-#[derive(Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Condition {
     r#type: String,

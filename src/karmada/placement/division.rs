@@ -37,7 +37,7 @@ impl Share {
 }
 
 impl Strategy {
-    pub fn of(binding: &Binding, placement: &Placement, code: &Mirror) -> Self {
+    pub fn asked_for(binding: &Binding, placement: &Placement, code: &Mirror) -> Self {
         let is_counted = match code.does(Behaviour::SkipsComponents) {
             true => binding.has_replicas() && binding.spec.components.len() <= 1,
             false => binding.spec.replicas > 0,
@@ -55,6 +55,10 @@ impl Strategy {
             ("Divided", "Weighted") => Self::StaticWeight,
             _ => Self::Unknown,
         }
+    }
+
+    pub fn goes_by_capacity(self) -> bool {
+        matches!(self, Self::Aggregated | Self::DynamicWeight)
     }
 }
 

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::binding::{Binding, Placement, Term};
 use super::cluster::Cluster;
-use super::filters::Check;
-use super::scheduler::{Filter, Scheduler};
+use super::code::{Filter, SchedulerCode};
+use super::filters::FilterCall;
+use super::reason::{Objection, Outcome, Reason, Step};
 use crate::karmada::mirror::{Behaviour, Mirror};
-use crate::source::Citation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -19,45 +19,6 @@ pub enum Verdict {
     Eligible,
     Unresolved,
     Ineligible,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(rename = "EligibilityOutcome")]
-pub enum Outcome {
-    Fails,
-    Unresolved,
-    Exempt,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Reason {
-    pub filter: String,
-    pub outcome: Outcome,
-    pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub at: Option<Citation>,
-    /// The part of the shared matcher that decides.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub matcher: Option<Place>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[schemars(rename = "EligibilityPlace")]
-pub struct Place {
-    pub at: Citation,
-}
-
-impl From<Citation> for Place {
-    fn from(at: Citation) -> Self {
-        Self { at }
-    }
-}
-
-impl Reason {
-    pub fn new(filter: &str, outcome: Outcome, message: impl Into<String>, at: Option<Citation>) -> Self {
-        Self { filter: filter.to_owned(), outcome, message: message.into(), at, matcher: None }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -86,29 +47,32 @@ pub struct Eligibility<'a> {
 }
 
 impl<'a> Eligibility<'a> {
-    pub fn of(
-        scheduler: &'a Scheduler,
+    pub fn judge(
+        scheduler: &'a SchedulerCode,
         binding: &'a Binding,
         placement: Option<&'a Placement>,
         clusters: &'a [Cluster],
     ) -> Self {
         let targets: FxHashSet<_> = binding.spec.clusters.iter().map(|target| target.name.as_str()).collect();
-        let judge = |cluster: &'a Cluster| {
+        let mut all = Self { clusters: Vec::new(), terms: Vec::new() };
+        for cluster in clusters {
             let mut reasons = Vec::from_iter(skipped(&scheduler.pipeline, cluster));
             for filter in &scheduler.filters {
-                reasons.extend(Check { filter, binding, cluster }.reasons(placement, targets.contains(cluster.name())));
+                let call = FilterCall { filter, binding, cluster };
+                reasons.extend(call.reasons(placement, targets.contains(cluster.name())));
             }
-            Judgement { cluster, verdict: verdict(&reasons), reasons, overflow: None }
-        };
-        let mut all = Self { clusters: clusters.iter().map(judge).collect(), terms: Vec::new() };
-        let reads_terms = |filter: &&Filter| filter.code.is_known() && filter.code.does(Behaviour::ReadsTerms);
-        if let Some(placement) =
-            placement.filter(|found| found.cluster_affinity.is_none() && !found.cluster_affinities.is_empty())
-            && let Some(filter) = scheduler.filters.iter().find(reads_terms)
+            all.clusters.push(Judgement { cluster, verdict: verdict(&reasons), reasons, overflow: None });
+        }
+
+        if let Some(placement) = placement
+            && placement.cluster_affinity.is_none()
+            && !placement.cluster_affinities.is_empty()
+            && let Some(filter) = scheduler.filters.iter().find(|filter| reads_terms(filter))
         {
             all.choose_term(filter, scheduler.term_loop(&binding.kind), binding, &placement.cluster_affinities);
             all.apply_terms(filter, binding);
         }
+
         if !scheduler.pipeline.is_known() {
             // Even a failing filter proves nothing once the code that runs the filters is another.
             all.clusters.iter_mut().for_each(|judged| judged.verdict = Verdict::Unresolved);
@@ -126,11 +90,10 @@ impl<'a> Eligibility<'a> {
         let observed = binding.status.scheduler_observing_affinity_name.as_ref();
         let restarts = code.does(Behaviour::RestartsTerms) && binding.awaits_reschedule();
         let start = terms.iter().position(|term| !restarts && Some(&term.affinity_name) == observed).unwrap_or(0);
+
         let (mut is_open, mut is_settled) = (false, false);
         for (index, term) in terms.iter().enumerate() {
-            let matches =
-                |judged: &&Judgement| Check { filter, binding, cluster: judged.cluster }.matching_tier(term).is_some();
-            let state = match self.clusters.iter().filter(matches).map(|judged| judged.verdict).min() {
+            let state = match self.best_verdict_under(term, filter, binding) {
                 _ if !code.is_known() => TermState::MayApply,
                 _ if index < start => TermState::PassedOver,
                 _ if is_settled => TermState::NotReached,
@@ -145,22 +108,32 @@ impl<'a> Eligibility<'a> {
         }
     }
 
+    /// Of the other filters, on the clusters that match the term.
+    fn best_verdict_under(&self, term: &Term, filter: &Filter, binding: &Binding) -> Option<Verdict> {
+        self.clusters
+            .iter()
+            .filter(|judged| FilterCall { filter, binding, cluster: judged.cluster }.matching_tier(term).is_some())
+            .map(|judged| judged.verdict)
+            .min()
+    }
+
+    fn terms_in(&self, states: &[TermState]) -> Vec<&'a Term> {
+        self.terms.iter().filter(|(_, state)| states.contains(state)).map(|(term, _)| *term).collect()
+    }
+
     fn apply_terms(&mut self, filter: &Filter, binding: &Binding) {
-        let with = |states: &[TermState]| {
-            self.terms.iter().filter(|(_, state)| states.contains(state)).map(|(term, _)| *term).collect_vec()
-        };
-        let possible = with(&[TermState::Applies, TermState::MayApply]);
+        let possible = self.terms_in(&[TermState::Applies, TermState::MayApply]);
         let has_winner = !possible.is_empty();
-        let terms = if has_winner { possible } else { with(&[TermState::NoEligibleCluster]) };
+        let terms = if has_winner { possible } else { self.terms_in(&[TermState::NoEligibleCluster]) };
+
         for judged in &mut self.clusters {
-            let check = Check { filter, binding, cluster: judged.cluster };
-            let tiers = terms.iter().filter_map(|term| check.matching_tier(term)).collect_vec();
+            let call = FilterCall { filter, binding, cluster: judged.cluster };
+            let tiers = terms.iter().filter_map(|term| call.matching_tier(term)).collect_vec();
             match (&terms[..], &tiers[..]) {
-                (_, []) => judged.reasons.extend(terms.iter().flat_map(|term| check.term_reasons(term))),
+                (_, []) => judged.reasons.extend(terms.iter().flat_map(|term| call.term_reasons(term))),
                 ([term], [tier]) if !std::ptr::eq(*term, *tier) => judged.overflow = Some(&tier.affinity_name),
                 _ if has_winner && tiers.len() < terms.len() => {
-                    let message = "it matches only some of the terms that may apply";
-                    judged.reasons.push(check.unresolved(message, filter.code.at.clone()));
+                    judged.reasons.push(call.unresolved(Objection::MatchesSomeTerms, filter.code.at.clone()));
                 }
                 _ => {}
             }
@@ -169,25 +142,29 @@ impl<'a> Eligibility<'a> {
     }
 }
 
+fn reads_terms(filter: &Filter) -> bool {
+    filter.code.is_known() && filter.code.does(Behaviour::ReadsTerms)
+}
+
 /// What keeps a cluster from reaching the filters.
 fn skipped(pipeline: &Mirror, cluster: &Cluster) -> Option<Reason> {
-    let reason = |outcome, message, at| Some(Reason::new("scheduler", outcome, message, Some(at)));
-    if !pipeline.is_known() {
-        reason(Outcome::Unresolved, "karmap has no model of the code that runs the filters", pipeline.change_at())
+    let (outcome, objection, at) = if !pipeline.is_known() {
+        (Outcome::Unresolved, Objection::PipelineNotModelled, pipeline.change_at())
     } else if pipeline.does(Behaviour::SkipsDeleting) && cluster.metadata.deletion_timestamp.is_some() {
-        reason(Outcome::Fails, "it is being deleted", pipeline.cite(&["DeletionTimestamp"]))
+        (Outcome::Fails, Objection::BeingDeleted, pipeline.cite(&["DeletionTimestamp"]))
     } else if pipeline.does(Behaviour::NeedsReady) && !cluster.is_ready() {
-        reason(Outcome::Fails, "this revision considers only Ready clusters", pipeline.cite(&["GetReadyClusters"]))
+        (Outcome::Fails, Objection::NotReady, pipeline.cite(&["GetReadyClusters"]))
     } else {
-        None
-    }
+        return None;
+    };
+    Some(Reason::new(Step::Scheduler, outcome, objection, Some(at)))
 }
 
 fn verdict(reasons: &[Reason]) -> Verdict {
-    let of = |reason: &Reason| match reason.outcome {
+    let verdicts = reasons.iter().map(|reason| match reason.outcome {
         Outcome::Fails => Verdict::Ineligible,
         Outcome::Unresolved => Verdict::Unresolved,
         Outcome::Exempt => Verdict::Eligible,
-    };
-    reasons.iter().map(of).max().unwrap_or(Verdict::Eligible)
+    });
+    verdicts.max().unwrap_or(Verdict::Eligible)
 }

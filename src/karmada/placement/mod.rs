@@ -2,9 +2,15 @@
 
 pub mod affinity;
 pub mod binding;
+pub mod caveat;
 pub mod cluster;
+pub mod code;
+pub mod diagnosis;
 pub mod division;
 pub mod eligibility;
+pub mod evidence;
 mod filters;
-pub mod scheduler;
-mod selector;
+pub mod origin;
+pub mod reason;
+pub mod replicas;
+pub mod selector;

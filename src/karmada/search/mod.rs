@@ -1,7 +1,9 @@
 //! karmada-search: which part of it each file belongs to.
 
+pub mod code;
+pub mod objects;
 pub mod open_search;
-pub mod scope;
+pub mod visibility;
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -5,6 +5,9 @@ use itertools::Itertools;
 use crate::program::{Machine, Record, Site, Term, Value};
 use crate::source::Unresolved;
 
+/// The function of `k8s.io/apiserver` that describes an API group. Its first argument is the name.
+pub const GROUP_CONSTRUCTOR: &str = "NewDefaultAPIGroupInfo";
+
 /// An entry of the map that an API group is served from.
 #[derive(Clone, Copy)]
 pub struct Storage<'a> {

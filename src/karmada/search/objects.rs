@@ -1,43 +1,16 @@
-//! What Search's cache and proxy keep, and the objects that decide it.
+//! The objects that decide what Search serves and keeps.
 
 use serde::Deserialize;
 
-use crate::karmada::mirror::{Mirror, Mirrors, Table};
 use crate::karmada::placement::affinity::Affinity;
 use crate::karmada::placement::cluster::Conditions;
-use crate::program::Program;
 use crate::supplied::objects::{Object, Schema};
+
+/// The API group that Search serves.
+pub const GROUP: &str = "search.karmada.io";
 
 pub type Registry = Object<RegistryFields>;
 pub type ApiService = Object<ApiServiceFields>;
-
-pub struct SearchCode {
-    /// Which clusters a registry reaches.
-    pub targets: Mirror,
-    /// Which kinds a registry's selectors name.
-    pub selectors: Mirror,
-    /// Starts and stops the watches on one cluster.
-    pub cache: Mirror,
-    pub backend: Mirror,
-    pub proxy: Mirror,
-}
-
-impl SearchCode {
-    pub fn read(program: &Program, table: &Table) -> Self {
-        let mirrors = Mirrors::new(program, table);
-        Self {
-            targets: mirrors.first_of(&["Controller.getClusterMatchedRegistries", "Controller.getClusters"]),
-            selectors: mirrors.first_of(&["Controller.getResources"]),
-            cache: mirrors.first_of(&["Controller.doCacheCluster"]),
-            backend: mirrors.first_of(&["AddBackend"]),
-            proxy: mirrors.first_of(&["Controller.reconcile"]),
-        }
-    }
-
-    pub fn all(&self) -> [&Mirror; 5] {
-        [&self.targets, &self.selectors, &self.cache, &self.backend, &self.proxy]
-    }
-}
 
 #[derive(Debug, Deserialize, PartialEq)]
 pub struct RegistryFields {
@@ -46,7 +19,7 @@ pub struct RegistryFields {
 
 impl Schema for RegistryFields {
     const KINDS: &[&str] = &["ResourceRegistry"];
-    const GROUPS: &[&str] = &["search.karmada.io"];
+    const GROUPS: &[&str] = &[GROUP];
     const COMMAND: &str = "kubectl get resourceregistries -o yaml";
 }
 

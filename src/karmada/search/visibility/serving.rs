@@ -1,0 +1,112 @@
+//! The checkpoints that decide whether Search answers at all: its APIService and its flags.
+
+use itertools::Itertools;
+
+use super::{Cause, Check};
+use crate::karmada::layout::SEARCH_CODE;
+use crate::karmada::search::objects::{ApiService, GROUP};
+use crate::manifest::Word;
+use crate::model::Checkout;
+use crate::model::api::storage::GROUP_CONSTRUCTOR;
+use crate::model::process::argument::{Arguments, boolean, has_placeholder};
+use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::component::Component;
+use crate::program::Resolver;
+use crate::source::{Citation, Unresolved};
+use crate::supplied::InputLine;
+use crate::supplied::workload::Workloads;
+
+pub fn api_service(checkout: &Checkout, services: Option<&[ApiService]>) -> Check {
+    let suffix = format!(".{GROUP}");
+    let check = match services.map(|all| all.iter().find(|service| service.name().ends_with(&suffix))) {
+        Some(Some(own)) => Check::new(Cause::Availability(own.status.conditions.get("Available").cloned())).by(&own.at),
+        Some(None) => Check::new(Cause::ApiServiceOfOtherGroup),
+        None => Check::new(Cause::ApiServiceNotSupplied),
+    };
+    Check { at: group_installed_at(checkout), ..check }
+}
+
+/// Where the server describes the API group that the APIService leads to.
+fn group_installed_at(checkout: &Checkout) -> Option<Citation> {
+    let (names, units) = (Resolver::new(checkout.program), checkout.program.package(SEARCH_CODE).units());
+    units.flat_map(|unit| unit.symbols_where(|text| text.contains(GROUP_CONSTRUCTOR))).find_map(|symbol| {
+        let (call, _) = *names.references(symbol, |name| name == GROUP_CONSTRUCTOR).first()?;
+        Some(symbol.unit.file.path.at(call.span.line))
+    })
+}
+
+/// The supplied containers that run Search.
+pub struct SearchContainers<'s> {
+    search: &'s Component,
+    has_manifest: bool,
+    /// Where each is, and its arguments.
+    containers: Vec<(&'s InputLine, &'s [Word<InputLine>])>,
+}
+
+impl<'s> SearchContainers<'s> {
+    pub fn find(search: &'s Component, workloads: Option<&'s Workloads>) -> Self {
+        let all = workloads.iter().flat_map(|all| &all.workloads).flat_map(|workload| &workload.containers);
+        let running = all.filter(|container| !container.is_init).filter_map(|container| {
+            let (name, arguments) = search.profile.component_run_by(container)?;
+            (name == search.name).then_some((&container.at, arguments))
+        });
+        Self { search, has_manifest: workloads.is_some(), containers: running.collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.containers.is_empty()
+    }
+
+    /// What becomes of these boolean flags, each of which turns a part of Search off.
+    pub fn switches<const N: usize>(&self, checkout: &Checkout, flags: [&'static str; N]) -> [Check; N] {
+        let checks = checkout.try_command(self.search, Depth::Wiring, LibraryFlags::Skip, |mut command| {
+            flags.map(|name| self.switch(checkout, &mut command, name))
+        });
+
+        checks.unwrap_or_else(|why| {
+            checkout.note([why]);
+            flags.map(|_| Check::new(Cause::FlagsUnread))
+        })
+    }
+
+    fn switch(&self, checkout: &Checkout, command: &mut Command, name: &'static str) -> Check {
+        let Some(flag) = command.flag(name) else {
+            let what =
+                format!("this revision has no `--{name}`, and karmap does not know whether another flag does its work");
+            checkout.note([Unresolved::new(command.site.cite(), what)]);
+            return Check::new(Cause::FlagAbsent(name));
+        };
+
+        let each = self.containers.iter().map(|(at, words)| {
+            last_setting(command, name, words).unwrap_or_else(|| Check::new(unset(command, name, words)).by(at))
+        });
+        let check = match each.unique_by(Check::state).at_most_one() {
+            Ok(Some(only)) => only,
+            Ok(None) if self.has_manifest => Check::new(Cause::NoContainer(self.search.name.clone())),
+            Ok(None) => Check::new(Cause::ManifestNotSupplied),
+            Err(_) => Check::new(Cause::ContainersDiffer(name)),
+        };
+        check.at(flag.site().cite())
+    }
+}
+
+/// What the last mention of the flag does; `None` without one.
+fn last_setting(command: &mut Command, name: &str, words: &[Word<InputLine>]) -> Option<Check> {
+    let arguments = Arguments::parse(command, &words.iter().map(|word| (&word.text).into()).collect_vec());
+    let given = arguments.of(name).next_back()?;
+    let Word { text, at, .. } = &words[given.index];
+
+    let cause = match boolean(&given.text) {
+        Some(value) => Cause::FlagSet(text.clone(), value),
+        None if has_placeholder(text) => Cause::FlagValueUnknown(text.clone()),
+        None => Cause::FlagValueInvalid(text.clone()),
+    };
+    Some(Check::new(cause).by(at))
+}
+
+fn unset(command: &mut Command, name: &'static str, words: &[Word<InputLine>]) -> Cause {
+    if words.iter().any(|word| !word.text.starts_with('-') && has_placeholder(&word.text)) {
+        return Cause::FlagMayBeSet(name);
+    }
+    Cause::FlagUnset(name, command.flag(name).and_then(|flag| boolean(&flag.default(&mut command.machine)?)))
+}
