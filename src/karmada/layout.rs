@@ -4,7 +4,9 @@ use super::{install, sync_mode};
 use crate::model::Profile;
 use crate::model::install::Server;
 use crate::model::process::component::Component;
-use crate::model::profile::{Generator, Generators, InstallProfile, ManifestFolder, Operator, Servers, SyncModes};
+use crate::model::profile::{
+    Generator, Generators, InstallProfile, ManifestFolder, Operator, RuntimeConventions, Servers, SyncModes,
+};
 use crate::source::Files;
 
 pub static PROFILE: Profile = Profile {
@@ -32,6 +34,15 @@ pub static PROFILE: Profile = Profile {
     e2e_folder: "test/e2e",
     development_folders: &["test", "hack"],
 
+    runtime: RuntimeConventions {
+        is_kubeconfig_flag: |name| name.ends_with("kubeconfig"),
+        is_health_address_flag: |name| name.contains("health") && name.ends_with("address"),
+        is_metrics_address_flag: |name| name.contains("metrics") && name.ends_with("address"),
+        secure_port_flag: "secure-port",
+        leader_election_flag: "leader-elect",
+        metrics_port_names: &["metrics"],
+        secure_port_names: &["webhook", "https"],
+    },
     installs: InstallProfile {
         folders: &["artifacts", "charts", "hack", "operator", CLIENT_CODE],
         manifest_folders: &[

@@ -1,10 +1,12 @@
 //! What only Karmada has: its layout, sync modes, installers in Go, Search, the scheduler and placement.
 
 mod install;
+pub mod launch;
 mod layout;
 pub mod mirror;
 pub mod placement;
 pub mod plugin;
+pub mod plugin_state;
 pub mod search;
 mod sync_mode;
 

@@ -40,6 +40,7 @@ pub struct Profile {
     /// The folders whose Go code is in no binary that users run.
     pub development_folders: &'static [&'static str],
 
+    pub runtime: RuntimeConventions,
     pub installs: InstallProfile,
     pub sync_modes: Option<SyncModes>,
 }
@@ -78,6 +79,19 @@ pub struct Generator {
     pub script: &'static str,
     /// The name of the folders that it writes to, without a leading underscore.
     pub output_folder_name: &'static str,
+}
+
+/// The flags and ports through which a component and its pod meet. They are known by name: a value often reaches its
+/// server only within a library, or not at all when the arguments are refused.
+pub struct RuntimeConventions {
+    pub is_kubeconfig_flag: fn(&str) -> bool,
+    pub is_health_address_flag: fn(&str) -> bool,
+    pub is_metrics_address_flag: fn(&str) -> bool,
+    pub secure_port_flag: &'static str,
+    pub leader_election_flag: &'static str,
+    /// The names of container ports, the usual one first.
+    pub metrics_port_names: &'static [&'static str],
+    pub secure_port_names: &'static [&'static str],
 }
 
 pub struct InstallProfile {

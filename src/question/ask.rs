@@ -50,7 +50,7 @@ impl Question {
                 reply(target.ask(|checkout| answer::locate::answer(checkout, message.as_deref().unwrap_or_default())))
             }
             Self::Verify(given) => {
-                let request = answer::verify::Request {
+                let request = answer::verify::VerifyRequest {
                     component: given.only.name().map(str::to_owned),
                     names: given.names.clone(),
                     arguments: given.arguments.clone(),

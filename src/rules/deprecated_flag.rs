@@ -6,8 +6,21 @@
 //!
 //! Good: the flag that the deprecation message names, or none.
 
-use super::{Context, Finding, Rule};
+use super::context::launch::at_argument;
+use super::{Context, Finding, Rule, Severity};
+use crate::karmada::launch::ComponentLaunch;
+use crate::model::process::launch::GivenFlag;
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    context.launched(Rule::DeprecatedFlag)
+    context.in_deployments(|launch| {
+        Vec::from_iter(launch.process.given.iter().filter_map(|given| in_mention(launch, given)))
+    })
+}
+
+pub(super) fn in_mention(launch: &ComponentLaunch, given: &GivenFlag) -> Option<Finding> {
+    let advice = given.deprecation.as_ref()?.advice.as_deref().unwrap_or("see its definition");
+
+    let message = format!("--{} is deprecated: {advice}", given.name);
+    let finding = Finding::new(Severity::Warning, Rule::DeprecatedFlag, given.at.clone(), message);
+    Some(at_argument(launch, Some(given.index), finding))
 }

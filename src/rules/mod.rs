@@ -55,6 +55,7 @@ use crate::model::facts::Facts;
 use crate::model::survey::Part;
 pub use config::{BadConfig, Config};
 pub use context::Context;
+pub use context::launch::launch_findings;
 pub use context::permission::{assumptions, condition, doubts};
 pub use finding::{Finding, Severity};
 pub use missing_permission::denials;

@@ -6,8 +6,44 @@
 //!
 //! Good: `--controllers=*,-beacon`.
 
-use super::{Context, Finding, Rule};
+use super::context::launch::at_argument;
+use super::{Context, Finding, Rule, Severity};
+use crate::karmada::launch::ComponentLaunch;
+use crate::model::process::argument::ListEntry;
+use crate::model::process::launch::{Controllers, LaunchState, Selector};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    context.launched(Rule::NothingEnabled)
+    context.in_deployments(in_launch)
+}
+
+pub(super) fn in_launch(launch: &ComponentLaunch) -> Vec<Finding> {
+    // Such an argument may add to the list.
+    if launch.process.has_open_argument {
+        return Vec::new();
+    }
+
+    let mut found = Vec::new();
+    if let Some(controllers @ Controllers { selector, .. }) = &launch.process.controllers
+        && are_all_disabled(controllers)
+    {
+        found.push(finding(launch, selector, selector.first_mention, "controller"));
+    }
+    if let Some(selector) = launch.plugins.as_ref().map(|plugins| &plugins.selector)
+        && let Some(first) = selector.entries.first()
+        && selector.entries.iter().all(ListEntry::turns_off)
+    {
+        found.push(finding(launch, selector, Some(first.index), "plugin"));
+    }
+    found
+}
+
+fn are_all_disabled(Controllers { registered, outcomes, .. }: &Controllers) -> bool {
+    registered.is_whole
+        && !outcomes.is_empty()
+        && outcomes.iter().all(|outcome| outcome.state == Some(LaunchState::Disabled))
+}
+
+fn finding(launch: &ComponentLaunch, selector: &Selector, index: Option<usize>, noun: &str) -> Finding {
+    let message = format!("--{} enables no {noun}; to turn only some off, put `*` in the list too", selector.flag);
+    at_argument(launch, index, Finding::new(Severity::Error, Rule::NothingEnabled, selector.at.clone(), message))
 }

@@ -6,23 +6,48 @@
 //!
 //! Good: the same port, on an address other than loopback.
 
+use super::context::launch::breach;
+use super::context::route::{Program, Route};
 use super::{Context, Finding, Rule, Severity};
+use crate::karmada::launch::ComponentLaunch;
+use crate::model::process::argument::has_placeholder;
+use crate::model::process::contract::{Probe, ProbeKind};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let mut found = context.launched(Rule::ProbePort);
+    let mut found = context.in_deployments(in_launch);
     for route in &context.routes {
         for program in route.servers().filter(|program| program.pod.text(&["hostNetwork"]) != Some("true")) {
-            let probes = ["livenessProbe", "readinessProbe", "startupProbe"].into_iter();
-            let hosts = probes.filter_map(|probe| Some((probe, program.spec().get(&[probe, "httpGet", "host"])?)));
-            for (probe, host) in hosts {
-                let Some(address @ ("127.0.0.1" | "localhost" | "::1")) = host.as_str() else { continue };
-                let message = format!(
-                    "in {}, the {probe} of {} asks the host `{address}`, which is the node and not the pod. Leave `host` out",
-                    route.name, program.binary.text
-                );
-                found.push(Finding::new(Severity::Warning, Rule::ProbePort, host.at.clone(), message));
-            }
+            found.extend(ProbeKind::ALL.into_iter().filter_map(|kind| loopback_host(route, program, kind)));
         }
     }
     found
+}
+
+pub(super) fn in_launch(launch: &ComponentLaunch) -> Vec<Finding> {
+    let probes = launch.contract.iter().flat_map(|contract| &contract.probes);
+    probes.filter_map(|probe| closed_port(launch, probe)).collect()
+}
+
+fn closed_port(launch: &ComponentLaunch, probe: &Probe) -> Option<Finding> {
+    let port = probe.port.as_deref().filter(|port| !has_placeholder(port))?;
+    let listeners = launch.process.listeners.for_probes();
+    if listeners.iter().any(|listener| listener.is_reachable_at(port) != Some(false)) {
+        return None;
+    }
+
+    let (kind, likeliest) = (probe.kind.name(), listeners.first()?);
+    let message = format!("the {kind} probe asks port {port}, which `{}` does not open to it", likeliest.argument());
+    Some(breach(launch, Rule::ProbePort, &probe.at, Some(&likeliest.at), &message))
+}
+
+fn loopback_host(route: &Route, program: &Program, kind: ProbeKind) -> Option<Finding> {
+    let (probe, binary) = (kind.key(), &program.binary.text);
+    let host = program.spec().get(&[probe, "httpGet", "host"])?;
+    let address = host.as_str().filter(|address| matches!(*address, "127.0.0.1" | "localhost" | "::1"))?;
+
+    let message = format!(
+        "in {}, the {probe} of {binary} asks the host `{address}`, which is the node and not the pod. Leave `host` out",
+        route.name
+    );
+    Some(Finding::new(Severity::Warning, Rule::ProbePort, host.at.clone(), message))
 }

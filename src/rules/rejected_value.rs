@@ -6,8 +6,33 @@
 //!
 //! Good: a value that passes.
 
+use super::context::launch::refused;
 use super::{Context, Finding, Rule};
+use crate::karmada::launch::ComponentLaunch;
+use crate::model::process::launch::{Objection, Refusal, RefusalReason};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    context.launched(Rule::RejectedValue)
+    context.in_refusals(in_refusal)
+}
+
+pub(super) fn in_refusal(launch: &ComponentLaunch, refusal: &Refusal) -> Option<Finding> {
+    let RefusalReason::Rejected { flags, objection } = &refusal.reason else { return None };
+
+    let what = match flags[..] {
+        [] => "these arguments".to_owned(),
+        _ => format!("the value of --{}", flags.join(" and --")),
+    };
+    let why = objection.as_ref().map(|objection| format!(": {}", in_words(objection))).unwrap_or_default();
+    let message = format!("{} rejects {what}{why}", launch.process.component);
+    Some(refused(launch, refusal, Rule::RejectedValue, &message))
+}
+
+fn in_words(objection: &Objection) -> String {
+    match objection {
+        Objection::Error(text) => text.clone(),
+        Objection::NotPositive => "it must be greater than zero".to_owned(),
+        Objection::UnsupportedLogFormat => "unsupported log format".to_owned(),
+        Objection::LevelsByFile => "only the text format has levels by file".to_owned(),
+        Objection::GateIsOff(gate) => format!("it needs the feature gate {gate}, which is off"),
+    }
 }

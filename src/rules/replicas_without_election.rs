@@ -6,8 +6,19 @@
 //!
 //! Good: one replica, or leader election.
 
+use super::context::launch::breach;
 use super::{Context, Finding, Rule};
+use crate::karmada::launch::ComponentLaunch;
+use crate::model::process::election::Election;
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    context.launched(Rule::ReplicasWithoutElection)
+    context.in_deployments(in_launch)
+}
+
+pub(super) fn in_launch(launch: &ComponentLaunch) -> Option<Finding> {
+    let replicas = launch.contract.as_ref()?.replicas.as_ref()?;
+    let (Some(Election::Off), Some(count @ 2..)) = (&launch.process.election, replicas.count) else { return None };
+
+    let message = format!("{count} replicas run with leader election off, so all of them work at once");
+    Some(breach(launch, Rule::ReplicasWithoutElection, &replicas.at, None, &message))
 }

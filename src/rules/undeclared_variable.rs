@@ -6,8 +6,27 @@
 //!
 //! Good: `$(POD_IP)`, with the variable in `env`.
 
+use super::context::launch::breach;
 use super::{Context, Finding, Rule};
+use crate::karmada::launch::ComponentLaunch;
+use crate::model::process::contract::{UnexpandedCause, UnexpandedVariable};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    context.launched(Rule::UndeclaredVariable)
+    context.in_deployments(in_launch)
+}
+
+pub(super) fn in_launch(launch: &ComponentLaunch) -> Vec<Finding> {
+    let variables = launch.contract.iter().flat_map(|contract| &contract.unexpanded);
+    variables.map(|variable| breach(launch, Rule::UndeclaredVariable, &variable.at, None, &message(variable))).collect()
+}
+
+fn message(UnexpandedVariable { name, cause, argument, .. }: &UnexpandedVariable) -> String {
+    let why = match cause {
+        UnexpandedCause::Undeclared => format!("`$({name})`, which `env` does not declare"),
+        UnexpandedCause::DeclaredLater => format!("`$({name})` through a variable that `env` declares before `{name}`"),
+        UnexpandedCause::NoShell => {
+            format!("`{name}` in a form that no shell expands here, and Kubernetes expands only `$({name})`")
+        }
+    };
+    format!("`{argument}` uses {why}, so it is passed as written")
 }

@@ -6,8 +6,20 @@
 //!
 //! Good: a gate that `karmap gates` lists.
 
+use super::context::launch::refused;
 use super::{Context, Finding, Rule};
+use crate::karmada::launch::ComponentLaunch;
+use crate::model::process::launch::{Refusal, RefusalReason};
+use crate::wording::{did_you_mean, history_hint};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    context.launched(Rule::UnknownGate)
+    context.in_refusals(in_refusal)
+}
+
+pub(super) fn in_refusal(launch: &ComponentLaunch, refusal: &Refusal) -> Option<Finding> {
+    let RefusalReason::UnknownGate { name, known } = &refusal.reason else { return None };
+
+    let advice = did_you_mean(name, known.iter().map(String::as_str)) + &history_hint("gate", name);
+    let message = format!("{} has no feature gate `{name}`. {advice}", launch.process.component);
+    Some(refused(launch, refusal, Rule::UnknownGate, &message))
 }

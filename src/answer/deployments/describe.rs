@@ -1,13 +1,14 @@
 //! Deployments side by side: a column for each, and a row for each thing that is true of any.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Deployments, Row};
+use super::{DeploymentRow, Deployments};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
 use crate::answer::graph::{Graph, Kind};
-use crate::answer::verify::prediction::State;
 use crate::model::install::{Identity, Who};
+use crate::model::process::launch::LaunchState;
 use crate::rules::Finding;
 use crate::wording::some_of;
 
@@ -20,21 +21,9 @@ const LEADING_TOPICS: [&str; 6] = ["Started", "Skipped", "Disabled", "Not known"
 impl Report for Deployments {
     fn describe(&self, document: &mut Document) {
         for rows in self.deployments.chunk_by(|a, b| a.component == b.component) {
-            document.title(&rows[0].component);
-            document.graph(graph(rows));
-            let columns = column_names(rows);
-            let heads = rows.iter().zip(&columns).map(|(row, column)| {
-                let verdict =
-                    if row.outcome.as_ref().is_some_and(|outcome| !outcome.starts) { "does not start" } else { "" };
-                [Cell::text(column), Cell::text(&row.label), Cell::at(&row.at), Cell::text(verdict)]
-            });
-            document.table(&["Column", "Method", "Where", ""], heads);
-            let mut compare =
-                |heading: &str, statements: Vec<Vec<Statement>>| compare(document, heading, &columns, &statements);
-            compare("Arguments", rows.iter().map(arguments).collect());
-            compare("Controllers and gates", outcomes(rows));
-            compare("Runtime contract", rows.iter().map(contract).collect());
+            describe_component(document, rows);
         }
+
         if !self.undeployed.is_empty() {
             document.text(format!("No install method deploys {}.", self.undeployed.join(", ")));
         }
@@ -49,8 +38,24 @@ impl Report for Deployments {
     }
 }
 
+fn describe_component(document: &mut Document, rows: &[DeploymentRow]) {
+    document.title(&rows[0].component);
+    document.graph(graph(rows));
+
+    let columns = column_names(rows);
+    let heads = rows.iter().zip(&columns).map(|(row, column)| {
+        let verdict = if row.outcome.as_ref().is_some_and(|outcome| !outcome.starts) { "does not start" } else { "" };
+        [Cell::text(column), Cell::text(&row.label), Cell::at(&row.at), Cell::text(verdict)]
+    });
+    document.table(&["Column", "Method", "Where", ""], heads);
+
+    compare(document, "Arguments", &columns, &rows.iter().map(arguments).collect_vec());
+    compare(document, "Controllers and gates", &columns, &outcomes(rows));
+    compare(document, "Runtime contract", &columns, &rows.iter().map(contract).collect_vec());
+}
+
 /// From each method to the component, and on to who it then is on each server.
-fn graph(rows: &[Row]) -> Graph {
+fn graph(rows: &[DeploymentRow]) -> Graph {
     let mut graph = Graph::new(format!("how {} is installed", rows[0].component));
     for row in rows {
         let component = Kind::Controller.node(&row.component);
@@ -63,14 +68,14 @@ fn graph(rows: &[Row]) -> Graph {
 }
 
 /// The last word of each method, numbered where it comes again.
-fn column_names(rows: &[Row]) -> Vec<String> {
-    let name = |(index, row): (usize, &Row)| {
+fn column_names(rows: &[DeploymentRow]) -> Vec<String> {
+    let names = rows.iter().enumerate().map(|(index, row)| {
         let earlier = rows[..index].iter().filter(|other| other.method == row.method).count();
         let method = row.method.to_string();
         let word = method.rsplit([' ', '/']).next().unwrap_or_default();
         if earlier == 0 { word.to_owned() } else { format!("{word}{}", earlier + 1) }
-    };
-    rows.iter().enumerate().map(name).collect()
+    });
+    names.collect()
 }
 
 /// The long text stands last, so that the marks stay together on any screen.
@@ -79,67 +84,80 @@ fn compare(document: &mut Document, heading: &str, columns: &[String], statement
     if all.is_empty() {
         return;
     }
+
+    // Statements without a topic are sorted, and the others stay as they come.
     let topics = LEADING_TOPICS.into_iter().chain(all.iter().map(|(topic, _)| *topic)).unique().collect_vec();
-    let order = |(topic, text): &&Statement| {
-        (topics.iter().position(|known| known == topic), topic.is_empty().then(|| text.clone()))
-    };
-    let cells = |statement: &Statement| {
-        let marks = statements.iter().map(|own| Cell::text(if own.contains(statement) { "x" } else { "." }));
-        marks.chain([Cell::text(statement.0), Cell::text(&statement.1)]).collect_vec()
-    };
-    let header = columns.iter().map(String::as_str).chain(["", ""]).collect_vec();
+    let ordered = all.into_iter().sorted_by_key(|(topic, text)| {
+        (topics.iter().position(|known| known == topic), topic.is_empty().then_some(text))
+    });
+    let rows = ordered.map(|statement @ (topic, text)| {
+        let marks = holders(statements, statement).into_iter().map(|holds| Cell::text(if holds { "x" } else { "." }));
+        marks.chain([Cell::text(topic), Cell::text(text)]).collect_vec()
+    });
+
     document.heading(heading);
-    document.table(&header, all.iter().copied().sorted_by_key(order).map(cells));
+    document.table(&columns.iter().map(String::as_str).chain(["", ""]).collect_vec(), rows);
 }
 
-fn arguments(row: &Row) -> Vec<Statement> {
+/// For each deployment, whether `statement` is true of it.
+fn holders(statements: &[Vec<Statement>], statement: &Statement) -> Vec<bool> {
+    statements.iter().map(|own| own.contains(statement)).collect()
+}
+
+fn arguments(row: &DeploymentRow) -> Vec<Statement> {
     row.arguments.iter().map(|argument| ("", format!("`{}`", argument.text))).collect()
 }
 
-fn outcomes(rows: &[Row]) -> Vec<Vec<Statement>> {
-    let facts = |row: &Row| {
-        let Some(outcome) = row.outcome.as_ref().filter(|outcome| outcome.starts) else { return Vec::new() };
-        let topic = |state: &Option<State>| match state {
-            Some(State::Started) => "Started",
-            Some(State::Skipped) => "Skipped",
-            Some(State::Disabled) => "Disabled",
-            None => "Not known",
-        };
-        let controllers = outcome.controllers.iter().map(|(name, state)| (topic(state), name.clone()));
-        let gates = outcome.gates.iter();
-        controllers
-            .chain(gates.map(|(name, is_on)| (if *is_on { "Gate on" } else { "Gate off" }, name.clone())))
-            .collect()
-    };
-    let facts: Vec<Vec<Statement>> = rows.iter().map(facts).collect();
-    // Names that are true of the same deployments share a row.
-    let holders = |fact: &Statement| (fact.0, facts.iter().map(|own| own.contains(fact)).collect_vec());
-    let grouped = |own: &Vec<Statement>| {
-        let groups = own.iter().map(holders).unique();
-        groups
-            .map(|group| {
-                let names = own.iter().filter(|fact| holders(fact) == group).map(|(_, name)| name).sorted();
-                let is_everywhere = group.1.iter().all(|holds| *holds);
-                (group.0, some_of(names, if is_everywhere { 4 } else { usize::MAX }))
-            })
-            .collect()
-    };
-    facts.iter().map(grouped).collect()
+fn outcomes(rows: &[DeploymentRow]) -> Vec<Vec<Statement>> {
+    let all = rows.iter().map(controllers_and_gates).collect_vec();
+    all.iter().map(|own| grouped(own, &all)).collect()
 }
 
-fn contract(row: &Row) -> Vec<Statement> {
-    let identity = |identity: &Identity| {
-        let Identity { server, who, grants, .. } = identity;
-        let roles = grants.iter().map(|grant| format!("`{}`", grant.role));
-        let rights = match who {
-            _ if identity.is_unrestricted() => "; RBAC does not restrict it".to_owned(),
-            Who::Supplied => String::new(),
-            _ if grants.is_empty() => "; no role".to_owned(),
-            _ => format!("; has {}", some_of(roles, 3)),
-        };
-        ("Identity", format!("{server}: {who}{rights}"))
-    };
-    let terms = row.outcome.iter().flat_map(|outcome| &outcome.contract.terms);
+/// One statement for each name.
+fn controllers_and_gates(row: &DeploymentRow) -> Vec<Statement> {
+    let Some(outcome) = row.outcome.as_ref().filter(|outcome| outcome.starts) else { return Vec::new() };
+
+    let controllers = outcome.controllers.iter().map(|(name, state)| (topic_of(*state), name.clone()));
+    let gates = outcome.gates.iter().map(|(name, is_on)| (if *is_on { "Gate on" } else { "Gate off" }, name.clone()));
+    controllers.chain(gates).collect()
+}
+
+fn topic_of(state: Option<LaunchState>) -> &'static str {
+    match state {
+        Some(LaunchState::Started) => "Started",
+        Some(LaunchState::Skipped) => "Skipped",
+        Some(LaunchState::Disabled) => "Disabled",
+        None => "Not known",
+    }
+}
+
+/// Names of which the same is true in the same deployments share a statement.
+fn grouped(own: &[Statement], all: &[Vec<Statement>]) -> Vec<Statement> {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for statement @ (topic, name) in own {
+        groups.entry((*topic, holders(all, statement))).or_default().push(name);
+    }
+
+    let statements = groups.into_iter().map(|((topic, holders), names)| {
+        let limit = if holders.contains(&false) { usize::MAX } else { 4 };
+        (topic, some_of(names.into_iter().sorted(), limit))
+    });
+    statements.collect()
+}
+
+fn contract(row: &DeploymentRow) -> Vec<Statement> {
     let identities = row.identities.iter().filter(|identity| identity.who != Who::Nobody).map(identity);
+    let terms = row.outcome.iter().flat_map(|outcome| &outcome.contract.terms);
     identities.chain(terms.map(|term| (term.topic.name(), term.value.clone()))).collect()
+}
+
+fn identity(identity: &Identity) -> Statement {
+    let Identity { server, who, grants, .. } = identity;
+    let rights = match who {
+        _ if identity.is_unrestricted() => "; RBAC does not restrict it".to_owned(),
+        Who::Supplied => String::new(),
+        _ if grants.is_empty() => "; no role".to_owned(),
+        _ => format!("; has {}", some_of(grants.iter().map(|grant| format!("`{}`", grant.role)), 3)),
+    };
+    ("Identity", format!("{server}: {who}{rights}"))
 }

@@ -10,29 +10,26 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Error;
-use super::contract::{Contract, Subject};
-use super::verify::Word;
-use super::verify::prediction::{Prediction, Registry, State};
+use super::contract::Contract;
+use crate::karmada::launch::{ComponentLaunch, as_deployed};
 use crate::model::Checkout;
 use crate::model::install::{Deployment, Identity, Installs, Method};
-use crate::model::process::command::{Command, Depth, LibraryFlags};
 use crate::model::process::component::Component;
-use crate::model::process::launch::Launch;
-use crate::program::Text;
-use crate::rules::Finding;
+use crate::model::process::contract::ComponentContainer;
+use crate::model::process::launch::LaunchState;
+use crate::rules::{Finding, launch_findings};
 use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Deployments {
-    pub deployments: Vec<Row>,
+    pub deployments: Vec<DeploymentRow>,
     /// The components that no method deploys.
     pub undeployed: Vec<String>,
     pub findings: Vec<Finding>,
 }
 
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "DeploymentRow")]
-pub struct Row {
+pub struct DeploymentRow {
     pub component: String,
     pub method: Method,
     /// The chart values that it takes to get this deployment.
@@ -42,15 +39,16 @@ pub struct Row {
     label: String,
     /// The line that names the binary.
     pub at: Citation,
-    pub arguments: Vec<Argument>,
+    pub arguments: Vec<DeployedArgument>,
     pub identities: Vec<Identity>,
     /// Absent when the component's command could not be read.
     #[serde(flatten)]
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<DeploymentOutcome>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Argument {
+#[schemars(rename = "Argument")]
+pub struct DeployedArgument {
     pub text: String,
     /// False when it has a `{{placeholder}}`.
     pub is_known: bool,
@@ -58,11 +56,10 @@ pub struct Argument {
 }
 
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "DeploymentOutcome")]
-pub struct Outcome {
+pub struct DeploymentOutcome {
     pub starts: bool,
     /// Null for a state that depends on a placeholder.
-    pub controllers: BTreeMap<String, Option<State>>,
+    pub controllers: BTreeMap<String, Option<LaunchState>>,
     pub gates: BTreeMap<String, bool>,
     pub contract: Contract,
 }
@@ -70,16 +67,22 @@ pub struct Outcome {
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Deployments, Error> {
     let (components, installs) = (checkout.chosen(component)?, checkout.installs());
     checkout.note(installs.unreadable());
+
     let each = components.iter().map(|component| (*component, installs.deployments_of(component))).collect_vec();
     checkout.note(condensed(each.iter().flat_map(|(_, deployments)| deployments).flat_map(|one| one.unresolved())));
-    let rows = each.par_iter().with_max_len(1).flat_map_iter(|(component, deployments)| {
-        let launched = launch_each(checkout, component, deployments);
-        deployments.iter().zip(launched).map(|(deployment, launched)| row(installs, component, deployment, launched))
-    });
-    let (deployments, findings): (Vec<Row>, Vec<_>) = rows.unzip();
-    let names = components.iter().map(|component| component.name.clone());
-    let undeployed = names.filter(|name| deployments.iter().all(|row| row.component != *name)).collect();
-    Ok(Deployments { deployments, undeployed, findings: findings.into_iter().flatten().sorted().dedup().collect() })
+    let (deployed, undeployed): (Vec<_>, Vec<_>) = each.iter().partition(|(_, deployments)| !deployments.is_empty());
+
+    let (rows, findings): (Vec<_>, Vec<_>) = deployed
+        .par_iter()
+        .with_max_len(1)
+        .map(|(component, deployments)| examine(checkout, installs, component, deployments))
+        .unzip();
+
+    Ok(Deployments {
+        deployments: rows.into_iter().flatten().collect(),
+        undeployed: undeployed.iter().map(|(component, _)| component.name.clone()).collect(),
+        findings: findings.into_iter().flatten().sorted().dedup().collect(),
+    })
 }
 
 /// One entry for each cause in a file: a chart's helpers call the same absent template for every component.
@@ -93,10 +96,28 @@ fn condensed(gaps: impl Iterator<Item = Unresolved>) -> impl Iterator<Item = Unr
     })
 }
 
-fn row(installs: &Installs, component: &Component, deployment: &Deployment, launched: Launched) -> (Row, Vec<Finding>) {
-    let (outcome, findings) = launched.unzip();
+fn examine(
+    checkout: &Checkout,
+    installs: &Installs,
+    component: &Component,
+    deployments: &[Deployment],
+) -> (Vec<DeploymentRow>, Vec<Finding>) {
+    let launches =
+        as_deployed(checkout, component, deployments).map_err(|why| checkout.note([why])).unwrap_or_default();
+
+    let rows = deployments.iter().enumerate().map(|(index, one)| row(installs, component, one, launches.get(index)));
+    let findings = launches.iter().flat_map(|launch| launch_findings(checkout, launch, &[]));
+    (rows.collect(), findings.collect())
+}
+
+fn row(
+    installs: &Installs,
+    component: &Component,
+    deployment: &Deployment,
+    launch: Option<&ComponentLaunch>,
+) -> DeploymentRow {
     let arguments = deployment.arguments.iter();
-    let row = Row {
+    DeploymentRow {
         component: component.name.clone(),
         method: deployment.install.method.clone(),
         settings: deployment.settings().into_iter().map(str::to_owned).collect(),
@@ -104,49 +125,21 @@ fn row(installs: &Installs, component: &Component, deployment: &Deployment, laun
         label: deployment.label(),
         at: deployment.at.clone(),
         arguments: arguments
-            .map(|word| Argument { text: word.text.clone(), is_known: word.is_known(), at: word.at.clone() })
+            .map(|word| DeployedArgument { text: word.text.clone(), is_known: word.is_known(), at: word.at.clone() })
             .collect(),
         identities: installs.identities_in(component, deployment),
-        outcome,
-    };
-    (row, findings.unwrap_or_default())
-}
-
-/// `None` when the component's command could not be read.
-type Launched = Option<(Outcome, Vec<Finding>)>;
-
-fn launch_each(checkout: &Checkout, component: &Component, deployments: &[Deployment]) -> Vec<Launched> {
-    if deployments.is_empty() {
-        return Vec::new();
+        outcome: launch.and_then(|launch| outcome(deployment, launch)),
     }
-    let launched = checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
-        let registry = Registry::of(&command);
-        deployments.iter().map(|one| Some(launch(checkout, command.clone(), registry.as_ref(), one))).collect()
-    });
-    launched.map_err(|why| checkout.note([why])).unwrap_or_else(|()| deployments.iter().map(|_| None).collect())
 }
 
-pub fn launch<'a>(
-    checkout: &Checkout,
-    command: Command<'a>,
-    registry: Option<&Registry<'a>>,
-    deployment: &Deployment,
-) -> (Outcome, Vec<Finding>) {
-    let Deployment { arguments, container, workload, .. } = deployment;
-    // A value that an installer leaves blank is for its user to fill in.
-    let filled = |text: &str| if text.ends_with('=') { [text, Text::GAP].concat() } else { text.to_owned() };
-    let texts = arguments.iter().map(|word| filled(&word.text)).collect_vec();
-    let texts = texts.iter().zip(arguments).map(|(text, word)| Word::argument(text, word)).collect_vec();
-    let words = texts
-        .iter()
-        .zip(arguments)
-        .map(|(&argument, word)| Word { argument, input: None, at: Some(&word.at) })
-        .collect_vec();
-    let mut launch = Launch::run(command, Some(&texts));
-    let (contract, breaches) =
-        Contract::read(checkout, &Subject { container, arguments, workload: Some(workload) }, &mut launch);
-    let Prediction { starts, controllers, gates, findings, .. } =
-        Prediction::of(checkout, &mut launch, registry, &words, &[]);
-    let controllers = controllers.into_iter().map(|controller| (controller.name, controller.state)).collect();
-    (Outcome { starts, controllers, gates, contract }, [findings, breaches].concat())
+fn outcome(deployment: &Deployment, launch: &ComponentLaunch) -> Option<DeploymentOutcome> {
+    let process = &launch.process;
+    let controllers = process.controllers.iter().flat_map(|controllers| &controllers.outcomes);
+
+    Some(DeploymentOutcome {
+        starts: process.starts(),
+        controllers: controllers.map(|controller| (controller.name.clone(), controller.state)).collect(),
+        gates: process.gates.clone(),
+        contract: Contract::new(&ComponentContainer::from(deployment), launch)?,
+    })
 }

@@ -4,29 +4,46 @@ use itertools::Itertools;
 
 use super::Verification;
 use super::observed::{Lease, Observed};
-use super::prediction::{ControllerState, State};
+use super::prediction::{ControllerState, PluginState};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
+use crate::model::process::launch::LaunchState;
 use crate::rules::Finding;
 use crate::wording::count;
 
 impl Report for Verification {
     fn describe(&self, document: &mut Document) {
-        let verdict = if self.prediction.starts { "accepts" } else { "does not start with" };
+        document.title(self.title());
+        document.text(format!("Build: {}.", self.build.description));
+        document.findings(&self.prediction.findings);
+
+        self.describe_controllers(document);
+        self.describe_plugins_and_storage(document);
+        self.contract.iter().for_each(|contract| contract.describe(document));
+        self.describe_evidence(document);
+    }
+
+    fn findings(&self) -> Option<&[Finding]> {
+        Some(&self.prediction.findings)
+    }
+}
+
+impl Verification {
+    fn title(&self) -> String {
+        let starts = self.prediction.starts;
+        let verdict = if starts { "accepts" } else { "does not start with" };
         let arguments = match self.arguments {
-            Some(_) if self.prediction.starts && self.has_open_word => "those of these arguments that are known",
+            Some(_) if starts && self.has_open_argument => "those of these arguments that are known",
             Some(_) => "these arguments",
             None => "its default arguments",
         };
-        let has_exited = self.log.as_ref().is_some_and(|log| log.exit.is_some());
-        let exit = if has_exited && self.prediction.starts { ", but exits in the log" } else { "" };
-        document.title(format!("{} {verdict} {arguments}{exit}", self.component));
-        document.text(format!("Build: {}.", self.build.description));
-        document.findings(&self.prediction.findings);
-        self.describe_controllers(document);
-        self.prediction.served.describe(document);
-        self.contract.iter().for_each(|contract| contract.describe(document));
 
+        let has_exited = self.log.as_ref().is_some_and(|log| log.exit.is_some());
+        let exit = if has_exited && starts { ", but exits in the log" } else { "" };
+        format!("{} {verdict} {arguments}{exit}", self.component)
+    }
+
+    fn describe_evidence(&self, document: &mut Document) {
         document.heading("Evidence");
         match &self.log {
             Some(log) => log.describe(document),
@@ -42,36 +59,46 @@ impl Report for Verification {
         }
     }
 
-    fn findings(&self) -> Option<&[Finding]> {
-        Some(&self.prediction.findings)
-    }
-}
-
-impl Verification {
     fn describe_controllers(&self, document: &mut Document) {
         let all = &self.prediction.controllers;
         let shown = all.iter().filter(|state| self.names.is_empty() || self.names.contains(&state.name)).collect_vec();
         if shown.is_empty() {
             return;
         }
-        let tally = [State::Started, State::Skipped, State::Disabled].map(|wanted| {
+
+        let tally = [LaunchState::Started, LaunchState::Skipped, LaunchState::Disabled].map(|wanted| {
             format!("{} {}", all.iter().filter(|found| found.state == Some(wanted)).count(), wanted.name())
         });
         document.heading(format!("Controllers: {}", tally.join(", ")));
-        let cells = |found: &ControllerState| {
-            let observed = found.observed.map_or(if self.log.is_some() { "not logged" } else { "" }, State::name);
-            let state = found.state.map_or("unknown", State::name);
-            [
-                Cell::text(&found.name),
-                Cell::text(state),
-                Cell::text(observed),
-                Cell::at(&found.at),
-                Cell::text(&found.why),
-            ]
-        };
-        let rows = shown.into_iter().sorted_by_key(|found| found.state).map(cells);
+
+        let rows = shown.into_iter().sorted_by_key(|found| found.state).map(|found| self.controller_cells(found));
         document.table(&["Controller", "Predicted", "Observed", "Where", "Why"], rows);
     }
+
+    fn controller_cells(&self, ControllerState { name, state, observed, why, at }: &ControllerState) -> [Cell; 5] {
+        let observed = observed.map_or(if self.log.is_some() { "not logged" } else { "" }, LaunchState::name);
+        [Cell::text(name), state_cell(*state), Cell::text(observed), Cell::at(at), Cell::text(why)]
+    }
+
+    fn describe_plugins_and_storage(&self, document: &mut Document) {
+        let (plugins, storage) = (&self.prediction.plugins, &self.prediction.storage);
+        if !plugins.is_empty() {
+            document.heading("Plugins");
+            document.table(&["Plugin", "Predicted", "Where", "Why"], plugins.iter().map(plugin_cells));
+        }
+        if !storage.is_empty() {
+            document.heading("Storage that is served");
+            document.places(storage.iter().map(|key| (&key.at, &key.name)));
+        }
+    }
+}
+
+fn plugin_cells(PluginState { name, state, why, at }: &PluginState) -> [Cell; 4] {
+    [Cell::text(name), state_cell(*state), Cell::at(at), Cell::text(why)]
+}
+
+fn state_cell(state: Option<LaunchState>) -> Cell {
+    Cell::text(state.map_or("unknown", LaunchState::name))
 }
 
 impl Observed {

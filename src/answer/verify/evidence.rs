@@ -2,20 +2,20 @@
 
 use itertools::Itertools;
 
-use super::Word;
 use crate::answer::Error;
 use crate::karmada::PROFILE;
 use crate::manifest::{self, Container, Doubt};
 use crate::model::process::component::Component;
+use crate::model::process::contract::ComponentContainer;
 use crate::supplied::binary::{self, BuildInfo};
 use crate::supplied::log::{self, Ending};
-use crate::supplied::run::{Exit, Run, runs};
+use crate::supplied::run::{Exit, Run as LoggedRun, runs};
 use crate::supplied::workload::{self, Workload};
 use crate::supplied::{Input, InputLine};
 use crate::wording::shell_line;
 
 #[derive(Default)]
-pub struct Request {
+pub struct VerifyRequest {
     pub component: Option<String>,
     /// Controllers to look for.
     pub names: Vec<String>,
@@ -28,24 +28,23 @@ pub struct Request {
 
 pub struct Evidence<'r> {
     pub component: Option<String>,
-    pub deployed: Option<Deployed>,
+    pub container: Option<SuppliedContainer>,
     pub log: Option<Logged>,
     pub binary: Option<(&'r str, BuildInfo)>,
-    pub has_arguments: bool,
-    typed: &'r [String],
+    has_arguments: bool,
 }
 
 /// A container that runs a component.
-pub struct Deployed {
-    pub workload: Workload,
+pub struct SuppliedContainer {
+    workload: Workload,
     pub container: Container<InputLine>,
-    pub component: String,
-    pub arguments: Vec<manifest::Word<InputLine>>,
+    component: String,
+    arguments: Vec<manifest::Word<InputLine>>,
 }
 
 /// The latest start in a log.
 pub struct Logged {
-    pub run: Run,
+    pub run: LoggedRun,
     pub earlier_runs: usize,
     /// Those of the latest start of each other pod, with that pod.
     pub other_exits: Vec<(String, Exit)>,
@@ -53,57 +52,51 @@ pub struct Logged {
 }
 
 impl<'r> Evidence<'r> {
-    pub fn read(request: &'r Request) -> Result<Self, Error> {
+    pub fn read(request: &'r VerifyRequest) -> Result<Self, Error> {
         let binary =
             request.binary.as_ref().map(|input| binary::read(input).map(|info| (input.name(), info))).transpose()?;
         let log = request.log.as_ref().map(Logged::read).transpose()?.flatten();
+
+        let asked = request.component.as_deref().map(|name| PROFILE.full_name(name));
         let logged = log.as_ref().and_then(|log| Some(log.run.version.as_ref()?.component.clone()));
         let built =
             binary.as_ref().and_then(|(_, info)| Some(PROFILE.binary_built_from(info.main_package.as_deref()?)));
-        let named = request
-            .component
-            .as_deref()
-            .map(|name| PROFILE.full_name(name))
-            .into_iter()
-            .chain(logged)
-            .chain(built)
-            .unique()
-            .collect_vec();
-        if let [first, second, ..] = &named[..] {
-            return Err(Error::MixedEvidence { first: first.clone(), second: second.clone() });
-        }
-        let named = named.into_iter().next();
-        let deployed = request.manifest.as_ref().map(|input| Deployed::find(input, named.as_deref())).transpose()?;
+        let mut names = [asked, logged, built].into_iter().flatten().unique();
+        let named = match (names.next(), names.next()) {
+            (Some(first), Some(second)) => return Err(Error::MixedEvidence { first, second }),
+            (named, _) => named,
+        };
+
+        let manifest = request.manifest.as_ref();
+        let container = manifest.map(|input| SuppliedContainer::find(input, named.as_deref())).transpose()?;
         Ok(Self {
-            component: named.or_else(|| Some(deployed.as_ref()?.component.clone())),
-            has_arguments: deployed.is_some() || !request.arguments.is_empty(),
-            deployed,
+            component: named.or_else(|| Some(container.as_ref()?.component.clone())),
+            has_arguments: container.is_some() || !request.arguments.is_empty(),
+            container,
             log,
             binary,
-            typed: &request.arguments,
         })
     }
 
-    pub fn words(&self) -> Vec<Word<'_>> {
-        let deployed = self.deployed.iter().flat_map(|deployed| &deployed.arguments);
-        let deployed =
-            deployed.map(|word| Word { argument: Word::argument(&word.text, word), input: Some(&word.at), at: None });
-        deployed.chain(self.typed.iter().map(|text| Word { argument: text.into(), input: None, at: None })).collect()
-    }
-
-    /// Commands that only read.
-    pub fn missing(&self, component: &Component) -> Vec<String> {
-        let workload = self.deployed.as_ref().map(|deployed| &deployed.workload);
-        let namespace = workload.and_then(|workload| workload.namespace.as_deref()).unwrap_or("karmada-system");
+    /// They only read.
+    pub fn commands_for_missing(&self, component: &Component) -> Vec<String> {
+        let workload = self.container.as_ref().map(|container| &container.workload);
+        let namespace = workload.and_then(|workload| workload.namespace.as_deref());
         let deployment = workload
             .filter(|workload| workload.object.as_ref().and_then(|object| object.text(&["kind"])) == Some("Deployment"))
             .and_then(|workload| workload.name.as_deref());
-        let (namespace, object) =
-            (format!("--namespace={namespace}"), format!("deployment/{}", deployment.unwrap_or(&component.name)));
-        let manifest = (!self.has_arguments)
-            .then(|| shell_line(["kubectl", "get", &namespace, &object, "--output=yaml"]) + " > deployment.yaml");
-        let log = self.log.is_none().then(|| shell_line(["kubectl", "logs", &namespace, &object]) + " > startup.log");
-        manifest.into_iter().chain(log).collect()
+
+        let namespace = format!("--namespace={}", namespace.unwrap_or(component.profile.default_namespace));
+        let object = format!("deployment/{}", deployment.unwrap_or(&component.name));
+
+        let mut commands = Vec::new();
+        if !self.has_arguments {
+            commands.push(shell_line(["kubectl", "get", &namespace, &object, "--output=yaml"]) + " > deployment.yaml");
+        }
+        if self.log.is_none() {
+            commands.push(shell_line(["kubectl", "logs", &namespace, &object]) + " > startup.log");
+        }
+        commands
     }
 }
 
@@ -124,54 +117,67 @@ impl Logged {
     }
 }
 
-impl Deployed {
-    /// The container of `wanted`, or else of the controller-manager, or else the only one of Karmada's.
+impl SuppliedContainer {
     fn find(input: &Input, wanted: Option<&str>) -> Result<Self, Error> {
         let workloads = workload::read(input)?.workloads;
         let containers = workloads
             .iter()
-            .enumerate()
-            .flat_map(|(index, workload)| workload.containers.iter().map(move |container| (index, container)));
-        let containers = containers.filter(|(_, container)| !container.is_init).collect_vec();
+            .flat_map(|workload| workload.containers.iter().map(move |container| (workload, container)))
+            .filter(|(_, container)| !container.is_init)
+            .collect_vec();
         let running = containers
             .iter()
-            .filter_map(|&(index, container)| Some((index, container, PROFILE.component_run_by(container)?)))
+            .filter_map(|&(workload, container)| Some((workload, container, PROFILE.component_run_by(container)?)))
             .collect_vec();
+
         let names = running.iter().map(|(.., (name, _))| name.as_str()).unique().collect_vec();
-        let main = PROFILE.main_name();
-        let chosen = match (wanted, &names[..]) {
-            (Some(name), _) | (None, &[name]) => name,
-            (None, [_, ..]) if !names.contains(&main.as_str()) => {
-                return Err(Error::SeveralComponents { file: input.name().to_owned(), names: names.join(", ") });
-            }
-            (None, _) => &main,
-        };
-        let Some((index, container, (component, arguments))) = running.iter().find(|(.., (name, _))| name == chosen)
+        let component = chosen_component(input, wanted, &names)?;
+        let Some(&(workload, container, (_, arguments))) = running.iter().find(|(.., (name, _))| *name == component)
         else {
-            if let Some(Doubt { what, at }) = containers.iter().find_map(|(_, container)| container.doubts.last()) {
-                let problem = format!("no command that runs {chosen} was found; at {at}, {what}");
-                return Err(Error::Choice {
-                    problem,
-                    help: "give its arguments after `--` in place of --manifest".to_owned(),
-                });
-            }
-            let found = containers.iter().map(|(_, container)| format!("`{}`", container.name)).unique().join(", ");
-            return Err(Error::NoContainer {
-                file: input.name().to_owned(),
-                wanted: wanted.unwrap_or("a Karmada component").to_owned(),
-                found,
-            });
+            let all = containers.iter().map(|(_, container)| *container).collect_vec();
+            return Err(not_found(input, wanted, &component, &all));
         };
-        let mut container = (*container).clone();
-        let arguments = last_run(&mut container, component).unwrap_or_else(|| arguments.to_vec());
-        Ok(Self { workload: workloads[*index].clone(), container, component: component.clone(), arguments })
+
+        let mut container = container.clone();
+        let arguments = last_run(&mut container, &component).unwrap_or_else(|| arguments.to_vec());
+        Ok(Self { workload: workload.clone(), container, component, arguments })
+    }
+
+    pub fn borrowed(&self) -> ComponentContainer<'_, InputLine> {
+        let Self { workload, container, arguments, .. } = self;
+        ComponentContainer { container, arguments, workload: workload.object.as_ref() }
+    }
+}
+
+/// `wanted`, or else the only component that the file runs, or else the main one.
+fn chosen_component(input: &Input, wanted: Option<&str>, running: &[&str]) -> Result<String, Error> {
+    let main = PROFILE.main_name();
+    match (wanted, running) {
+        (Some(name), _) | (None, &[name]) => Ok(name.to_owned()),
+        (None, [_, ..]) if !running.contains(&main.as_str()) => {
+            Err(Error::SeveralComponents { file: input.name().to_owned(), names: running.join(", ") })
+        }
+        (None, _) => Ok(main),
+    }
+}
+
+fn not_found(input: &Input, wanted: Option<&str>, component: &str, containers: &[&Container<InputLine>]) -> Error {
+    match containers.iter().find_map(|container| container.doubts.last()) {
+        Some(Doubt { what, at }) => Error::Choice {
+            problem: format!("no command that runs {component} was found; at {at}, {what}"),
+            help: "give its arguments after `--` in place of --manifest".to_owned(),
+        },
+        None => Error::NoContainer {
+            file: input.name().to_owned(),
+            wanted: wanted.unwrap_or("a Karmada component").to_owned(),
+            found: containers.iter().map(|container| format!("`{}`", container.name)).unique().join(", "),
+        },
     }
 }
 
 /// The arguments of the last of several commands of a script that run `component` in different ways.
 fn last_run(container: &mut Container<InputLine>, component: &str) -> Option<Vec<manifest::Word<InputLine>>> {
-    let is_run = |words: &&Vec<manifest::Word<_>>| words[0].text.rsplit('/').next() == Some(component);
-    let ways = container.commands.iter().rev().filter(is_run);
+    let ways = container.commands.iter().rev().filter(|words| words[0].text.rsplit('/').next() == Some(component));
     let mut ways = ways.unique_by(|words| words[1..].iter().map(|word| &word.text).collect_vec());
     let (last, other) = (ways.next()?, ways.next()?);
 

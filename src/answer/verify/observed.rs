@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::evidence::Logged;
-use super::prediction::{Prediction, State};
+use super::prediction::Prediction;
+use crate::model::process::launch::LaunchState;
 use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
-use crate::supplied::run::{ControllerOutcome, LeaseState, Outcome, Run};
+use crate::supplied::run::{ControllerOutcome, LeaseState, Outcome, Run as LoggedRun};
 use crate::wording::{history_hint, some_of};
 
 #[derive(Serialize, JsonSchema)]
@@ -84,9 +85,9 @@ fn observe(
     };
 
     let observed = match seen.outcome {
-        Outcome::Started => State::Started,
-        Outcome::Skipped => State::Skipped,
-        Outcome::Disabled => State::Disabled,
+        Outcome::Started => LaunchState::Started,
+        Outcome::Skipped => LaunchState::Skipped,
+        Outcome::Disabled => LaunchState::Disabled,
         Outcome::Starting | Outcome::Failed => return None,
     };
     controller.observed = Some(observed);
@@ -98,7 +99,7 @@ fn observe(
 }
 
 /// That the process ended, with the controller at fault and the error as far as the log has them.
-fn failure(run: &Run, prediction: &Prediction, site: &Citation) -> Option<Finding> {
+fn failure(run: &LoggedRun, prediction: &Prediction, site: &Citation) -> Option<Finding> {
     let error = run.exit.as_ref().map(|exit| format!(": {}", exit.error)).unwrap_or_default();
     let (at, line, message) = match run.controllers.iter().find(|seen| seen.outcome == Outcome::Failed) {
         Some(ControllerOutcome { name, at: line, .. }) => {

@@ -38,7 +38,7 @@ pub struct Command<'a> {
     /// By name.
     pub flags: Vec<Flag<'a>>,
     /// Whether it takes `_` in a flag's name for `-`.
-    normalises: bool,
+    pub(super) normalises: bool,
 }
 
 const CLI: &str = "k8s.io/component-base/cli";

@@ -1,64 +1,57 @@
 //! Leader election, by controller-runtime's manager or by client-go.
 
-use std::fmt;
+use serde::{Deserialize, Serialize};
 
 use super::startup::Startup;
 use crate::program::{Text, Value};
 
 const RESOURCE_LOCK: &str = "k8s.io/client-go/tools/leaderelection/resourcelock";
 
-#[derive(Clone, Copy)]
-pub enum Election<'a> {
+#[derive(Serialize, Deserialize)]
+pub enum Election {
     /// The component has none.
     Never,
     Off,
-    /// An empty namespace stands for the pod's.
+    /// The names are those of its Lease, and may have placeholders. An empty namespace stands for the pod's.
     Held {
         is_sure: bool,
-        namespace: &'a str,
-        name: &'a str,
+        namespace: String,
+        name: String,
     },
 }
 
-impl<'a> Election<'a> {
+impl Election {
     /// What happened in one run of a command.
-    pub fn of(startup: &Startup<'a>) -> Self {
-        let text = |value: Value<'a>| value.as_str().or(value.as_text().map(|text| text.text)).unwrap_or(Text::GAP);
-        let record = &startup.record;
-        let is_options = |value: &Value| value.field("LeaderElectionID").is_some();
-        let args = record.library_calls.iter().flat_map(|call| call.term.args.unwrap_or_default());
-        if let Some(options) = args.copied().find(is_options) {
-            let field = |name| options.field(name).unwrap_or(Value::NIL);
-            let (namespace, name) = (text(field("LeaderElectionNamespace")), text(field("LeaderElectionID")));
-            return match field("LeaderElection").as_bool() {
-                Some(false) => Self::Off,
-                is_on => Self::Held { is_sure: is_on.is_some(), namespace, name },
-            };
-        }
-        let mut terms = record.library_calls.iter().map(|call| call.term);
-        let switch = || startup.command.flags.iter().find(|flag| flag.name == "leader-elect");
-        match terms.find(|term| (term.package, term.name) == (RESOURCE_LOCK, "New")) {
-            Some(lock) => {
-                let is_open = switch()
-                    .and_then(|flag| flag.places().pop())
-                    .is_some_and(|place| startup.command.machine.read(place).as_bool().is_none());
-                Self::Held { is_sure: !is_open, namespace: text(lock.arg(1)), name: text(lock.arg(2)) }
-            }
-            None if switch().is_some() => Self::Off,
-            None => Self::Never,
-        }
+    pub(super) fn in_run(startup: &Startup) -> Self {
+        Self::by_manager(startup).unwrap_or_else(|| Self::by_client_go(startup))
+    }
+
+    fn by_manager(startup: &Startup) -> Option<Self> {
+        let mut args = startup.record.library_calls.iter().flat_map(|call| call.term.args.unwrap_or_default());
+        let (options, name) = args.find_map(|arg| Some((arg, arg.field("LeaderElectionID")?)))?;
+        let namespace = options.field("LeaderElectionNamespace").unwrap_or(Value::NIL);
+
+        Some(match options.field("LeaderElection").unwrap_or(Value::NIL).as_bool() {
+            Some(false) => Self::Off,
+            is_on => Self::Held { is_sure: is_on.is_some(), namespace: text(namespace), name: text(name) },
+        })
+    }
+
+    fn by_client_go(startup: &Startup) -> Self {
+        let command = &startup.command;
+        let switch = command.flag(command.component.profile.runtime.leader_election_flag);
+
+        let mut terms = startup.record.library_calls.iter().map(|call| call.term);
+        let Some(lock) = terms.find(|term| (term.package, term.name) == (RESOURCE_LOCK, "New")) else {
+            return if switch.is_some() { Self::Off } else { Self::Never };
+        };
+
+        let variable = switch.and_then(|flag| flag.places().pop());
+        let is_sure = variable.is_none_or(|place| command.machine.read(place).as_bool().is_some());
+        Self::Held { is_sure, namespace: text(lock.arg(1)), name: text(lock.arg(2)) }
     }
 }
 
-impl fmt::Display for Election<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let &Self::Held { is_sure, namespace, name } = self else {
-            return f.write_str(if matches!(self, Self::Off) { "off" } else { "none" });
-        };
-        f.write_str(if is_sure { "on" } else { "on or off" })?;
-        match namespace {
-            "" => write!(f, ", Lease `{name}` in the pod's namespace"),
-            _ => write!(f, ", Lease `{namespace}/{name}`"),
-        }
-    }
+fn text(value: Value) -> String {
+    value.as_str().or(value.as_text().map(|text| text.text)).unwrap_or(Text::GAP).to_owned()
 }

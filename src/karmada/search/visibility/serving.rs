@@ -8,9 +8,10 @@ use crate::karmada::search::objects::{ApiService, GROUP};
 use crate::manifest::Word;
 use crate::model::Checkout;
 use crate::model::api::storage::GROUP_CONSTRUCTOR;
-use crate::model::process::argument::{Arguments, boolean, has_placeholder};
-use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::argument::{CommandWord, boolean, has_placeholder};
 use crate::model::process::component::Component;
+use crate::model::process::launch::GivenFlag;
+use crate::model::process::setting::{FlagSetting, FlagSettings};
 use crate::program::Resolver;
 use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;
@@ -59,26 +60,28 @@ impl<'s> SearchContainers<'s> {
 
     /// What becomes of these boolean flags, each of which turns a part of Search off.
     pub fn switches<const N: usize>(&self, checkout: &Checkout, flags: [&'static str; N]) -> [Check; N] {
-        let checks = checkout.try_command(self.search, Depth::Wiring, LibraryFlags::Skip, |mut command| {
-            flags.map(|name| self.switch(checkout, &mut command, name))
-        });
+        let command_lines = self.containers.iter().map(|(_, words)| words.iter().map(CommandWord::from).collect());
 
-        checks.unwrap_or_else(|why| {
-            checkout.note([why]);
-            flags.map(|_| Check::new(Cause::FlagsUnread))
-        })
+        match FlagSettings::read(checkout, self.search, &flags, &command_lines.collect_vec()) {
+            Ok(settings) => flags.map(|name| self.switch(checkout, &settings, name)),
+            Err(why) => {
+                checkout.note([why]);
+                flags.map(|_| Check::new(Cause::FlagsUnread))
+            }
+        }
     }
 
-    fn switch(&self, checkout: &Checkout, command: &mut Command, name: &'static str) -> Check {
-        let Some(flag) = command.flag(name) else {
+    fn switch(&self, checkout: &Checkout, settings: &FlagSettings, name: &'static str) -> Check {
+        let Some(flag) = settings.flag(name) else {
             let what =
                 format!("this revision has no `--{name}`, and karmap does not know whether another flag does its work");
-            checkout.note([Unresolved::new(command.site.cite(), what)]);
+            checkout.note([Unresolved::new(settings.command_at.clone(), what)]);
             return Check::new(Cause::FlagAbsent(name));
         };
 
-        let each = self.containers.iter().map(|(at, words)| {
-            last_setting(command, name, words).unwrap_or_else(|| Check::new(unset(command, name, words)).by(at))
+        let each = self.containers.iter().zip(&flag.last_mentions).map(|((at, words), mention)| match mention {
+            Some(given) => last_setting(given, words),
+            None => Check::new(unset(flag, name, words)).by(at),
         });
         let check = match each.unique_by(Check::state).at_most_one() {
             Ok(Some(only)) => only,
@@ -86,27 +89,25 @@ impl<'s> SearchContainers<'s> {
             Ok(None) => Check::new(Cause::ManifestNotSupplied),
             Err(_) => Check::new(Cause::ContainersDiffer(name)),
         };
-        check.at(flag.site().cite())
+        check.at(flag.at.clone())
     }
 }
 
-/// What the last mention of the flag does; `None` without one.
-fn last_setting(command: &mut Command, name: &str, words: &[Word<InputLine>]) -> Option<Check> {
-    let arguments = Arguments::parse(command, &words.iter().map(|word| (&word.text).into()).collect_vec());
-    let given = arguments.of(name).next_back()?;
+/// What the last mention of the flag does.
+fn last_setting(given: &GivenFlag, words: &[Word<InputLine>]) -> Check {
     let Word { text, at, .. } = &words[given.index];
 
-    let cause = match boolean(&given.text) {
+    let cause = match boolean(&given.value) {
         Some(value) => Cause::FlagSet(text.clone(), value),
         None if has_placeholder(text) => Cause::FlagValueUnknown(text.clone()),
         None => Cause::FlagValueInvalid(text.clone()),
     };
-    Some(Check::new(cause).by(at))
+    Check::new(cause).by(at)
 }
 
-fn unset(command: &mut Command, name: &'static str, words: &[Word<InputLine>]) -> Cause {
+fn unset(flag: &FlagSetting, name: &'static str, words: &[Word<InputLine>]) -> Cause {
     if words.iter().any(|word| !word.text.starts_with('-') && has_placeholder(&word.text)) {
         return Cause::FlagMayBeSet(name);
     }
-    Cause::FlagUnset(name, command.flag(name).and_then(|flag| boolean(&flag.default(&mut command.machine)?)))
+    Cause::FlagUnset(name, flag.default.as_deref().and_then(boolean))
 }

@@ -1,5 +1,7 @@
 //! Splits a command line into flags and their values.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::text::boolean;
@@ -94,12 +96,27 @@ impl FlagMention<'_> {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum SyntaxFault {
-    UnknownLongFlag(String),
-    UnknownShortFlag(String),
+    UnknownFlag(UnknownFlag),
     /// With the flag as it is written.
     NeedsValue(String),
     BadSyntax,
     AsksForHelp,
+}
+
+/// A name or a letter, without dashes.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum UnknownFlag {
+    Long(String),
+    Short(String),
+}
+
+impl fmt::Display for UnknownFlag {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Long(name) => write!(formatter, "--{name}"),
+            Self::Short(letter) => write!(formatter, "-{letter}"),
+        }
+    }
 }
 
 impl<'w> CommandLine<'w> {
@@ -191,7 +208,7 @@ impl<'w> Parser<'_, 'w> {
 
         let flag = table.long(name).ok_or_else(|| match name {
             "help" => SyntaxFault::AsksForHelp,
-            _ => SyntaxFault::UnknownLongFlag(name.to_owned()),
+            _ => SyntaxFault::UnknownFlag(UnknownFlag::Long(name.to_owned())),
         })?;
         let value = match (attached, flag.implied_value) {
             (Some(value), _) => (value, Some(index)),
@@ -214,7 +231,7 @@ impl<'w> Parser<'_, 'w> {
             let (letter, rest) = letters.split_at(first.len_utf8());
             let flag = table.short(letter).ok_or_else(|| match letter {
                 "h" => SyntaxFault::AsksForHelp,
-                _ => SyntaxFault::UnknownShortFlag(letter.to_owned()),
+                _ => SyntaxFault::UnknownFlag(UnknownFlag::Short(letter.to_owned())),
             })?;
 
             let attached = rest.strip_prefix('=').filter(|value| !value.is_empty());

@@ -1,89 +1,31 @@
-//! A command line, read as pflag reads it.
+//! The syntax of arguments: of a command line, and of the values in it.
 
 mod command_line;
 mod text;
-pub mod value;
+pub(super) mod value;
 
-use super::command::Command;
-use super::flag::Flag;
-pub use command_line::{CommandLine, CommandWord, FlagMention, FlagSyntax, FlagTable, SyntaxFault, has_placeholder};
+use serde::{Deserialize, Serialize};
+
+pub use command_line::{CommandLine, CommandWord, FlagMention, SyntaxFault, UnknownFlag, has_placeholder};
+pub(super) use command_line::{FlagSyntax, FlagTable};
 pub use text::{boolean, csv, duration};
 
-#[derive(Default)]
-pub struct Arguments<'a> {
-    pub given: Vec<Given<'a>>,
-    /// Each with the index of its word.
-    pub faults: Vec<(usize, SyntaxFault)>,
-    /// The indices of the words that are not flags.
-    pub positional: Vec<usize>,
-    /// The index of the `--` that ends the flags.
-    pub end_of_flags: Option<usize>,
-}
-
-#[derive(Clone)]
-pub struct Given<'a> {
-    /// Of the word that names it.
-    pub index: usize,
-    pub flag: Flag<'a>,
-    pub text: String,
-    is_verbatim: bool,
-}
-
-impl Given<'_> {
-    pub fn is_known(&self) -> bool {
-        self.knows(&self.text)
-    }
-
-    /// Whether a part of its text is what the process gets.
-    pub fn knows(&self, part: &str) -> bool {
-        CommandWord { text: part, is_verbatim: self.is_verbatim }.is_known()
-    }
-
-    /// For a flag that takes a list.
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        let fields = csv(&self.text).unwrap_or_default().fields.into_iter();
-        fields.map(|text| Entry { index: self.index, is_known: self.knows(&text), text })
-    }
-}
-
-/// One entry of a list.
-pub struct Entry {
+/// One entry of a list that chooses by name, such as `*,-remedy`.
+#[derive(Serialize, Deserialize)]
+pub struct ListEntry {
     /// Of the word that names the flag.
     pub index: usize,
     pub text: String,
     pub is_known: bool,
 }
 
-impl Entry {
+impl ListEntry {
     /// Without the `-` that turns it off.
     pub fn name(&self) -> &str {
         self.text.strip_prefix('-').unwrap_or(&self.text)
     }
-}
 
-impl<'a> Arguments<'a> {
-    pub fn parse(command: &mut Command<'a>, words: &[CommandWord]) -> Self {
-        let CommandLine { mentions, faults, positional, end_of_flags } = CommandLine::parse(words, command);
-        let given = mentions.into_iter().filter_map(|FlagMention { index, flag, value, value_index, .. }| {
-            let is_verbatim = words[value_index.unwrap_or(index)].is_verbatim;
-            Some(Given { index, flag: command.flag(flag)?, text: value.to_owned(), is_verbatim })
-        });
-        Self { given: given.collect(), faults, positional, end_of_flags }
-    }
-
-    pub fn of(&self, flag: &str) -> impl DoubleEndedIterator<Item = &Given<'a>> {
-        self.given.iter().filter(move |given| given.flag.name == flag)
-    }
-}
-
-impl<'w, 'a: 'w> FlagTable<'w> for Command<'a> {
-    fn long(&mut self, name: &str) -> Option<FlagSyntax<'w>> {
-        let flag = self.flag(name)?;
-        Some(FlagSyntax { name: flag.name, implied_value: flag.implied_value(&mut self.machine) })
-    }
-
-    fn short(&mut self, letter: &str) -> Option<FlagSyntax<'w>> {
-        let name = self.flags.iter().find(|flag| flag.entry.shorthand == Some(letter))?.name;
-        self.long(name)
+    pub fn turns_off(&self) -> bool {
+        self.text.starts_with('-')
     }
 }

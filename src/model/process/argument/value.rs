@@ -16,7 +16,7 @@ pub enum Parsed<'a> {
 }
 
 impl<'a> Parsed<'a> {
-    fn of(shape: Option<Shape<'a>>) -> Self {
+    fn accepted_as(shape: Option<Shape<'a>>) -> Self {
         shape.map_or(Self::Refused, |shape| Self::Accepted(Some(Value::of(shape))))
     }
 
@@ -28,12 +28,12 @@ impl<'a> Parsed<'a> {
 /// One mention of a flag.
 pub fn parse<'a>(machine: &mut Machine<'a>, flag: &Flag<'a>, text: &str) -> Parsed<'a> {
     match flag.entry.definition.type_name {
-        Some(type_name) => of_pflag(machine, type_name, text, flag.site()),
-        None => of_custom_type(machine, flag, text),
+        Some(type_name) => parse_pflag_type(machine, type_name, text, flag.site()),
+        None => parse_custom_type(machine, flag, text),
     }
 }
 
-fn of_pflag<'a>(machine: &Machine<'a>, type_name: &str, text: &str, site: Site<'a>) -> Parsed<'a> {
+fn parse_pflag_type<'a>(machine: &Machine<'a>, type_name: &str, text: &str, site: Site<'a>) -> Parsed<'a> {
     match type_name {
         "string" => Parsed::Accepted(Some(string(machine, text, site))),
         "stringArray" => Parsed::Accepted(Some(Value::list(machine.arena, [string(machine, text, site)], site))),
@@ -41,10 +41,10 @@ fn of_pflag<'a>(machine: &Machine<'a>, type_name: &str, text: &str, site: Site<'
             let entries = record.fields.iter().map(|field| string(machine, field, site));
             Parsed::Accepted(Some(Value::list(machine.arena, entries, site)))
         }),
-        "bool" => Parsed::of(text::boolean(text).map(Shape::Bool)),
-        "duration" => Parsed::of(text::duration(text).map(Shape::Int)),
-        "float32" => Parsed::of(text::float(text, 32).map(Shape::Float)),
-        "float64" => Parsed::of(text::float(text, 64).map(Shape::Float)),
+        "bool" => Parsed::accepted_as(text::boolean(text).map(Shape::Bool)),
+        "duration" => Parsed::accepted_as(text::duration(text).map(Shape::Int)),
+        "float32" => Parsed::accepted_as(text::float(text, 32).map(Shape::Float)),
+        "float64" => Parsed::accepted_as(text::float(text, 64).map(Shape::Float)),
         _ => integer(type_name, text)
             .or_else(|| accepts(type_name, text).map(Parsed::accepted_if))
             .unwrap_or(Parsed::Unchecked),
@@ -66,7 +66,7 @@ fn integer<'a>(type_name: &str, text: &str) -> Option<Parsed<'a>> {
         }
         _ => return None,
     };
-    Some(Parsed::of(shape))
+    Some(Parsed::accepted_as(shape))
 }
 
 /// For those of pflag's types whose values are not kept. `None` for one that is not modelled.
@@ -99,10 +99,10 @@ fn unquoted_entries(text: &str) -> Vec<String> {
     text::csv(&text.replace(['"', '\'', '`'], "")).unwrap_or_default().fields
 }
 
-fn of_custom_type<'a>(machine: &mut Machine<'a>, flag: &Flag<'a>, text: &str) -> Parsed<'a> {
+fn parse_custom_type<'a>(machine: &mut Machine<'a>, flag: &Flag<'a>, text: &str) -> Parsed<'a> {
     let is_accepted = match machine.names.type_name(flag.entry.definition.target.ty) {
         // Both are `--v`, and both call their type `Level`. Only klog's takes a sign.
-        Some((KLOG, "Level")) => return Parsed::of(text::signed(text, Base::Ten, 32).map(Shape::Int)),
+        Some((KLOG, "Level")) => return Parsed::accepted_as(text::signed(text, Base::Ten, 32).map(Shape::Int)),
         Some((LOGS_API, "verbosityLevelPflag")) => is_verbosity(text),
         Some((KLOG, "moduleSpec")) => {
             are_levels_by_file(text, |level| text::signed(level, Base::Ten, 32).is_some_and(|level| level >= 0))

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Reading, Reason};
-use crate::model::process::argument::{Given, boolean};
+use super::{Given, Reading};
+use crate::model::process::argument::boolean;
 use crate::model::process::flag::GATES;
 use crate::model::process::gate::{BY_STAGE, Gate, GateSet};
+use crate::model::process::launch::RefusalReason;
 
 /// The value of each gate that is named; `None` where that is not known.
 type Settings<'g> = BTreeMap<&'g str, Option<bool>>;
@@ -40,7 +41,11 @@ impl<'a> Reading<'a> {
             } else if !mention.knows(value) || boolean(value).is_some() {
                 settings.insert(name, boolean(value));
             } else {
-                let reason = Reason::Unparsable { flag: flag.name, type_name: GATES, text: entry.to_owned() };
+                let reason = RefusalReason::Unparsable {
+                    flag: flag.name.to_owned(),
+                    type_name: GATES.to_owned(),
+                    text: entry.to_owned(),
+                };
                 self.refuse(*index, flag.site(), reason);
             }
         }
@@ -53,13 +58,13 @@ impl<'a> Reading<'a> {
             Some(gate)
                 if gate.is_locked && is_on.zip(gate.default).is_some_and(|(given, default)| given != default) =>
             {
-                self.refuse(*index, gate.site, Reason::LockedGate(gate.name));
+                self.refuse(*index, gate.site, RefusalReason::LockedGate(gate.name.to_owned()));
             }
             Some(_) => {}
             None if BY_STAGE.contains(&name) => {}
             None if set.is_whole => {
-                let known = set.gates.iter().map(|gate| gate.name).collect();
-                self.refuse(*index, flag.site(), Reason::UnknownGate { name: name.to_owned(), known });
+                let known = set.gates.iter().map(|gate| gate.name.to_owned()).collect();
+                self.refuse(*index, flag.site(), RefusalReason::UnknownGate { name: name.to_owned(), known });
             }
             None => self.note(flag.site(), format!("whether a library defines the gate `{name}` is not known")),
         }

@@ -1,9 +1,10 @@
 //! What `k8s.io/component-base/logs/api/v1` rejects of the logging flags. Checked against Karmada's `vendor/`.
 
-use super::{Reading, Reason, Refusal};
-use crate::model::process::argument::{Given, boolean, duration};
+use super::{Given, Reading};
+use crate::model::process::argument::{boolean, duration};
 use crate::model::process::command::Command;
 use crate::model::process::gate::GateSet;
+use crate::model::process::launch::{Objection, Refusal, RefusalReason};
 use crate::model::process::logging::{ALPHA_OPTIONS, BETA_OPTIONS, LOGS_API, Validation};
 use crate::model::process::startup::Startup;
 use crate::program::Site;
@@ -25,7 +26,7 @@ impl<'a> Reading<'a> {
 
         let frequency = self.last_known("log-flush-frequency");
         if let Some(given) = frequency.filter(|given| duration(&given.text).is_some_and(|pause| pause <= 0)) {
-            self.reject_logging(site, &given, "it must be greater than zero");
+            self.reject_logging(site, &given, Objection::NotPositive);
         }
 
         for flag in ["log-text-split-stream", "log-json-split-stream"] {
@@ -45,16 +46,17 @@ impl<'a> Reading<'a> {
             other if other == "json" || may_add_a_format(command) => {
                 self.note(site, format!("whether the log format `{other}` is registered was not checked"));
             }
-            _ => return self.reject_logging(site, format, "unsupported log format"),
+            _ => return self.reject_logging(site, format, Objection::UnsupportedLogFormat),
         }
 
-        let has_levels = self.arguments.of("vmodule").find(|given| given.is_known() && given.text.contains('='));
+        let has_levels =
+            self.arguments.mentions_of("vmodule").find(|given| given.is_known() && given.text.contains('='));
         if let Some(levels) = has_levels.cloned() {
             // Either flag can be the one that a later word changes.
             let index = Some(levels.index.min(format.index));
-            let (flags, message) =
-                (vec![levels.flag.name, format.flag.name], Some("only the text format has levels by file"));
-            self.reject([Refusal { index, site, reason: Reason::Rejected { flags, message } }]);
+            let flags = vec![levels.flag.name.to_owned(), format.flag.name.to_owned()];
+            let reason = RefusalReason::Rejected { flags, objection: Some(Objection::LevelsByFile) };
+            self.reject([Refusal { index, at: site.cite(), reason }]);
         }
     }
 
@@ -69,22 +71,22 @@ impl<'a> Reading<'a> {
         });
         match is_on {
             Some(true) => {}
-            Some(false) => {
-                let message =
-                    command.machine.arena.alloc_str(&format!("it needs the feature gate {gate}, which is off"));
-                self.reject_logging(site, given, message);
-            }
+            Some(false) => self.reject_logging(site, given, Objection::GateIsOff(gate.to_owned())),
             None => self.note(site, format!("--{} needs the gate {gate}, whose value is not known", given.flag.name)),
         }
     }
 
     fn last_known(&self, flag: &str) -> Option<Given<'a>> {
-        self.arguments.of(flag).next_back().filter(|given| given.is_known() && given.flag.is_from_library()).cloned()
+        self.arguments
+            .mentions_of(flag)
+            .next_back()
+            .filter(|given| given.is_known() && given.flag.is_from_library())
+            .cloned()
     }
 
-    fn reject_logging(&mut self, site: Site<'a>, given: &Given<'a>, message: &'a str) {
-        let reason = Reason::Rejected { flags: vec![given.flag.name], message: Some(message) };
-        self.reject([Refusal { index: Some(given.index), site, reason }]);
+    fn reject_logging(&mut self, site: Site<'a>, given: &Given<'a>, objection: Objection) {
+        let reason = RefusalReason::Rejected { flags: vec![given.flag.name.to_owned()], objection: Some(objection) };
+        self.reject([Refusal { index: Some(given.index), at: site.cite(), reason }]);
     }
 }
 

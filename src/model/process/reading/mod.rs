@@ -1,5 +1,6 @@
 //! The arguments, on their way into a command's variables and gates.
 
+mod arguments;
 mod gates;
 mod logging;
 
@@ -8,17 +9,19 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::argument::value::{self, Parsed};
-use super::argument::{Arguments, CommandWord, Given, SyntaxFault};
+use super::argument::{CommandWord, SyntaxFault};
 use super::command::Command;
 use super::flag::Flag;
 use super::gate::GateSet;
+use super::launch::{Refusal, RefusalReason};
 use crate::program::{Machine, Shape, Site, Value};
 use crate::source::Unresolved;
+pub use arguments::{Arguments, Given};
 
 pub struct Reading<'a> {
     pub arguments: Arguments<'a>,
     /// Why the process surely does not start.
-    pub refusals: Vec<Refusal<'a>>,
+    pub refusals: Vec<Refusal>,
     /// The gates whose values are known.
     pub gates: BTreeMap<&'a str, bool>,
     pub unresolved: Vec<Unresolved>,
@@ -26,33 +29,6 @@ pub struct Reading<'a> {
     gate_set: Option<GateSet<'a>>,
     /// The index of the last word that may turn out to be any flag.
     last_open_word: Option<usize>,
-}
-
-pub struct Refusal<'a> {
-    /// The index of the word at fault.
-    pub index: Option<usize>,
-    pub site: Site<'a>,
-    pub reason: Reason<'a>,
-}
-
-pub enum Reason<'a> {
-    Syntax(SyntaxFault),
-    Positional,
-    Unparsable {
-        flag: &'a str,
-        type_name: &'a str,
-        text: String,
-    },
-    UnknownGate {
-        name: String,
-        known: Vec<&'a str>,
-    },
-    LockedGate(&'a str),
-    /// Validation returns this error or exits.
-    Rejected {
-        flags: Vec<&'a str>,
-        message: Option<&'a str>,
-    },
 }
 
 impl<'a> Reading<'a> {
@@ -66,11 +42,12 @@ impl<'a> Reading<'a> {
             gate_set: None,
             last_open_word: None,
         };
-        reading.check_syntax(command, words.unwrap_or_default());
+        reading.check_flags(command, words.unwrap_or_default());
+        reading.check_positional(command, words.unwrap_or_default());
 
         let Command { machine, flags, .. } = command;
         for flag in flags.iter() {
-            let mentions = reading.arguments.of(flag.name).cloned().collect_vec();
+            let mentions = reading.arguments.mentions_of(flag.name).cloned().collect_vec();
             if let Some(set) = GateSet::behind(machine, flag) {
                 reading.set_gates(set, &mentions);
             } else if !mentions.is_empty() {
@@ -87,40 +64,42 @@ impl<'a> Reading<'a> {
     }
 
     /// Adds what validation rejects, unless a word that is not known may give the flag another value.
-    pub fn reject(&mut self, rejections: impl IntoIterator<Item = Refusal<'a>>) {
+    pub fn reject(&mut self, rejections: impl IntoIterator<Item = Refusal>) {
         for rejection in rejections {
             if self.last_open_word > rejection.index {
                 let what = "this check fails, unless an argument that is not known sets what it tests";
-                self.note(rejection.site, what.to_owned());
+                self.unresolved.push(Unresolved::new(rejection.at, what));
             } else {
                 self.refusals.push(rejection);
             }
         }
     }
 
-    fn refuse(&mut self, index: usize, site: Site<'a>, reason: Reason<'a>) {
-        self.refusals.push(Refusal { index: Some(index), site, reason });
+    fn refuse(&mut self, index: usize, site: Site<'a>, reason: RefusalReason) {
+        self.refusals.push(Refusal { index: Some(index), at: site.cite(), reason });
     }
 
     fn note(&mut self, site: Site, what: String) {
         self.unresolved.push(Unresolved::new(site.cite(), what));
     }
 
-    fn check_syntax(&mut self, command: &mut Command<'a>, words: &[CommandWord]) {
+    fn check_flags(&mut self, command: &Command<'a>, words: &[CommandWord]) {
         let (site, has_all_flags) = (command.site, self.unresolved.is_empty());
         for (index, fault) in std::mem::take(&mut self.arguments.faults) {
-            let unknown_flag = match &fault {
-                SyntaxFault::UnknownLongFlag(name) => Some(format!("--{name}")),
-                SyntaxFault::UnknownShortFlag(letter) => Some(format!("-{letter}")),
-                _ => None,
-            };
-            match unknown_flag {
-                Some(_) if words[index].may_be_any_flag() => self.leave_open(site, index, words),
-                Some(name) if !has_all_flags => self.note(site, format!("whether `{name}` is a flag is not known")),
-                _ => self.refuse(index, site, Reason::Syntax(fault)),
+            match fault {
+                SyntaxFault::UnknownFlag(_) if words[index].may_be_any_flag() => self.leave_open(site, index, words),
+                SyntaxFault::UnknownFlag(flag) if has_all_flags => {
+                    let known = command.flags.iter().map(|flag| flag.name.to_owned()).collect();
+                    self.refuse(index, site, RefusalReason::UnknownFlag { flag, known });
+                }
+                SyntaxFault::UnknownFlag(flag) => self.note(site, format!("whether `{flag}` is a flag is not known")),
+                fault => self.refuse(index, site, RefusalReason::Syntax(fault)),
             }
         }
+    }
 
+    fn check_positional(&mut self, command: &mut Command<'a>, words: &[CommandWord]) {
+        let site = command.site;
         let mut plain = Vec::new();
         for index in self.arguments.positional.clone() {
             let may_be_its_value = index > 0 && self.last_open_word == Some(index - 1);
@@ -130,9 +109,10 @@ impl<'a> Reading<'a> {
                 plain.push(index);
             }
         }
+
         if let Some(index) = plain.into_iter().find(|&index| self.refuses_positional(command, index, words[index].text))
         {
-            self.refuse(index, site, Reason::Positional);
+            self.refuse(index, site, RefusalReason::Positional);
         }
     }
 
@@ -172,7 +152,9 @@ impl<'a> Reading<'a> {
             match parsed {
                 Parsed::Accepted(value) => values.push(value),
                 Parsed::Refused => {
-                    self.refuse(given.index, flag.site(), Reason::Unparsable { flag: name, type_name, text })
+                    let reason =
+                        RefusalReason::Unparsable { flag: name.to_owned(), type_name: type_name.to_owned(), text };
+                    self.refuse(given.index, flag.site(), reason);
                 }
                 Parsed::Unchecked => {
                     self.note(flag.site(), format!("whether --{name} accepts `{text}` was not checked"));
