@@ -22,6 +22,27 @@ fn unread_flag() {
 }
 
 #[test]
+fn validation_is_known_by_what_it_does() {
+    let with_method = |name: &str, body: &str| {
+        let repo = Repo::copy();
+        repo.edit(OPTIONS, "\to.Retry.AddFlags", "\tfs.IntVar(&o.Spare, \"spare\", 4, \"\")\n\to.Retry.AddFlags");
+        repo.edit(OPTIONS, "type Options struct {", "type Options struct {\n\tSpare int");
+        repo.edit(COMMAND, "\tshoreConfig, err :=", &format!("\t_ = opts.{name}()\n\tshoreConfig, err :="));
+
+        let method =
+            format!("func (o *Options) {name}() error {{\n\tif o.Spare > 9 {{\n\t\t{body}\n\t}}\n\treturn nil\n}}\n");
+        repo.write(
+            "cmd/controller-manager/app/options/spare.go",
+            &format!("package options\n\nimport \"fmt\"\n\n{method}"),
+        );
+        repo
+    };
+
+    with_method("Check", "return fmt.Errorf(\"too many\")").assert_finds("unread-flag", &["binds `--spare`"]);
+    with_method("ValidateAndFill", "o.CargoWorkers = len(fmt.Sprint(1))").assert_finds("unread-flag", &[]);
+}
+
+#[test]
 fn unset_field() {
     // The agent leaves out `CargoFilter`, which the controller tests for nil.
     let repo = Repo::copy();

@@ -31,6 +31,8 @@ use cache::Cache;
 #[derive(Clone)]
 pub struct ApiCall<'a> {
     pub at: At<'a>,
+    /// The library's function or method that makes it.
+    pub method: &'a str,
     /// `None` when the client's origin is not known.
     pub server: Option<Server>,
     pub resource: Resource,
@@ -105,6 +107,7 @@ impl<'a> Run<'_, 'a> {
                 let servers = server::behind(self.machine, self.component, client);
                 calls.extend(iproduct!(servers, &resources, verbs).map(|(server, resource, verb)| ApiCall {
                     at: call.at(),
+                    method: call.term.name,
                     server,
                     resource: resource.clone(),
                     verb,

@@ -6,6 +6,7 @@ pub mod event;
 pub mod metric;
 pub mod reconciler;
 pub mod run;
+mod validation;
 pub mod watch;
 
 use std::collections::BTreeSet;
@@ -92,29 +93,30 @@ impl<'a> Startup<'a> {
     }
 
     pub fn unregistered(&self) -> Vec<Controller<'a>> {
-        let (machine, record) = (&self.command.machine, &self.record);
-        let (graph, conditions) = (CallGraph::new(record), record.conditions());
-        let describe = |(first, object, declaration): (&LibraryCall<'a>, Value<'a>, Symbol<'a>)| {
-            let is_its_own = |function: Option<&Function<'a>>| {
-                function.and_then(|function| function.receiver).is_some_and(|receiver| receiver.is_same(object))
-            };
-            let is_outside = |context| !is_its_own(record.function(context));
+        let (graph, conditions) = (CallGraph::new(&self.record), self.record.conditions());
+
+        let mut controllers = Vec::new();
+        for (first, object, declaration) in
+            handed_with_types(&self.command.machine, &self.record).take(CONTROLLER_LIMIT)
+        {
             let in_command = graph.last_places(first.at(), |symbol| self.command.component.holds(symbol.site()));
             let at = in_command.first().copied().unwrap_or(first.at());
-            let calls =
-                record.calls.iter().filter(|call| is_its_own(call.callee.function()) && is_outside(call.context));
-            let handovers = handed(record).filter(|(call, other)| other.is_same(object) && is_outside(call.context));
+
             let unregistered = Unregistered {
                 object,
                 declaration,
-                method_calls: calls.copied().collect(),
-                handovers: handovers.map(|(call, _)| *call).collect(),
+                method_calls: method_calls_on(&self.record, object),
+                handovers: handovers_of(&self.record, object),
                 facts: conditions.at(at.context),
                 deciding_flags: flags_tested_by(Guard::chain(at.context.guards).filter(|guard| guard.facts.is_empty())),
             };
-            Controller { name: declaration.name(), site: at.site, start: Start::Unregistered(unregistered) }
-        };
-        handed_with_types(machine, record).take(CONTROLLER_LIMIT).map(describe).collect()
+            controllers.push(Controller {
+                name: declaration.name(),
+                site: at.site,
+                start: Start::Unregistered(unregistered),
+            });
+        }
+        controllers
     }
 
     /// Whether the dispatcher would call this controller with the flags as they are, were the gates right for it.
@@ -138,6 +140,22 @@ impl<'a> Startup<'a> {
         let mut entries = sets.flat_map(|set| self.command.machine.items(set));
         entries.find(|entry| entry.key.and_then(|key| key.as_str()) == Some(name)).map(|entry| entry.site)
     }
+}
+
+/// Those that other code than its own methods makes.
+fn method_calls_on<'a>(record: &Record<'a>, object: Value<'a>) -> Vec<Call<'a>> {
+    let calls = record.calls.iter().filter(|call| is_method_of(call.callee.function(), object));
+    calls.filter(|call| !is_method_of(record.function(call.context), object)).copied().collect()
+}
+
+/// The same for the library calls that take it.
+fn handovers_of<'a>(record: &Record<'a>, object: Value<'a>) -> Vec<LibraryCall<'a>> {
+    let calls = handed(record).filter(|(_, other)| other.is_same(object)).map(|(call, _)| *call);
+    calls.filter(|call| !is_method_of(record.function(call.context), object)).collect()
+}
+
+fn is_method_of<'a>(function: Option<&Function<'a>>, object: Value<'a>) -> bool {
+    function.and_then(|function| function.receiver).is_some_and(|receiver| receiver.is_same(object))
 }
 
 fn flags_tested_by<'a>(guards: impl Iterator<Item = &'a Guard<'a>>) -> Vec<&'a str> {

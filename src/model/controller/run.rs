@@ -1,5 +1,6 @@
 //! One controller, run by itself from the state in which startup left the component.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use bumpalo::Bump;
@@ -15,8 +16,7 @@ use crate::model::process::flag::Flag;
 use crate::model::process::manager::{Manager, Setting};
 use crate::model::process::startup::Startup;
 use crate::program::{
-    At, CallGraph, Conditions, Context, Fact, Form, Function, Machine, Record, Shape, Site, Symbol, Term, Value,
-    library,
+    ActivationId, At, CallGraph, Conditions, Fact, Machine, Record, Shape, Site, Symbol, Term, Value, library,
 };
 use crate::source::{RepoPath, Unresolved};
 
@@ -40,6 +40,7 @@ pub struct Run<'r, 'a> {
     /// The packages of its reconcilers' types.
     own_folders: Vec<&'a str>,
     called_directly: FxHashSet<Symbol<'a>>,
+    pub(super) validators: OnceCell<FxHashSet<ActivationId>>,
 }
 
 impl<'a> Startup<'a> {
@@ -48,46 +49,49 @@ impl<'a> Startup<'a> {
         let Self { command, record: startup, manager, dispatch, .. } = self;
         let (component, flags, depth, command_site) =
             (command.component, &command.flags[..], command.depth, command.site);
+        let is_process = matches!(controller.start, Start::Process);
+
         command.machine.apart(|machine| {
-            let is_process = matches!(controller.start, Start::Process);
             let says_it_started = start(machine, controller, startup);
             if depth == Depth::Whole {
-                // What the command hands to the manager is a controller of its own.
-                machine.run_callbacks(|term| {
-                    !is_process
-                        || handed_object(term)
-                            .is_none_or(|object| object.function().is_some() || object.term().is_some())
-                });
+                machine.run_callbacks(|term| !is_process || !hands_over_a_controller(term));
             }
+
             let record = &machine.take_record();
+            let conditions = record.conditions();
             let reconcilers = if is_process { Vec::new() } else { Reconciler::all(machine, record) };
-            let own_folders =
-                reconcilers.iter().filter_map(|found| found.declaration).map(Symbol::folder).unique().collect();
-            let (graph, conditions, manager) = (CallGraph::new(record), record.conditions(), manager.as_ref());
-            let started =
-                says_it_started.unwrap_or_else(|| has_started(machine.arena, record, &conditions, &reconcilers));
+            let own_types = reconcilers.iter().filter_map(|reconciler| reconciler.declaration);
+
             let mut run = Run {
+                started: says_it_started
+                    .unwrap_or_else(|| has_started(machine.arena, record, &conditions, &reconcilers)),
+                own_folders: own_types.map(Symbol::folder).unique().collect(),
                 machine,
                 component,
                 flags,
-                manager,
+                manager: manager.as_ref(),
                 startup,
                 dispatch,
                 command_site,
                 controller,
                 record,
-                graph,
+                graph: CallGraph::new(record),
                 conditions,
                 reconcilers,
-                started,
-                own_folders,
                 called_directly: FxHashSet::default(),
+                validators: OnceCell::new(),
             };
+
             let own_calls = record.calls.iter().filter(|call| run.owns(call.site));
             run.called_directly = own_calls.filter_map(|call| Some(call.callee.function()?.symbol)).collect();
             examine(&mut run)
         })
     }
+}
+
+/// One of the module's objects that the command hands to the manager is a controller of its own.
+fn hands_over_a_controller<'a>(term: &'a Term<'a>) -> bool {
+    handed_object(term).is_some_and(|object| object.function().is_none() && object.term().is_none())
 }
 
 /// Gives what an initializer says of whether it started, if it has such a result.
@@ -191,20 +195,6 @@ impl<'a> Run<'_, 'a> {
     /// Whether `at` is a call on a builder or a controller.
     pub fn sets_up_a_watch(&self, at: At<'a>) -> bool {
         self.record.library_calls.iter().any(|call| call.term.site == at.site && sets_up_watches(call.term.root()))
-    }
-
-    /// Whether the process gets to `context` through a function that only finds fault with its options: one that gives
-    /// a list of errors, or an error under the usual name.
-    pub fn is_validating(&self, context: Context<'a>) -> bool {
-        let names = &self.machine.names;
-        let validates =
-            |function: &Function<'a>| match function.result_types().exactly_one().map(|ty| names.underlying(ty)) {
-                Ok(Form::List(element)) => names.is_predeclared(element, "error"),
-                Ok(Form::Library { name, .. }) => name == "ErrorList",
-                Ok(Form::Predeclared("error")) => function.symbol.name().to_lowercase().starts_with("validate"),
-                _ => false,
-            };
-        self.is_process() && self.graph.first_way_to(context).filter_map(|call| call.callee.function()).any(validates)
     }
 
     pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::api::ApiCall;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{At, LibraryCall, Machine, Shape, Type, Value};
 
@@ -21,6 +22,8 @@ pub enum Relation {
 
 pub struct Watch<'a> {
     pub at: At<'a>,
+    /// Several calls of a builder may share a line.
+    method: &'a str,
     pub relation: Relation,
     /// `None` for a channel or another source that is not a kind.
     pub kind: Option<Kind<'a>>,
@@ -74,7 +77,14 @@ impl<'a> Watch<'a> {
             _ => return None,
         };
         let (source, rest) = call.term.args?.split_first()?;
-        let mut watch = Self { at: call.at(), relation, kind: None, is_channel: false, predicates: Vec::new() };
+        let mut watch = Self {
+            at: call.at(),
+            method: call.term.name,
+            relation,
+            kind: None,
+            is_channel: false,
+            predicates: Vec::new(),
+        };
         // Sources are calls since controller-runtime 0.15, and were structs before.
         match (source.term(), Kind::of(machine, *source)) {
             (Some(term), _) => {
@@ -90,6 +100,10 @@ impl<'a> Watch<'a> {
         }
         rest.iter().for_each(|arg| watch.add_predicates(machine, *arg));
         Some(watch)
+    }
+
+    pub fn makes(&self, call: &ApiCall<'a>) -> bool {
+        (self.at.site, self.method) == (call.at.site, call.method)
     }
 
     /// The kind, if this is a `For`.

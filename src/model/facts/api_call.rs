@@ -39,7 +39,7 @@ impl ApiCallFact {
         let mut wirings = FxHashMap::default();
         let mut all = IndexSet::<_, FxBuildHasher>::default();
 
-        for ApiCall { at, server, resource, verb, purpose } in calls {
+        for ApiCall { at, server, resource, verb, purpose, .. } in calls {
             let need = match purpose {
                 Purpose::Direct => Need::Direct,
                 Purpose::Conditional | Purpose::IfAbsent => Need::Conditional,

@@ -55,7 +55,7 @@ impl WatchFact {
         let of_reconcilers = run.reconcilers.iter().flat_map(|reconciler| &reconciler.watches).collect_vec();
         let mut all = of_reconcilers.iter().map(|watch| Self::of_reconciler(run, watch, &requests)).collect_vec();
 
-        requests.retain(|call| of_reconcilers.iter().all(|watch| watch.at.site != call.at.site));
+        requests.retain(|call| of_reconcilers.iter().all(|watch| !watch.makes(call)));
         if matches!(run.controller.start, Start::Process) {
             // The command builds some controllers' watches itself, and those are the controllers' own.
             requests.retain(|call| !run.sets_up_a_watch(call.at));
@@ -71,7 +71,7 @@ impl WatchFact {
             relation: watch.relation,
             source: WatchSource::from(watch),
             conditions: Requirement::all(run.conditions_at(watch.at)),
-            feeds: feeds(requests.iter().copied().filter(|call| call.at.site == watch.at.site)),
+            feeds: feeds(requests.iter().copied().filter(|call| watch.makes(call))),
         }
     }
 
