@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod cache;
+pub mod change;
 pub mod cli;
 pub mod golang;
 pub mod karmada;

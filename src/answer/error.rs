@@ -4,6 +4,7 @@ use itertools::Itertools;
 use miette::Diagnostic;
 use thiserror::Error;
 
+use crate::change::UnknownPlace;
 use crate::model::{Checkout, UnknownComponent};
 use crate::source::{ReadError, RepoPath, SourceError, Unresolved};
 use crate::supplied::SuppliedError;
@@ -22,6 +23,10 @@ pub enum Error {
     #[error(transparent)]
     #[diagnostic(transparent)]
     UnknownComponent(#[from] UnknownComponent),
+
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    UnknownPlace(#[from] UnknownPlace),
 
     #[error("no {kind} is named `{name}` in {place}")]
     UnknownName {

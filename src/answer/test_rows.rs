@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::map::{Role, Rows};
 use crate::model::Checkout;
+use crate::model::facts::DeclarationId;
 use crate::model::process::component::Component;
 use crate::model::testing::{Clue, Focus, Spec, Suites, tests_beside};
-use crate::program::Subject;
 use crate::source::RepoPath;
 use crate::wording::{count, excerpt, shell_line, some_of};
 
@@ -56,7 +56,7 @@ fn line_ranges(blocks: &[(&RepoPath, &Focus)]) -> String {
 
 impl Rows {
     /// One row for each file with tests of `declarations`. The first declaration's package comes first.
-    pub fn add_unit_tests(&mut self, checkout: &Checkout, declarations: &[Subject], role: Role) {
+    pub fn add_unit_tests(&mut self, checkout: &Checkout, declarations: &[DeclarationId], role: Role) {
         let tests = tests_beside(checkout, declarations);
 
         for file in tests.chunk_by(|a, b| a.test.at.path() == b.test.at.path()) {

@@ -16,6 +16,7 @@ pub static PROFILE: Profile = Profile {
     main_command: MAIN_COMMAND,
     name_prefix: "karmada-",
     is_component,
+    is_example,
     servers,
     default_namespace: "karmada-system",
     operator: Some(Operator { name: OPERATOR, crd_folder: "operator/config/crds" }),
@@ -23,6 +24,7 @@ pub static PROFILE: Profile = Profile {
     api_group_suffix: "karmada.io",
     api_path_segment: "/apis/",
 
+    docs_folder: "docs",
     flag_docs_folder: FLAG_DOCS,
     generators: Generators {
         flag_docs: "hack/update-command-line-flags.sh",
@@ -31,8 +33,11 @@ pub static PROFILE: Profile = Profile {
         crds: Generator { script: "hack/update-crdgen.sh", output_folder_name: "crds" },
         openapi: Generator { script: "hack/update-swagger-docs.sh", output_folder_name: "openapi-spec" },
     },
+    test_folder: "test",
     e2e_folder: "test/e2e",
     development_folders: &["test", "hack"],
+    housekeeping_folders: &[".github"],
+    housekeeping_files: &["OWNERS", "README.md"],
 
     runtime: RuntimeConventions {
         is_kubeconfig_flag: |name| name.ends_with("kubeconfig"),
@@ -112,7 +117,11 @@ fn has_entry(files: &dyn Files, path: &str) -> bool {
 
 fn is_component(binary: &str) -> bool {
     let is_client = binary.ends_with("ctl") || binary.starts_with("kubectl-");
-    !is_client && !binary.ends_with("-example")
+    !is_client && !is_example(binary)
+}
+
+fn is_example(binary: &str) -> bool {
+    binary.ends_with("-example")
 }
 
 fn servers(component: &Component) -> Servers {

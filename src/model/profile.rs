@@ -23,6 +23,7 @@ pub struct Profile {
     pub name_prefix: &'static str,
     /// Whether the binary of this name is a component, as opposed to a client or an example.
     pub is_component: fn(&str) -> bool,
+    pub is_example: fn(&str) -> bool,
     pub servers: fn(&Component) -> Servers,
     /// Where its pods run, unless the user chooses otherwise.
     pub default_namespace: &'static str,
@@ -33,12 +34,18 @@ pub struct Profile {
     /// A part of the path of every package of API types.
     pub api_path_segment: &'static str,
 
+    pub docs_folder: &'static str,
     /// Holds the generated reference of each component's flags, as `NAME.md`.
     pub flag_docs_folder: &'static str,
     pub generators: Generators,
+    /// The top folder of the tests that need a cluster, and of their helpers.
+    pub test_folder: &'static str,
     pub e2e_folder: &'static str,
     /// The folders whose Go code is in no binary that users run.
     pub development_folders: &'static [&'static str],
+    /// The folders of its automation, and the names of files anywhere, that nothing is built or installed from.
+    pub housekeeping_folders: &'static [&'static str],
+    pub housekeeping_files: &'static [&'static str],
 
     pub runtime: RuntimeConventions,
     pub installs: InstallProfile,
@@ -169,6 +176,14 @@ impl Profile {
 
     pub fn is_api_package(&self, folder: &str) -> bool {
         folder.contains(self.api_path_segment)
+    }
+
+    /// Whether this file is prose, an end-to-end test or housekeeping, and so has no bearing on any answer's facts.
+    pub fn is_inert(&self, path: &RepoPath) -> bool {
+        path.is_under(self.docs_folder) && !path.is_under(self.flag_docs_folder)
+            || path.is_under(self.test_folder)
+            || self.housekeeping_folders.iter().any(|folder| path.is_under(folder))
+            || self.housekeeping_files.contains(&path.name())
     }
 
     /// Whether a change to this file can alter an install method.

@@ -26,6 +26,7 @@ mod registry;
 mod rejected_value;
 mod replicas_without_election;
 mod role_drift;
+mod search_overreach;
 mod stale_flag_docs;
 mod uncalled_option_method;
 mod unconfigured_webhook;
@@ -60,6 +61,7 @@ pub use context::permission::{assumptions, condition, doubts};
 pub use finding::{Finding, Severity};
 pub use missing_permission::denials;
 pub use registry::{Reporter, Rule};
+pub use search_overreach::search_overreach;
 
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.
 pub fn findings(context: Context, parts: &[Part<Facts>]) -> Vec<Finding> {

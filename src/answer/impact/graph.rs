@@ -1,35 +1,54 @@
 //! An impact as a graph: the change, the code that it alters, and who runs or tests that code.
 
-use super::{Impact, Link};
-use crate::answer::graph::{Graph, Kind};
+use super::Impact;
+use super::rows::Link;
+use crate::answer::graph::{Graph, Kind, Node};
 use crate::wording::count;
 
 impl Impact {
     pub(super) fn graph(&self) -> Graph {
         let mut graph = Graph::new(&self.compared);
         let change = Kind::Input.node("The change").with([count(self.changed_files, "file")]);
-        let changed = |via: &[Link]| via.last().map(|link| Kind::Code.node(&link.name).at(link.at.clone()));
-        let mut lead = |nodes: &[Option<_>]| graph.path([&change].into_iter().chain(nodes.iter().flatten()).cloned());
-        lead(&[]);
-        for found in &self.controllers {
-            let mut controller = Kind::Controller.node(&found.name);
-            controller.at = found.via.first().map(|link| link.at.clone());
-            lead(&[changed(&found.via), Some(controller), Some(Kind::Controller.node(&found.component))]);
-        }
-        for found in &self.components {
-            if !found.via.is_empty() || self.controllers.iter().all(|other| other.component != found.name) {
-                lead(&[changed(&found.via), Some(Kind::Controller.node(&found.name))]);
-            }
-        }
-        for found in &self.surface {
-            lead(&[Some(Kind::Option.node("Public surface").with([format!("{} {}", found.name, found.change)]))]);
-        }
-        for test in &self.testing.tests {
-            lead(&[Some(Kind::Test.node("Unit tests").with([&test.package]).at(test.at.clone()))]);
-        }
-        for spec in &self.testing.e2e {
-            lead(&[Some(Kind::Test.node("End-to-end specs").with([spec.at.path().name()]).at(spec.at.clone()))]);
+        graph.path([change.clone()]);
+
+        for path in self.paths_to_binaries().into_iter().chain(self.leaves().map(|leaf| vec![leaf])) {
+            graph.path([change.clone()].into_iter().chain(path));
         }
         graph
     }
+
+    fn paths_to_binaries(&self) -> Vec<Vec<Node>> {
+        let mut paths = Vec::new();
+
+        for found in &self.controllers {
+            let mut controller = Kind::Controller.node(&found.name);
+            controller.at = found.via.first().map(|link| link.at.clone());
+            paths.push(changed_code(&found.via).chain([controller, Kind::Controller.node(&found.component)]).collect());
+        }
+
+        for found in &self.components {
+            if !found.via.is_empty() || self.controllers.iter().all(|other| other.component != found.name) {
+                paths.push(changed_code(&found.via).chain([Kind::Controller.node(&found.name)]).collect());
+            }
+        }
+        paths
+    }
+
+    /// The surface and the tests. Nodes of one name become one.
+    fn leaves(&self) -> impl Iterator<Item = Node> {
+        let (tests, specs) = (self.testing.tests.iter(), self.testing.e2e.iter());
+
+        let surface = self.surface.iter().map(|found| format!("{} {}", found.name, found.change));
+        let surface = surface.map(|line| Kind::Option.node("Public surface").with([line]));
+        let tests = tests.map(|test| Kind::Test.node("Unit tests").with([&test.package]).at(test.at.clone()));
+        let specs =
+            specs.map(|spec| Kind::Test.node("End-to-end specs").with([spec.at.path().name()]).at(spec.at.clone()));
+
+        surface.chain(tests).chain(specs)
+    }
+}
+
+/// The end of a chain, if it has one.
+fn changed_code(via: &[Link]) -> impl Iterator<Item = Node> {
+    via.last().map(|link| Kind::Code.node(&link.name).at(link.at.clone())).into_iter()
 }

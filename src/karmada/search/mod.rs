@@ -2,7 +2,8 @@
 
 pub mod code;
 pub mod objects;
-pub mod open_search;
+mod open_search;
+pub mod overreach;
 pub mod visibility;
 
 use schemars::JsonSchema;

@@ -18,7 +18,7 @@ use crate::model::process::startup::Startup;
 use crate::program::{
     ActivationId, At, CallGraph, Conditions, Fact, Machine, Record, Shape, Site, Symbol, Term, Value, library,
 };
-use crate::source::{RepoPath, Unresolved};
+use crate::source::Unresolved;
 
 pub struct Run<'r, 'a> {
     pub machine: &'r mut Machine<'a>,
@@ -151,11 +151,11 @@ impl<'a> Run<'_, 'a> {
 
     /// Whether code that this controller reaches is its own: in the command, or beside or below its reconcilers.
     pub fn owns(&self, site: Site) -> bool {
-        self.owns_path(&site.file.path)
+        self.own_folders().any(|folder| site.file.path.is_under(folder))
     }
 
-    pub fn owns_path(&self, path: &RepoPath) -> bool {
-        path.is_under(&self.component.folder) || self.own_folders.iter().any(|folder| path.is_under(folder))
+    pub fn own_folders(&self) -> impl Iterator<Item = &str> {
+        [self.component.folder.as_str()].into_iter().chain(self.own_folders.iter().copied())
     }
 
     /// What a file of end-to-end specs for it may be called.

@@ -138,6 +138,11 @@ impl FactKind {
     /// Those that [`Facts::named`] gives.
     pub const NAMED: &[Self] = &[Self::ApiCall, Self::Metric, Self::EventReason, Self::Storage];
 
+    /// Whether users or clients may rely on it, so that its removal is an incompatible change.
+    pub fn is_public(self) -> bool {
+        self != Self::ApiCall
+    }
+
     fn named(self, name: &str, at: &Citation) -> NamedFact {
         NamedFact { kind: self, name: name.to_owned(), server: None, at: at.clone() }
     }

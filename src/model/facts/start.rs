@@ -49,6 +49,10 @@ impl StartFact {
         Self { kind, at: run.controller.site.cite(), needs: Requirement::all(run.requirements()) }
     }
 
+    pub fn is_registered(&self) -> bool {
+        matches!(self.kind, StartKind::Registered { .. })
+    }
+
     pub fn initializer(&self) -> Option<&Declared> {
         if let StartKind::Registered { initializer } = &self.kind { initializer.as_ref() } else { None }
     }

@@ -17,6 +17,8 @@ use crate::program::{Footprint, Program};
 #[derive(Clone, Copy, Serialize)]
 enum Entry {
     Facts,
+    /// Only which packages were read, for a run that gathered no facts.
+    Footprint,
     /// With a digest of the question. Gathering the facts first may run further code, so the two are kept apart.
     Detail {
         question: Option<Digest>,
@@ -64,11 +66,14 @@ impl Survey<'_> {
             let cache = PartCache::new(checkout, self.libraries, pending);
             if let Some((_, found)) = cache.get(entry) {
                 return found;
+            } else if cache.rules_out(detail) {
+                return D::Found::default();
             }
 
             let watched = checkout.program.watched();
             let found = pending.run(&watched, |run| detail.gather(run));
             cache.put(entry, &watched, &found);
+            cache.put(Entry::Footprint, &watched, &true);
             found
         })
     }
@@ -100,6 +105,13 @@ impl<'c> PartCache<'c> {
         {
             self.checkout.target.store.put(&(entry, self.part, at_startup), &read, value);
         }
+    }
+
+    /// Whether an earlier run read none of the packages that this detail concerns.
+    fn rules_out(&self, detail: &impl Detail) -> bool {
+        let is_apart = |read: &Footprint| !read.folders().any(|folder| detail.concerns(folder));
+        self.at_startup.is_some_and(is_apart)
+            && self.get::<bool>(Entry::Footprint).is_some_and(|(read, _)| is_apart(&read))
     }
 
     /// A detail that concerns none of the packages which the part read is known to be empty.

@@ -1,7 +1,6 @@
 //! Runs every part of some components: each controller by itself, and the rest of each process.
 
 mod cached;
-mod gather;
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -17,7 +16,6 @@ use super::process::command::{Command, Depth, LibraryFlags};
 use super::process::component::Component;
 use super::process::startup::Startup;
 use crate::program::{Footprint, Program};
-pub use gather::{Gathered, WithGaps};
 
 /// What was found in one part of a component.
 pub struct Part<T> {
@@ -33,11 +31,12 @@ impl<T> Part<T> {
         let Self { component, controller, is_registered, found } = self;
         Part { component, controller, is_registered, found: change(found) }
     }
+}
 
+impl<A, B> Part<(A, B)> {
     /// The same part twice, each with one half of what was found.
-    pub fn split<A, B>(self, split: impl FnOnce(T) -> (A, B)) -> (Part<A>, Part<B>) {
-        let Self { component, controller, is_registered, found } = self;
-        let (first, second) = split(found);
+    pub fn unzip(self) -> (Part<A>, Part<B>) {
+        let Self { component, controller, is_registered, found: (first, second) } = self;
         let part = Part { component: component.clone(), controller: controller.clone(), is_registered, found: first };
         (part, Part { component, controller, is_registered, found: second })
     }

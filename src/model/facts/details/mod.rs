@@ -13,7 +13,7 @@ pub use anatomy::{Anatomy, AnatomyOf, CopyTarget, FlagInfluence, GateInfluence, 
 pub use flag_flow::{FlagDefinition, FlagFlow, FlowOf, FlowStep, OptionField, StepAction};
 pub use gate_effect::{EffectsOf, GateEffect, GateEffects, GateRead};
 pub use injection::{Injection, PredicateFact, PredicateOrigin};
-pub use reach::{CodeRole, ReachedFunction, Way, WayTo, WhichOf};
+pub use reach::{CodeRole, ReachedFunction, Way, WayTo, Ways, WhichOf};
 
 use crate::model::controller::run::Run;
 use crate::model::process::command::Command;

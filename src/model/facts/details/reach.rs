@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Detail;
 use crate::model::controller::run::Run;
-use crate::model::facts::{DeclarationId, Declared};
+use crate::model::facts::{DeclarationId, Declared, EventFact};
 use crate::program::{ActivationId, Symbol};
-use crate::source::Citation;
+use crate::source::{Citation, RepoPath, Unresolved};
 
 #[derive(Serialize, Deserialize)]
 pub struct ReachedFunction {
@@ -66,12 +66,33 @@ pub struct WayTo {
     folders: BTreeSet<String>,
 }
 
+/// Empty for a part that gets to none of the functions.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ways {
+    /// One for each function that is reached, shortest first.
+    pub shortest: Vec<Way>,
+    /// The events that those functions emit.
+    pub events: Vec<EventFact>,
+    /// What a file of end-to-end specs for the controller may be called.
+    pub names_for_specs: Vec<String>,
+    /// Code that was not followed, which may hide further ways.
+    pub gaps: Vec<Unresolved>,
+    own_folders: Vec<String>,
+}
+
+impl Ways {
+    /// Whether this file is in the command, or beside or below the controller's reconcilers.
+    pub fn owns(&self, path: &RepoPath) -> bool {
+        self.own_folders.iter().any(|folder| path.is_under(folder))
+    }
+}
+
 /// The fewest calls that lead to one run of a function.
 #[derive(Serialize, Deserialize)]
 pub struct Way {
-    /// From where the part is entered, up to and with that function.
+    /// From the last `Reconcile` or `Start` on the way, or else from where the part is entered, to that function.
     pub functions: Vec<Declared>,
-    /// How many calls that takes. A function literal is one too, though it has no entry of its own above.
+    /// How many calls the whole way takes. A function literal is one too, though it has no entry of its own above.
     pub length: usize,
     /// Whether that function is in the command, or beside or below the controller's reconcilers.
     pub is_own: bool,
@@ -82,14 +103,8 @@ impl WayTo {
         let functions = BTreeSet::from_iter(functions);
         Self { folders: functions.iter().map(|function| function.folder.clone()).collect(), functions }
     }
-}
 
-impl Detail for WayTo {
-    /// The shortest way to each function that is reached, shortest first.
-    type Found = Vec<Way>;
-
-    fn gather(&self, run: &mut Run) -> Vec<Way> {
-        let symbol = |activation: ActivationId| run.record.activations[activation].symbol;
+    fn shortest_ways(&self, run: &Run) -> Vec<Way> {
         let mut is_wanted = FxHashMap::default();
         let targets = run.record.activations.iter().positions(|function| {
             let symbol = function.symbol;
@@ -97,13 +112,46 @@ impl Detail for WayTo {
         });
 
         let ways = run.graph.shortest_ways(targets).into_iter().sorted_by_key(Vec::len);
-        let ways = ways.filter_map(|way| Some((symbol(*way.last()?), way))).unique_by(|(last, _)| *last);
-        ways.map(|(last, way)| Way {
-            length: way.len(),
-            functions: way.into_iter().map(symbol).dedup().map(Declared::from).collect(),
-            is_own: run.owns(last.site()),
-        })
-        .collect()
+        let one_for_each = ways.unique_by(|way| way.last().map(|last| run.record.activations[*last].symbol));
+        one_for_each.map(|way| Way::new(run, &way)).collect()
+    }
+}
+
+impl Way {
+    fn new(run: &Run, activations: &[ActivationId]) -> Self {
+        let symbols = activations.iter().map(|id| run.record.activations[*id].symbol).dedup().collect_vec();
+
+        // A way is easier to read from its last entry point than from the initializer that set that up.
+        let entries = run.reconcilers.iter().filter_map(|reconciler| reconciler.entry).collect_vec();
+        let start = symbols.iter().rposition(|symbol| entries.contains(symbol)).unwrap_or(0);
+
+        Self {
+            functions: symbols[start..].iter().copied().map(Declared::from).collect(),
+            length: activations.len(),
+            is_own: symbols.last().is_some_and(|last| run.owns(last.site())),
+        }
+    }
+}
+
+impl Detail for WayTo {
+    type Found = Ways;
+
+    fn gather(&self, run: &mut Run) -> Ways {
+        let shortest = self.shortest_ways(run);
+        if shortest.is_empty() {
+            return Ways::default();
+        }
+
+        let mut events = EventFact::gather(run);
+        events.retain(|event| event.function.as_ref().is_some_and(|function| self.functions.contains(function)));
+
+        Ways {
+            shortest,
+            events,
+            names_for_specs: run.names_for_specs().into_iter().map(str::to_owned).collect(),
+            gaps: run.unresolved().collect(),
+            own_folders: run.own_folders().map(str::to_owned).collect(),
+        }
     }
 
     fn concerns(&self, folder: &str) -> bool {

@@ -1,0 +1,164 @@
+//! The order in which the sides of a change are run, compared and checked.
+
+use rayon::prelude::*;
+
+use super::findings;
+use crate::answer::Error;
+use crate::change::surface::{Surface, SurfaceChange};
+use crate::change::{
+    AffectedBinary, AlteredFunctions, Binaries, Change, Companion, PartReach, TestCandidates, TestPlan,
+    affected_binaries, companions,
+};
+use crate::model::Checkout;
+use crate::model::facts::Facts;
+use crate::model::facts::details::Ways;
+use crate::model::survey::{Part, Survey};
+use crate::rules::{self, Context, Faults, Finding};
+use crate::source::{SourceError, Unresolved, module_file};
+
+pub struct Analysis {
+    pub parts: Vec<PartReach>,
+    pub binaries: Vec<AffectedBinary>,
+    pub surface: SurfaceChange,
+    pub findings: Vec<Finding>,
+    pub companions: Vec<Companion>,
+    pub tests: TestPlan,
+}
+
+/// What running the head showed. Without a base to compare with, that is only which parts get to the change.
+#[derive(Default)]
+struct Effects {
+    parts: Vec<PartReach>,
+    surface: SurfaceChange,
+    introduced: Vec<Finding>,
+}
+
+/// What is kept of the base.
+struct Baseline {
+    surface: Surface,
+    faults: Faults,
+    /// The components that were run; `None` for all.
+    scope: Option<Vec<String>>,
+}
+
+impl Analysis {
+    /// A planned change has no base.
+    pub fn run(base: Option<&Checkout>, head: &Checkout, change: &Change) -> Result<Self, Error> {
+        let base = base.filter(|_| change.can_alter_behaviour() && change.unreadable_code.is_none());
+        if let Some(path) = &change.unreadable_code {
+            let what =
+                format!("the surface and findings were not compared, since {path} could not be read on one side");
+            head.note([Unresolved::new(module_file(), what)]);
+        }
+
+        // The base goes first: the head reuses its runs where they cannot lead to the change.
+        let linking = Binaries::linking(head, change);
+        let (baseline, candidates) = rayon::join(
+            || base.map(|base| Baseline::gather(base, head, change, &linking)).transpose(),
+            || TestCandidates::find(head, change),
+        );
+        let (baseline, altered) = (baseline?, AlteredFunctions::find(change, &candidates));
+
+        let (effects, tests) = rayon::join(
+            || match &baseline {
+                Some(baseline) => Effects::against(baseline, head, change, &altered),
+                None => Ok(Effects::without_base(head, &linking, &altered)),
+            },
+            || candidates.choose(head, change, &altered),
+        );
+        let Effects { parts, surface, introduced } = effects?;
+
+        let mut findings = [introduced, findings::about_search(head, change)?].concat();
+        findings.sort();
+
+        let binaries = affected_binaries(head, change, &linking, &parts, &surface.differences);
+        let companions = companions(head, change, &surface.differences, &parts, &binaries);
+        Ok(Self { parts, binaries, surface, findings, companions, tests })
+    }
+}
+
+impl Baseline {
+    fn gather(base: &Checkout, head: &Checkout, change: &Change, linking: &Binaries) -> Result<Self, SourceError> {
+        let scope = linking.worth_comparing(base, head, change);
+
+        let (surface, faults, unread_installs) = base.remembered(&("baseline", &scope), |base| {
+            // A change that is confined to some components leaves the install methods as they were.
+            let with_shared_installs = scope.as_ref().map(|_| base.with_installs_of(head));
+            let base = with_shared_installs.as_ref().unwrap_or(base);
+
+            let side = base.quietly_with(scope.as_deref(), |base| Side::examine(base, || survey(base).facts(base)));
+            (side.surface, Faults::of(&side.findings), Vec::from_iter(base.installs().unreadable()))
+        })?;
+
+        base.note(unread_installs.into_iter().filter(|gap| change.touches(gap.at.path())));
+        Ok(Self { surface, faults, scope })
+    }
+}
+
+impl Effects {
+    fn against(
+        baseline: &Baseline,
+        head: &Checkout,
+        change: &Change,
+        altered: &AlteredFunctions,
+    ) -> Result<Self, Error> {
+        let mut ways = Vec::new();
+        let side = head.quietly_with(baseline.scope.as_deref(), |quiet| {
+            Side::examine(quiet, || {
+                let parts = survey(quiet).facts_and(head, &altered.question()).into_iter();
+                let facts;
+                (facts, ways) = parts.map(Part::unzip).unzip();
+                facts
+            })
+        });
+        head.note(head.installs().unreadable().filter(|gap| change.touches(gap.at.path())));
+
+        let surface = SurfaceChange::between(&baseline.surface, &side.surface);
+        let parts = through_code(head, altered, &ways)
+            .into_iter()
+            .zip(&side.parts)
+            .filter_map(|(reach, facts)| reach.or_else(|| PartReach::through_surface(&surface.differences, facts)));
+
+        let introduced = findings::for_review(head, change, baseline.faults.introduced(side.findings))?;
+        Ok(Self { parts: parts.collect(), surface, introduced })
+    }
+
+    fn without_base(head: &Checkout, linking: &Binaries, altered: &AlteredFunctions) -> Self {
+        if altered.is_empty() {
+            return Self::default();
+        }
+
+        let ways = Survey::new(linking.components(head)).details(head, &altered.question());
+        Self { parts: through_code(head, altered, &ways).into_iter().flatten().collect(), ..Self::default() }
+    }
+}
+
+/// For each part, how it gets to an altered function. Notes the gaps of those that do.
+fn through_code(head: &Checkout, altered: &AlteredFunctions, parts: &[Part<Ways>]) -> Vec<Option<PartReach>> {
+    head.note(parts.iter().flat_map(|part| part.found.gaps.iter().cloned()));
+    parts.par_iter().map(|part| PartReach::through_code(head, altered, part)).collect()
+}
+
+fn survey<'c>(checkout: &'c Checkout) -> Survey<'c> {
+    Survey::new(checkout.components.iter().collect())
+}
+
+/// One side's facts, its surface, and all that `karmap check` finds in it.
+struct Side {
+    parts: Vec<Part<Facts>>,
+    surface: Surface,
+    findings: Vec<Finding>,
+}
+
+impl Side {
+    fn examine(checkout: &Checkout, run_parts: impl FnOnce() -> Vec<Part<Facts>> + Send) -> Self {
+        let (parts, (mut surface, context)) = rayon::join(run_parts, || {
+            // Both of the next need them.
+            checkout.installs();
+            rayon::join(|| Surface::without_facts(checkout), || Context::new(checkout))
+        });
+
+        surface.add_facts(&parts);
+        Self { findings: rules::findings(context, &parts), surface, parts }
+    }
+}

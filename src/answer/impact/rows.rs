@@ -1,0 +1,154 @@
+//! What changed, what that affects and what should go along with it, in words.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::change::{
+    AffectedBinary, Cause, Change, ChangedDeclaration, Companion, Edit, Generated, Hop, PartReach, Reason, Waypoint,
+};
+use crate::model::facts::DeclarationId;
+use crate::source::{Citation, RepoPath};
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Changed")]
+pub struct ChangedItem {
+    path: String,
+    /// Null for a file that is not the module's Go code, which has no place either.
+    pub name: Option<String>,
+    change: Edit,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<Citation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base_at: Option<Citation>,
+    /// False for what is generated or a test.
+    #[serde(skip)]
+    pub is_written_code: bool,
+}
+
+impl ChangedItem {
+    pub fn all(change: &Change) -> Vec<Self> {
+        let files = change.other_files.iter().map(|(path, edit)| Self::file(path, *edit));
+        change.declarations.iter().map(Self::declaration).chain(files).collect()
+    }
+
+    fn file(path: &RepoPath, change: Edit) -> Self {
+        Self { path: path.to_string(), name: None, change, at: None, base_at: None, is_written_code: false }
+    }
+
+    fn declaration(declaration: &ChangedDeclaration) -> Self {
+        let is_removed = declaration.edit == Edit::Removed;
+        Self {
+            path: declaration.at.path().to_string(),
+            name: Some(declaration.id.to_string()),
+            change: declaration.edit,
+            at: (!is_removed).then(|| declaration.at.clone()),
+            base_at: is_removed.then(|| declaration.at.clone()),
+            is_written_code: !declaration.is_generated && !declaration.is_in_test_file(),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Link {
+    pub name: String,
+    pub at: Citation,
+    /// Without a method's type.
+    #[serde(skip)]
+    pub short_name: String,
+}
+
+impl Link {
+    pub fn to_declaration(id: &DeclarationId, at: &Citation) -> Self {
+        Self { name: id.to_string(), at: at.clone(), short_name: id.name.clone() }
+    }
+}
+
+impl From<&Hop> for Link {
+    fn from(hop: &Hop) -> Self {
+        let name = match &hop.to {
+            Waypoint::Declaration(id) => return Self::to_declaration(id, &hop.at),
+            Waypoint::Input(input) => input.to_string(),
+            Waypoint::Registration => "its registration".to_owned(),
+        };
+        Self { short_name: name.clone(), name, at: hop.at.clone() }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Affected")]
+pub struct AffectedController {
+    pub component: String,
+    pub name: String,
+    /// Whether the changed code is in its own packages, and not in shared ones.
+    pub is_own: bool,
+    /// From where the controller is entered to the change.
+    pub via: Vec<Link>,
+}
+
+impl AffectedController {
+    /// `None` for a process.
+    pub fn new(part: &PartReach) -> Option<Self> {
+        Some(Self {
+            name: part.controller.clone()?,
+            component: part.component.clone(),
+            is_own: part.is_own,
+            via: part.way.iter().map(Link::from).collect(),
+        })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct AffectedComponent {
+    pub name: String,
+    pub why: String,
+    /// For code outside any controller.
+    pub via: Vec<Link>,
+}
+
+impl From<AffectedBinary> for AffectedComponent {
+    fn from(AffectedBinary { name, cause }: AffectedBinary) -> Self {
+        let why = match &cause {
+            Cause::Controllers => "through its controllers".to_owned(),
+            Cause::Process(_) => "runs it".to_owned(),
+            Cause::Library => "go.mod or a library changed, and libraries are not followed".to_owned(),
+            Cause::RunsUnseen => "links it".to_owned(),
+            Cause::UnfollowedFile => "links a file whose change is not followed".to_owned(),
+            Cause::Client => "links it; a client's code is not followed".to_owned(),
+            Cause::Deployment(method) => format!("its deployment by {method}"),
+            Cause::Surface(kind) => format!("a change to one {}", super::surface::noun(*kind)),
+        };
+
+        let via = if let Cause::Process(way) = &cause { way.iter().map(Link::from).collect() } else { Vec::new() };
+        Self { name, why, via }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Labelled")]
+pub struct CompanionRow {
+    pub at: Citation,
+    pub label: String,
+}
+
+impl From<Companion> for CompanionRow {
+    fn from(Companion { at, reason }: Companion) -> Self {
+        let label = match reason {
+            Reason::FlagDocs { generator: None } => "the generated reference of its flags".to_owned(),
+            Reason::FlagDocs { generator: Some(script) } => {
+                format!("the generated reference of its flags; `{script}` regenerates it")
+            }
+            Reason::Generator(output) => {
+                let output = match output {
+                    Generated::Code => "deep copies and clients",
+                    Generated::Crds => "CRDs",
+                    Generated::OpenApi => "OpenAPI documents",
+                };
+                format!("an API type changes, and this regenerates its {output}")
+            }
+            Reason::OtherInstall { component, method } => format!("{method} deploys {component} too"),
+            Reason::SameController { component, controller } => format!("{component} starts `{controller}` too"),
+            Reason::RestrictedRole { component, method } => format!("the restricted role of {component} from {method}"),
+        };
+        Self { at, label }
+    }
+}

@@ -1,0 +1,53 @@
+//! The binaries that link a change, and so are worth running.
+
+use rayon::prelude::*;
+
+use super::Change;
+use crate::model::Checkout;
+use crate::model::process::component::Component;
+
+/// The head's binaries, clients included, that link a changed package.
+pub struct Binaries(Vec<Component>);
+
+impl Binaries {
+    pub fn linking(head: &Checkout, change: &Change) -> Self {
+        let packages = change.packages();
+        let all = head.profile().binaries(head.snapshot());
+
+        // A library may be linked through another one, and those are not looked into.
+        Self(if packages.has_library() {
+            all
+        } else if packages.folders.is_empty() {
+            Vec::new()
+        } else {
+            all.into_par_iter().filter(|binary| !binary.linked(head.program).is_disjoint(&packages.folders)).collect()
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Component> {
+        self.0.iter()
+    }
+
+    /// Those that are components.
+    pub fn components<'c>(&self, head: &'c Checkout) -> Vec<&'c Component> {
+        head.components.iter().filter(|component| self.0.contains(component)).collect()
+    }
+
+    /// The names of the only components whose surface and findings can differ. `None` unless the change is to nothing
+    /// but components' Go code.
+    pub fn worth_comparing(&self, base: &Checkout, head: &Checkout, change: &Change) -> Option<Vec<String>> {
+        // Clients and the operator install the others.
+        let links_an_installer = self.iter().any(|binary| !head.components.contains(binary) || binary.is_operator());
+        let may_alter_installs = links_an_installer || change.touches_installs();
+        if may_alter_installs || change.has_other_files_that_matter() || base.components != head.components {
+            return None;
+        }
+
+        // Some rules compare controllers across binaries.
+        let links_controllers = self.iter().any(|binary| binary.may_have_controllers(head.program));
+        let compared = head.components.iter().filter(|component| {
+            self.0.contains(component) || links_controllers && component.may_have_controllers(head.program)
+        });
+        Some(compared.map(|component| component.name.clone()).collect())
+    }
+}

@@ -1,0 +1,101 @@
+//! The binaries that a change affects, and why.
+
+use itertools::Itertools;
+
+use super::surface::{Difference, EntryKind};
+use super::{Binaries, Change, Edit, Hop, PartReach, is_go_file};
+use crate::model::Checkout;
+use crate::model::install::Method;
+use crate::model::process::component::Component;
+
+pub struct AffectedBinary {
+    pub name: String,
+    pub cause: Cause,
+}
+
+/// The strongest first.
+pub enum Cause {
+    Controllers,
+    /// Code outside its controllers leads to the change, by this way.
+    Process(Vec<Hop>),
+    /// Libraries are not followed, so linking is all that is known.
+    Library,
+    /// It links an `init` that changed, or a type that lost a method.
+    RunsUnseen,
+    /// It links a file that differs in what no declaration shows.
+    UnfollowedFile,
+    /// A client's code is not followed, so linking is all that is known.
+    Client,
+    Deployment(Method),
+    Surface(EntryKind),
+}
+
+/// Each once, with its strongest cause.
+pub fn affected_binaries(
+    head: &Checkout,
+    change: &Change,
+    linking: &Binaries,
+    parts: &[PartReach],
+    surface: &[Difference],
+) -> Vec<AffectedBinary> {
+    let mut causes = Vec::new();
+
+    for parts in parts.chunk_by(|a, b| a.component == b.component) {
+        let has_controllers = parts.iter().any(|part| part.controller.is_some());
+        let cause = if has_controllers { Cause::Controllers } else { Cause::Process(parts[0].way.clone()) };
+        causes.push((&parts[0].component, cause));
+    }
+
+    causes.extend(linking.iter().filter_map(|binary| Some((&binary.name, by_linking(head, change, binary)?))));
+
+    if change.touches_installs() {
+        let components = head.components.iter();
+        causes.extend(components.filter_map(|found| Some((&found.name, by_deployment(head, change, found)?))));
+    }
+
+    causes.extend(surface.iter().map(|found| (&found.key.component, Cause::Surface(found.key.kind))));
+
+    let strongest = causes.into_iter().unique_by(|(name, _)| *name);
+    strongest.map(|(name, cause)| AffectedBinary { name: name.clone(), cause }).collect()
+}
+
+/// For what no run of a binary would show.
+fn by_linking(head: &Checkout, change: &Change, binary: &Component) -> Option<Cause> {
+    if (head.profile().is_example)(&binary.name) {
+        return None;
+    } else if change.packages().has_library() {
+        return Some(Cause::Library);
+    } else if !head.components.contains(binary) {
+        return Some(Cause::Client);
+    }
+
+    let linked = binary.linked(head.program);
+    let mut declarations = change.declarations.iter().filter(|found| !found.is_test_code);
+    let runs_unseen = declarations.any(|found| {
+        let is_removed_method = found.edit == Edit::Removed && !found.id.receiver.is_empty();
+        (found.id.name == "init" || is_removed_method) && linked.contains(&found.id.folder)
+    });
+
+    match runs_unseen {
+        true => Some(Cause::RunsUnseen),
+        false => (!linked.is_disjoint(&change.unfollowed_folders)).then_some(Cause::UnfollowedFile),
+    }
+}
+
+fn by_deployment(head: &Checkout, change: &Change, component: &Component) -> Option<Cause> {
+    let deployments = head.installs().deployments_of(component);
+
+    // A Go file may hold the manifests of several components; the surface then says which changed.
+    let by_file = deployments
+        .iter()
+        .filter(|found| change.touches(found.at.path()) && (change.is_planned || !is_go_file(found.at.path())));
+    let by_values =
+        deployments.iter().filter(|found| change.is_planned && touches_values_of(change, &found.install.method));
+
+    by_file.chain(by_values).next().map(|found| Cause::Deployment(found.install.method.clone()))
+}
+
+fn touches_values_of(change: &Change, method: &Method) -> bool {
+    let Method::Helm(chart) = method else { return false };
+    change.paths.iter().any(|path| path.name() == "values.yaml" && path.folder().rsplit('/').next() == Some(chart))
+}

@@ -1,0 +1,142 @@
+//! Two sides of a change compared: what differs, what that reaches, and what should go along with it.
+//!
+//! The old side is the *base*, and the new one the *head*. A planned change has only a head. All results are typed
+//! values; `answer::impact` words them.
+
+mod binaries;
+mod companions;
+mod components;
+mod declarations;
+mod embedding;
+mod files;
+mod owners;
+mod planned;
+mod reach;
+mod search;
+mod sides;
+pub mod surface;
+mod tests;
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use binaries::Binaries;
+pub use companions::{Companion, Generated, Reason, companions};
+pub use components::{AffectedBinary, Cause, affected_binaries};
+pub use declarations::{ChangedDeclaration, DeclarationKind};
+pub use owners::{Owners, nearest_owners};
+pub use planned::UnknownPlace;
+pub use reach::{AlteredFunctions, Hop, PartReach, Waypoint};
+pub use sides::{Comparison, Sides};
+pub use tests::{TestCandidates, TestPlan};
+
+use crate::model::Profile;
+use crate::source::{Citation, RepoPath};
+
+pub struct Change {
+    /// Every file that differs, sorted.
+    pub paths: Vec<RepoPath>,
+    pub declarations: Vec<ChangedDeclaration>,
+    /// The files that are not the module's Go code, or that its declarations do not account for.
+    pub other_files: Vec<(RepoPath, Edit)>,
+    /// A Go file that a side cannot read. What it declares would seem to be added or removed.
+    pub unreadable_code: Option<RepoPath>,
+    /// The first changed line that can alter behaviour.
+    pub first_line: Option<Citation>,
+    /// The packages that differ in more than their declarations show.
+    unfollowed_folders: BTreeSet<String>,
+    is_planned: bool,
+    profile: &'static Profile,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "How")]
+pub enum Edit {
+    Added,
+    Modified,
+    Removed,
+    Planned,
+}
+
+/// The packages whose code changed, apart from their tests.
+struct ChangedPackages {
+    /// A library's is under `vendor/`.
+    folders: BTreeSet<String>,
+    /// `go.mod` changed, and so any library may have.
+    has_module_file: bool,
+}
+
+impl Change {
+    /// Whether nothing but comments and layout differs.
+    pub fn is_empty(&self) -> bool {
+        self.declarations.is_empty() && self.other_files.is_empty()
+    }
+
+    pub fn touches(&self, path: &RepoPath) -> bool {
+        self.paths.binary_search(path).is_ok()
+    }
+
+    /// False for a change to tests and prose alone.
+    pub fn can_alter_behaviour(&self) -> bool {
+        self.declarations.iter().any(|found| !found.is_test_code) || self.has_other_files_that_matter()
+    }
+
+    fn has_other_files_that_matter(&self) -> bool {
+        self.other_files.iter().any(|(path, _)| !self.profile.is_inert(path))
+    }
+
+    fn touches_folder(&self, folder: &str) -> bool {
+        self.paths.iter().any(|path| path.folder() == folder)
+    }
+
+    fn touches_installs(&self) -> bool {
+        self.paths.iter().any(|path| self.profile.is_install_file(path))
+    }
+
+    /// Those that the head has.
+    fn present_declarations(&self) -> impl Iterator<Item = &ChangedDeclaration> {
+        self.declarations.iter().filter(|found| found.edit != Edit::Removed)
+    }
+
+    fn packages(&self) -> ChangedPackages {
+        let other_paths = || self.other_files.iter().map(|(path, _)| path);
+        let declared = self.declarations.iter().map(|found| found.at.path()).filter(|path| !is_test_file(path));
+        let libraries = other_paths().filter(|path| is_vendored(path) && is_go_file(path));
+
+        let folders = declared.chain(libraries).map(|path| path.folder().to_owned());
+        ChangedPackages {
+            folders: folders.chain(self.unfollowed_folders.iter().cloned()).collect(),
+            has_module_file: other_paths().any(|path| path.as_str() == "go.mod"),
+        }
+    }
+}
+
+impl ChangedPackages {
+    fn has_library(&self) -> bool {
+        self.has_module_file || self.folders.iter().any(|folder| folder.starts_with("vendor/"))
+    }
+}
+
+fn is_go_file(path: &RepoPath) -> bool {
+    path.name().ends_with(".go")
+}
+
+fn is_test_file(path: &RepoPath) -> bool {
+    path.name().ends_with("_test.go")
+}
+
+fn is_vendored(path: &RepoPath) -> bool {
+    path.is_under("vendor")
+}
+
+fn is_own_go_file(path: &RepoPath) -> bool {
+    is_go_file(path) && !is_vendored(path) && !path.as_str().contains("/testdata/")
+}
+
+/// The folders around a file, innermost first, without the root.
+fn enclosing_folders(path: &RepoPath) -> impl DoubleEndedIterator<Item = &str> {
+    path.as_str().rmatch_indices('/').map(|(slash, _)| &path.as_str()[..slash])
+}
