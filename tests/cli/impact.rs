@@ -316,3 +316,18 @@ fn a_manifest_that_the_change_breaks_is_named() {
     repo.edit(manifest, "metadata:", "metadata: [");
     assert_has(&rows(&repo.json("impact --base HEAD")["unresolved"], &["at"]).join(" "), manifest);
 }
+
+#[test]
+fn what_the_base_could_not_read_is_named_if_the_change_repairs_it() {
+    let (repo, manifest) = (Repo::in_git(), "artifacts/deploy/karmada-scheduler.yaml");
+    repo.edit(manifest, "metadata:", "metadata: [").edit(DELIVERY, "Aboard = true", "Aboard = = true").commit();
+    repo.edit(manifest, "metadata: [", "metadata:").edit(DELIVERY, "= = true", "= true");
+
+    // The second question has the base from the cache.
+    for _ in 0..2 {
+        let answer = rows(&repo.json("impact --base HEAD")["unresolved"], &["what"]).join("\n");
+        assert_has(&answer, &format!("in the base, at {manifest}"));
+        assert_has(&answer, &format!("in the base, at {DELIVERY}"));
+        repo.edit(DELIVERY, "Aboard = true", "Aboard = true && true");
+    }
+}
