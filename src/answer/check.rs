@@ -62,7 +62,7 @@ fn faults_at(base: &Target) -> Result<Faults, Error> {
     let answer = base.ask(|checkout| {
         // The change may be the one that repairs the file.
         let config = Config::read(checkout.snapshot()).unwrap_or_default();
-        Ok(Faults::of(&all_findings(checkout, &config)))
+        Ok(Faults::behind(&all_findings(checkout, &config)))
     });
     Ok(answer?.report)
 }

@@ -9,7 +9,7 @@
 use itertools::Itertools;
 
 use super::context::launch::breach;
-use super::context::route::{Program, Route};
+use super::context::route::{InstalledProgram, Route};
 use super::{Context, Finding, Rule, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::manifest::Node;
@@ -65,7 +65,7 @@ fn other_number(launch: &ComponentLaunch, listener: &Listener, declared: &Declar
 
 fn mismatch<'n>(
     route: &Route,
-    program: &Program,
+    program: &InstalledProgram,
     open: &[Port],
     ports: impl IntoIterator<Item = &'n Node<Citation>>,
 ) -> Option<Finding> {
@@ -92,7 +92,7 @@ fn not_among<'p>(ports: &[Port<'p>], others: &[Port]) -> Vec<Port<'p>> {
 }
 
 /// The ports that a program's flags open to clients: etcd's, or an API server's. `None` if one is not known.
-fn listening<'p>(program: &'p Program, conventions: &RuntimeConventions) -> Option<Vec<Port<'p>>> {
+fn listening<'p>(program: &'p InstalledProgram, conventions: &RuntimeConventions) -> Option<Vec<Port<'p>>> {
     program
         .arguments()
         .filter(|given| given.flag.starts_with("listen-") || given.flag == conventions.secure_port_flag)
@@ -102,7 +102,11 @@ fn listening<'p>(program: &'p Program, conventions: &RuntimeConventions) -> Opti
 }
 
 /// The target ports of the Services that select a program's pods, where those have only one container.
-fn targets<'i>(route: &Route<'i>, program: &Program, conventions: &RuntimeConventions) -> Vec<&'i Node<Citation>> {
+fn targets<'i>(
+    route: &Route<'i>,
+    program: &InstalledProgram,
+    conventions: &RuntimeConventions,
+) -> Vec<&'i Node<Citation>> {
     let labels = program.workload.get(&["spec", "template", "metadata", "labels"]);
     let (Some(labels), [_]) = (labels, program.pod.items(&["containers"])) else { return Vec::new() };
 

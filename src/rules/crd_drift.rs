@@ -11,34 +11,50 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, Finding, Rule, Severity};
 use crate::model::install::{CrdCopy, schema_fields};
+use crate::source::{RepoPath, Snapshot};
 use crate::wording::some_of;
+
+struct CrdFile {
+    path: RepoPath,
+    /// The dotted path of each field of its schema, and its line.
+    fields: Vec<(String, u32)>,
+}
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let snapshot = context.checkout.snapshot();
+
     let mut found = Vec::new();
     for CrdCopy { original, copy } in CrdCopy::all(context.checkout.profile(), snapshot) {
-        let side = |path| Some((path, schema_fields(&snapshot.read(path)?)));
-        let (Some(original), Some(copy)) = rayon::join(|| side(&original), || side(&copy)) else { continue };
-        let sides = [original, copy];
-        for ((having, fields), (lacking, others)) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
-            let known: FxHashSet<_> = others.iter().map(|(field, _)| field.as_str()).collect();
-            let is_outermost = |field: &str| field.rsplit_once('.').is_none_or(|(parent, _)| known.contains(parent));
-            let missing =
-                fields.iter().filter(|(field, _)| !known.contains(field.as_str()) && is_outermost(field)).collect_vec();
-            let Some((_, line)) = missing.first() else { continue };
-            let names = some_of(missing.iter().map(|(field, _)| format!("`{field}`")), 8);
-            let message = format!(
-                "the CRD in {} lacks {names}, which the one in {} has. Generate both again",
-                lacking.folder(),
-                having.folder()
-            );
-            let faults = missing.iter().map(|(field, _)| format!("{} {field}", lacking.folder()));
-            found.push(
-                Finding::new(Severity::Warning, Rule::CrdDrift, lacking.at(0), message)
-                    .related("the field", having.at(*line))
-                    .faults(faults),
-            );
+        if let (Some(original), Some(copy)) = rayon::join(|| read(snapshot, original), || read(snapshot, copy)) {
+            found.extend(missing_fields(&original, &copy));
+            found.extend(missing_fields(&copy, &original));
         }
     }
     found
+}
+
+fn read(snapshot: &Snapshot, path: RepoPath) -> Option<CrdFile> {
+    Some(CrdFile { fields: schema_fields(&snapshot.read(&path)?), path })
+}
+
+fn missing_fields(having: &CrdFile, lacking: &CrdFile) -> Option<Finding> {
+    let known: FxHashSet<_> = lacking.fields.iter().map(|(field, _)| field.as_str()).collect();
+    // A missing field stands for those within it.
+    let missing = having
+        .fields
+        .iter()
+        .filter(|(field, _)| !known.contains(field.as_str()))
+        .filter(|(field, _)| field.rsplit_once('.').is_none_or(|(parent, _)| known.contains(parent)))
+        .collect_vec();
+    let (_, line) = missing.first()?;
+
+    let names = some_of(missing.iter().map(|(field, _)| format!("`{field}`")), 8);
+    let (folder, other_folder) = (lacking.path.folder(), having.path.folder());
+    let message =
+        format!("the CRD in {folder} lacks {names}, which the one in {other_folder} has. Generate both again");
+
+    let finding = Finding::new(Severity::Warning, Rule::CrdDrift, lacking.path.at(0), message)
+        .related("the field", having.path.at(*line))
+        .faults(missing.iter().map(|(field, _)| format!("{folder} {field}")));
+    Some(finding)
 }

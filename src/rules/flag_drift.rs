@@ -12,7 +12,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::context::drift::{Drift, Form, servers};
-use super::context::route::Program;
+use super::context::route::InstalledProgram;
 use super::{Context, Finding, Rule, Severity};
 use crate::model::install::Method;
 use crate::source::Snapshot;
@@ -20,11 +20,8 @@ use crate::source::Snapshot;
 pub fn check(context: &Context) -> Vec<Finding> {
     let (mut found, mut charts) = (Vec::new(), FxHashMap::default());
     for (binary, programs) in servers(&context.routes) {
-        let forms = programs.iter().map(|(route, program)| {
-            let traits = program.arguments().map(|given| (label(given.flag), given.at.clone()));
-            Form { route, at: program.binary.at.clone(), traits: traits.collect(), unread: program.unread_arguments() }
-        });
         // A command without flags gets its settings in another way.
+        let forms = programs.iter().map(|(route, program)| form(route, program));
         let forms = forms.filter(|form| !form.traits.is_empty() || form.unread.is_some()).collect_vec();
 
         let mut offered = Vec::new();
@@ -35,12 +32,17 @@ pub fn check(context: &Context) -> Vec<Finding> {
             offered.extend(written_flags(&template, helpers).into_iter().map(|flag| (*route, flag)));
         }
 
-        let is_offered =
-            |form: &Form, flag: &str| offered.iter().any(|(route, own)| *route == form.route && own == flag);
-        let drifts = Drift::unless(context, Rule::FlagDrift, &forms, is_offered);
-        found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, Rule::FlagDrift, &binary, "is given")));
+        let drifts = Drift::unless(context, Rule::FlagDrift, &forms, |form, flag| {
+            offered.iter().any(|(route, own)| *route == form.route && own == flag)
+        });
+        found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, binary, "is given")));
     }
     found
+}
+
+fn form<'r>(route: &'r str, program: &'r InstalledProgram) -> Form<'r> {
+    let traits = program.arguments().map(|given| (label(given.flag), given.at.clone())).collect();
+    Form { route, at: program.binary.at.clone(), traits, unread: program.unread_arguments() }
 }
 
 fn label(flag: &str) -> String {
@@ -48,7 +50,7 @@ fn label(flag: &str) -> String {
 }
 
 /// The text of each named template of a program's chart, by its name.
-fn helpers(snapshot: &Snapshot, program: &Program) -> FxHashMap<String, String> {
+fn helpers(snapshot: &Snapshot, program: &InstalledProgram) -> FxHashMap<String, String> {
     let files = snapshot.entries(program.workload.at.path().folder()).into_iter().map(|entry| entry.path);
     let texts = files.filter(|path| path.name().starts_with('_')).filter_map(|path| snapshot.read(&path));
 

@@ -10,41 +10,38 @@
 use itertools::Itertools;
 
 use super::context::drift::{Drift, Form, servers};
+use super::context::route::{InstalledProgram, LongFlag};
 use super::{Context, Finding, Rule, Severity};
 use crate::model::process::argument::has_placeholder;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
     for (binary, programs) in servers(&context.routes) {
-        let given = programs.iter().flat_map(|(route, program)| program.arguments().map(move |given| (*route, given)));
-        // Addresses and paths differ by their nature.
-        let names = given.filter(|(_, given)| {
-            !has_placeholder(given.value) && !given.value.contains(':') && !given.value.starts_with('/')
-        });
-        for (flag, given) in names.into_group_map_by(|(_, given)| given.flag) {
-            if !given.iter().any(|(_, given)| given.value.contains([',', '='])) {
-                continue;
-            }
-            let forms = given.chunk_by(|a, b| a.0 == b.0).map(|mentions| {
-                let entries = mentions.iter().flat_map(|(_, given)| {
-                    given
-                        .value
-                        .split(',')
-                        .filter(|entry| !entry.is_empty())
-                        .map(|entry| (format!("`{entry}`"), given.at.clone()))
-                });
-                let (route, first) = (mentions[0].0, &mentions[0].1);
-                let unread =
-                    programs.iter().find(|(own, _)| *own == route).and_then(|(_, program)| program.unread_arguments());
-                Form { route, at: first.at.clone(), traits: entries.collect(), unread }
-            });
-            let subject = format!("`--{flag}` of {binary}");
-            found.extend(
-                Drift::among(context, Rule::ListDrift, &forms.collect_vec())
-                    .iter()
-                    .map(|drift| drift.finding(Severity::Note, Rule::ListDrift, &subject, "lists")),
-            );
+        let mentions = programs.iter().flat_map(|(_, program)| comparable_flags(program));
+        let lists = mentions.filter(|given| given.value.contains([',', '='])).map(|given| given.flag).unique();
+
+        for flag in lists {
+            let forms = programs.iter().filter_map(|(route, program)| form(route, program, flag)).collect_vec();
+            let (drifts, subject) = (Drift::among(context, Rule::ListDrift, &forms), format!("`--{flag}` of {binary}"));
+            found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, &subject, "lists")));
         }
     }
     found
+}
+
+/// Addresses and paths differ by their nature.
+fn comparable_flags<'p>(program: &'p InstalledProgram) -> impl Iterator<Item = LongFlag<'p>> {
+    program
+        .arguments()
+        .filter(|LongFlag { value, .. }| !has_placeholder(value) && !value.contains(':') && !value.starts_with('/'))
+}
+
+/// `None` for a program that is not given the flag.
+fn form<'r>(route: &'r str, program: &'r InstalledProgram, flag: &str) -> Option<Form<'r>> {
+    let mentions = comparable_flags(program).filter(|given| given.flag == flag).collect_vec();
+    let at = mentions.first()?.at.clone();
+
+    let entries = mentions.iter().flat_map(|given| given.value.split(',').map(|entry| (entry, given.at)));
+    let traits = entries.filter(|(entry, _)| !entry.is_empty()).map(|(entry, at)| (format!("`{entry}`"), at.clone()));
+    Some(Form { route, at, traits: traits.collect(), unread: program.unread_arguments() })
 }

@@ -10,47 +10,67 @@
 
 use itertools::Itertools;
 
-use super::context::route::may_be_same;
+use super::context::route::{Route, may_be_same};
+use super::context::webhook::Hook;
 use super::{Context, Finding, Rule, Severity};
+use crate::model::facts::WebhookFact;
 use crate::wording::did_you_mean;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let served = context.served_paths().collect_vec();
+
     let (mut found, mut unserved) = (Vec::new(), Vec::new());
     for route in &context.routes {
         let hooks = route.hooks();
-        let hosts = hooks.iter().map(|hook| hook.host).counts();
-        let usual = hosts.into_iter().find(|(_, count)| count * 2 > hooks.len()).map(|(host, _)| host);
+        let usual_host = usual_host(&hooks);
+
         for hook in &hooks {
-            let (path, kind) = (hook.path, hook.configuration.kind().unwrap_or_default());
-            let handler = served.iter().find(|known| may_be_same(&known.path, path));
-            let is_served = served.is_empty() || handler.is_some();
-            let (severity, fault, advice) = match (
-                handler.filter(|known| known.path == path).and_then(|known| known.kind()),
-                usual.filter(|usual| !may_be_same(usual, hook.host)),
-            ) {
-                (Some(right), _) if right != kind => {
-                    (Severity::Error, format!("from a {kind}"), format!("Move it to the {right}"))
-                }
+            let handler = served.iter().copied().find(|known| may_be_same(&known.path, hook.path));
+            let other_host = usual_host.filter(|usual| !may_be_same(usual, hook.host));
+
+            if served.is_empty() || handler.is_some() {
+                let by_kind = handler.and_then(|handler| wrong_kind(route, hook, handler));
+                found.extend(by_kind.or_else(|| Some(wrong_host(route, hook, other_host?))));
+            } else if other_host.is_none() {
                 // Another host may well be another server, with paths of its own.
-                (_, Some(usual)) if is_served => {
-                    (Severity::Warning, format!("at `{}`", hook.host), format!("Its other entries call `{usual}`"))
-                }
-                (_, None) if !is_served => {
-                    let advice = did_you_mean(path, served.iter().map(|known| known.path.as_str()))
-                        + "Serve it, or remove the entry";
-                    (Severity::Error, "although nothing serves it".to_owned(), advice)
-                }
-                _ => continue,
-            };
-            let fault = format!("{} calls `{path}` {fault}", route.name);
-            let list = if is_served { &mut found } else { &mut unserved };
-            list.push(
-                Finding::new(severity, Rule::MisdirectedWebhook, hook.at.clone(), format!("{fault}. {advice}"))
-                    .faults([fault]),
-            );
+                unserved.push(not_served(route, hook, &served));
+            }
         }
     }
+
     found.extend(context.unless_served_unseen(unserved));
     found
+}
+
+/// The one that most of the entries call.
+fn usual_host<'i>(hooks: &[Hook<'i>]) -> Option<&'i str> {
+    let counts = hooks.iter().map(|hook| hook.host).counts();
+    counts.into_iter().find(|(_, count)| count * 2 > hooks.len()).map(|(host, _)| host)
+}
+
+fn wrong_kind(route: &Route, hook: &Hook, handler: &WebhookFact) -> Option<Finding> {
+    let kind = hook.configuration.kind().unwrap_or_default();
+    let right = handler.kind().filter(|right| handler.path == hook.path && *right != kind)?;
+    Some(finding(Severity::Error, route, hook, &format!("from a {kind}"), &format!("Move it to the {right}")))
+}
+
+fn wrong_host(route: &Route, hook: &Hook, usual: &str) -> Finding {
+    finding(
+        Severity::Warning,
+        route,
+        hook,
+        &format!("at `{}`", hook.host),
+        &format!("Its other entries call `{usual}`"),
+    )
+}
+
+fn not_served(route: &Route, hook: &Hook, served: &[&WebhookFact]) -> Finding {
+    let advice =
+        did_you_mean(hook.path, served.iter().map(|known| known.path.as_str())) + "Serve it, or remove the entry";
+    finding(Severity::Error, route, hook, "although nothing serves it", &advice)
+}
+
+fn finding(severity: Severity, route: &Route, hook: &Hook, how: &str, advice: &str) -> Finding {
+    let fault = format!("{} calls `{}` {how}", route.name, hook.path);
+    Finding::new(severity, Rule::MisdirectedWebhook, hook.at.clone(), format!("{fault}. {advice}")).faults([fault])
 }

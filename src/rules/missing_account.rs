@@ -10,8 +10,9 @@ use itertools::Itertools;
 
 use super::context::route::{may_be_same, setting_of};
 use super::{Context, Finding, Rule, Severity};
-use crate::manifest::pod_spec;
-use crate::model::install::{Method, are_apart, namespace_of};
+use crate::manifest::{Node, pod_spec};
+use crate::model::install::{Install, Method, are_apart, has_placeholder, namespace_of};
+use crate::source::Citation;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
@@ -21,32 +22,41 @@ pub fn check(context: &Context) -> Vec<Finding> {
         if !accounts.is_empty() && !matches!(install.method, Method::Manifests(_) | Method::Helm(_)) {
             continue;
         }
-        let missing = install.objects().filter_map(|object| {
-            let pod = pod_spec(&object.node)?;
-            let name = pod
-                .text(&["serviceAccountName"])
-                .filter(|name| !matches!(*name, "" | "default") && !name.contains("{{"))?;
-            let namespace = namespace_of(install, &object.node);
-            let is_made = accounts.iter().any(|made| {
-                made.name().is_some_and(|own| may_be_same(own, name))
-                    && !are_apart(namespace_of(install, made), namespace)
-            });
-            (!is_made).then_some((name, &pod.field("serviceAccountName")?.key_at))
-        });
-        for (name, places) in missing.into_group_map() {
-            if !context.may_call_absent(Rule::MissingAccount, &install.method.to_string(), install.unread()) {
-                break;
-            }
 
-            let message = format!(
-                "{}{} runs pods as the ServiceAccount `{name}`, which it does not create in their namespace. Create it wherever they are",
-                install.method,
-                setting_of(install)
-            );
-            let finding = Finding::new(Severity::Warning, Rule::MissingAccount, places[0].clone(), message);
-            let faults = places.iter().map(|at| format!("{name} {}", at.path())).collect_vec();
-            found.push(finding.related_all(places.into_iter().map(|at| ("also here", at.clone()))).faults(faults));
+        let missing = install.objects().filter_map(|object| missing_account(install, &object.node, &accounts));
+        for (name, places) in missing.into_group_map() {
+            if context.may_call_absent(Rule::MissingAccount, &install.method.to_string(), install.unread()) {
+                found.push(finding(install, name, &places));
+            }
         }
     }
     found.into_iter().unique_by(|finding| finding.faults.clone()).collect()
+}
+
+/// The account that a workload runs as, and the line that names it, if it is none of `accounts`.
+fn missing_account<'w>(
+    install: &Install,
+    workload: &'w Node<Citation>,
+    accounts: &[&Node<Citation>],
+) -> Option<(&'w str, &'w Citation)> {
+    let field = pod_spec(workload)?.field("serviceAccountName")?;
+    let name = field.value.as_str().filter(|name| !matches!(*name, "" | "default") && !has_placeholder(name))?;
+
+    let namespace = namespace_of(install, workload);
+    let is_made = accounts.iter().any(|made| {
+        made.name().is_some_and(|own| may_be_same(own, name)) && !are_apart(namespace_of(install, made), namespace)
+    });
+    (!is_made).then_some((name, &field.key_at))
+}
+
+fn finding(install: &Install, name: &str, places: &[&Citation]) -> Finding {
+    let message = format!(
+        "{}{} runs pods as the ServiceAccount `{name}`, which it does not create in their namespace. Create it wherever they are",
+        install.method,
+        setting_of(install)
+    );
+
+    Finding::new(Severity::Warning, Rule::MissingAccount, places[0].clone(), message)
+        .related_all(places.iter().map(|&at| ("also here", at.clone())))
+        .faults(places.iter().map(|at| format!("{name} {}", at.path())))
 }

@@ -11,44 +11,59 @@ use itertools::Itertools;
 
 use super::context::route::{may_be_same, setting_of};
 use super::{Context, Finding, Rule, Severity};
-use crate::manifest::pod_spec;
-use crate::model::install::{Install, Method};
+use crate::manifest::{Node, pod_spec};
+use crate::model::install::{Install, Method, has_placeholder};
+use crate::source::Citation;
+
+/// A volume that needs a Secret whose name the chart itself chooses.
+struct SecretVolume<'i> {
+    secret: &'i str,
+    named_at: &'i Citation,
+    workload: &'i Citation,
+}
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let creates = |install: &Install, name: &str| {
-        install.objects_of("Secret").filter_map(|secret| secret.node.name()).any(|made| may_be_same(made, name))
-    };
     let mut found = Vec::new();
     for install in context.installs.all.iter().filter(|install| matches!(install.method, Method::Helm(_))) {
-        let volumes = install.objects().filter_map(|object| Some((&object.node, pod_spec(&object.node)?)));
-        let volumes =
-            volumes.flat_map(|(workload, pod)| pod.items(&["volumes"]).iter().map(move |volume| (workload, volume)));
-        let named = volumes.filter_map(|(workload, volume)| {
-            let source = volume.get(&["secret"]).filter(|source| source.text(&["optional"]) != Some("true"))?;
-            let field = source.field("secretName").filter(|field| field.value.at.path().name() != "values.yaml")?;
-            let name = field.value.as_str().filter(|name| !name.contains("{{") && !creates(install, name))?;
-            Some((name, [("named here", field.key_at.clone()), ("the workload", workload.at.clone())]))
-        });
-        for (name, places) in named.into_group_map() {
-            if !context.may_call_absent(Rule::MissingSecret, "the chart", install.unread()) {
-                break;
-            }
+        let volumes = install.objects().flat_map(|object| secret_volumes(&object.node));
+        let lacking = volumes.filter(|volume| !creates(install, volume.secret));
 
-            let is_made_elsewhere =
-                context.installs.all.iter().any(|other| other.method == install.method && creates(other, name));
-            let message = format!(
-                "the chart{} mounts the Secret `{name}`, which it does not create. Create it, or correct the name",
-                setting_of(install)
-            );
-            let finding = Finding::new(
-                if is_made_elsewhere { Severity::Note } else { Severity::Warning },
-                Rule::MissingSecret,
-                places[0][0].1.clone(),
-                message,
-            );
-            let faults = places.iter().map(|[_, (_, at)]| format!("{name} {}", at.path())).collect_vec();
-            found.push(finding.related_all(places.into_iter().flatten()).faults(faults));
+        for same in lacking.into_group_map_by(|volume| volume.secret).into_values() {
+            if context.may_call_absent(Rule::MissingSecret, "the chart", install.unread()) {
+                found.push(finding(context, install, &same));
+            }
         }
     }
     found.into_iter().unique_by(|finding| finding.faults.clone()).collect()
+}
+
+fn secret_volumes(workload: &Node<Citation>) -> impl Iterator<Item = SecretVolume<'_>> {
+    pod_spec(workload).into_iter().flat_map(|pod| pod.items(&["volumes"])).filter_map(|volume| {
+        let source = volume.get(&["secret"]).filter(|source| source.text(&["optional"]) != Some("true"))?;
+        let field = source.field("secretName").filter(|field| field.value.at.path().name() != "values.yaml")?;
+        let secret = field.value.as_str().filter(|name| !has_placeholder(name))?;
+        Some(SecretVolume { secret, named_at: &field.key_at, workload: &workload.at })
+    })
+}
+
+fn creates(install: &Install, name: &str) -> bool {
+    install.objects_of("Secret").filter_map(|secret| secret.node.name()).any(|made| may_be_same(made, name))
+}
+
+fn finding(context: &Context, install: &Install, volumes: &[SecretVolume]) -> Finding {
+    let name = volumes[0].secret;
+    let mut same_chart = context.installs.all.iter().filter(|other| other.method == install.method);
+    let severity = if same_chart.any(|other| creates(other, name)) { Severity::Note } else { Severity::Warning };
+
+    let message = format!(
+        "the chart{} mounts the Secret `{name}`, which it does not create. Create it, or correct the name",
+        setting_of(install)
+    );
+    let places = volumes
+        .iter()
+        .flat_map(|volume| [("named here", volume.named_at.clone()), ("the workload", volume.workload.clone())]);
+
+    Finding::new(severity, Rule::MissingSecret, volumes[0].named_at.clone(), message)
+        .related_all(places)
+        .faults(volumes.iter().map(|volume| format!("{name} {}", volume.workload.path())))
 }

@@ -66,6 +66,7 @@ pub use search_overreach::search_overreach;
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.
 pub fn findings(context: Context, parts: &[Part<Facts>]) -> Vec<Finding> {
     let context = Context { parts, ..context };
+
     let found: Vec<_> = Rule::ALL.par_iter().with_max_len(1).flat_map_iter(|rule| rule.check(&context)).collect();
     found.into_iter().sorted().dedup().collect()
 }
@@ -75,17 +76,17 @@ pub fn findings(context: Context, parts: &[Part<Facts>]) -> Vec<Finding> {
 pub struct Faults(FxHashSet<(Rule, String)>);
 
 impl Faults {
-    pub fn of(findings: &[Finding]) -> Self {
-        Self(findings.iter().flat_map(Self::behind).collect())
+    pub fn behind(findings: &[Finding]) -> Self {
+        Self(findings.iter().flat_map(Self::of_finding).collect())
     }
 
     /// The findings with a further fault. One that only moved, or was partly fixed, is not new.
     pub fn introduced(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        findings.retain(|finding| Self::behind(finding).any(|fault| !self.0.contains(&fault)));
+        findings.retain(|finding| Self::of_finding(finding).any(|fault| !self.0.contains(&fault)));
         findings
     }
 
-    fn behind(finding: &Finding) -> impl Iterator<Item = (Rule, String)> {
+    fn of_finding(finding: &Finding) -> impl Iterator<Item = (Rule, String)> {
         let named = if finding.faults.is_empty() { std::slice::from_ref(&finding.message) } else { &finding.faults };
         named.iter().map(|fault| (finding.rule, fault.clone()))
     }

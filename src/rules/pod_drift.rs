@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::context::drift::{Drift, Form, servers};
-use super::context::route::Program;
+use super::context::route::InstalledProgram;
 use super::{Context, Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::wording::and_list;
@@ -25,52 +25,64 @@ const SETTINGS: [&str; 6] = [
     "securityContext.seccompProfile",
 ];
 
+/// A server that lacks a trait in one route.
+struct Omission<'r> {
+    binary: &'r str,
+    at: Citation,
+    /// A route that has it, and where.
+    other_route: &'r str,
+    example: Citation,
+}
+
 pub fn check(context: &Context) -> Vec<Finding> {
     // One omission usually spans the servers of a method, so it is one finding for all of them.
     let mut omissions = IndexMap::<_, Vec<_>>::new();
     for (binary, programs) in servers(&context.routes) {
-        let forms = programs.iter().map(|(route, program)| Form {
-            route,
-            at: program.container.at.clone(),
-            traits: traits(program),
-            unread: program.unread(&["ports", "securityContext"]),
-        });
-        for drift in Drift::among(context, Rule::PodDrift, &forms.collect_vec()) {
-            for ((name, example), (route, at)) in drift.traits.iter().cartesian_product(&drift.lacking) {
-                omissions.entry((name.clone(), *route)).or_default().push((
-                    binary.clone(),
-                    at.clone(),
-                    drift.having[0],
-                    example.clone(),
-                ));
+        let forms = programs.iter().map(|(route, program)| form(context, route, program)).collect_vec();
+
+        for Drift { traits, having, lacking, .. } in Drift::among(context, Rule::PodDrift, &forms) {
+            for ((name, example), (route, at)) in traits.into_iter().cartesian_product(lacking) {
+                let omission = Omission { binary, at, other_route: having[0], example };
+                omissions.entry((name, route)).or_default().push(omission);
             }
         }
     }
-    let findings = omissions.into_iter().map(|((name, route), places)| {
-        let (_, at, other, example) = places[0].clone();
-        let message = format!(
-            "{route} gives {} no {name}, unlike {}. Add it, unless this is deliberate",
-            and_list(places.iter().map(|(binary, ..)| binary)),
-            and_list(places.iter().map(|(_, _, other, _)| other)),
-        );
-        Finding::new(Severity::Note, Rule::PodDrift, at, message)
-            .related_all(places.iter().map(|(binary, at, ..)| (binary, at.clone())))
-            .related(format!("in {other}"), example)
-            .faults(places.iter().map(|(binary, ..)| format!("{route} {binary} {name}")))
-    });
-    findings.collect()
+    omissions.iter().map(|((name, route), same)| finding(name, route, same)).collect()
 }
 
-fn traits(program: &Program) -> Vec<(String, Citation)> {
-    let spec = program.spec();
-    let settings = SETTINGS.into_iter().filter_map(|setting| {
-        let (key, owners) = (setting.rsplit_once('.').map_or(setting, |(_, key)| key), [spec, program.pod]);
-        let holder =
-            |owner| if key == setting { Some(owner) } else { crate::manifest::Node::get(owner, &["securityContext"]) };
-        let field = owners.into_iter().find_map(|owner| holder(owner)?.field(key))?;
-        Some((format!("`{setting}`"), field.key_at.clone()))
-    });
+fn finding(name: &str, route: &str, omissions: &[Omission]) -> Finding {
+    let message = format!(
+        "{route} gives {} no {name}, unlike {}. Add it, unless this is deliberate",
+        and_list(omissions.iter().map(|omission| omission.binary)),
+        and_list(omissions.iter().map(|omission| omission.other_route)),
+    );
+
+    let first = &omissions[0];
+    Finding::new(Severity::Note, Rule::PodDrift, first.at.clone(), message)
+        .related_all(omissions.iter().map(|omission| (omission.binary, omission.at.clone())))
+        .related(format!("in {}", first.other_route), first.example.clone())
+        .faults(omissions.iter().map(|omission| format!("{route} {} {name}", omission.binary)))
+}
+
+fn form<'r>(context: &Context, route: &'r str, program: &'r InstalledProgram) -> Form<'r> {
+    let settings = SETTINGS.into_iter().filter_map(|setting| Some((format!("`{setting}`"), key_of(program, setting)?)));
+
     // Methods name the other ports as they like, and nothing outside the pod goes by those names.
-    let metrics = spec.items(&["ports"]).iter().filter(|port| port.text(&["name"]) == Some("metrics"));
-    settings.chain(metrics.map(|port| ("port named `metrics`".to_owned(), port.at.clone()))).collect()
+    let metrics_names = context.checkout.profile().runtime.metrics_port_names;
+    let metrics = program.spec().items(&["ports"]).iter().filter_map(|port| {
+        let name = port.text(&["name"]).filter(|name| metrics_names.contains(name))?;
+        Some((format!("port named `{name}`"), port.at.clone()))
+    });
+
+    let (traits, unread) = (settings.chain(metrics).collect(), program.unread(&["ports", "securityContext"]));
+    Form { route, at: program.container.at.clone(), traits, unread }
+}
+
+/// Where the container, or else its pod, has one of [`SETTINGS`].
+fn key_of(program: &InstalledProgram, setting: &str) -> Option<Citation> {
+    let field = [program.spec(), program.pod].into_iter().find_map(|owner| match setting.split_once('.') {
+        Some((outer, key)) => owner.get(&[outer])?.field(key),
+        None => owner.field(setting),
+    });
+    field.map(|field| field.key_at.clone())
 }

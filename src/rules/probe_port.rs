@@ -7,7 +7,7 @@
 //! Good: the same port, on an address other than loopback.
 
 use super::context::launch::breach;
-use super::context::route::{Program, Route};
+use super::context::route::{InstalledProgram, Route};
 use super::{Context, Finding, Rule, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::argument::has_placeholder;
@@ -40,7 +40,7 @@ fn closed_port(launch: &ComponentLaunch, probe: &Probe) -> Option<Finding> {
     Some(breach(launch, Rule::ProbePort, &probe.at, Some(&likeliest.at), &message))
 }
 
-fn loopback_host(route: &Route, program: &Program, kind: ProbeKind) -> Option<Finding> {
+fn loopback_host(route: &Route, program: &InstalledProgram, kind: ProbeKind) -> Option<Finding> {
     let (probe, binary) = (kind.key(), &program.binary.text);
     let host = program.spec().get(&[probe, "httpGet", "host"])?;
     let address = host.as_str().filter(|address| matches!(*address, "127.0.0.1" | "localhost" | "::1"))?;

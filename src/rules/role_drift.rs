@@ -16,54 +16,71 @@ use crate::model::api::qualified;
 use crate::model::install::{Rule as PolicyRule, has_placeholder};
 use crate::source::Citation;
 
+/// What makes the roles of two methods the same role.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum RoleKey<'r> {
+    /// With its binary. Methods name a component's own role as they like.
+    OfComponent(&'r str),
+    Named(&'r str),
+}
+
+struct InstalledRole<'r> {
+    route: &'r Route<'r>,
+    node: &'r Node<Citation>,
+    rules: Vec<PolicyRule>,
+}
+
 pub fn check(context: &Context) -> Vec<Finding> {
-    let roles = side_by_side(&context.routes, |route| {
-        let roles = route.objects_of(|kind| kind.ends_with("Role"));
-        roles.filter_map(move |role| {
-            // Methods name a server's own role as they like.
-            let holder = route
-                .holder_of(role)
-                .map(|program| &program.binary.text)
-                .filter(|name| context.checkout.component(name).is_ok());
-            let name = holder.map_or(format!("`{}`", plain_name(role.name()?)), |binary| format!("of {binary}"));
-            Some((format!("{} {name}", role.kind()?), (role, PolicyRule::all_of(role), route)))
+    let groups = side_by_side(&context.routes, |route| {
+        route.objects_of(|kind| kind.ends_with("Role")).filter_map(move |node| {
+            let role = InstalledRole { route, node, rules: PolicyRule::all_of(node) };
+            Some(((node.kind()?, role.key(context)?), role))
         })
     });
+
     let mut found = Vec::new();
-    for (name, roles) in roles.filter(|(name, roles)| roles.len() > 1 && !name.contains("{{")) {
-        let rules = || roles.iter().flat_map(|(_, (_, rules, _))| rules);
-        let rights = rules().flat_map(Right::all_of).filter(Right::is_known).unique().collect_vec();
-        let name = match (name.ends_with('`'), roles[0].1.0) {
-            (true, role) => format!("the {} `{}`", role.kind().unwrap_or_default(), role.name().unwrap_or_default()),
-            _ => format!("the {name}"),
+    for ((kind, key), roles) in groups.filter(|(_, roles)| roles.len() > 1) {
+        let subject = match key {
+            RoleKey::Named(name) if has_placeholder(name) => continue,
+            RoleKey::Named(_) => format!("the {kind} `{}`", roles[0].1.node.name().unwrap_or_default()),
+            RoleKey::OfComponent(binary) => format!("the {kind} of {binary}"),
         };
-        let forms = roles.iter().map(|(_, (role, rules, route))| {
-            let granted = rights.iter().filter_map(|right| {
-                let rule = rules.iter().find(|rule| right.is_given_by(rule))?;
-                Some((right.label(), rule.at.clone()))
-            });
-            Form {
-                route: &route.name,
-                at: role.at.clone(),
-                traits: granted.collect(),
-                unread: unread(route, role, rules),
-            }
-        });
-        found.extend(
-            Drift::among(context, Rule::RoleDrift, &forms.collect_vec())
-                .iter()
-                .map(|drift| drift.finding(Severity::Warning, Rule::RoleDrift, &name, "grants")),
-        );
+
+        let rules = roles.iter().flat_map(|(_, role)| &role.rules);
+        let rights = rules.flat_map(Right::all_of).filter(Right::is_known).unique().collect_vec();
+        let forms = roles.iter().map(|(_, role)| role.form(&rights)).collect_vec();
+        let drifts = Drift::among(context, Rule::RoleDrift, &forms);
+        found.extend(drifts.iter().map(|drift| drift.finding(Severity::Warning, &subject, "grants")));
     }
     found
 }
 
-/// A place that may give a role further rights.
-fn unread<'r>(route: &Route<'r>, role: &'r Node<Citation>, rules: &'r [PolicyRule]) -> Option<&'r Citation> {
-    let open_rule = rules.iter().find(|rule| !Right::all_of(rule).all(|right| right.is_known()));
-    let aggregation = role.field("aggregationRule").map(|field| &field.key_at);
-    let by_template = || route.unread_within(role, &role.field("rules")?.key_at);
-    open_rule.map(|rule| &rule.at).or(aggregation).or_else(by_template)
+impl<'r> InstalledRole<'r> {
+    fn key(&self, context: &Context) -> Option<RoleKey<'r>> {
+        let name = plain_name(self.node.name()?);
+        let holder = self.route.holder_of(self.node).map(|program| program.binary.text.as_str());
+
+        let component = holder.filter(|binary| context.checkout.component(binary).is_ok());
+        Some(component.map_or(RoleKey::Named(name), RoleKey::OfComponent))
+    }
+
+    /// With those of `rights` that it grants.
+    fn form(&self, rights: &[Right]) -> Form<'_> {
+        let granted = rights.iter().filter_map(|right| {
+            let rule = self.rules.iter().find(|rule| right.is_given_by(rule))?;
+            Some((right.label(), rule.at.clone()))
+        });
+        Form { route: &self.route.name, at: self.node.at.clone(), traits: granted.collect(), unread: self.unread() }
+    }
+
+    /// A place that may give it further rights.
+    fn unread(&self) -> Option<&Citation> {
+        let open_rule = self.rules.iter().find(|rule| !Right::all_of(rule).all(|right| right.is_known()));
+        let aggregation = self.node.field("aggregationRule").map(|field| &field.key_at);
+
+        let place = open_rule.map(|rule| &rule.at).or(aggregation);
+        place.or_else(|| self.route.unread_within(self.node, &self.node.field("rules")?.key_at))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -8,7 +8,8 @@
 
 use itertools::Itertools;
 
-use super::context::route::may_be_same;
+use super::context::route::{Route, may_be_same};
+use super::context::webhook::Hook;
 use super::{Context, Finding, Rule, Severity};
 use crate::model::facts::WebhookFact;
 use crate::wording::and_list;
@@ -16,30 +17,36 @@ use crate::wording::and_list;
 pub fn check(context: &Context) -> Vec<Finding> {
     let routes = context.routes.iter().map(|route| (route, route.hooks()));
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
-    let finding = |served @ WebhookFact { path, at, .. }: &WebhookFact| {
-        let kind = served.kind()?;
-        let lacking = routes.iter().filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path)));
-        let lacking = lacking
-            .filter(|(route, _)| context.may_call_absent(Rule::UnconfiguredWebhook, &route.name, route.unread()));
-        let lacking = lacking.map(|(route, hooks)| (&route.name, hooks)).collect_vec();
-        lacking.first()?;
-        let message = format!(
-            "`{path}` is served, but not configured in {}, so it is never called there. Add it to the {kind}",
-            and_list(lacking.iter().map(|(route, _)| route))
-        );
-        let configurations = lacking.iter().map(|(route, hooks)| {
-            let hook = hooks.iter().find(|hook| hook.configuration.kind() == Some(kind)).unwrap_or(&hooks[0]);
-            (format!("not in {route}"), hook.configuration.at.clone())
-        });
-        let example = routes.iter().find_map(|(route, hooks)| {
-            Some((format!("configured in {}", route.name), hooks.iter().find(|hook| hook.path == path)?.at.clone()))
-        });
-        let faults = lacking.iter().map(|(route, _)| format!("{path} {route}"));
-        Some(
-            Finding::new(Severity::Warning, Rule::UnconfiguredWebhook, at.clone(), message)
-                .related_all(configurations.chain(example))
-                .faults(faults),
-        )
-    };
-    context.served_paths().filter_map(finding).collect()
+
+    context.served_paths().filter_map(|served| unconfigured(context, served, &routes)).collect()
+}
+
+fn unconfigured(context: &Context, served: &WebhookFact, routes: &[(&Route, Vec<Hook>)]) -> Option<Finding> {
+    let (path, kind) = (&served.path, served.kind()?);
+    let lacking = routes
+        .iter()
+        .filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path)))
+        .filter(|(route, _)| context.may_call_absent(Rule::UnconfiguredWebhook, &route.name, route.unread()))
+        .map(|(route, hooks)| (&route.name, hooks))
+        .collect_vec();
+    if lacking.is_empty() {
+        return None;
+    }
+
+    let message = format!(
+        "`{path}` is served, but not configured in {}, so it is never called there. Add it to the {kind}",
+        and_list(lacking.iter().map(|(route, _)| route))
+    );
+    let configurations = lacking.iter().map(|(route, hooks)| {
+        let hook = hooks.iter().find(|hook| hook.configuration.kind() == Some(kind)).unwrap_or(&hooks[0]);
+        (format!("not in {route}"), hook.configuration.at.clone())
+    });
+    let example = routes.iter().find_map(|(route, hooks)| {
+        Some((format!("configured in {}", route.name), hooks.iter().find(|hook| hook.path == path)?.at.clone()))
+    });
+
+    let finding = Finding::new(Severity::Warning, Rule::UnconfiguredWebhook, served.at.clone(), message)
+        .related_all(configurations.chain(example))
+        .faults(lacking.iter().map(|(route, _)| format!("{path} {route}")));
+    Some(finding)
 }

@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::{Context, Finding, Rule, Severity};
 use crate::manifest::{Node, ValuePath};
+use crate::model::install::ChartValues;
 use crate::source::Citation;
 
 pub fn check(context: &Context) -> Vec<Finding> {
@@ -20,26 +21,34 @@ pub fn check(context: &Context) -> Vec<Finding> {
             .mentions
             .iter()
             .filter_map(|mention| Some((first_missing(&values.offered, &mention.path)?, &mention.at)));
-        for (path, places) in missing.into_group_map() {
-            let Some((key, parent)) = path.split_last() else { continue };
-            let is_read = |sibling: &str| {
-                values.mentions.iter().any(|mention| mention.path.keys().starts_with(&[parent, &[sibling]].concat()))
-            };
-            let is_near =
-                |sibling: &str| strsim::damerau_levenshtein(&sibling.to_lowercase(), &key.to_lowercase()) <= 2;
-            let meant = values.offered.fields(parent).find(|(sibling, _)| is_near(sibling) && !is_read(sibling));
-            let fault = format!("a template reads `{}`, which values.yaml does not have", path.join("."));
-            let (severity, advice) = match meant {
-                Some((sibling, _)) => (Severity::Warning, format!("Did you mean `{sibling}`?")),
-                None => (Severity::Note, "Add it there, or correct the name".to_owned()),
-            };
-            let finding = Finding::new(severity, Rule::UndefinedValue, places[0].clone(), format!("{fault}. {advice}"));
-            let others = places.into_iter().map(|at| ("also here", at.clone()));
-            let offered = meant.map(|(_, field)| ("what is offered", field.key_at.clone()));
-            found.push(finding.related_all(others.chain(offered)).faults([fault]));
-        }
+        found.extend(missing.into_group_map().iter().map(|(path, places)| finding(values, path, places)));
     }
     found
+}
+
+fn finding(values: &ChartValues, path: &[&str], places: &[&Citation]) -> Finding {
+    let meant = likely_meant(values, path);
+    let (severity, advice) = match meant {
+        Some((sibling, _)) => (Severity::Warning, format!("Did you mean `{sibling}`?")),
+        None => (Severity::Note, "Add it there, or correct the name".to_owned()),
+    };
+
+    let fault = format!("a template reads `{}`, which values.yaml does not have", path.join("."));
+    Finding::new(severity, Rule::UndefinedValue, places[0].clone(), format!("{fault}. {advice}"))
+        .related_all(places.iter().map(|&at| ("also here", at.clone())))
+        .related_all(meant.map(|(_, at)| ("what is offered", at.clone())))
+        .faults([fault])
+}
+
+/// A key beside the missing one that is spelt almost like it, and that no template reads.
+fn likely_meant<'v>(values: &'v ChartValues, path: &[&str]) -> Option<(&'v str, &'v Citation)> {
+    let (key, parent) = path.split_last()?;
+    let (sibling, field) = values.offered.fields(parent).find(|&(sibling, _)| {
+        let own_path = [parent, &[sibling]].concat();
+        strsim::damerau_levenshtein(&sibling.to_lowercase(), &key.to_lowercase()) <= 2
+            && !values.mentions.iter().any(|mention| mention.path.keys().starts_with(&own_path))
+    })?;
+    Some((sibling, &field.key_at))
 }
 
 /// The keys up to the first that a map lacks. An empty map is there for users to fill, so it lacks none.

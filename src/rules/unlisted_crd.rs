@@ -7,31 +7,39 @@
 //! Good: the file under `resources` in `_crds/kustomization.yaml`.
 
 use super::{Context, Finding, Rule, Severity};
-use crate::source::RepoPath;
+use crate::manifest::Word;
+use crate::model::install::Crd;
+use crate::source::{Citation, RepoPath};
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
-    let covers = |entry: &str, file: &RepoPath| file.as_str() == entry || file.is_under(entry);
     for folder in &context.crd_folders {
         let Some(listed) = &folder.listed else { continue };
-        for crd in folder.crds.iter().filter(|crd| !listed.iter().any(|entry| covers(&entry.text, crd.at.path()))) {
-            if !context.may_call_absent(Rule::UnlistedCrd, "the kustomization", folder.unread_listing.as_ref()) {
-                break;
-            }
-            let at = listed.last().map_or(folder.kustomization.at(0), |last| last.at.clone());
-            let message = format!(
-                "the kustomization leaves out the CRD `{}.{}`. Add its file to `resources`",
-                crd.plural, crd.group
-            );
-            found.push(
-                Finding::new(Severity::Error, Rule::UnlistedCrd, at, message).related("the CRD", crd.at.path().at(0)),
-            );
-        }
-        for entry in listed.iter().filter(|entry| !folder.files.iter().any(|file| covers(&entry.text, file))) {
-            let name = entry.text.rsplit('/').next().unwrap_or_default();
-            let message = format!("the kustomization lists `{name}`, which is not there. Correct or remove the entry");
-            found.push(Finding::new(Severity::Error, Rule::UnlistedCrd, entry.at.clone(), message));
-        }
+
+        let end_of_list = listed.last().map_or(folder.kustomization.at(0), |last| last.at.clone());
+        let unlisted =
+            folder.crds.iter().filter(|crd| !listed.iter().any(|entry| covers(entry, crd.at.path()))).filter(|_| {
+                context.may_call_absent(Rule::UnlistedCrd, "the kustomization", folder.unread_listing.as_ref())
+            });
+        found.extend(unlisted.map(|crd| left_out(crd, &end_of_list)));
+
+        let dangling = listed.iter().filter(|entry| !folder.files.iter().any(|file| covers(entry, file)));
+        found.extend(dangling.map(not_there));
     }
     found
+}
+
+fn covers(entry: &Word<Citation>, file: &RepoPath) -> bool {
+    file.as_str() == entry.text || file.is_under(&entry.text)
+}
+
+fn left_out(Crd { plural, group, at, .. }: &Crd, end_of_list: &Citation) -> Finding {
+    let message = format!("the kustomization leaves out the CRD `{plural}.{group}`. Add its file to `resources`");
+    Finding::new(Severity::Error, Rule::UnlistedCrd, end_of_list.clone(), message).related("the CRD", at.path().at(0))
+}
+
+fn not_there(entry: &Word<Citation>) -> Finding {
+    let name = entry.text.rsplit('/').next().unwrap_or_default();
+    let message = format!("the kustomization lists `{name}`, which is not there. Correct or remove the entry");
+    Finding::new(Severity::Error, Rule::UnlistedCrd, entry.at.clone(), message)
 }

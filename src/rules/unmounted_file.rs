@@ -12,7 +12,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::context::launch::breach;
-use super::context::route::{LongFlag, Program, Route, long_flags, setting_of};
+use super::context::route::{InstalledProgram, LongFlag, Route, long_flags, setting_of};
 use super::{Context, Finding, Rule, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::manifest::{Node, Word, mount_of, volume_of};
@@ -80,7 +80,7 @@ pub(super) fn in_launch(launch: &ComponentLaunch) -> Vec<Finding> {
     found
 }
 
-fn in_program(context: &Context, route: &Route, program: &Program) -> Vec<Finding> {
+fn in_program(context: &Context, route: &Route, program: &InstalledProgram) -> Vec<Finding> {
     let probed = probe_words(program.spec());
     let files = program.arguments().chain(long_flags(&probed)).filter(may_name_a_file).collect_vec();
 
@@ -104,7 +104,7 @@ fn in_program(context: &Context, route: &Route, program: &Program) -> Vec<Findin
 fn finding(
     context: &Context,
     route: &Route,
-    program: &Program,
+    program: &InstalledProgram,
     install: &Install,
     lack: &Lack,
     flags: &[&LongFlag],
@@ -139,7 +139,7 @@ fn may_name_a_file(given: &LongFlag) -> bool {
 }
 
 /// Whether a flag's file has to be supplied: a library reads it, or some method takes it from a Secret or ConfigMap.
-fn is_supplied(context: &Context, program: &Program, flag: &str) -> bool {
+fn is_supplied(context: &Context, program: &InstalledProgram, flag: &str) -> bool {
     if LIBRARY_INPUTS.contains(&flag) {
         return true;
     }
@@ -149,19 +149,23 @@ fn is_supplied(context: &Context, program: &Program, flag: &str) -> bool {
     same.any(|other| other.arguments().any(|given| given.flag == flag && is_from_object(other, given.value)))
 }
 
-fn is_from_object(program: &Program, path: &str) -> bool {
+fn is_from_object(program: &InstalledProgram, path: &str) -> bool {
     let volume = mount_of(path, program.spec()).and_then(|(mount, _)| volume_of(mount, program.pod));
     volume.is_some_and(|volume| ["secret", "configMap", "projected"].iter().any(|key| volume.field(key).is_some()))
 }
 
 /// What `path` lacks, unless a part of the manifest that is not known may give it.
-fn lack(context: &Context, route: &Route, program: &Program, install: &Install, path: &str) -> Option<Lack> {
+fn lack(context: &Context, route: &Route, program: &InstalledProgram, install: &Install, path: &str) -> Option<Lack> {
     let (lack, unread) = apparent_lack(program, install, &path.replace("//", "/"))?;
     context.may_call_absent(Rule::UnmountedFile, &route.name, unread).then_some(lack)
 }
 
 /// With a place that may give what it lacks.
-fn apparent_lack<'p>(program: &'p Program, install: &'p Install, path: &str) -> Option<(Lack, Option<&'p Citation>)> {
+fn apparent_lack<'p>(
+    program: &'p InstalledProgram,
+    install: &'p Install,
+    path: &str,
+) -> Option<(Lack, Option<&'p Citation>)> {
     let (spec, pod) = (program.spec(), program.pod);
     let Some((mount, within)) = mount_of(path, spec) else {
         return Some((Lack::Mount, unread_in_list(program, spec, "volumeMounts", "mountPath")));
@@ -177,7 +181,12 @@ fn apparent_lack<'p>(program: &'p Program, install: &'p Install, path: &str) -> 
 }
 
 /// A place that may add to `list`, or give one of its items another `key`.
-fn unread_in_list<'p>(program: &'p Program, owner: &'p Node<Citation>, list: &str, key: &str) -> Option<&'p Citation> {
+fn unread_in_list<'p>(
+    program: &'p InstalledProgram,
+    owner: &'p Node<Citation>,
+    list: &str,
+    key: &str,
+) -> Option<&'p Citation> {
     owner.items(&[list]).iter().find_map(|item| unread_entry(item, key)).or_else(|| program.unread(&[list]))
 }
 

@@ -13,43 +13,60 @@ use itertools::Itertools;
 use super::{Context, Finding, Rule, Severity};
 use crate::manifest::{Node, Usage};
 use crate::model::install::ChartValues;
-use crate::source::Citation;
+use crate::source::{Citation, Snapshot};
 use crate::wording::and_list;
 
 type Keys<'v> = Vec<&'v str>;
 
+/// A value's dotted path, and its key in values.yaml.
+type Offered = (String, Citation);
+
 pub fn check(context: &Context) -> Vec<Finding> {
     let mut found = Vec::new();
     for values in context.installs.all.iter().filter_map(|install| install.values.as_ref()) {
-        let mut unread = Vec::new();
-        Reads::of(values).collect_unread(&values.offered, &mut Vec::new(), &mut unread);
-        let (snapshot, file) = (context.checkout.snapshot(), values.offered.at.path());
-        // The notes and generated CRDs are templates too, but are not parsed.
-        let templates = snapshot.entries(&format!("{}/templates", file.folder())).into_iter().map(|entry| entry.path);
-        let unparsed = templates
-            .filter(|path| !unread.is_empty() && (path.name().ends_with(".txt") || path.name().contains("crd")));
-        let unparsed = unparsed.filter_map(|path| snapshot.read(&path)).collect_vec();
-        let text = snapshot.read(file).unwrap_or_default();
-        let is_anchor = |at: &Citation| {
-            at.line().and_then(|line| text.lines().nth(line as usize - 1)).is_some_and(|line| line.contains(": &"))
-        };
-        unread.retain(|(path, at)| {
-            !is_anchor(at) && !unparsed.iter().any(|text| text.contains(&format!(".Values.{path}")))
-        });
-        if unread.is_empty() || !context.may_call_absent(Rule::UnreadValue, "the chart", values.unread.as_ref()) {
-            continue;
-        }
-
-        let section = |path: &str| path.split('.').next().map(str::to_owned);
-        for same in unread.chunk_by(|a, b| section(&a.0) == section(&b.0)) {
-            let names = || same.iter().map(|(path, _)| format!("`{path}`"));
-            let message =
-                format!("no template reads {}, so setting it does nothing. Use it or remove it", and_list(names()));
-            let finding = Finding::new(Severity::Warning, Rule::UnreadValue, same[0].1.clone(), message);
-            found.push(finding.related_all(same.iter().cloned()).faults(names()));
+        let unread = unread_values(context.checkout.snapshot(), values);
+        if !unread.is_empty() && context.may_call_absent(Rule::UnreadValue, "the chart", values.unread.as_ref()) {
+            found.extend(unread.chunk_by(|a, b| a.0.split('.').next() == b.0.split('.').next()).map(finding));
         }
     }
     found
+}
+
+fn unread_values(snapshot: &Snapshot, values: &ChartValues) -> Vec<Offered> {
+    let mut unread = Vec::new();
+    Reads::by_templates(values).collect_unread(&values.offered, &mut Vec::new(), &mut unread);
+    if unread.is_empty() {
+        return unread;
+    }
+
+    // The notes and generated CRDs are templates too, but are not parsed.
+    let file = values.offered.at.path();
+    let unparsed = snapshot
+        .entries(&format!("{}/templates", file.folder()))
+        .into_iter()
+        .filter(|entry| entry.path.name().ends_with(".txt") || entry.path.name().contains("crd"))
+        .filter_map(|entry| snapshot.read(&entry.path))
+        .collect_vec();
+    unread.retain(|(path, _)| !unparsed.iter().any(|text| text.contains(&format!(".Values.{path}"))));
+
+    let text = snapshot.read(file).unwrap_or_default();
+    unread.retain(|(_, at)| !defines_anchor(&text, at));
+    unread
+}
+
+/// Such a value is read through its aliases.
+fn defines_anchor(text: &str, at: &Citation) -> bool {
+    at.line().and_then(|line| text.lines().nth(line as usize - 1)).is_some_and(|line| line.contains(": &"))
+}
+
+/// For the values under one top-level key.
+fn finding(unread: &[Offered]) -> Finding {
+    let names = unread.iter().map(|(path, _)| format!("`{path}`")).collect_vec();
+    let message = format!("no template reads {}, so setting it does nothing. Use it or remove it", and_list(&names));
+
+    Finding::new(Severity::Warning, Rule::UnreadValue, unread[0].1.clone(), message)
+        .related_all(unread.iter().cloned())
+        .faults(names)
 }
 
 struct Reads<'v> {
@@ -59,34 +76,36 @@ struct Reads<'v> {
 }
 
 impl<'v> Reads<'v> {
-    fn of(values: &'v ChartValues) -> Self {
+    fn by_templates(values: &'v ChartValues) -> Self {
         let reads = || values.reads.iter().flat_map(|reads| reads.iter());
         let reached: BTreeSet<_> = reads().map(|read| (&read.at, &read.path)).collect();
+
         // What is done with a map in a branch that no rendering takes is not known.
         let unreached = values.mentions.iter().filter(|mention| !reached.contains(&(&mention.at, &mention.path)));
         let printed = reads().filter(|read| read.usage == Usage::Whole).map(|read| &read.path);
         let named = values.mentions.iter().map(|mention| &mention.path).chain(reads().map(|read| &read.path));
+
         Self {
             named: named.map(|path| path.keys()).collect(),
             whole: printed.chain(unreached.map(|mention| &mention.path)).map(|path| path.keys()).collect(),
         }
     }
 
-    fn collect_unread(&self, map: &'v Node<Citation>, keys: &mut Keys<'v>, unread: &mut Vec<(String, Citation)>) {
-        let is_named_within = |keys: &Keys<'v>, skipped| {
-            self.named
-                .range(keys.clone()..)
-                .filter(|named| named.len() >= keys.len() + skipped)
-                .take(1)
-                .any(|named| named.starts_with(keys))
-        };
+    /// Whether a template names a path that starts with `keys`, and has at least `further` keys more.
+    fn names_within(&self, keys: &Keys<'v>, further: usize) -> bool {
+        let mut from_there = self.named.range(keys.clone()..);
+        from_there.find(|named| named.len() >= keys.len() + further).is_some_and(|named| named.starts_with(keys))
+    }
+
+    fn collect_unread(&self, map: &'v Node<Citation>, keys: &mut Keys<'v>, unread: &mut Vec<Offered>) {
         // A map of which no key is named is data, which may be used only when it is not empty.
-        if self.whole.contains(keys) || !is_named_within(keys, 1) {
+        if self.whole.contains(keys) || !self.names_within(keys, 1) {
             return;
         }
+
         for (key, field) in map.fields(&[]) {
             keys.push(key);
-            match is_named_within(keys, 0) {
+            match self.names_within(keys, 0) {
                 true => self.collect_unread(&field.value, keys, unread),
                 // Charts that this one depends on read these.
                 false if keys[0] == "global" => {}

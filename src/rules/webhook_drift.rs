@@ -19,27 +19,27 @@ use crate::source::Citation;
 const LISTS: [&str; 3] = ["operations", "apiGroups", "resources"];
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    // An entry that names what does not exist is reported as such.
-    let is_sound = |hook: &Hook| {
-        hook.entry
-            .items(&["rules"])
-            .iter()
-            .all(|rule| unknown_resource::faults(context, rule, "", Severity::Error).is_empty())
-    };
     let paths = side_by_side(&context.routes, |route| {
-        route.hooks().into_iter().filter(is_sound).map(|hook| (hook.path.to_owned(), hook.entry))
+        route.hooks().into_iter().filter(|hook| is_sound(context, hook)).map(|hook| (hook.path, hook.entry))
     });
-    let findings = paths.flat_map(|(path, entries)| {
-        let forms = entries.into_iter().map(|(route, entry)| Form {
-            route,
-            at: entry.at.clone(),
-            traits: traits(entry),
-            unread: unread(entry),
-        });
-        let drifts = Drift::among(context, Rule::WebhookDrift, &forms.collect_vec()).into_iter();
-        drifts.map(move |drift| drift.finding(Severity::Warning, Rule::WebhookDrift, &format!("`{path}`"), "has"))
-    });
-    findings.collect()
+
+    let mut found = Vec::new();
+    for (path, entries) in paths {
+        let forms = entries.into_iter().map(|(route, entry)| form(route, entry)).collect_vec();
+        let drifts = Drift::among(context, Rule::WebhookDrift, &forms);
+        found.extend(drifts.iter().map(|drift| drift.finding(Severity::Warning, &format!("`{path}`"), "has")));
+    }
+    found
+}
+
+/// An entry that names what does not exist is reported as such.
+fn is_sound(context: &Context, hook: &Hook) -> bool {
+    let mut rules = hook.entry.items(&["rules"]).iter();
+    rules.all(|rule| unknown_resource::in_rule(context, rule, "", Severity::Error).is_empty())
+}
+
+fn form<'r>(route: &'r str, entry: &'r Node<Citation>) -> Form<'r> {
+    Form { route, at: entry.at.clone(), traits: traits(entry), unread: unread(entry) }
 }
 
 fn unread(entry: &Node<Citation>) -> Option<&Citation> {
@@ -52,6 +52,7 @@ fn traits(entry: &Node<Citation>) -> Vec<(String, Citation)> {
     let lists = entry.items(&["rules"]).iter().cartesian_product(LISTS);
     let items = lists.flat_map(|(rule, key)| rule.items(&[key]).iter().map(move |item| (key, item)));
     let ignores = entry.get(&["failurePolicy"]).filter(|policy| policy.as_str() == Some("Ignore"));
+
     let all = items.chain(ignores.map(|policy| ("failurePolicy", policy)));
     let known = all.filter(|(_, item)| !item.as_str().is_some_and(has_placeholder));
     known.filter_map(|(key, item)| Some((format!("`{key}: {}`", item.as_str()?), item.at.clone()))).collect()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::scan::{Mention, mentions};
 use crate::rules::{Finding, Rule, Severity};
-use crate::source::{RepoPath, Snapshot};
+use crate::source::{Citation, RepoPath, Snapshot};
 use crate::wording::{count, some_of};
 
 /// Where checkouts and scratch files lie. Other absolute paths may be those of a container.
@@ -18,11 +18,29 @@ pub struct Judge<'s> {
     by_name: Option<std::collections::HashMap<String, Vec<RepoPath>>>,
 }
 
-#[derive(Default)]
-pub struct Verdict {
+pub struct CitationVerdict {
     pub findings: Vec<Finding>,
     /// What to write instead, where that is certain.
     pub mended: Option<String>,
+}
+
+/// How a path begins.
+#[derive(Clone, Copy, PartialEq)]
+enum PathStart {
+    Absolute,
+    /// With `./` or `../`.
+    Dotted,
+    /// With a folder, which may be at the root.
+    Folder,
+    /// It is only a name.
+    Bare,
+}
+
+struct Problem {
+    severity: Severity,
+    rule: Rule,
+    /// Follows the citation in a sentence.
+    what: String,
 }
 
 impl<'s> Judge<'s> {
@@ -30,82 +48,71 @@ impl<'s> Judge<'s> {
         Self { snapshot, texts: FxHashMap::default(), by_name: None }
     }
 
-    pub fn all<'t>(&mut self, text: &'t str) -> Vec<(Mention<'t>, Verdict)> {
+    pub fn all<'t>(&mut self, text: &'t str) -> Vec<(Mention<'t>, CitationVerdict)> {
         mentions(text).into_iter().filter_map(|mention| self.verdict(&mention).map(|found| (mention, found))).collect()
     }
 
     /// `None` for a word that is no citation.
-    fn verdict(&mut self, mention: &Mention) -> Option<Verdict> {
-        let (path, lines) = (mention.path.as_str(), mention.lines);
-        let (first, name) = (path.split('/').next()?, path.rsplit('/').next()?);
-        let is_absolute = matches!(first, "" | "~") || first.ends_with(':');
-        let is_dotted = matches!(first, "." | "..");
-        let is_in_a_folder = self.snapshot.entries("").iter().any(|top| top.is_folder && top.path.as_str() == first);
-        let is_code = mention.ending() == Some("go") || mention.link.is_some();
-        // The longest end of the path that is a file here. A bare name at the root proves nothing.
-        let ends = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
-        let ends = ends.filter(|end| (is_absolute || is_dotted) && (end.contains('/') || is_dotted || lines.is_some()));
-        let found = [path].into_iter().chain(ends).filter_map(RepoPath::new).find(|file| self.text(file).is_some());
-        let is_citation = match (&found, mention.ending()) {
-            _ if mention.link.is_some() => true,
-            // `./hack/verify.sh` is a command.
-            (_, Some("sh")) if is_dotted && lines.is_none() => false,
-            (Some(_), _) => true,
-            (None, None) => is_in_a_folder && lines.is_some() && path != first,
-            _ if is_absolute => {
-                is_code || lines.is_some() || first.len() == 2 || PERSONAL.iter().any(|start| path.starts_with(start))
-            }
-            _ if path == first => is_code && lines.is_some(),
-            // `k8s.io/api/core/v1/types.go` names a module.
-            _ => is_in_a_folder || ((is_code || lines.is_some()) && (is_dotted || !first.contains('.'))),
-        };
-        if !is_citation {
+    fn verdict(&mut self, mention: &Mention) -> Option<CitationVerdict> {
+        let found = self.file_named_by(mention);
+        if !self.is_citation(mention, found.is_some()) {
             return None;
         }
-        let near = if found.is_none() { self.named(name) } else { Vec::new() };
-        let tail = format!("/{}", path.trim_start_matches(['.', '/']));
-        let only = near.iter().filter(|file| file.as_str().ends_with(&tail)).exactly_one().ok().cloned();
-        let file = found.clone().or(only);
-        let suffix = lines.map(|(a, b)| if a == b { format!(":{a}") } else { format!(":{a}-{b}") }).unwrap_or_default();
-        // A message may not repeat an absolute path.
-        let shown = if is_absolute || is_dotted { format!("`{name}{suffix}`") } else { format!("`{path}{suffix}`") };
-        let form = match () {
-            () if mention.link.is_some() => Some((Severity::Error, Rule::SourceLink, "is cited by a link")),
-            () if is_absolute => {
-                Some((Severity::Error, Rule::AbsolutePath, "is cited by an absolute or temporary path"))
-            }
-            () if is_dotted => Some((Severity::Error, Rule::DottedPath, "is not cited from the root")),
-            () if found.is_some() && mention.is_misspelt => {
-                Some((Severity::Error, Rule::CitationForm, "is not written as `path:line`"))
-            }
-            () if found.is_some() => None,
-            // Logs name their callers so.
-            () if path == first && !near.is_empty() => Some((Severity::Warning, Rule::BareFileName, "has no folder")),
-            () => Some((Severity::Error, Rule::MissingPath, "does not exist in this revision")),
-        };
-        let mut verdict = Verdict::default();
-        let text = file.as_ref().and_then(|file| self.text(file));
-        let fault = text.zip(lines).and_then(|(text, lines)| line_fault(text, lines, mention.ending()));
-        let is_in_range = !matches!(fault, Some((Severity::Error, ..)));
-        // `at` has to be a good citation itself, and every checkout has a go.mod.
-        let is_written = |line: &u64| text.is_some_and(|text| line_fault(text, (*line, *line), None).is_none());
-        let line = lines.map(|(first, _)| first).filter(is_written).unwrap_or(0) as u32;
-        let at = file.as_ref().map_or(RepoPath::new("go.mod")?.at(0), |file| file.at(line));
-        if let Some((severity, rule, problem)) = form {
-            verdict.mended = file.as_ref().filter(|_| is_in_range).map(|file| format!("{file}{suffix}"));
-            let advice = match &verdict.mended {
-                Some(mended) => format!("; write `{mended}`"),
-                None if near.is_empty() => String::new(),
-                None => format!("; that name is at {}", some_of(near.iter().map(|file| format!("`{file}`")), 2)),
-            };
-            verdict.findings.push(Finding::new(severity, rule, at.clone(), format!("{shown} {problem}{advice}")));
-        }
+
+        // Where the path names no file, the only one whose path ends like it is the one meant.
+        let namesakes = if found.is_none() { self.named(mention.file_name()) } else { Vec::new() };
+        let tail = format!("/{}", mention.path.trim_start_matches(['.', '/']));
+        let only = namesakes.iter().filter(|file| file.as_str().ends_with(&tail)).exactly_one().ok();
+        let file = found.as_ref().or(only);
+
+        let text = file.and_then(|file| self.text(file));
+        let of_path = path_problem(mention, found.is_some(), &namesakes);
+        let of_lines = text.zip(mention.lines).and_then(|(text, lines)| line_problem(text, lines, mention.ending()));
+        let is_in_range = of_lines.as_ref().is_none_or(|problem| problem.rule != Rule::LineOutOfRange);
+        let mended = file.filter(|_| of_path.is_some() && is_in_range).map(|file| format!("{file}{}", suffix(mention)));
+
+        let at = place(mention, file, text)?;
+        let mut findings = Vec::new();
+        findings.extend(of_path.map(|problem| problem.finding(mention, &at, &advice(mended.as_deref(), &namesakes))));
         // A bare name may be that of another program's file.
-        let fault = fault.filter(|_| found.is_some() || path != first);
-        verdict.findings.extend(
-            fault.map(|(severity, rule, problem)| Finding::new(severity, rule, at, format!("{shown} {problem}"))),
-        );
-        Some(verdict)
+        if found.is_some() || start_of(mention) != PathStart::Bare {
+            findings.extend(of_lines.map(|problem| problem.finding(mention, &at, "")));
+        }
+        Some(CitationVerdict { findings, mended })
+    }
+
+    /// The longest end of the path that is a file here. A bare name at the root proves nothing.
+    fn file_named_by(&mut self, mention: &Mention) -> Option<RepoPath> {
+        let (path, start) = (mention.path.as_str(), start_of(mention));
+        let ends = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]).filter(|end| match start {
+            PathStart::Absolute => end.contains('/') || mention.lines.is_some(),
+            PathStart::Dotted => true,
+            PathStart::Folder | PathStart::Bare => false,
+        });
+
+        [path].into_iter().chain(ends).filter_map(RepoPath::new).find(|file| self.text(file).is_some())
+    }
+
+    fn is_citation(&self, mention: &Mention, names_a_file: bool) -> bool {
+        let (first, start, has_lines) = (mention.first_segment(), start_of(mention), mention.lines.is_some());
+        let is_in_a_folder = self.snapshot.entries("").iter().any(|top| top.is_folder && top.path.as_str() == first);
+        let is_code = mention.ending() == Some("go");
+
+        match (start, mention.ending()) {
+            _ if mention.link.is_some() => true,
+            // `./hack/verify.sh` is a command.
+            (PathStart::Dotted, Some("sh")) if !has_lines => false,
+            _ if names_a_file => true,
+            (_, None) => is_in_a_folder && has_lines && start != PathStart::Bare,
+            (PathStart::Absolute, _) => {
+                let has_drive = first.len() == 2;
+                is_code || has_lines || has_drive || PERSONAL.iter().any(|folder| mention.path.starts_with(folder))
+            }
+            (PathStart::Bare, _) => is_code && has_lines,
+            (PathStart::Dotted, _) => is_code || has_lines,
+            // `k8s.io/api/core/v1/types.go` names a module.
+            (PathStart::Folder, _) => is_in_a_folder || (is_code || has_lines) && !first.contains('.'),
+        }
     }
 
     fn text(&mut self, file: &RepoPath) -> Option<&str> {
@@ -118,17 +125,92 @@ impl<'s> Judge<'s> {
     }
 }
 
-fn line_fault(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Option<(Severity, Rule, String)> {
+impl Problem {
+    fn new(severity: Severity, rule: Rule, what: impl Into<String>) -> Self {
+        Self { severity, rule, what: what.into() }
+    }
+
+    fn finding(self, mention: &Mention, at: &Citation, advice: &str) -> Finding {
+        // A message may not repeat an absolute path.
+        let shown = match start_of(mention) {
+            PathStart::Absolute | PathStart::Dotted => mention.file_name(),
+            PathStart::Folder | PathStart::Bare => &mention.path,
+        };
+        Finding::new(
+            self.severity,
+            self.rule,
+            at.clone(),
+            format!("`{shown}{}` {}{advice}", suffix(mention), self.what),
+        )
+    }
+}
+
+fn start_of(mention: &Mention) -> PathStart {
+    match mention.first_segment() {
+        first if matches!(first, "" | "~") || first.ends_with(':') => PathStart::Absolute,
+        "." | ".." => PathStart::Dotted,
+        first if first == mention.path => PathStart::Bare,
+        _ => PathStart::Folder,
+    }
+}
+
+/// Its lines, as they should follow the path.
+fn suffix(mention: &Mention) -> String {
+    match mention.lines {
+        Some((first, last)) if first == last => format!(":{first}"),
+        Some((first, last)) => format!(":{first}-{last}"),
+        None => String::new(),
+    }
+}
+
+/// Where its findings stand. That has to be a good citation itself, and every checkout has a go.mod.
+fn place(mention: &Mention, file: Option<&RepoPath>, text: Option<&str>) -> Option<Citation> {
+    let Some(file) = file else { return Some(RepoPath::new("go.mod")?.at(0)) };
+
+    let first = mention.lines.map(|(first, _)| first);
+    let line = first.filter(|&line| text.is_some_and(|text| line_problem(text, (line, line), None).is_none()));
+    Some(file.at(line.unwrap_or(0) as u32))
+}
+
+fn advice(mended: Option<&str>, namesakes: &[RepoPath]) -> String {
+    match mended {
+        Some(mended) => format!("; write `{mended}`"),
+        None if namesakes.is_empty() => String::new(),
+        None => format!("; that name is at {}", some_of(namesakes.iter().map(|file| format!("`{file}`")), 2)),
+    }
+}
+
+fn path_problem(mention: &Mention, names_a_file: bool, namesakes: &[RepoPath]) -> Option<Problem> {
+    let (severity, rule, what) = match start_of(mention) {
+        _ if mention.link.is_some() => (Severity::Error, Rule::SourceLink, "is cited by a link"),
+        PathStart::Absolute => (Severity::Error, Rule::AbsolutePath, "is cited by an absolute or temporary path"),
+        PathStart::Dotted => (Severity::Error, Rule::DottedPath, "is not cited from the root"),
+        _ if names_a_file && mention.is_misspelt => {
+            (Severity::Error, Rule::CitationForm, "is not written as `path:line`")
+        }
+        _ if names_a_file => return None,
+        // Logs name their callers so.
+        PathStart::Bare if !namesakes.is_empty() => (Severity::Warning, Rule::BareFileName, "has no folder"),
+        _ => (Severity::Error, Rule::MissingPath, "does not exist in this revision"),
+    };
+    Some(Problem::new(severity, rule, what))
+}
+
+fn line_problem(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Option<Problem> {
     let total = text.lines().count();
     if first == 0 || first > last || last > total as u64 {
-        return Some((
-            Severity::Error,
-            Rule::LineOutOfRange,
-            format!("is not among the file's {}", count(total, "line")),
-        ));
+        let what = format!("is not among the file's {}", count(total, "line"));
+        return Some(Problem::new(Severity::Error, Rule::LineOutOfRange, what));
     }
+
+    let cites_nothing = empty_lines(text, ending).take(last as usize).skip(first as usize - 1).all(|is_empty| is_empty);
+    cites_nothing.then(|| Problem::new(Severity::Warning, Rule::EmptyLine, "is blank or only a comment"))
+}
+
+/// For each line, whether it is blank or only a comment.
+fn empty_lines(text: &str, ending: Option<&str>) -> impl Iterator<Item = bool> {
     let mut is_in_block = false;
-    let is_empty = text.lines().map(str::trim).map(|line| match ending {
+    text.lines().map(str::trim).map(move |line| match ending {
         Some("go" | "proto" | "mod") => {
             let is_comment = is_in_block || line.starts_with("/*");
             is_in_block = is_comment && !line.contains("*/");
@@ -136,7 +218,5 @@ fn line_fault(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Op
         }
         Some("md" | "json") => line.is_empty(),
         _ => line.is_empty() || line.starts_with('#'),
-    });
-    let cites_nothing = is_empty.take(last as usize).skip(first as usize - 1).all(|is_empty| is_empty);
-    cites_nothing.then(|| (Severity::Warning, Rule::EmptyLine, "is blank or only a comment".to_owned()))
+    })
 }

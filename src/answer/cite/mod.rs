@@ -12,7 +12,7 @@ use crate::model::Checkout;
 use crate::rules::Finding;
 use crate::supplied::Input;
 use crate::wording::count;
-use judge::{Judge, Verdict};
+use judge::{CitationVerdict, Judge};
 use scan::Mention;
 
 #[derive(Serialize, JsonSchema)]
@@ -30,6 +30,7 @@ pub fn answer(checkout: &Checkout, input: &Input, mends: bool) -> Result<Cite, E
     if mends {
         text = mended(&text, &judge.all(&text));
     }
+
     let (verdicts, breaks) = (judge.all(&text), Vec::from_iter(memchr::memchr_iter(b'\n', text.as_bytes())));
     let findings = verdicts.iter().flat_map(|(mention, verdict)| {
         let line = input.at(breaks.partition_point(|end| *end < mention.span.start) as u32 + 1);
@@ -38,11 +39,12 @@ pub fn answer(checkout: &Checkout, input: &Input, mends: bool) -> Result<Cite, E
     Ok(Cite { citations: verdicts.len(), findings: findings.collect(), fixed: mends.then(|| text.clone()) })
 }
 
-fn mended(text: &str, verdicts: &[(Mention, Verdict)]) -> String {
+fn mended(text: &str, verdicts: &[(Mention, CitationVerdict)]) -> String {
     let (mut mended, mut done) = (String::new(), 0);
     for (mention, verdict) in verdicts {
         let Some(citation) = verdict.mended.as_ref().filter(|_| mention.span.start >= done) else { continue };
-        let name = mention.path.rsplit('/').next().unwrap_or_default();
+        let name = mention.file_name();
+
         mended += &text[done..mention.span.start];
         mended += &match mention.link {
             None => citation.clone(),
@@ -58,10 +60,11 @@ fn mended(text: &str, verdicts: &[(Mention, Verdict)]) -> String {
 
 impl Report for Cite {
     fn describe(&self, document: &mut Document) {
-        let row = |finding: &Finding| {
+        let rows = self.findings.iter().map(|finding| {
             [Cell::Severity(finding.severity), Cell::text(format!("{} [{}]", finding.placed_message(), finding.rule))]
-        };
-        document.table(&[], self.findings.iter().map(row));
+        });
+        document.table(&[], rows);
+
         let left = if self.fixed.is_some() { " left" } else { "" };
         document.heading(format!(
             "{}, {}{left}",

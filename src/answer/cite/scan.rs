@@ -23,28 +23,42 @@ pub struct Mention<'t> {
 
 impl Mention<'_> {
     fn new(span: Range<usize>, word: &str) -> Self {
-        let number = |text: &str| text.bytes().all(|c| c.is_ascii_digit()).then(|| text.parse().ok()).flatten();
-        let range = |text: &str| {
-            // A compiler adds a column.
-            let text = text.split(':').next()?;
-            let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-            number(first).zip(number(last.trim_start_matches('L')))
-        };
         let mut marks = word.match_indices("#L").chain(word.match_indices(':'));
-        let found = marks.find_map(|(start, mark)| Some((&word[..start], Some(range(&word[start + mark.len()..])?))));
+        let found =
+            marks.find_map(|(start, mark)| Some((&word[..start], Some(line_range(&word[start + mark.len()..])?))));
         let (path, lines) = found.unwrap_or((word, None));
+
         let is_misspelt = word.contains('\\') || word.contains("#L");
         Self { span, path: path.replace('\\', "/"), lines, link: None, is_misspelt }
     }
 
+    pub fn first_segment(&self) -> &str {
+        self.path.split('/').next().unwrap_or_default()
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
     pub fn ending(&self) -> Option<&str> {
-        let (stem, ending) = self.path.rsplit('/').next()?.rsplit_once('.')?;
+        let (stem, ending) = self.file_name().rsplit_once('.')?;
         (!stem.is_empty() && SOURCE_ENDINGS.contains(&ending)).then_some(ending)
     }
 
-    pub fn is_web(&self) -> bool {
+    fn is_web(&self) -> bool {
         self.path.contains("://") && !self.path.starts_with("file:") && !self.path.starts_with("vscode:")
     }
+}
+
+fn line_range(text: &str) -> Option<(u64, u64)> {
+    // A compiler adds a column.
+    let text = text.split(':').next()?;
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    line_number(first).zip(line_number(last.trim_start_matches('L')))
+}
+
+fn line_number(text: &str) -> Option<u64> {
+    text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// In the order of the text.
@@ -57,6 +71,7 @@ pub fn mentions(text: &str) -> Vec<Mention<'_>> {
             _ => {}
         }
     }
+
     let is_in = |span: Option<&Range<usize>>, word: &Mention| span.is_some_and(|span| span.contains(&word.span.start));
     let mut found: Vec<_> = words(text)
         .filter(|word| {
@@ -66,6 +81,7 @@ pub fn mentions(text: &str) -> Vec<Mention<'_>> {
             !is_in(link.map(|link| &link.span), word) && (word.lines.is_some() || !is_in(block, word))
         })
         .collect();
+
     found.extend(links);
     found.sort_by_key(|mention| mention.span.start);
     found
@@ -75,9 +91,11 @@ pub fn mentions(text: &str) -> Vec<Mention<'_>> {
 fn link<'t>(text: &'t str, span: Range<usize>, target: &str) -> Option<Mention<'t>> {
     let label = text[span.clone()].strip_prefix('[').and_then(|rest| rest.rsplit_once("](").or(rest.split_once(']')));
     let label = label.map_or("", |(label, _)| label);
+
     let mut mention = Mention::new(span, &percent_decode_str(target).decode_utf8_lossy());
     mention.lines = mention.lines.or(Mention::new(0..0, label.trim_matches('`')).lines);
     mention.link = Some(label);
+
     let is_source = mention.ending().is_some_and(|ending| ending != "md" || mention.lines.is_some());
     (is_source && (!mention.is_web() || mention.path.contains("/blob/"))).then_some(mention)
 }

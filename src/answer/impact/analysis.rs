@@ -87,7 +87,7 @@ impl Baseline {
             let base = with_shared_installs.as_ref().unwrap_or(base);
 
             let side = base.quietly_with(scope.as_deref(), |base| Side::examine(base, || survey(base).facts(base)));
-            (side.surface, Faults::of(&side.findings), Vec::from_iter(base.installs().unreadable()))
+            (side.surface, Faults::behind(&side.findings), Vec::from_iter(base.installs().unreadable()))
         })?;
 
         base.note(unread_installs.into_iter().filter(|gap| change.touches(gap.at.path())));

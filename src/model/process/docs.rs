@@ -23,12 +23,8 @@ impl FlagDocs {
     pub fn read(snapshot: &Snapshot, component: &Component) -> Option<Self> {
         let path = RepoPath::new(&format!("{}/{}.md", component.profile.flag_docs_folder, component.name))?;
         let lines: Vec<_> = snapshot.read(&path)?.lines().map(str::to_owned).collect();
-        // They stand as pflag prints them: `-v, --name type   usage`.
-        let flags = lines.iter().enumerate().filter_map(|(index, line)| {
-            let mut words = line.split_whitespace().skip_while(|word| word.starts_with('-') && word.ends_with(','));
-            let name = words.next()?.strip_prefix("--")?.split(['[', '=']).next()?;
-            (!name.is_empty() && !name.starts_with('-')).then(|| (name.to_owned(), index))
-        });
+
+        let flags = lines.iter().enumerate().filter_map(|(index, line)| Some((flag_on(line)?.to_owned(), index)));
         Some(Self { flags: flags.collect(), lines, path })
     }
 
@@ -45,9 +41,7 @@ impl FlagDocs {
 
     /// The first line of a flag's help that has `word`.
     pub fn line_that_lists(&self, flag: &str, word: &str) -> Option<Citation> {
-        let has_it =
-            |line: &str| line.split(|c: char| c.is_whitespace() || ",.='\"".contains(c)).any(|found| found == word);
-        let (_, number) = self.help_of(flag).find(|(line, _)| line.contains(word) && has_it(line))?;
+        let (_, number) = self.help_of(flag).find(|(line, _)| has_word(line, word))?;
         Some(self.path.at(number))
     }
 
@@ -80,6 +74,17 @@ impl FlagDocs {
     pub fn line_of(&self, flag: &str) -> Option<Citation> {
         self.flags().find_map(|(name, at)| (name == flag).then_some(at))
     }
+}
+
+/// The flag whose help starts on this line, which stands as pflag prints it: `-v, --name type   usage`.
+fn flag_on(line: &str) -> Option<&str> {
+    let mut words = line.split_whitespace().skip_while(|word| word.starts_with('-') && word.ends_with(','));
+    let name = words.next()?.strip_prefix("--")?.split(['[', '=']).next()?;
+    (!name.is_empty() && !name.starts_with('-')).then_some(name)
+}
+
+fn has_word(line: &str, word: &str) -> bool {
+    line.contains(word) && line.split(|c: char| c.is_whitespace() || ",.='\"".contains(c)).any(|found| found == word)
 }
 
 /// Those that are written as `Heading: a, b, c`.

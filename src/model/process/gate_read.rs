@@ -63,7 +63,7 @@ fn is_called_back<'a>(machine: &mut Machine<'a>, record: &Record<'a>, call: &Cal
 
 /// The set that a call asks, and the gate that it asks for.
 fn gate_read_by<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<(&'a Term<'a>, &'a str)> {
-    if let Some(validation) = Validation::of(term) {
+    if let Some(validation) = Validation::by_call(term) {
         return validation.applies.then_some((validation.gates.term()?.root(), logging::CONTEXTUAL));
     }
 

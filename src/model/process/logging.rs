@@ -25,7 +25,7 @@ pub struct Validation<'a> {
 }
 
 impl<'a> Validation<'a> {
-    pub fn of(term: &'a Term<'a>) -> Option<Self> {
+    pub fn by_call(term: &'a Term<'a>) -> Option<Self> {
         let (position, applies) = match (term.package, term.name) {
             (LOGS_API, "Validate") => (1, false),
             (LOGS_API, "ValidateAndApply" | "ValidateAndApplyAsField") => (1, true),

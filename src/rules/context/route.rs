@@ -21,7 +21,7 @@ pub struct Route<'i> {
     pub installs: Vec<&'i Install>,
     /// Each once, with the first install that has it.
     pub objects: Vec<(&'i Install, &'i Node<Citation>)>,
-    pub programs: Vec<Program<'i>>,
+    pub programs: Vec<InstalledProgram<'i>>,
 }
 
 /// What a route is there for, by the components that it runs.
@@ -32,7 +32,7 @@ pub enum Product {
 }
 
 /// A container, and what it runs.
-pub struct Program<'i> {
+pub struct InstalledProgram<'i> {
     pub install: &'i Install,
     pub workload: &'i Node<Citation>,
     pub pod: &'i Node<Citation>,
@@ -62,17 +62,23 @@ impl Context<'_> {
 impl<'i> Route<'i> {
     pub fn all(installs: &'i Installs) -> Vec<Self> {
         let named = installs.all.iter().filter_map(|install| Some((name_of(&install.method)?, install))).collect_vec();
-        let route = |same: &[(String, &'i Install)]| {
-            let manifests = same.iter().flat_map(|(_, install)| install.manifests.iter().map(|one| (*install, one)));
-            let objects = manifests
-                .unique_by(|(_, manifest)| Arc::as_ptr(manifest))
-                .flat_map(|(install, manifest)| manifest.objects.iter().map(move |object| (install, &object.node)))
-                .collect_vec();
-            let programs = objects.iter().flat_map(|(install, node)| Program::all_in(install, node)).collect_vec();
-            let installs = same.iter().map(|(_, install)| *install).collect();
-            Self { name: same[0].0.clone(), product: Product::of(&programs), installs, objects, programs }
-        };
-        named.chunk_by(|a, b| a.0 == b.0).map(route).collect()
+        named
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|same| Self::new(&same[0].0, same.iter().map(|one| one.1).collect()))
+            .collect()
+    }
+
+    fn new(name: &str, installs: Vec<&'i Install>) -> Self {
+        // A chart's installs share the manifests that their settings do not change.
+        let objects = installs
+            .iter()
+            .flat_map(|&install| install.manifests.iter().map(move |manifest| (install, manifest)))
+            .unique_by(|(_, manifest)| Arc::as_ptr(manifest))
+            .flat_map(|(install, manifest)| manifest.objects.iter().map(move |object| (install, &object.node)))
+            .collect_vec();
+
+        let programs = objects.iter().flat_map(|(install, node)| InstalledProgram::all_in(install, node)).collect_vec();
+        Self { name: name.to_owned(), product: Product::running(&programs), installs, objects, programs }
     }
 
     /// A place that may create further objects.
@@ -90,33 +96,27 @@ impl<'i> Route<'i> {
     }
 
     /// What runs under the account that a binding or its role is for, if that is a workload of this route.
-    pub fn holder_of(&self, object: &Node<Citation>) -> Option<&Program<'i>> {
-        let gives_it = |binding: &&Node<Citation>| {
-            std::ptr::eq(*binding, object)
-                || (binding.text(&["roleRef", "kind"]), binding.text(&["roleRef", "name"]))
-                    == (object.kind(), object.name())
-        };
-        let subjects = self
+    pub fn holder_of(&self, object: &Node<Citation>) -> Option<&InstalledProgram<'i>> {
+        let mut accounts = self
             .objects_of(|kind| kind.ends_with("RoleBinding"))
-            .filter(gives_it)
-            .flat_map(|binding| binding.items(&["subjects"]));
-        let mut accounts = subjects
+            .filter(|binding| std::ptr::eq(*binding, object) || binds(binding, object))
+            .flat_map(|binding| binding.items(&["subjects"]))
             .filter(|subject| subject.kind() == Some("ServiceAccount"))
             .filter_map(|subject| subject.text(&["name"]));
+
         accounts.find_map(|account| {
             self.programs.iter().find(|program| program.pod.text(&["serviceAccountName"]) == Some(account))
         })
     }
 
     /// The long-running programs, each as its first install has it.
-    pub fn servers(&self) -> impl Iterator<Item = &Program<'i>> {
-        let is_server = |program: &&Program| {
-            matches!(program.workload.kind(), Some("Deployment" | "StatefulSet" | "DaemonSet"))
-                && !program.container.is_init
-                && !is_sample(program.workload.at.path().name())
-        };
-        self.programs.iter().filter(is_server).unique_by(|program| &program.binary.text)
+    pub fn servers(&self) -> impl Iterator<Item = &InstalledProgram<'i>> {
+        self.programs.iter().filter(|program| program.is_server()).unique_by(|program| &program.binary.text)
     }
+}
+
+fn binds(binding: &Node<Citation>, role: &Node<Citation>) -> bool {
+    (binding.text(&["roleRef", "kind"]), binding.text(&["roleRef", "name"])) == (role.kind(), role.name())
 }
 
 fn name_of(method: &Method) -> Option<String> {
@@ -130,27 +130,36 @@ fn name_of(method: &Method) -> Option<String> {
 }
 
 impl Product {
-    fn of(programs: &[Program]) -> Option<Self> {
-        let operator = PROFILE.full_name("operator");
-        let binaries =
-            programs.iter().filter_map(|program| Some(PROFILE.component_run_by(&program.container)?.0)).collect_vec();
-        (!binaries.is_empty()).then(|| {
-            if binaries.iter().all(|binary| *binary == operator) { Self::Operator } else { Self::ControlPlane }
-        })
+    fn running(programs: &[InstalledProgram]) -> Option<Self> {
+        let components = programs.iter().filter_map(|program| PROFILE.component_run_by(&program.container));
+        let mut names = components.map(|(name, _)| name).peekable();
+
+        names.peek()?;
+        Some(if names.all(|name| PROFILE.is_operator(&name)) { Self::Operator } else { Self::ControlPlane })
     }
 }
 
-impl<'i> Program<'i> {
+impl<'i> InstalledProgram<'i> {
     fn all_in(install: &'i Install, workload: &'i Node<Citation>) -> Vec<Self> {
-        let program = |container: Container<Citation>| {
-            let words = container.commands.last().and_then(|words| words.first()).filter(|_| container.has_command);
-            let first = words.or(container.image.as_ref())?;
-            let by_path = || Some(first.text.rsplit('/').next()?.split(':').next()?.to_owned());
-            let text = PROFILE.component_run_by(&container).map(|(name, _)| name).or_else(by_path)?;
-            let binary = Word::new(text, first.at.clone());
-            Some(Self { install, workload, pod: pod_spec(workload)?, container, binary })
+        containers(workload).into_iter().filter_map(|container| Self::new(install, workload, container)).collect()
+    }
+
+    fn new(install: &'i Install, workload: &'i Node<Citation>, container: Container<Citation>) -> Option<Self> {
+        let command = container.commands.last().and_then(|words| words.first()).filter(|_| container.has_command);
+        let naming = command.or(container.image.as_ref())?;
+        let name = match PROFILE.component_run_by(&container) {
+            Some((component, _)) => component,
+            None => naming.text.rsplit('/').next()?.split(':').next()?.to_owned(),
         };
-        containers(workload).into_iter().filter_map(program).collect()
+
+        let binary = Word::new(name, naming.at.clone());
+        Some(Self { install, workload, pod: pod_spec(workload)?, container, binary })
+    }
+
+    fn is_server(&self) -> bool {
+        matches!(self.workload.kind(), Some("Deployment" | "StatefulSet" | "DaemonSet"))
+            && !self.container.is_init
+            && !is_sample(self.workload.at.path().name())
     }
 
     pub fn spec(&self) -> &Node<Citation> {
@@ -166,19 +175,25 @@ impl<'i> Program<'i> {
 
     /// A place that may give it further flags.
     pub fn unread_arguments(&self) -> Option<&Citation> {
-        let words = self.container.commands.last().map_or(&[][..], Vec::as_slice);
+        // A list that is a text is a placeholder for all of it.
+        let mut lists = ["command", "args"].into_iter().filter_map(|key| self.spec().get(&[key]));
+        let list = lists.find(|list| list.as_str().is_some()).map(|list| &list.at);
+
+        self.unknown_word().or(list).or_else(|| self.unread(&[]))
+    }
+
+    /// The first argument with a placeholder where the name of a flag could stand.
+    fn unknown_word(&self) -> Option<&Citation> {
+        let words = self.container.commands.last()?;
         let line = CommandLine::without_table(words);
-        let may_be_flag = |&(index, word): &(usize, &Word<Citation>)| {
+
+        let mut arguments = words.iter().enumerate().skip(usize::from(self.container.has_command));
+        let (_, word) = arguments.find(|&(index, word)| {
             // The placeholder that ends an open list is no value, whatever comes before it.
             let is_value = line.is_separate_value(index) && index + 1 < words.len();
             has_placeholder(CommandWord::from(word).name()) && !is_value
-        };
-        let mut given = words.iter().enumerate().skip(usize::from(self.container.has_command));
-        let word = given.find(may_be_flag).map(|(_, word)| &word.at);
-
-        let mut lists = ["command", "args"].into_iter().filter_map(|key| self.spec().get(&[key]));
-        let list = lists.find(|list| list.as_str().is_some()).map(|list| &list.at);
-        word.or(list).or_else(|| self.unread(&[]))
+        })?;
+        Some(&word.at)
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = LongFlag<'_>> {
@@ -201,5 +216,5 @@ pub fn long_flags(words: &[Word<Citation>]) -> impl Iterator<Item = LongFlag<'_>
 
 /// An object's name without the release's, which a chart puts in front.
 pub fn plain_name(name: &str) -> &str {
-    name.strip_prefix("karmada-").unwrap_or(name)
+    PROFILE.short_name(name)
 }

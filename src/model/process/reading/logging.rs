@@ -15,7 +15,8 @@ const JSON_FORMAT: &str = "k8s.io/component-base/logs/json/register";
 impl<'a> Reading<'a> {
     /// The flags have no effect, whatever their values, in a command that never has them validated.
     pub fn check_logging(&mut self, startup: &mut Startup<'a>) {
-        let Some(validation) = startup.record.library_calls.iter().find_map(|call| Validation::of(call.term)) else {
+        let Some(validation) = startup.record.library_calls.iter().find_map(|call| Validation::by_call(call.term))
+        else {
             return;
         };
         let (command, site) = (&mut startup.command, validation.term.site);
