@@ -134,7 +134,7 @@ impl Recorder<'_> {
             for mention in CommandLine::without_table(&deployment.arguments).mentions {
                 let attributes = Attributes::Argument { value: mention.value.to_owned() };
                 let entry = Entry { default: None, attributes, at: deployment.arguments[mention.index].at.clone() };
-                self.add(EntryKind::Argument, &mention.written, scope.clone(), entry);
+                self.add(EntryKind::Argument, mention.written, scope.clone(), entry);
             }
         }
     }
