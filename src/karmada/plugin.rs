@@ -10,7 +10,7 @@ use super::layout::{PROXY_PLUGINS, SCHEDULER_COMMAND, SCHEDULER_PLUGINS, is_sche
 use crate::golang::{Expr, ExprKind};
 use crate::model::Checkout;
 use crate::model::process::component::Component;
-use crate::program::{Fact, Form, Machine, Meaning, Site, Symbol, Unit, Value};
+use crate::program::{Fact, Form, Item, Machine, Meaning, Site, Symbol, Unit, Value};
 use crate::source::{Citation, Unresolved};
 
 /// The option with which a fork's `main` adds a plugin to the scheduler: `WithPlugin(name, factory)`.
@@ -147,12 +147,11 @@ impl<'a> Plugin<'a> {
     fn registered_by(machine: &mut Machine<'a>, constructor: Symbol<'a>) -> Vec<Self> {
         let function = machine.value_of(constructor);
         let Some(results) = machine.invoke(constructor.site(), function, &[]) else { return Vec::new() };
-        let (registry, conditions) = (results.result(0), machine.record.conditions());
+        let registry = results.result(0);
 
         let mut plugins = Vec::new();
         for item in machine.items(registry) {
-            let entry = machine.record.registrations.iter().find(|(at, _)| at.site == item.site);
-            let conditions = entry.map(|(at, _)| conditions.at(at.context)).unwrap_or_default();
+            let conditions = conditions_of(machine, constructor, item);
             let plugin = Self::made_from(machine, item.value, item.site);
             let name = item.key.map_or_else(|| plugin.declaration?.unit.package.name(), |key| key.as_str());
             plugins.push(Self { name, is_sure: item.is_sure, conditions, ..plugin });
@@ -229,4 +228,22 @@ fn declared_value<'a>(machine: &mut Machine<'a>, unit: Unit<'a>, expr: &'a Expr)
         Some(Meaning::Symbol(symbol)) => machine.value_of(symbol),
         _ => Value::UNKNOWN,
     }
+}
+
+/// What must be so for a constructor's registry to have `item`. The record is of a call of that constructor.
+fn conditions_of<'a>(machine: &mut Machine<'a>, constructor: Symbol<'a>, item: &Item<'a>) -> BTreeSet<Fact<'a>> {
+    if item.is_sure {
+        return BTreeSet::new();
+    }
+
+    let is_same_entry = |other: &&Item<'a>| match item.key.zip(other.key) {
+        Some((key, other_key)) => key.is_same(*other_key),
+        None => item.site == other.site,
+    };
+    let function = machine.value_of(constructor);
+    let needed = machine.gates_needed(&[], |machine| {
+        let Some(results) = machine.invoke(constructor.site(), function, &[]) else { return true };
+        !machine.items(results.result(0)).iter().any(is_same_entry)
+    });
+    BTreeSet::from_iter(needed)
 }

@@ -137,8 +137,13 @@ impl<'a> Heap<'a> {
         self.journal.extend(since.into_iter().filter(|(cell, _)| *cell < mark.size));
     }
 
+    /// Sorted.
+    pub fn written_since(&self, mark: Mark) -> impl Iterator<Item = CellId> + use<> {
+        self.journal[mark.writes..].iter().map(|(cell, _)| *cell).sorted_unstable().dedup()
+    }
+
     pub fn changes(&self, since: Mark) -> Changes<'a> {
-        let cells = self.journal[since.writes..].iter().map(|(cell, _)| *cell).sorted_unstable().dedup();
+        let cells = self.written_since(since);
         Changes { written: cells.map(|cell| (cell, self.cells[cell as usize])).collect(), size: self.size() }
     }
 

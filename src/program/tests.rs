@@ -133,6 +133,29 @@ fn what_cannot_be_followed_is_reported() {
 }
 
 #[test]
+fn a_function_in_a_struct_that_a_library_kept_is_not_taken_for_the_librarys() {
+    let source = r#"import "lib"
+        type task struct{ run func() string }
+        func F() string { lib.Push(task{func() string { return "ran" }}); return lib.Pop().(task).run() }"#;
+    assert_eq!(run(source), "? | the target of the call of `lib.Pop().(task).run` is not known");
+}
+
+#[test]
+fn a_work_list_leads_to_all_that_is_added_to_it() {
+    let source = r#"import "lib"
+        type task struct{ run func() string; next []task }
+        func leaf() string { return "leaf" }
+        func branch() string { return "branch" }
+        func root() string { return "root" }
+        func F() string {
+            pending, last := []task{{root, []task{{branch, []task{{run: leaf}}}}}}, "none"
+            for lib.GoesOn() { first := pending[0]; last = first.run(); pending = append(pending[1:], first.next...) }
+            return last
+        }"#;
+    assert_eq!(run(source), "branch | leaf | none | root");
+}
+
+#[test]
 fn endless_recursion_and_loops_end() {
     assert_eq!(run("func g(n int) int { return g(n+1) + g(n+2) }\nfunc F() int { return g(0) }"), "?");
     assert!(run("func F() int { n := 0; for n >= 0 { n++ }; return n }").contains("256"));

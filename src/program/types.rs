@@ -77,6 +77,15 @@ pub enum Form<'a> {
     Interface(&'a [Field], Unit<'a>),
 }
 
+/// A number, string or boolean type, or a pointer to one. Two are equal when Go takes them for the same type.
+#[derive(PartialEq)]
+pub(super) struct BasicType<'a> {
+    is_pointer: bool,
+    /// Empty for a predeclared type.
+    package: &'a str,
+    name: &'a str,
+}
+
 /// What `x.name` selects.
 #[derive(Clone, Copy)]
 pub(super) enum Member<'a> {
@@ -149,6 +158,23 @@ impl<'a> Resolver<'a> {
         matches!(self.underlying(ty), Form::Predeclared(found) if found == name)
     }
 
+    pub(super) fn basic_type(&self, ty: Type<'a>) -> Option<BasicType<'a>> {
+        let target = self.pointee(ty);
+        let (package, name) = match (self.form(target), self.underlying(target)) {
+            (_, Form::Predeclared("any" | "error" | "comparable")) => return None,
+            // Its form is that of its definition, and shows no name.
+            _ if matches!(target, Type::Written(Expr { kind: ExprKind::LocalType(_), .. }, _)) => return None,
+            (Form::Predeclared("byte"), _) => ("", "uint8"),
+            (Form::Predeclared("rune"), _) => ("", "int32"),
+            (Form::Predeclared(name), _) => ("", name),
+            (Form::Named(_), Form::Predeclared(_)) | (Form::Library { package: "time", name: "Duration" }, _) => {
+                self.type_name(target)?
+            }
+            _ => return None,
+        };
+        Some(BasicType { is_pointer: matches!(self.form(ty), Form::Pointer(_)), package, name })
+    }
+
     /// `T` for both `T` and `*T`.
     pub fn pointee(&self, ty: Type<'a>) -> Type<'a> {
         if let Form::Pointer(target) = self.form(ty) { target } else { ty }
@@ -183,6 +209,12 @@ impl<'a> Resolver<'a> {
             Form::Channel(element) => (element, element),
             _ => (Type::Unknown, Type::Unknown),
         }
+    }
+
+    /// Whether this is a function type. It looks into no other package, which would have to be loaded for that.
+    pub(super) fn spells_a_function(&self, ty: Type<'a>) -> bool {
+        let is_near = matches!(ty, Type::Written(Expr { kind: ExprKind::FuncType(_) | ExprKind::Name(_), .. }, _));
+        is_near && matches!(self.underlying(ty), Form::Func(..))
     }
 
     /// Whether this is a map or slice of functions, or of structs that have one.

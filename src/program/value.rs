@@ -156,6 +156,9 @@ impl<'a> Term<'a> {
     /// The name of an assignment to a field or entry of a library's object. Its arguments are the key and the value.
     pub const STORE: &'static str = "=";
 
+    /// The package of `T.Method` where no body is known. It takes its receiver as a first argument.
+    pub(super) const METHOD_EXPRESSION: &'static str = ".";
+
     pub fn arg(&self, index: usize) -> Value<'a> {
         self.args.and_then(|args| args.get(index)).copied().unwrap_or(Value::UNKNOWN)
     }

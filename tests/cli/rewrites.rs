@@ -207,3 +207,58 @@ fn a_controller_may_register_itself_from_its_own_package() {
     );
     assert_same(&repo, &listings(&Repo::fixture()));
 }
+
+#[test]
+fn a_gate_may_decide_without_guarding() {
+    let repo = Repo::copy();
+    repo.edit(CONTROLLERS, "!features.Gate.Enabled(features.Tariffs)", "len(missing(features.Tariffs)) > 0").declare(
+        CONTROLLERS,
+        &["k8s.io/component-base/featuregate"],
+        "func missing(gates ...featuregate.Feature) (off []featuregate.Feature) {
+            for _, gate := range gates { if !features.Gate.Enabled(gate) { off = append(off, gate) } }
+            return off
+        }",
+    );
+    repo.edit(PLUGINS, "all[homewaters.Name] = homewaters.New", "delete(all, homewaters.Name)");
+    repo.edit(PLUGINS, "if features.Gate", "all[homewaters.Name] = homewaters.New; if !features.Gate");
+    assert_same(&repo, &listings(&Repo::fixture()));
+}
+
+#[test]
+fn plugins_that_one_statement_registers_have_their_own_gates() {
+    let repo = Repo::copy();
+    repo.edit(PLUGINS, "tonnage.Name:   tonnage.New,", "");
+    repo.edit(PLUGINS, "all[homewaters.Name] = homewaters.New", "add(all, homewaters.Name, homewaters.New)");
+    repo.edit(PLUGINS, "return all", "add(all, tonnage.Name, tonnage.New); return all");
+    repo.declare(PLUGINS, &[], "func add[F any](all map[string]F, name string, factory F) { all[name] = factory }");
+    assert_same(&repo, &listings(&Repo::fixture()));
+}
+
+#[test]
+fn a_wrapper_is_not_taken_for_the_initializer() {
+    let repo = Repo::copy();
+    repo.edit(CONTROLLERS, "= launchTariff", "= wrap(wrap(launchTariff))").declare(
+        CONTROLLERS,
+        &[],
+        "func wrap(inner crew.Launcher) crew.Launcher { return func(ctx crew.Context) (bool, error) { return inner(ctx) } }",
+    );
+    let initializers = |repo: &Repo| {
+        let listed = repo.json("controllers --component controller-manager");
+        listed["controllers"].as_array().unwrap().iter().map(|row| row["initializer"]["name"].clone()).collect_vec()
+    };
+    assert_eq!(initializers(&repo), initializers(&Repo::fixture()));
+}
+
+#[test]
+fn a_flag_with_two_possible_definitions_has_no_known_default() {
+    let repo = Repo::copy();
+    let either = r#"if os.Getpid() > 1 { extra.Int("depth", 1, "") } else { extra.Int("depth", 2, "") }"#;
+    let text = repo.read(OPTIONS);
+    let head = text.lines().find(|line| line.contains(") AddFlags(")).unwrap();
+    let set = head.split_once("AddFlags(").unwrap().1.split(' ').next().unwrap();
+    repo.edit(OPTIONS, head, &format!("{head}\n{}", either.replace("extra", set))).declare(OPTIONS, &["os"], "");
+
+    let listed = repo.json("flags --component controller-manager");
+    assert!(rows(&listed["flags"], &["name", "default"]).contains(&"depth null".to_owned()));
+    assert_has(&listed["unresolved"].to_string(), "--depth");
+}

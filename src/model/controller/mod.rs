@@ -33,6 +33,8 @@ pub enum Start<'a> {
     Registered {
         /// The dispatcher's call of its initializer.
         call: Call<'a>,
+        /// What is called, or the function inside it if it is only a wrapper.
+        initializer: &'a Function<'a>,
         /// What must be so for the dispatcher to make it.
         facts: BTreeSet<Fact<'a>>,
     },
@@ -58,7 +60,7 @@ pub struct Unregistered<'a> {
 
 impl<'a> Controller<'a> {
     pub fn initializer(&self) -> Option<&'a Function<'a>> {
-        if let Start::Registered { call, .. } = &self.start { call.callee.function() } else { None }
+        if let Start::Registered { initializer, .. } = self.start { Some(initializer) } else { None }
     }
 }
 

@@ -16,7 +16,7 @@ use crate::model::process::flag::Flag;
 use crate::model::process::manager::{Manager, Setting};
 use crate::model::process::startup::Startup;
 use crate::program::{
-    ActivationId, At, CallGraph, Conditions, Fact, Machine, Record, Shape, Site, Symbol, Term, Value, library,
+    ActivationId, At, Call, CallGraph, Conditions, Fact, Machine, Record, Shape, Site, Symbol, Term, Value, library,
 };
 use crate::source::Unresolved;
 
@@ -52,7 +52,7 @@ impl<'a> Startup<'a> {
         let is_process = matches!(controller.start, Start::Process);
 
         command.machine.apart(|machine| {
-            let says_it_started = start(machine, controller, startup);
+            let said = start(machine, controller, startup);
             if depth == Depth::Whole {
                 machine.run_callbacks(|term| !is_process || !hands_over_a_controller(term));
             }
@@ -63,8 +63,7 @@ impl<'a> Startup<'a> {
             let own_types = reconcilers.iter().filter_map(|reconciler| reconciler.declaration);
 
             let mut run = Run {
-                started: says_it_started
-                    .unwrap_or_else(|| has_started(machine.arena, record, &conditions, &reconcilers)),
+                started: said.unwrap_or_else(|| has_started(machine.arena, record, &conditions, &reconcilers)),
                 own_folders: own_types.map(Symbol::folder).unique().collect(),
                 machine,
                 component,
@@ -98,17 +97,33 @@ fn hands_over_a_controller<'a>(term: &'a Term<'a>) -> bool {
 fn start<'a>(machine: &mut Machine<'a>, controller: &Controller<'a>, startup: &Record<'a>) -> Option<Value<'a>> {
     match &controller.start {
         Start::Process => machine.record = startup.clone(),
-        Start::Registered { call, .. } => {
-            let results = machine.repeat(call).unwrap_or(Value::UNKNOWN);
-            let mut types = controller.initializer()?.result_types();
-            return Some(results.result(types.position(|ty| machine.names.is_predeclared(ty, "bool"))?));
-        }
+        Start::Registered { call, .. } => return initialize(machine, call),
         Start::Unregistered(unregistered) => {
             unregistered.method_calls.iter().for_each(|call| _ = machine.repeat(call));
             unregistered.handovers.iter().for_each(|call| machine.repeat_library_call(call.term));
         }
     }
     None
+}
+
+fn initialize<'a>(machine: &mut Machine<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+    let started = says_it_started(machine, call);
+    if started.is_some_and(|started| started.decided().is_some()) {
+        return started;
+    }
+
+    let known = started.map_or(&[][..], |started| started.implies(true));
+    let needed = machine.gates_needed(known, |machine| match says_it_started(machine, call) {
+        Some(started) => started.decided() == Some(false),
+        None => machine.record.library_calls.iter().all(|call| library::only_reads(call.term)),
+    });
+    if needed.is_empty() { started } else { Some(Value::test(machine.arena, &[known, &needed].concat(), &[])) }
+}
+
+fn says_it_started<'a>(machine: &mut Machine<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+    let results = machine.repeat(call).unwrap_or(Value::UNKNOWN);
+    let mut types = call.callee.function()?.result_types();
+    Some(results.result(types.position(|ty| machine.names.is_predeclared(ty, "bool"))?))
 }
 
 /// For an initializer that does not say: it started if it handed something to the manager, and declined if it did

@@ -172,8 +172,9 @@ impl<'a> Entry<'a> {
 
         let guards = graph.guards_of(call.context).filter(|guard| !guard.is_precondition).collect_vec();
         let facts: BTreeSet<_> = guards.iter().flat_map(|guard| guard.facts).copied().collect();
+        let initializer = machine.without_wrappers(call.callee.function()?);
         Some(Self {
-            controller: Controller { name, site, start: Start::Registered { call: *call, facts } },
+            controller: Controller { name, site, start: Start::Registered { call: *call, initializer, facts } },
             texts,
             guards,
         })

@@ -1,7 +1,12 @@
 //! `k8s.io/component-base/featuregate`.
 
+use itertools::Itertools;
+
 use super::{FEATURE_GATE, pflag};
-use crate::program::{At, Input, Item, Machine, Shape, Site, Term, UseKind, Value};
+use crate::program::{At, Fact, Input, Item, Machine, Shape, Site, Term, UseKind, Value};
+
+/// How many gates are tried for one purpose. Each costs two runs.
+const TRIAL_LIMIT: usize = 32;
 
 /// An entry of the table that is handed to a feature gate's `Add`.
 #[derive(Clone, Copy)]
@@ -19,6 +24,37 @@ impl<'a> GateDefinition<'a> {
     /// Stands for whichever gates the code at `site` adds.
     fn unknown(owner: &'a Term<'a>, site: Site<'a>) -> Self {
         Self { owner, name: Value::UNKNOWN, spec: Value::UNKNOWN, site, is_preset: false }
+    }
+}
+
+impl<'a> Machine<'a> {
+    /// What must be so of the gates for something to happen, found by setting each gate that the record reads both ways
+    /// and asking `is_ruled_out`. This sees what a guard does not, such as a gate that decides the length of a list.
+    /// The gates in `known` are not tried.
+    pub fn gates_needed(
+        &mut self,
+        known: &[Fact<'a>],
+        mut is_ruled_out: impl FnMut(&mut Self) -> bool,
+    ) -> Vec<Fact<'a>> {
+        let reads = self.record.uses.iter().filter(|found| matches!(found.kind, UseKind::GateRead));
+        let mut gates: Vec<_> = reads.filter_map(|read| read.trail.inputs().first()?.gate()).unique().collect();
+        gates.retain(|gate| {
+            !self.library.gate_values.contains_key(gate) && known.iter().all(|fact| fact.input != Input::Gate(gate))
+        });
+
+        let mut needed = Vec::new();
+        for gate in gates.into_iter().take(TRIAL_LIMIT) {
+            let [if_off, if_on] = [false, true].map(|is_on| {
+                self.library.gate_values.insert(gate, is_on);
+                self.apart(&mut is_ruled_out)
+            });
+            self.library.gate_values.remove(gate);
+
+            if if_off != if_on {
+                needed.push(Fact { input: Input::Gate(gate), is_on: if_off });
+            }
+        }
+        needed
     }
 }
 

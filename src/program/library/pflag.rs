@@ -58,15 +58,30 @@ impl<'a> Machine<'a> {
     fn entry_of(&self, item: &'a Item<'a>) -> Option<FlagEntry<'a>> {
         let flag = self.pointee(item.value.alternatives(self.arena).next()?);
         let text = |name| flag.field(name).and_then(Value::as_str).filter(|text| !text.is_empty());
+
+        // Paths that were not told apart may each have defined it, and then neither default can be claimed.
+        let mut definition = self.definition_of(flag)?;
+        for other in item.value.alternatives(self.arena).skip(1).filter_map(|one| self.definition_of(self.pointee(one)))
+        {
+            let is_same_default = definition.default.zip(other.default).is_none_or(|(own, other)| own.is_same(other));
+            if !is_same_default || definition.type_name != other.type_name {
+                definition.default = definition.default.map(|_| Value::UNKNOWN);
+            }
+        }
+
         Some(FlagEntry {
             name: *item.key?,
             shorthand: text("Shorthand"),
             usage: flag.field("Usage")?,
             deprecation: flag.field("Deprecated").filter(|message| message.as_str() != Some("")),
             implied_value: text("NoOptDefVal"),
-            definition: *self.library.flags.get(usize::try_from(flag.field("Value")?.as_int()?).ok()?)?,
+            definition,
             is_sure: item.is_sure,
         })
+    }
+
+    fn definition_of(&self, flag: Value<'a>) -> Option<FlagDefinition<'a>> {
+        self.library.flags.get(usize::try_from(flag.field("Value")?.as_int()?).ok()?).copied()
     }
 }
 

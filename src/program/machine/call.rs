@@ -1,6 +1,9 @@
 //! Calls of functions whose source is read.
 
+use std::iter::successors;
 use std::ptr;
+
+use itertools::Itertools;
 
 use super::control::Junction;
 use super::frame::ModelCall;
@@ -138,9 +141,11 @@ impl<'a> Machine<'a> {
     fn call_one(&mut self, prepared: &Prepared<'a>, callee: Value<'a>) -> Value<'a> {
         let Prepared { at, args, spreads, .. } = prepared;
         match callee.shape {
-            Shape::Func(function) if function.lacks_receiver() && !args.is_empty() => {
-                let method = self.method(*at, args[0], function.symbol.name());
-                self.run_prepared(&Prepared { callee: method, args: args[1..].to_vec(), ..*prepared })
+            _ if let Some(name) = unbound_method(callee)
+                && let [receiver, rest @ ..] = &args[..] =>
+            {
+                let method = self.method(*at, *receiver, name);
+                self.run_prepared(&Prepared { callee: method, args: rest.to_vec(), ..*prepared })
             }
             Shape::Func(function) => {
                 let args = if *spreads {
@@ -336,11 +341,45 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The function that a literal wraps, as `func(ctx) { log(); return start(ctx) }` does; otherwise `function` itself.
+    pub fn without_wrappers(&self, function: &'a Function<'a>) -> &'a Function<'a> {
+        let layers = successors(Some(function), |wrapper| self.wrapped_by(wrapper));
+        layers.take(DEPTH_LIMIT).last().unwrap_or(function)
+    }
+
+    /// The only function with as many parameters that `wrapper` calls through a variable around it.
+    fn wrapped_by(&self, wrapper: &'a Function<'a>) -> Option<&'a Function<'a>> {
+        if !wrapper.is_literal() {
+            return None;
+        }
+
+        let mut called = Vec::new();
+        wrapper.func.walk(&mut |expr| {
+            if let ExprKind::Call { callee, args, .. } = &expr.kind
+                && let ExprKind::Local(slot, _) = callee.kind
+                && args.len() == wrapper.func.signature.params.len()
+            {
+                called.extend(self.heap.read(Place::whole(wrapper.captured[slot as usize])).function());
+            }
+            true
+        });
+        called.into_iter().exactly_one().ok()
+    }
+
     /// Runs code that may run at some time, or not at all.
     pub fn perhaps(&mut self, run: impl FnOnce(&mut Self)) {
         let was_dead = self.is_dead;
         self.in_running_mode(run);
         self.is_dead = was_dead;
+    }
+}
+
+/// The name in `T.Method`.
+fn unbound_method(callee: Value<'_>) -> Option<&str> {
+    match callee.shape {
+        Shape::Func(function) if function.lacks_receiver() => Some(function.symbol.name()),
+        Shape::Foreign(term) if term.package == Term::METHOD_EXPRESSION && term.args.is_none() => Some(term.name),
+        _ => None,
     }
 }
 

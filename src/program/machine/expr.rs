@@ -4,7 +4,7 @@ use super::select::Operand;
 use super::{Frame, Machine};
 use crate::golang::{Element, Expr, ExprKind, Field, UnaryOp};
 use crate::program::heap::Place;
-use crate::program::{Construction, Form, Function, Item, Meaning, Shape, StepKind, Type, Unit, Value, library};
+use crate::program::{Construction, Form, Function, Item, Meaning, Shape, StepKind, Term, Type, Unit, Value, library};
 
 impl<'a> Machine<'a> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'a>, expr: &'a Expr) -> Value<'a> {
@@ -87,10 +87,17 @@ impl<'a> Machine<'a> {
     }
 
     /// `T.Method` or `(*T).Method`, which takes its receiver as a first argument.
-    fn method_expression(&self, frame: &Frame<'a>, owner: &'a Expr, name: &'a str) -> Option<Value<'a>> {
-        let may_be_a_type = !matches!(owner.kind, ExprKind::Local(..) | ExprKind::Call { .. });
-        let owner = (may_be_a_type && self.is_type(frame, owner)).then(|| frame.written(owner))?;
-        Some(self.function_value(Function::declared(self.names.method(owner, name)?, None)))
+    fn method_expression(&self, frame: &Frame<'a>, owner_expr: &'a Expr, name: &'a str) -> Option<Value<'a>> {
+        let may_be_a_type = !matches!(owner_expr.kind, ExprKind::Local(..) | ExprKind::Call { .. });
+        let owner = (may_be_a_type && self.is_type(frame, owner_expr)).then(|| frame.written(owner_expr))?;
+        if let Some(method) = self.names.method(owner, name) {
+            return Some(self.function_value(Function::declared(method, None)));
+        }
+
+        // An interface's method, or a library's. Only the receiver will tell which code it is.
+        let site = frame.at(owner_expr).site;
+        let term = Term { package: Term::METHOD_EXPRESSION, name, receiver: None, args: None, site };
+        Some(Value::of(Shape::Foreign(self.arena.alloc(term))))
     }
 
     fn named(&mut self, frame: &Frame<'a>, expr: &'a Expr, meaning: Meaning<'a>) -> Operand<'a> {

@@ -1,15 +1,20 @@
 //! Loops.
 
 use std::ops::Range;
+use std::ptr;
+
+use rustc_hash::FxHashSet;
 
 use super::control::Jump;
 use super::{Frame, Machine};
-use crate::golang::{Expr, ExprKind, Slot, Stmt, Target};
+use crate::golang::{Expr, ExprKind, Func, Slot, Stmt, Target};
 use crate::program::heap::Place;
 use crate::program::{Form, Item, Shape, Site, Value};
 
 /// A loop that is still going after this many rounds is taken to be of unknown length.
 pub const ROUND_LIMIT: usize = 256;
+/// How many rounds of such a loop may each bring up further functions.
+const WORK_LIST_LIMIT: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct ForLoop<'a> {
@@ -34,15 +39,50 @@ impl<'a> Machine<'a> {
             if this.run_known_rounds(frame, repeated) {
                 return;
             }
-            this.some_rounds(frame, |this, frame| {
-                let Some(condition) = repeated.condition else { return this.for_round(frame, repeated) };
-                let test = this.eval(frame, condition);
-                this.branch(frame, condition, test, &mut |this, frame, holds| {
-                    if holds {
-                        this.for_round(frame, repeated)
-                    }
-                });
-            });
+            this.run_unknown_rounds(frame, repeated);
+        });
+    }
+
+    /// One round stands for them all, unless it leaves functions in a variable for the next, as a work list does.
+    fn run_unknown_rounds(&mut self, frame: &mut Frame<'a>, repeated: ForLoop<'a>) {
+        let variables = frame.slots.clone();
+        let mut seen = FxHashSet::default();
+        for _ in 0..WORK_LIST_LIMIT {
+            let mark = self.heap.mark();
+            self.some_rounds(frame, |this, frame| this.round_if_it_holds(frame, repeated));
+
+            let known = seen.len();
+            for cell in self.heap.written_since(mark).filter(|cell| variables.contains(cell)) {
+                self.collect_functions(self.heap.read(Place::whole(cell)), &mut seen);
+            }
+            if seen.len() == known || self.is_dead {
+                return;
+            }
+        }
+
+        let line = repeated.condition.map_or(frame.symbol.decl.line, |condition| condition.span.line);
+        self.note_unresolved(frame.at_line(line), format!("this loop was followed for only {WORK_LIST_LIMIT} rounds"));
+    }
+
+    /// The functions that `value` is, or has in its fields, or that its items are or have.
+    fn collect_functions(&self, value: Value<'a>, found: &mut FxHashSet<*const Func>) {
+        let targets = |value: Value<'a>| value.alternatives(self.arena).map(|one| self.pointee(one));
+        for target in targets(value) {
+            let items = self.items(target).iter().flat_map(|item| targets(item.value));
+            for holder in items.chain([target]) {
+                let fields = holder.fields().iter().flat_map(|(_, field)| field.alternatives(self.arena));
+                found.extend(fields.chain([holder]).filter_map(|one| Some(ptr::from_ref(one.function()?.func))));
+            }
+        }
+    }
+
+    fn round_if_it_holds(&mut self, frame: &mut Frame<'a>, repeated: ForLoop<'a>) {
+        let Some(condition) = repeated.condition else { return self.for_round(frame, repeated) };
+        let test = self.eval(frame, condition);
+        self.branch(frame, condition, test, &mut |this, frame, holds| {
+            if holds {
+                this.for_round(frame, repeated)
+            }
         });
     }
 

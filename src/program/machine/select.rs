@@ -136,6 +136,8 @@ impl<'a> Machine<'a> {
         let (value, place) = match owner.value.shape {
             Shape::OneOf(_) => return self.each_alternative(owner, |this, one| this.field(one, name, ty)),
             Shape::Struct(_) | Shape::Zero => (owner.value.field(name).unwrap_or(Value::NIL), owner.place),
+            // A library only kept the struct. A function in it is the module's own, and nothing has run it.
+            Shape::Foreign(_) if self.names.spells_a_function(ty) => (Value::UNKNOWN, None),
             Shape::Foreign(_) => (Value::of(owner.value.shape), None),
             _ => (Value::UNKNOWN, None),
         };

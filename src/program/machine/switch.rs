@@ -3,7 +3,7 @@
 use super::control::Jump;
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, Case, Expr, Slot, Stmt};
-use crate::program::{Shape, Value};
+use crate::program::{Shape, Type, Value};
 
 /// Cases are tried by recursion, so a longer switch is run as if any case could be taken.
 const CHAIN_LIMIT: usize = 200;
@@ -67,14 +67,8 @@ impl<'a> Machine<'a> {
         cases: &'a [Case],
     ) {
         let value = self.eval(frame, subject);
-        let narrowed = |case: &'a Case| match &*case.tests {
-            [ty] => Some((&*case.body, self.narrow(value, frame.written(ty))?)),
-            _ => Some((&*case.body, value)),
-        };
-        let mut arms: Vec<_> = cases.iter().filter_map(narrowed).collect();
-        if cases.iter().all(|case| !case.tests.is_empty()) {
-            arms.push((&[], value));
-        }
+        let arms = self.possible_type_cases(frame, value, cases);
+
         self.jump_target(frame, Jump::Break, label, |this, frame| {
             this.fork(frame, arms.len(), &mut |this, frame, index| {
                 let (body, value) = arms[index];
@@ -82,5 +76,43 @@ impl<'a> Machine<'a> {
                 this.block(frame, body);
             });
         });
+    }
+
+    /// The bodies that a type switch on `value` may run, each with what the value is there.
+    fn possible_type_cases(
+        &self,
+        frame: &Frame<'a>,
+        value: Value<'a>,
+        cases: &'a [Case],
+    ) -> Vec<(&'a [Stmt], Value<'a>)> {
+        let mut arms = Vec::new();
+        for case in cases {
+            let matches: Vec<_> = case.tests.iter().map(|ty| self.has_basic_type(value, frame.written(ty))).collect();
+            if matches.contains(&Some(true)) && arms.is_empty() {
+                return vec![(&case.body, value)];
+            }
+            if !matches.is_empty() && matches.iter().all(|is_match| *is_match == Some(false)) {
+                continue;
+            }
+
+            let narrowed = if let [ty] = &*case.tests { self.narrow(value, frame.written(ty)) } else { Some(value) };
+            arms.extend(narrowed.map(|value| (&*case.body, value)));
+        }
+
+        if cases.iter().all(|case| !case.tests.is_empty()) {
+            arms.push((&[], value));
+        }
+        arms
+    }
+
+    /// Whether the dynamic type of `value` is `ty`, where both are basic types or pointers to such.
+    fn has_basic_type(&self, value: Value<'a>, ty: Type<'a>) -> Option<bool> {
+        // A zero may be a nil interface, and a join has the type of only one of its sides.
+        let is_typed =
+            matches!(value.shape, Shape::Pointer(_) | Shape::Bool(_) | Shape::Int(_) | Shape::Float(_) | Shape::Str(_));
+        if !is_typed || !value.is_certain {
+            return None;
+        }
+        Some(self.names.basic_type(value.ty)? == self.names.basic_type(ty)?)
     }
 }

@@ -314,3 +314,35 @@ func ABlankVariableIsInitialized() string { return show(registered) }
 func JoinedErrors() string {
 	return show([]bool{errors.Join(nil, nil) == nil, errors.Join(nil, errors.New("no")) == nil})
 }
+
+type port int
+
+func basicKind(value any) string {
+	switch value.(type) {
+	case *int, *string:
+		return "pointer"
+	case int32:
+		return "int32"
+	case port:
+		return "port"
+	case *port:
+		return "pointer to port"
+	default:
+		return "other"
+	}
+}
+
+// is: pointer,int32,port,pointer to port,other
+func ATypeSwitchTellsBasicTypesApart() string {
+	var number int
+	var own port = 80
+	return show([]string{basicKind(&number), basicKind(rune(1)), basicKind(own), basicKind(&own), basicKind(int64(1))})
+}
+
+type getter interface{ get() int }
+
+// is: 7
+func AnInterfaceMethodAsAFunction() int {
+	get := getter.get
+	return get(counter{7})
+}
