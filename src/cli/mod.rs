@@ -1,6 +1,7 @@
 //! The command line: arguments in, an answer out.
 
 pub mod arguments;
+mod logging;
 mod output;
 
 use std::io::{ErrorKind, IsTerminal, Write, stdout};
@@ -54,7 +55,9 @@ pub fn main(serve: Serve) -> ExitCode {
 
 fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
     let (folder, revision) = (arguments.folder.clone(), arguments.rev.clone());
-    let cache = if arguments.no_cache { None } else { Cache::of_user() };
+    // An answer from the cache would leave nothing to log.
+    let is_logging = logging::start();
+    let cache = if arguments.no_cache || is_logging { None } else { Cache::of_user() };
     match &arguments.command {
         Command::Ask(question) => {
             output::check(&arguments.output, arguments.overwrite)?;

@@ -1,8 +1,8 @@
 //! A package's files, and references to what they declare.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::ptr;
 use std::sync::OnceLock;
+use std::{fmt, ptr};
 
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -293,6 +293,12 @@ impl<'a> Site<'a> {
 
     pub fn cite(self) -> Citation {
         self.file.path.at(self.line)
+    }
+}
+
+impl fmt::Display for Site<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cite().fmt(f)
     }
 }
 

@@ -131,6 +131,12 @@ impl<'a> Function<'a> {
         self.func.signature.results.iter().map(move |result| Type::Written(&result.ty, unit))
     }
 
+    /// `package.Type.Method`, or `func in package.Name` for a literal.
+    pub(super) fn label(&self) -> String {
+        let name = self.symbol.qualified_name();
+        if self.is_literal() { format!("func in {name}") } else { name }
+    }
+
     pub fn is_literal(&self) -> bool {
         !self.symbol.decl.func().is_some_and(|declared| ptr::eq(declared, self.func))
     }

@@ -18,6 +18,7 @@ mod hostile;
 mod impact;
 mod install_rules;
 mod locate;
+mod logging;
 mod maps;
 mod open_sets;
 mod properties;

@@ -134,6 +134,7 @@ impl Repo {
         command
             .current_dir(&self.root)
             .env("KARMAP_CACHE_DIR", self.cache())
+            .env_remove("KARMAP_LOG")
             // Ends a hang; no test is about speed.
             .timeout(Duration::from_secs(300))
             .args(shlex::split(words).unwrap());

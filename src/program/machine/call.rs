@@ -4,6 +4,7 @@ use std::iter::successors;
 use std::ptr;
 
 use itertools::Itertools;
+use log::{debug, trace};
 
 use super::control::Junction;
 use super::frame::ModelCall;
@@ -248,12 +249,14 @@ impl<'a> Machine<'a> {
             Follow::Enter => return self.enter(call, function, call.args),
             Follow::Hold if self.previewed_from.is_some() => {}
             Follow::Skip => {
+                debug!("{}: skips `{}`, so its results are unknown", at.site, function.label());
                 self.record.calls.push(call);
                 if self.is_wiring {
                     invocation.operands().for_each(|operand| self.expose(operand, at.site));
                 }
             }
             Follow::Hold => {
+                trace!("{}: keeps the call of `{}` for later", at.site, function.label());
                 self.when_first_held.get_or_insert_with(|| self.heap.changes(self.start));
                 self.record.held.push(call);
             }
@@ -263,6 +266,9 @@ impl<'a> Machine<'a> {
 
     /// Runs the function's body as a new activation.
     pub(super) fn enter(&mut self, call: Call<'a>, function: &'a Function<'a>, args: &[Value<'a>]) -> Value<'a> {
+        let mode = if self.is_running() { "running code" } else { "startup" };
+        trace!("{}: enters `{}` at {}, as {mode}", call.site, function.label(), function.site());
+
         let activation = self.record.activations.len();
         self.record.activations.push(function);
         self.record.calls.push(Call { target: Some(activation), ..call });

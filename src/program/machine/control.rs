@@ -2,6 +2,7 @@
 
 use bumpalo::Bump;
 use itertools::Itertools;
+use log::debug;
 
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, Expr, ExprKind, Slot};
@@ -71,6 +72,7 @@ impl<'a> Machine<'a> {
             return arm(self, frame, holds);
         }
 
+        debug!("{}: runs both ways, since `{}` is not decided", frame.at(condition).site, frame.source(condition));
         let (outer, mut has_failed) = (frame.guards, false);
         self.fork(frame, 2, &mut |this, frame, index| {
             let (holds, known) = (index == 0, frame.not_nil.len());

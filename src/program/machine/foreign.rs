@@ -1,6 +1,7 @@
 //! Calls into libraries, and the callbacks that they are handed.
 
 use itertools::Itertools;
+use log::debug;
 
 use super::call::Prepared;
 use super::{At, Machine};
@@ -39,7 +40,11 @@ impl<'a> Machine<'a> {
         if let Some(result) = library::evaluate(self, at, term) {
             return result;
         }
+
         let effect = library::effect(term);
+        if effect != Effect::Prints {
+            debug!("{}: the library call `{}` is not modelled, so its result is unknown", at.site, term.label());
+        }
         if effect == Effect::Any {
             library::expose_gates(self, term);
             for operand in operands() {

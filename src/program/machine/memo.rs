@@ -7,6 +7,7 @@ use std::mem::discriminant;
 use std::ptr;
 
 use foldhash::quality::{FixedState, FoldHasher};
+use log::{debug, trace};
 use rustc_hash::FxHashMap;
 
 use super::Machine;
@@ -49,6 +50,7 @@ impl<'a> Machine<'a> {
 
         let unknown = |this: &Self| this.unknown_results(&function.func.signature, function.symbol.unit);
         if let Some(&(activation, result)) = self.memo.runs.get(&key) {
+            trace!("{}: shares an earlier run of `{}`", call.site, function.label());
             self.record.calls.push(Call { target: Some(activation), ..call });
             return match result {
                 Some(outcome) => self.with_own_object(outcome),
@@ -56,6 +58,7 @@ impl<'a> Machine<'a> {
             };
         }
         if count > 0 && self.stack.iter().filter(|(_, outer)| ptr::eq(outer.func, func)).count() >= RECURSION_DEPTH {
+            debug!("{}: stops the recursion of `{}`, so its results are unknown", call.site, function.label());
             self.record.calls.push(Call { target: Some(latest), ..call });
             return unknown(self);
         }
@@ -64,6 +67,14 @@ impl<'a> Machine<'a> {
             self.note_lapse(call.at(), what);
             return unknown(self);
         }
+        if count == DETAILED_RUNS {
+            debug!(
+                "{}: after {count} runs of `{}`, its text and boolean arguments are unknown",
+                call.site,
+                function.label()
+            );
+        }
+
         let activation = self.record.activations.len();
         self.memo.counts.insert(func, (count + 1, activation));
         self.memo.runs.insert(key, (activation, None));

@@ -30,6 +30,7 @@ use std::cell::RefCell;
 
 use bumpalo::Bump;
 use indexmap::IndexSet;
+use log::debug;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::heap::{CellId, Changes, Heap, Mark, Place};
@@ -299,13 +300,15 @@ impl<'a> Machine<'a> {
     }
 
     pub fn note_unresolved(&mut self, at: At<'a>, what: impl Into<String>) {
+        let what = what.into();
+        debug!("{}: unresolved: {what}", at.site);
         self.record.unresolved.push((at.context, Unresolved::new(at.site.cite(), what)));
     }
 
     /// For code that was passed over without allowing for what it does.
     fn note_lapse(&mut self, at: At<'a>, what: impl Into<String>) {
-        let lapse = Unresolved::new(at.site.cite(), what);
-        self.record.unresolved.push((at.context, lapse.clone()));
-        self.record.lapses.push(lapse);
+        let what = what.into();
+        self.record.lapses.push(Unresolved::new(at.site.cite(), what.clone()));
+        self.note_unresolved(at, what);
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::ptr;
 
+use log::debug;
 use rustc_hash::FxHashSet;
 
 use super::control::Jump;
@@ -45,6 +46,9 @@ impl<'a> Machine<'a> {
 
     /// One round stands for them all, unless it leaves functions in a variable for the next, as a work list does.
     fn run_unknown_rounds(&mut self, frame: &mut Frame<'a>, repeated: ForLoop<'a>) {
+        let at = frame.at_line(repeated.condition.map_or(frame.symbol.decl.line, |condition| condition.span.line));
+        debug!("{}: the number of rounds of a loop is not known, so what it changes is uncertain", at.site);
+
         let variables = frame.slots.clone();
         let mut seen = FxHashSet::default();
         for _ in 0..WORK_LIST_LIMIT {
@@ -60,8 +64,7 @@ impl<'a> Machine<'a> {
             }
         }
 
-        let line = repeated.condition.map_or(frame.symbol.decl.line, |condition| condition.span.line);
-        self.note_unresolved(frame.at_line(line), format!("this loop was followed for only {WORK_LIST_LIMIT} rounds"));
+        self.note_unresolved(at, format!("this loop was followed for only {WORK_LIST_LIMIT} rounds"));
     }
 
     /// The functions that `value` is, or has in its fields, or that its items are or have.
@@ -190,6 +193,7 @@ impl<'a> Machine<'a> {
 
         // Known items are uncertain values here, so they already take every way that a further one could.
         if content.as_items().is_none() || items.is_empty() && !content.is_certain {
+            debug!("{}: the items of `{}` are not known", frame.at(range.over).site, frame.source(range.over));
             let element = content.any_element(self.arena).declared_as(element_type);
             // A channel gives one value, and so may a library's iterator.
             let gives_one = match self.names.underlying(collection.ty) {

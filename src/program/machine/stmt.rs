@@ -1,5 +1,7 @@
 //! Statements that do not branch.
 
+use log::debug;
+
 use super::control::Jump;
 use super::repeat::{ForLoop, RangeLoop};
 use super::select::Operand;
@@ -217,6 +219,10 @@ impl<'a> Machine<'a> {
             ExprKind::Index(base, _) if !matches!(base.kind, ExprKind::Call { .. }) => {
                 let Operand { value: list, place } = self.operand(frame, base, false);
                 if matches!(list.shape, Shape::Items(_) | Shape::Str(_)) && list.is_certain {
+                    debug!(
+                        "{}: makes a slice uncertain, since it is not known which element is written",
+                        frame.at(target).site
+                    );
                     self.overwrite(list, list.certain_if(false));
                     place.into_iter().for_each(|place| self.write(place, list.certain_if(false)));
                 }

@@ -5,6 +5,8 @@
 
 use std::mem::take;
 
+use log::debug;
+
 use super::{At, Invocation, Machine};
 use crate::program::heap::Place;
 use crate::program::{Form, Item, Shape, Site, Value};
@@ -24,6 +26,7 @@ impl<'a> Machine<'a> {
 
     /// Lets a map have further entries, because of the code at `site`. `key` stands for their keys.
     pub fn leave_open(&mut self, map: Value<'a>, key: Value<'a>, site: Site<'a>) {
+        debug!("{site}: opens a map, which may now have further entries");
         let open = &*self.arena.alloc(Item::open(Some(self.arena.alloc(key)), Value::UNKNOWN, site));
         self.change_map(map, |_, items| items.push(open));
     }
@@ -62,6 +65,9 @@ impl<'a> Machine<'a> {
             Shape::Zero if matches!(self.names.form(target.ty), Form::List(_)) => self.opened(target, None, site),
             _ => target.certain_if(false),
         };
+        if changed.is_certain != target.is_certain {
+            debug!("{site}: makes a variable uncertain, since code that is not followed has a pointer to it");
+        }
         if !changed.is_same(target) || changed.is_certain != target.is_certain {
             self.update(place, &mut |_| changed);
         }
@@ -73,6 +79,9 @@ impl<'a> Machine<'a> {
         if items.iter().any(|item| item.is_open) && items.iter().all(|item| !item.is_sure) {
             return list;
         }
+
+        let kind = if key.is_some() { "map" } else { "slice" };
+        debug!("{site}: opens a {kind}, since code that is not followed may change it");
         let unsure = items.iter().map(|item| Item { is_sure: false, ..**item });
         let all = unsure.chain([Item::open(key, Value::UNKNOWN, site)]).map(|item| &*self.arena.alloc(item));
         Value { shape: Value::of_items(self.arena, all).shape, ..list }
@@ -84,6 +93,8 @@ impl<'a> Machine<'a> {
         if content.as_items().is_some() {
             return value;
         }
+
+        debug!("{site}: appends with a slice that is not known, so the result is open");
         let open = Item::open(None, content.any_element(self.arena), content.site().unwrap_or(site));
         Value::of_items(self.arena, [&*self.arena.alloc(open)]).typed(value.ty).derived_from(self.arena, &[content])
     }
