@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::package::Site;
 use super::types::Type;
 use super::value::Item;
+use crate::golang::{Decl, Expr};
 
 /// Something that the user of a binary can set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -171,11 +172,20 @@ impl<'a> Trail<'a> {
     }
 }
 
+/// An expression, and the declaration in which it stands.
+#[derive(Clone, Copy)]
+pub struct ExprInDecl<'a> {
+    pub expr: &'a Expr,
+    pub decl: &'a Decl,
+}
+
 /// A condition that was not decided, and the way that execution took at it.
 #[derive(Clone, Copy)]
 pub struct Guard<'a> {
     pub site: Site<'a>,
     pub source: &'a str,
+    /// `None` inside a call of a library that the source does not spell out.
+    pub syntax: Option<ExprInDecl<'a>>,
     pub holds: bool,
     pub trail: Trail<'a>,
     /// What must be so for execution to come this way.

@@ -1,7 +1,7 @@
 //! What the condition behind a guard says, read from its syntax.
 
 use crate::golang::{BinaryOp, Decl, Expr, ExprKind, UnaryOp};
-use crate::program::Guard;
+use crate::program::{ExprInDecl, Guard};
 
 pub struct Condition<'a> {
     pub expr: &'a Expr,
@@ -12,18 +12,8 @@ pub struct Condition<'a> {
 
 impl<'a> Condition<'a> {
     pub fn of(guard: &Guard<'a>) -> Option<Self> {
-        // A guard's source is a slice of its file's text.
-        let file = &guard.site.file.go;
-        let offset = guard.source.as_ptr().addr().checked_sub(file.text().as_ptr().addr())?;
-
-        file.decls_at(offset).iter().find_map(|decl| {
-            let mut found = None;
-            decl.walk(&mut |expr| {
-                found = found.or(std::ptr::eq(file.source(expr.span), guard.source).then_some(expr));
-                found.is_none()
-            });
-            Some(Self { expr: found?, decl, holds: guard.holds })
-        })
+        let ExprInDecl { expr, decl } = guard.syntax?;
+        Some(Self { expr, decl, holds: guard.holds })
     }
 
     /// The expressions that cannot be nil on the way that execution took.

@@ -11,7 +11,7 @@ use super::frame::ModelCall;
 use super::{At, Follow, Frame, Invocation, Machine};
 use crate::golang::{Expr, ExprKind, Param, Signature};
 use crate::program::heap::Place;
-use crate::program::{Call, Form, Function, Meaning, Shape, StepKind, Term, Type, Unit, Value};
+use crate::program::{Call, ExprInDecl, Form, Function, Meaning, Shape, StepKind, Term, Type, Unit, Value};
 
 const DEPTH_LIMIT: usize = 100;
 
@@ -28,6 +28,7 @@ pub struct Prepared<'a> {
     /// The text of the callee, and of the whole call.
     callee_source: &'a str,
     source: &'a str,
+    syntax: Option<ExprInDecl<'a>>,
 }
 
 impl<'a> Machine<'a> {
@@ -88,6 +89,7 @@ impl<'a> Machine<'a> {
             is_in_model: frame.caller.is_some(),
             callee_source,
             source,
+            syntax: frame.syntax(call),
         }
     }
 
@@ -117,6 +119,7 @@ impl<'a> Machine<'a> {
             is_in_model: false,
             callee_source: source,
             source,
+            syntax: None,
         })
     }
 
@@ -156,7 +159,7 @@ impl<'a> Machine<'a> {
                 };
                 let call = Call { context: at.context, site: at.site, callee, args, target: None };
                 match function.is_model() {
-                    true => self.run_model(call, function, prepared.source),
+                    true => self.run_model(call, function, prepared),
                     false => self.call_function(Invocation { call, function }),
                 }
             }
@@ -282,7 +285,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a library's model as a part of its caller.
-    fn run_model(&mut self, call: Call<'a>, function: &'a Function<'a>, source: &'a str) -> Value<'a> {
+    fn run_model(&mut self, call: Call<'a>, function: &'a Function<'a>, prepared: &Prepared<'a>) -> Value<'a> {
         if self.models_running >= DEPTH_LIMIT {
             self.note_lapse(call.at(), format!("calls nest more than {DEPTH_LIMIT} deep"));
             return Value::UNKNOWN;
@@ -290,7 +293,8 @@ impl<'a> Machine<'a> {
 
         let mut frame = self.new_frame(function, call.args);
         (frame.activation, frame.guards) = (call.context.activation, call.context.guards);
-        frame.caller = Some(ModelCall { site: call.site, source, guards: frame.guards });
+        frame.caller =
+            Some(ModelCall { site: call.site, source: prepared.source, syntax: prepared.syntax, guards: frame.guards });
         (self.models_running, self.last_taken) = (self.models_running + 1, None);
         let result = self.run_body(frame, function);
         self.models_running -= 1;

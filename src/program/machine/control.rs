@@ -98,6 +98,7 @@ impl<'a> Machine<'a> {
             frame.guards = Some(self.arena.alloc(Guard {
                 site: frame.at(condition).site,
                 source: frame.source(condition),
+                syntax: frame.syntax(condition),
                 holds,
                 trail: test.trail,
                 facts: test.implies(holds),

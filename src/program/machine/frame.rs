@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use super::{At, call, control};
 use crate::golang::{Expr, Signature, Slot};
 use crate::program::heap::{CellId, Mark};
-use crate::program::{ActivationId, Context, Guard, Site, Symbol, Type, Unit};
+use crate::program::{ActivationId, Context, ExprInDecl, Guard, Site, Symbol, Type, Unit};
 
 #[derive(Clone)]
 pub struct Frame<'a> {
@@ -30,6 +30,7 @@ pub struct Frame<'a> {
 pub struct ModelCall<'a> {
     pub site: Site<'a>,
     pub source: &'a str,
+    pub syntax: Option<ExprInDecl<'a>>,
     pub guards: Option<&'a Guard<'a>>,
 }
 
@@ -67,5 +68,9 @@ impl<'a> Frame<'a> {
 
     pub fn source(&self, expr: &Expr) -> &'a str {
         self.caller.map_or_else(|| self.unit().file.go.source(expr.span), |caller| caller.source)
+    }
+
+    pub fn syntax(&self, expr: &'a Expr) -> Option<ExprInDecl<'a>> {
+        self.caller.map_or(Some(ExprInDecl { expr, decl: self.symbol.decl }), |caller| caller.syntax)
     }
 }
