@@ -24,7 +24,7 @@ const COUNTERPARTS: [(&str, &str); 15] = [
     ("search proxying", "search proxy"),
     ("scheduler PLUGIN", "scheduler"),
     ("pkg/util/worker.go:115", DELIVERY),
-    ("deployment.yaml", "artifacts/deploy/karmada-controller-manager.yaml"),
+    ("-C karmada", "-C ."),
 ];
 
 fn project(path: &str) -> PathBuf {
@@ -50,21 +50,82 @@ fn examples() -> Vec<String> {
     commands.map(|words| words.split(" > ").next().unwrap().to_owned()).collect()
 }
 
+const LOG: &str = "I0101 00:00:00.000000 1 main.go:1] hello\n";
+
+/// Enough for the server to start, and to end when its input does.
+const MCP_GREETING: &str = concat!(
+    r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"#,
+    r#""clientInfo":{"name":"test","version":"1"}}}"#,
+    "\n",
+    r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#,
+    "\n",
+);
+
+/// The fixture in git, with each file that an example names.
+fn with_users_files() -> Repo {
+    let repo = Repo::in_git();
+    let object = |name: &str| fs::read_to_string(project("fixtures/objects").join(name)).unwrap();
+
+    repo.edit(DELIVERY, "delivery-controller", "handover-controller");
+    repo.write("fix.patch", &repo.git(&["diff"]));
+
+    for (name, text) in [
+        ("review.md", DELIVERY.to_owned()),
+        ("startup.log", LOG.to_owned()),
+        ("controller-manager.log", LOG.to_owned()),
+        ("deployment.yaml", repo.read("artifacts/deploy/karmada-controller-manager.yaml")),
+        ("karmada-search.yaml", repo.read("artifacts/deploy/karmada-search.yaml")),
+        ("binding.yaml", object("binding.yaml")),
+        ("clusters.yaml", object("clusters.yaml")),
+        ("all.yaml", [object("binding.yaml"), object("clusters.yaml")].join("\n---\n")),
+        ("registries.yaml", object("registry.yaml")),
+        ("apiservice.yaml", object("apiservice.yaml")),
+    ] {
+        repo.write(name, &text);
+    }
+    fs::write(repo.root.join("karmada-agent"), go_binary("example.test/flotilla/cmd/agent")).unwrap();
+    repo.commit();
+    repo
+}
+
+/// A 64-bit ELF file with nothing but Go's build information.
+fn go_binary(main_package: &str) -> Vec<u8> {
+    let modules = format!("{0}path\t{main_package}\n{0}", "-".repeat(16));
+    let info =
+        [&b"\xff Go buildinf:\x08\x02"[..], &[0; 16], b"\x08go1.26.0", &[modules.len() as u8], modules.as_bytes()]
+            .concat();
+    let names = b"\0.go.buildinfo\0";
+
+    // The file's header, and those of three sections: none, the names, and the information.
+    let mut headers = vec![0; 256];
+    let mut put = |offset: usize, bytes: &[u8]| headers[offset..offset + bytes.len()].copy_from_slice(bytes);
+    put(0, b"\x7fELF\x02\x01\x01");
+    put(40, &[64]);
+    put(58, &[64, 0, 3, 0, 1]);
+    for (header, name, kind, start, size) in [(128, 0, 3, 256, names.len()), (192, 1, 1, 256 + names.len(), info.len())]
+    {
+        put(header, &[name, 0, 0, 0, kind]);
+        put(header + 24, &start.to_le_bytes());
+        put(header + 32, &size.to_le_bytes());
+    }
+    [&headers[..], names, &info].concat()
+}
+
+/// What an example prints as an error, unless it is answered.
+fn failure_of(example: &str, repo: &Repo) -> Option<String> {
+    let words = COUNTERPARTS.iter().fold(example.to_owned(), |words, (real, own)| words.replace(real, own));
+    let output = repo.run(&words, if words.ends_with(" mcp") { MCP_GREETING } else { LOG });
+
+    let is_answered = matches!(output.status.code(), Some(0 | 1));
+    (!is_answered).then(|| format!("{words}\n{}", String::from_utf8_lossy(&output.stderr)))
+}
+
 #[test]
 fn every_example_is_answered() {
-    let (repo, examples) = (Repo::in_git(), examples());
-    repo.write("review.md", DELIVERY).commit();
+    let (repo, examples) = (with_users_files(), examples());
     assert!(examples.len() > 50);
-    let failure = |example: &String| {
-        let words = COUNTERPARTS.iter().fold(example.clone(), |words, (real, own)| words.replace(real, own));
-        let output = repo.run(&words, "I0101 00:00:00.000000 1 main.go:1] hello\n");
-        let error = String::from_utf8(output.stderr).unwrap();
-        // An example that needs a user's own files or client gets as far as asking for them.
-        let lacks_input =
-            ["cannot read", "cannot open the folder", "cannot serve"].iter().any(|why| error.contains(why));
-        (!matches!(output.status.code(), Some(0 | 1)) && !lacks_input).then(|| format!("{words}\n{error}"))
-    };
-    let failures: String = examples.iter().filter_map(failure).collect();
+
+    let failures: String = examples.iter().filter_map(|example| failure_of(example, &repo)).collect();
     assert!(failures.is_empty(), "{failures}");
 }
 
