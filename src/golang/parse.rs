@@ -31,17 +31,22 @@ static FIELDS: LazyLock<Vec<Option<&str>>> =
 
 impl Parsed {
     pub fn new(text: &str) -> Option<Self> {
-        let attempt = |callees, hides_every_new| {
-            let mut text = Condensed::new(text, callees);
-            text.hide_new(hides_every_new);
-            Some(Self { tree: parse(&text.text)?, text })
-        };
         let is_whole = |parsed: &Self| !parsed.tree.root_node().has_error();
-        attempt(Callees::AsNumbers, false)
+        Self::attempt(text, Callees::AsNumbers, false)
             .filter(is_whole)
             // `new([]int{1})` starts like a type, too.
-            .or_else(|| attempt(Callees::AsNames, true).filter(is_whole))
-            .or_else(|| attempt(Callees::AsNames, false))
+            .or_else(|| Self::attempt(text, Callees::AsNames, true).filter(is_whole))
+            .or_else(|| Self::attempt(text, Callees::AsNames, false))
+    }
+
+    fn attempt(text: &str, callees: Callees, hides_every_new: bool) -> Option<Self> {
+        let mut copy = Condensed::new(text, callees);
+        copy.hide_new(hides_every_new);
+        Self::from_copy(copy)
+    }
+
+    pub fn from_copy(text: Condensed) -> Option<Self> {
+        Some(Self { tree: parse(&text.text)?, text })
     }
 
     pub fn root(&self) -> Node<'_> {

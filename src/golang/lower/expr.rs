@@ -152,7 +152,8 @@ impl<'t> Lowering<'t> {
     fn call(&mut self, node: Node<'t>, parts: &Children<'t>) -> ExprKind {
         let mut callee = self.required(parts.field("function"), node);
         if let Some(types) = parts.field("type_arguments") {
-            callee = Expr { span: callee.span, kind: ExprKind::Index(Box::new(callee), self.exprs(Some(types))) };
+            let span = Span { end: self.span(types).end, ..callee.span };
+            callee = Expr { span, kind: ExprKind::Index(Box::new(callee), self.exprs(Some(types))) };
         }
         let args = self.members(parts.field("arguments"));
         let spreads = args.last().is_some_and(|last| last.kind() == "variadic_argument");

@@ -24,14 +24,18 @@ pub struct Lowered {
 
 /// `text` is a part of a file that starts on `first_line`, at byte `offset`.
 pub fn lower(text: &str, first_line: u32, offset: usize) -> Lowered {
-    let Some(parsed) = Parsed::new(text) else {
-        return Lowered { error: Some(SyntaxError { line: first_line, what: Fault::Abandoned }), ..Lowered::default() };
-    };
+    match Parsed::new(text) {
+        Some(parsed) => lower_parsed(&parsed, text, first_line, offset),
+        None => Lowered { error: Some(SyntaxError { line: first_line, what: Fault::Abandoned }), ..Lowered::default() },
+    }
+}
+
+pub fn lower_parsed(parsed: &Parsed, text: &str, first_line: u32, offset: usize) -> Lowered {
     let mut lowering = Lowering {
         text,
         first_line,
         offset: offset as u32,
-        parsed: &parsed,
+        parsed,
         cursor: parsed.cursor(),
         scope: Vec::new(),
         reassigned: Vec::new(),
@@ -40,6 +44,7 @@ pub fn lower(text: &str, first_line: u32, offset: usize) -> Lowered {
         output: Lowered::default(),
     };
     lowering.top_level(parsed.root());
+
     let mut output = lowering.output;
     if let Some(row) = parsed.first_error_row() {
         // A missing token can be placed on a blank line, which makes a poor citation.

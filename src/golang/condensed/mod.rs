@@ -7,6 +7,9 @@
 //! The grammar also tries each `f(x)` both as a call and as a conversion. Those are lowered alike, so a name that is
 //! called may be spelt `0`, which is no type. Where that is wrong the text does not parse, and is spelt plainly.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -129,25 +132,5 @@ fn piece_end(bytes: &[u8], start: usize) -> usize {
             end
         }
         _ => start + 1,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_is_left_points_into_the_original() {
-        let original = "if a.Bé.c(\"//\", 1.E5, '\"') { // d\n\t\t_ = `e\n f` /* g */ }";
-        let condensed = Condensed::new(original, Callees::AsNames);
-        assert_eq!(condensed.text, b"if X(\"\",1.E5, '\"') { \n_= `e\n f` /* g */ }\n");
-        assert_eq!([3..4, 5..7].map(|range| &original[condensed.original(range)]), ["a.Bé.c", "\"//\""]);
-    }
-
-    #[test]
-    fn only_a_name_that_is_called_is_spelt_as_a_number() {
-        let original = "func (r T) m(f func()) { a.b([]byte(c)).d()\n e().\n g()\n var _ interface{ h() } }";
-        let expected = "func(X X)X(X func()) {0([]X(X)).X()\n0().\nX()\nvar _ interface{X() } }\n";
-        assert_eq!(String::from_utf8(Condensed::new(original, Callees::AsNumbers).text).unwrap(), expected);
     }
 }
