@@ -28,7 +28,7 @@ pub struct Cache {
 
 /// One entry, which may not exist yet.
 #[derive(Clone)]
-pub struct Slot {
+pub struct CacheEntry {
     path: PathBuf,
     key: Digest,
 }
@@ -48,22 +48,22 @@ impl Cache {
     }
 
     /// `None` for a key that refuses to be serialised.
-    pub fn slot(&self, key: &impl Serialize) -> Option<Slot> {
+    pub fn entry(&self, key: &impl Serialize) -> Option<CacheEntry> {
         let key = digest(&(self.build, key))?;
         let path = self.root.join(format!("{:02}/{}.{EXTENSION}", key[0] % FOLDERS, hex::encode(key)));
-        Some(Slot { path, key })
+        Some(CacheEntry { path, key })
     }
 
     /// Stores these, and deletes the oldest entries to make room.
-    pub fn put(entries: &[(Slot, Vec<u8>)]) {
+    pub fn put(entries: &[(CacheEntry, Vec<u8>)]) {
         let fitting = entries.par_iter().filter(|(_, value)| (value.len() as u64) < FOLDER_LIMIT);
         let folders: BTreeSet<_> =
-            fitting.filter_map(|(slot, value)| slot.write(value).ok().and(slot.path.parent())).collect();
+            fitting.filter_map(|(entry, value)| entry.write(value).ok().and(entry.path.parent())).collect();
         folders.into_par_iter().for_each(trim);
     }
 }
 
-impl Slot {
+impl CacheEntry {
     pub fn get(&self) -> Option<Vec<u8>> {
         self.path.metadata().ok().filter(|file| file.is_file() && file.len() <= 2 * FOLDER_LIMIT)?;
         let mut value = fs::read(&self.path).ok()?;
@@ -113,16 +113,16 @@ mod tests {
     fn the_oldest_entries_make_room_and_other_files_stay() {
         let root = tempfile::tempdir().unwrap();
         let cache = Cache::at(root.path().to_owned()).unwrap();
-        let slots = (0..).filter_map(|key| cache.slot(&key)).filter(|slot| slot.key[0] % FOLDERS == 0);
-        let slots = slots.take(4).collect_vec();
+        let entries = (0..).filter_map(|key| cache.entry(&key)).filter(|entry| entry.key[0] % FOLDERS == 0);
+        let entries = entries.take(4).collect_vec();
         let notes = root.path().join("00/notes.txt");
-        for (age, slot) in (0..).zip(&slots) {
-            Cache::put(&[(slot.clone(), vec![7; 3 << 20])]);
+        for (age, entry) in (0..).zip(&entries) {
+            Cache::put(&[(entry.clone(), vec![7; 3 << 20])]);
             let written = std::time::UNIX_EPOCH + std::time::Duration::from_secs(age);
-            fs::File::options().write(true).open(&slot.path).unwrap().set_modified(written).unwrap();
+            fs::File::options().write(true).open(&entry.path).unwrap().set_modified(written).unwrap();
             fs::write(&notes, "a user's").unwrap();
         }
-        assert_eq!(slots.iter().map(|slot| slot.get().is_some()).collect_vec(), [false, false, true, true]);
+        assert_eq!(entries.iter().map(|entry| entry.get().is_some()).collect_vec(), [false, false, true, true]);
         assert!(notes.exists());
     }
 
@@ -130,8 +130,8 @@ mod tests {
     fn another_build_or_key_never_gets_an_entry() {
         let root = tempfile::tempdir().unwrap();
         let cache = Cache::at(root.path().to_owned()).unwrap();
-        let own = cache.slot(&"key").unwrap();
-        let foreign = Cache { build: [0; 20], ..cache }.slot(&"key").unwrap();
+        let own = cache.entry(&"key").unwrap();
+        let foreign = Cache { build: [0; 20], ..cache }.entry(&"key").unwrap();
         Cache::put(&[(own.clone(), b"own".to_vec()), (foreign.clone(), b"foreign".to_vec())]);
         assert_eq!(own.get().unwrap(), b"own");
         fs::copy(&foreign.path, &own.path).unwrap();

@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use sha1::{Digest as _, Sha1};
 
-pub use disk::{Cache, Slot};
+pub use disk::{Cache, CacheEntry};
 pub use reads::{Reader, Reads, Recorder};
 pub use store::Store;
 

@@ -41,7 +41,7 @@ impl Store {
         let unsaved = lock(&self.unsaved).get(&key).cloned();
         unsaved
             .and_then(|entry| decode_if_it_holds(&entry, reader))
-            .or_else(|| decode_if_it_holds(&self.cache.as_ref()?.slot(&key)?.get()?, reader))
+            .or_else(|| decode_if_it_holds(&self.cache.as_ref()?.entry(&key)?.get()?, reader))
     }
 
     /// `value` may depend only on `key` and on `reads`.
@@ -55,7 +55,8 @@ impl Store {
     pub fn save(&self) {
         let Some(cache) = &self.cache else { return };
         let unsaved = std::mem::take(&mut *lock(&self.unsaved));
-        let entries: Vec<_> = unsaved.into_iter().filter_map(|(key, entry)| Some((cache.slot(&key)?, entry))).collect();
+        let entries: Vec<_> =
+            unsaved.into_iter().filter_map(|(key, entry)| Some((cache.entry(&key)?, entry))).collect();
         Cache::put(&entries);
     }
 }

@@ -9,11 +9,11 @@ use super::lower::NESTING_LIMIT;
 pub struct SyntaxError {
     /// 0 when the fault lies in no one line.
     pub line: u32,
-    pub what: Fault,
+    pub what: ParseFault,
 }
 
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Fault {
+pub enum ParseFault {
     #[error("syntax error")]
     Syntax,
     #[error("nested more than {NESTING_LIMIT} deep")]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::error::{Fault, SyntaxError};
+use super::error::{ParseFault, SyntaxError};
 use super::import::Import;
 use super::lower::Lowered;
 use super::outline::Declares;
@@ -137,9 +137,9 @@ impl GoFile {
     pub fn errors(&self) -> Vec<SyntaxError> {
         let mut errors = Vec::from_iter(self.errors.lock().unwrap_or_else(PoisonError::into_inner).clone());
         if self.package_name().is_none() {
-            errors.push(SyntaxError { line: 0, what: Fault::NoPackage });
+            errors.push(SyntaxError { line: 0, what: ParseFault::NoPackage });
         } else if errors.is_empty() && !self.parts.is_balanced {
-            errors.push(SyntaxError { line: 0, what: Fault::NotClosed });
+            errors.push(SyntaxError { line: 0, what: ParseFault::NotClosed });
         }
         errors
     }
@@ -264,7 +264,7 @@ func a() {}; func b() *[]int { return new([]int{1}) }
     fn deep_nesting_is_refused() {
         let file = GoFile::new(format!("package p\nvar x = {}1{}\n", "f(".repeat(5000), ")".repeat(5000)));
         assert_eq!(names(&file), [("x".to_owned(), 2)]);
-        assert!(file.errors()[0].what == Fault::TooDeep);
+        assert!(file.errors()[0].what == ParseFault::TooDeep);
     }
 
     #[test]

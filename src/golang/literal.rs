@@ -22,6 +22,7 @@ pub fn string(text: &str) -> Option<String> {
     if text.starts_with('`') {
         return Some(rest.replace('\r', ""));
     }
+
     let mut bytes = Vec::with_capacity(rest.len());
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());
@@ -44,6 +45,7 @@ pub fn string(text: &str) -> Option<String> {
         };
         rest = &escape[length..];
     }
+
     bytes.extend(rest.bytes());
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -17,7 +17,7 @@ pub enum Declares {
 }
 
 #[derive(Debug)]
-pub struct Part {
+pub struct OutlinePart {
     pub declares: Declares,
     pub bytes: Range<usize>,
     pub line: u32,
@@ -27,7 +27,7 @@ pub struct Part {
 }
 
 pub struct Outline {
-    pub parts: Vec<Part>,
+    pub parts: Vec<OutlinePart>,
     /// False when a bracket, string or comment is left open, as in a file that is being edited.
     pub is_balanced: bool,
 }
@@ -130,18 +130,20 @@ enum Expect {
     Nothing,
 }
 
-fn scan(bytes: &[u8], range: Range<usize>) -> (Vec<Part>, bool) {
+fn scan(bytes: &[u8], range: Range<usize>) -> (Vec<OutlinePart>, bool) {
     let (bytes, mut at) = (&bytes[..range.end], range.start);
-    let mut parts: Vec<Part> = Vec::new();
+    let mut parts: Vec<OutlinePart> = Vec::new();
     let (mut expect, mut in_group, mut is_balanced) = (Expect::Keyword, false, true);
     // Whether a line break here would end the statement, by Go's rule for semicolons.
     let mut may_end = false;
+
     while at < bytes.len() {
         let (start, byte) = (at, bytes[at]);
         if let Some(end) = comment_end(bytes, at) {
             at = end;
             continue;
         }
+
         at += 1;
         let expected = expect;
         match byte {
@@ -159,14 +161,16 @@ fn scan(bytes: &[u8], range: Range<usize>) -> (Vec<Part>, bool) {
         }
         may_end = is_word(byte) || b"\"'`([{)".contains(&byte);
         expect = Expect::Nothing;
+
         let token = start..at.min(bytes.len());
         if let Some(declares) =
             keyword(&bytes[token.clone()]).filter(|&found| expected == Expect::Keyword || found == Declares::Types)
         {
-            parts.push(Part { declares, bytes: token, line: 0, names: Vec::new(), receiver: 0..0 });
+            parts.push(OutlinePart { declares, bytes: token, line: 0, names: Vec::new(), receiver: 0..0 });
             (expect, may_end) = (Expect::Opening, false);
             continue;
         }
+
         let Some(part) = parts.last_mut() else { continue };
         part.bytes.end = token.end;
         match (expected, byte, part.declares) {
@@ -181,6 +185,7 @@ fn scan(bytes: &[u8], range: Range<usize>) -> (Vec<Part>, bool) {
             _ => {}
         }
     }
+
     (parts, is_balanced && !in_group && at == bytes.len())
 }
 

@@ -8,7 +8,7 @@ use tree_sitter::{Allocator, Language, Parser, Query, QueryCursor, StreamingIter
 
 use super::condensed::{Callees, Condensed};
 
-pub struct Parsed {
+pub struct ParseTree {
     tree: Tree,
     text: Condensed,
 }
@@ -29,7 +29,7 @@ static KINDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
 static FIELDS: LazyLock<Vec<Option<&str>>> =
     LazyLock::new(|| (0..=LANGUAGE.field_count() as u16).map(|id| LANGUAGE.field_name_for_id(id)).collect());
 
-impl Parsed {
+impl ParseTree {
     pub fn new(text: &str) -> Option<Self> {
         let is_whole = |parsed: &Self| !parsed.tree.root_node().has_error();
         Self::attempt(text, Callees::AsNumbers, false)
@@ -106,8 +106,10 @@ impl<'t> Node<'t> {
                 self.kind,
                 "block" | "literal_element" | "literal_value" | "expression_statement" | "return_statement"
             );
+
         let mut named_left = self.raw.named_child_count();
         let mut children = Vec::with_capacity(named_left + usize::from(has_operator));
+
         cursor.reset(self.raw);
         let mut has_child = named_left > 0 && cursor.goto_first_child();
         while has_child {

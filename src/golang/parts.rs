@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::import::{Import, imports};
 use super::lower::{Lowered, lower};
-use super::outline::{Declares, Part, outline};
+use super::outline::{Declares, OutlinePart, outline};
 
 /// Syntax takes a few times the room of its text. Only types that are built to double at each level take more.
 const GROWTH_LIMIT: usize = 32;
@@ -17,7 +17,7 @@ type Stored = BTreeMap<usize, serde_bytes::ByteBuf>;
 
 pub struct Parts {
     pub(super) text: String,
-    pub(super) outline: Vec<Part>,
+    pub(super) outline: Vec<OutlinePart>,
     pub(super) is_balanced: bool,
     imports: OnceLock<Box<[Import]>>,
     lowered: Box<[OnceLock<Box<Lowered>>]>,

@@ -122,7 +122,12 @@ fn container<P: Clone + PartialEq>(spec: &Node<P>, is_init: bool) -> Container<P
         has_command: !command.is_empty(),
         env: spec.items(&["env"]).iter().filter_map(|variable| word(variable.get(&["name"])?)).collect(),
         spec: Some(spec.clone()),
-        ..Container::running(spec.text(&["name"]).unwrap_or_default(), spec.at.clone(), &words, Environment::of(spec))
+        ..Container::running(
+            spec.text(&["name"]).unwrap_or_default(),
+            spec.at.clone(),
+            &words,
+            Environment::from_container(spec),
+        )
     }
 }
 

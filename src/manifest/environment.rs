@@ -28,7 +28,7 @@ pub enum Unexpanded {
 }
 
 impl Environment {
-    pub fn of<P>(container: &Node<P>) -> Self {
+    pub fn from_container<P>(container: &Node<P>) -> Self {
         let mut environment = Self::default();
         for source in container.items(&["envFrom"]) {
             environment.leave_open(source.text(&["prefix"]).unwrap_or_default());
@@ -135,7 +135,7 @@ mod tests {
 
     /// With each gap in angle brackets.
     fn expanded(container: &str, text: &str) -> String {
-        let text = Environment::of(&one(container)).expand(&Argument::new(Partial::written(text), ())).text;
+        let text = Environment::from_container(&one(container)).expand(&Argument::new(Partial::written(text), ())).text;
         text.pieces().map(|(piece, is_known)| if is_known { piece.to_owned() } else { format!("<{piece}>") }).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use super::lines::LineIndex;
 use super::template::Output;
-use super::yaml::{Documents, Failure, Reader};
+use super::yaml::{Documents, Failure, YamlReader};
 use super::{Assumption, Field, Node};
 use crate::source::{Citation, RepoPath, Unresolved};
 
@@ -32,14 +32,14 @@ pub struct Manifest {
 impl Manifest {
     /// The objects of YAML text that starts on `first_line` of `path`. Any `{{placeholder}}` stays text.
     pub fn from_yaml(text: &str, path: &RepoPath, first_line: u32) -> Self {
-        let (mut manifest, mut reader) = (Self::default(), Reader::new());
+        let (mut manifest, mut reader) = (Self::default(), YamlReader::new());
         manifest.add(reader.read(text, &citing(text, path, first_line)), &[], &mut reader);
         manifest
     }
 
     /// The objects that a template printed. `template` stands in for any place that is not known.
     pub(super) fn from_output(output: Output, template: &Citation) -> Self {
-        let mut reader = Reader::new();
+        let mut reader = YamlReader::new();
         let Output { text, unresolved, assumptions, .. } = output;
         let mut manifest = Self { unresolved, assumptions, ..Self::default() };
         let documents = reader.read(text.as_str(), &|offset| text.place_of(offset).unwrap_or(template).clone());
@@ -56,7 +56,7 @@ impl Manifest {
             .chain(self.assumptions.iter().cloned().map(Unresolved::from))
     }
 
-    fn add(&mut self, documents: Documents<Citation>, held_by: &[Citation], reader: &mut Reader) {
+    fn add(&mut self, documents: Documents<Citation>, held_by: &[Citation], reader: &mut YamlReader) {
         self.unresolved.extend(documents.failures.into_iter().map(Unresolved::from));
         for node in documents.nodes.into_iter().filter(|node| node.kind().is_some()) {
             let position = self.objects.len();

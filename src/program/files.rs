@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::cache::{Cache, Slot};
+use crate::cache::{Cache, CacheEntry};
 use crate::golang::{GoFile, Parts};
 use crate::source::{ObjectId, RepoPath, Snapshot, lock};
 
@@ -30,23 +30,27 @@ impl GoFiles {
 
     fn read_one(&self, snapshot: &Snapshot, path: &RepoPath, id: Option<ObjectId>) -> Option<GoFile> {
         let known = id.and_then(|id| lock(&self.by_content).get(&id)?.get().cloned());
-        let parts = known.or_else(|| {
-            let (id, text) = snapshot.read_with_id(path)?;
-            let (slot, entry) = (self.slot(&id), lock(&self.by_content).entry(id).or_default().clone());
-            Some(entry.get_or_init(|| Arc::new(Parts::new(text, || slot?.get()))).clone())
-        });
-        parts.map(GoFile::sharing)
+        known.or_else(|| self.load(snapshot, path)).map(GoFile::sharing)
+    }
+
+    fn load(&self, snapshot: &Snapshot, path: &RepoPath) -> Option<Arc<Parts>> {
+        let (id, text) = snapshot.read_with_id(path)?;
+        let cached = self.cache_entry(&id);
+        let shared = lock(&self.by_content).entry(id).or_default().clone();
+        Some(shared.get_or_init(|| Arc::new(Parts::new(text, || cached?.get()))).clone())
     }
 
     /// Puts what was parsed in the cache.
     pub fn save(&self) {
         let files = lock(&self.by_content).clone();
-        let parsed: Vec<_> =
-            files.par_iter().filter_map(|(id, parts)| Some((self.slot(id)?, parts.get()?.to_store()?))).collect();
+        let parsed: Vec<_> = files
+            .par_iter()
+            .filter_map(|(id, parts)| Some((self.cache_entry(id)?, parts.get()?.to_store()?)))
+            .collect();
         Cache::put(&parsed);
     }
 
-    fn slot(&self, id: &ObjectId) -> Option<Slot> {
-        self.cache.as_ref()?.slot(&("go", id))
+    fn cache_entry(&self, id: &ObjectId) -> Option<CacheEntry> {
+        self.cache.as_ref()?.entry(&("go", id))
     }
 }

@@ -1,6 +1,7 @@
 //! Who called whom in a record.
 
 use std::collections::VecDeque;
+use std::iter::successors;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,6 +55,7 @@ impl<'r, 'a> CallGraph<'r, 'a> {
     pub fn shortest_ways(&self, targets: impl IntoIterator<Item = ActivationId>) -> Vec<Vec<ActivationId>> {
         let callees =
             self.record.calls.iter().filter_map(|call| Some((call.context.activation, call.target?))).into_group_map();
+
         let (mut caller_of, mut queue) = (FxHashMap::default(), VecDeque::from([None]));
         while let Some(caller) = queue.pop_front() {
             for &callee in callees.get(&caller).into_iter().flatten() {
@@ -63,14 +65,14 @@ impl<'r, 'a> CallGraph<'r, 'a> {
                 });
             }
         }
-        let way = |target| {
-            std::iter::successors(Some(target), |activation| *caller_of.get(activation)?)
-                .collect_vec()
-                .into_iter()
-                .rev()
-                .collect()
-        };
-        targets.into_iter().map(way).collect()
+
+        let mut ways = Vec::new();
+        for target in targets {
+            let mut way = successors(Some(target), |activation| *caller_of.get(activation)?).collect_vec();
+            way.reverse();
+            ways.push(way);
+        }
+        ways
     }
 
     /// An activation, and all that it leads to.
@@ -95,6 +97,6 @@ impl<'r, 'a> CallGraph<'r, 'a> {
     /// The calls by which `context` was first reached, innermost first.
     pub fn first_way_to(&self, context: Context<'a>) -> impl Iterator<Item = &'r Call<'a>> {
         let entered_by = |context| self.callers(context).first().copied();
-        std::iter::successors(entered_by(context), move |call| entered_by(call.context))
+        successors(entered_by(context), move |call| entered_by(call.context))
     }
 }

@@ -158,19 +158,26 @@ impl<'a> Heap<'a> {
         'a: 'c,
     {
         self.undo(mark);
+
         for cell in paths.clone().map(|path| path.written.iter().map(|(cell, _)| *cell)).kmerge().dedup() {
-            let on_path = |path: &Changes<'a>| match path.written.binary_search_by_key(&cell, |(cell, _)| *cell) {
-                Ok(index) => Some(path.written[index].1),
-                Err(_) => (cell < path.size).then(|| self.cells[cell as usize]),
-            };
+            let on_path = |path: &Changes<'a>| self.value_after(path, cell);
             let joined = paths.clone().filter_map(on_path).reduce(|a, b| a.join(self.arena, b));
             let mut joined = joined.unwrap_or(Value::UNKNOWN);
+
             if let (Some(refine), Shape::Unknown) = (refine, joined.shape)
                 && let Some(values) = paths.clone().map(on_path).collect::<Option<Vec<_>>>()
             {
                 joined = refine(joined, &values);
             }
             self.set(cell, joined);
+        }
+    }
+
+    /// What `cell` held at the end of a path that began from the present state. `None` if that path did not have it.
+    fn value_after(&self, path: &Changes<'a>, cell: CellId) -> Option<Value<'a>> {
+        match path.written.binary_search_by_key(&cell, |(cell, _)| *cell) {
+            Ok(index) => Some(path.written[index].1),
+            Err(_) => (cell < path.size).then(|| self.cells[cell as usize]),
         }
     }
 }
@@ -192,6 +199,7 @@ fn with_part<'a>(
     change: &mut dyn FnMut(Value<'a>) -> Value<'a>,
 ) -> Value<'a> {
     let Some((&hop, rest)) = path.split_first() else { return change(whole) };
+
     let shape = match (whole.shape, hop) {
         (Shape::OneOf(all), _) => {
             Shape::OneOf(arena.alloc_slice_fill_iter(all.iter().map(|one| with_part(arena, *one, path, change))))

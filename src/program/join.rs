@@ -67,15 +67,8 @@ impl<'a> Value<'a> {
             }
             (Items(items), Unknown | Foreign(_)) | (Unknown | Foreign(_), Items(items)) => {
                 let unknown = if matches!(self.shape, Items(_)) { other } else { self };
-                let site = unknown.site().or(items.first().map(|item| item.site));
-                let key = items.first().and_then(|item| item.key).map(|_| &Value::UNKNOWN);
-                let open = site.filter(|_| items.iter().all(|item| !item.is_open));
-                let open = open.map(|site| &*arena.alloc(Item::open(key, unknown.any_element(arena), site)));
-                return Self {
-                    shape: join_items(arena, items, arena.alloc_slice_copy(open.as_slice()), parts_left),
-                    is_certain: false,
-                    ..self.merged(arena, other)
-                };
+                let shape = join_with_unknown(arena, items, unknown, parts_left);
+                return Self { shape, is_certain: false, ..self.merged(arena, other) };
             }
             (Bool(_) | Test(_), _) | (_, Bool(_) | Test(_))
                 if self.as_bool().is_none() || self.as_bool() != other.as_bool() =>
@@ -84,6 +77,7 @@ impl<'a> Value<'a> {
             }
             _ => either(arena, self, other),
         };
+
         let mut joined = Self { shape, ..self.merged(arena, other) };
         if matches!(shape, OneOf(_)) {
             // Each alternative keeps its own copies.
@@ -126,6 +120,7 @@ fn join_fields<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>, parts_left: &Cel
     // One struct is mostly a changed copy of the other, with its fields in the same places.
     let shared = a.fields().iter().zip(b.fields()).take_while(|(a, b)| ptr::eq(a.0, b.0)).count();
     let only_in_b = b.fields()[shared..].iter().filter(|(name, _)| a.field(name).is_none());
+
     let joined = a.fields().iter().chain(only_in_b).enumerate().map(|(index, &(name, set))| {
         let in_either = |side: Value<'a>| match index < shared {
             true => side.fields()[index].1,
@@ -142,6 +137,7 @@ fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>],
     let mut joined = a[..shared].to_vec();
     let mut unmatched = b[shared..].to_vec();
     let unsure = |item: &'a Item<'a>| if item.is_sure { &*arena.alloc(Item { is_sure: false, ..*item }) } else { item };
+
     for &item in &a[shared..] {
         let is_twin = |other: &&Item<'a>| match item.key.zip(other.key) {
             Some((key, other_key)) => key.is_same(*other_key),
@@ -163,8 +159,24 @@ fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>],
             None => unsure(item),
         });
     }
+
     joined.extend(unmatched.into_iter().map(unsure));
     Shape::Items(arena.alloc_slice_copy(&joined))
+}
+
+/// Items that may be there, and an open one that stands for those of `unknown`.
+fn join_with_unknown<'a>(
+    arena: &'a Bump,
+    items: &'a [&'a Item<'a>],
+    unknown: Value<'a>,
+    parts_left: &Cell<u32>,
+) -> Shape<'a> {
+    let site = unknown.site().or(items.first().map(|item| item.site));
+    let key = items.first().and_then(|item| item.key).map(|_| &Value::UNKNOWN);
+
+    let open = site.filter(|_| items.iter().all(|item| !item.is_open));
+    let open = open.map(|site| &*arena.alloc(Item::open(key, unknown.any_element(arena), site)));
+    join_items(arena, items, arena.alloc_slice_copy(open.as_slice()), parts_left)
 }
 
 fn either<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {

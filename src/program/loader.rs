@@ -95,22 +95,18 @@ impl<'s> Program<'s> {
     /// Every package of the module, by folder. This reads all of their files but the tests.
     pub fn own_packages(&self) -> Vec<&Package> {
         self.note(|| CodeRead::Untracked);
-        let folders = self.loaded.own_folders.get_or_init(|| {
-            // The folders that Go's own tools pass over.
-            let is_read = |name: &str| !(name.starts_with(['.', '_']) || name == "vendor" || name == "testdata");
-            let top =
-                self.snapshot.entries("").into_iter().filter(|entry| entry.is_folder && is_read(entry.path.name()));
-            let files = top
-                .flat_map(|entry| self.snapshot.files_under(entry.path.as_str()))
-                .filter(|path| path.name().ends_with(".go"));
-            files
-                .map(|path| path.folder().to_owned())
-                .sorted()
-                .dedup()
-                .filter(|folder| folder.split('/').all(is_read))
-                .collect()
-        });
+        let folders = self.loaded.own_folders.get_or_init(|| self.own_folders());
         folders.par_iter().map(|folder| self.package(folder)).collect()
+    }
+
+    fn own_folders(&self) -> Vec<String> {
+        // Go's own tools pass over the others.
+        let is_read = |name: &str| !(name.starts_with(['.', '_']) || name == "vendor" || name == "testdata");
+        let top = self.snapshot.entries("").into_iter().filter(|entry| entry.is_folder && is_read(entry.path.name()));
+        let files = top.flat_map(|entry| self.snapshot.files_under(entry.path.as_str()));
+
+        let folders = files.filter(|path| path.name().ends_with(".go")).map(|path| path.folder().to_owned());
+        folders.sorted().dedup().filter(|folder| folder.split('/').all(is_read)).collect()
     }
 
     /// The module's files whose text has `word`. Large generated files are left out.

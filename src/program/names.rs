@@ -26,10 +26,10 @@ pub enum Meaning<'a> {
     Undeclared(&'a str),
 }
 
-type Cache<K, V> = RefCell<FxHashMap<K, V>>;
+type Lookups<K, V> = RefCell<FxHashMap<K, V>>;
 
 /// `compute` may use the cache too.
-pub(super) fn remembered<K: Eq + Hash, V: Copy>(cache: &Cache<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
+pub(super) fn remembered<K: Eq + Hash, V: Copy>(cache: &Lookups<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
     let known = cache.borrow().get(&key).copied();
     known.unwrap_or_else(|| {
         let value = compute();
@@ -44,15 +44,15 @@ pub struct Resolver<'a> {
     pub program: &'a Program<'a>,
     reads_flag_libraries: bool,
     /// Without and with the flag libraries.
-    known: Rc<[Known<'a>; 2]>,
+    known: Rc<[Resolved<'a>; 2]>,
 }
 
 #[derive(Default)]
-pub(super) struct Known<'a> {
-    meanings: Cache<*const Expr, Option<Meaning<'a>>>,
-    pub members: Cache<(Symbol<'a>, &'a str), Member<'a>>,
-    in_files: Cache<(*const SourceFile, &'a str), Meaning<'a>>,
-    imported: Cache<&'a str, &'a Package>,
+pub(super) struct Resolved<'a> {
+    meanings: Lookups<*const Expr, Option<Meaning<'a>>>,
+    pub members: Lookups<(Symbol<'a>, &'a str), Member<'a>>,
+    in_files: Lookups<(*const SourceFile, &'a str), Meaning<'a>>,
+    imported: Lookups<&'a str, &'a Package>,
 }
 
 impl<'a> Resolver<'a> {
@@ -60,7 +60,7 @@ impl<'a> Resolver<'a> {
         Self { program, reads_flag_libraries: false, known: Rc::default() }
     }
 
-    pub(super) fn known(&self) -> &Known<'a> {
+    pub(super) fn known(&self) -> &Resolved<'a> {
         &self.known[usize::from(self.reads_flag_libraries)]
     }
 
@@ -99,30 +99,33 @@ impl<'a> Resolver<'a> {
         if let Some(symbol) = self.in_scope(unit, "", name) {
             return declared(symbol);
         }
+
         let imports = || unit.file.go.imports();
         let unaliased = || imports().filter(|import| import.alias.is_none());
         let by_path = imports().find(|import| import.alias.as_deref() == Some(name));
         if let Some(import) = by_path.or_else(|| unaliased().find(|import| is_usually_called(&import.path, name))) {
             return Meaning::Import(&import.path);
         }
+
         if PREDECLARED.contains(&name) {
             return Meaning::Undeclared(name);
         }
         if let Some(meaning) = self.meaning_in_bulk(unit.package, name) {
             return meaning;
         }
+
         let by_clause = unaliased().find(|import| self.program.imported(&import.path).name() == Some(name));
-        let dotted = || {
-            imports()
-                .filter(|import| import.alias.as_deref() == Some("."))
-                .map(|import| self.exported(&import.path, name))
-        };
-        let dotted = || {
-            dotted()
-                .filter(|found| !matches!(found, Meaning::Undeclared(_)))
-                .max_by_key(|found| matches!(found, Meaning::Symbol(_)))
-        };
-        by_clause.map(|import| Meaning::Import(&import.path)).or_else(dotted).unwrap_or(Meaning::Undeclared(name))
+        let imported = by_clause.map(|import| Meaning::Import(&import.path));
+        imported.or_else(|| self.in_dot_imports(unit, name)).unwrap_or(Meaning::Undeclared(name))
+    }
+
+    /// A library is not read, and may have any name. So a package of the module that declares it comes first.
+    fn in_dot_imports(&self, unit: Unit<'a>, name: &'a str) -> Option<Meaning<'a>> {
+        let dotted = unit.file.go.imports().filter(|import| import.alias.as_deref() == Some("."));
+        dotted
+            .map(|import| self.exported(&import.path, name))
+            .filter(|found| !matches!(found, Meaning::Undeclared(_)))
+            .max_by_key(|found| matches!(found, Meaning::Symbol(_)))
     }
 
     pub fn exported(&self, import_path: &'a str, name: &'a str) -> Meaning<'a> {

@@ -160,6 +160,7 @@ impl Package {
             });
             entries.sorted_unstable().collect()
         });
+
         let wanted = hash(receiver, name);
         let likely = index[index.partition_point(|(key, ..)| *key < wanted)..].iter();
         likely.take_while(|(key, ..)| *key == wanted).find_map(|&(_, position, part)| {

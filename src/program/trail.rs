@@ -87,17 +87,17 @@ pub enum StepKind<'a> {
 
 /// The inputs that a value derives from, and the copies that brought it here.
 #[derive(Clone, Copy, Default)]
-pub struct Trail<'a>(Option<&'a Link<'a>>);
+pub struct Trail<'a>(Option<&'a TrailLink<'a>>);
 
-struct Link<'a> {
+struct TrailLink<'a> {
     /// Sorted.
     inputs: &'a [Input<'a>],
-    event: Option<Event<'a>>,
+    event: Option<TrailEvent<'a>>,
     earlier: [Trail<'a>; 2],
 }
 
 #[derive(Clone, Copy)]
-enum Event<'a> {
+enum TrailEvent<'a> {
     Copied(&'a Step<'a>),
     TakenFrom(&'a Item<'a>),
 }
@@ -106,7 +106,7 @@ impl<'a> Trail<'a> {
     pub const NONE: Self = Self(None);
 
     pub fn from_input(arena: &'a Bump, input: Input<'a>) -> Self {
-        Self(Some(arena.alloc(Link { inputs: arena.alloc([input]), event: None, earlier: Default::default() })))
+        Self(Some(arena.alloc(TrailLink { inputs: arena.alloc([input]), event: None, earlier: Default::default() })))
     }
 
     pub fn inputs(self) -> &'a [Input<'a>] {
@@ -123,15 +123,15 @@ impl<'a> Trail<'a> {
     }
 
     pub fn then(self, arena: &'a Bump, step: &'a Step<'a>) -> Self {
-        self.after(arena, Event::Copied(step))
+        self.after(arena, TrailEvent::Copied(step))
     }
 
     pub(super) fn taken_from(self, arena: &'a Bump, item: &'a Item<'a>) -> Self {
-        self.after(arena, Event::TakenFrom(item))
+        self.after(arena, TrailEvent::TakenFrom(item))
     }
 
-    fn after(self, arena: &'a Bump, event: Event<'a>) -> Self {
-        Self(Some(arena.alloc(Link { inputs: self.inputs(), event: Some(event), earlier: [self, Self::NONE] })))
+    fn after(self, arena: &'a Bump, event: TrailEvent<'a>) -> Self {
+        Self(Some(arena.alloc(TrailLink { inputs: self.inputs(), event: Some(event), earlier: [self, Self::NONE] })))
     }
 
     pub fn and(self, arena: &'a Bump, other: Self) -> Self {
@@ -144,25 +144,27 @@ impl<'a> Trail<'a> {
             (left, right) if ptr::eq(left, right) || right.iter().all(|input| left.contains(input)) => left,
             (left, right) => arena.alloc_slice_copy(&left.iter().merge(right).dedup().copied().collect_vec()),
         };
-        Self(Some(arena.alloc(Link { inputs, event: None, earlier: [self, other] })))
+        Self(Some(arena.alloc(TrailLink { inputs, event: None, earlier: [self, other] })))
     }
 
     /// Every copy on the way, latest first. With `input`, not those of values that derive only from other inputs.
     pub fn steps(self, input: Option<Input<'a>>) -> Vec<&'a Step<'a>> {
-        self.events(input).filter_map(|event| if let Event::Copied(step) = event { Some(step) } else { None }).collect()
+        self.events(input)
+            .filter_map(|event| if let TrailEvent::Copied(step) = event { Some(step) } else { None })
+            .collect()
     }
 
     /// The items of maps and slices that it, or what holds it, was taken from while a command was being wired.
     pub fn sources(self) -> impl Iterator<Item = &'a Item<'a>> {
-        self.events(None).filter_map(|event| if let Event::TakenFrom(item) = event { Some(item) } else { None })
+        self.events(None).filter_map(|event| if let TrailEvent::TakenFrom(item) = event { Some(item) } else { None })
     }
 
-    fn events(self, input: Option<Input<'a>>) -> impl Iterator<Item = Event<'a>> {
+    fn events(self, input: Option<Input<'a>>) -> impl Iterator<Item = TrailEvent<'a>> {
         let (mut events, mut seen, mut pending) =
             (Vec::new(), FxHashSet::default(), Vec::from_iter(self.0.and(Some(self))));
         while let Some(Self(link)) = pending.pop() {
             let is_relevant =
-                |link: &&Link| input.is_none_or(|input| link.inputs.is_empty() || link.inputs.contains(&input));
+                |link: &&TrailLink| input.is_none_or(|input| link.inputs.is_empty() || link.inputs.contains(&input));
             if let Some(link) = link.filter(is_relevant).filter(|link| seen.insert(ptr::from_ref(*link))) {
                 events.extend(link.event);
                 pending.extend(link.earlier);

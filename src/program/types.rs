@@ -291,6 +291,7 @@ impl<'a> Resolver<'a> {
             let is_read = self.reads(method) && !method.unit.file.is_generated;
             return (if is_read { Member::Method(method) } else { Member::Library }, 0);
         }
+
         let (fields, unit, is_interface) = match self.underlying(ty) {
             Form::Struct(fields, unit) => (fields, unit, false),
             Form::Interface(methods, unit) => (methods, unit, true),
@@ -308,6 +309,7 @@ impl<'a> Resolver<'a> {
                 0,
             );
         }
+
         let mut best = (Member::Missing, u32::MAX);
         for field in fields.iter().filter(|field| field.is_embedded) {
             let Some(left) = budget.checked_sub(1) else { break };

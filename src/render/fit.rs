@@ -31,6 +31,7 @@ fn shortened(blocks: &[Block], most: usize) -> Vec<Block> {
     const FEWEST_BLOCKS: usize = 8;
     let cut =
         |number: usize, noun: &str| (number > 0).then(|| Block::Text(format!("… {} cut here.", count(number, noun))));
+
     let mut kept = Vec::new();
     for section in blocks.chunk_by(|_, next| !next.starts_a_section()) {
         // A finding is two blocks, which stay together.
@@ -48,6 +49,7 @@ fn shortened(blocks: &[Block], most: usize) -> Vec<Block> {
             };
             kept.extend([block].into_iter().chain(cut(number, noun)));
         }
+
         let are_findings = rest.iter().all(|entry| entry[0].starts_a_finding());
         kept.extend(cut(rest.len(), if are_findings { "more finding" } else { "more part" }));
     }

@@ -40,6 +40,7 @@ fn chart(graphs: &[Graph], total: usize) -> String {
         lines.extend(graph.edges.iter().map(|(from, to)| format!("    g{number}n{from} --> g{number}n{to}")));
         lines.push("  end".to_owned());
     }
+
     let cut = total - graphs.iter().map(|graph| graph.nodes().len()).sum::<usize>();
     lines.extend(
         (cut > 0).then(|| format!("  cut[\"{} cut to fit Mermaid. The text format has all.\"]", count(cut, "node"))),

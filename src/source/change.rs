@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
+use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 
 use super::{RepoPath, Snapshot, SourceError};
 
@@ -19,49 +19,70 @@ pub struct Patched {
 
 impl Patched {
     pub fn read(text: &str, snapshot: &Snapshot) -> Result<Self, SourceError> {
-        // No line of a plain patch starts with an escape, and copying one often loses its last line break.
-        let is_coloured = text.lines().any(|line| line.starts_with('\x1b'));
-        let plain = if is_coloured { anstream::adapter::strip_str(text).to_string() } else { text.to_owned() };
-        let text: String = plain.lines().flat_map(|line| [line, "\n"]).collect();
+        let text = plain_text(text);
         let is_git = text.lines().any(|line| line.starts_with("diff --git "));
-        let options = || if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
-        let files: Result<Vec<_>, _> = PatchSet::parse(&text, options()).collect();
+        let options = if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
+        let files: Result<Vec<_>, _> = PatchSet::parse(&text, options).collect();
         let files = files.map_err(|error| SourceError::BadPatch(error.to_string()))?;
-        let apply = |is_applied: bool| {
-            let mut overlay = Overlay::new();
-            let ordered: Vec<_> = if is_applied { files.iter().rev().collect() } else { files.iter().collect() };
-            for file in ordered {
-                let (mut from, mut to) = paths(file.operation())?;
-                let is_copy = matches!(file.operation(), FileOperation::Copy { .. });
-                if is_applied {
-                    std::mem::swap(&mut from, &mut to);
-                }
-                let read = |path: &RepoPath| {
-                    overlay.get(path).cloned().unwrap_or_else(|| Some(snapshot.read(path)?.replace("\r\n", "\n")))
-                };
-                let failure = || {
-                    SourceError::PatchDoesNotApply(
-                        from.as_ref().or(to.as_ref()).map(RepoPath::to_string).unwrap_or_default(),
-                    )
-                };
-                let old = match &from {
-                    Some(path) => read(path).ok_or_else(failure)?,
-                    None => to.as_ref().and_then(read).map_or(Ok(String::new()), |_| Err(failure()))?,
-                };
-                let new = match file.patch().as_text() {
-                    Some(patch) => diffy::apply(&old, &if is_applied { patch.reverse() } else { patch.clone() })
-                        .map_err(|_| failure())?,
-                    // All that matters of a binary file is that it differs.
-                    None => old + "\0",
-                };
-                overlay.extend(from.filter(|_| !is_copy || is_applied).map(|path| (path, None)));
-                overlay.extend(to.filter(|_| !is_copy || !is_applied).map(|path| (path, Some(new))));
-            }
-            Ok(Self { overlay, is_applied })
-        };
+
         // Added lines alone may apply a second time, so the tree is first taken to have them.
-        apply(true).or_else(|_| apply(false))
+        Self::from_files(files.iter().rev(), snapshot, true)
+            .or_else(|_| Self::from_files(files.iter(), snapshot, false))
     }
+
+    fn from_files<'f>(
+        files: impl Iterator<Item = &'f FilePatch<'f, str>>,
+        snapshot: &Snapshot,
+        is_applied: bool,
+    ) -> Result<Self, SourceError> {
+        let mut patched = Self { overlay: Overlay::new(), is_applied };
+        for file in files {
+            patched.add(file, snapshot)?;
+        }
+        Ok(patched)
+    }
+
+    /// Applies one file's patch, or undoes it if the snapshot has it already.
+    fn add(&mut self, file: &FilePatch<str>, snapshot: &Snapshot) -> Result<(), SourceError> {
+        let (mut from, mut to) = paths(file.operation())?;
+        if self.is_applied {
+            std::mem::swap(&mut from, &mut to);
+        }
+        let failure =
+            SourceError::PatchDoesNotApply(from.as_ref().or(to.as_ref()).map(RepoPath::to_string).unwrap_or_default());
+
+        let old = match (&from, &to) {
+            (Some(path), _) => self.text_of(path, snapshot),
+            // A file that is to be created must not be there.
+            (None, Some(path)) if self.text_of(path, snapshot).is_some() => None,
+            (None, _) => Some(String::new()),
+        };
+        let new = old.and_then(|old| match file.patch().as_text() {
+            Some(patch) if self.is_applied => diffy::apply(&old, &patch.reverse()).ok(),
+            Some(patch) => diffy::apply(&old, patch).ok(),
+            // All that matters of a binary file is that it differs.
+            None => Some(old + "\0"),
+        });
+        let new = new.ok_or(failure)?;
+
+        // The original of a copy stays as it is.
+        let is_copy = matches!(file.operation(), FileOperation::Copy { .. });
+        self.overlay.extend(from.filter(|_| !is_copy || self.is_applied).map(|path| (path, None)));
+        self.overlay.extend(to.filter(|_| !is_copy || !self.is_applied).map(|path| (path, Some(new))));
+        Ok(())
+    }
+
+    fn text_of(&self, path: &RepoPath, snapshot: &Snapshot) -> Option<String> {
+        self.overlay.get(path).cloned().unwrap_or_else(|| Some(snapshot.read(path)?.replace("\r\n", "\n")))
+    }
+}
+
+/// A patch without colours, and with the last line break that copying it often loses.
+fn plain_text(patch: &str) -> String {
+    // No line of a plain patch starts with an escape.
+    let is_coloured = patch.lines().any(|line| line.starts_with('\x1b'));
+    let plain = if is_coloured { anstream::adapter::strip_str(patch).to_string() } else { patch.to_owned() };
+    plain.lines().flat_map(|line| [line, "\n"]).collect()
 }
 
 /// The old and the new path.
@@ -86,14 +107,20 @@ fn paths(operation: &FileOperation<str>) -> Result<(Option<RepoPath>, Option<Rep
 
 /// Of `candidates`, the files whose lines differ, that only one side has, or that cannot be compared.
 pub fn differing(base: &Snapshot, head: &Snapshot, candidates: BTreeSet<RepoPath>) -> Vec<RepoPath> {
-    let differs = |path: &RepoPath| match (base.known_id(path), head.known_id(path)) {
-        (Some(old), Some(new)) => old != new,
-        _ if base.entry(path).is_some() != head.entry(path).is_some() => true,
-        _ => match (base.read(path), head.read(path)) {
-            (Some(old), Some(new)) => !old.lines().eq(new.lines()),
-            (None, None) => head.entry(path).is_some_and(|entry| !entry.is_folder),
-            _ => true,
-        },
-    };
-    candidates.into_iter().filter(differs).collect()
+    candidates.into_iter().filter(|path| differs(base, head, path)).collect()
+}
+
+fn differs(base: &Snapshot, head: &Snapshot, path: &RepoPath) -> bool {
+    if let (Some(old), Some(new)) = (base.known_id(path), head.known_id(path)) {
+        return old != new;
+    }
+    if base.entry(path).is_some() != head.entry(path).is_some() {
+        return true;
+    }
+
+    match (base.read(path), head.read(path)) {
+        (Some(old), Some(new)) => !old.lines().eq(new.lines()),
+        (None, None) => head.entry(path).is_some_and(|entry| !entry.is_folder),
+        _ => true,
+    }
 }

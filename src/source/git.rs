@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::journal::Access;
+use super::journal::SourceQuery;
 use super::{Journal, ReadError, Release, RepoPath, SourceError, lock};
 
 /// The name of a git object, in hexadecimal.
@@ -69,7 +69,7 @@ impl Repository {
                 .map(|found| (&found.prefix, found.is_shallow, found.may_be_sparse))
                 .map_err(SourceError::to_string)
         };
-        journal.note(&folder.into(), || (Access::GitDiscover, seen()));
+        journal.note(&folder.into(), || (SourceQuery::GitDiscover, seen()));
         found
     }
 
@@ -82,6 +82,7 @@ impl Repository {
             let is_foreign = String::from_utf8_lossy(&output.stderr).contains("safe.directory");
             return Err(if is_foreign { SourceError::ForeignRepository } else { SourceError::NotARepository });
         }
+
         let printed = String::from_utf8_lossy(&output.stdout);
         let mut lines = printed.lines();
         Ok(Self {
@@ -105,7 +106,7 @@ impl Repository {
             .and_then(|name| find(name.to_owned()))
             .and_then(|object| find(format!("{}^{{commit}}", object.0)));
         let tree = commit.as_ref().and_then(|commit| find(format!("{}^{{tree}}", commit.0)));
-        self.journal.note(&self.folder, || (Access::GitResolve(revision.to_owned()), (&commit, &tree)));
+        self.journal.note(&self.folder, || (SourceQuery::GitResolve(revision.to_owned()), (&commit, &tree)));
 
         let name = revision.escape_debug().to_string();
         match (commit, tree) {
@@ -137,19 +138,11 @@ impl Repository {
     /// The files under this folder whose time or size differs from what `commit` had, and the untracked ones.
     /// Unlike `git diff`, this does not write the index.
     pub fn touched_since(&self, commit: &ObjectId) -> Option<Vec<RepoPath>> {
-        let tracked = || {
-            self.output(&[
-                "diff-index",
-                "--name-only",
-                "--relative",
-                "--no-renames",
-                "--ignore-submodules",
-                "-z",
-                &commit.0,
-            ])
-        };
-        let (tracked, untracked) =
-            rayon::join(tracked, || self.output(&["ls-files", "--others", "--exclude-standard", "-z"]));
+        let changed =
+            ["diff-index", "--name-only", "--relative", "--no-renames", "--ignore-submodules", "-z", &commit.0];
+        let others = ["ls-files", "--others", "--exclude-standard", "-z"];
+
+        let (tracked, untracked) = rayon::join(|| self.output(&changed), || self.output(&others));
         Some((tracked? + &untracked?).split_terminator('\0').filter_map(listed_path).collect())
     }
 
@@ -189,9 +182,9 @@ impl Repository {
         if let Some(content) = lock(&self.ahead).remove(id) {
             return Ok(content);
         }
-        self.object(&id.0)
-            .map(|(_, content)| content)
-            .inspect_err(|error| self.journal.note(&self.folder, || (Access::GitObject(id.clone()), error.to_string())))
+        self.object(&id.0).map(|(_, content)| content).inspect_err(|error| {
+            self.journal.note(&self.folder, || (SourceQuery::GitObject(id.clone()), error.to_string()))
+        })
     }
 
     pub fn tree(&self, id: &ObjectId) -> Result<Arc<[TreeEntry]>, ReadError> {
@@ -215,11 +208,11 @@ impl Repository {
         }
     }
 
-    fn object(&self, name: &str) -> Object {
+    fn object(&self, name: &str) -> FoundObject {
         self.objects(&[name])?.remove(0)
     }
 
-    fn objects(&self, names: &[&str]) -> Result<Vec<Object>, ReadError> {
+    fn objects(&self, names: &[&str]) -> Result<Vec<FoundObject>, ReadError> {
         let idle = lock(&self.readers).pop();
         let mut reader = idle.map_or_else(|| ObjectReader::start(&self.folder), Ok)?;
         // Git exits on some names and on a corrupt object; the next request then starts it again.
@@ -229,7 +222,7 @@ impl Repository {
     }
 }
 
-type Object = Result<(ObjectId, Vec<u8>), ReadError>;
+type FoundObject = Result<(ObjectId, Vec<u8>), ReadError>;
 
 /// A running `git cat-file --batch`.
 struct ObjectReader {
@@ -249,17 +242,18 @@ impl ObjectReader {
     }
 
     /// An error means that the process can answer no more requests.
-    fn request(&mut self, names: &[&str]) -> io::Result<Vec<Object>> {
+    fn request(&mut self, names: &[&str]) -> io::Result<Vec<FoundObject>> {
         let input = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         input.write_all((names.join("\n") + "\n").as_bytes())?;
         names.iter().map(|_| self.answer()).collect()
     }
 
-    fn answer(&mut self) -> io::Result<Object> {
+    fn answer(&mut self) -> io::Result<FoundObject> {
         let mut header = String::new();
         if self.output.read_line(&mut header)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
+
         let mut words = header.split_ascii_whitespace();
         let (Some(id), Some(Ok(size))) = (words.next(), words.next_back().map(str::parse::<u64>)) else {
             return Ok(Err(ReadError::MissingObject));
@@ -268,6 +262,7 @@ impl ObjectReader {
             io::copy(&mut self.output.by_ref().take(size + 1), &mut io::sink())?;
             return Ok(Err(ReadError::TooLarge));
         }
+
         let mut content = vec![0; size as usize + 1];
         self.output.read_exact(&mut content)?;
         content.pop();
@@ -306,6 +301,7 @@ fn parse_tree(mut content: &[u8], id_length: usize) -> Option<Vec<TreeEntry>> {
         let (id, rest) = rest[1..].split_at_checked(id_length)?;
         let (mode, name) = heading.split_at(memchr::memchr(b' ', heading)?);
         content = rest;
+
         let mode = match mode {
             b"40000" => Mode::Folder,
             b"120000" => Mode::Link,

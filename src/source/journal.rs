@@ -26,11 +26,11 @@ pub struct Journal {
 pub struct SourceRead {
     /// The root of a work tree, or the folder in which git ran.
     folder: Arc<Path>,
-    access: Access,
+    query: SourceQuery,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Access {
+pub(super) enum SourceQuery {
     Entries(String),
     FilesUnder(String),
     File(RepoPath),
@@ -58,11 +58,11 @@ impl Journal {
         Rereader { journal: self.recording_in(&recorder), recorder, folders: FrozenMap::new() }
     }
 
-    /// `read` gives the access and its result. It is called only if this records.
-    pub(super) fn note<T: Serialize>(&self, folder: &Arc<Path>, read: impl FnOnce() -> (Access, T)) {
+    /// `read` gives the query and its result. It is called only if this records.
+    pub(super) fn note<T: Serialize>(&self, folder: &Arc<Path>, read: impl FnOnce() -> (SourceQuery, T)) {
         if let Some(recorder) = &self.recorder {
-            let (access, result) = read();
-            recorder.note(SourceRead { folder: folder.clone(), access }, &result);
+            let (query, result) = read();
+            recorder.note(SourceRead { folder: folder.clone(), query }, &result);
         }
     }
 
@@ -73,13 +73,13 @@ impl Journal {
         arguments: &[&str],
         run: impl FnOnce() -> Option<String>,
     ) -> Option<String> {
-        let access = Access::GitCommand(arguments.iter().map(ToString::to_string).collect());
-        let read = SourceRead { folder: folder.clone(), access };
+        let query = SourceQuery::GitCommand(arguments.iter().map(ToString::to_string).collect());
+        let read = SourceRead { folder: folder.clone(), query };
 
         let earlier = lock(&self.printed).get(&read).cloned();
         let printed = earlier.unwrap_or_else(run);
 
-        self.note(folder, || (read.access.clone(), &printed));
+        self.note(folder, || (read.query.clone(), &printed));
         lock(&self.printed).insert(read, printed.clone());
         printed
     }
@@ -118,15 +118,15 @@ impl Reader for Rereader {
         let tree = &self.open(&read.folder).tree;
         let repository = || self.repository(&read.folder);
 
-        match &read.access {
-            Access::Entries(folder) => _ = tree.entries(folder),
-            Access::FilesUnder(folder) => _ = tree.files_under(folder),
-            Access::File(path) => _ = tree.file(path),
-            Access::RealPath(path) => _ = tree.real_path(path),
-            Access::GitDiscover => _ = repository(),
-            Access::GitResolve(name) => _ = repository()?.resolve(name),
-            Access::GitCommand(words) => _ = repository()?.output(&words.iter().map(String::as_str).collect_vec()),
-            Access::GitObject(id) => _ = repository()?.blob(id),
+        match &read.query {
+            SourceQuery::Entries(folder) => _ = tree.entries(folder),
+            SourceQuery::FilesUnder(folder) => _ = tree.files_under(folder),
+            SourceQuery::File(path) => _ = tree.file(path),
+            SourceQuery::RealPath(path) => _ = tree.real_path(path),
+            SourceQuery::GitDiscover => _ = repository(),
+            SourceQuery::GitResolve(name) => _ = repository()?.resolve(name),
+            SourceQuery::GitCommand(words) => _ = repository()?.output(&words.iter().map(String::as_str).collect_vec()),
+            SourceQuery::GitObject(id) => _ = repository()?.blob(id),
         }
         self.recorder.digest_of(read)
     }

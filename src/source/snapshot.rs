@@ -46,7 +46,7 @@ pub struct Origin {
 }
 
 pub struct Snapshot {
-    state: State,
+    backing: Backing,
     overlay: Overlay,
     unreadable: Mutex<BTreeMap<RepoPath, ReadError>>,
     /// The files that were read from the work tree.
@@ -54,7 +54,7 @@ pub struct Snapshot {
     is_torn: AtomicBool,
 }
 
-enum State {
+enum Backing {
     Revision(Revision),
     WorkTree { tree: Arc<Completed>, head: Mutex<Option<HeadCheck>> },
 }
@@ -71,13 +71,15 @@ impl Snapshot {
         if let Some(name) = revision {
             return Self::of_revision(Arc::new(Repository::discover(&folder, journal)?), name, is_root);
         }
+
         let disk = |root: &Path| WorkTree::new(root, journal);
         let completed = |root: &Path| Completed::new(disk(root), Repository::discover(root, journal).ok());
         let tree = folder.ancestors().find(|root| is_root(&disk(root))).map(completed);
         let tree = tree.or_else(|| folder.ancestors().map(completed).find(|tree| is_root(tree)));
+
         let tree = Arc::new(tree.ok_or(SourceError::NotACheckout)?);
-        let state = State::WorkTree { head: Mutex::new(Some(HeadCheck::start(tree.clone()))), tree };
-        Ok(Self::of(state))
+        let backing = Backing::WorkTree { head: Mutex::new(Some(HeadCheck::start(tree.clone()))), tree };
+        Ok(Self::backed_by(backing))
     }
 
     pub fn of_revision(
@@ -88,7 +90,7 @@ impl Snapshot {
         let revision = Revision::open(repository, name)?;
         let candidates = || successors(Some(revision.clone()), Revision::parent_folder);
         match candidates().find(|candidate| is_root(candidate)) {
-            Some(root) => Ok(Self::of(State::Revision(root))),
+            Some(root) => Ok(Self::backed_by(Backing::Revision(root))),
             None if candidates().any(|candidate| candidate.lacks_top_folders()) => {
                 Err(SourceError::MissingObjects(name.to_owned()))
             }
@@ -96,9 +98,9 @@ impl Snapshot {
         }
     }
 
-    fn of(state: State) -> Self {
+    fn backed_by(backing: Backing) -> Self {
         let (unreadable, seen, is_torn) = Default::default();
-        Self { state, overlay: Overlay::new(), unreadable, seen, is_torn }
+        Self { backing, overlay: Overlay::new(), unreadable, seen, is_torn }
     }
 
     /// The folder that `path` is, or that holds it.
@@ -116,17 +118,17 @@ impl Snapshot {
 
     /// Where a file on disk is in a work tree.
     pub fn repo_path(&self, file: &Path) -> Option<RepoPath> {
-        if let State::WorkTree { tree, .. } = &self.state { tree.disk.real_path(file) } else { None }
+        if let Backing::WorkTree { tree, .. } = &self.backing { tree.disk.real_path(file) } else { None }
     }
 
     /// Every file in which this differs from the revision `base`, and perhaps some more.
     pub fn may_differ_from(&self, base: &Self) -> Result<BTreeSet<RepoPath>, SourceError> {
-        let State::Revision(base) = &base.state else { return Err(SourceError::NotARepository) };
-        match &self.state {
-            State::Revision(own) => {
+        let Backing::Revision(base) = &base.backing else { return Err(SourceError::NotARepository) };
+        match &self.backing {
+            Backing::Revision(own) => {
                 Ok(own.files_not_in(base, "")?.into_iter().chain(base.files_not_in(own, "")?).collect())
             }
-            State::WorkTree { tree, .. } => {
+            Backing::WorkTree { tree, .. } => {
                 let touched = tree
                     .repository
                     .as_ref()
@@ -140,7 +142,7 @@ impl Snapshot {
 
     /// What names a file's content, where that is known without reading it.
     pub fn known_id(&self, path: &RepoPath) -> Option<ObjectId> {
-        if let State::Revision(revision) = &self.state {
+        if let Backing::Revision(revision) = &self.backing {
             revision.blob_id(path).ok().filter(|_| !self.overlay.contains_key(path))
         } else {
             None
@@ -163,15 +165,15 @@ impl Snapshot {
 
     /// For files that are about to be read, by their [known ids](Self::known_id).
     pub fn read_ahead(&self, ids: &[ObjectId]) {
-        if let State::Revision(revision) = &self.state {
+        if let Backing::Revision(revision) = &self.backing {
             revision.repository.read_ahead(ids.iter());
         }
     }
 
     fn files(&self) -> &dyn Files {
-        match &self.state {
-            State::Revision(revision) => revision,
-            State::WorkTree { tree, .. } => &**tree,
+        match &self.backing {
+            Backing::Revision(revision) => revision,
+            Backing::WorkTree { tree, .. } => &**tree,
         }
     }
 
@@ -181,6 +183,7 @@ impl Snapshot {
         if !folder.is_empty() && RepoPath::new(folder).is_none() {
             return Vec::new();
         }
+
         let mut entries = self.noting_failure(folder, self.files().entries(folder)).unwrap_or_default();
         entries.retain(|entry| !self.overlay.contains_key(&entry.path));
         entries.extend(self.overlaid_under(folder).filter_map(|path| Entry::towards(path, folder)));
@@ -201,12 +204,13 @@ impl Snapshot {
 
     /// The files at any depth under a folder, sorted, without those that git ignores.
     pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
-        let mut files = match &self.state {
-            State::Revision(revision) => {
+        let mut files = match &self.backing {
+            Backing::Revision(revision) => {
                 revision.files_under(folder, &|folder, error| self.note_failure(folder, error))
             }
-            State::WorkTree { tree, .. } => tree.files_under(folder),
+            Backing::WorkTree { tree, .. } => tree.files_under(folder),
         };
+
         files.retain(|path| !self.overlay.contains_key(path));
         files.extend(self.overlaid_under(folder).cloned());
         files.sort_unstable();
@@ -223,8 +227,9 @@ impl Snapshot {
         if let Some(text) = self.overlay.get(path) {
             return text.clone().map(|text| (ObjectId::of_blob(text.as_bytes()), text));
         }
+
         let (id, bytes) = self.noting_failure(path.as_str(), self.files().file(path))?;
-        if let State::WorkTree { head, .. } = &self.state {
+        if let Backing::WorkTree { head, .. } = &self.backing {
             let earlier = lock(&self.seen).insert(path.clone(), id.clone());
             if earlier.as_ref() != Some(&id) {
                 self.is_torn.fetch_or(earlier.is_some(), Ordering::Relaxed);
@@ -258,10 +263,11 @@ impl Snapshot {
 
     /// Ends the reading: the commit that it stands on, and what could not be read.
     pub fn finish(&self) -> (Origin, Vec<Unresolved>) {
-        let origin = match &self.state {
-            State::Revision(revision) => Origin { commit: Some(revision.commit.as_str().to_owned()), dirty: false },
-            State::WorkTree { head, .. } => lock(head).take().and_then(HeadCheck::finish).unwrap_or_default(),
+        let origin = match &self.backing {
+            Backing::Revision(revision) => Origin { commit: Some(revision.commit.as_str().to_owned()), dirty: false },
+            Backing::WorkTree { head, .. } => lock(head).take().and_then(HeadCheck::finish).unwrap_or_default(),
         };
+
         let unreadable = std::mem::take(&mut *lock(&self.unreadable)).into_iter();
         (
             Origin { dirty: origin.dirty || !self.overlay.is_empty(), ..origin },

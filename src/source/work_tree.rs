@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::journal::Access;
+use super::journal::SourceQuery;
 use super::{Entry, Files, Journal, ObjectId, ReadError, RepoPath, lock};
 
 pub struct WorkTree {
@@ -56,7 +56,7 @@ impl WorkTree {
     /// The place in the checkout of an absolute path, with links followed.
     pub fn real_path(&self, path: &Path) -> Option<RepoPath> {
         let found = path.canonicalize().ok().and_then(|path| self.repo_path(&path));
-        self.journal.note(&self.root, || (Access::RealPath(path.to_owned()), &found));
+        self.journal.note(&self.root, || (SourceQuery::RealPath(path.to_owned()), &found));
         found
     }
 
@@ -78,7 +78,7 @@ impl WorkTree {
     /// Every file at any depth, except those that git ignores.
     pub fn files_under(&self, folder: &str) -> Vec<RepoPath> {
         let files = self.walk(folder);
-        self.journal.note(&self.root, || (Access::FilesUnder(folder.to_owned()), &files));
+        self.journal.note(&self.root, || (SourceQuery::FilesUnder(folder.to_owned()), &files));
         files
     }
 
@@ -113,7 +113,7 @@ impl Files for WorkTree {
         }
         let entries = self.list(folder);
         let seen = || entries.as_ref().map_err(ReadError::to_string);
-        self.journal.note(&self.root, || (Access::Entries(folder.to_owned()), seen()));
+        self.journal.note(&self.root, || (SourceQuery::Entries(folder.to_owned()), seen()));
         lock(&self.listed).insert(folder.to_owned(), entries.clone());
         entries
     }
@@ -121,7 +121,7 @@ impl Files for WorkTree {
     fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError> {
         let file = self.read(path).map(|bytes| (ObjectId::of_blob(&bytes), bytes));
         let seen = || file.as_ref().map(|(id, _)| id).map_err(ReadError::to_string);
-        self.journal.note(&self.root, || (Access::File(path.clone()), seen()));
+        self.journal.note(&self.root, || (SourceQuery::File(path.clone()), seen()));
         file
     }
 }

@@ -58,11 +58,13 @@ pub fn read(input: &Input) -> Result<BuildInfo, SuppliedError> {
     let damaged = || SuppliedError::DamagedExecutable(name());
     FileKind::parse(input.bytes()).map_err(|_| SuppliedError::NotExecutable(name()))?;
     let file = object::File::parse(input.bytes()).map_err(|_| damaged())?;
+
     // PE has no section of its own for it.
     let section = [".go.buildinfo", "__go_buildinfo", ".data"].into_iter().find_map(|name| file.section_by_name(name));
     let data = section.map_or(Ok(&[][..]), |section| section.data()).map_err(|_| damaged())?;
     let start = memchr::memmem::find_iter(data, MAGIC).find(|start| start % HEADER_ALIGNMENT == 0);
     let block = &data[start.ok_or_else(|| SuppliedError::NotGo(name()))?..];
+
     let (header, strings) = block.split_at_checked(HEADER_SIZE).ok_or_else(damaged)?;
     if header[MAGIC.len() + 1] & INLINE_STRINGS == 0 {
         return Err(SuppliedError::OldGo(name()));

@@ -28,10 +28,12 @@ impl Line<'_> {
 pub fn workloads(input: &Input, text: &str) -> Vec<Workload> {
     let line = |(text, number): (_, u32)| Line { at: input.at(number), depth: indentation(text), text: text.trim() };
     let lines = text.lines().zip(1..).map(line).filter(|line| !line.text.is_empty()).collect_vec();
+
     let blank = || Workload { name: None, namespace: None, containers: Vec::new(), object: None };
     let (mut workloads, mut current) = (Vec::new(), blank());
     // Volumes have a `Name:` too, further in than the object's own.
     let top = lines.iter().filter(|line| line.key_and_value().0 == "Name").map(|line| line.depth).min();
+
     let mut rest = &lines[..];
     while let Some((line, below)) = rest.split_first() {
         rest = below;
@@ -48,6 +50,7 @@ pub fn workloads(input: &Input, text: &str) -> Vec<Workload> {
             _ => {}
         }
     }
+
     workloads.into_iter().chain([current]).filter(|workload| !workload.containers.is_empty()).collect()
 }
 

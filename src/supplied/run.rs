@@ -88,14 +88,14 @@ pub fn runs(log: &Log) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     let mut latest_of_pod = FxHashMap::default();
     for record in &log.records {
-        let fact = Fact::of(record);
+        let event = LogEvent::from_record(record);
         let latest = latest_of_pod.entry(&record.pod).or_insert(runs.len());
-        if runs.get(*latest).is_none_or(|run| fact.as_ref().is_some_and(|fact| run.is_ended_by(fact))) {
+        if runs.get(*latest).is_none_or(|run| event.as_ref().is_some_and(|event| run.is_ended_by(event))) {
             *latest = runs.len();
             runs.push(Run::begin(record));
         }
-        if let Some(fact) = fact {
-            runs[*latest].add(fact);
+        if let Some(event) = event {
+            runs[*latest].add(event);
         }
         runs[*latest].watch_for_exit(record);
     }
@@ -108,19 +108,21 @@ impl Run {
         Self { at, pod, version: None, controllers: Vec::new(), reconcilers: Vec::new(), lease: Vec::new(), exit: None }
     }
 
-    fn is_ended_by(&self, fact: &Fact) -> bool {
-        match fact {
-            Fact::Version(_) | Fact::Controller(_) if self.exit.as_ref().is_some_and(|exit| exit.is_sure) => true,
-            Fact::Version(_) => {
+    fn is_ended_by(&self, event: &LogEvent) -> bool {
+        match event {
+            LogEvent::Version(_) | LogEvent::Controller(_) if self.exit.as_ref().is_some_and(|exit| exit.is_sure) => {
+                true
+            }
+            LogEvent::Version(_) => {
                 self.version.is_some()
                     || self.exit.is_some()
                     || !(self.controllers.is_empty() && self.reconcilers.is_empty() && self.lease.is_empty())
             }
             // A process decides on each controller once, which shows a restart in a filtered log too.
-            Fact::Controller(new) => {
+            LogEvent::Controller(new) => {
                 self.controllers.iter().any(|old| old.name == new.name && old.outcome != Outcome::Starting)
             }
-            Fact::Reconciler(_) | Fact::Lease(_) => false,
+            LogEvent::Reconciler(_) | LogEvent::Lease(_) => false,
         }
     }
 
@@ -135,31 +137,31 @@ impl Run {
         }
     }
 
-    fn add(&mut self, fact: Fact) {
-        match fact {
-            Fact::Version(version) => self.version = Some(version),
-            Fact::Controller(new) => {
+    fn add(&mut self, event: LogEvent) {
+        match event {
+            LogEvent::Version(version) => self.version = Some(version),
+            LogEvent::Controller(new) => {
                 self.controllers.retain(|old| old.name != new.name);
                 self.controllers.push(new);
             }
-            Fact::Reconciler(new) => match self.reconcilers.iter_mut().find(|old| old.name == new.name) {
+            LogEvent::Reconciler(new) => match self.reconcilers.iter_mut().find(|old| old.name == new.name) {
                 Some(old) => old.has_workers |= new.has_workers,
                 None => self.reconcilers.push(new),
             },
-            Fact::Lease(event) => self.lease.push(event),
+            LogEvent::Lease(event) => self.lease.push(event),
         }
     }
 }
 
-enum Fact {
+enum LogEvent {
     Version(Version),
     Controller(ControllerOutcome),
     Reconciler(Reconciler),
     Lease(LeaseEvent),
 }
 
-impl Fact {
-    fn of(record: &Record) -> Option<Self> {
+impl LogEvent {
+    fn from_record(record: &Record) -> Option<Self> {
         (version(record).map(Self::Version))
             .or_else(|| controller(record).map(Self::Controller))
             .or_else(|| reconciler(record).map(Self::Reconciler))

@@ -33,6 +33,7 @@ impl Condensed {
     pub fn new(original: &str, mut callees: Callees) -> Self {
         let bytes = original.as_bytes();
         let mut this = Self { text: Vec::with_capacity(bytes.len() / 2), origins: Vec::with_capacity(bytes.len() / 2) };
+
         let mut start = 0;
         while start < bytes.len() {
             let end = piece_end(bytes, start).min(bytes.len());
@@ -59,6 +60,7 @@ impl Condensed {
             }
             start = end;
         }
+
         // The grammar wants a line break after a last declaration.
         this.push(b'\n', start..start);
         this

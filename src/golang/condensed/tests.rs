@@ -8,16 +8,16 @@ use itertools::Itertools;
 use super::*;
 use crate::golang::GoFile;
 use crate::golang::lower::{lower, lower_parsed};
-use crate::golang::parse::Parsed;
+use crate::golang::parse::ParseTree;
 
 /// Parses the text as it is, but for `new(expr)`, which the grammar does not know. `None` if it has an error.
-fn parsed_plainly(text: &str) -> Option<Parsed> {
+fn parsed_plainly(text: &str) -> Option<ParseTree> {
     [false, true].into_iter().find_map(|hides_every_new| {
         let mut copy = Condensed { text: Vec::new(), origins: Vec::new() };
         text.bytes().enumerate().for_each(|(at, byte)| copy.push(byte, at..at + 1));
         copy.push(b'\n', text.len()..text.len());
         copy.hide_new(hides_every_new);
-        Parsed::from_copy(copy).filter(|parsed| parsed.first_error_row().is_none())
+        ParseTree::from_copy(copy).filter(|parsed| parsed.first_error_row().is_none())
     })
 }
 

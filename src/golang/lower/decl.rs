@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use super::{Binding, Children, Lowering};
+use super::{Children, LocalName, Lowering};
 use crate::golang::parse::Node;
 use crate::golang::syntax::*;
 
@@ -41,7 +41,7 @@ impl<'t> Lowering<'t> {
         let kind = self.scoped(|this| {
             let mut type_parameters = this.type_parameters(&parts);
             let receiver = this.members(parts.field("receiver")).first().map(|receiver| this.receiver(*receiver));
-            let in_scope = this.scope.iter().filter(|(_, binding)| matches!(binding, Binding::TypeParameter(_)));
+            let in_scope = this.scope.iter().filter(|(_, binding)| matches!(binding, LocalName::TypeParameter(_)));
             type_parameters.resize_with(in_scope.count(), || None);
 
             let mut func = this.func(node, &parts);
@@ -76,7 +76,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn declare_type_parameters(&mut self, names: impl Iterator<Item = &'t str>) {
-        self.scope.extend(names.enumerate().map(|(position, name)| (name, Binding::TypeParameter(position))));
+        self.scope.extend(names.enumerate().map(|(position, name)| (name, LocalName::TypeParameter(position))));
     }
 
     /// The part of a constraint from which other type parameters can be inferred.
@@ -113,16 +113,19 @@ impl<'t> Lowering<'t> {
                 self.parameters(listed)
             }
         };
+
         // Bound last: in `func(config *config.Config)` the type still means the import.
-        let mut bind = |list: Vec<(&'t str, Arc<Expr>)>| {
-            let param = |(name, ty): (&'t str, _)| Param {
-                slot: binds.then(|| self.declare(name)).flatten(),
-                name: name.into(),
-                ty,
-            };
-            list.into_iter().map(param).collect()
-        };
-        Signature { type_parameters: List::default(), params: bind(params), results: bind(results), is_variadic }
+        let (params, results) = (self.bind(params, binds), self.bind(results, binds));
+        Signature { type_parameters: List::default(), params, results, is_variadic }
+    }
+
+    fn bind(&mut self, list: Vec<(&'t str, Arc<Expr>)>, binds: bool) -> List<Param> {
+        let mut params = Vec::with_capacity(list.len());
+        for (name, ty) in list {
+            let slot = if binds { self.declare(name) } else { None };
+            params.push(Param { slot, name: name.into(), ty });
+        }
+        params.into()
     }
 
     fn parameters(&mut self, listed: Vec<Node<'t>>) -> Vec<(&'t str, Arc<Expr>)> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Binding, Children, Lowering};
+use super::{Children, LocalName, Lowering};
 use crate::golang::literal;
 use crate::golang::parse::Node;
 use crate::golang::syntax::*;
@@ -60,9 +60,9 @@ impl<'t> Lowering<'t> {
 
     fn name(&self, name: &str) -> ExprKind {
         match (self.scope.iter().rev().find(|(declared, _)| *declared == name), name) {
-            (Some((_, Binding::Variable(slot))), _) => ExprKind::Local(*slot, name.into()),
-            (Some((_, Binding::Type(definition))), _) => ExprKind::LocalType(definition.clone()),
-            (Some((_, Binding::TypeParameter(position))), _) => ExprKind::TypeParameter(*position),
+            (Some((_, LocalName::Variable(slot))), _) => ExprKind::Local(*slot, name.into()),
+            (Some((_, LocalName::Type(definition))), _) => ExprKind::LocalType(definition.clone()),
+            (Some((_, LocalName::TypeParameter(position))), _) => ExprKind::TypeParameter(*position),
             (None, "nil") => ExprKind::Nil,
             (None, "true" | "false") => ExprKind::Bool(name == "true"),
             (None, "iota") => ExprKind::Int(self.iota),
@@ -161,18 +161,16 @@ impl<'t> Lowering<'t> {
     }
 
     fn elements(&mut self, body: Option<Node<'t>>) -> List<Element> {
-        let nodes = self.members(body);
-        let element = |node: Node<'t>| {
-            if node.kind() != "keyed_element" {
-                return Element { key: None, value: self.expr(node) };
-            }
-            let parts = self.children(node);
-            Element {
-                key: Some(self.required(parts.field("key"), node)),
-                value: self.required(parts.field("value"), node),
-            }
-        };
-        nodes.into_iter().map(element).collect()
+        self.members(body).into_iter().map(|node| self.element(node)).collect()
+    }
+
+    fn element(&mut self, node: Node<'t>) -> Element {
+        if node.kind() != "keyed_element" {
+            return Element { key: None, value: self.expr(node) };
+        }
+
+        let parts = self.children(node);
+        Element { key: Some(self.required(parts.field("key"), node)), value: self.required(parts.field("value"), node) }
     }
 
     fn fields(&mut self, list: Option<Node<'t>>) -> List<Field> {

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tree_sitter::TreeCursor;
 
-use super::error::{Fault, SyntaxError};
-use super::parse::{Node, Parsed};
+use super::error::{ParseFault, SyntaxError};
+use super::parse::{Node, ParseTree};
 use super::syntax::*;
 
 /// Keeps every recursion over the result within a thread's stack.
@@ -24,13 +24,15 @@ pub struct Lowered {
 
 /// `text` is a part of a file that starts on `first_line`, at byte `offset`.
 pub fn lower(text: &str, first_line: u32, offset: usize) -> Lowered {
-    match Parsed::new(text) {
+    match ParseTree::new(text) {
         Some(parsed) => lower_parsed(&parsed, text, first_line, offset),
-        None => Lowered { error: Some(SyntaxError { line: first_line, what: Fault::Abandoned }), ..Lowered::default() },
+        None => {
+            Lowered { error: Some(SyntaxError { line: first_line, what: ParseFault::Abandoned }), ..Lowered::default() }
+        }
     }
 }
 
-pub fn lower_parsed(parsed: &Parsed, text: &str, first_line: u32, offset: usize) -> Lowered {
+pub fn lower_parsed(parsed: &ParseTree, text: &str, first_line: u32, offset: usize) -> Lowered {
     let mut lowering = Lowering {
         text,
         first_line,
@@ -50,7 +52,7 @@ pub fn lower_parsed(parsed: &Parsed, text: &str, first_line: u32, offset: usize)
         // A missing token can be placed on a blank line, which makes a poor citation.
         let written = text.lines().take(row + 1).enumerate().filter(|(_, line)| !line.trim().is_empty());
         let line = first_line + written.last().map_or(0, |(row, _)| row as u32);
-        output.error = Some(SyntaxError { line, what: Fault::Syntax });
+        output.error = Some(SyntaxError { line, what: ParseFault::Syntax });
     }
     output
 }
@@ -59,10 +61,10 @@ struct Lowering<'t> {
     text: &'t str,
     first_line: u32,
     offset: u32,
-    parsed: &'t Parsed,
+    parsed: &'t ParseTree,
     cursor: TreeCursor<'t>,
     /// The names in scope, innermost last.
-    scope: Vec<(&'t str, Binding)>,
+    scope: Vec<(&'t str, LocalName)>,
     reassigned: Vec<bool>,
     iota: i64,
     depth: usize,
@@ -70,7 +72,7 @@ struct Lowering<'t> {
 }
 
 #[derive(Clone)]
-enum Binding {
+enum LocalName {
     Variable(Slot),
     Type(Arc<Expr>),
     TypeParameter(usize),
@@ -128,7 +130,7 @@ impl<'t> Lowering<'t> {
         }
         let slot = self.reassigned.len() as Slot;
         self.reassigned.push(false);
-        self.scope.push((name, Binding::Variable(slot)));
+        self.scope.push((name, LocalName::Variable(slot)));
         Some(slot)
     }
 
@@ -152,7 +154,7 @@ impl<'t> Lowering<'t> {
     fn has_room(&mut self, node: Node<'t>, levels: usize) -> bool {
         let has_room = self.depth + levels <= NESTING_LIMIT;
         if !has_room {
-            self.output.error = Some(SyntaxError { line: self.line(node), what: Fault::TooDeep });
+            self.output.error = Some(SyntaxError { line: self.line(node), what: ParseFault::TooDeep });
         }
         has_room
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::expr::binary_op;
-use super::{Binding, Children, Lowering};
+use super::{Children, LocalName, Lowering};
 use crate::golang::parse::Node;
 use crate::golang::syntax::*;
 
@@ -80,7 +80,7 @@ impl<'t> Lowering<'t> {
             "type_declaration" => {
                 for spec in parts.unnamed() {
                     let (name, definition, _) = self.type_spec(spec);
-                    self.scope.push((name, Binding::Type(Arc::new(definition))));
+                    self.scope.push((name, LocalName::Type(Arc::new(definition))));
                 }
             }
             "block" => out.extend(self.block(Some(node))),
@@ -105,16 +105,18 @@ impl<'t> Lowering<'t> {
     fn targets(&mut self, node: Node<'t>, parts: &Children<'t>, block_start: usize) -> List<Target> {
         let declares = node.declares();
         let nodes = self.members(parts.field("left"));
-        let target = |node: Node<'t>| {
-            let name = self.source(node);
-            if name == "_" || declares && !self.scope[block_start..].iter().any(|(declared, _)| *declared == name) {
-                return self.new_variable(node);
-            }
-            let existing = self.expr(node);
-            self.mark_reassigned(&existing);
-            Target::Existing(existing)
-        };
-        nodes.into_iter().map(target).collect()
+        nodes.into_iter().map(|node| self.target(node, declares, block_start)).collect()
+    }
+
+    fn target(&mut self, node: Node<'t>, declares: bool, block_start: usize) -> Target {
+        let name = self.source(node);
+        if name == "_" || declares && !self.scope[block_start..].iter().any(|(declared, _)| *declared == name) {
+            return self.new_variable(node);
+        }
+
+        let existing = self.expr(node);
+        self.mark_reassigned(&existing);
+        Target::Existing(existing)
     }
 
     fn new_variable(&mut self, name: Node<'t>) -> Target {

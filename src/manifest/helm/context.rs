@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::manifest::template::{Entry, Kind, Text, Value};
+use crate::manifest::template::{Data, MapEntry, Text, Value};
 use crate::manifest::{Node, ValuePath};
 use crate::source::Citation;
 
@@ -18,9 +18,9 @@ pub struct Release {
 /// What `helm template` assumes when it has no cluster to ask.
 const KUBE_VERSION: &str = "v1.36.0";
 
-pub struct Context([(&'static str, Value); 5]);
+pub struct BuiltInObjects([(&'static str, Value); 5]);
 
-impl Context {
+impl BuiltInObjects {
     pub fn new(metadata: Option<&Node<Citation>>, defaults: Option<&Node<Citation>>, install: &Release) -> Self {
         let defaults = defaults.map_or_else(Value::nil, Value::from_node);
         let release = json!({
@@ -37,7 +37,7 @@ impl Context {
             ("Chart", chart(metadata)),
             // Which APIs a cluster serves cannot be known here.
             ("Capabilities", Value::from_json(&capabilities).with_opaque_rest(".Capabilities")),
-            ("Files", Kind::Files.into()),
+            ("Files", Data::Files.into()),
         ])
     }
 
@@ -53,10 +53,10 @@ fn overlay(defaults: &Value, overrides: &serde_json::Value) -> Value {
     let Some(overrides) = overrides.as_object() else { return Value::from_json(overrides) };
     let mut entries = defaults.entries().cloned().unwrap_or_default();
     for (key, value) in overrides {
-        let Entry { key_at, value: default } =
-            entries.remove(key.as_str()).unwrap_or(Entry { key_at: None, value: Value::nil() });
+        let MapEntry { key_at, value: default } =
+            entries.remove(key.as_str()).unwrap_or(MapEntry { key_at: None, value: Value::nil() });
         if !value.is_null() {
-            entries.insert(key.as_str().into(), Entry { key_at, value: overlay(&default, value) });
+            entries.insert(key.as_str().into(), MapEntry { key_at, value: overlay(&default, value) });
         }
     }
     entries.into()

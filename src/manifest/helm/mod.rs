@@ -57,6 +57,7 @@ impl<'s> Chart<'s> {
             Some(documents.nodes.into_iter().next())
         };
         let (metadata, values) = (read_yaml("Chart.yaml")?, read_yaml("values.yaml").flatten());
+
         let folder = Folder::list(snapshot, folder);
         let subcharts = folder.under("charts/").filter(|(name, _)| name.ends_with("/Chart.yaml"));
         unresolved.extend(subcharts.map(|(_, path)| Unresolved::new(path.at(0), "subcharts are not rendered")));
@@ -70,6 +71,7 @@ impl<'s> Chart<'s> {
             let template = Template::parse(Text::of_file(&text, path, 1), path.at(1))?;
             Ok::<_, Unresolved>((format!("{chart_name}/{name}"), template))
         });
+
         let (templates, failures): (_, Vec<_>) = parsed.collect::<Vec<_>>().into_iter().partition_result();
         unresolved.extend(failures);
         Some(Self { folder, metadata, values, templates, unresolved })
@@ -104,7 +106,7 @@ impl<'s> Chart<'s> {
         let mut library =
             Library::new(self.templates.iter().rev().map(|(_, template)| template)).with_files(&self.folder);
         self.templates.iter().for_each(|(name, template)| library.define(name, template));
-        let context = context::Context::new(self.metadata.as_ref(), self.values(), release);
+        let context = context::BuiltInObjects::new(self.metadata.as_ref(), self.values(), release);
 
         let printed = self.templates.iter().filter(|(_, template)| !template.at.path().name().starts_with('_'));
         let parts = printed.collect_vec().into_par_iter().enumerate().map(|(index, (name, template))| {

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use tree_sitter::Node;
 
-use super::scope::Value;
+use super::scope::ShellValue;
 use super::syntax::{children, in_field, named_children};
-use super::{Shell, Status};
+use super::{ExitStatus, Shell};
 use crate::manifest::partial::{Argument, Partial};
 
 const SHELLS: [&str; 6] = ["sh", "bash", "ash", "dash", "ksh", "zsh"];
@@ -38,7 +38,7 @@ fn file_name(path: &str) -> &str {
 }
 
 /// The `test` builtin, for texts.
-pub fn test(operands: &[Partial]) -> Status {
+pub fn test(operands: &[Partial]) -> ExitStatus {
     match operands {
         [operator, text] if operator.as_str() == "-z" => text.is_empty(),
         [operator, text] if operator.as_str() == "-n" => text.is_empty().map(|is_empty| !is_empty),
@@ -50,7 +50,7 @@ pub fn test(operands: &[Partial]) -> Status {
 }
 
 impl<P: Clone + PartialEq> Shell<'_, P> {
-    pub(super) fn run_command(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> Status {
+    pub(super) fn run_command(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> ExitStatus {
         let redirects = [&in_field(node, "redirect"), redirects].concat();
         let written = node.child_by_field_name("name").into_iter().chain(in_field(node, "argument"));
         let written = written.chain(redirects.iter().flat_map(|redirect| words_after(*redirect)));
@@ -69,7 +69,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
         status
     }
 
-    fn run_words(&mut self, words: Vec<Argument<P>>, input: Option<(&Argument<P>, Node)>) -> Status {
+    fn run_words(&mut self, words: Vec<Argument<P>>, input: Option<(&Argument<P>, Node)>) -> ExitStatus {
         let (program, rest) = words.split_first()?;
         if let Some(body) = self.functions.get(program.text.as_str()).cloned() {
             self.call(&body, rest);
@@ -191,21 +191,21 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
         };
 
         let value = if target.kind() == "subscript" {
-            Value::Unknown
+            ShellValue::Unknown
         } else if node.child(1).is_some_and(|operator| operator.kind() == "+=") {
             self.appended(name, texts, array.is_some(), script.place_of(node.start_byte()))
         } else {
-            Value::Set(texts.into())
+            ShellValue::Set(texts.into())
         };
         self.scope.set(name, value);
         Some(name.to_owned())
     }
 
-    fn appended(&mut self, name: &str, added: Vec<Partial>, is_array: bool, at: &P) -> Value {
+    fn appended(&mut self, name: &str, added: Vec<Partial>, is_array: bool, at: &P) -> ShellValue {
         let mut texts = match self.value_or_unset(&format!("{name}[@]"), at) {
-            Value::Set(texts) => texts.to_vec(),
-            Value::Unset => Vec::new(),
-            Value::Unknown => vec![Partial::gap(format!("${{{name}}}"))],
+            ShellValue::Set(texts) => texts.to_vec(),
+            ShellValue::Unset => Vec::new(),
+            ShellValue::Unknown => vec![Partial::gap(format!("${{{name}}}"))],
         };
         self.spend(texts.iter().map(|text| text.as_str().len() + 1).sum());
 
@@ -213,11 +213,11 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
             Some(first) => added.iter().for_each(|text| first.push(text)),
             None => texts.extend(added),
         }
-        Value::Set(texts.into())
+        ShellValue::Set(texts.into())
     }
 
     /// `export`, `local`, `unset` and the like.
-    pub(super) fn declare(&mut self, script: &Argument<P>, node: Node) -> Status {
+    pub(super) fn declare(&mut self, script: &Argument<P>, node: Node) -> ExitStatus {
         let keyword = children(node).first()?.kind();
         for part in named_children(node) {
             let name = match part.kind() {
@@ -234,7 +234,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
 
             match keyword {
                 "export" => self.scope.export(&name),
-                "unset" => self.scope.set(&name, Value::Unset),
+                "unset" => self.scope.set(&name, ShellValue::Unset),
                 "local" => self.locals.push(name),
                 _ => {}
             }

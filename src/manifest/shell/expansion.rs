@@ -6,12 +6,12 @@ use tree_sitter::Node;
 
 use super::Shell;
 use super::fields::Fields;
-use super::scope::Value;
+use super::scope::ShellValue;
 use super::syntax::{children, named_children};
 use crate::manifest::partial::{Argument, Partial};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Context {
+enum Quoting {
     /// A word of a command, outside quotes.
     Word,
     /// The same within `${NAME:-…}`, where even plain text is split.
@@ -32,7 +32,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
                 fields.end();
                 fields.at = script.place_of(word.start_byte()).clone();
             }
-            self.expand(script, *word, Context::Word, &mut fields);
+            self.expand(script, *word, Quoting::Word, &mut fields);
             previous_end = Some(word.end_byte());
         }
         fields.into_arguments()
@@ -40,7 +40,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
 
     pub(super) fn expand_text(&mut self, script: &Argument<P>, node: Node) -> Partial {
         let mut fields = Fields::new(script.place_of(node.start_byte()).clone());
-        self.expand(script, node, Context::Assignment, &mut fields);
+        self.expand(script, node, Quoting::Assignment, &mut fields);
         fields.into_text()
     }
 
@@ -55,30 +55,30 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
             return Some(written);
         }
         let mut fields = Fields::new(written.at.clone());
-        self.expand_between(script, body, body.byte_range(), Context::Quoted, &mut fields);
+        self.expand_between(script, body, body.byte_range(), Quoting::Quoted, &mut fields);
         Some(Argument::new(fields.into_text(), written.at))
     }
 
-    fn expand(&mut self, script: &Argument<P>, node: Node, context: Context, fields: &mut Fields<P>) {
+    fn expand(&mut self, script: &Argument<P>, node: Node, quoting: Quoting, fields: &mut Fields<P>) {
         let at = script.place_of(node.start_byte());
-        if self.nested(at, |shell| shell.expand_by_kind(script, node, context, fields)).is_none() {
+        if self.nested(at, |shell| shell.expand_by_kind(script, node, quoting, fields)).is_none() {
             fields.push_quoted(&Partial::unknown());
         }
     }
 
-    fn expand_by_kind(&mut self, script: &Argument<P>, node: Node, context: Context, fields: &mut Fields<P>) {
+    fn expand_by_kind(&mut self, script: &Argument<P>, node: Node, quoting: Quoting, fields: &mut Fields<P>) {
         let Range { start, end } = node.byte_range();
         let inside = start + 1..end.saturating_sub(1).max(start + 1);
         match node.kind() {
-            "raw_string" if context != Context::Quoted => fields.push_quoted(&script.text.slice(inside)),
+            "raw_string" if quoting != Quoting::Quoted => fields.push_quoted(&script.text.slice(inside)),
             "string" => {
                 // Only `"$@"` can stand for no argument at all.
                 if !is_list(script.text.slice(inside.clone()).as_str()) {
                     fields.push_quoted(&Partial::default());
                 }
-                self.expand_between(script, node, inside, Context::Quoted, fields);
+                self.expand_between(script, node, inside, Quoting::Quoted, fields);
             }
-            "expansion" => self.expand_parameter(script, node, context, fields),
+            "expansion" => self.expand_parameter(script, node, quoting, fields),
             "command_substitution" => fields.push_quoted(&substitution(script.text.slice(start..end).as_str())),
             "arithmetic_expansion"
             | "process_substitution"
@@ -87,7 +87,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
             | "translated_string" => {
                 fields.push_quoted(&Partial::unknown());
             }
-            _ => self.expand_between(script, node, start..end, context, fields),
+            _ => self.expand_between(script, node, start..end, quoting, fields),
         }
     }
 
@@ -97,7 +97,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
         script: &Argument<P>,
         node: Node,
         range: Range<usize>,
-        context: Context,
+        quoting: Quoting,
         fields: &mut Fields<P>,
     ) {
         let mut copied = range.start;
@@ -106,15 +106,15 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
                 // Within quotes, the grammar counts the white space before an expansion as a part of it.
                 let written = script.text.as_str().get(part.byte_range()).unwrap_or_default();
                 let start = part.start_byte() + written.len() - written.trim_start().len();
-                self.push_written(&script.text.slice(copied..start), context, fields);
-                self.expand(script, part, context, fields);
+                self.push_written(&script.text.slice(copied..start), quoting, fields);
+                self.expand(script, part, quoting, fields);
                 copied = part.end_byte();
             }
         }
-        self.push_written(&script.text.slice(copied..range.end), context, fields);
+        self.push_written(&script.text.slice(copied..range.end), quoting, fields);
     }
 
-    fn push_written(&mut self, text: &Partial, context: Context, fields: &mut Fields<P>) {
+    fn push_written(&mut self, text: &Partial, quoting: Quoting, fields: &mut Fields<P>) {
         self.spend(text.as_str().len());
         for (mut rest, is_known) in text.pieces() {
             if !is_known {
@@ -122,31 +122,31 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
                 continue;
             }
             while let Some(position) = rest.find(['\\', '$']) {
-                push_plain(&rest[..position], context, fields);
+                push_plain(&rest[..position], quoting, fields);
                 let after = &rest[position + 1..];
                 let length = match &rest[position..=position] {
-                    "$" => self.push_after_dollar(after, context, fields),
-                    _ => push_after_backslash(after, context, fields),
+                    "$" => self.push_after_dollar(after, quoting, fields),
+                    _ => push_after_backslash(after, quoting, fields),
                 };
                 rest = &after[length..];
             }
-            push_plain(rest, context, fields);
+            push_plain(rest, quoting, fields);
         }
     }
 
     /// Gives the length of the name that `text` starts with.
-    fn push_after_dollar(&mut self, text: &str, context: Context, fields: &mut Fields<P>) -> usize {
+    fn push_after_dollar(&mut self, text: &str, quoting: Quoting, fields: &mut Fields<P>) -> usize {
         let is_special = text.starts_with(|c: char| c.is_ascii_digit() || "@*#?$!-".contains(c));
         let length = if is_special { 1 } else { text.find(|c| !is_in_name(c)).unwrap_or(text.len()) };
         match &text[..length] {
-            "" => push_plain("$", context, fields),
-            name => self.push_parameter(name, context, fields),
+            "" => push_plain("$", quoting, fields),
+            name => self.push_parameter(name, quoting, fields),
         }
         length
     }
 
     /// `${NAME}`, or one of the forms that choose between a variable and a word, such as `${NAME:-word}`.
-    fn expand_parameter(&mut self, script: &Argument<P>, node: Node, context: Context, fields: &mut Fields<P>) {
+    fn expand_parameter(&mut self, script: &Argument<P>, node: Node, quoting: Quoting, fields: &mut Fields<P>) {
         let written = script.text.slice(node.byte_range());
         let (name, form) = split_parameter(written.as_str());
         let operator =
@@ -154,17 +154,17 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
         let Some(operator) = operator.filter(|operator| !operator.ends_with('?')) else {
             let is_plain = form.is_empty() || operator.is_some();
             return if is_plain {
-                self.push_parameter(name, context, fields)
+                self.push_parameter(name, quoting, fields)
             } else {
                 fields.push_quoted(&gap_for(name))
             };
         };
 
         let has_value = match self.value_or_unset(name, &fields.at) {
-            Value::Set(_) if !operator.starts_with(':') => Some(true),
-            Value::Set(texts) => texts.first().map_or(Some(true), Partial::is_empty).map(|is_empty| !is_empty),
-            Value::Unset => Some(false),
-            Value::Unknown => None,
+            ShellValue::Set(_) if !operator.starts_with(':') => Some(true),
+            ShellValue::Set(texts) => texts.first().map_or(Some(true), Partial::is_empty).map(|is_empty| !is_empty),
+            ShellValue::Unset => Some(false),
+            ShellValue::Unknown => None,
         };
         let Some(has_value) = has_value else { return fields.push_quoted(&gap_for(name)) };
 
@@ -174,26 +174,26 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
             ("+", false) => {}
             ("=", false) => {
                 let mut value = Fields::new(fields.at.clone());
-                let context_of_value = if context == Context::Quoted { context } else { Context::Assignment };
+                let context_of_value = if quoting == Quoting::Quoted { quoting } else { Quoting::Assignment };
                 self.expand_between(script, node, word, context_of_value, &mut value);
                 self.scope.set(name, value.into_text().into());
-                self.push_parameter(name, context, fields);
+                self.push_parameter(name, quoting, fields);
             }
             ("+", true) | ("-", false) => {
-                let context = if context == Context::Word { Context::Default } else { context };
-                self.expand_between(script, node, word, context, fields);
+                let quoting = if quoting == Quoting::Word { Quoting::Default } else { quoting };
+                self.expand_between(script, node, word, quoting, fields);
             }
-            _ => self.push_parameter(name, context, fields),
+            _ => self.push_parameter(name, quoting, fields),
         }
     }
 
-    fn push_parameter(&mut self, name: &str, context: Context, fields: &mut Fields<P>) {
+    fn push_parameter(&mut self, name: &str, quoting: Quoting, fields: &mut Fields<P>) {
         let texts = match self.value(name) {
-            Some(Value::Set(texts)) => texts,
-            Some(Value::Unset) => return,
-            Some(Value::Unknown) | None => return fields.push_quoted(&gap_for(name)),
+            Some(ShellValue::Set(texts)) => texts,
+            Some(ShellValue::Unset) => return,
+            Some(ShellValue::Unknown) | None => return fields.push_quoted(&gap_for(name)),
         };
-        let splits = matches!(context, Context::Word | Context::Default);
+        let splits = matches!(quoting, Quoting::Word | Quoting::Default);
         if !self.spend(texts.iter().map(|text| text.as_str().len() + 8).sum())
             || splits && !self.scope.splits_as_usual()
         {
@@ -204,7 +204,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
         for (index, text) in texts.iter().enumerate() {
             match index {
                 0 => {}
-                _ if splits || context == Context::Quoted && name.contains('@') => fields.end(),
+                _ if splits || quoting == Quoting::Quoted && name.contains('@') => fields.end(),
                 _ => fields.push_quoted(&Partial::known(" ")),
             }
             // A parameter keeps the place at which the manifest gives it.
@@ -214,33 +214,36 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
     }
 
     /// `None` for a variable that only the image or the shell could have set.
-    fn value(&self, name: &str) -> Option<Value> {
-        let texts = |parameters: &[Argument<P>]| Value::Set(parameters.iter().map(|one| one.text.clone()).collect());
+    fn value(&self, name: &str) -> Option<ShellValue> {
+        let texts =
+            |parameters: &[Argument<P>]| ShellValue::Set(parameters.iter().map(|one| one.text.clone()).collect());
         let parameters = self.scope.parameters.as_deref();
         if let Ok(index) = name.parse::<usize>() {
-            return Some(parameters.map_or(Value::Unknown, |all| all.get(index..=index).map_or(Value::Unset, texts)));
+            return Some(
+                parameters.map_or(ShellValue::Unknown, |all| all.get(index..=index).map_or(ShellValue::Unset, texts)),
+            );
         }
 
         match name {
-            "@" | "*" => Some(parameters.and_then(|all| all.get(1..)).map_or(Value::Unknown, texts)),
-            _ if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') => Some(Value::Unknown),
+            "@" | "*" => Some(parameters.and_then(|all| all.get(1..)).map_or(ShellValue::Unknown, texts)),
+            _ if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') => Some(ShellValue::Unknown),
             _ if name.ends_with(']') => self.scope.get(name.split('[').next()?),
             _ => match self.scope.get(name) {
-                Some(Value::Set(texts)) if texts.len() != 1 => {
-                    Some(texts.first().cloned().map_or(Value::Unset, Value::from))
+                Some(ShellValue::Set(texts)) if texts.len() != 1 => {
+                    Some(texts.first().cloned().map_or(ShellValue::Unset, ShellValue::from))
                 }
-                None if self.environment.may_have(name) || SET_BY_RUNTIME.contains(&name) => Some(Value::Unknown),
+                None if self.environment.may_have(name) || SET_BY_RUNTIME.contains(&name) => Some(ShellValue::Unknown),
                 value => value,
             },
         }
     }
 
     /// For a script that provides for the variable's absence. That the image does not set it is an assumption.
-    pub(super) fn value_or_unset(&mut self, name: &str, at: &P) -> Value {
+    pub(super) fn value_or_unset(&mut self, name: &str, at: &P) -> ShellValue {
         self.value(name).unwrap_or_else(|| {
             let name = name.trim_end_matches("[@]");
             self.doubt(at, format!("`{name}` is taken to be unset, since the manifest does not set it; the image may"));
-            Value::Unset
+            ShellValue::Unset
         })
     }
 }
@@ -248,22 +251,22 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
 /// By the container runtime or the shell.
 const SET_BY_RUNTIME: [&str; 6] = ["HOME", "HOSTNAME", "PATH", "PWD", "RANDOM", "UID"];
 
-fn push_plain<P: Clone>(text: &str, context: Context, fields: &mut Fields<P>) {
-    match context {
+fn push_plain<P: Clone>(text: &str, quoting: Quoting, fields: &mut Fields<P>) {
+    match quoting {
         _ if text.is_empty() => {}
-        Context::Word => fields.push_bare(text),
-        Context::Default => fields.push_split(&Partial::known(text)),
-        Context::Assignment | Context::Quoted => fields.push_quoted(&Partial::known(text)),
+        Quoting::Word => fields.push_bare(text),
+        Quoting::Default => fields.push_split(&Partial::known(text)),
+        Quoting::Assignment | Quoting::Quoted => fields.push_quoted(&Partial::known(text)),
     }
 }
 
 /// Gives the length of what is escaped.
-fn push_after_backslash<P: Clone>(text: &str, context: Context, fields: &mut Fields<P>) -> usize {
+fn push_after_backslash<P: Clone>(text: &str, quoting: Quoting, fields: &mut Fields<P>) -> usize {
     let escaped = &text[..text.chars().next().map_or(0, char::len_utf8)];
     match escaped {
         "\n" => {}
         "$" | "`" | "\"" | "\\" => fields.push_quoted(&Partial::known(escaped)),
-        _ if context == Context::Quoted || escaped.is_empty() => {
+        _ if quoting == Quoting::Quoted || escaped.is_empty() => {
             fields.push_quoted(&Partial::known(&format!("\\{escaped}")))
         }
         _ => fields.push_quoted(&Partial::known(escaped)),

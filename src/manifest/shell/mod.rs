@@ -18,7 +18,7 @@ use super::environment::Environment;
 use super::partial::{Argument, Partial};
 use super::{Doubt, Word};
 pub use command::script_position;
-use scope::Scope;
+use scope::ShellScope;
 use syntax::{OPERATOR_LIMIT, SCRIPT_LIMIT};
 
 /// How deep statements, expansions and scripts may nest.
@@ -27,14 +27,14 @@ const DEPTH_LIMIT: usize = 100;
 const WORK_LIMIT: usize = 128 * SCRIPT_LIMIT;
 
 /// Whether a command succeeds; `None` when that is not known.
-type Status = Option<bool>;
+type ExitStatus = Option<bool>;
 
 pub(super) struct Shell<'e, P> {
     environment: &'e Environment,
-    scope: Scope<P>,
+    scope: ShellScope<P>,
     functions: BTreeMap<String, Argument<P>>,
     /// The states in which `return`, `break` or `continue` left the function or loop that is running.
-    left_early: Vec<Scope<P>>,
+    left_early: Vec<ShellScope<P>>,
     /// The names that the running function declared `local`.
     locals: Vec<String>,
     depth: usize,
@@ -59,7 +59,7 @@ impl<'e, P: Clone + PartialEq> Shell<'e, P> {
     pub fn new(environment: &'e Environment) -> Self {
         Self {
             environment,
-            scope: Scope::of(environment),
+            scope: ShellScope::from_environment(environment),
             functions: BTreeMap::new(),
             left_early: Vec::new(),
             locals: Vec::new(),
@@ -70,7 +70,7 @@ impl<'e, P: Clone + PartialEq> Shell<'e, P> {
         }
     }
 
-    fn run_script(&mut self, script: &Argument<P>) -> Status {
+    fn run_script(&mut self, script: &Argument<P>) -> ExitStatus {
         let length = script.text.as_str().len();
         let tree = self.spend(length).then(|| syntax::parse(&script.text)).flatten();
         let Some(tree) = tree else {
@@ -118,7 +118,7 @@ impl<'e, P: Clone + PartialEq> Shell<'e, P> {
         }
     }
 
-    fn copy_scope(&mut self) -> Scope<P> {
+    fn copy_scope(&mut self) -> ShellScope<P> {
         self.spend(self.scope.size());
         self.scope.clone()
     }

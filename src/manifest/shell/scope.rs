@@ -7,7 +7,7 @@ use crate::manifest::environment::Environment;
 use crate::manifest::partial::{Argument, Partial};
 
 #[derive(Clone, PartialEq)]
-pub enum Value {
+pub enum ShellValue {
     Unset,
     /// It may be unset too.
     Unknown,
@@ -15,7 +15,7 @@ pub enum Value {
     Set(Rc<[Partial]>),
 }
 
-impl From<Partial> for Value {
+impl From<Partial> for ShellValue {
     fn from(text: Partial) -> Self {
         Self::Set([text].into())
     }
@@ -23,12 +23,12 @@ impl From<Partial> for Value {
 
 #[derive(Clone)]
 struct Variable {
-    value: Value,
+    value: ShellValue,
     is_exported: bool,
 }
 
 #[derive(Clone)]
-pub struct Scope<P> {
+pub struct ShellScope<P> {
     variables: BTreeMap<String, Variable>,
     /// From `$0` on; `None` when they are not known.
     pub parameters: Option<Rc<[Argument<P>]>>,
@@ -38,8 +38,8 @@ pub struct Scope<P> {
     pub has_ended: bool,
 }
 
-impl<P: Clone + PartialEq> Scope<P> {
-    pub fn of(environment: &Environment) -> Self {
+impl<P: Clone + PartialEq> ShellScope<P> {
+    pub fn from_environment(environment: &Environment) -> Self {
         let exported = |value: &Partial| Variable { value: value.clone().into(), is_exported: true };
         let variables = environment.values.iter().map(|(name, value)| (name.clone(), exported(value))).collect();
         Self { variables, parameters: None, is_open: false, has_ended: false }
@@ -52,11 +52,11 @@ impl<P: Clone + PartialEq> Scope<P> {
     }
 
     /// `None` for a variable that neither the container nor the script sets.
-    pub fn get(&self, name: &str) -> Option<Value> {
-        self.variables.get(name).map(|variable| variable.value.clone()).or(self.is_open.then_some(Value::Unknown))
+    pub fn get(&self, name: &str) -> Option<ShellValue> {
+        self.variables.get(name).map(|variable| variable.value.clone()).or(self.is_open.then_some(ShellValue::Unknown))
     }
 
-    pub fn set(&mut self, name: &str, value: Value) {
+    pub fn set(&mut self, name: &str, value: ShellValue) {
         let is_exported = self.variables.get(name).is_some_and(|variable| variable.is_exported);
         self.variables.insert(name.to_owned(), Variable { value, is_exported });
     }
@@ -73,11 +73,11 @@ impl<P: Clone + PartialEq> Scope<P> {
 
     /// Whether words are split at white space, as they are unless the script sets `IFS`.
     pub fn splits_as_usual(&self) -> bool {
-        self.variables.get("IFS").is_none_or(|separators| separators.value == Value::Unset)
+        self.variables.get("IFS").is_none_or(|separators| separators.value == ShellValue::Unset)
     }
 
     pub fn forget_all(&mut self) {
-        self.variables.values_mut().for_each(|variable| variable.value = Value::Unknown);
+        self.variables.values_mut().for_each(|variable| variable.value = ShellValue::Unknown);
         self.is_open = true;
     }
 
@@ -92,11 +92,11 @@ impl<P: Clone + PartialEq> Scope<P> {
 
         for (name, variable) in &mut self.variables {
             if other.variables.get(name).is_none_or(|there| there.value != variable.value) {
-                variable.value = Value::Unknown;
+                variable.value = ShellValue::Unknown;
             }
         }
         for (name, there) in &other.variables {
-            let here = self.variables.entry(name.clone()).or_insert(Variable { value: Value::Unknown, ..*there });
+            let here = self.variables.entry(name.clone()).or_insert(Variable { value: ShellValue::Unknown, ..*there });
             here.is_exported |= there.is_exported;
         }
         self.parameters = self.parameters.take().filter(|here| other.parameters.as_ref() == Some(here));
@@ -106,8 +106,8 @@ impl<P: Clone + PartialEq> Scope<P> {
     /// What a copy or a merge costs.
     pub fn size(&self) -> usize {
         let values = self.variables.values().flat_map(|variable| match &variable.value {
-            Value::Set(texts) => &texts[..],
-            Value::Unset | Value::Unknown => &[],
+            ShellValue::Set(texts) => &texts[..],
+            ShellValue::Unset | ShellValue::Unknown => &[],
         });
         let parameters = self.parameters.iter().flat_map(|all| all.iter()).map(|parameter| &parameter.text);
 

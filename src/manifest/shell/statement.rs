@@ -2,21 +2,21 @@
 
 use tree_sitter::Node;
 
-use super::scope::Value;
+use super::scope::ShellValue;
 use super::syntax::{children, in_field, named_children};
-use super::{Shell, Status};
+use super::{ExitStatus, Shell};
 use crate::manifest::partial::Argument;
 
 impl<P: Clone + PartialEq> Shell<'_, P> {
     /// `redirects` follow the statement. The grammar puts them around all of a list, with any words after them.
-    pub(super) fn run(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> Status {
+    pub(super) fn run(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> ExitStatus {
         if self.scope.has_ended {
             return None;
         }
         self.nested(script.place_of(node.start_byte()), |shell| shell.run_by_kind(script, node, redirects)).flatten()
     }
 
-    fn run_by_kind(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> Status {
+    fn run_by_kind(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> ExitStatus {
         match node.kind() {
             "command" => return self.run_command(script, node, redirects),
             "redirected_statement" => return self.run_redirected(script, node),
@@ -26,7 +26,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
             "variable_assignment" => {
                 // With a command in its value, it has the status of that command.
                 let name = self.assign(script, node)?;
-                let Some(Value::Set(texts)) = self.scope.get(&name) else { return None };
+                let Some(ShellValue::Set(texts)) = self.scope.get(&name) else { return None };
                 return texts.iter().all(|text| text.as_known().is_some()).then_some(true);
             }
             "declaration_command" | "unset_command" => return self.declare(script, node),
@@ -56,12 +56,12 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
         None
     }
 
-    fn run_all(&mut self, script: &Argument<P>, statements: &[Node]) -> Status {
+    fn run_all(&mut self, script: &Argument<P>, statements: &[Node]) -> ExitStatus {
         let statements = statements.iter().filter(|statement| statement.is_named());
         statements.fold(None, |_, statement| self.run(script, *statement, &[]))
     }
 
-    fn run_redirected(&mut self, script: &Argument<P>, node: Node) -> Status {
+    fn run_redirected(&mut self, script: &Argument<P>, node: Node) -> ExitStatus {
         let redirects = in_field(node, "redirect");
         let status = self.run(script, node.child_by_field_name("body")?, &redirects);
 
@@ -78,7 +78,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
     }
 
     /// `a && b || c`. A step sees what the steps before it did on the paths that lead to it.
-    fn run_list(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> Status {
+    fn run_list(&mut self, script: &Argument<P>, node: Node, redirects: &[Node]) -> ExitStatus {
         let (first, steps) = steps_of_list(node);
         if steps.is_empty() {
             return self.run_all(script, &named_children(node));
@@ -155,7 +155,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
         let name = script.text.slice(name.byte_range());
         let values = self.expand_words(script, &in_field(node, "value"));
         if values.is_empty() || values.iter().any(|value| value.text.as_known().is_none()) {
-            self.scope.set(name.as_str(), Value::Unknown);
+            self.scope.set(name.as_str(), ShellValue::Unknown);
             return self.run_loop(script, node);
         }
 
@@ -191,7 +191,7 @@ impl<P: Clone + PartialEq> Shell<'_, P> {
     }
 
     /// `[ … ]` or `[[ … ]]`.
-    fn test(&mut self, script: &Argument<P>, node: Node) -> Status {
+    fn test(&mut self, script: &Argument<P>, node: Node) -> ExitStatus {
         let [expression] = named_children(node)[..] else { return None };
         let is_plain = node.child(0)?.kind() == "[";
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gotmpl::parse::{BranchNode, ListNode, Node, PipeNode, SmolStr, TextNode};
 
 use super::{
-    Assumed, Assumption, Kind, Library, Output, SIZE_LIMIT, Template, Text, Usage, Value, ValuePath, ValueRead,
+    Assumed, Assumption, Data, Library, Output, SIZE_LIMIT, Template, Text, Usage, Value, ValuePath, ValueRead,
 };
 use crate::manifest::lines::indentation;
 use crate::manifest::yaml::NESTING_LIMIT;
@@ -33,13 +33,13 @@ pub struct Evaluator<'a> {
 }
 
 /// One call of a template.
-pub struct Frame<'t> {
+pub struct TemplateCall<'t> {
     pub template: &'t Template,
     pub variables: Vec<(SmolStr, Value)>,
 }
 
 #[derive(PartialEq)]
-enum Flow {
+enum LoopControl {
     Next,
     Break,
     Continue,
@@ -61,7 +61,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run(&mut self, template: &Template, body: &ListNode, data: &Value, out: &mut Text) -> Evaluated<()> {
-        let mut frame = Frame { template, variables: vec![("$".into(), data.clone())] };
+        let mut frame = TemplateCall { template, variables: vec![("$".into(), data.clone())] };
         self.block(body, data, &mut frame, out).map(drop)
     }
 
@@ -81,7 +81,7 @@ impl<'a> Evaluator<'a> {
         self.assume(Assumed::OpaqueTemplate(name.clone()), at);
         self.record_whole(data, at);
         self.spend(data.size(), at)?;
-        Ok(Kind::Opaque(name).into())
+        Ok(Data::Opaque(name).into())
     }
 
     /// Runs `inner` one level further in.
@@ -129,27 +129,39 @@ impl<'a> Evaluator<'a> {
     pub fn record_whole(&mut self, value: &Value, at: &Citation) {
         match (&value.path, &value.kind) {
             (Some(path), _) => self.record(path.clone(), Usage::Whole, at),
-            (None, Kind::List(items)) => items.iter().for_each(|item| self.record_whole(item, at)),
+            (None, Data::List(items)) => items.iter().for_each(|item| self.record_whole(item, at)),
             // The top-level context is handed to nearly every template, which says nothing of what they read.
-            (None, Kind::Map { entries, .. }) if !entries.contains_key("Values") => {
+            (None, Data::Map { entries, .. }) if !entries.contains_key("Values") => {
                 entries.values().for_each(|entry| self.record_whole(&entry.value, at));
             }
             _ => {}
         }
     }
 
-    fn block(&mut self, block: &ListNode, dot: &Value, frame: &mut Frame, out: &mut Text) -> Evaluated<Flow> {
+    fn block(
+        &mut self,
+        block: &ListNode,
+        dot: &Value,
+        frame: &mut TemplateCall,
+        out: &mut Text,
+    ) -> Evaluated<LoopControl> {
         let at = frame.template.cite(block.pos);
         let outer_variables = frame.variables.len();
         self.nested(at, |this| {
             let mut flows = block.nodes.iter().map(|node| this.statement(node, dot, frame, out));
-            let flow = flows.find(|flow| !matches!(flow, Ok(Flow::Next))).unwrap_or(Ok(Flow::Next))?;
+            let flow = flows.find(|flow| !matches!(flow, Ok(LoopControl::Next))).unwrap_or(Ok(LoopControl::Next))?;
             frame.variables.truncate(outer_variables);
             if out.is_over_limit() { Err(too_large(at)) } else { Ok(flow) }
         })
     }
 
-    fn statement(&mut self, node: &Node, dot: &Value, frame: &mut Frame, out: &mut Text) -> Evaluated<Flow> {
+    fn statement(
+        &mut self,
+        node: &Node,
+        dot: &Value,
+        frame: &mut TemplateCall,
+        out: &mut Text,
+    ) -> Evaluated<LoopControl> {
         let template = frame.template;
         match node {
             Node::Text(text) => self.literal(text, template, out)?,
@@ -169,11 +181,11 @@ impl<'a> Evaluator<'a> {
             Node::With(branch) => return self.condition(branch, true, dot, frame, out),
             Node::Range(branch) => return self.range(branch, dot, frame, out),
             Node::List(block) => return self.block(block, dot, frame, out),
-            Node::Break(_) => return Ok(Flow::Break),
-            Node::Continue(_) => return Ok(Flow::Continue),
+            Node::Break(_) => return Ok(LoopControl::Break),
+            Node::Continue(_) => return Ok(LoopControl::Continue),
             Node::Define(_) => {}
         }
-        Ok(Flow::Next)
+        Ok(LoopControl::Next)
     }
 
     fn literal(&mut self, node: &TextNode, template: &Template, out: &mut Text) -> Evaluated<()> {
@@ -203,58 +215,68 @@ impl<'a> Evaluator<'a> {
         branch: &BranchNode,
         rebinds_dot: bool,
         dot: &Value,
-        frame: &mut Frame,
+        frame: &mut TemplateCall,
         out: &mut Text,
-    ) -> Evaluated<Flow> {
+    ) -> Evaluated<LoopControl> {
         let outer_variables = frame.variables.len();
         let value = self.pipeline(&branch.pipe, dot, frame)?;
         if let Some(name) = value.opaque_name() {
             self.assume(Assumed::TrueCondition(name.clone()), frame.template.cite(branch.pipe.pos));
         }
+
         let flow = match &branch.else_body {
             _ if value.is_true() => self.block(&branch.body, if rebinds_dot { &value } else { dot }, frame, out),
             Some(otherwise) => self.block(otherwise, dot, frame, out),
-            None => Ok(Flow::Next),
+            None => Ok(LoopControl::Next),
         };
         frame.variables.truncate(outer_variables);
         flow
     }
 
-    fn range(&mut self, branch: &BranchNode, dot: &Value, frame: &mut Frame, out: &mut Text) -> Evaluated<Flow> {
+    fn range(
+        &mut self,
+        branch: &BranchNode,
+        dot: &Value,
+        frame: &mut TemplateCall,
+        out: &mut Text,
+    ) -> Evaluated<LoopControl> {
         let at = frame.template.cite(branch.pipe.pos);
         let collection = self.commands(&branch.pipe, dot, frame)?;
         self.record_whole(&collection, at);
+
         let pairs: Box<dyn Iterator<Item = (Value, Value)>> = match &collection.kind {
-            Kind::List(items) => Box::new((0_i64..).map(Value::from).zip(items.iter().cloned())),
-            Kind::Map { entries, .. } => Box::new(
+            Data::List(items) => Box::new((0_i64..).map(Value::from).zip(items.iter().cloned())),
+            Data::Map { entries, .. } => Box::new(
                 entries.iter().map(|(key, entry)| (Text::new(key, entry.key_at.as_ref()).into(), entry.value.clone())),
             ),
-            Kind::Integer(count) => Box::new((0..*count).map(|index| (index.into(), index.into()))),
-            Kind::Nil => Box::new(std::iter::empty()),
-            Kind::Opaque(name) => {
+            Data::Integer(count) => Box::new((0..*count).map(|index| (index.into(), index.into()))),
+            Data::Nil => Box::new(std::iter::empty()),
+            Data::Opaque(name) => {
                 self.assume(Assumed::EmptyRange(name.clone()), at);
                 Box::new(std::iter::empty())
             }
             _ => return Err(failure(at, "`range` needs a list or a map")),
         };
+
         let mut pairs = pairs.peekable();
         if let (None, Some(otherwise)) = (pairs.peek(), &branch.else_body) {
             return self.block(otherwise, dot, frame, out);
         }
+
         let outer_variables = frame.variables.len();
         for (key, item) in pairs {
             frame.bind(&branch.pipe, &[&item, &key])?;
             let flow = self.block(&branch.body, &item, frame, out)?;
             frame.variables.truncate(outer_variables);
-            if flow == Flow::Break {
+            if flow == LoopControl::Break {
                 break;
             }
         }
-        Ok(Flow::Next)
+        Ok(LoopControl::Next)
     }
 }
 
-impl Frame<'_> {
+impl TemplateCall<'_> {
     /// Gives values to the variables on the left of a pipeline, from the last variable backwards.
     pub fn bind(&mut self, pipeline: &PipeNode, values: &[&Value]) -> Evaluated<()> {
         let at = self.template.cite(pipeline.pos);

@@ -2,20 +2,20 @@
 
 use gotmpl::parse::{Expr, Number, PipeNode, SmolStr};
 
-use super::evaluator::{Evaluated, Evaluator, Frame, failure};
+use super::evaluator::{Evaluated, Evaluator, TemplateCall, failure};
 use super::functions::{self, CallError};
-use super::{Kind, Template, Usage, Value};
+use super::{Data, Template, Usage, Value};
 use crate::source::{Citation, Unresolved};
 
 impl Evaluator<'_> {
-    pub fn pipeline(&mut self, pipeline: &PipeNode, dot: &Value, frame: &mut Frame) -> Evaluated<Value> {
+    pub fn pipeline(&mut self, pipeline: &PipeNode, dot: &Value, frame: &mut TemplateCall) -> Evaluated<Value> {
         let value = self.commands(pipeline, dot, frame)?;
         frame.bind(pipeline, &[&value])?;
         Ok(value)
     }
 
     /// A pipeline's value, without declaring its variables.
-    pub fn commands(&mut self, pipeline: &PipeNode, dot: &Value, frame: &mut Frame) -> Evaluated<Value> {
+    pub fn commands(&mut self, pipeline: &PipeNode, dot: &Value, frame: &mut TemplateCall) -> Evaluated<Value> {
         self.nested(frame.template.cite(pipeline.pos), |this| {
             let mut piped = None;
             for (head, rest) in pipeline.commands.iter().filter_map(|command| command.args.split_first()) {
@@ -31,7 +31,7 @@ impl Evaluator<'_> {
         rest: &[Expr],
         piped: Option<Value>,
         dot: &Value,
-        frame: &mut Frame,
+        frame: &mut TemplateCall,
     ) -> Evaluated<Value> {
         let at = frame.template.cite(head.pos());
         if let Expr::Identifier(_, name) = head
@@ -39,11 +39,13 @@ impl Evaluator<'_> {
         {
             return self.short_circuit(name == "or", rest, piped, dot, frame);
         }
+
         let mut arguments = Vec::new();
         for argument in rest {
             arguments.push(self.command(argument, &[], None, dot, frame)?);
         }
         arguments.extend(piped);
+
         let (receiver, fields): (Value, &[SmolStr]) = match head {
             Expr::Identifier(_, name) => return self.call(name, &arguments, at),
             Expr::Dot(_) => (dot.clone(), &[]),
@@ -53,8 +55,8 @@ impl Evaluator<'_> {
             Expr::Pipe(_, pipeline) => (self.pipeline(pipeline, dot, frame)?, &[]),
             Expr::String(_, text) => (Value::from(&**text), &[]),
             Expr::Number(_, Number::Int(number)) => ((*number).into(), &[]),
-            Expr::Number(_, Number::Uint(number)) => (Kind::Float(*number as f64).into(), &[]),
-            Expr::Number(_, Number::Float(number)) => (Kind::Float(*number).into(), &[]),
+            Expr::Number(_, Number::Uint(number)) => (Data::Float(*number as f64).into(), &[]),
+            Expr::Number(_, Number::Float(number)) => (Data::Float(*number).into(), &[]),
             Expr::Bool(_, value) => ((*value).into(), &[]),
             Expr::Nil(_) => (Value::nil(), &[]),
         };
@@ -68,7 +70,7 @@ impl Evaluator<'_> {
         operands: &[Expr],
         piped: Option<Value>,
         dot: &Value,
-        frame: &mut Frame,
+        frame: &mut TemplateCall,
     ) -> Evaluated<Value> {
         let (mut opaque, mut last) = (None, Value::nil());
         for operand in operands.iter().map(|operand| self.command(operand, &[], None, dot, frame)).chain(piped.map(Ok))
@@ -87,10 +89,10 @@ impl Evaluator<'_> {
     fn select(&mut self, mut value: Value, fields: &[SmolStr], arguments: &[Value], at: &Citation) -> Evaluated<Value> {
         for (index, field) in fields.iter().enumerate() {
             value = match &value.kind {
-                Kind::Files => return self.files_method(field, arguments, at),
+                Data::Files => return self.files_method(field, arguments, at),
                 // Go lets a chain start at nil, but not pass through it.
-                Kind::Nil if index == 0 => break,
-                Kind::Nil => {
+                Data::Nil if index == 0 => break,
+                Data::Nil => {
                     return Err(failure(at, format!("`.{field}` is read from `.{}`, which is nil", fields[index - 1])));
                 }
                 _ => self.entry(&value, field, index + 1 == fields.len(), at)?,
@@ -105,10 +107,10 @@ impl Evaluator<'_> {
 
     /// One key of a map. A key that only leads on to another is recorded only if it is missing.
     fn entry(&mut self, map: &Value, key: &str, is_last: bool, at: &Citation) -> Evaluated<Value> {
-        let opaque = |name: &str| Value::from(Kind::Opaque(format!("{name}.{key}").into()));
+        let opaque = |name: &str| Value::from(Data::Opaque(format!("{name}.{key}").into()));
         let (entries, opaque_rest) = match &map.kind {
-            Kind::Map { entries, opaque_rest } => (entries, opaque_rest),
-            Kind::Opaque(name) => return self.admit(opaque(name), at),
+            Data::Map { entries, opaque_rest } => (entries, opaque_rest),
+            Data::Opaque(name) => return self.admit(opaque(name), at),
             _ => return Err(failure(at, format!("`.{key}` is read from something that is not a map"))),
         };
         let found = entries.get(key).map(|entry| entry.value.clone());
@@ -135,8 +137,8 @@ impl Evaluator<'_> {
 
     fn index(&mut self, collection: &Value, keys: &[Value], at: &Citation) -> Evaluated<Value> {
         keys.iter().enumerate().try_fold(collection.clone(), |value, (position, key)| match (&value.kind, &key.kind) {
-            (_, Kind::Opaque(_)) => Ok(key.clone()),
-            (Kind::List(items), Kind::Integer(index)) => {
+            (_, Data::Opaque(_)) => Ok(key.clone()),
+            (Data::List(items), Data::Integer(index)) => {
                 let item = usize::try_from(*index).ok().and_then(|index| items.get(index));
                 item.cloned().ok_or_else(|| failure(at, format!("index {index} is out of range")))
             }
@@ -160,7 +162,7 @@ impl Evaluator<'_> {
     fn unsupported(&mut self, name: &str, at: &Citation) -> Value {
         let what = format!("this call of `{name}` is not evaluated, so its result and any effect are not known");
         self.output.unresolved.push(Unresolved::new(at.clone(), what));
-        Kind::Opaque(name.into()).into()
+        Data::Opaque(name.into()).into()
     }
 
     fn files_method(&mut self, method: &str, arguments: &[Value], at: &Citation) -> Evaluated<Value> {

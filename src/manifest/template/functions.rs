@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use super::value::{Entries, NODE_SIZE};
-use super::{Entry, Kind, SIZE_LIMIT, Text, Value, format, serialize};
+use super::{Data, MapEntry, SIZE_LIMIT, Text, Value, format, serialize};
 use crate::manifest::lines::indentation;
 
 pub enum CallError {
@@ -59,7 +59,7 @@ fn composing(name: &str, arguments: &[Value]) -> Called {
     Ok(match (name, arguments) {
         ("list", _) => arguments.iter().cloned().collect(),
         ("dict", _) => arguments.chunks(2).map(entry).collect::<Entries>().into(),
-        ("append", [Value { kind: Kind::List(items), .. }, item]) => items.iter().chain([item]).cloned().collect(),
+        ("append", [Value { kind: Data::List(items), .. }, item]) => items.iter().chain([item]).cloned().collect(),
         ("default", [fallback]) => fallback.clone(),
         ("default", [fallback, given]) => if given.is_true() { given } else { fallback }.clone(),
         ("coalesce", _) => arguments.iter().find(|argument| argument.is_true()).cloned().unwrap_or_else(Value::nil),
@@ -109,8 +109,8 @@ fn collections(name: &str, arguments: &[Value]) -> Called {
     Ok(match (name, arguments) {
         ("len", [value]) => {
             let length = match &value.kind {
-                Kind::Text(text) => text.as_str().len(),
-                Kind::Map { entries, .. } => entries.len(),
+                Data::Text(text) => text.as_str().len(),
+                Data::Map { entries, .. } => entries.len(),
                 _ => items(value)?.len(),
             };
             (length as i64).into()
@@ -167,9 +167,9 @@ fn strings(name: &str, arguments: &[Value]) -> Called {
     Ok(value)
 }
 
-fn entry(pair: &[Value]) -> (std::sync::Arc<str>, Entry) {
+fn entry(pair: &[Value]) -> (std::sync::Arc<str>, MapEntry) {
     let value = pair.get(1).cloned().unwrap_or_else(|| "".into());
-    (pair[0].to_text().as_str().into(), Entry { key_at: None, value })
+    (pair[0].to_text().as_str().into(), MapEntry { key_at: None, value })
 }
 
 fn indent(width: i64, body: &Value, starts_line: bool) -> Called {
@@ -184,8 +184,8 @@ fn indent(width: i64, body: &Value, starts_line: bool) -> Called {
 
 fn items(list: &Value) -> Called<&[Value]> {
     match &list.kind {
-        Kind::List(items) => Ok(items),
-        Kind::Nil => Ok(&[]),
+        Data::List(items) => Ok(items),
+        Data::Nil => Ok(&[]),
         _ => failed("it needs a list"),
     }
 }
@@ -193,21 +193,21 @@ fn items(list: &Value) -> Called<&[Value]> {
 /// Sprig's conversion, in which whatever is not a number is zero.
 fn integer(value: &Value) -> i64 {
     match &value.kind {
-        Kind::Integer(number) => *number,
-        Kind::Float(number) => *number as i64,
-        Kind::Bool(value) => i64::from(*value),
-        Kind::Text(text) => text.as_str().parse().unwrap_or_default(),
+        Data::Integer(number) => *number,
+        Data::Float(number) => *number as i64,
+        Data::Bool(value) => i64::from(*value),
+        Data::Text(text) => text.as_str().parse().unwrap_or_default(),
         _ => 0,
     }
 }
 
 fn order(left: &Value, right: &Value) -> Called<Ordering> {
     Ok(match (&left.kind, &right.kind) {
-        (Kind::Text(left), Kind::Text(right)) => left.as_str().cmp(right.as_str()),
-        (Kind::Integer(left), Kind::Integer(right)) => left.cmp(right),
-        (Kind::Float(left), Kind::Float(right)) => left.total_cmp(right),
-        (Kind::Integer(left), Kind::Float(right)) => (*left as f64).total_cmp(right),
-        (Kind::Float(left), Kind::Integer(right)) => left.total_cmp(&(*right as f64)),
+        (Data::Text(left), Data::Text(right)) => left.as_str().cmp(right.as_str()),
+        (Data::Integer(left), Data::Integer(right)) => left.cmp(right),
+        (Data::Float(left), Data::Float(right)) => left.total_cmp(right),
+        (Data::Integer(left), Data::Float(right)) => (*left as f64).total_cmp(right),
+        (Data::Float(left), Data::Integer(right)) => left.total_cmp(&(*right as f64)),
         _ => return failed("it compares only two numbers or two strings"),
     })
 }

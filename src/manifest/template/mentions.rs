@@ -34,16 +34,16 @@ impl Template {
 }
 
 /// The path of an expression, if it is known to lie under `.Values`.
-type Known = Option<ValuePath>;
+type KnownPath = Option<ValuePath>;
 
 struct Walk<'a> {
     template: &'a Template,
-    variables: Vec<(&'a SmolStr, Known)>,
+    variables: Vec<(&'a SmolStr, KnownPath)>,
     found: Vec<Mention>,
 }
 
 impl<'a> Walk<'a> {
-    fn block(&mut self, block: &'a ListNode, dot: &Known) {
+    fn block(&mut self, block: &'a ListNode, dot: &KnownPath) {
         let outer_variables = self.variables.len();
         for node in &block.nodes {
             match node {
@@ -57,7 +57,7 @@ impl<'a> Walk<'a> {
         self.variables.truncate(outer_variables);
     }
 
-    fn branch(&mut self, node: &Node, branch: &'a BranchNode, dot: &Known) {
+    fn branch(&mut self, node: &Node, branch: &'a BranchNode, dot: &KnownPath) {
         let outer_variables = self.variables.len();
         let subject = self.pipeline(&branch.pipe, dot);
         let inner_dot = match node {
@@ -76,7 +76,7 @@ impl<'a> Walk<'a> {
         self.variables.truncate(outer_variables);
     }
 
-    fn pipeline(&mut self, pipeline: &'a PipeNode, dot: &Known) -> Known {
+    fn pipeline(&mut self, pipeline: &'a PipeNode, dot: &KnownPath) -> KnownPath {
         let mut known = None;
         for command in &pipeline.commands {
             let mut operands: Vec<_> = command.args.iter().map(|operand| self.expression(operand, dot)).collect();
@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
         known
     }
 
-    fn expression(&mut self, expression: &'a Expr, dot: &Known) -> Known {
+    fn expression(&mut self, expression: &'a Expr, dot: &KnownPath) -> KnownPath {
         let (receiver, fields) = match expression {
             Expr::Dot(_) => return dot.clone(),
             Expr::Pipe(_, pipeline) => return self.pipeline(pipeline, dot),
@@ -123,7 +123,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The context goes by many names (`.`, `$`, `$root`, `.context`), so any field `Values` is taken for its own.
-    fn select(&mut self, receiver: Known, keys: &[&str], expression: &Expr) -> Known {
+    fn select(&mut self, receiver: KnownPath, keys: &[&str], expression: &Expr) -> KnownPath {
         let (start, keys) = match receiver {
             Some(path) => (path, keys),
             None => (ValuePath::default(), &keys[keys.iter().position(|key| *key == "Values")? + 1..]),

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub use mentions::{Mention, Test};
 pub use report::{Assumed, Assumption, Output, Usage, ValuePath, ValueRead};
 pub use text::Text;
-pub use value::{Entry, Kind, Value};
+pub use value::{Data, MapEntry, Value};
 
 use super::lines::with_offsets;
 use crate::source::{Citation, Unresolved};
@@ -46,6 +46,7 @@ impl Template {
             let at = source.place_of(offset).unwrap_or(&at).clone();
             Unresolved::new(at, format!("the template could not be parsed: {message}"))
         };
+
         let terminated = [source.as_str(), END_MARK].concat();
         let (body, definitions) =
             Parser::new(&terminated, "{{", "}}").and_then(Parser::parse).map_err(|error| match error {
@@ -54,6 +55,7 @@ impl Template {
                 }
                 other => failure(1, &other.to_string()),
             })?;
+
         let last_line = match body.nodes.last() {
             Some(Node::Text(text)) if text.text.ends_with(END_MARK) => {
                 return Ok(Self { at, source, body, definitions });

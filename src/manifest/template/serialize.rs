@@ -1,7 +1,7 @@
 //! `toYaml` and `toJson`. Each key and item is printed with the place where it was written.
 
 use super::format::{quote, quoted};
-use super::{Kind, Text, Value};
+use super::{Data, Text, Value};
 
 /// Block style with sorted keys and no final line break, like Helm's. Long strings are quoted, not folded.
 pub fn to_yaml(value: &Value) -> Text {
@@ -14,7 +14,7 @@ pub fn to_yaml(value: &Value) -> Text {
 fn write_yaml(value: &Value, column: usize, out: &mut Text) {
     let line_break = |column| format!("\n{}", " ".repeat(column));
     match &value.kind {
-        Kind::List(items) if !items.is_empty() => {
+        Data::List(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {
                 if index > 0 {
                     out.push(&line_break(column), None);
@@ -23,22 +23,22 @@ fn write_yaml(value: &Value, column: usize, out: &mut Text) {
                 write_yaml(item, column + 2, out);
             }
         }
-        Kind::Map { entries, .. } if !entries.is_empty() => {
+        Data::Map { entries, .. } if !entries.is_empty() => {
             for (index, (key, entry)) in entries.iter().enumerate() {
                 if index > 0 {
                     out.push(&line_break(column), None);
                 }
                 let key = if needs_no_quotes(key) { key.to_string() } else { quoted(key) };
                 let (separator, column) = match &entry.value.kind {
-                    Kind::List(items) if !items.is_empty() => (line_break(column), column),
-                    Kind::Map { entries, .. } if !entries.is_empty() => (line_break(column + 2), column + 2),
+                    Data::List(items) if !items.is_empty() => (line_break(column), column),
+                    Data::Map { entries, .. } if !entries.is_empty() => (line_break(column + 2), column + 2),
                     _ => (" ".to_owned(), column),
                 };
                 out.push(&format!("{key}:{separator}"), entry.key_at.as_ref());
                 write_yaml(&entry.value, column, out);
             }
         }
-        Kind::Text(text) if needs_no_quotes(text.as_str()) => value.print(out, None),
+        Data::Text(text) if needs_no_quotes(text.as_str()) => value.print(out, None),
         _ => write_json(value, out),
     }
 }
@@ -60,10 +60,10 @@ pub fn to_json(value: &Value) -> Text {
 fn write_json(value: &Value, out: &mut Text) {
     let at = value.at.as_ref();
     match &value.kind {
-        Kind::Nil | Kind::Files => out.push("null", at),
-        Kind::Bool(_) | Kind::Integer(_) | Kind::Float(_) => value.print(out, None),
-        Kind::Text(_) | Kind::Opaque(_) => quote(value, out),
-        Kind::List(items) => {
+        Data::Nil | Data::Files => out.push("null", at),
+        Data::Bool(_) | Data::Integer(_) | Data::Float(_) => value.print(out, None),
+        Data::Text(_) | Data::Opaque(_) => quote(value, out),
+        Data::List(items) => {
             out.push("[", at);
             for (index, item) in items.iter().enumerate() {
                 out.push(if index > 0 { "," } else { "" }, at);
@@ -71,7 +71,7 @@ fn write_json(value: &Value, out: &mut Text) {
             }
             out.push("]", at);
         }
-        Kind::Map { entries, .. } => {
+        Data::Map { entries, .. } => {
             out.push("{", at);
             for (index, (key, entry)) in entries.iter().enumerate() {
                 out.push(&format!("{}{}:", if index > 0 { "," } else { "" }, quoted(key)), entry.key_at.as_ref());

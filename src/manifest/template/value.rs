@@ -14,7 +14,7 @@ pub const NODE_SIZE: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Value {
-    pub kind: Kind,
+    pub kind: Data,
     /// Where it is written, if it came from a file of values.
     pub at: Option<Citation>,
     /// For a map under `.Values`: where it is.
@@ -25,7 +25,7 @@ pub struct Value {
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum Data {
     Nil,
     Bool(bool),
     Integer(i64),
@@ -43,22 +43,22 @@ pub enum Kind {
     Files,
 }
 
-pub type Entries = BTreeMap<Arc<str>, Entry>;
+pub type Entries = BTreeMap<Arc<str>, MapEntry>;
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct MapEntry {
     pub key_at: Option<Citation>,
     pub value: Value,
 }
 
-impl From<Kind> for Value {
-    fn from(kind: Kind) -> Self {
+impl From<Data> for Value {
+    fn from(kind: Data) -> Self {
         let add = |(size, height): (usize, usize), part: &Value| (size + part.size, height.max(part.height + 1));
         let (size, height) = match &kind {
-            Kind::Text(text) => (text.as_str().len(), 0),
-            Kind::Opaque(name) => (name.len(), 0),
-            Kind::List(items) => items.iter().fold((0, 0), add),
-            Kind::Map { entries, .. } => {
+            Data::Text(text) => (text.as_str().len(), 0),
+            Data::Opaque(name) => (name.len(), 0),
+            Data::List(items) => items.iter().fold((0, 0), add),
+            Data::Map { entries, .. } => {
                 entries.values().map(|entry| &entry.value).fold((entries.keys().map(|key| key.len()).sum(), 0), add)
             }
             _ => (0, 0),
@@ -69,19 +69,19 @@ impl From<Kind> for Value {
 
 impl From<bool> for Value {
     fn from(value: bool) -> Self {
-        Kind::Bool(value).into()
+        Data::Bool(value).into()
     }
 }
 
 impl From<i64> for Value {
     fn from(value: i64) -> Self {
-        Kind::Integer(value).into()
+        Data::Integer(value).into()
     }
 }
 
 impl From<Text> for Value {
     fn from(text: Text) -> Self {
-        Kind::Text(Arc::new(text)).into()
+        Data::Text(Arc::new(text)).into()
     }
 }
 
@@ -93,23 +93,23 @@ impl From<&str> for Value {
 
 impl From<Entries> for Value {
     fn from(entries: Entries) -> Self {
-        Kind::Map { entries: Arc::new(entries), opaque_rest: None }.into()
+        Data::Map { entries: Arc::new(entries), opaque_rest: None }.into()
     }
 }
 
 impl FromIterator<Value> for Value {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
-        Kind::List(items.into_iter().collect()).into()
+        Data::List(items.into_iter().collect()).into()
     }
 }
 
 impl Value {
     pub fn nil() -> Self {
-        Kind::Nil.into()
+        Data::Nil.into()
     }
 
     pub fn map<K: Into<Arc<str>>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
-        let entries = entries.into_iter().map(|(key, value)| (key.into(), Entry { key_at: None, value }));
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), MapEntry { key_at: None, value }));
         entries.collect::<Entries>().into()
     }
 
@@ -119,7 +119,7 @@ impl Value {
             Json::Null => Self::nil(),
             Json::Bool(value) => (*value).into(),
             Json::Number(number) => {
-                number.as_i64().map_or_else(|| Kind::Float(number.as_f64().unwrap_or_default()), Kind::Integer).into()
+                number.as_i64().map_or_else(|| Data::Float(number.as_f64().unwrap_or_default()), Data::Integer).into()
             }
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => items.iter().map(Self::from_json).collect(),
@@ -134,7 +134,7 @@ impl Value {
                 let float = || node.as_plain()?.parse().ok().filter(|float: &f64| float.is_finite());
                 (node.as_bool().map(Self::from))
                     .or_else(|| node.as_integer().map(Self::from))
-                    .or_else(|| float().map(|float| Kind::Float(float).into()))
+                    .or_else(|| float().map(|float| Data::Float(float).into()))
                     .unwrap_or_else(|| {
                         let mut text = Text::default();
                         for (offset, line) in with_offsets(&scalar.text) {
@@ -148,7 +148,7 @@ impl Value {
                 let entries = fields.iter().map(|(key, field)| {
                     (
                         key.as_str().into(),
-                        Entry { key_at: Some(field.key_at.clone()), value: Self::from_node(&field.value) },
+                        MapEntry { key_at: Some(field.key_at.clone()), value: Self::from_node(&field.value) },
                     )
                 });
                 entries.collect::<Entries>().into()
@@ -166,7 +166,7 @@ impl Value {
         let Some(entries) = self.map_entries(|key, value| value.with_opaque_rest(&format!("{name}.{key}"))) else {
             return self.clone();
         };
-        Kind::Map { entries, opaque_rest: Some(name.into()) }.into()
+        Data::Map { entries, opaque_rest: Some(name.into()) }.into()
     }
 
     /// This map, in which every map knows its path, so that reads of it can be recorded.
@@ -174,7 +174,7 @@ impl Value {
         let Some(entries) = self.map_entries(|key, value| value.with_paths(path.child(key))) else {
             return self.clone();
         };
-        Self { kind: Kind::Map { entries, opaque_rest: None }, path: Some(path), ..self.clone() }
+        Self { kind: Data::Map { entries, opaque_rest: None }, path: Some(path), ..self.clone() }
     }
 
     fn map_entries(&self, change: impl Fn(&str, &Self) -> Self) -> Option<Arc<Entries>> {
@@ -193,39 +193,39 @@ impl Value {
     }
 
     pub fn entries(&self) -> Option<&Entries> {
-        if let Kind::Map { entries, .. } = &self.kind { Some(entries) } else { None }
+        if let Data::Map { entries, .. } = &self.kind { Some(entries) } else { None }
     }
 
     pub fn opaque_name(&self) -> Option<&Arc<str>> {
-        if let Kind::Opaque(name) = &self.kind { Some(name) } else { None }
+        if let Data::Opaque(name) = &self.kind { Some(name) } else { None }
     }
 
     pub fn is_nil(&self) -> bool {
-        matches!(self.kind, Kind::Nil)
+        matches!(self.kind, Data::Nil)
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self.kind, Kind::Text(_))
+        matches!(self.kind, Data::Text(_))
     }
 
     /// Go's truth. An opaque value is true.
     pub fn is_true(&self) -> bool {
         match &self.kind {
-            Kind::Nil => false,
-            Kind::Bool(value) => *value,
-            Kind::Integer(value) => *value != 0,
-            Kind::Float(value) => *value != 0.0,
-            Kind::Text(text) => !text.as_str().is_empty(),
-            Kind::List(items) => !items.is_empty(),
-            Kind::Map { entries, opaque_rest } => !entries.is_empty() || opaque_rest.is_some(),
-            Kind::Opaque(_) | Kind::Files => true,
+            Data::Nil => false,
+            Data::Bool(value) => *value,
+            Data::Integer(value) => *value != 0,
+            Data::Float(value) => *value != 0.0,
+            Data::Text(text) => !text.as_str().is_empty(),
+            Data::List(items) => !items.is_empty(),
+            Data::Map { entries, opaque_rest } => !entries.is_empty() || opaque_rest.is_some(),
+            Data::Opaque(_) | Data::Files => true,
         }
     }
 
     /// As Go's `%v` prints it.
     pub fn to_text(&self) -> Cow<'_, Text> {
         match &self.kind {
-            Kind::Text(text) => Cow::Borrowed(text),
+            Data::Text(text) => Cow::Borrowed(text),
             _ => {
                 let mut text = Text::default();
                 self.print(&mut text, None);
@@ -238,14 +238,14 @@ impl Value {
     pub fn print(&self, out: &mut Text, fallback: Option<&Citation>) {
         let at = self.at.as_ref().or(fallback);
         match &self.kind {
-            Kind::Nil => out.push("<nil>", at),
-            Kind::Bool(value) => out.push(&value.to_string(), at),
-            Kind::Integer(value) => out.push(&value.to_string(), at),
-            Kind::Float(value) => out.push(&value.to_string(), at),
-            Kind::Text(text) => out.append(text, at),
-            Kind::Opaque(name) => out.push(&format!("{{{{{name}}}}}"), at),
-            Kind::Files => out.push("map[]", at),
-            Kind::List(items) => {
+            Data::Nil => out.push("<nil>", at),
+            Data::Bool(value) => out.push(&value.to_string(), at),
+            Data::Integer(value) => out.push(&value.to_string(), at),
+            Data::Float(value) => out.push(&value.to_string(), at),
+            Data::Text(text) => out.append(text, at),
+            Data::Opaque(name) => out.push(&format!("{{{{{name}}}}}"), at),
+            Data::Files => out.push("map[]", at),
+            Data::List(items) => {
                 out.push("[", at);
                 for (index, item) in items.iter().enumerate() {
                     out.push(if index > 0 { " " } else { "" }, at);
@@ -253,7 +253,7 @@ impl Value {
                 }
                 out.push("]", at);
             }
-            Kind::Map { entries, .. } => {
+            Data::Map { entries, .. } => {
                 out.push("map[", at);
                 for (index, (key, entry)) in entries.iter().enumerate() {
                     out.push(&format!("{}{key}:", if index > 0 { " " } else { "" }), at);

@@ -46,15 +46,15 @@ pub struct Documents<P> {
 
 /// Reads every document of `text`. `locate` gives the place of a byte offset.
 pub fn read<P: Clone>(text: &str, locate: &dyn Fn(usize) -> P) -> Documents<P> {
-    Reader::new().read(text, locate)
+    YamlReader::new().read(text, locate)
 }
 
 /// Reads texts that share one [`ALIAS_LIMIT`].
-pub(super) struct Reader {
+pub(super) struct YamlReader {
     alias_budget: usize,
 }
 
-impl Reader {
+impl YamlReader {
     pub fn new() -> Self {
         Self { alias_budget: ALIAS_LIMIT }
     }
@@ -143,10 +143,12 @@ impl<P: Clone> Builder<'_, P> {
                 Some(_) => {}
             }
         };
+
         let at = (self.locate)(span.start.byte_offset().unwrap_or_default());
         if depth > NESTING_LIMIT {
             return Err(Failure { at, problem: Problem::TooDeep });
         }
+
         let anchor = event.anchor_id();
         let (size_before, deepest_before) = (self.size, std::mem::replace(&mut self.deepest, depth));
         self.size += 1;
@@ -161,6 +163,7 @@ impl<P: Clone> Builder<'_, P> {
             Event::SequenceStart { .. } => self.list(depth + 1)?,
             _ => self.map(depth + 1)?,
         };
+
         let node = Node { at, content };
         if let Some(anchor) = anchor {
             let (size, height) = (self.size - size_before, self.deepest - depth);

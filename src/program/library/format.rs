@@ -8,6 +8,7 @@ pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) ->
     let (format, operands) = args.split_first()?;
     let (arena, mut rest, mut next) = (machine.arena, format.as_str()?, 0);
     let text = |text: &str| Value::text(arena, arena.alloc_str(text), site);
+
     let mut parts = Vec::new();
     while let Some((plain, directive)) = rest.split_once('%') {
         let (verb, after) = directive.split_at(directive.find(|c: char| c.is_ascii_alphabetic() || c == '%')? + 1);
@@ -17,40 +18,50 @@ pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) ->
             parts.push(text("%"));
             continue;
         }
+
         // `%[2]s` names its operand, and those after it go on from there.
         let indexed = verb.strip_prefix('[').and_then(|inner| inner.split_once(']'));
         let indexed = indexed.and_then(|(index, verb)| Some((index.parse::<usize>().ok()?.checked_sub(1)?, verb)));
         let (index, verb) = indexed.unwrap_or((next, verb));
         let operand = operands.get(index).copied().unwrap_or(Value::UNKNOWN);
         next = index.saturating_add(1);
-        let is_duration = machine.names.type_name(operand.ty) == Some(("time", "Duration"));
-        let printed = match (verb, operand.shape) {
-            _ if verb != "d" && ["String", "Error"].iter().any(|name| machine.names.has_method(operand.ty, name)) => {
-                Value::UNKNOWN
-            }
-            // Bytes print as numbers.
-            ("v", Shape::Str(_)) if matches!(machine.names.form(operand.ty), Form::List(_)) => Value::UNKNOWN,
-            ("s" | "v", Shape::Str(_)) => operand,
-            ("v" | "d" | "t", Shape::Zero) => match machine.names.underlying(operand.ty) {
-                Form::Predeclared("string") => text(""),
-                Form::Predeclared("bool") => text("false"),
-                Form::Predeclared(name) if name.contains("int") => text("0"),
-                _ => Value::UNKNOWN,
-            },
-            ("s", Shape::Zero) if operand.is_certain && !is_duration => text(""),
-            ("q", Shape::Str(written)) if !written.is_complete => {
-                machine.concatenate(&[text("\""), operand, text("\"")], site)
-            }
-            ("q", Shape::Str(written)) => quoted(written.text).map_or(Value::UNKNOWN, |quoted| text(&quoted)),
-            ("s" | "v", Shape::Int(nanoseconds)) if is_duration => text(&duration_text(nanoseconds)),
-            ("d" | "v", Shape::Int(number)) => text(&number.to_string()),
-            ("t" | "v", Shape::Bool(value)) => text(&value.to_string()),
-            _ => Value::UNKNOWN,
-        };
+
+        let printed = print_operand(machine, site, verb, operand);
         parts.push(printed.derived_from(arena, &[operand]));
     }
+
     parts.push(text(rest));
     Some(machine.concatenate(&parts, site).derived_from(arena, &[*format]))
+}
+
+/// What `%verb` makes of one operand.
+fn print_operand<'a>(machine: &Machine<'a>, site: Site<'a>, verb: &str, operand: Value<'a>) -> Value<'a> {
+    let text = |text: &str| Value::text(machine.arena, machine.arena.alloc_str(text), site);
+    let is_duration = machine.names.type_name(operand.ty) == Some(("time", "Duration"));
+
+    match (verb, operand.shape) {
+        _ if verb != "d" && ["String", "Error"].iter().any(|name| machine.names.has_method(operand.ty, name)) => {
+            Value::UNKNOWN
+        }
+        // Bytes print as numbers.
+        ("v", Shape::Str(_)) if matches!(machine.names.form(operand.ty), Form::List(_)) => Value::UNKNOWN,
+        ("s" | "v", Shape::Str(_)) => operand,
+        ("v" | "d" | "t", Shape::Zero) => match machine.names.underlying(operand.ty) {
+            Form::Predeclared("string") => text(""),
+            Form::Predeclared("bool") => text("false"),
+            Form::Predeclared(name) if name.contains("int") => text("0"),
+            _ => Value::UNKNOWN,
+        },
+        ("s", Shape::Zero) if operand.is_certain && !is_duration => text(""),
+        ("q", Shape::Str(written)) if !written.is_complete => {
+            machine.concatenate(&[text("\""), operand, text("\"")], site)
+        }
+        ("q", Shape::Str(written)) => quoted(written.text).map_or(Value::UNKNOWN, |quoted| text(&quoted)),
+        ("s" | "v", Shape::Int(nanoseconds)) if is_duration => text(&duration_text(nanoseconds)),
+        ("d" | "v", Shape::Int(number)) => text(&number.to_string()),
+        ("t" | "v", Shape::Bool(value)) => text(&value.to_string()),
+        _ => Value::UNKNOWN,
+    }
 }
 
 /// `fmt.Sprint`, which puts a space between two operands unless one is a string.

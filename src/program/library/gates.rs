@@ -76,24 +76,16 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
                 Some(GateDefinition { owner: term.root(), name: *item.key?, spec, site: item.site, is_preset: false })
             };
             machine.library.gates.extend(machine.items(term.arg(0)).iter().filter_map(define));
+
             let gap = machine.gap_in(term.arg(0), at.site);
             machine.library.gates.extend(gap.map(|site| GateDefinition::unknown(term.root(), site)));
             Some(Value::NIL)
         }
         "Set" | "SetFromMap" | "OverrideDefault" => {
-            let may_set = |machine: &Machine<'a>, name: Value<'a>| match term.name {
-                "SetFromMap" => machine.look_up(term.arg(0), name).1.decided() != Some(false),
-                "OverrideDefault" => machine.equals(term.arg(0), name) != Some(false),
-                _ => term
-                    .arg(0)
-                    .as_str()
-                    .zip(name.as_str())
-                    .is_none_or(|(list, name)| list.contains(name) || list.contains("All")),
-            };
             for index in 0..machine.library.gates.len() {
                 let gate = machine.library.gates[index];
                 machine.library.gates[index].is_preset |=
-                    std::ptr::eq(gate.owner, term.root()) && may_set(machine, gate.name);
+                    std::ptr::eq(gate.owner, term.root()) && may_set(machine, term, gate.name);
             }
             None
         }
@@ -110,11 +102,22 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
                 machine.note_unresolved(at, "the name of the feature gate read here is not known");
                 return None;
             };
+
             let mut value = Value::of_input(machine.arena, Input::Gate(name), true);
             machine.note_use(at, UseKind::GateRead, value.trail);
             value.shape = machine.library.gate_values.get(name).map_or(value.shape, |is_on| Shape::Bool(*is_on));
             Some(value)
         }
         _ => None,
+    }
+}
+
+/// Whether a call of `Set`, `SetFromMap` or `OverrideDefault` may set the gate `name`.
+fn may_set<'a>(machine: &Machine<'a>, term: &Term<'a>, name: Value<'a>) -> bool {
+    let given = term.arg(0);
+    match term.name {
+        "SetFromMap" => machine.look_up(given, name).1.decided() != Some(false),
+        "OverrideDefault" => machine.equals(given, name) != Some(false),
+        _ => given.as_str().zip(name.as_str()).is_none_or(|(list, name)| list.contains(name) || list.contains("All")),
     }
 }

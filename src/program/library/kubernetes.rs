@@ -34,6 +34,7 @@ fn schema<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
         let fields = Vec::from_iter(kept.chain(added.map(|field| (field, term.arg(0)))));
         Value::of(Shape::Struct(arena.alloc_slice_copy(&fields))).typed(Type::Library(name))
     };
+
     let result = match term.name {
         "WithKind" => derived(&(SCHEMA, "GroupVersionKind"), &["Group", "Version"], Some("Kind")),
         "WithResource" => derived(&(SCHEMA, "GroupVersionResource"), &["Group", "Version"], Some("Resource")),

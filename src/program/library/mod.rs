@@ -79,7 +79,7 @@ pub struct LibraryState<'a> {
 
 /// What a call that is not modelled may do.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Effect {
+pub enum CallEffect {
     /// Only reads its arguments.
     Prints,
     /// Gives a result that stands for its arguments, and changes nothing.
@@ -87,18 +87,20 @@ pub enum Effect {
     Any,
 }
 
-pub fn effect(term: &Term) -> Effect {
+pub fn effect(term: &Term) -> CallEffect {
     match term.package {
-        _ if is_logging(term.package) => Effect::Prints,
-        "fmt" if term.name.contains("rint") => Effect::Prints,
-        "errors" | "reflect" if matches!(term.name, "As" | "ValueOf" | "Copy" | "Swapper") => Effect::Any,
+        _ if is_logging(term.package) => CallEffect::Prints,
+        "fmt" if term.name.contains("rint") => CallEffect::Prints,
+        "errors" | "reflect" if matches!(term.name, "As" | "ValueOf" | "Copy" | "Swapper") => CallEffect::Any,
         "time" | "strings" | "strconv" | "regexp" | "math" | "path" | "path/filepath" | "reflect" | "errors" => {
-            Effect::Computes
+            CallEffect::Computes
         }
-        "slices" | "maps" => Effect::Computes,
-        "k8s.io/apimachinery/pkg/api/equality" | "k8s.io/apimachinery/pkg/util/validation/field" => Effect::Computes,
-        _ if term.name.starts_with("Get") && term.args.is_some_and(<[_]>::is_empty) => Effect::Computes,
-        _ => Effect::Any,
+        "slices" | "maps" => CallEffect::Computes,
+        "k8s.io/apimachinery/pkg/api/equality" | "k8s.io/apimachinery/pkg/util/validation/field" => {
+            CallEffect::Computes
+        }
+        _ if term.name.starts_with("Get") && term.args.is_some_and(<[_]>::is_empty) => CallEffect::Computes,
+        _ => CallEffect::Any,
     }
 }
 
@@ -114,7 +116,7 @@ pub fn makes_error(term: &Term) -> bool {
 
 /// Whether a call surely changes nothing.
 pub fn only_reads(term: &Term) -> bool {
-    effect(term) != Effect::Any || makes_error(term) || (term.package, term.name) == (FEATURE_GATE, "Enabled")
+    effect(term) != CallEffect::Any || makes_error(term) || (term.package, term.name) == (FEATURE_GATE, "Enabled")
 }
 
 pub fn is_logging(package: &str) -> bool {
@@ -122,7 +124,7 @@ pub fn is_logging(package: &str) -> bool {
 }
 
 pub(super) fn may_call_back(term: &Term) -> bool {
-    effect(term) != Effect::Prints
+    effect(term) != CallEffect::Prints
         && !matches!(term.package, "reflect" | "encoding/json" | "flag" | PFLAG | COBRA | SETS)
 }
 

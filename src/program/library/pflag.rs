@@ -140,6 +140,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         ("PFlagFromGoFlag", None) => return Some(from_go_flag(machine, first)),
         _ => {}
     }
+
     let set = match term.receiver {
         Some(receiver) => as_set(machine, receiver),
         None => command_line(machine, term.package),
@@ -162,6 +163,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
                 let flag = if term.name == "AddGoFlagSet" { from_go_flag(machine, item.value) } else { item.value };
                 add(machine, set, flag, at.site);
             }
+
             let content = machine.content(other);
             let open = content.as_items().map(|items| Vec::from_iter(items.iter().filter(|item| item.is_open)));
             let gaps = open.map_or(vec![at.site], |open| open.iter().map(|item| item.site).collect());
@@ -204,10 +206,12 @@ fn define<'a>(machine: &mut Machine<'a>, at: At<'a>, set: Value<'a>, term: &'a T
     let (method, has_shorthand) = (method.unwrap_or(term.name), method.is_some());
     let (kind, has_target) = (method.trim_end_matches("Var"), method.ends_with("Var"));
     let type_name = type_name(machine, kind)?;
+
     if !has_target {
         args.insert(0, machine.boxed(Value::NIL));
     }
     let shorthand = (has_shorthand && args.len() > 2).then(|| args.remove(2));
+
     let flag = match args[..] {
         [value, name, usage] if kind.is_empty() => define_custom(machine, at, set, [value, name, usage], None),
         [target, name, default, usage] => {
@@ -219,6 +223,7 @@ fn define<'a>(machine: &mut Machine<'a>, at: At<'a>, set: Value<'a>, term: &'a T
         }
         _ => return None,
     };
+
     if let (Some(shorthand), Shape::Pointer(place)) = (shorthand, flag.shape) {
         machine.write(place.then(machine.arena, Hop::Field("Shorthand")), shorthand);
     }

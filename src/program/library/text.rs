@@ -8,17 +8,17 @@ use crate::program::{Machine, Shape, Term, Value};
 const LENGTH_LIMIT: usize = 1 << 20;
 
 /// What a function of text gives.
-enum Outcome {
+enum TextResult {
     Text(String),
     Texts(Vec<String>),
     Number(i64),
     Boolean(bool),
     NoError,
     Error,
-    Several(Vec<Outcome>),
+    Several(Vec<TextResult>),
 }
 
-use Outcome::*;
+use TextResult::*;
 
 pub fn evaluate<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     let outcome = match (term.package, term.name) {
@@ -35,7 +35,7 @@ pub fn evaluate<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'
     Some(outcome.into_value(machine, term))
 }
 
-impl Outcome {
+impl TextResult {
     fn into_value<'a>(self, machine: &Machine<'a>, term: &'a Term<'a>) -> Value<'a> {
         let arena = machine.arena;
         let written = term.arg(0).as_text().filter(|_| term.package == "strings");
@@ -56,19 +56,19 @@ impl Outcome {
     }
 }
 
-fn text(text: &str) -> Outcome {
+fn text(text: &str) -> TextResult {
     Text(text.to_owned())
 }
 
-fn texts<'t>(texts: impl Iterator<Item = &'t str>) -> Outcome {
+fn texts<'t>(texts: impl Iterator<Item = &'t str>) -> TextResult {
     Texts(texts.map(str::to_owned).collect())
 }
 
-fn position(found: Option<usize>) -> Outcome {
+fn position(found: Option<usize>) -> TextResult {
     Number(found.map_or(-1, |offset| offset as i64))
 }
 
-fn strings(term: &Term) -> Option<Outcome> {
+fn strings(term: &Term) -> Option<TextResult> {
     let subject = term.arg(0).as_str()?;
     // Go changes case letter by letter, and Rust may not.
     let ascii = || subject.is_ascii().then_some(subject);
@@ -90,7 +90,7 @@ fn strings(term: &Term) -> Option<Outcome> {
     }
 }
 
-fn of_two_strings(term: &Term, subject: &str, other: &str) -> Option<Outcome> {
+fn of_two_strings(term: &Term, subject: &str, other: &str) -> Option<TextResult> {
     let (is_listed, separator) = (|letter| other.contains(letter), Some(other).filter(|other| !other.is_empty()));
     let cut = |rest: Option<&str>| Several(vec![text(rest.unwrap_or(subject)), Boolean(rest.is_some())]);
     Some(match term.name {
@@ -125,7 +125,7 @@ fn of_two_strings(term: &Term, subject: &str, other: &str) -> Option<Outcome> {
     })
 }
 
-fn strconv(term: &Term) -> Option<Outcome> {
+fn strconv(term: &Term) -> Option<TextResult> {
     let (first, is_decimal) = (term.arg(0), term.arg(1).as_int() == Some(10));
     Some(match term.name {
         "Itoa" => Text(first.as_int()?.to_string()),
@@ -144,7 +144,7 @@ fn strconv(term: &Term) -> Option<Outcome> {
 }
 
 /// `None` for a number that is out of range.
-fn decimal(text: &str) -> Option<Outcome> {
+fn decimal(text: &str) -> Option<TextResult> {
     use std::num::IntErrorKind::{NegOverflow, PosOverflow};
     match text.parse() {
         Ok(number) => Some(Several(vec![Number(number), NoError])),
@@ -159,7 +159,7 @@ pub fn quoted(text: &str) -> Option<String> {
 }
 
 /// `path`, and `path/filepath` as it is on Linux.
-fn path(term: &Term) -> Option<Outcome> {
+fn path(term: &Term) -> Option<TextResult> {
     let parts: Vec<_> = term.args?.iter().map(|part| part.as_str()).collect::<Option<_>>()?;
     let last_slash = |path: &str| path.rfind('/').map_or(0, |offset| offset + 1);
     Some(match (term.name, &parts[..]) {

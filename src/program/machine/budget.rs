@@ -25,15 +25,15 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(arena: &Bump) -> Self {
-        Self::of(STEP_LIMIT, arena)
+        Self::with_steps(STEP_LIMIT, arena)
     }
 
     /// For the next run.
     pub fn renewed(&self, arena: &Bump) -> Self {
-        Self::of(self.steps, arena)
+        Self::with_steps(self.steps, arena)
     }
 
-    fn of(steps: usize, arena: &Bump) -> Self {
+    fn with_steps(steps: usize, arena: &Bump) -> Self {
         let memory = (used(arena) + RUN_MEMORY_LIMIT).min(MEMORY_LIMIT);
         Self { steps, steps_left: Cell::new(steps), memory, is_reported: false }
     }
@@ -46,7 +46,7 @@ fn used(arena: &Bump) -> usize {
 impl<'a> Machine<'a> {
     /// From now on each run gets an equal share, so that no run depends on which others came before it.
     pub fn share_budget_among(&mut self, runs: usize) {
-        self.budget = Budget::of(STEP_LIMIT.min(SHARED_STEP_LIMIT / runs.max(1)), self.arena);
+        self.budget = Budget::with_steps(STEP_LIMIT.min(SHARED_STEP_LIMIT / runs.max(1)), self.arena);
     }
 
     /// False when the budget is used up. The next statement or call then reports that.

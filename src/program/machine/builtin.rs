@@ -69,6 +69,7 @@ impl<'a> Machine<'a> {
         let names_a_type = |this: &Self, expr| {
             this.is_type(frame, expr) || matches!(this.names.meaning(frame.unit(), expr), Some(Meaning::Library { .. }))
         };
+
         Some(match name {
             "new" if names_a_type(self, first?) => self.boxed(Value::NIL.typed(frame.written(first?))),
             "new" => {
@@ -87,33 +88,47 @@ impl<'a> Machine<'a> {
             }
             "append" | "len" | "delete" | "copy" | "clear" | "panic" | "cap" | "min" | "max" | "close" | "recover"
             | "print" | "println" | "complex" | "real" | "imag" => {
-                let values = self.eval_all(frame, args);
-                match (name, &values[..]) {
-                    ("append", [list, added]) if spreads => {
-                        return Some(self.append(self.as_list(*list, site), self.as_list(*added, site)));
-                    }
-                    ("append", [list, added @ ..]) => {
-                        return Some(self.append(self.as_list(*list, site), self.list_of(frame, added, rest?, site)));
-                    }
-                    ("len", [collection]) => return Some(self.length(*collection)),
-                    ("min", _) => return Some(self.first_by(BinaryOp::Less, &values, site)),
-                    ("max", _) => return Some(self.first_by(BinaryOp::Greater, &values, site)),
-                    ("delete", [map, key]) => self.remove(*map, Some(*key)),
-                    ("clear", [list @ Value { shape: Shape::Items(_), .. }]) => self.expose(*list, site),
-                    ("clear", [map]) => self.remove(*map, None),
-                    ("copy", [target, source]) => {
-                        let copied = self.overwrite(*target, self.copied_over(*target, *source));
-                        if !matches!(first?.kind, ExprKind::Call { .. } | ExprKind::Slice { .. }) {
-                            self.assign(frame, first?, copied, call);
-                        }
-                    }
-                    ("panic", _) => self.halt(),
-                    _ => {}
-                }
-                Value::UNKNOWN.derived_from(self.arena, &values)
+                self.builtin_on_values(frame, call, name, args, spreads)
             }
             _ => return None,
         })
+    }
+
+    /// A built-in function that takes no type.
+    fn builtin_on_values(
+        &mut self,
+        frame: &mut Frame<'a>,
+        call: &'a Expr,
+        name: &str,
+        args: &'a [Expr],
+        spreads: bool,
+    ) -> Value<'a> {
+        let site = frame.at(call).site;
+        let values = self.eval_all(frame, args);
+
+        match (name, &values[..]) {
+            ("append", [list, added]) if spreads => {
+                return self.append(self.as_list(*list, site), self.as_list(*added, site));
+            }
+            ("append", [list, added @ ..]) => {
+                return self.append(self.as_list(*list, site), self.list_of(frame, added, &args[1..], site));
+            }
+            ("len", [collection]) => return self.length(*collection),
+            ("min", _) => return self.first_by(BinaryOp::Less, &values, site),
+            ("max", _) => return self.first_by(BinaryOp::Greater, &values, site),
+            ("delete", [map, key]) => self.remove(*map, Some(*key)),
+            ("clear", [list @ Value { shape: Shape::Items(_), .. }]) => self.expose(*list, site),
+            ("clear", [map]) => self.remove(*map, None),
+            ("copy", [target, source]) => {
+                let copied = self.overwrite(*target, self.copied_over(*target, *source));
+                if !matches!(args[0].kind, ExprKind::Call { .. } | ExprKind::Slice { .. }) {
+                    self.assign(frame, &args[0], copied, call);
+                }
+            }
+            ("panic", _) => self.halt(),
+            _ => {}
+        }
+        Value::UNKNOWN.derived_from(self.arena, &values)
     }
 
     /// What `make([]T, length)` gives.

@@ -49,6 +49,7 @@ impl<'a> Machine<'a> {
         {
             return result;
         }
+
         let prepared = self.prepare_call(frame, call, callee, args, spreads);
         self.run_prepared(&prepared)
     }
@@ -73,6 +74,7 @@ impl<'a> Machine<'a> {
     ) -> Prepared<'a> {
         let callee = self.operand(frame, callee_expr, true).value;
         let mut args = self.eval_all(frame, exprs);
+
         let is_library = callee.term().is_some() || callee.function().is_some_and(Function::is_model);
         if !is_library && args.len() == exprs.len() {
             let kind = StepKind::Argument { callee: callee_expr.last_name().unwrap_or("a function") };
@@ -80,6 +82,7 @@ impl<'a> Machine<'a> {
                 *arg = self.transfer(frame, frame.at(expr), expr, *arg, kind);
             }
         }
+
         let (callee_source, source) = (frame.source(callee_expr), frame.source(call));
         Prepared {
             at: frame.at(call),
@@ -130,6 +133,7 @@ impl<'a> Machine<'a> {
         if !matches!(call.callee.shape, Shape::OneOf(_)) {
             return self.call_one(call, call.callee);
         }
+
         let (mut junction, mut result) = (Junction::new(&self.heap, None), None::<Value>);
         for callee in call.callee.alternatives(self.arena).filter(|callee| !callee.is_nil()) {
             let found = self.call_one(call, callee);
@@ -243,6 +247,7 @@ impl<'a> Machine<'a> {
             self.note_lapse(at, format!("calls nest more than {DEPTH_LIMIT} deep"));
             follow = Follow::Skip;
         }
+
         match follow {
             Follow::Enter if self.is_running() => return self.enter_shared(call, function),
             // Recursion may depend on anything, so it is no longer run exactly.

@@ -12,17 +12,20 @@ impl<'a> Machine<'a> {
 
     /// The items of a map or slice, as a slice. It is not certain when there may be others.
     pub fn content(&self, collection: Value<'a>) -> Value<'a> {
-        let content_of = |one: Value<'a>| match self.pointee(one) {
+        let contents = collection.alternatives(self.arena).map(|one| self.content_of_one(one));
+        let content = contents.reduce(|a, b| a.join(self.arena, b)).unwrap_or(collection);
+        if self.spend(content.as_items().map_or(0, |items| items.len() / 4)) { content } else { Value::UNKNOWN }
+    }
+
+    fn content_of_one(&self, collection: Value<'a>) -> Value<'a> {
+        match self.pointee(collection) {
             map @ Value { shape: Shape::Map(cell), .. } => self.read(Place::whole(cell)).part_of(self.arena, map),
             // An array that was never filled has elements all the same.
             zero @ Value { shape: Shape::Zero, .. } if self.is_array(zero.ty) => {
                 Value { shape: Shape::Unknown, ..zero }
             }
             other => self.up_to_date(other),
-        };
-        let content = collection.alternatives(self.arena).map(content_of).reduce(|a, b| a.join(self.arena, b));
-        let content = content.unwrap_or(collection);
-        if self.spend(content.as_items().map_or(0, |items| items.len() / 4)) { content } else { Value::UNKNOWN }
+        }
     }
 
     /// The known items of a map or slice.
@@ -203,34 +206,37 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn slice(&self, whole: Value<'a>, bounds: [Option<Value<'a>>; 2]) -> Value<'a> {
-        let range = |length: usize| {
-            let bound = |bound: Option<Value>, default| {
-                bound.map_or(Some(default), |bound| bound.as_int().filter(|_| bound.is_certain)?.try_into().ok())
-            };
-            Some(bound(bounds[0], 0)?..bound(bounds[1], length)?)
+        let part = match (self.exact_slice(whole, bounds), whole.shape) {
+            (Some(shape), _) => Value { shape, ..whole },
+            (None, Shape::Items(_)) => whole.in_any_order(self.arena),
+            (None, Shape::Foreign(_)) => whole,
+            (None, _) => Value { shape: Shape::Unknown, ..whole },
         };
-        let exact = || match whole.shape {
-            Shape::Str(text) if text.is_complete => Some(Shape::Str(self.arena.alloc(Text {
-                text: text.text.get(range(text.text.len())?)?,
-                constant: None,
-                ..*text
-            }))),
+
+        match self.names.form(whole.ty) {
+            Form::Array(element, _) => part.typed(Type::List(self.arena.alloc(element))),
+            _ => part,
+        }
+    }
+
+    fn exact_slice(&self, whole: Value<'a>, bounds: [Option<Value<'a>>; 2]) -> Option<Shape<'a>> {
+        let range = |length: usize| Some(known_bound(bounds[0], 0)?..known_bound(bounds[1], length)?);
+        match whole.shape {
+            Shape::Str(text) if text.is_complete => {
+                let part = text.text.get(range(text.text.len())?)?;
+                Some(Shape::Str(self.arena.alloc(Text { text: part, constant: None, ..*text })))
+            }
             Shape::Zero if range(0)? == (0..0) && !self.is_array(whole.ty) => Some(Shape::Zero),
             Shape::Items(_) if range(usize::MAX)? == (0..0) => Some(Shape::Items(&[])),
             Shape::Items(items) if items.iter().all(|item| item.is_sure) => {
                 Some(Shape::Items(items.get(range(items.len())?)?))
             }
             _ => None,
-        };
-        let inexact = || match whole.shape {
-            Shape::Items(_) => whole.in_any_order(self.arena),
-            Shape::Foreign(_) => whole,
-            _ => Value { shape: Shape::Unknown, ..whole },
-        };
-        let part = exact().map_or_else(inexact, |shape| Value { shape, ..whole });
-        match self.names.form(whole.ty) {
-            Form::Array(element, _) => part.typed(Type::List(self.arena.alloc(element))),
-            _ => part,
         }
     }
+}
+
+/// One side of `[low:high]`, which is `default` if it is left out.
+fn known_bound(bound: Option<Value>, default: usize) -> Option<usize> {
+    bound.map_or(Some(default), |bound| bound.as_int().filter(|_| bound.is_certain)?.try_into().ok())
 }

@@ -39,7 +39,7 @@ pub struct JumpTarget<'a> {
 }
 
 #[derive(Clone)]
-pub struct Exit<'a> {
+pub struct ReturnPath<'a> {
     changes: Changes<'a>,
     results: Vec<Value<'a>>,
     guards: Guards<'a>,
@@ -120,6 +120,7 @@ impl<'a> Machine<'a> {
             arm(self, frame, index);
             self.end_arm(&mut junction, frame.guards);
         }
+
         let leftover = (self.is_wiring && junction.arrivals.len() > 1).then(|| guard_after(&junction)).flatten();
         frame.guards = self.close_fork(junction);
         frame.guards = leftover.map(|guard| &*self.arena.alloc(guard)).or(frame.guards);
@@ -179,6 +180,7 @@ impl<'a> Machine<'a> {
         if self.is_dead {
             return;
         }
+
         let named = |slot: Option<Slot>| {
             slot.map_or(Value::UNKNOWN, |slot| self.read(Place::whole(frame.slots[slot as usize])))
         };
@@ -201,8 +203,9 @@ impl<'a> Machine<'a> {
             results.last().is_some_and(|last| matches!(last.shape, Shape::Failure(_)) && last.is_certain);
         let is_failure = error.is_some() && (is_sure_error || frame.not_nil.iter().any(passes_on_an_error));
         let may_fail = error.is_some() && results.last().is_some_and(|last| !last.is_nil());
+
         let changes = self.heap.changes(frame.start);
-        frame.exits.push(Exit { changes, results, guards: frame.guards, is_failure, may_fail });
+        frame.exits.push(ReturnPath { changes, results, guards: frame.guards, is_failure, may_fail });
         self.is_dead = true;
     }
 
@@ -216,6 +219,7 @@ impl<'a> Machine<'a> {
             return Value::UNKNOWN;
         }
         self.is_dead = false;
+
         let (failures, successes): (Vec<_>, Vec<_>) = frame.exits.iter().partition(|exit| exit.is_failure);
         let exits = if successes.is_empty() { &failures } else { &successes };
         self.heap.merge(frame.start, exits.iter().map(|exit| &exit.changes), None);
@@ -232,7 +236,7 @@ impl<'a> Machine<'a> {
         Value::tuple(self.arena, &results)
     }
 
-    fn merge_result(&self, frame: &Frame<'a>, exits: &[&Exit<'a>], index: usize) -> Value<'a> {
+    fn merge_result(&self, frame: &Frame<'a>, exits: &[&ReturnPath<'a>], index: usize) -> Value<'a> {
         let results = || exits.iter().map(|exit| (exit.guards, exit.results[index]));
         let joined = results().map(|(_, result)| result).reduce(|a, b| a.join(self.arena, b)).unwrap_or(Value::UNKNOWN);
         if exits.len() == 1 || joined.as_bool().is_some() {
@@ -262,18 +266,21 @@ fn chosen_boolean<'a>(
         return joined;
     }
 
-    let implied = |outcome: bool| {
-        let possible = paths.iter().filter(|(_, value)| value.decided() != Some(!outcome));
-        let facts = possible.map(|(guards, value)| {
-            let of_path = Guard::within(*guards, outer).flat_map(|guard| guard.facts);
-            of_path.chain(value.implies(outcome)).copied().collect_vec()
-        });
-        facts.reduce(|a: Vec<Fact>, b| a.into_iter().filter(|fact| b.contains(fact)).collect()).unwrap_or_default()
-    };
+    let [when_true, when_false] = [true, false].map(|outcome| implied_by(outcome, paths, outer));
     let deciding =
         paths.iter().flat_map(|(guards, _)| Guard::within(*guards, outer)).filter(|guard| guard.trail.has_inputs());
     let trail = deciding.fold(joined.trail, |trail: Trail, guard| trail.and(arena, guard.trail));
-    Value { trail, ty: joined.ty, ..Value::test(arena, &implied(true), &implied(false)) }
+    Value { trail, ty: joined.ty, ..Value::test(arena, &when_true, &when_false) }
+}
+
+/// What holds on every one of `paths` that may give `outcome`.
+fn implied_by<'a>(outcome: bool, paths: &[(Guards<'a>, Value<'a>)], outer: Guards<'a>) -> Vec<Fact<'a>> {
+    let possible = paths.iter().filter(|(_, value)| value.decided() != Some(!outcome));
+    let on_each = possible.map(|(guards, value)| {
+        let of_path = Guard::within(*guards, outer).flat_map(|guard| guard.facts);
+        of_path.chain(value.implies(outcome)).copied().collect_vec()
+    });
+    on_each.reduce(|a, b| a.into_iter().filter(|fact| b.contains(fact)).collect()).unwrap_or_default()
 }
 
 /// The variable of a condition `x != nil`, or of one that starts `x != nil &&`.

@@ -128,6 +128,7 @@ impl<'a> Machine<'a> {
             Shape::Foreign(term) => term.args.is_none() && term.receiver.is_none() && whole.place.is_none(),
             _ => false,
         };
+
         match indices {
             [key] if !is_generic => {
                 let key = self.eval(frame, key);
@@ -259,26 +260,23 @@ impl<'a> Machine<'a> {
 
     /// The value after an assertion to `ty`; `None` if that surely fails.
     pub(super) fn narrow(&self, value: Value<'a>, ty: Type<'a>) -> Option<Value<'a>> {
-        let is_concrete = |ty| matches!(self.names.underlying(self.names.pointee(ty)), Form::Struct(..));
-        let narrow_one = |one: Value<'a>| match one.shape {
-            Shape::Unknown | Shape::Foreign(_) | Shape::Zero if ty.precision() > 0 && !is_concrete(one.ty) => {
-                Some(one.typed(ty))
-            }
-            _ if is_concrete(ty)
-                && is_concrete(one.ty)
-                && self.names.declaration(ty) != self.names.declaration(one.ty) =>
-            {
-                None
-            }
-            _ if is_concrete(one.ty)
-                && matches!(self.names.underlying(ty), Form::Interface(..))
-                && self.names.lacks_method_of(one.ty, ty) =>
-            {
-                None
-            }
-            _ => Some(one.declared_as(ty)),
-        };
-        value.alternatives(self.arena).filter_map(narrow_one).reduce(|a, b| a.join(self.arena, b))
+        let possible = value.alternatives(self.arena).filter_map(|one| self.narrow_one(one, ty));
+        possible.reduce(|a, b| a.join(self.arena, b))
+    }
+
+    fn narrow_one(&self, value: Value<'a>, ty: Type<'a>) -> Option<Value<'a>> {
+        let names = &self.names;
+        let is_struct = |ty| matches!(names.underlying(names.pointee(ty)), Form::Struct(..));
+
+        let may_be_anything = matches!(value.shape, Shape::Unknown | Shape::Foreign(_) | Shape::Zero);
+        if may_be_anything && ty.precision() > 0 && !is_struct(value.ty) {
+            return Some(value.typed(ty));
+        }
+
+        let is_other_struct =
+            is_struct(ty) && is_struct(value.ty) && names.declaration(ty) != names.declaration(value.ty);
+        let surely_fails = is_other_struct || is_struct(value.ty) && names.lacks_method_of(value.ty, ty);
+        (!surely_fails).then(|| value.declared_as(ty))
     }
 }
 

@@ -5,8 +5,9 @@ use log::debug;
 
 use super::call::Prepared;
 use super::{At, Machine};
-use crate::program::library::{self, Effect};
-use crate::program::{Item, LibraryCall, Shape, Term, Trail, UseKind, Value};
+use crate::program::heap::CellId;
+use crate::program::library::{self, CallEffect};
+use crate::program::{LibraryCall, Shape, Symbol, Term, Trail, UseKind, Value};
 
 impl<'a> Machine<'a> {
     pub(super) fn call_library(&mut self, callee: &'a Term<'a>, prepared: &Prepared<'a>) -> Value<'a> {
@@ -20,6 +21,7 @@ impl<'a> Machine<'a> {
             let method = self.method(at, resolved, callee.name);
             return self.apply(at, method, args);
         }
+
         self.spend(callee.chain().count());
         let args = Some(self.spread(args, spreads));
         let term = &*self.arena.alloc(match callee.args {
@@ -42,10 +44,10 @@ impl<'a> Machine<'a> {
         }
 
         let effect = library::effect(term);
-        if effect != Effect::Prints {
+        if effect != CallEffect::Prints {
             debug!("{}: the library call `{}` is not modelled, so its result is unknown", at.site, term.label());
         }
-        if effect == Effect::Any {
+        if effect == CallEffect::Any {
             library::expose_gates(self, term);
             for operand in operands() {
                 if !library::keeps(&self.names, term, &operand) {
@@ -53,12 +55,13 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        if effect != Effect::Prints {
+        if effect != CallEffect::Prints {
             self.allow_for_callbacks(at, term);
         }
+
         let result = Value::of(Shape::Foreign(term));
         // Were every result to carry its arguments' flags, a manager would carry them all to every controller.
-        if effect == Effect::Computes { Value { trail, ..result } } else { result }
+        if effect == CallEffect::Computes { Value { trail, ..result } } else { result }
     }
 
     fn spread(&self, args: &[Value<'a>], spreads: bool) -> &'a [Value<'a>] {
@@ -92,6 +95,7 @@ impl<'a> Machine<'a> {
     pub fn run_callbacks(&mut self, accepts: impl Fn(&'a Term<'a>) -> bool) {
         let mut pending: Vec<_> =
             self.record.goroutines.drain(..).map(|call| (call.at(), call.callee, call.args)).collect();
+
         for call in self.record.library_calls.clone().into_iter().filter(|call| accepts(call.term)) {
             let callbacks = self.callbacks_of(call.at(), call.term);
             pending.extend(callbacks.into_iter().map(|callback| (call.at(), callback, &[][..])));
@@ -99,25 +103,31 @@ impl<'a> Machine<'a> {
         // `Start` builds the workers that the other callbacks use.
         pending
             .sort_by_key(|(_, callee, _)| callee.function().is_none_or(|function| function.symbol.name() != "Start"));
+
         let (before, shared_below) = (self.record.clone(), self.heap.size());
-        let run_all = |this: &mut Self| {
-            pending.iter().for_each(|&(at, callee, args)| this.perhaps(|this| _ = this.apply(at, callee, args)))
-        };
         self.missed.clear();
-        self.perhaps(run_all);
+        self.run_each(&pending);
+
         // Callbacks run in any order, so one may look an object up before another has stored it.
-        let holds_object = |item: &&Item| {
-            item.value.alternatives(self.arena).any(|one| matches!(one.shape, Shape::Pointer(_) | Shape::Func(_)))
-        };
-        if self
-            .missed
-            .iter()
-            .any(|&cell| cell < shared_below && self.items(Value::of(Shape::Map(cell))).iter().any(holds_object))
-        {
+        if self.missed.iter().any(|&map| map < shared_below && self.holds_objects(map)) {
             self.take_record();
             self.record = before;
-            self.perhaps(run_all);
+            self.run_each(&pending);
         }
+    }
+
+    fn run_each(&mut self, calls: &[(At<'a>, Value<'a>, &'a [Value<'a>])]) {
+        self.perhaps(|this| {
+            for &(at, callee, args) in calls {
+                this.perhaps(|this| _ = this.apply(at, callee, args));
+            }
+        });
+    }
+
+    fn holds_objects(&self, map: CellId) -> bool {
+        let mut values =
+            self.items(Value::of(Shape::Map(map))).iter().flat_map(|item| item.value.alternatives(self.arena));
+        values.any(|value| matches!(value.shape, Shape::Pointer(_) | Shape::Func(_)))
     }
 
     /// Runs what one library call was handed.
@@ -131,19 +141,26 @@ impl<'a> Machine<'a> {
 
     /// The functions and methods that a library can reach through the arguments of this call.
     pub fn callbacks_of(&mut self, at: At<'a>, term: &'a Term<'a>) -> Vec<Value<'a>> {
+        if !library::may_call_back(term) {
+            return Vec::new();
+        }
+
+        let depth = if library::only_rearranges(term) { 0 } else { 4 };
         let mut found = Vec::new();
-        if library::may_call_back(term) {
-            term.args.unwrap_or_default().iter().for_each(|arg| {
-                self.collect_callbacks(
-                    at,
-                    *arg,
-                    library::serves_objects(term),
-                    if library::only_rearranges(term) { 0 } else { 4 },
-                    &mut found,
-                )
-            });
+        for arg in term.args.unwrap_or_default() {
+            self.collect_callbacks(at, *arg, library::serves_objects(term), depth, &mut found);
         }
         found
+    }
+
+    /// The methods that a library may call on an object of the module.
+    fn called_methods(&self, object: Value<'a>, declaration: Symbol<'a>, is_served: bool) -> Vec<&'a str> {
+        let served = if is_served { self.names.method_names(declaration) } else { Vec::new() };
+        let served = served.into_iter().filter(|name| name.starts_with(char::is_uppercase));
+        let further = served.filter(|name| !library::CALLED_METHODS.contains(name)).unique();
+
+        let names = library::CALLED_METHODS.iter().copied().chain(further);
+        names.filter(|name| self.names.has_method(object.ty, name)).collect()
     }
 
     fn collect_callbacks(
@@ -157,6 +174,7 @@ impl<'a> Machine<'a> {
         if !self.spend(1) {
             return;
         }
+
         for one in value.alternatives(self.arena) {
             let target = self.pointee(one);
             let parts: Vec<_> = match (target.shape, self.names.declaration(one.ty)) {
@@ -165,11 +183,7 @@ impl<'a> Machine<'a> {
                     continue;
                 }
                 (Shape::Struct(_) | Shape::Zero, Some(declaration)) if !one.is_nil() => {
-                    let served = if is_served { self.names.method_names(declaration) } else { Vec::new() };
-                    let served = served.into_iter().filter(|name| name.starts_with(char::is_uppercase));
-                    let further = served.filter(|name| !library::CALLED_METHODS.contains(name)).unique();
-                    let names = library::CALLED_METHODS.iter().copied().chain(further);
-                    let called: Vec<_> = names.filter(|name| self.names.has_method(one.ty, name)).collect();
+                    let called = self.called_methods(one, declaration, is_served);
                     found.extend(called.into_iter().map(|name| self.method(at, one, name)));
                     continue;
                 }
@@ -183,6 +197,7 @@ impl<'a> Machine<'a> {
                 (Shape::Items(_) | Shape::Map(_), _) => self.items(target).iter().map(|item| item.value).collect(),
                 _ => continue,
             };
+
             for part in parts.into_iter().filter(|_| depth > 0) {
                 self.collect_callbacks(at, part.part_of(self.arena, target), is_served, depth - 1, found);
             }

@@ -21,7 +21,7 @@ pub struct Frame<'a> {
     /// Variables that an enclosing `if` found not to be nil.
     pub not_nil: Vec<Slot>,
     pub start: Mark,
-    pub exits: Vec<control::Exit<'a>>,
+    pub exits: Vec<control::ReturnPath<'a>>,
     pub jump_targets: Vec<control::JumpTarget<'a>>,
     pub deferred: Vec<call::Prepared<'a>>,
 }

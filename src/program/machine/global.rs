@@ -103,6 +103,7 @@ impl<'a> Machine<'a> {
         if !self.globals.initialized.insert(ptr::from_ref(package)) {
             return;
         }
+
         let (program, reads_libraries) = (self.names.program, self.names.reads_flag_libraries());
         for unit in package.units().filter(|unit| unit.file.go.import_text().any(|text| text.contains("_ "))) {
             let blank = unit.file.go.imports().filter(|import| import.alias.as_deref() == Some("_"));
@@ -113,11 +114,13 @@ impl<'a> Machine<'a> {
                 .filter(|import| is_read(&import.path))
                 .for_each(|import| self.initialize(program.imported(&import.path)));
         }
+
         // `var _ = register(…)` is there for what the call does.
         let with_blanks = package.units().filter(|unit| unit.file.go.text().contains("var _ ="));
         for blank in with_blanks.flat_map(|unit| unit.symbols_where(|text| text.starts_with("var _ ="))) {
             self.cell_of(blank);
         }
+
         for init in package.units().flat_map(|unit| unit.find("", "init")) {
             let function = self.value_of(init);
             self.before_main(|this| {

@@ -23,7 +23,7 @@ const RECURSION_DEPTH: usize = 3;
 const RUN_LIMIT: u32 = 400;
 
 #[derive(Clone, Copy)]
-struct Outcome<'a> {
+struct SharedResult<'a> {
     result: Value<'a>,
     /// The new object that the first result points to, as it was returned.
     made: Option<Value<'a>>,
@@ -31,7 +31,7 @@ struct Outcome<'a> {
 
 #[derive(Clone, Default)]
 pub struct Memo<'a> {
-    runs: FxHashMap<(*const Func, u64), (ActivationId, Option<Outcome<'a>>)>,
+    runs: FxHashMap<(*const Func, u64), (ActivationId, Option<SharedResult<'a>>)>,
     /// How often each function has been run, and its latest run.
     counts: FxHashMap<*const Func, (u32, ActivationId)>,
 }
@@ -42,6 +42,7 @@ impl<'a> Machine<'a> {
         let (count, latest) = self.memo.counts.get(&func).copied().unwrap_or_default();
         let is_detailed = count < DETAILED_RUNS;
         let args: Vec<_> = call.args.iter().map(|arg| generalize(*arg, is_detailed)).collect();
+
         let mut hasher = FixedState::default().build_hasher();
         function.captured.hash(&mut hasher);
         function.type_arguments.iter().for_each(|ty| hash_type(*ty, &mut hasher));
@@ -57,11 +58,13 @@ impl<'a> Machine<'a> {
                 None => unknown(self),
             };
         }
+
         if count > 0 && self.stack.iter().filter(|(_, outer)| ptr::eq(outer.func, func)).count() >= RECURSION_DEPTH {
             debug!("{}: stops the recursion of `{}`, so its results are unknown", call.site, function.label());
             self.record.calls.push(Call { target: Some(latest), ..call });
             return unknown(self);
         }
+
         if count >= RUN_LIMIT {
             let what = format!("`{}` is called in more than {RUN_LIMIT} different ways", function.symbol.local_name());
             self.note_lapse(call.at(), what);
@@ -82,20 +85,22 @@ impl<'a> Machine<'a> {
             receiver: function.receiver.map(|receiver| generalize(receiver, is_detailed)),
             ..*function
         });
+
         let (mark, first_new) = (self.heap.mark(), self.heap.size());
         let result = self.enter(call, general, &args);
         // Calls on other paths get this result too, so what it points to must outlast this path.
         self.heap.keep_new(mark);
+
         let made = match result.result(0).shape {
             Shape::Pointer(place) if place.cell >= first_new && place.path.is_empty() => Some(self.heap.read(place)),
             _ => None,
         };
-        self.memo.runs.insert(key, (activation, Some(Outcome { result, made })));
+        self.memo.runs.insert(key, (activation, Some(SharedResult { result, made })));
         result
     }
 
     /// Two calls of a constructor make two objects, which their callers go on to fill differently.
-    fn with_own_object(&mut self, Outcome { result, made }: Outcome<'a>) -> Value<'a> {
+    fn with_own_object(&mut self, SharedResult { result, made }: SharedResult<'a>) -> Value<'a> {
         let Some(made) = made else { return result };
         let pointer = Value { shape: Shape::Pointer(Place::whole(self.heap.allocate(made))), ..result.result(0) };
         match result.shape {
@@ -113,6 +118,7 @@ impl<'a> Machine<'a> {
             }
         };
         let is_shared = |cell| self.shared_below.is_some_and(|limit| cell < limit);
+
         match value.shape {
             Shape::Struct(fields) => inner(&mut fields.iter().map(|(_, field)| *field)),
             Shape::Items(items) => inner(&mut items.iter().map(|item| item.value)),

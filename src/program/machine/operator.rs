@@ -75,20 +75,11 @@ impl<'a> Machine<'a> {
     /// `left && right` or `left || right`.
     pub(super) fn logical(&self, is_and: bool, left: Value<'a>, right: Value<'a>) -> Value<'a> {
         let result = match (left.decided(), right.decided()) {
-            (Some(known), _) => {
-                if known == is_and {
-                    right
-                } else {
-                    left
-                }
-            }
-            (_, Some(known)) => {
-                if known == is_and {
-                    left
-                } else {
-                    right
-                }
-            }
+            // `true && x` and `false || x` are `x`. The other known side decides by itself.
+            (Some(known), _) if known == is_and => right,
+            (Some(_), _) => left,
+            (_, Some(known)) if known == is_and => left,
+            (_, Some(_)) => right,
             _ => {
                 let both = [left.implies(is_and), right.implies(is_and)].concat();
                 if is_and { Value::test(self.arena, &both, &[]) } else { Value::test(self.arena, &[], &both) }
@@ -107,6 +98,7 @@ impl<'a> Machine<'a> {
         if self.names.reads_flag_libraries() {
             (left, right) = (self.resolve_library_value(left), self.resolve_library_value(right));
         }
+
         let ordered = |accepted: fn(Ordering) -> bool| order(left, right, accepted);
         let comparison = match op {
             BinaryOp::Equal => self.equals(left, right),
@@ -159,6 +151,7 @@ impl<'a> Machine<'a> {
         if !left.is_certain || !right.is_certain {
             return None;
         }
+
         match (left.shape, right.shape) {
             (OneOf(_), _) => left.alternatives(self.arena).map(|one| self.equals(one, right)).all_equal_value().ok()?,
             (_, OneOf(_)) => self.equals(right, left),
@@ -215,6 +208,7 @@ fn arithmetic<'a>(op: BinaryOp, left: Value, right: Value) -> Option<Shape<'a>> 
             _ => return None,
         }));
     }
+
     let (a, b) = (left.as_int()?, right.as_int()?);
     let result = match op {
         Add => a.checked_add(b),

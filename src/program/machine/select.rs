@@ -59,6 +59,7 @@ impl<'a> Machine<'a> {
         if matches!(base.value.shape, Shape::OneOf(_)) {
             return self.each_alternative(base, |this, one| this.select_within(at, one, name, is_called, limit));
         }
+
         match self.names.member(base.value.ty, name) {
             // Generated methods are not looked up, and an embedded field's must not be taken for them.
             Member::Missing | Member::Through(..) if name.starts_with("DeepCopy") => {
@@ -102,6 +103,7 @@ impl<'a> Machine<'a> {
                 .map(|one| one.certain_if(false))
                 .collect();
         }
+
         let results = possible.into_iter().map(|value| operate(self, Operand { value, ..base }));
         let join = |a: Operand<'a>, b: Operand<'a>| Operand {
             value: a.value.join(arena, b.value),
@@ -174,6 +176,7 @@ impl<'a> Machine<'a> {
             receivers =
                 fitting.unique_by(|(declaration, _)| *declaration).map(|(_, made)| made.certain_if(false)).collect();
         }
+
         let methods = receivers.into_iter().map(|receiver| self.method(at, receiver, name));
         methods.reduce(|a, b| a.join(arena, b))
     }
@@ -181,6 +184,7 @@ impl<'a> Machine<'a> {
     fn library_member(&mut self, at: At<'a>, base: Operand<'a>, name: &'a str, is_called: bool) -> Operand<'a> {
         let owner = self.owner(base);
         let is_literal = matches!(owner.value.shape, Shape::Struct(_) | Shape::Zero);
+
         // A library's list is named after the kind of its items.
         if let Some((package, kind)) = self
             .names
@@ -191,11 +195,13 @@ impl<'a> Machine<'a> {
             let item = Value::unknown(Type::Library(self.arena.alloc((package, kind))));
             return Value::list(self.arena, [item], at.site).in_any_order(self.arena).into();
         }
+
         // An API object has the fields of its metadata as its own.
         if owner.value.field("ObjectMeta").is_some_and(|metadata| metadata.field(name).is_some()) {
             let metadata = self.field(owner, "ObjectMeta", Type::Unknown);
             return self.field(metadata, name, Type::Unknown);
         }
+
         // A map is not called: it is a flag set, kept under the name of the method that returns it.
         let holds_callee = owner.value.field(name).is_some_and(|field| !matches!(field.shape, Shape::Map(_)));
         if is_literal && (!is_called || holds_callee) {
@@ -206,6 +212,7 @@ impl<'a> Machine<'a> {
             field.value.is_certain &= owner.value.field(name).is_some() || !owner.value.fields().iter().any(may_embed);
             return field;
         }
+
         let of_chain = || base.value.term().map(|term| term.package);
         let package =
             self.names.type_name(base.value.ty).map(|(package, _)| package).or_else(of_chain).unwrap_or_default();

@@ -111,6 +111,7 @@ impl<'a> Machine<'a> {
             }
             _ => self.eval_all(frame, exprs),
         };
+
         let ty = ty.map_or(Type::Unknown, |ty| frame.written(ty));
         for (index, (target, value)) in targets.iter().zip(values).enumerate() {
             self.store(frame, target, value.declared_as(ty), exprs.get(index).or(exprs.first()));
@@ -140,6 +141,7 @@ impl<'a> Machine<'a> {
                 if let Shape::Items(_) = value.shape {
                     self.record.list_assignments.push(ListAssignment { at, field: name, list: value });
                 }
+
                 let owners: Vec<_> = base
                     .value
                     .alternatives(self.arena)

@@ -34,6 +34,7 @@ impl<'a> Machine<'a> {
             let default = cases.iter().position(|case| case.tests.is_empty());
             return self.run_case(frame, cases, default.unwrap_or(cases.len()));
         };
+
         let mut test = Value::of(Shape::Bool(false));
         for expr in &cases[index].tests {
             let mut one = self.eval(frame, expr);
@@ -42,6 +43,7 @@ impl<'a> Machine<'a> {
             }
             test = self.logical(false, test, one);
         }
+
         let condition = subject.map_or(&cases[index].tests[0], |(expr, _)| expr);
         self.branch(frame, condition, test, &mut |this, frame, holds| match holds {
             true => this.run_case(frame, cases, index),

@@ -20,19 +20,10 @@ pub fn figure(whole: &Graph) -> String {
     let (boxes, routes) = lay_out(&graph);
     let extent = |far: fn(&Area) -> f64| boxes.iter().map(far).fold(0.0, f64::max) + PADDING;
     let (width, height) = (extent(|area| area.x + area.width), extent(|area| area.y + area.height));
-    let edges = graph.edges.iter().zip(routes).map(|(&(from, to), route)| {
-        let (start, end) = (&boxes[from], &boxes[to]);
-        // Dagre keeps a lane free in each column that an edge passes.
-        let lane = |point: &Point| {
-            let column = boxes.iter().find(|area| (area.x..area.x + area.width).contains(&point.x));
-            let passed = column.filter(|column| start.x < column.x && column.x < end.x)?;
-            Some([passed.x, passed.x + passed.width].map(|x| Point::new(x, point.y)))
-        };
-        let lanes = route.iter().filter_map(lane).flatten();
-        let ends = [start.side(start.width)].into_iter().chain(lanes).chain([end.side(0.0)]).collect_vec();
-        format!(r#"<path class="edge" data-from="{from}" data-to="{to}" d="{}"/>"#, curve(&ends))
-    });
+
+    let edges = graph.edges.iter().zip(routes).map(|(&ends, route)| edge(ends, &route, &boxes));
     let nodes = graph.nodes().zip(&boxes).map(|(node, area)| shape(node, area));
+
     let cut = whole.nodes().len() - boxes.len();
     let caption =
         text(&graph.title) + &if cut > 0 { format!(", without {}", count(cut, "node")) } else { String::new() };
@@ -40,6 +31,22 @@ pub fn figure(whole: &Graph) -> String {
         "<figure><svg role=\"group\" aria-label=\"{caption}\" width=\"{width:.0}\" viewBox=\"0 0 {width:.0} {height:.0}\">\n{}\n</svg><figcaption>{caption}</figcaption></figure>",
         edges.chain(nodes).join("\n")
     )
+}
+
+fn edge((from, to): (usize, usize), route: &[Point], boxes: &[Area]) -> String {
+    let (start, end) = (&boxes[from], &boxes[to]);
+
+    // Dagre keeps a lane free in each column that an edge passes.
+    let mut points = vec![start.side(start.width)];
+    for point in route {
+        let column = boxes.iter().find(|area| (area.x..area.x + area.width).contains(&point.x));
+        if let Some(passed) = column.filter(|column| start.x < column.x && column.x < end.x) {
+            points.extend([passed.x, passed.x + passed.width].map(|x| Point::new(x, point.y)));
+        }
+    }
+    points.push(end.side(0.0));
+
+    format!(r#"<path class="edge" data-from="{from}" data-to="{to}" d="{}"/>"#, curve(&points))
 }
 
 struct Area {
@@ -71,6 +78,7 @@ fn lay_out(graph: &Graph) -> (Vec<Area>, Vec<Vec<Point>>) {
     for (from, to) in &graph.edges {
         layout.set_edge(from.to_string(), to.to_string(), Some(EdgeLabel::default()), None);
     }
+
     let options = LayoutOptions {
         rankdir: RankDir::LR,
         nodesep: 6.0,
@@ -82,6 +90,7 @@ fn lay_out(graph: &Graph) -> (Vec<Area>, Vec<Vec<Point>>) {
         ..Default::default()
     };
     dagre::layout(&mut layout, Some(options));
+
     let placed = (0..graph.nodes().len()).filter_map(|position| layout.node(&position.to_string())).collect_vec();
     // The boxes of a column are equally wide, so that no edge to one crosses another.
     let area = |node: &&NodeLabel| {

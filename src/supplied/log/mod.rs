@@ -1,6 +1,6 @@
 //! Records from klog's text and JSON logs, behind whatever kubectl or a container runtime put before them.
 
-mod farewell;
+mod exit_line;
 mod json;
 mod text;
 
@@ -99,7 +99,7 @@ pub fn read(input: &Input) -> Result<Log, SuppliedError> {
             let end = lines.next_if(|(next, _)| next.contains(" >")).and_then(|(next, _)| next.split_once(" >"));
             line = format!("{start}={}{}", serde_json::Value::from(value), end.map_or("", |(_, rest)| rest)).into();
         }
-        let record = parse_record(line.trim_end(), &at).or_else(|| farewell::parse(line.trim_end(), &at));
+        let record = parse_record(line.trim_end(), &at).or_else(|| exit_line::parse(line.trim_end(), &at));
         let is_terminated = last.ends_with('\n');
         match &record {
             Some(record) if !is_terminated && has_open_quote(&record.message) => log.ending = Ending::CutOff(at),
@@ -122,24 +122,22 @@ pub fn read(input: &Input) -> Result<Log, SuppliedError> {
 pub fn stream(name: &str, log: impl Read, mut visit: impl FnMut(Record)) -> Result<(), SuppliedError> {
     const LINE_LIMIT: u64 = 1 << 20;
     let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(log);
-    let (mut reader, mut bytes, mut at, mut is_log) =
-        (BufReader::with_capacity(1 << 16, decoded), Vec::new(), InputLine::first_of(name), false);
-    while reader
-        .by_ref()
-        .take(LINE_LIMIT)
-        .read_until(b'\n', &mut bytes)
-        .map_err(|error| SuppliedError::Unreadable(name.to_owned(), error.kind()))?
-        > 0
-    {
+    let mut reader = BufReader::with_capacity(1 << 16, decoded);
+    let unreadable = |error: std::io::Error| SuppliedError::Unreadable(name.to_owned(), error.kind());
+
+    let (mut bytes, mut at, mut is_log) = (Vec::new(), InputLine::first_of(name), false);
+    while reader.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0 {
         let line = String::from_utf8_lossy(&bytes);
         let line = json::docker_line(&line).map_or(line, Cow::from);
         if let Some(record) = parse_record(line.trim_end(), &at) {
             is_log = true;
             visit(record);
         }
+
         at.line = at.line.saturating_add(u32::from(bytes.ends_with(b"\n")));
         bytes.clear();
     }
+
     if is_log { Ok(()) } else { Err(SuppliedError::NoLogLines(name.to_owned())) }
 }
 

@@ -82,6 +82,7 @@ pub fn read<T: Schema + PartialEq>(input: &Input) -> Result<Vec<Object<T>>, Supp
     let text = input.text()?;
     let nodes = documents(input, &text)?;
     let (wanted, others): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| fits::<T>(node));
+
     let is_empty_list = nodes.is_empty() && text.contains("items");
     if wanted.is_empty() && !(is_empty_list && T::MAY_BE_NONE) {
         let found = match others.iter().copied().map(describe).unique().take(5).join(", ") {
@@ -98,9 +99,11 @@ pub fn read<T: Schema + PartialEq>(input: &Input) -> Result<Vec<Object<T>>, Supp
             format!("its kind is missing or misspelt: {}", describe(node)),
         ));
     }
+
     let mut objects: Vec<Object<T>> = wanted.into_iter().map(object).try_collect()?;
     objects.sort_by_cached_key(|object| (object.key(), object.kind.clone()));
     objects.dedup_by(|a, b| (&a.kind, &a.metadata, &a.content) == (&b.kind, &b.metadata, &b.content));
+
     match objects.iter().tuple_windows().find(|(a, b)| a.kind == b.kind && a.key() == b.key()) {
         Some((a, b)) => Err(SuppliedError::Repeated(format!("{} {:?}", a.kind, a.key()), a.at.clone(), b.at.clone())),
         None => Ok(objects),
