@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::heap::Place;
 use super::machine::At;
 use super::package::{Site, Symbol};
@@ -184,6 +186,14 @@ impl<'a> Record<'a> {
                 Some(At { context: made.context, site: made.site })
             }
         }
+    }
+
+    /// The gates that were read, for finding by trial which of them something needs. Each costs two runs, so there is
+    /// a limit.
+    pub fn gates_to_try(&self) -> Vec<&'a str> {
+        const LIMIT: usize = 32;
+        let reads = self.uses.iter().filter(|found| matches!(found.kind, UseKind::GateRead));
+        reads.filter_map(|read| read.trail.inputs().first()?.gate()).unique().take(LIMIT).collect()
     }
 
     pub fn uses_of(&self, input: Input<'a>) -> impl Iterator<Item = &Use<'a>> {

@@ -222,6 +222,15 @@ fn a_gate_may_decide_without_guarding() {
     repo.edit(PLUGINS, "all[homewaters.Name] = homewaters.New", "delete(all, homewaters.Name)");
     repo.edit(PLUGINS, "if features.Gate", "all[homewaters.Name] = homewaters.New; if !features.Gate");
     assert_same(&repo, &listings(&Repo::fixture()));
+
+    // The same for a controller outside the registry.
+    repo.edit(
+        COMMAND,
+        "if err := mgr.Add(desk);",
+        "var err error; if len(missing(features.Tariffs)) == 0 { err = mgr.Add(desk) }; if",
+    );
+    let listed = rows(&repo.json("controllers")["unregistered"], &["name", "gates"]);
+    assert!(listed.contains(&r#"Dispatcher ["TariffCollection"]"#.to_owned()), "{listed:?}");
 }
 
 #[test]

@@ -104,12 +104,18 @@ impl<'a> Startup<'a> {
             let in_command = graph.last_places(first.at(), |symbol| self.command.component.holds(symbol.site()));
             let at = in_command.first().copied().unwrap_or(first.at());
 
+            // A condition that shows no flag or gate may still stand for one, as the length of a list can.
+            let mut facts = conditions.at(at.context);
+            if graph.guards_of(at.context).any(|guard| !guard.is_precondition && !guard.trail.has_inputs()) {
+                facts.extend(self.gates_needed_by(declaration));
+            }
+
             let unregistered = Unregistered {
                 object,
                 declaration,
                 method_calls: method_calls_on(&self.record, object),
                 handovers: handovers_of(&self.record, object),
-                facts: conditions.at(at.context),
+                facts,
                 deciding_flags: flags_tested_by(Guard::chain(at.context.guards).filter(|guard| guard.facts.is_empty())),
             };
             controllers.push(Controller {
@@ -119,6 +125,26 @@ impl<'a> Startup<'a> {
             });
         }
         controllers
+    }
+
+    /// What must be so of the gates for the command to start a controller of this type, found by trying each both ways.
+    fn gates_needed_by(&self, declaration: Symbol<'a>) -> Vec<Fact<'a>> {
+        let mut needed = Vec::new();
+        for gate in self.record.gates_to_try() {
+            let [if_off, if_on] = [false, true].map(|is_on| self.starts_with_gate(declaration, gate, is_on));
+            if if_off != if_on {
+                needed.push(Fact { input: Input::Gate(gate), is_on: if_on });
+            }
+        }
+        needed
+    }
+
+    fn starts_with_gate(&self, declaration: Symbol<'a>, gate: &'a str, is_on: bool) -> bool {
+        let Some(mut command) = self.command.rebuilt() else { return true };
+        command.machine.library.gate_values.insert(gate, is_on);
+
+        let startup = Startup::run(command, |_| false);
+        handed_with_types(&startup.command.machine, &startup.record).any(|(.., handed)| handed == declaration)
     }
 
     /// Whether the dispatcher would call this controller with the flags as they are, were the gates right for it.

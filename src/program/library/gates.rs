@@ -1,12 +1,7 @@
 //! `k8s.io/component-base/featuregate`.
 
-use itertools::Itertools;
-
 use super::{FEATURE_GATE, pflag};
 use crate::program::{At, Fact, Input, Item, Machine, Shape, Site, Term, UseKind, Value};
-
-/// How many gates are tried for one purpose. Each costs two runs.
-const TRIAL_LIMIT: usize = 32;
 
 /// An entry of the table that is handed to a feature gate's `Add`.
 #[derive(Clone, Copy)]
@@ -36,14 +31,13 @@ impl<'a> Machine<'a> {
         known: &[Fact<'a>],
         mut is_ruled_out: impl FnMut(&mut Self) -> bool,
     ) -> Vec<Fact<'a>> {
-        let reads = self.record.uses.iter().filter(|found| matches!(found.kind, UseKind::GateRead));
-        let mut gates: Vec<_> = reads.filter_map(|read| read.trail.inputs().first()?.gate()).unique().collect();
+        let mut gates = self.record.gates_to_try();
         gates.retain(|gate| {
             !self.library.gate_values.contains_key(gate) && known.iter().all(|fact| fact.input != Input::Gate(gate))
         });
 
         let mut needed = Vec::new();
-        for gate in gates.into_iter().take(TRIAL_LIMIT) {
+        for gate in gates {
             let [if_off, if_on] = [false, true].map(|is_on| {
                 self.library.gate_values.insert(gate, is_on);
                 self.apart(&mut is_ruled_out)
