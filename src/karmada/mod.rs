@@ -1,5 +1,6 @@
 //! What only Karmada has: its layout, sync modes, installers in Go, Search, the scheduler and placement.
 
+pub mod branch;
 mod install;
 pub mod launch;
 mod layout;
@@ -7,6 +8,7 @@ pub mod mirror;
 pub mod placement;
 pub mod plugin;
 pub mod plugin_state;
+pub mod scheduler;
 pub mod search;
 mod sync_mode;
 

@@ -1,20 +1,20 @@
-//! karmada-search: which part of it each file belongs to.
+//! karmada-search: its parts, what stands behind each key that it serves, and which objects show in it.
 
 pub mod code;
+pub mod files;
 pub mod objects;
 mod open_search;
 pub mod overreach;
+pub mod storage;
 pub mod visibility;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::layout::{
-    CLIENT_CODE, FLAG_DOCS, PROXY_CODE, PROXY_FRAMEWORK, SEARCH_BACKENDS, SEARCH_CODE, SEARCH_FILES, SEARCH_STORAGE,
-};
+use super::layout::{CLIENT_CODE, FLAG_DOCS, PROXY_CODE, SEARCH_BACKENDS, SEARCH_CODE, SEARCH_FILES, SEARCH_STORAGE};
 use crate::source::RepoPath;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "SearchBoundary")]
 pub enum Boundary {
@@ -30,8 +30,6 @@ pub enum Boundary {
 impl Boundary {
     pub const ALL: [Self; 7] =
         [Self::Storage, Self::Registry, Self::Cache, Self::Backends, Self::Proxy, Self::Options, Self::Deployment];
-    pub const FOLDERS: [&str; 7] = SEARCH_FILES;
-    pub const PROXY_FRAMEWORK_FOLDER: &str = PROXY_FRAMEWORK;
 
     /// By Karmada's layout. `None` for a file that is not Search's.
     pub fn of(path: &RepoPath) -> Option<Self> {
@@ -44,7 +42,7 @@ impl Boundary {
             _ if path.is_under(SEARCH_STORAGE) => Self::Storage,
             _ if path.is_under("cmd") || path.is_under(FLAG_DOCS) => Self::Options,
             _ if path.is_under("pkg") && !path.is_under(CLIENT_CODE) => Self::Registry,
-            _ if Self::FOLDERS.iter().any(|folder| path.is_under(folder)) => Self::Deployment,
+            _ if SEARCH_FILES.iter().any(|folder| path.is_under(folder)) => Self::Deployment,
             _ => return None,
         })
     }
@@ -58,18 +56,6 @@ impl Boundary {
             Self::Proxy => "proxy",
             Self::Options => "options",
             Self::Deployment => "deployment",
-        }
-    }
-
-    pub fn description(self) -> &'static str {
-        match self {
-            Self::Storage => "REST storage: what is served, and the handlers behind each key",
-            Self::Registry => "The ResourceRegistry type, its admission and its generated clients",
-            Self::Cache => "The cache, and the informers that fill it from member clusters",
-            Self::Backends => "The stores to which cached objects are written",
-            Self::Proxy => "The proxy, with its plugins and a cache of its own",
-            Self::Options => "The command and its options",
-            Self::Deployment => "Manifests and installers",
         }
     }
 }

@@ -1,5 +1,7 @@
 //! How a server learns who is calling, and as whom it calls others, by the API of Kubernetes' libraries.
 
+use serde::{Deserialize, Serialize};
+
 use crate::program::{At, Construction, LibraryCall, Machine, Record, Referent, Term, Value};
 
 const SERVER_OPTIONS: &str = "k8s.io/apiserver/pkg/server/options";
@@ -10,7 +12,7 @@ const TRANSPORT: &str = "k8s.io/client-go/transport";
 const USER_HEADER: &str = "Impersonate-User";
 
 /// What a server leaves to the API server in front of it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Delegation {
     Authentication,
     Authorization,

@@ -1,10 +1,13 @@
 //! The texts in the code from which a message can have been made.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::golang::{Expr, ExprKind, format_fragments};
-use crate::model::Profile;
+use crate::model::{Checkout, Profile};
 use crate::program::{Program, Resolver, Site, Symbol, Unit};
 
 /// A fixed part shorter than this says nothing of where a longer message came from.
@@ -32,7 +35,7 @@ pub struct Source<'a> {
     /// Whether it is given to a call that logs.
     pub is_logged: bool,
     /// The bytes of the message that it accounts for.
-    pub covers: Vec<std::ops::Range<usize>>,
+    pub covers: Vec<Range<usize>>,
     /// Whether it accounts for the message from end to end.
     pub is_whole: bool,
     /// The other literals in the same call, which for a structured message are its keys.
@@ -40,31 +43,25 @@ pub struct Source<'a> {
 }
 
 impl<'a> Literals<'a> {
-    pub fn of(profile: &Profile, program: &'a Program<'a>) -> Self {
-        let is_code =
-            |folder: &str| folder.split_once('/').is_none_or(|(top, _)| !profile.development_folders.contains(&top));
-        let units = program
-            .own_packages()
-            .into_par_iter()
-            .filter(|package| is_code(&package.folder))
-            .flat_map_iter(|package| package.units());
-        let of_file = |unit: Unit<'a>| {
-            (unit, unit.file.go.strings().map(|(offset, text)| Literal { unit, offset, text }).collect())
-        };
-        Self { program, by_file: units.filter(|unit| !unit.file.is_generated).map(of_file).collect() }
+    pub fn read(checkout: &Checkout<'a>) -> Self {
+        let (program, profile) = (checkout.program, checkout.profile());
+        let packages = program.own_packages().into_par_iter().filter(|package| is_shipped(profile, &package.folder));
+        let units = packages.flat_map_iter(|package| package.units()).filter(|unit| !unit.file.is_generated);
+        Self { program, by_file: units.map(|unit| (unit, Literal::all_in(unit))).collect() }
     }
 
     /// Best first: whole matches, then by how much they account for.
     pub fn sources_of(&self, message: &str, is_in: impl Fn(Unit<'a>) -> bool) -> Vec<Source<'a>> {
         let literals = self.by_file.iter().filter(|(unit, _)| is_in(*unit)).flat_map(|(_, literals)| literals);
         let matching = literals.filter_map(|literal| Some((literal, coverage(&literal.text, message)?)));
+
         let names = Resolver::new(self.program);
         let sources = matching.filter_map(|(literal, (covers, is_whole))| literal.source(&names, covers, is_whole));
+
         // `%s: %v` matches much from end to end, and says nothing.
+        let enough = message.len().min(48);
         sources
-            .sorted_by_key(|source| {
-                std::cmp::Reverse((source.is_whole && source.length() * 4 > message.len().min(48), source.length()))
-            })
+            .sorted_by_key(|source| Reverse((source.is_whole && source.length() * 4 > enough, source.length())))
             .collect()
     }
 
@@ -89,6 +86,7 @@ impl<'a> Literals<'a> {
                 }
                 call.is_none()
             });
+
             Some(Source {
                 site: function.unit.file.site(line),
                 function,
@@ -100,6 +98,11 @@ impl<'a> Literals<'a> {
             })
         })
     }
+}
+
+/// Whether the package in this folder may be in a binary that users run.
+fn is_shipped(profile: &Profile, folder: &str) -> bool {
+    folder.split_once('/').is_none_or(|(top, _)| !profile.development_folders.contains(&top))
 }
 
 /// False where the first literal starts otherwise than the message, which may have been cut short.
@@ -136,13 +139,14 @@ impl Source<'_> {
 }
 
 /// Where a format's fixed parts stand in `message`, in order, and whether the format is all of it.
-fn coverage(format: &str, message: &str) -> Option<(Vec<std::ops::Range<usize>>, bool)> {
+fn coverage(format: &str, message: &str) -> Option<(Vec<Range<usize>>, bool)> {
     let format = format.trim_end();
     // Most literals fail here, before anything is allocated.
     let fixed = &format[..memchr::memchr(b'%', format.as_bytes()).unwrap_or(format.len())];
     if format.len() < 3 || !message.contains(fixed) {
         return None;
     }
+
     let (fragments, mut covers, mut from) = (format_fragments(format), Vec::new(), 0);
     for (index, fragment) in fragments.iter().enumerate() {
         let at_end = (index > 0 && index + 1 == fragments.len() && message[from..].ends_with(fragment.as_str()))
@@ -151,6 +155,7 @@ fn coverage(format: &str, message: &str) -> Option<(Vec<std::ops::Range<usize>>,
         from = start + fragment.len();
         covers.push(start..from);
     }
+
     let is_whole = covers[0].start == 0 && from == message.len();
     let letters = fragments.iter().flat_map(|fragment| fragment.chars()).filter(|c| c.is_alphanumeric()).count();
     (letters >= if is_whole { 3 } else { PART_LENGTH } && (is_whole || format.contains(' ')))
@@ -158,8 +163,12 @@ fn coverage(format: &str, message: &str) -> Option<(Vec<std::ops::Range<usize>>,
 }
 
 impl<'a> Literal<'a> {
+    fn all_in(unit: Unit<'a>) -> Vec<Self> {
+        unit.file.go.strings().map(|(offset, text)| Self { unit, offset, text }).collect()
+    }
+
     /// `None` if the parser finds no literal here, as in an import or a struct's tag.
-    fn source(&self, names: &Resolver<'a>, covers: Vec<std::ops::Range<usize>>, is_whole: bool) -> Option<Source<'a>> {
+    fn source(&self, names: &Resolver<'a>, covers: Vec<Range<usize>>, is_whole: bool) -> Option<Source<'a>> {
         let holds_it = |expr: &Expr| (expr.span.start as usize..expr.span.end as usize).contains(&self.offset);
         self.unit.symbols_at(self.offset).find_map(|function| {
             let (mut call, mut line) = (None, None);
@@ -174,10 +183,12 @@ impl<'a> Literal<'a> {
                 }
                 holds_it(expr)
             });
+
             let site = self.unit.file.site(line.map(|line| call.map_or(line, |(call, ..)| call.span.line))?);
             let keys = call.into_iter().flat_map(|(.., args)| args.iter()).filter(|arg| !holds_it(arg));
             let keys =
                 keys.filter_map(|arg| if let ExprKind::Str(key) = &arg.kind { Some(&**key) } else { None }).collect();
+
             Some(Source {
                 site,
                 function,

@@ -1,8 +1,8 @@
 //! Which of the literals that fit a record wrote it.
 
-use crate::model::code::message::{Literals, Source};
+use super::MovedLine;
+use super::literal::{Literals, Source};
 use crate::program::Unit;
-use crate::rules::{Finding, Rule, Severity};
 use crate::supplied::log::{Caller, Record};
 
 /// More equally good sources than this are not told apart by a message.
@@ -18,9 +18,9 @@ pub struct Ranking<'a, 'r> {
 impl<'a, 'r> Ranking<'a, 'r> {
     /// `None` where the record's header names a place that is not this code's. A library or another program wrote
     /// it then, however well a literal fits: Karmada has copies of much of Kubernetes' wording.
-    pub fn of(literals: &Literals<'a>, record: &'r Record) -> Option<Self> {
+    pub fn for_record(literals: &Literals<'a>, record: &'r Record) -> Option<Self> {
         let near = in_callers_file(literals, record);
-        let Some(caller) = &record.caller else { return Some(Self::given(near, literals, record)) };
+        let Some(caller) = &record.caller else { return Some(Self::rank(near, literals, record)) };
         let is_named = |unit: Unit| caller.is_in(unit.file.path.as_str());
 
         // A call such as `klog.Error(err)` has no literal to be known by.
@@ -32,48 +32,51 @@ impl<'a, 'r> Ranking<'a, 'r> {
 
         // Most of a library's lines are ruled out here, at little cost.
         near.first()?;
-        let ranking = Self::given(near, literals, record);
+        let ranking = Self::rank(near, literals, record);
         is_named(ranking.sources.first()?.function.unit).then_some(ranking)
     }
 
-    fn given(near: Vec<Source<'a>>, literals: &Literals<'a>, record: &'r Record) -> Self {
+    /// `near` are the sources in the file that the header names.
+    fn rank(near: Vec<Source<'a>>, literals: &Literals<'a>, record: &'r Record) -> Self {
         let caller = record.caller.as_ref().filter(|_| near.first().is_some_and(|best| best.is_whole));
         let mut sources = if caller.is_some() { near } else { literals.sources_of(&record.message, |_| true) };
+
+        // Among those that fit the text equally well, the rest of the record decides.
         let best = sources.first().map(|best| (best.is_whole, best.length()));
-        let rank = |source: &Source| {
-            let missing_keys = source.keys.iter().filter(|key| record.value(key).is_none()).count()
-                + record.values.iter().filter(|(key, _)| !source.keys.contains(&key.as_str())).count();
-            let distance = caller.map(|caller| caller.line.abs_diff(source.site.line));
-            (distance, if record.values.is_empty() { 0 } else { missing_keys }, !source.is_logged)
-        };
         sources.sort_by_key(|source| {
             let is_among_best = Some((source.is_whole, source.length())) == best;
-            (!is_among_best, is_among_best.then(|| rank(source)))
+            let distance = caller.map(|caller| caller.line.abs_diff(source.site.line));
+            (!is_among_best, is_among_best.then(|| (distance, unshared_keys(source, record), !source.is_logged)))
         });
         Self { sources, caller }
     }
 
-    /// The header should agree with the best source on the line.
-    pub fn mismatch(&self) -> Option<Finding> {
+    /// `None` where the header agrees with the best source on the line.
+    pub fn moved_line(&self) -> Option<MovedLine> {
         let (Caller { file, line }, site) = (self.caller?, self.sources.first()?.site);
-        (*line != site.line).then(|| {
-            let message = format!(
-                "the log says `{file}:{line}`, and here the message is on line {}: it comes from another build, which `--rev` can name",
-                site.line
-            );
-            Finding::new(Severity::Warning, Rule::BuildMismatch, site.cite(), message)
-        })
+        (*line != site.line).then(|| MovedLine { logged_file: file.clone(), logged_line: *line, at: site.cite() })
     }
 
     /// A source for each part of the message. One that the header confirms has no equals.
-    pub fn parts(self, literals: &Literals<'a>, message: &str) -> Vec<Source<'a>> {
+    pub fn into_parts(self, literals: &Literals<'a>, message: &str) -> Vec<Source<'a>> {
         let confirmed =
             self.sources.first().filter(|best| self.caller.is_some_and(|caller| caller.line == best.site.line));
-        let Some(best) = confirmed else { return parts(self.sources) };
+        let Some(best) = confirmed else { return best_for_each_part(self.sources) };
+
         let mut all = literals.sources_of(message, |_| true);
         all.retain(|other| !other.overlaps(best));
-        [vec![best.clone()], parts(all)].concat()
+        [vec![best.clone()], best_for_each_part(all)].concat()
     }
+}
+
+/// How many keys only one of a logging call and a structured record has.
+fn unshared_keys(source: &Source, record: &Record) -> usize {
+    if record.values.is_empty() {
+        return 0;
+    }
+
+    source.keys.iter().filter(|key| record.value(key).is_none()).count()
+        + record.values.iter().filter(|(key, _)| !source.keys.contains(&key.as_str())).count()
 }
 
 fn in_callers_file<'a>(literals: &Literals<'a>, record: &Record) -> Vec<Source<'a>> {
@@ -82,7 +85,7 @@ fn in_callers_file<'a>(literals: &Literals<'a>, record: &Record) -> Vec<Source<'
 }
 
 /// The best source and its equals, then the best for each other part of the message.
-pub fn parts(sources: Vec<Source>) -> Vec<Source> {
+pub fn best_for_each_part(sources: Vec<Source>) -> Vec<Source> {
     let mut chosen: Vec<Source> = Vec::new();
     for source in sources {
         let is_twin = |other: &Source| other.covers == source.covers;
