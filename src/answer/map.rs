@@ -12,7 +12,6 @@ use super::document::{Cell, Document};
 use super::graph::Node;
 use crate::model::facts::{FactKind, Facts, NamedFact, Requirements};
 use crate::model::survey::Part;
-use crate::program::Site;
 use crate::source::Citation;
 use crate::wording::{count, when};
 
@@ -194,10 +193,6 @@ pub struct Rows {
 impl Rows {
     pub fn places(&self, role: Role) -> impl Iterator<Item = &Citation> {
         self.rows.keys().filter(move |(found, _)| *found == role).map(|(_, at)| at)
-    }
-
-    pub fn add(&mut self, role: Role, site: Site, label: impl Into<String>) {
-        self.cite(role, site.cite(), label);
     }
 
     pub fn cite(&mut self, role: Role, at: Citation, text: impl Into<String>) {

@@ -95,6 +95,7 @@ impl Checkout<'_> {
         if !self.target.has_cache() {
             return Ok(compute(self));
         }
+
         // A checkout of its own has read nothing yet, so all that it needs is recorded.
         let afresh = |target: &Target| {
             let outcome = target.examine(&target.open()?, compute);

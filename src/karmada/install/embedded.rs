@@ -3,13 +3,12 @@
 use itertools::Itertools;
 
 use super::library;
-use super::typed::{Notes, Translator};
+use super::typed::{Translation, Translator};
 use crate::golang::{BinaryOp, Expr, ExprKind};
 use crate::manifest::{Field, Manifest};
 use crate::model::install::unread_manifest;
 use crate::program::library::sprintf;
-use crate::program::{ActivationId, CallGraph, Context, Site, Symbol, Unit, Value};
-use crate::source::Unresolved;
+use crate::program::{ActivationId, CallGraph, Machine, Site, Symbol, Unit, Value};
 
 const POD: [&str; 3] = ["spec", "template", "spec"];
 const CONTAINER: [&str; 4] = ["spec", "template", "spec", "containers"];
@@ -24,9 +23,6 @@ pub struct Yaml<'a> {
 }
 
 pub fn texts<'a>(units: &[Unit<'a>]) -> Vec<Yaml<'a>> {
-    let has_objects = |text: &str| text.contains("\nkind: ") && text.contains("apiVersion: ");
-    let starts_object = |text: &str| text.contains("apiVersion: ") || text.contains("\nmetadata:");
-
     let mut found = Vec::new();
     for holder in units.iter().flat_map(|unit| unit.symbols_where(starts_object)) {
         let operands = operands_of_sums(holder);
@@ -51,6 +47,14 @@ pub fn texts<'a>(units: &[Unit<'a>]) -> Vec<Yaml<'a>> {
     found
 }
 
+fn has_objects(text: &str) -> bool {
+    text.contains("\nkind: ") && text.contains("apiVersion: ")
+}
+
+fn starts_object(text: &str) -> bool {
+    text.contains("apiVersion: ") || text.contains("\nmetadata:")
+}
+
 fn operands_of_sums(symbol: Symbol<'_>) -> Vec<&Expr> {
     let mut operands = Vec::new();
     symbol.decl.walk(&mut |expr| {
@@ -73,28 +77,39 @@ pub fn files(unit: &Unit) -> Vec<Manifest> {
 
 impl<'a> Yaml<'a> {
     pub fn read(&self, translator: &Translator<'_, 'a>) -> Manifest {
-        let (machine, path, line) = (translator.machine, &self.site.file.path, self.site.line);
         if self.is_piece {
-            return unread_manifest(path.at(line), "YAML that is joined from several texts is not read");
+            unread_manifest(self.site.cite(), "YAML that is joined from several texts is not read")
+        } else if ["{{ .", "{{.", "{{-"].iter().any(|action| self.text.contains(action)) {
+            self.read_template(translator)
+        } else {
+            let text = self.formatted(translator.machine).unwrap_or(self.text);
+            Manifest::from_yaml(text, &self.site.file.path, self.site.line)
         }
+    }
 
-        let is_this =
-            |value: &Value<'a>| value.as_text().is_some_and(|text| text.site == self.site && text.text == self.text);
-        if !["{{ .", "{{.", "{{-"].iter().any(|action| self.text.contains(action)) {
-            let calls = machine.record.library_calls.iter().filter(|call| call.term.name == "Sprintf");
-            let args = calls.filter_map(|call| call.term.args).find(|args| args.first().is_some_and(is_this));
-            let formatted = args.and_then(|args| sprintf(machine, self.site, args)?.as_text());
-            return Manifest::from_yaml(formatted.map_or(self.text, |formatted| formatted.text), path, line);
-        }
-        // A template is handed to a helper together with its data.
-        let mut uses = machine.record.calls.iter().filter_map(|call| {
-            let (_, data) = call.args.iter().tuple_windows().find(|(text, _)| is_this(text))?;
-            Some((call.context, translator.data(*data)))
+    fn is(&self, value: &Value<'a>) -> bool {
+        value.as_text().is_some_and(|text| text.site == self.site && text.text == self.text)
+    }
+
+    /// What the first `Sprintf` with this format gives.
+    fn formatted(&self, machine: &Machine<'a>) -> Option<&'a str> {
+        let calls = machine.record.library_calls.iter().filter(|call| call.term.name == "Sprintf");
+        let args =
+            calls.filter_map(|call| call.term.args).find(|args| args.first().is_some_and(|first| self.is(first)))?;
+        Some(sprintf(machine, self.site, args)?.as_text()?.text)
+    }
+
+    /// A template is handed to a helper together with its data.
+    fn read_template(&self, translator: &Translator<'_, 'a>) -> Manifest {
+        let first_use = translator.machine.record.calls.iter().find_map(|call| {
+            let (_, data) = call.args.iter().tuple_windows().find(|(text, _)| self.is(text))?;
+            Some((call.context.activation, translator.data(*data)))
         });
-        let (context, data) = uses.next().unwrap_or((Context::default(), serde_json::json!({})));
-        let mut manifest = Manifest::from_template(self.text, path, line, &data);
-        if let Some(activation) = context.activation {
-            add_later_items(translator, activation, &mut manifest);
+        let (decoder, data) = first_use.unwrap_or((None, serde_json::json!({})));
+
+        let mut manifest = Manifest::from_template(self.text, &self.site.file.path, self.site.line, &data);
+        if let Some(decoder) = decoder {
+            add_later_items(translator, decoder, &mut manifest);
         }
         manifest
     }
@@ -106,37 +121,44 @@ fn add_later_items(translator: &Translator, decoder: ActivationId, manifest: &mu
     if workload.node.get(&POD).is_none() {
         return;
     }
-    let record = &translator.machine.record;
-    let (graph, mut notes, mut done) = (CallGraph::new(record), Notes::default(), Vec::new());
-    for assignment in &record.list_assignments {
-        let owner = match assignment.field {
-            "Command" | "Args" | "VolumeMounts" | "Env" | "Ports" => &CONTAINER[..],
-            "Volumes" => &POD[..],
-            _ => continue,
-        };
+
+    let machine = translator.machine;
+    let (graph, mut translation, mut done) = (CallGraph::new(&machine.record), Translation::default(), Vec::new());
+    for assignment in &machine.record.list_assignments {
+        let Some(owner) = owner_of(assignment.field) else { continue };
         let callers = graph.first_way_to(assignment.at.context).map(|call| call.context);
         if !callers.chain([assignment.at.context]).any(|context| context.activation == Some(decoder)) {
             continue;
         }
-        let (at, key) = (assignment.at.site.cite(), library::key_of(assignment.field));
+
         // The rest of the list is the decoded text.
-        let items = translator.machine.items(assignment.list);
-        let is_known = |value: Value| value.as_text().is_some() || !value.fields().is_empty();
+        let items = machine.items(assignment.list);
+        let are_known = !items.is_empty() && items.iter().all(|item| is_known(item.value));
+
         // Of two assignments on different paths, the first is shown.
-        if !items.is_empty() && items.iter().all(|item| is_known(item.value)) && !done.contains(&key) {
-            let value =
-                translator.node(Value::of_items(translator.machine.arena, items.iter().copied()), &at, &mut notes);
-            workload
-                .node
-                .first_mut(owner)
-                .into_iter()
-                .for_each(|node| node.extend_list(&key, Field { key_at: at.clone(), value: value.clone() }));
+        let (at, key) = (assignment.at.site.cite(), library::key_of(assignment.field));
+        if are_known && !done.contains(&key) {
+            let value = translator.node(Value::of_items(machine.arena, items.iter().copied()), &at, &mut translation);
+            if let Some(node) = workload.node.first_mut(owner) {
+                node.extend_list(&key, Field { key_at: at, value });
+            }
             done.push(key);
         } else if matches!(assignment.field, "Command" | "Args") {
-            notes
-                .unresolved
-                .push(Unresolved::new(at, "settings that are only known at install time change the arguments here"));
+            translation.note(&at, "settings that are only known at install time change the arguments here");
         }
     }
-    manifest.caveats.extend(notes.unresolved);
+    manifest.caveats.extend(translation.unresolved);
+}
+
+/// The path in a workload to what has the list with this Go name.
+fn owner_of(list: &str) -> Option<&'static [&'static str]> {
+    match list {
+        "Command" | "Args" | "VolumeMounts" | "Env" | "Ports" => Some(&CONTAINER),
+        "Volumes" => Some(&POD),
+        _ => None,
+    }
+}
+
+fn is_known(item: Value) -> bool {
+    item.as_text().is_some() || !item.fields().is_empty()
 }

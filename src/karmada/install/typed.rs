@@ -1,15 +1,17 @@
 //! Typed Go objects as manifests.
 
+use std::hash::BuildHasher;
 use std::ptr;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
 
 use super::library;
-use crate::golang::{Element, Expr, ExprKind};
+use crate::golang::{self, ExprKind};
 use crate::manifest::{Content, Field, Manifest, Node, Object, pod_spec};
-use crate::program::{Construction, Form, Item, Machine, Shape, Text, Type, Value};
+use crate::program::{Construction, Form, Item, Machine, Shape, Site, Text, Type, Value};
 use crate::source::{Citation, Unresolved};
 
 /// Ends a walk through values that point at each other.
@@ -38,9 +40,9 @@ pub struct Translator<'m, 'a> {
     literals: FxHashMap<*const (), &'m Construction<'a>>,
 }
 
-/// What was met on the way through one object.
+/// The state of the walk through one object.
 #[derive(Default)]
-pub struct Notes {
+pub struct Translation {
     pub unresolved: Vec<Unresolved>,
     nodes: usize,
     depth: usize,
@@ -65,6 +67,7 @@ impl<'m, 'a> Translator<'m, 'a> {
                 *kept = value;
             }
         }
+
         latest.into_values().filter_map(|value| self.object(value))
     }
 
@@ -78,94 +81,87 @@ impl<'m, 'a> Translator<'m, 'a> {
     }
 
     fn object(&self, value: Value<'a>) -> Option<Manifest> {
-        let (at, mut notes) = (value.site()?.cite(), Notes::default());
-        let mut node = self.node(value, &at, &mut notes);
+        let (at, mut translation) = (value.site()?.cite(), Translation::default());
+        let mut node = self.node(value, &at, &mut translation);
         if let Content::Map(fields) = &mut node.content {
+            gather_metadata(fields, &at);
             let kind = Node::scalar(at.clone(), self.kind_of(value)?, false);
-            let promoted = fields.extract_if(.., |key, _| library::METADATA.contains(&&**key)).collect_vec();
-            let metadata = fields.entry("metadata".to_owned()).or_insert_with(|| Field {
-                key_at: at.clone(),
-                value: Node { at: at.clone(), content: Content::Map(IndexMap::default()) },
-            });
-            if let Content::Map(metadata) = &mut metadata.value.content {
-                metadata.extend(promoted);
-            }
             fields.insert("kind".to_owned(), Field { key_at: at, value: kind });
         }
-        let containers = pod_spec(&node).into_iter().flat_map(|pod| pod.items(&["containers"]));
-        let unknown =
-            containers.filter_map(|container| container.get(&["command"])).filter(|list| list.as_str().is_some());
-        notes
-            .unresolved
-            .extend(unknown.map(|list| Unresolved::new(list.at.clone(), "the command of this container is not known")));
+
+        for container in pod_spec(&node).into_iter().flat_map(|pod| pod.items(&["containers"])) {
+            if let Some(placeholder) = container.get(&["command"]).filter(|list| list.as_str().is_some()) {
+                translation.note(&placeholder.at, "the command of this container is not known");
+            }
+        }
+
         let objects = vec![Object { node, held_by: Vec::new() }];
-        Some(Manifest { objects, caveats: notes.unresolved, ..Manifest::default() })
+        Some(Manifest { objects, caveats: translation.unresolved, ..Manifest::default() })
     }
 
     /// `at` is where the value is put in its place.
-    pub fn node(&self, value: Value<'a>, at: &Citation, notes: &mut Notes) -> Node<Citation> {
-        notes.nodes += 1;
-        if notes.depth == DEPTH_LIMIT || notes.nodes > NODE_LIMIT {
-            let limit = Unresolved::new(
-                at.clone(),
-                format!("an object is read to {DEPTH_LIMIT} levels and {NODE_LIMIT} values"),
-            );
-            notes.unresolved.extend((notes.nodes <= NODE_LIMIT + 1).then_some(limit));
+    pub fn node(&self, value: Value<'a>, at: &Citation, translation: &mut Translation) -> Node<Citation> {
+        translation.nodes += 1;
+        if translation.depth == DEPTH_LIMIT || translation.nodes > NODE_LIMIT {
+            if translation.nodes <= NODE_LIMIT + 1 {
+                translation.note(at, format!("an object is read to {DEPTH_LIMIT} levels and {NODE_LIMIT} values"));
+            }
             return Node::scalar(at.clone(), Text::GAP, false);
         }
-        notes.depth += 1;
+
+        translation.depth += 1;
         let value = self.plain(value);
         let content = match value.shape {
             Shape::Zero => Content::Null,
-            Shape::Struct(_) => self.fields(value, at, notes),
+            Shape::Struct(_) => self.fields(value, at, translation),
             Shape::Items(_) => {
-                Content::List(self.machine.items(value).iter().map(|item| self.item(item, notes)).collect())
+                Content::List(self.machine.items(value).iter().map(|item| self.item(item, translation)).collect())
             }
             Shape::Map(_) => {
-                let entry = |item: &&Item<'a>| {
-                    Some((self.text(*item.key?), Field { key_at: item.site.cite(), value: self.item(item, notes) }))
-                };
-                Content::Map(self.machine.items(value).iter().filter_map(entry).collect())
+                let entries = self.machine.items(value).iter().filter_map(|item| self.entry(item, translation));
+                Content::Map(entries.collect())
             }
             shape => {
                 Node::scalar(at.clone(), self.text(value), matches!(shape, Shape::Int(_) | Shape::Bool(_))).content
             }
         };
-        notes.depth -= 1;
+        translation.depth -= 1;
+
         Node { at: at.clone(), content }
     }
 
-    fn item(&self, item: &Item<'a>, notes: &mut Notes) -> Node<Citation> {
-        let node = self.node(item.value, &item.site.cite(), notes);
+    fn entry(&self, item: &Item<'a>, translation: &mut Translation) -> Option<(String, Field<Citation>)> {
+        Some((self.text(*item.key?), Field { key_at: item.site.cite(), value: self.item(item, translation) }))
+    }
+
+    fn item(&self, item: &Item<'a>, translation: &mut Translation) -> Node<Citation> {
+        let node = self.node(item.value, &item.site.cite(), translation);
         if !item.is_sure && item.key.is_none() {
             let what = node.as_str().map_or("this item".to_owned(), |text| format!("`{text}`"));
-            notes.unresolved.push(Unresolved::new(node.at.clone(), format!("{what} is added only on some paths")));
+            translation.note(&node.at, format!("{what} is added only on some paths"));
         }
         node
     }
 
-    fn fields(&self, value: Value<'a>, at: &Citation, notes: &mut Notes) -> Content<Citation> {
-        let made = keys(value).find_map(|key| self.literals.get(&key));
+    fn fields(&self, value: Value<'a>, at: &Citation, translation: &mut Translation) -> Content<Citation> {
+        let literal = keys(value).find_map(|key| self.literals.get(&key));
+
         let mut fields = IndexMap::default();
         for &(name, part) in value.fields() {
-            let written = made.and_then(|made| {
-                let key = elements(made.literal)
-                    .iter()
-                    .filter_map(|element| element.key.as_ref())
-                    .find(|key| key.identifier() == Some(name))?;
-                Some(made.site.file.site(key.span.line))
-            });
+            let written = literal.and_then(|literal| key_site(literal, name));
             let is_open =
                 !part.is_certain || part.as_items().is_some_and(|items| items.iter().any(|item| item.is_open));
             if is_open && matches!((name, part.shape), ("Command" | "Args" | "Rules", Shape::Items(_))) {
                 let at = written.map_or_else(|| at.clone(), |site| site.cite());
-                notes.unresolved.push(Unresolved::new(at, format!("`{name}` may have further items")));
+                translation.note(&at, format!("`{name}` may have further items"));
             }
+
             let key_at = written.or(part.site()).map_or_else(|| at.clone(), |site| site.cite());
-            let mut node = self.node(part, &key_at, notes);
+            let mut node = self.node(part, &key_at, translation);
             if let (Content::List(items), true) = (&mut node.content, is_open && SEARCHED.contains(&name)) {
                 items.push(Node::scalar(key_at.clone(), Text::GAP, false));
             }
+
             match node {
                 Node { content: Content::Map(inner), .. } if library::INLINE.contains(&name) => fields.extend(inner),
                 value => _ = fields.insert(library::key_of(name), Field { key_at, value }),
@@ -198,46 +194,64 @@ impl<'m, 'a> Translator<'m, 'a> {
 
     /// A scalar as text, with a gap for whatever is not known or differs between its alternatives.
     pub fn text(&self, value: Value<'a>) -> String {
-        let one = |value: Value<'a>| match self.plain(value) {
-            Value { shape: Shape::Str(text), .. } => text.text.to_owned(),
-            Value { shape: Shape::Int(number), .. } => number.to_string(),
-            Value { shape: Shape::Bool(truth), .. } => truth.to_string(),
-            Value { shape: Shape::Zero, .. } => String::new(),
-            other => other.term().and_then(library::constant).unwrap_or_else(|| Text::GAP.to_owned()),
-        };
-        value.alternatives(self.machine.arena).map(one).reduce(either).unwrap_or_default()
+        value.alternatives(self.machine.arena).map(|one| self.scalar(one)).reduce(either).unwrap_or_default()
     }
 
-    /// The fields of a struct that are known, as a template sees them.
-    pub fn data(&self, value: Value<'a>) -> serde_json::Value {
+    fn scalar(&self, value: Value<'a>) -> String {
         let value = self.plain(value);
-        let (Shape::Struct(_), Form::Struct(declared, _)) = (value.shape, self.machine.names.underlying(value.ty))
-        else {
-            let entries = self
-                .machine
-                .items(value)
-                .iter()
-                .filter_map(|item| Some((item.key?.as_str()?, self.datum(item.value)?)));
-            return entries.collect();
-        };
-        let field = |field: &'a crate::golang::Field| {
-            let datum = match (value.field(&field.name).filter(|set| !set.is_nil()), field.ty.identifier()) {
-                (Some(set), _) => self.datum(set)?,
-                (None, Some("bool")) => false.into(),
-                (None, Some(name)) if name.contains("int") => 0.into(),
-                (None, _) => "".into(),
-            };
-            Some((&*field.name, datum))
-        };
-        declared.iter().filter_map(field).collect()
+        match value.shape {
+            Shape::Str(text) => text.text.to_owned(),
+            Shape::Int(number) => number.to_string(),
+            Shape::Bool(truth) => truth.to_string(),
+            Shape::Zero => String::new(),
+            _ => value.term().and_then(library::constant).unwrap_or_else(|| Text::GAP.to_owned()),
+        }
     }
 
-    fn datum(&self, value: Value<'a>) -> Option<serde_json::Value> {
+    /// The known fields of a struct, or entries of a map, as a template sees them.
+    pub fn data(&self, value: Value<'a>) -> Json {
+        let value = self.plain(value);
+        if let (Shape::Struct(_), Form::Struct(declared, _)) = (value.shape, self.machine.names.underlying(value.ty)) {
+            return declared.iter().filter_map(|field| Some((&*field.name, self.field_datum(value, field)?))).collect();
+        }
+
+        let entries = self.machine.items(value).iter();
+        entries.filter_map(|item| Some((item.key?.as_str()?, self.datum(item.value)?))).collect()
+    }
+
+    /// A field that is not set has its type's zero value.
+    fn field_datum(&self, owner: Value<'a>, field: &golang::Field) -> Option<Json> {
+        match (owner.field(&field.name).filter(|set| !set.is_nil()), field.ty.identifier()) {
+            (Some(set), _) => self.datum(set),
+            (None, Some("bool")) => Some(false.into()),
+            (None, Some(name)) if name.contains("int") => Some(0.into()),
+            (None, _) => Some("".into()),
+        }
+    }
+
+    fn datum(&self, value: Value<'a>) -> Option<Json> {
         match self.plain(value).shape {
             Shape::Int(number) => Some(number.into()),
             Shape::Bool(truth) => Some(truth.into()),
             _ => Some(self.text(value)).filter(|text| text != Text::GAP).map(Into::into),
         }
+    }
+}
+
+impl Translation {
+    pub fn note(&mut self, at: &Citation, what: impl Into<String>) {
+        self.unresolved.push(Unresolved::new(at.clone(), what));
+    }
+}
+
+/// Moves the fields that an object has from its embedded `ObjectMeta` under `metadata`.
+fn gather_metadata(fields: &mut IndexMap<String, Field<Citation>, impl BuildHasher>, at: &Citation) {
+    let promoted = fields.extract_if(.., |key, _| library::METADATA.contains(&&**key)).collect_vec();
+
+    let empty = Node { at: at.clone(), content: Content::Map(IndexMap::default()) };
+    let metadata = fields.entry("metadata".to_owned()).or_insert(Field { key_at: at.clone(), value: empty });
+    if let Content::Map(metadata) = &mut metadata.value.content {
+        metadata.extend(promoted);
     }
 }
 
@@ -247,8 +261,11 @@ fn keys(value: Value) -> impl Iterator<Item = *const ()> + use<> {
     value.fields().first().map(|first| ptr::from_ref(first).cast()).into_iter().chain(by_type)
 }
 
-fn elements(literal: &Expr) -> &[Element] {
-    if let ExprKind::Composite { elements, .. } = &literal.kind { elements } else { &[] }
+/// Where a struct's literal names a field.
+fn key_site<'a>(made: &Construction<'a>, field: &str) -> Option<Site<'a>> {
+    let ExprKind::Composite { elements, .. } = &made.literal.kind else { return None };
+    let key = elements.iter().filter_map(|element| element.key.as_ref()).find(|key| key.identifier() == Some(field))?;
+    Some(made.site.file.site(key.span.line))
 }
 
 /// The words that two texts start and end with, around a gap.
@@ -256,11 +273,13 @@ fn either(a: String, b: String) -> String {
     if a == b {
         return a;
     }
+
     let words = |text| str::split_inclusive(text, ['-', '=', '/', ':', ',']).collect_vec();
     let (a, b) = (words(&a), words(&b));
     let is_shared = |(a, b): &(&&str, &&str)| a == b && !a.contains(Text::GAP);
     let start = a.iter().zip(&b).take_while(is_shared).count();
     let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(is_shared).count();
+
     let (head, tail) = (a[..start].concat(), a[a.len() - end..].concat());
     let separator = a[..a.len() - end].last().filter(|_| end > 0).and_then(|word| word.chars().last());
     format!("{head}{}{}{tail}", Text::GAP, String::from_iter(separator))

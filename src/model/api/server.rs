@@ -7,6 +7,8 @@ use crate::model::process::component::Component;
 use crate::model::profile::Servers;
 use crate::program::{Machine, Shape, Term, Value};
 
+const REST_CONFIG: (&str, &str) = ("k8s.io/client-go/rest", "Config");
+
 /// Each server that `client` may be for; `None` for one that is not known.
 pub fn behind<'a>(machine: &Machine<'a>, component: &Component, client: Value<'a>) -> Vec<Option<Server>> {
     let mut found = Vec::new();
@@ -24,8 +26,8 @@ impl<'a> Origins<'_, 'a> {
     /// A client is made from a configuration, a factory from a client, and a builder from a manager.
     fn visit(&mut self, value: Value<'a>, depth: u32) {
         let Some(depth) = depth.checked_sub(1) else { return };
-        let is_in_cluster = |one: &Value| one.term().is_some_and(|term| term.name == "InClusterConfig");
         let all = value.alternatives(self.machine.arena).collect_vec();
+
         // Beside a kubeconfig, the pod's own account is only a fallback, which no install method relies on.
         for &one in all.iter().filter(|one| !is_in_cluster(one) || all.iter().all(is_in_cluster)) {
             // A struct that embeds a client is that client.
@@ -33,13 +35,7 @@ impl<'a> Origins<'_, 'a> {
             match target.shape {
                 Shape::Foreign(term) => self.visit_term(term, depth),
                 // Only a member's address and token are read from objects, and put together in code.
-                Shape::Struct(_)
-                    if self
-                        .machine
-                        .names
-                        .type_name(target.ty)
-                        .is_some_and(|name| name == ("k8s.io/client-go/rest", "Config")) =>
-                {
+                Shape::Struct(_) if self.machine.names.type_name(target.ty) == Some(REST_CONFIG) => {
                     self.found.push(Some(Server::Member));
                 }
                 Shape::Struct(_) => target.field("Interface").into_iter().for_each(|sink| self.visit(sink, depth)),
@@ -52,11 +48,14 @@ impl<'a> Origins<'_, 'a> {
         if let Some(server) = term.chain().find_map(|term| self.loaded_by(term)) {
             return self.found.push(server);
         }
+
         let source = if term.name == "StartRecordingToSink" {
             Some(term)
         } else {
             Some(term.root()).filter(|root| root.receiver.is_none())
         };
+
+        // The first operand that leads to a configuration decides.
         let before = self.found.len();
         for operand in source.and_then(|term| term.args).unwrap_or_default() {
             if self.found.len() == before {
@@ -88,16 +87,21 @@ impl<'a> Origins<'_, 'a> {
         }
     }
 
+    /// The flags that these values derive from, through at most `depth` library calls.
     fn flags_in(&self, values: &[Value<'a>], depth: u32) -> Vec<&'a str> {
-        let of = |value: &Value<'a>| {
-            let target = self.machine.pointee(*value);
-            let own = self.machine.carried(target).inputs().iter().filter_map(|input| input.flag());
+        let mut flags = Vec::new();
+        for target in values.iter().map(|value| self.machine.pointee(*value)) {
+            flags.extend(self.machine.carried(target).inputs().iter().filter_map(|input| input.flag()));
+
             let terms = target.alternatives(self.machine.arena).filter_map(Value::term).filter(|_| depth > 0);
-            own.chain(
-                terms.flat_map(Term::chain).flat_map(|term| self.flags_in(term.args.unwrap_or_default(), depth - 1)),
-            )
-            .collect_vec()
-        };
-        values.iter().flat_map(of).collect()
+            for term in terms.flat_map(Term::chain) {
+                flags.extend(self.flags_in(term.args.unwrap_or_default(), depth - 1));
+            }
+        }
+        flags
     }
+}
+
+fn is_in_cluster(config: &Value) -> bool {
+    config.term().is_some_and(|term| term.name == "InClusterConfig")
 }

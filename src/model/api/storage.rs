@@ -30,17 +30,14 @@ impl<'a> Storage<'a> {
 
     /// Why further keys may be served.
     pub fn gaps(machine: &Machine<'a>, record: &Record<'a>) -> Vec<Unresolved> {
-        let gap = |term: &Term<'a>| {
-            let unnamed =
-                machine.items(term.arg(1)).iter().find(|item| item.key.and_then(|key| key.as_str()).is_none());
-            let open = machine.content(term.arg(1)).as_items()?.iter().find(|item| item.is_open);
-            Some(Unresolved::new(
-                unnamed.or(open)?.site.cite(),
-                "storage whose keys are not known may be served from here",
-            ))
-        };
-        storage_maps(record).filter_map(gap).collect()
+        storage_maps(record).filter_map(|term| gap_in(machine, term.arg(1))).collect()
     }
+}
+
+fn gap_in<'a>(machine: &Machine<'a>, map: Value<'a>) -> Option<Unresolved> {
+    let unnamed = machine.items(map).iter().find(|item| item.key.and_then(|key| key.as_str()).is_none());
+    let open = machine.content(map).as_items()?.iter().find(|item| item.is_open);
+    Some(Unresolved::new(unnamed.or(open)?.site.cite(), "storage whose keys are not known may be served from here"))
 }
 
 /// The assignments of a version's storage to its API group.

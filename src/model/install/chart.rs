@@ -34,53 +34,80 @@ pub fn read(snapshot: &Snapshot, folder: &str) -> Vec<Install> {
 }
 
 fn installs(chart: &Chart, name: &str) -> Vec<Install> {
-    let (mut values, mut options, mut choices) = (json!({}), Vec::new(), Vec::new());
     let mentions = chart.mentioned_values();
-    for Mention { path, at, test } in mentions.iter().filter(|mention| mention.test.is_some()).cloned() {
-        let default = chart.values().and_then(|values| values.get(&path.keys()));
-        match test {
-            Some(Test::Holds(part)) => {
-                options.push((format!("{}={{{part}}}", path.keys().join(".")), at));
-                let list = entry(&mut values, &path);
-                let written =
-                    default.map_or(&[][..], |default| default.items(&[])).iter().map(|item| json!(item.as_str()));
-                let items = list.as_array().cloned().unwrap_or_else(|| written.collect());
-                *list = items.into_iter().chain([json!(part)]).unique().collect();
-            }
-            Some(Test::Is(choice)) if default.and_then(|default| default.as_str()) != Some(&choice) => {
-                choices.push((path, choice))
-            }
-            _ => {}
-        }
-    }
-    let release = |values| Release { name: name.to_owned(), namespace: NAMESPACE.to_owned(), values };
-    let broken = Arc::new(Manifest { unresolved: chart.unresolved.clone(), ..Manifest::default() });
-    let install = |setting, parts: &[Rendered]| {
-        let manifests = parts.iter().map(|part| &part.manifest).chain([&broken]).cloned().collect_vec();
-        let objects = manifests.iter().flat_map(|manifest| &manifest.objects);
-        let certificates = objects.flat_map(|object| Certificate::in_workload(&object.node)).collect();
-        Install {
-            method: Method::Helm(name.to_owned()),
-            setting,
-            options: options.clone(),
-            manifests,
-            certificates,
-            values: None,
-        }
-    };
-    let defaults = chart.render(&release(values.clone()));
-    let others = choices.into_iter().unique().collect_vec().into_par_iter().map(|(path, choice)| {
-        let mut values = values.clone();
-        *entry(&mut values, &path) = json!(choice);
-        let parts = chart.render_again(&release(values), &defaults, &path);
-        (install(Some(format!("{}={choice}", path.keys().join("."))), &parts), parts)
+    let variants = Variants::offered_by(chart, name, &mentions);
+
+    let defaults = chart.render(&variants.release(variants.values.clone()));
+    let others = variants.choices.par_iter().map(|(path, choice)| {
+        let mut values = variants.values.clone();
+        *entry(&mut values, path) = json!(choice);
+
+        let parts = chart.render_again(&variants.release(values), &defaults, path);
+        (variants.install(Some(format!("{}={choice}", path.keys().join("."))), &parts), parts)
     });
-    let (others, parts): (Vec<_>, Vec<_>) = others.unzip();
-    let reads =
-        defaults.iter().chain(parts.iter().flatten()).map(|part| part.reads.clone()).unique_by(Arc::as_ptr).collect();
+    let (others, other_parts): (Vec<_>, Vec<_>) = others.unzip();
+
+    let all_parts = defaults.iter().chain(other_parts.iter().flatten());
+    let reads = all_parts.map(|part| part.reads.clone()).unique_by(Arc::as_ptr).collect();
     let unread = chart.unresolved.first().map(|gap| gap.at.clone());
     let values = chart.values().map(|offered| ChartValues { offered: offered.clone(), mentions, reads, unread });
-    [Install { values, ..install(None, &defaults) }].into_iter().chain(others).collect()
+
+    [Install { values, ..variants.install(None, &defaults) }].into_iter().chain(others).collect()
+}
+
+/// The ways to render one chart, by what its templates test for.
+struct Variants<'c> {
+    name: &'c str,
+    /// Those that turn every optional part on.
+    values: Json,
+    /// The same as `--set` takes them, and where a template asks for each.
+    options: Vec<(String, Citation)>,
+    /// Each value that a template compares with a text other than its default.
+    choices: Vec<(ValuePath, String)>,
+    /// Stands for the templates that did not parse.
+    unparsed: Arc<Manifest>,
+}
+
+impl<'c> Variants<'c> {
+    fn offered_by(chart: &Chart, name: &'c str, mentions: &BTreeSet<Mention>) -> Self {
+        let (mut values, mut options, mut choices) = (json!({}), Vec::new(), Vec::new());
+        for Mention { path, at, test } in mentions.iter().filter(|mention| mention.test.is_some()).cloned() {
+            let default = chart.values().and_then(|values| values.get(&path.keys()));
+            match test {
+                Some(Test::Holds(part)) => {
+                    options.push((format!("{}={{{part}}}", path.keys().join(".")), at));
+                    add_item(entry(&mut values, &path), default, &part);
+                }
+                Some(Test::Is(choice)) if default.and_then(|default| default.as_str()) != Some(&choice) => {
+                    choices.push((path, choice))
+                }
+                _ => {}
+            }
+        }
+
+        let unparsed = Arc::new(Manifest { unresolved: chart.unresolved.clone(), ..Manifest::default() });
+        Self { name, values, options, choices: choices.into_iter().unique().collect(), unparsed }
+    }
+
+    fn release(&self, values: Json) -> Release {
+        Release { name: self.name.to_owned(), namespace: NAMESPACE.to_owned(), values }
+    }
+
+    fn install(&self, setting: Option<String>, parts: &[Rendered]) -> Install {
+        let manifests = parts.iter().map(|part| &part.manifest).chain([&self.unparsed]).cloned().collect_vec();
+        let objects = manifests.iter().flat_map(|manifest| &manifest.objects);
+        let certificates = objects.flat_map(|object| Certificate::in_workload(&object.node)).collect();
+
+        let method = Method::Helm(self.name.to_owned());
+        Install { method, setting, options: self.options.clone(), manifests, certificates, values: None }
+    }
+}
+
+/// A list that is not set yet starts with the items of its default.
+fn add_item(list: &mut Json, default: Option<&Node<Citation>>, item: &str) {
+    let written = default.map_or(&[][..], |default| default.items(&[])).iter().map(|item| json!(item.as_str()));
+    let items = list.as_array().cloned().unwrap_or_else(|| written.collect());
+    *list = items.into_iter().chain([json!(item)]).unique().collect();
 }
 
 /// The value at `path`, with maps made on the way to it.
