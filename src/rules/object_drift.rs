@@ -12,8 +12,9 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::context::drift::{Drift, Form};
-use super::context::route::{Route, may_be_same, plain_name};
+use super::context::route::{Route, may_be_same};
 use super::{Context, Finding, Rule, Severity};
+use crate::model::Profile;
 use crate::model::install::has_placeholder;
 use crate::source::Citation;
 
@@ -34,13 +35,15 @@ struct Created<'r> {
 }
 
 pub fn check(context: &Context) -> Vec<Finding> {
+    let profile = context.checkout.profile();
     let comparable = context.routes.iter().filter(|route| route.product.is_some());
 
     let mut found = Vec::new();
     for routes in comparable.into_group_map_by(|route| route.product).into_values() {
         for category in [Category::Rbac, Category::ApiServices, Category::Servers] {
             let forms = routes.iter().filter_map(|route| form(context, &routes, route, category)).collect_vec();
-            let drifts = Drift::unless(context, Rule::ObjectDrift, &forms, is_excused);
+            let drifts =
+                Drift::unless(context, Rule::ObjectDrift, &forms, |form, wanted| is_excused(profile, form, wanted));
             found.extend(drifts.iter().map(|drift| drift.finding(Severity::Note, category.subject(), "include")));
         }
     }
@@ -87,19 +90,20 @@ fn is_unknown(name: &str) -> bool {
     name.starts_with("{{") && name.ends_with("}}")
 }
 
-fn is_excused(form: &Form<Created>, wanted: &Created) -> bool {
+fn is_excused(profile: &Profile, form: &Form<Created>, wanted: &Created) -> bool {
     has_placeholder(wanted.name)
         || wanted.kind.is_some_and(has_placeholder)
-        || form.traits.iter().any(|(own, at)| stands_for(own, at, wanted))
+        || form.traits.iter().any(|(own, at)| stands_for(profile, own, at, wanted))
 }
 
-fn stands_for(own: &Created, at: &Citation, wanted: &Created) -> bool {
+/// Names are compared without the release's, which a chart puts in front.
+fn stands_for(profile: &Profile, own: &Created, at: &Citation, wanted: &Created) -> bool {
     // Go code makes an APIService for each version and subgroup from one template, of which one use is read.
     let is_template = own.kind == Some("APIService") && at.path().name().ends_with(".go");
 
     own.kind == wanted.kind
         && (is_template && are_in_one_family(own.name, wanted.name)
-            || may_be_same(plain_name(own.name), plain_name(wanted.name)))
+            || may_be_same(profile.short_name(own.name), profile.short_name(wanted.name)))
 }
 
 /// For two names of the form `version.group`: whether one group is the other, or a subgroup of it.

@@ -9,7 +9,7 @@
 use itertools::{Itertools, iproduct};
 
 use super::context::drift::{Drift, Form, side_by_side};
-use super::context::route::{Route, plain_name};
+use super::context::route::Route;
 use super::{Context, Finding, Rule, Severity};
 use crate::manifest::Node;
 use crate::model::api::qualified;
@@ -57,7 +57,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 
 impl<'r> InstalledRole<'r> {
     fn key(&self, context: &Context) -> Option<RoleKey<'r>> {
-        let name = plain_name(self.node.name()?);
+        let name = context.checkout.profile().short_name(self.node.name()?);
         let holder = self.route.holder_of(self.node).map(|program| program.binary.text.as_str());
 
         let component = holder.filter(|binary| context.checkout.component(binary).is_ok());

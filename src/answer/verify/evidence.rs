@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::answer::Error;
-use crate::karmada::PROFILE;
 use crate::manifest::{self, Container, Doubt};
+use crate::model::Profile;
 use crate::model::process::component::Component;
 use crate::model::process::contract::ComponentContainer;
 use crate::supplied::binary::{self, BuildInfo};
@@ -52,15 +52,15 @@ pub struct Logged {
 }
 
 impl<'r> Evidence<'r> {
-    pub fn read(request: &'r VerifyRequest) -> Result<Self, Error> {
+    pub fn read(profile: &Profile, request: &'r VerifyRequest) -> Result<Self, Error> {
         let binary =
             request.binary.as_ref().map(|input| binary::read(input).map(|info| (input.name(), info))).transpose()?;
         let log = request.log.as_ref().map(Logged::read).transpose()?.flatten();
 
-        let asked = request.component.as_deref().map(|name| PROFILE.full_name(name));
+        let asked = request.component.as_deref().map(|name| profile.full_name(name));
         let logged = log.as_ref().and_then(|log| Some(log.run.version.as_ref()?.component.clone()));
         let built =
-            binary.as_ref().and_then(|(_, info)| Some(PROFILE.binary_built_from(info.main_package.as_deref()?)));
+            binary.as_ref().and_then(|(_, info)| Some(profile.binary_built_from(info.main_package.as_deref()?)));
         let mut names = [asked, logged, built].into_iter().flatten().unique();
         let named = match (names.next(), names.next()) {
             (Some(first), Some(second)) => return Err(Error::MixedEvidence { first, second }),
@@ -68,7 +68,7 @@ impl<'r> Evidence<'r> {
         };
 
         let manifest = request.manifest.as_ref();
-        let container = manifest.map(|input| SuppliedContainer::find(input, named.as_deref())).transpose()?;
+        let container = manifest.map(|input| SuppliedContainer::find(profile, input, named.as_deref())).transpose()?;
         Ok(Self {
             component: named.or_else(|| Some(container.as_ref()?.component.clone())),
             has_arguments: container.is_some() || !request.arguments.is_empty(),
@@ -118,7 +118,7 @@ impl Logged {
 }
 
 impl SuppliedContainer {
-    fn find(input: &Input, wanted: Option<&str>) -> Result<Self, Error> {
+    fn find(profile: &Profile, input: &Input, wanted: Option<&str>) -> Result<Self, Error> {
         let workloads = workload::read(input)?.workloads;
         let containers = workloads
             .iter()
@@ -127,11 +127,11 @@ impl SuppliedContainer {
             .collect_vec();
         let running = containers
             .iter()
-            .filter_map(|&(workload, container)| Some((workload, container, PROFILE.component_run_by(container)?)))
+            .filter_map(|&(workload, container)| Some((workload, container, profile.component_run_by(container)?)))
             .collect_vec();
 
         let names = running.iter().map(|(.., (name, _))| name.as_str()).unique().collect_vec();
-        let component = chosen_component(input, wanted, &names)?;
+        let component = chosen_component(profile, input, wanted, &names)?;
         let Some(&(workload, container, (_, arguments))) = running.iter().find(|(.., (name, _))| *name == component)
         else {
             let all = containers.iter().map(|(_, container)| *container).collect_vec();
@@ -150,8 +150,8 @@ impl SuppliedContainer {
 }
 
 /// `wanted`, or else the only component that the file runs, or else the main one.
-fn chosen_component(input: &Input, wanted: Option<&str>, running: &[&str]) -> Result<String, Error> {
-    let main = PROFILE.main_name();
+fn chosen_component(profile: &Profile, input: &Input, wanted: Option<&str>, running: &[&str]) -> Result<String, Error> {
+    let main = profile.main_name();
     match (wanted, running) {
         (Some(name), _) | (None, &[name]) => Ok(name.to_owned()),
         (None, [_, ..]) if !running.contains(&main.as_str()) => {

@@ -42,7 +42,7 @@ pub struct Verification {
 }
 
 pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verification>, Error> {
-    let evidence = Evidence::read(request)?;
+    let evidence = Evidence::read(target.profile, request)?;
     let (build, target, conflicts) = Build::identify(target, &evidence)?;
 
     target.ask(|checkout| {

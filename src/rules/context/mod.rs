@@ -42,7 +42,7 @@ impl<'f> Context<'f> {
         let components = checkout.components.par_iter().with_max_len(1);
         let (commands, (routes, crd_folders)): (Vec<_>, _) = rayon::join(
             || components.filter_map(|component| examine_command(checkout, installs, component)).collect(),
-            || (Route::all(installs), CrdFolder::all(checkout.profile(), checkout.snapshot())),
+            || (Route::all(checkout.profile(), installs), CrdFolder::all(checkout.profile(), checkout.snapshot())),
         );
 
         let (mut launches, mut flag_pages) = (Vec::new(), Vec::new());

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Context;
-use crate::karmada::PROFILE;
 use crate::manifest::{Container, Node, Word, containers, pod_spec};
+use crate::model::Profile;
 pub use crate::model::install::may_be_same;
 use crate::model::install::{Install, Installs, Method, is_sample, unread_entry};
 use crate::model::process::argument::{CommandLine, CommandWord, has_placeholder};
@@ -60,15 +60,15 @@ impl Context<'_> {
 }
 
 impl<'i> Route<'i> {
-    pub fn all(installs: &'i Installs) -> Vec<Self> {
+    pub fn all(profile: &Profile, installs: &'i Installs) -> Vec<Self> {
         let named = installs.all.iter().filter_map(|install| Some((name_of(&install.method)?, install))).collect_vec();
         named
             .chunk_by(|a, b| a.0 == b.0)
-            .map(|same| Self::new(&same[0].0, same.iter().map(|one| one.1).collect()))
+            .map(|same| Self::new(profile, &same[0].0, same.iter().map(|one| one.1).collect()))
             .collect()
     }
 
-    fn new(name: &str, installs: Vec<&'i Install>) -> Self {
+    fn new(profile: &Profile, name: &str, installs: Vec<&'i Install>) -> Self {
         // A chart's installs share the manifests that their settings do not change.
         let objects = installs
             .iter()
@@ -77,8 +77,9 @@ impl<'i> Route<'i> {
             .flat_map(|(install, manifest)| manifest.objects.iter().map(move |object| (install, &object.node)))
             .collect_vec();
 
-        let programs = objects.iter().flat_map(|(install, node)| InstalledProgram::all_in(install, node)).collect_vec();
-        Self { name: name.to_owned(), product: Product::running(&programs), installs, objects, programs }
+        let programs =
+            objects.iter().flat_map(|(install, node)| InstalledProgram::all_in(profile, install, node)).collect_vec();
+        Self { name: name.to_owned(), product: Product::running(profile, &programs), installs, objects, programs }
     }
 
     /// A place that may create further objects.
@@ -130,24 +131,32 @@ fn name_of(method: &Method) -> Option<String> {
 }
 
 impl Product {
-    fn running(programs: &[InstalledProgram]) -> Option<Self> {
-        let components = programs.iter().filter_map(|program| PROFILE.component_run_by(&program.container));
+    fn running(profile: &Profile, programs: &[InstalledProgram]) -> Option<Self> {
+        let components = programs.iter().filter_map(|program| profile.component_run_by(&program.container));
         let mut names = components.map(|(name, _)| name).peekable();
 
         names.peek()?;
-        Some(if names.all(|name| PROFILE.is_operator(&name)) { Self::Operator } else { Self::ControlPlane })
+        Some(if names.all(|name| profile.is_operator(&name)) { Self::Operator } else { Self::ControlPlane })
     }
 }
 
 impl<'i> InstalledProgram<'i> {
-    fn all_in(install: &'i Install, workload: &'i Node<Citation>) -> Vec<Self> {
-        containers(workload).into_iter().filter_map(|container| Self::new(install, workload, container)).collect()
+    fn all_in(profile: &Profile, install: &'i Install, workload: &'i Node<Citation>) -> Vec<Self> {
+        containers(workload)
+            .into_iter()
+            .filter_map(|container| Self::new(profile, install, workload, container))
+            .collect()
     }
 
-    fn new(install: &'i Install, workload: &'i Node<Citation>, container: Container<Citation>) -> Option<Self> {
+    fn new(
+        profile: &Profile,
+        install: &'i Install,
+        workload: &'i Node<Citation>,
+        container: Container<Citation>,
+    ) -> Option<Self> {
         let command = container.commands.last().and_then(|words| words.first()).filter(|_| container.has_command);
         let naming = command.or(container.image.as_ref())?;
-        let name = match PROFILE.component_run_by(&container) {
+        let name = match profile.component_run_by(&container) {
             Some((component, _)) => component,
             None => naming.text.rsplit('/').next()?.split(':').next()?.to_owned(),
         };
@@ -212,9 +221,4 @@ pub fn long_flags(words: &[Word<Citation>]) -> impl Iterator<Item = LongFlag<'_>
     mentions
         .filter(|mention| mention.is_long() && !mention.flag.is_empty() && !mention.flag.contains("{{"))
         .map(|mention| LongFlag { flag: mention.flag, value: mention.value, at: &words[mention.index].at })
-}
-
-/// An object's name without the release's, which a chart puts in front.
-pub fn plain_name(name: &str) -> &str {
-    PROFILE.short_name(name)
 }
