@@ -146,7 +146,7 @@ impl Match {
 }
 
 impl Tally {
-    fn new(first: &log::Record, count: u64) -> Self {
+    fn new(first: &log::LogRecord, count: u64) -> Self {
         let severity = match first.severity {
             log::Severity::Info => "info",
             log::Severity::Warning => "warning",

@@ -35,7 +35,7 @@ pub struct CacheEntry {
 
 impl Cache {
     /// In `KARMAP_CACHE_DIR`, or else in the user's cache folder.
-    pub fn of_user() -> Option<Self> {
+    pub fn for_user() -> Option<Self> {
         let chosen = std::env::var_os("KARMAP_CACHE_DIR").filter(|folder| !folder.is_empty());
         Self::at(chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("karmap")))?)
     }

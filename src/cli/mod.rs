@@ -57,7 +57,7 @@ fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
     let (folder, revision) = (arguments.folder.clone(), arguments.rev.clone());
     // An answer from the cache would leave nothing to log.
     let is_logging = logging::start();
-    let cache = if arguments.no_cache || is_logging { None } else { Cache::of_user() };
+    let cache = if arguments.no_cache || is_logging { None } else { Cache::for_user() };
     match &arguments.command {
         Command::Ask(question) => {
             output::check(&arguments.output, arguments.overwrite)?;

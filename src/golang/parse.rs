@@ -45,7 +45,7 @@ impl ParseTree {
         Self::from_copy(copy)
     }
 
-    pub fn from_copy(text: Condensed) -> Option<Self> {
+    pub(super) fn from_copy(text: Condensed) -> Option<Self> {
         Some(Self { tree: parse(&text.text)?, text })
     }
 
@@ -63,7 +63,7 @@ impl ParseTree {
     }
 
     /// The row, from 0, of the first syntax error.
-    pub fn first_error_row(&self) -> Option<usize> {
+    pub(super) fn first_error_row(&self) -> Option<usize> {
         static ERRORS: LazyLock<Query> = LazyLock::new(|| {
             Query::new(&LANGUAGE, include_str!("../../queries/syntax_errors.scm")).expect("the query fits the grammar")
         });
@@ -84,11 +84,11 @@ impl<'t> Node<'t> {
         self.kind
     }
 
-    pub fn first_row(self) -> u32 {
+    pub(super) fn first_row(self) -> u32 {
         self.raw.start_position().row as u32
     }
 
-    pub fn last_row(self) -> u32 {
+    pub(super) fn last_row(self) -> u32 {
         self.raw.end_position().row as u32
     }
 

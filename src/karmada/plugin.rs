@@ -10,7 +10,7 @@ use super::layout::{PROXY_PLUGINS, SCHEDULER_COMMAND, SCHEDULER_PLUGINS, is_sche
 use crate::golang::{Expr, ExprKind};
 use crate::model::Checkout;
 use crate::model::process::component::Component;
-use crate::program::{Fact, Form, Item, Machine, Meaning, Site, Symbol, Unit, Value};
+use crate::program::{Form, InputState, Item, Machine, Meaning, Site, Symbol, Unit, Value};
 use crate::source::{Citation, Unresolved};
 
 /// The option with which a fork's `main` adds a plugin to the scheduler: `WithPlugin(name, factory)`.
@@ -56,7 +56,7 @@ pub struct Plugin<'a> {
     /// False when only some paths register it.
     pub is_sure: bool,
     /// What must be so for it to be registered.
-    pub conditions: BTreeSet<Fact<'a>>,
+    pub conditions: BTreeSet<InputState<'a>>,
 }
 
 /// Empty for a component that has no plugins. The gaps are noted in the checkout too.
@@ -71,7 +71,7 @@ pub fn list(checkout: &Checkout, component: &Component) -> PluginListing {
         return PluginListing::default();
     };
 
-    let gaps = plugins.iter().filter_map(Plugin::gap).chain(machine.record.lapses.iter().cloned()).collect_vec();
+    let gaps = plugins.iter().filter_map(Plugin::gap).chain(machine.record.skipped_code.iter().cloned()).collect_vec();
     checkout.note(gaps.iter().cloned());
 
     PluginListing { plugins: plugins.iter().filter_map(|plugin| plugin.listed(&mut machine)).collect(), gaps }
@@ -231,7 +231,7 @@ fn declared_value<'a>(machine: &mut Machine<'a>, unit: Unit<'a>, expr: &'a Expr)
 }
 
 /// What must be so for a constructor's registry to have `item`. The record is of a call of that constructor.
-fn conditions_of<'a>(machine: &mut Machine<'a>, constructor: Symbol<'a>, item: &Item<'a>) -> BTreeSet<Fact<'a>> {
+fn conditions_of<'a>(machine: &mut Machine<'a>, constructor: Symbol<'a>, item: &Item<'a>) -> BTreeSet<InputState<'a>> {
     if item.is_sure {
         return BTreeSet::new();
     }

@@ -47,7 +47,7 @@ fn outcomes(launch: &mut Launch, facts: &LaunchFacts, selector: &Selector) -> Ve
     // With the gates unknown, the registry also has the plugins that these arguments keep out of it.
     let machine = &mut launch.startup.command.machine;
     machine.library.gate_values.clear();
-    let plugins = machine.apart(Plugin::of_scheduler);
+    let plugins = machine.isolated(Plugin::of_scheduler);
 
     plugins.iter().filter_map(|plugin| outcome(plugin, &launch.startup.record, facts, selector)).collect()
 }

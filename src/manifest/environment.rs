@@ -28,7 +28,7 @@ pub enum Unexpanded {
 }
 
 impl Environment {
-    pub fn from_container<P>(container: &Node<P>) -> Self {
+    pub(super) fn from_container<P>(container: &Node<P>) -> Self {
         let mut environment = Self::default();
         for source in container.items(&["envFrom"]) {
             environment.leave_open(source.text(&["prefix"]).unwrap_or_default());

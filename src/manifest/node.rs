@@ -122,7 +122,7 @@ impl<P> Node<P> {
     }
 
     /// The text of a scalar that was written without quotes.
-    pub fn as_plain(&self) -> Option<&str> {
+    pub(super) fn as_plain(&self) -> Option<&str> {
         match &self.content {
             Content::Scalar(scalar) if scalar.is_plain => Some(&scalar.text),
             _ => None,

@@ -44,7 +44,7 @@ impl Partial {
         &self.text
     }
 
-    pub fn as_known(&self) -> Option<&str> {
+    pub(super) fn as_known(&self) -> Option<&str> {
         self.gaps.is_empty().then_some(&self.text)
     }
 

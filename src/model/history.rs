@@ -102,7 +102,7 @@ impl ReleaseReader<'_> {
     /// `None` for a release that is not this project's yet, or that the clone lacks.
     fn open(&self, repository: &Arc<Repository>, release: &Release) -> Option<Snapshot> {
         let tag = format!("refs/tags/{release}");
-        let opened = Snapshot::of_revision(repository.clone(), &tag, self.checkout.profile().is_checkout);
+        let opened = Snapshot::at_revision(repository.clone(), &tag, self.checkout.profile().is_checkout);
 
         if let Err(error @ SourceError::MissingObjects { .. }) = &opened {
             self.checkout.note([Unresolved::new(module_file(), format!("{release} was not read: {error}"))]);

@@ -58,7 +58,7 @@ pub struct Changes<'a> {
 
 impl Changes<'_> {
     /// For a path that began at `mark`, and so cannot see what another path allocated since.
-    pub fn forked_at(self, mark: Mark) -> Self {
+    pub(super) fn forked_at(self, mark: Mark) -> Self {
         Self { size: mark.size, ..self }
     }
 }
@@ -78,7 +78,7 @@ impl<'a> Heap<'a> {
     }
 
     /// The variables as they stand, without their past.
-    pub fn offshoot<'b>(&self, arena: &'b Bump) -> Heap<'b>
+    pub fn detached_copy<'b>(&self, arena: &'b Bump) -> Heap<'b>
     where
         'a: 'b,
     {
@@ -93,7 +93,7 @@ impl<'a> Heap<'a> {
         &self.cells
     }
 
-    pub fn allocate(&mut self, value: Value<'a>) -> CellId {
+    pub(super) fn allocate(&mut self, value: Value<'a>) -> CellId {
         self.cells.push(value);
         self.size() - 1
     }
@@ -120,7 +120,7 @@ impl<'a> Heap<'a> {
         Mark { writes: self.journal.len(), size: self.size() }
     }
 
-    pub fn undo(&mut self, mark: Mark) {
+    pub(super) fn undo(&mut self, mark: Mark) {
         for (cell, replaced) in self.journal.drain(mark.writes..).rev() {
             self.cells[cell as usize] = replaced;
         }
@@ -132,13 +132,13 @@ impl<'a> Heap<'a> {
     }
 
     /// The same for only the cells that were allocated since `mark`.
-    pub fn keep_new(&mut self, mark: Mark) {
+    pub(super) fn keep_new(&mut self, mark: Mark) {
         let since = self.journal.split_off(mark.writes);
         self.journal.extend(since.into_iter().filter(|(cell, _)| *cell < mark.size));
     }
 
     /// Sorted.
-    pub fn written_since(&self, mark: Mark) -> impl Iterator<Item = CellId> + use<> {
+    pub(super) fn written_since(&self, mark: Mark) -> impl Iterator<Item = CellId> + use<> {
         self.journal[mark.writes..].iter().map(|(cell, _)| *cell).sorted_unstable().dedup()
     }
 

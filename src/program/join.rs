@@ -87,7 +87,7 @@ impl<'a> Value<'a> {
     }
 
     /// A slice that may have any of these items, at any position.
-    pub fn in_any_order(self, arena: &'a Bump) -> Self {
+    pub(super) fn in_any_order(self, arena: &'a Bump) -> Self {
         self.join(arena, Self::NIL).certain_if(false)
     }
 

@@ -33,6 +33,6 @@ pub use package::{Package, Site, SourceFile, Symbol, Unit};
 pub use record::*;
 pub use references::Referent;
 pub use subject::Subject;
-pub use trail::{Copied, ExprInDecl, Fact, Guard, Input, Step, StepKind, Trail};
+pub use trail::{Copied, ExprInDecl, Guard, Input, InputState, Step, StepKind, Trail};
 pub use types::{Form, Type};
 pub use value::{Function, Item, Shape, Term, Text, Value};

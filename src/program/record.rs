@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::heap::Place;
 use super::machine::At;
 use super::package::{Site, Symbol};
-use super::trail::{Fact, Guard, Input, Step, Trail};
+use super::trail::{Guard, Input, InputState, Step, Trail};
 use super::value::{Function, Term, Value};
 use crate::golang::Expr;
 use crate::source::Unresolved;
@@ -127,7 +127,7 @@ pub struct Record<'a> {
     /// One for each run of a function. Calls with like arguments share a run.
     pub activations: Vec<&'a Function<'a>>,
     pub calls: Vec<Call<'a>>,
-    /// The calls that the guide kept for later.
+    /// The calls that the call policy kept for later.
     pub held: Vec<Call<'a>>,
     /// The calls whose target is not known.
     pub unknown_calls: Vec<Call<'a>>,
@@ -144,7 +144,7 @@ pub struct Record<'a> {
     pub nil_uses: Vec<NilUse<'a>>,
     pub unresolved: Vec<(Context<'a>, Unresolved)>,
     /// Those of them after which no value can be trusted to be whole, such as a limit that was reached.
-    pub lapses: Vec<Unresolved>,
+    pub skipped_code: Vec<Unresolved>,
 }
 
 impl<'a> Record<'a> {
@@ -157,20 +157,20 @@ impl<'a> Record<'a> {
         Some(self.function(context)?.symbol)
     }
 
-    /// For each activation, the facts that hold on every way into it.
+    /// For each activation, what holds of the flags and gates on every way into it.
     pub fn conditions(&self) -> Conditions<'a> {
-        let mut on_entry: Vec<Option<BTreeSet<Fact>>> = vec![None; self.activations.len()];
+        let mut on_entry: Vec<Option<BTreeSet<InputState>>> = vec![None; self.activations.len()];
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for call in &self.calls {
                 let Some(target) = call.target else { continue };
                 let inherited =
                     call.context.activation.map_or(Some(BTreeSet::new()), |caller| on_entry[caller].clone());
-                let Some(mut facts) = inherited else { continue };
-                facts.extend(local_facts(call.context));
-                facts.retain(|fact| on_entry[target].as_ref().is_none_or(|known| known.contains(fact)));
-                has_changed |= on_entry[target].as_ref() != Some(&facts);
-                on_entry[target] = Some(facts);
+                let Some(mut states) = inherited else { continue };
+                states.extend(implied_by_guards(call.context));
+                states.retain(|state| on_entry[target].as_ref().is_none_or(|known| known.contains(state)));
+                has_changed |= on_entry[target].as_ref() != Some(&states);
+                on_entry[target] = Some(states);
             }
         }
         Conditions(on_entry.into_iter().map(Option::unwrap_or_default).collect())
@@ -201,21 +201,21 @@ impl<'a> Record<'a> {
     }
 }
 
-fn local_facts<'a>(context: Context<'a>) -> impl Iterator<Item = Fact<'a>> {
-    Guard::chain(context.guards).flat_map(|guard| guard.facts).copied()
+fn implied_by_guards<'a>(context: Context<'a>) -> impl Iterator<Item = InputState<'a>> {
+    Guard::chain(context.guards).flat_map(|guard| guard.implied).copied()
 }
 
-pub struct Conditions<'a>(Vec<BTreeSet<Fact<'a>>>);
+pub struct Conditions<'a>(Vec<BTreeSet<InputState<'a>>>);
 
 impl<'a> Conditions<'a> {
     /// What must be so of the flags and gates for execution to get here.
-    pub fn at(&self, context: Context<'a>) -> BTreeSet<Fact<'a>> {
+    pub fn at(&self, context: Context<'a>) -> BTreeSet<InputState<'a>> {
         context
             .activation
             .iter()
             .flat_map(|&activation| &self.0[activation])
             .copied()
-            .chain(local_facts(context))
+            .chain(implied_by_guards(context))
             .collect()
     }
 }

@@ -40,12 +40,12 @@ impl fmt::Display for Input<'_> {
 
 /// That a boolean input is on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Fact<'a> {
+pub struct InputState<'a> {
     pub input: Input<'a>,
     pub is_on: bool,
 }
 
-impl fmt::Display for Fact<'_> {
+impl fmt::Display for InputState<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={}", self.input, self.is_on)
     }
@@ -105,7 +105,7 @@ enum TrailEvent<'a> {
 impl<'a> Trail<'a> {
     pub const NONE: Self = Self(None);
 
-    pub fn from_input(arena: &'a Bump, input: Input<'a>) -> Self {
+    pub(super) fn from_input(arena: &'a Bump, input: Input<'a>) -> Self {
         Self(Some(arena.alloc(TrailLink { inputs: arena.alloc([input]), event: None, earlier: Default::default() })))
     }
 
@@ -118,7 +118,7 @@ impl<'a> Trail<'a> {
     }
 
     /// This trail if it leads to an input. What is computed from a value keeps no more than that.
-    pub fn if_from_input(self) -> Self {
+    pub(super) fn if_from_input(self) -> Self {
         if self.has_inputs() { self } else { Self::default() }
     }
 
@@ -191,7 +191,7 @@ pub struct Guard<'a> {
     pub holds: bool,
     pub trail: Trail<'a>,
     /// What must be so for execution to come this way.
-    pub facts: &'a [Fact<'a>],
+    pub implied: &'a [InputState<'a>],
     /// The other way only ends in an error or an exit.
     pub is_precondition: bool,
     pub outer: Option<&'a Guard<'a>>,

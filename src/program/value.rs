@@ -7,7 +7,7 @@ use bumpalo::Bump;
 
 use super::heap::{CellId, Place};
 use super::package::{Site, Symbol};
-use super::trail::{Fact, Trail};
+use super::trail::{InputState, Trail};
 use super::types::Type;
 use crate::golang::Func;
 
@@ -69,8 +69,8 @@ impl Text<'_> {
 /// What each outcome of a test says about the inputs.
 #[derive(Default)]
 pub struct Implications<'a> {
-    pub when_true: &'a [Fact<'a>],
-    pub when_false: &'a [Fact<'a>],
+    pub when_true: &'a [InputState<'a>],
+    pub when_false: &'a [InputState<'a>],
 }
 
 /// An element of a slice, or an entry of a map.
@@ -186,10 +186,10 @@ impl<'a> Term<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub const UNKNOWN: Self = Self::of(Shape::Unknown);
-    pub const NIL: Self = Self::of(Shape::Zero);
+    pub const UNKNOWN: Self = Self::new(Shape::Unknown);
+    pub const NIL: Self = Self::new(Shape::Zero);
 
-    pub const fn of(shape: Shape<'a>) -> Self {
+    pub const fn new(shape: Shape<'a>) -> Self {
         Self { shape, ty: Type::Unknown, trail: Trail::NONE, is_certain: true }
     }
 
@@ -198,19 +198,19 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(arena: &'a Bump, text: &'a str, site: Site<'a>) -> Self {
-        Self::of(Shape::Str(arena.alloc(Text { text, is_complete: true, site, constant: None })))
+        Self::new(Shape::Str(arena.alloc(Text { text, is_complete: true, site, constant: None })))
     }
 
     pub fn list(arena: &'a Bump, values: impl IntoIterator<Item = Self>, site: Site<'a>) -> Self {
-        Self::of_items(arena, values.into_iter().map(|value| &*arena.alloc(Item::element(value, site))))
+        Self::from_items(arena, values.into_iter().map(|value| &*arena.alloc(Item::element(value, site))))
     }
 
-    pub fn of_items(arena: &'a Bump, items: impl IntoIterator<Item = &'a Item<'a>>) -> Self {
-        Self::of(Shape::Items(arena.alloc_slice_copy(&Vec::from_iter(items))))
+    pub fn from_items(arena: &'a Bump, items: impl IntoIterator<Item = &'a Item<'a>>) -> Self {
+        Self::new(Shape::Items(arena.alloc_slice_copy(&Vec::from_iter(items))))
     }
 
     pub fn tuple(arena: &'a Bump, values: &[Self]) -> Self {
-        if let [only] = values { *only } else { Self::of(Shape::Tuple(arena.alloc_slice_copy(values))) }
+        if let [only] = values { *only } else { Self::new(Shape::Tuple(arena.alloc_slice_copy(values))) }
     }
 
     pub fn typed(self, ty: Type<'a>) -> Self {
@@ -339,7 +339,7 @@ impl<'a> Value<'a> {
     /// What stands for any element of a collection that is not known.
     pub fn any_element(self, arena: &'a Bump) -> Self {
         let shape = if self.term().is_some() { self.shape } else { Shape::Unknown };
-        Self::of(shape).derived_from(arena, &[self])
+        Self::new(shape).derived_from(arena, &[self])
     }
 
     /// The elements of a slice, when there are surely these and no others.
@@ -359,7 +359,7 @@ impl<'a> Value<'a> {
     }
 
     /// What this boolean says about the inputs when it comes out as `outcome`.
-    pub fn implies(self, outcome: bool) -> &'a [Fact<'a>] {
+    pub fn implies(self, outcome: bool) -> &'a [InputState<'a>] {
         match self.shape {
             Shape::Test(test) if outcome => test.when_true,
             Shape::Test(test) => test.when_false,
@@ -367,15 +367,15 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn test(arena: &'a Bump, when_true: &[Fact<'a>], when_false: &[Fact<'a>]) -> Self {
+    pub fn test(arena: &'a Bump, when_true: &[InputState<'a>], when_false: &[InputState<'a>]) -> Self {
         let (when_true, when_false) = (&*arena.alloc_slice_copy(when_true), &*arena.alloc_slice_copy(when_false));
-        Self::of(Shape::Test(arena.alloc(Implications { when_true, when_false })))
+        Self::new(Shape::Test(arena.alloc(Implications { when_true, when_false })))
     }
 
     /// The unknown value of an input.
-    pub fn of_input(arena: &'a Bump, input: super::Input<'a>, is_boolean: bool) -> Self {
-        let fact = |is_on| [Fact { input, is_on }];
-        let value = if is_boolean { Self::test(arena, &fact(true), &fact(false)) } else { Self::UNKNOWN };
+    pub fn from_input(arena: &'a Bump, input: super::Input<'a>, is_boolean: bool) -> Self {
+        let state = |is_on| [InputState { input, is_on }];
+        let value = if is_boolean { Self::test(arena, &state(true), &state(false)) } else { Self::UNKNOWN };
         Self { trail: Trail::from_input(arena, input), ..value }
     }
 }

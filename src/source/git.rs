@@ -19,7 +19,7 @@ pub struct ObjectId(Arc<str>);
 
 impl ObjectId {
     /// The name that a SHA-1 repository gives a file with this content.
-    pub fn of_blob(content: &[u8]) -> Self {
+    pub(super) fn for_blob(content: &[u8]) -> Self {
         let header = format!("blob {}\0", content.len());
         Self::from_raw(&Sha1::new().chain_update(header).chain_update(content).finalize())
     }
@@ -137,7 +137,7 @@ impl Repository {
 
     /// The files under this folder whose time or size differs from what `commit` had, and the untracked ones.
     /// Unlike `git diff`, this does not write the index.
-    pub fn touched_since(&self, commit: &ObjectId) -> Option<Vec<RepoPath>> {
+    pub(super) fn touched_since(&self, commit: &ObjectId) -> Option<Vec<RepoPath>> {
         let changed =
             ["diff-index", "--name-only", "--relative", "--no-renames", "--ignore-submodules", "-z", &commit.0];
         let others = ["ls-files", "--others", "--exclude-standard", "-z"];
@@ -147,7 +147,7 @@ impl Repository {
     }
 
     /// The plain files under this folder that a sparse checkout leaves out. `None` in any other checkout.
-    pub fn sparse_files(&self) -> Option<BTreeMap<RepoPath, ObjectId>> {
+    pub(super) fn sparse_files(&self) -> Option<BTreeMap<RepoPath, ObjectId>> {
         self.may_be_sparse.then_some(())?;
         let listed = self.output(&["ls-files", "-t", "--stage", "-z"])?;
         let files = listed.split('\0').filter_map(|entry| {

@@ -22,17 +22,17 @@ impl Revision {
     }
 
     /// The same commit, rooted one folder further up.
-    pub fn parent_folder(&self) -> Option<Self> {
+    pub(super) fn parent_folder(&self) -> Option<Self> {
         let root = RepoPath::new(&self.root)?.folder().to_owned();
         Some(Self { root, ..self.clone() })
     }
 
-    pub fn blob_id(&self, path: &RepoPath) -> Result<ObjectId, ReadError> {
+    pub(super) fn blob_id(&self, path: &RepoPath) -> Result<ObjectId, ReadError> {
         child(&self.folder(path.folder())?, path.name(), Mode::File)
     }
 
     /// The files under `folder` that `other` does not have with the same content.
-    pub fn files_not_in(&self, other: &Self, folder: &str) -> Result<Vec<RepoPath>, SourceError> {
+    pub(super) fn files_not_in(&self, other: &Self, folder: &str) -> Result<Vec<RepoPath>, SourceError> {
         let (own, others) = (self.whole_folder(folder)?, other.whole_folder(folder)?);
         let differing =
             own.iter().filter(|entry| !others.iter().any(|same| same.id == entry.id && same.name == entry.name));
@@ -63,7 +63,7 @@ impl Revision {
     }
 
     /// Whether the clone cannot list the root or a folder in it.
-    pub fn lacks_top_folders(&self) -> bool {
+    pub(super) fn lacks_top_folders(&self) -> bool {
         let Ok(root) = self.whole_folder("") else { return true };
         root.iter().any(|entry| entry.mode == Mode::Folder && self.whole_folder(&entry.name).is_err())
     }

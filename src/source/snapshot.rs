@@ -69,7 +69,7 @@ impl Snapshot {
     ) -> Result<Self, SourceError> {
         let folder = Self::folder_at(folder)?;
         if let Some(name) = revision {
-            return Self::of_revision(Arc::new(Repository::discover(&folder, journal)?), name, is_root);
+            return Self::at_revision(Arc::new(Repository::discover(&folder, journal)?), name, is_root);
         }
 
         let disk = |root: &Path| WorkTree::new(root, journal);
@@ -82,7 +82,7 @@ impl Snapshot {
         Ok(Self::backed_by(backing))
     }
 
-    pub fn of_revision(
+    pub fn at_revision(
         repository: Arc<Repository>,
         name: &str,
         is_root: fn(&dyn Files) -> bool,
@@ -225,7 +225,7 @@ impl Snapshot {
 
     pub fn read_with_id(&self, path: &RepoPath) -> Option<(ObjectId, String)> {
         if let Some(text) = self.overlay.get(path) {
-            return text.clone().map(|text| (ObjectId::of_blob(text.as_bytes()), text));
+            return text.clone().map(|text| (ObjectId::for_blob(text.as_bytes()), text));
         }
 
         let (id, bytes) = self.noting_failure(path.as_str(), self.files().file(path))?;

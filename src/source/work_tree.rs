@@ -54,7 +54,7 @@ impl WorkTree {
     }
 
     /// The place in the checkout of an absolute path, with links followed.
-    pub fn real_path(&self, path: &Path) -> Option<RepoPath> {
+    pub(super) fn real_path(&self, path: &Path) -> Option<RepoPath> {
         let found = path.canonicalize().ok().and_then(|path| self.repo_path(&path));
         self.journal.note(&self.root, || (SourceQuery::RealPath(path.to_owned()), &found));
         found
@@ -119,7 +119,7 @@ impl Files for WorkTree {
     }
 
     fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError> {
-        let file = self.read(path).map(|bytes| (ObjectId::of_blob(&bytes), bytes));
+        let file = self.read(path).map(|bytes| (ObjectId::for_blob(&bytes), bytes));
         let seen = || file.as_ref().map(|(id, _)| id).map_err(ReadError::to_string);
         self.journal.note(&self.root, || (SourceQuery::File(path.clone()), seen()));
         file

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::InputLine;
-use super::log::{Log, Record, Severity};
+use super::log::{Log, LogRecord, Severity};
 use super::quoted::{split_quoted, unquote};
 
 /// The line `NAME version: version.Info{…}`.
@@ -38,7 +38,7 @@ pub struct ControllerOutcome {
 
 /// A reconciler that controller-runtime began to run, under its runtime name, which is not the registry's.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reconciler {
+pub struct LoggedReconciler {
     pub at: InputLine,
     pub name: String,
     /// Its caches synced and its workers began.
@@ -71,28 +71,28 @@ pub struct Exit {
 
 /// One process, from its start or from where the log begins.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Run {
+pub struct LoggedRun {
     /// Its first record.
     pub at: InputLine,
     pub pod: Option<String>,
     pub version: Option<Version>,
     pub controllers: Vec<ControllerOutcome>,
-    pub reconcilers: Vec<Reconciler>,
+    pub reconcilers: Vec<LoggedReconciler>,
     /// In the order logged.
     pub lease: Vec<LeaseEvent>,
     pub exit: Option<Exit>,
 }
 
 /// The runs of a log in the order in which they begin; at least one.
-pub fn runs(log: &Log) -> Vec<Run> {
-    let mut runs: Vec<Run> = Vec::new();
+pub fn runs(log: &Log) -> Vec<LoggedRun> {
+    let mut runs: Vec<LoggedRun> = Vec::new();
     let mut latest_of_pod = FxHashMap::default();
     for record in &log.records {
         let event = LogEvent::from_record(record);
         let latest = latest_of_pod.entry(&record.pod).or_insert(runs.len());
         if runs.get(*latest).is_none_or(|run| event.as_ref().is_some_and(|event| run.is_ended_by(event))) {
             *latest = runs.len();
-            runs.push(Run::begin(record));
+            runs.push(LoggedRun::begin(record));
         }
         if let Some(event) = event {
             runs[*latest].add(event);
@@ -102,8 +102,8 @@ pub fn runs(log: &Log) -> Vec<Run> {
     runs
 }
 
-impl Run {
-    fn begin(record: &Record) -> Self {
+impl LoggedRun {
+    fn begin(record: &LogRecord) -> Self {
         let (at, pod) = (record.at.clone(), record.pod.clone());
         Self { at, pod, version: None, controllers: Vec::new(), reconcilers: Vec::new(), lease: Vec::new(), exit: None }
     }
@@ -127,7 +127,7 @@ impl Run {
     }
 
     /// The first error counts. Goroutines may still log after it, but not after a line that `main` prints last.
-    fn watch_for_exit(&mut self, record: &Record) {
+    fn watch_for_exit(&mut self, record: &LogRecord) {
         match exit(record) {
             Some(exit) if self.exit.as_ref().is_none_or(|earlier| exit.is_sure && !earlier.is_sure) => {
                 self.exit = Some(exit)
@@ -156,12 +156,12 @@ impl Run {
 enum LogEvent {
     Version(Version),
     Controller(ControllerOutcome),
-    Reconciler(Reconciler),
+    Reconciler(LoggedReconciler),
     Lease(LeaseEvent),
 }
 
 impl LogEvent {
-    fn from_record(record: &Record) -> Option<Self> {
+    fn from_record(record: &LogRecord) -> Option<Self> {
         (version(record).map(Self::Version))
             .or_else(|| controller(record).map(Self::Controller))
             .or_else(|| reconciler(record).map(Self::Reconciler))
@@ -169,7 +169,7 @@ impl LogEvent {
     }
 }
 
-fn version(record: &Record) -> Option<Version> {
+fn version(record: &LogRecord) -> Option<Version> {
     let (component, rest) = record.message.split_once(' ')?;
     let info = rest.strip_prefix("version: version.Info{")?;
     let field = |name| Some(split_quoted(info.split_once(name)?.1)?.0);
@@ -182,7 +182,7 @@ fn version(record: &Record) -> Option<Version> {
     })
 }
 
-fn exit(record: &Record) -> Option<Exit> {
+fn exit(record: &LogRecord) -> Option<Exit> {
     // `k8s.io/component-base/cli` logs this, and the process then exits.
     let is_last_word = record.message == "command failed";
     if !is_last_word && record.severity != Severity::Fatal {
@@ -197,7 +197,7 @@ fn exit(record: &Record) -> Option<Exit> {
     Some(Exit { at: record.at.clone(), error, is_sure: is_last_word || record.caller.is_some() })
 }
 
-fn controller(record: &Record) -> Option<ControllerOutcome> {
+fn controller(record: &LogRecord) -> Option<ControllerOutcome> {
     const WORDINGS: [(&str, &str, Outcome); 5] = [
         ("Starting ", "", Outcome::Starting),
         ("Started ", "", Outcome::Started),
@@ -211,16 +211,16 @@ fn controller(record: &Record) -> Option<ControllerOutcome> {
     })
 }
 
-fn reconciler(record: &Record) -> Option<Reconciler> {
+fn reconciler(record: &LogRecord) -> Option<LoggedReconciler> {
     let has_workers = match record.message.as_str() {
         "Starting Controller" => false,
         "Starting workers" => true,
         _ => return None,
     };
-    Some(Reconciler { at: record.at.clone(), name: record.value("controller")?.to_owned(), has_workers })
+    Some(LoggedReconciler { at: record.at.clone(), name: record.value("controller")?.to_owned(), has_workers })
 }
 
-fn lease(record: &Record) -> Option<LeaseEvent> {
+fn lease(record: &LogRecord) -> Option<LeaseEvent> {
     // client-go first wrote these in lower case with the lease after them, then capitalised with a `lock` key.
     const WORDINGS: [(&str, LeaseState); 3] = [
         ("attempting to acquire leader lease", LeaseState::Attempted),
@@ -254,7 +254,7 @@ mod tests {
         format!("I0102 03:04:05.678901 1 main.go:9] {message}\n")
     }
 
-    fn runs_of(messages: &[&str]) -> Vec<Run> {
+    fn runs_of(messages: &[&str]) -> Vec<LoggedRun> {
         runs(&log::read(&input(messages.iter().map(|message| line(message)).join(""))).unwrap())
     }
 

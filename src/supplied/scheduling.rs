@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::InputLine;
-use super::log::{Log, Record};
+use super::log::{Log, LogRecord};
 use super::objects::{Object, Schema, Time};
 use super::quoted::split_quoted;
 
@@ -15,7 +15,7 @@ pub type Event = Object<EventFields>;
 #[serde(default, rename_all = "camelCase")]
 pub struct EventFields {
     #[serde(alias = "regarding")]
-    pub involved_object: Subject,
+    pub involved_object: InvolvedObject,
     pub reason: String,
     #[serde(alias = "note")]
     pub message: String,
@@ -26,7 +26,7 @@ pub struct EventFields {
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
-pub struct Subject {
+pub struct InvolvedObject {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
@@ -117,7 +117,7 @@ pub fn disabled_plugins(log: &Log) -> impl Iterator<Item = (String, &InputLine)>
     })
 }
 
-fn subject(record: &Record) -> Option<String> {
+fn subject(record: &LogRecord) -> Option<String> {
     #[derive(Deserialize)]
     struct Named {
         namespace: Option<String>,
@@ -131,7 +131,7 @@ fn subject(record: &Record) -> Option<String> {
     })
 }
 
-fn rejection(record: &Record) -> Option<Rejection> {
+fn rejection(record: &LogRecord) -> Option<Rejection> {
     let (cluster, rest) =
         split_quoted(record.message.strip_prefix("Cluster ").or(record.message.strip_prefix("cluster "))?)?;
     let reason = match rest.strip_prefix(" is not fit") {

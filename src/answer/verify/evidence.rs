@@ -9,7 +9,7 @@ use crate::model::process::component::Component;
 use crate::model::process::contract::ComponentContainer;
 use crate::supplied::binary::{self, BuildInfo};
 use crate::supplied::log::{self, Ending};
-use crate::supplied::run::{Exit, Run as LoggedRun, runs};
+use crate::supplied::run::{Exit, LoggedRun, runs};
 use crate::supplied::workload::{self, Workload};
 use crate::supplied::{Input, InputLine};
 use crate::wording::shell_line;

@@ -8,7 +8,7 @@ use super::prediction::Prediction;
 use crate::model::process::launch::LaunchState;
 use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
-use crate::supplied::run::{ControllerOutcome, LeaseState, Outcome, Run as LoggedRun};
+use crate::supplied::run::{ControllerOutcome, LeaseState, LoggedRun, Outcome};
 use crate::wording::{history_hint, some_of};
 
 #[derive(Serialize, JsonSchema)]

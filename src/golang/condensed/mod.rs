@@ -89,7 +89,7 @@ impl Condensed {
 
     /// The grammar predates Go 1.26's `new(expr)`. Under another name of the same length it is an ordinary call.
     /// `everywhere` includes the calls whose argument starts like a type.
-    pub fn hide_new(&mut self, everywhere: bool) {
+    pub(super) fn hide_new(&mut self, everywhere: bool) {
         static NEW: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("new("));
         const TYPES: [&str; 8] = ["[", "*", "<-chan", "chan", "func", "interface", "map", "struct"];
         for start in Vec::from_iter(NEW.find_iter(&self.text)) {

@@ -15,7 +15,7 @@ pub struct ValueSpec<'t> {
 }
 
 impl<'t> Lowering<'t> {
-    pub fn top_level(&mut self, root: Node<'t>) {
+    pub(super) fn top_level(&mut self, root: Node<'t>) {
         for node in self.members(Some(root)) {
             match node.kind() {
                 "type_declaration" => self.top_level(node),
@@ -146,7 +146,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Its name, its definition, and its core type if it is a generic constraint.
-    pub fn type_spec(&mut self, spec: Node<'t>) -> (&'t str, Expr, Option<Expr>) {
+    pub(super) fn type_spec(&mut self, spec: Node<'t>) -> (&'t str, Expr, Option<Expr>) {
         let parts = self.children(spec);
         self.scoped(|this| {
             let is_generic = !this.type_parameters(&parts).is_empty();
@@ -156,7 +156,7 @@ impl<'t> Lowering<'t> {
         })
     }
 
-    pub fn value_specs(&mut self, declaration: Node<'t>) -> Vec<ValueSpec<'t>> {
+    pub(super) fn value_specs(&mut self, declaration: Node<'t>) -> Vec<ValueSpec<'t>> {
         let mut nodes = self.members(Some(declaration));
         if nodes.first().is_some_and(|first| first.kind() == "var_spec_list") {
             nodes = self.members(Some(nodes[0]));

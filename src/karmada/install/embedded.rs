@@ -138,7 +138,7 @@ fn add_later_items(translator: &Translator, decoder: ActivationId, manifest: &mu
         // Of two assignments on different paths, the first is shown.
         let (at, key) = (assignment.at.site.cite(), library::key_of(assignment.field));
         if are_known && !done.contains(&key) {
-            let value = translator.node(Value::of_items(machine.arena, items.iter().copied()), &at, &mut translation);
+            let value = translator.node(Value::from_items(machine.arena, items.iter().copied()), &at, &mut translation);
             if let Some(node) = workload.node.first_mut(owner) {
                 node.extend_list(&key, Field { key_at: at, value });
             }

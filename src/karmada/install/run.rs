@@ -21,7 +21,7 @@ pub fn run<'a>(machine: &mut Machine<'a>, units: &[Unit<'a>], holders: &[Symbol<
     let leading = if has_command { with_callers(units, &starts) } else { starts.clone() };
 
     let (units, leading) = (&*machine.arena.alloc_slice_copy(units), &*machine.arena.alloc_slice_copy(&leading));
-    machine.set_guide(move |_, invocation| follow(units, leading, invocation));
+    machine.set_call_policy(move |_, invocation| follow(units, leading, invocation));
     leading.iter().filter(|symbol| returns(**symbol, "Command")).for_each(|symbol| run_command(machine, *symbol));
 
     // Callers go first, since they know the arguments.

@@ -51,7 +51,7 @@ impl Pipeline {
     }
 
     fn gather(checkout: &Checkout, run: &mut Run) -> Self {
-        let plugins = run.machine.apart(Plugin::of_scheduler);
+        let plugins = run.machine.isolated(Plugin::of_scheduler);
         let Facts { watches, api_calls, events, gaps, .. } = Facts::gather(run);
         checkout.note(gaps);
 

@@ -42,7 +42,7 @@ impl BuiltInObjects {
     }
 
     /// `name` is `CHART/templates/FILE`.
-    pub fn for_template(&self, name: &str) -> Value {
+    pub(super) fn for_template(&self, name: &str) -> Value {
         let base = format!("{}/templates", name.split('/').next().unwrap_or_default());
         let template = Value::from_json(&json!({"Name": name, "BasePath": base}));
         Value::map(self.0.iter().cloned().chain([("Template", template)]))

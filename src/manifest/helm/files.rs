@@ -60,6 +60,6 @@ impl ChartFiles for Folder<'_> {
 
     fn content(&self, name: &str) -> Option<Value> {
         let File { path, content } = self.files.get(name).filter(|_| is_offered(name))?;
-        content.get_or_init(|| Some(Text::of_file(&self.snapshot.read(path)?, path, 1).into())).clone()
+        content.get_or_init(|| Some(Text::from_file(&self.snapshot.read(path)?, path, 1).into())).clone()
     }
 }

@@ -68,7 +68,7 @@ impl<'s> Chart<'s> {
         let parsed = sources.into_par_iter().map(|(name, path)| {
             let text =
                 snapshot.read(path).ok_or_else(|| Unresolved::new(path.at(0), "this template is not rendered"))?;
-            let template = Template::parse(Text::of_file(&text, path, 1), path.at(1))?;
+            let template = Template::parse(Text::from_file(&text, path, 1), path.at(1))?;
             Ok::<_, Unresolved>((format!("{chart_name}/{name}"), template))
         });
 

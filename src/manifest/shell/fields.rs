@@ -18,18 +18,18 @@ impl<P: Clone> Fields<P> {
     }
 
     /// Even an empty text makes an argument.
-    pub fn push_quoted(&mut self, text: &Partial) {
+    pub(super) fn push_quoted(&mut self, text: &Partial) {
         self.current.get_or_insert_with(|| Argument::new(Partial::default(), self.at.clone())).text.push(text);
     }
 
     /// Text that stands in the script outside quotes.
-    pub fn push_bare(&mut self, text: &str) {
+    pub(super) fn push_bare(&mut self, text: &str) {
         self.has_brace |= text.contains('{');
         self.push_unsplit(text);
     }
 
     /// The value of an expansion outside quotes, which is split at white space. A gap is taken for one word.
-    pub fn push_split(&mut self, text: &Partial) {
+    pub(super) fn push_split(&mut self, text: &Partial) {
         for (piece, is_known) in text.pieces() {
             if !is_known {
                 self.push_quoted(&Partial::gap(piece));
@@ -68,13 +68,13 @@ impl<P: Clone> Fields<P> {
         self.done.push(field);
     }
 
-    pub fn into_arguments(mut self) -> Vec<Argument<P>> {
+    pub(super) fn into_arguments(mut self) -> Vec<Argument<P>> {
         self.end();
         self.done
     }
 
     /// Where nothing is split and no file is matched, as in an assignment.
-    pub fn into_text(self) -> Partial {
+    pub(super) fn into_text(self) -> Partial {
         let mut joined = Partial::default();
         for (index, field) in self.done.iter().chain(&self.current).enumerate() {
             joined.push_str(if index == 0 { "" } else { " " });

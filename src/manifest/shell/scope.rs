@@ -39,14 +39,14 @@ pub struct ShellScope<P> {
 }
 
 impl<P: Clone + PartialEq> ShellScope<P> {
-    pub fn from_environment(environment: &Environment) -> Self {
+    pub(super) fn from_environment(environment: &Environment) -> Self {
         let exported = |value: &Partial| Variable { value: value.clone().into(), is_exported: true };
         let variables = environment.values.iter().map(|(name, value)| (name.clone(), exported(value))).collect();
         Self { variables, parameters: None, is_open: false, has_ended: false }
     }
 
     /// As a shell that this one starts finds it. No shell takes `IFS` from its environment.
-    pub fn enter_new_shell(&mut self, parameters: Rc<[Argument<P>]>) {
+    pub(super) fn enter_new_shell(&mut self, parameters: Rc<[Argument<P>]>) {
         self.variables.retain(|name, variable| variable.is_exported && name != "IFS");
         self.parameters = Some(parameters);
     }
@@ -61,7 +61,7 @@ impl<P: Clone + PartialEq> ShellScope<P> {
         self.variables.insert(name.to_owned(), Variable { value, is_exported });
     }
 
-    pub fn export(&mut self, name: &str) {
+    pub(super) fn export(&mut self, name: &str) {
         self.variables.get_mut(name).into_iter().for_each(|variable| variable.is_exported = true);
     }
 
@@ -72,11 +72,11 @@ impl<P: Clone + PartialEq> ShellScope<P> {
     }
 
     /// Whether words are split at white space, as they are unless the script sets `IFS`.
-    pub fn splits_as_usual(&self) -> bool {
+    pub(super) fn splits_as_usual(&self) -> bool {
         self.variables.get("IFS").is_none_or(|separators| separators.value == ShellValue::Unset)
     }
 
-    pub fn forget_all(&mut self) {
+    pub(super) fn forget_all(&mut self) {
         self.variables.values_mut().for_each(|variable| variable.value = ShellValue::Unknown);
         self.is_open = true;
     }

@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The text of a template as a value. One that prints nothing but an opaque value is itself opaque.
-    pub fn capture(&mut self, template: &Template, body: &ListNode, data: &Value) -> Evaluated<Value> {
+    pub(super) fn capture(&mut self, template: &Template, body: &ListNode, data: &Value) -> Evaluated<Value> {
         let mut text = Text::default();
         self.run(template, body, data, &mut text)?;
         let opaque = self.last_opaque.take().filter(|opaque| opaque.to_text().as_str() == text.as_str().trim());
@@ -126,7 +126,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Notes that every map of values in `value` was used with all that it holds.
-    pub fn record_whole(&mut self, value: &Value, at: &Citation) {
+    pub(super) fn record_whole(&mut self, value: &Value, at: &Citation) {
         match (&value.path, &value.kind) {
             (Some(path), _) => self.record(path.clone(), Usage::Whole, at),
             (None, Data::List(items)) => items.iter().for_each(|item| self.record_whole(item, at)),

@@ -100,7 +100,7 @@ impl<'a> Library<'a> {
         self.named.insert(name, (template, &template.body));
     }
 
-    pub fn with_files(self, files: &'a dyn ChartFiles) -> Self {
+    pub(super) fn with_files(self, files: &'a dyn ChartFiles) -> Self {
         Self { files: Some(files), ..self }
     }
 

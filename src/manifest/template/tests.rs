@@ -6,7 +6,7 @@ use crate::source::RepoPath;
 
 fn parse(source: &str) -> Result<Template, Unresolved> {
     let path = RepoPath::new("t").unwrap();
-    Template::parse(Text::of_file(source, &path, 1), path.at(1))
+    Template::parse(Text::from_file(source, &path, 1), path.at(1))
 }
 
 fn render(source: &str) -> Output {

@@ -20,7 +20,7 @@ impl Text {
     }
 
     /// Text that starts on `first_line` of `path`.
-    pub fn of_file(content: &str, path: &RepoPath, first_line: u32) -> Self {
+    pub fn from_file(content: &str, path: &RepoPath, first_line: u32) -> Self {
         let breaks = memchr::memchr_iter(b'\n', content.as_bytes()).map(|end| end + 1);
         let starts = [0].into_iter().chain(breaks).filter(|start| *start < content.len());
         let marks = starts.zip(first_line..u32::MAX).map(|(start, line)| (start, Some(path.at(line))));
@@ -42,12 +42,12 @@ impl Text {
         self.string.push_str(piece);
     }
 
-    pub fn is_over_limit(&self) -> bool {
+    pub(super) fn is_over_limit(&self) -> bool {
         self.string.len() > SIZE_LIMIT
     }
 
     /// Adds part of `other`, whose pieces without a place get `fallback`.
-    pub fn append_range(&mut self, other: &Self, range: Range<usize>, fallback: Option<&Citation>) {
+    pub(super) fn append_range(&mut self, other: &Self, range: Range<usize>, fallback: Option<&Citation>) {
         for (piece, at) in other.pieces(range) {
             self.push(piece, at.or(fallback));
         }
@@ -107,7 +107,7 @@ mod tests {
             let start = random.usize(..content.len());
             let range = start..random.usize(start..=content.len());
             let old = ["\n", "-", "\n-", ""][random.usize(..4)];
-            let text = Text::of_file(&content, &path, 1).slice(range.clone()).replace(old, "é ");
+            let text = Text::from_file(&content, &path, 1).slice(range.clone()).replace(old, "é ");
             assert_eq!(text.as_str(), content[range].replace(old, "é "));
             for (offset, digit) in text.as_str().match_indices(|c: char| c.is_ascii_digit()) {
                 assert_eq!(text.place_of(offset), Some(&path.at(digit.parse().unwrap())));

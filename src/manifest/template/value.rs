@@ -157,7 +157,7 @@ impl Value {
         value.written_at(Some(&node.at))
     }
 
-    pub fn written_at(self, at: Option<&Citation>) -> Self {
+    pub(super) fn written_at(self, at: Option<&Citation>) -> Self {
         Self { at: at.cloned(), ..self }
     }
 
@@ -196,7 +196,7 @@ impl Value {
         if let Data::Map { entries, .. } = &self.kind { Some(entries) } else { None }
     }
 
-    pub fn opaque_name(&self) -> Option<&Arc<str>> {
+    pub(super) fn opaque_name(&self) -> Option<&Arc<str>> {
         if let Data::Opaque(name) = &self.kind { Some(name) } else { None }
     }
 
@@ -204,7 +204,7 @@ impl Value {
         matches!(self.kind, Data::Nil)
     }
 
-    pub fn is_text(&self) -> bool {
+    pub(super) fn is_text(&self) -> bool {
         matches!(self.kind, Data::Text(_))
     }
 
@@ -223,7 +223,7 @@ impl Value {
     }
 
     /// As Go's `%v` prints it.
-    pub fn to_text(&self) -> Cow<'_, Text> {
+    pub(super) fn to_text(&self) -> Cow<'_, Text> {
         match &self.kind {
             Data::Text(text) => Cow::Borrowed(text),
             _ => {

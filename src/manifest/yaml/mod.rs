@@ -11,7 +11,7 @@ use super::{Content, Field, Node, Scalar, placeholder};
 /// How deep lists and maps may nest, aliases included.
 pub const NESTING_LIMIT: usize = 128;
 /// How many nodes the aliases of one text may add. Long text counts as several nodes.
-pub const ALIAS_LIMIT: usize = 100_000;
+const ALIAS_LIMIT: usize = 100_000;
 const BYTES_PER_NODE: usize = 64;
 
 /// Why one document could not be read.

@@ -20,7 +20,7 @@ pub struct Cache {
 
 impl Cache {
     pub fn of_process(run: &mut Run) -> Self {
-        let managers = run.library_calls_since_start().filter(|term| is_manager(Value::of(Shape::Foreign(term))));
+        let managers = run.library_calls_since_start().filter(|term| is_manager(Value::new(Shape::Foreign(term))));
         let only = managers.unique_by(|term| term.site).exactly_one().ok();
 
         match only.map(|manager| manager.arg(1)) {

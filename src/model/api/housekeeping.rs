@@ -9,7 +9,7 @@ use crate::program::{LibraryCall, Shape, Term, Value};
 
 pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<Request<'a>> {
     let term: &'a Term<'a> = call.term;
-    let itself = Value::of(Shape::Foreign(term));
+    let itself = Value::new(Shape::Foreign(term));
     match term.name {
         "StartRecordingToSink" => events(itself, ""),
         // A broadcaster's recorder sends through the sink above.

@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use super::process::startup::{CONTROLLER_LIMIT, Startup};
 use crate::program::{
-    Call, CallGraph, Fact, Function, Guard, Input, LibraryCall, Machine, Record, Site, Symbol, Value,
+    Call, CallGraph, Function, Guard, Input, InputState, LibraryCall, Machine, Record, Site, Symbol, Value,
 };
 pub use default::ByDefault;
 
@@ -36,7 +36,7 @@ pub enum Start<'a> {
         /// What is called, or the function inside it if it is only a wrapper.
         initializer: &'a Function<'a>,
         /// What must be so for the dispatcher to make it.
-        facts: BTreeSet<Fact<'a>>,
+        needs: BTreeSet<InputState<'a>>,
     },
     Unregistered(Unregistered<'a>),
     /// Not a controller: all else that the process does.
@@ -53,7 +53,7 @@ pub struct Unregistered<'a> {
     /// The library calls to which other code hands it.
     pub handovers: Vec<LibraryCall<'a>>,
     /// What must be so for it to start.
-    pub facts: BTreeSet<Fact<'a>>,
+    pub needs: BTreeSet<InputState<'a>>,
     /// Flags that are not booleans and decide whether it starts.
     pub deciding_flags: Vec<&'a str>,
 }
@@ -105,9 +105,9 @@ impl<'a> Startup<'a> {
             let at = in_command.first().copied().unwrap_or(first.at());
 
             // A condition that shows no flag or gate may still stand for one, as the length of a list can.
-            let mut facts = conditions.at(at.context);
+            let mut needs = conditions.at(at.context);
             if graph.guards_of(at.context).any(|guard| !guard.is_precondition && !guard.trail.has_inputs()) {
-                facts.extend(self.gates_needed_by(declaration));
+                needs.extend(self.gates_needed_by(declaration));
             }
 
             let unregistered = Unregistered {
@@ -115,8 +115,10 @@ impl<'a> Startup<'a> {
                 declaration,
                 method_calls: method_calls_on(&self.record, object),
                 handovers: handovers_of(&self.record, object),
-                facts,
-                deciding_flags: flags_tested_by(Guard::chain(at.context.guards).filter(|guard| guard.facts.is_empty())),
+                needs,
+                deciding_flags: flags_tested_by(
+                    Guard::chain(at.context.guards).filter(|guard| guard.implied.is_empty()),
+                ),
             };
             controllers.push(Controller {
                 name: declaration.name(),
@@ -128,12 +130,12 @@ impl<'a> Startup<'a> {
     }
 
     /// What must be so of the gates for the command to start a controller of this type, found by trying each both ways.
-    fn gates_needed_by(&self, declaration: Symbol<'a>) -> Vec<Fact<'a>> {
+    fn gates_needed_by(&self, declaration: Symbol<'a>) -> Vec<InputState<'a>> {
         let mut needed = Vec::new();
         for gate in self.record.gates_to_try() {
             let [if_off, if_on] = [false, true].map(|is_on| self.starts_with_gate(declaration, gate, is_on));
             if if_off != if_on {
-                needed.push(Fact { input: Input::Gate(gate), is_on: if_on });
+                needed.push(InputState { input: Input::Gate(gate), is_on: if_on });
             }
         }
         needed

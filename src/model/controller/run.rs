@@ -16,7 +16,8 @@ use crate::model::process::flag::Flag;
 use crate::model::process::manager::{Manager, Setting};
 use crate::model::process::startup::Startup;
 use crate::program::{
-    ActivationId, At, Call, CallGraph, Conditions, Fact, Machine, Record, Shape, Site, Symbol, Term, Value, library,
+    ActivationId, At, Call, CallGraph, Conditions, InputState, Machine, Record, Shape, Site, Symbol, Term, Value,
+    library,
 };
 use crate::source::Unresolved;
 
@@ -51,7 +52,7 @@ impl<'a> Startup<'a> {
             (command.component, &command.flags[..], command.depth, command.site);
         let is_process = matches!(controller.start, Start::Process);
 
-        command.machine.apart(|machine| {
+        command.machine.isolated(|machine| {
             let said = start(machine, controller, startup);
             if depth == Depth::Whole {
                 machine.run_callbacks(|term| !is_process || !hands_over_a_controller(term));
@@ -136,11 +137,11 @@ fn has_started<'a>(
 ) -> Value<'a> {
     let needs = reconcilers.iter().map(|reconciler| conditions.at(reconciler.at.context)).reduce(|a, b| &a & &b);
     match needs {
-        Some(needs) if needs.is_empty() => Value::of(Shape::Bool(true)),
+        Some(needs) if needs.is_empty() => Value::new(Shape::Bool(true)),
         Some(needs) => Value::test(arena, &Vec::from_iter(needs), &[]),
         None => {
             let acts = record.library_calls.iter().any(|call| !library::only_reads(call.term));
-            Value::of(Shape::Bool(acts || !record.goroutines.is_empty()))
+            Value::new(Shape::Bool(acts || !record.goroutines.is_empty()))
         }
     }
 }
@@ -151,16 +152,16 @@ impl<'a> Run<'_, 'a> {
     }
 
     /// What must be so of the gates and boolean flags for the controller to start.
-    pub fn requirements(&self) -> BTreeSet<Fact<'a>> {
+    pub fn requirements(&self) -> BTreeSet<InputState<'a>> {
         match &self.controller.start {
-            Start::Registered { facts, .. } => self.started.implies(true).iter().chain(facts).copied().collect(),
-            Start::Unregistered(unregistered) => unregistered.facts.clone(),
+            Start::Registered { needs, .. } => self.started.implies(true).iter().chain(needs).copied().collect(),
+            Start::Unregistered(unregistered) => unregistered.needs.clone(),
             Start::Process => BTreeSet::new(),
         }
     }
 
     /// What must be so, beyond the requirements, for execution to get to `at`.
-    pub fn conditions_at(&self, at: At<'a>) -> BTreeSet<Fact<'a>> {
+    pub fn conditions_at(&self, at: At<'a>) -> BTreeSet<InputState<'a>> {
         &self.conditions.at(at.context) - &self.requirements()
     }
 

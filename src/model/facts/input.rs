@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::controller::run::Run;
 use crate::model::process::manager::Scope;
-use crate::program::{Fact, Input};
+use crate::program::{Input, InputState};
 use crate::source::Citation;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -62,13 +62,13 @@ impl fmt::Display for InputName {
 }
 
 impl Requirement {
-    pub fn all<'a>(facts: impl IntoIterator<Item = Fact<'a>>) -> Requirements {
+    pub fn all<'a>(facts: impl IntoIterator<Item = InputState<'a>>) -> Requirements {
         facts.into_iter().map(Self::from).collect()
     }
 }
 
-impl From<Fact<'_>> for Requirement {
-    fn from(fact: Fact) -> Self {
+impl From<InputState<'_>> for Requirement {
+    fn from(fact: InputState) -> Self {
         Self { input: fact.input.into(), is_on: fact.is_on }
     }
 }

@@ -135,7 +135,7 @@ impl GateFact {
         };
 
         let entries = set.gates.iter().map(Self::from).collect();
-        let gaps = [set.gaps, command.machine.record.lapses.clone()].concat();
+        let gaps = [set.gaps, command.machine.record.skipped_code.clone()].concat();
         GateListing { gates: Listing { component, entries, gaps }, shared_at: set.is_shared.then(|| set.site.cite()) }
     }
 }

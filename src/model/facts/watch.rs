@@ -132,7 +132,7 @@ fn informers<'a>(run: &mut Run<'_, 'a>, requests: Vec<&ApiCall<'a>>) -> Vec<Watc
 
 /// The requests of the calls that made the informer to which a handler is added.
 fn feeds_of_handler<'a>(run: &Run<'_, 'a>, call: &LibraryCall<'a>, requests: &[&ApiCall<'a>]) -> Vec<Feed> {
-    let origins = call.term.chain().filter_map(|term| run.record.origin_of(Value::of(Shape::Foreign(term))));
+    let origins = call.term.chain().filter_map(|term| run.record.origin_of(Value::new(Shape::Foreign(term))));
     let origins = origins.map(|at| (at.site, at.context.activation)).collect_vec();
 
     feeds(

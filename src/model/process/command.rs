@@ -100,14 +100,14 @@ impl<'a> Command<'a> {
         Ok(command)
     }
 
-    /// The same command on an [offshoot](Machine::offshoot) of its machine.
-    pub fn offshoot<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Command<'b>
+    /// The same command on a [detached copy](Machine::detached_copy) of its machine.
+    pub fn detached_copy<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Command<'b>
     where
         'a: 'b,
     {
         let Self { component, depth, value, site, normalises, .. } = *self;
-        let mut machine = self.machine.offshoot(program, arena);
-        machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
+        let mut machine = self.machine.detached_copy(program, arena);
+        machine.set_call_policy(move |machine, invocation| depth.follow(component, machine, invocation));
         Command { machine, component, depth, value, site, flags: self.flags.clone(), normalises }
     }
 
@@ -154,7 +154,7 @@ impl<'a> Command<'a> {
             };
             Unresolved::new(site.cite(), what)
         });
-        unnamed.chain(gaps).chain(machine.record.lapses.iter().cloned()).collect()
+        unnamed.chain(gaps).chain(machine.record.skipped_code.iter().cloned()).collect()
     }
 }
 

@@ -84,8 +84,8 @@ fn texts_from_methods<'a>(machine: &Machine<'a>, item: &Item<'a>) -> Vec<&'a str
 
     let text_of = |method: Symbol<'a>| {
         let arena = Bump::new();
-        let mut apart = machine.offshoot(machine.names.program, &arena);
-        Some(&*machine.arena.alloc_str(apart.invoke_method(item.site, item.value, method.name(), &[])?.as_str()?))
+        let mut copy = machine.detached_copy(machine.names.program, &arena);
+        Some(&*machine.arena.alloc_str(copy.invoke_method(item.site, item.value, method.name(), &[])?.as_str()?))
     };
     methods.filter_map(text_of).collect()
 }
@@ -171,10 +171,10 @@ impl<'a> Entry<'a> {
         let site = first_copy.or_else(|| Some(sources(machine, call).last()?.site))?;
 
         let guards = graph.guards_of(call.context).filter(|guard| !guard.is_precondition).collect_vec();
-        let facts: BTreeSet<_> = guards.iter().flat_map(|guard| guard.facts).copied().collect();
+        let needs: BTreeSet<_> = guards.iter().flat_map(|guard| guard.implied).copied().collect();
         let initializer = machine.without_wrappers(call.callee.function()?);
         Some(Self {
-            controller: Controller { name, site, start: Start::Registered { call: *call, initializer, facts } },
+            controller: Controller { name, site, start: Start::Registered { call: *call, initializer, needs } },
             texts,
             guards,
         })

@@ -50,7 +50,7 @@ impl<'a> Flag<'a> {
     fn ask(&self, machine: &mut Machine<'a>, method: &'a str) -> Option<Value<'a>> {
         let target = self.entry.definition.target;
         let has_it = self.entry.definition.type_name.is_none() && machine.names.has_method(target.ty, method);
-        has_it.then(|| machine.apart(|machine| machine.invoke_method(self.site(), target, method, &[]))).flatten()
+        has_it.then(|| machine.isolated(|machine| machine.invoke_method(self.site(), target, method, &[]))).flatten()
     }
 
     /// The variables that it writes. A custom value such as `NewMapStringBool(&m)` writes through the pointers
@@ -67,7 +67,7 @@ impl<'a> Flag<'a> {
     /// Gives it a value, or makes it unknown. Either way, what is computed from it leads back to it.
     pub fn set(&self, machine: &mut Machine<'a>, value: Option<Value<'a>>) {
         let input =
-            Value::of_input(machine.arena, Input::Flag(self.name), self.entry.definition.type_name == Some("bool"));
+            Value::from_input(machine.arena, Input::Flag(self.name), self.entry.definition.type_name == Some("bool"));
         for place in self.places() {
             let value = value.map_or(input, |known| Value { trail: input.trail, ..known });
             machine.write(place, value.typed(machine.read(place).ty));

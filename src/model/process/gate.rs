@@ -77,7 +77,7 @@ impl<'a> GateSet<'a> {
 }
 
 fn is_same_owner<'a>(one: &'a Term<'a>, other: &'a Term<'a>) -> bool {
-    Value::of(Shape::Foreign(one)).is_same(Value::of(Shape::Foreign(other)))
+    Value::new(Shape::Foreign(one)).is_same(Value::new(Shape::Foreign(other)))
 }
 
 impl<'a> Gate<'a> {

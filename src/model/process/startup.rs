@@ -39,7 +39,7 @@ impl<'a> Startup<'a> {
         let (component, depth, calls_before_run) = (*component, *depth, machine.record.library_calls.len());
         let selector = flags.iter().find(|flag| flag.name == SELECTOR).map(Flag::site);
         let (has_selector, is_for_any) = (selector.is_some(), !flags.iter().any(&is_fixed));
-        machine.set_guide(move |machine, invocation| {
+        machine.set_call_policy(move |machine, invocation| {
             let runs_controllers = || has_selector || Manager::find(&machine.record).is_some();
             match dispatch::is_initializer(machine, invocation, is_for_any) && runs_controllers() {
                 true => Follow::Hold,
@@ -60,7 +60,7 @@ impl<'a> Startup<'a> {
 
         machine.rewind_to_held();
         machine.is_wiring = false;
-        machine.set_guide(move |machine, invocation| depth.follow(component, machine, invocation));
+        machine.set_call_policy(move |machine, invocation| depth.follow(component, machine, invocation));
         let others = handed_with_types(machine, &machine.record).count();
         let controllers = machine.record.held.len() + others;
         let left_out = (controllers > CONTROLLER_LIMIT).then(|| {
@@ -78,7 +78,7 @@ impl<'a> Startup<'a> {
         }
         // These say more than the calls of unknown functions that follow from them.
         record.unresolved.splice(..0, dispatch.gaps.iter().map(|gap| (Default::default(), gap.clone())));
-        dispatch.gaps.extend(record.lapses.iter().cloned());
+        dispatch.gaps.extend(record.skipped_code.iter().cloned());
 
         if depth == Depth::Whole {
             start_shared_runnables(machine, &record);
@@ -88,13 +88,13 @@ impl<'a> Startup<'a> {
         Self { manager, record, calls_before_run, command, failure, dispatch }
     }
 
-    /// The same state on an [offshoot](crate::program::Machine::offshoot) of its machine.
-    pub fn offshoot<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Startup<'b>
+    /// The same state on a [detached copy](crate::program::Machine::detached_copy) of its machine.
+    pub fn detached_copy<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Startup<'b>
     where
         'a: 'b,
     {
         let Self { calls_before_run, manager, failure, .. } = *self;
-        let (command, record) = (self.command.offshoot(program, arena), self.record.clone());
+        let (command, record) = (self.command.detached_copy(program, arena), self.record.clone());
         Startup { command, record, calls_before_run, manager, failure, dispatch: self.dispatch.clone() }
     }
 }

@@ -150,11 +150,11 @@ impl Pending<'_, '_> {
         self.at_startup.get_or_init(|| self.startup.command.machine.names.program.footprint()).as_ref()
     }
 
-    /// On an offshoot, so that it depends on no part that ran before, and reads all that it needs through `program`.
+    /// On a detached copy, so that it depends on no earlier part, and reads all that it needs through `program`.
     fn run<T>(&self, program: &Program, examine: impl FnOnce(&mut Run) -> T) -> T {
         let mut arena = self.arena.borrow_mut();
         arena.reset();
-        self.startup.offshoot(program, &arena).examine(self.part, examine)
+        self.startup.detached_copy(program, &arena).examine(self.part, examine)
     }
 }
 

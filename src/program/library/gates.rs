@@ -1,7 +1,7 @@
 //! `k8s.io/component-base/featuregate`.
 
 use super::{FEATURE_GATE, pflag};
-use crate::program::{At, Fact, Input, Item, Machine, Shape, Site, Term, UseKind, Value};
+use crate::program::{At, Input, InputState, Item, Machine, Shape, Site, Term, UseKind, Value};
 
 /// An entry of the table that is handed to a feature gate's `Add`.
 #[derive(Clone, Copy)]
@@ -28,24 +28,24 @@ impl<'a> Machine<'a> {
     /// The gates in `known` are not tried.
     pub fn gates_needed(
         &mut self,
-        known: &[Fact<'a>],
+        known: &[InputState<'a>],
         mut is_ruled_out: impl FnMut(&mut Self) -> bool,
-    ) -> Vec<Fact<'a>> {
+    ) -> Vec<InputState<'a>> {
         let mut gates = self.record.gates_to_try();
         gates.retain(|gate| {
-            !self.library.gate_values.contains_key(gate) && known.iter().all(|fact| fact.input != Input::Gate(gate))
+            !self.library.gate_values.contains_key(gate) && known.iter().all(|state| state.input != Input::Gate(gate))
         });
 
         let mut needed = Vec::new();
         for gate in gates {
             let [if_off, if_on] = [false, true].map(|is_on| {
                 self.library.gate_values.insert(gate, is_on);
-                self.apart(&mut is_ruled_out)
+                self.isolated(&mut is_ruled_out)
             });
             self.library.gate_values.remove(gate);
 
             if if_off != if_on {
-                needed.push(Fact { input: Input::Gate(gate), is_on: if_off });
+                needed.push(InputState { input: Input::Gate(gate), is_on: if_off });
             }
         }
         needed
@@ -97,7 +97,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
                 return None;
             };
 
-            let mut value = Value::of_input(machine.arena, Input::Gate(name), true);
+            let mut value = Value::from_input(machine.arena, Input::Gate(name), true);
             machine.note_use(at, UseKind::GateRead, value.trail);
             value.shape = machine.library.gate_values.get(name).map_or(value.shape, |is_on| Shape::Bool(*is_on));
             Some(value)

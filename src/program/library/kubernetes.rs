@@ -32,7 +32,7 @@ fn schema<'a>(machine: &Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     let derived = |name, kept: &[&str], added: Option<&'a str>| {
         let kept = fields.iter().copied().filter(|(field, _)| kept.contains(field));
         let fields = Vec::from_iter(kept.chain(added.map(|field| (field, term.arg(0)))));
-        Value::of(Shape::Struct(arena.alloc_slice_copy(&fields))).typed(Type::Library(name))
+        Value::new(Shape::Struct(arena.alloc_slice_copy(&fields))).typed(Type::Library(name))
     };
 
     let result = match term.name {

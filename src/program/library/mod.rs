@@ -23,7 +23,7 @@ use super::{At, Machine, Program, Resolver, Shape, Site, Term, Value};
 use crate::golang::DeclKind;
 
 pub const COBRA: &str = "github.com/spf13/cobra";
-pub const PFLAG: &str = "github.com/spf13/pflag";
+const PFLAG: &str = "github.com/spf13/pflag";
 pub const CONTROLLER_RUNTIME: &str = "sigs.k8s.io/controller-runtime";
 const SETS: &str = "k8s.io/apimachinery/pkg/util/sets";
 const FEATURE_GATE: &str = "k8s.io/component-base/featuregate";
@@ -199,14 +199,14 @@ pub(super) fn member<'a>(machine: &mut Machine<'a>, package: &'a str, name: &'a 
         _ => in_go(package, name).map(|model| machine.value_of(model)),
     };
     known.unwrap_or_else(|| {
-        Value::of(Shape::Foreign(machine.arena.alloc(Term { package, name, receiver: None, args: None, site })))
+        Value::new(Shape::Foreign(machine.arena.alloc(Term { package, name, receiver: None, args: None, site })))
     })
 }
 
 /// The result of a call, if its library is modelled that far.
 pub(super) fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     match term.package {
-        _ if makes_error(term) => Some(Value::of(Shape::Failure(term))),
+        _ if makes_error(term) => Some(Value::new(Shape::Failure(term))),
         "flag" | PFLAG | COBRA => pflag::evaluate(machine, at, term),
         "k8s.io/component-base/cli/flag" if term.name == "FlagSet" => pflag::named_set(machine, term),
         SETS => sets::evaluate(machine, term),

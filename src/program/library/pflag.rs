@@ -185,7 +185,7 @@ fn from_go_flag<'a>(machine: &mut Machine<'a>, flag: Value<'a>) -> Value<'a> {
     let shorthand = original.field("Name").filter(|name| name.as_str().is_some_and(|name| name.len() == 1));
     let fields =
         Vec::from_iter(shorthand.map(|name| ("Shorthand", name)).into_iter().chain(original.fields().iter().copied()));
-    machine.boxed(Value::of(Shape::Struct(machine.arena.alloc_slice_copy(&fields))).typed(FLAG))
+    machine.boxed(Value::new(Shape::Struct(machine.arena.alloc_slice_copy(&fields))).typed(FLAG))
 }
 
 /// The first flag of a name stays, as in `AddFlagSet`.
@@ -259,7 +259,7 @@ fn remember<'a>(
 ) -> Value<'a> {
     let callers = machine.arena.alloc_slice_fill_iter(machine.stack().iter().map(|(site, _)| *site));
     machine.library.flags.push(FlagDefinition { site: at.site, callers, type_name, target, default });
-    Value::of(Shape::Int(machine.library.flags.len() as i64 - 1)).typed(DEFINITION)
+    Value::new(Shape::Int(machine.library.flags.len() as i64 - 1)).typed(DEFINITION)
 }
 
 fn new_flag<'a>(
@@ -269,7 +269,7 @@ fn new_flag<'a>(
     site: Site<'a>,
 ) -> Value<'a> {
     let fields = [("Name", machine.resolve_library_value(name)), ("Usage", usage), ("Value", index)];
-    let flag = machine.boxed(Value::of(Shape::Struct(machine.arena.alloc(fields))).typed(FLAG));
+    let flag = machine.boxed(Value::new(Shape::Struct(machine.arena.alloc(fields))).typed(FLAG));
     add(machine, set, flag, site);
     flag
 }

@@ -39,7 +39,7 @@ fn members<'a>(machine: &Machine<'a>, set: Value<'a>) -> Option<Value<'a>> {
     let Shape::Items(items) = content.shape else { return None };
     let sorted = items.iter().filter_map(member).sorted_by_key(|item| item.value.as_str());
     let is_in_order = items.iter().all(|item| item.is_open || item.key.is_some_and(|key| key.as_str().is_some()));
-    Some(Value::of_items(machine.arena, sorted).derived_from(machine.arena, &[content]).certain_if(is_in_order))
+    Some(Value::from_items(machine.arena, sorted).derived_from(machine.arena, &[content]).certain_if(is_in_order))
 }
 
 fn insert_arguments<'a>(machine: &mut Machine<'a>, set: Value<'a>, term: &Term<'a>) -> Value<'a> {
@@ -49,7 +49,7 @@ fn insert_arguments<'a>(machine: &mut Machine<'a>, set: Value<'a>, term: &Term<'
         match member.shape {
             _ if member.is_certain || machine.is_running() => machine.insert(set, *member, Value::NIL, site),
             Shape::Unknown | Shape::Foreign(_) => machine.leave_open(set, *member, site),
-            _ => machine.perhaps(|machine| machine.insert(set, *member, Value::NIL, site)),
+            _ => machine.at_any_time(|machine| machine.insert(set, *member, Value::NIL, site)),
         }
     }
     set

@@ -22,7 +22,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
 
     let list = machine.content(term.arg(0));
     let sorted = match sorted(machine, at, list, order) {
-        Some(items) => Value::of_items(machine.arena, items),
+        Some(items) => Value::from_items(machine.arena, items),
         None => {
             machine.run_callbacks_of(at, term);
             list.certain_if(false)
@@ -63,7 +63,7 @@ fn is_before<'a>(
         Order::Natural => first.is_less_than(second),
         Order::Compared(compare) => machine.apply(at, compare, &[first, second]).is_less_than(Value::NIL),
         Order::Positions(less) => {
-            machine.apply(at, less, &positions.map(|position| Value::of(Shape::Int(position as i64)))).decided()
+            machine.apply(at, less, &positions.map(|position| Value::new(Shape::Int(position as i64)))).decided()
         }
     }
 }

@@ -17,7 +17,7 @@ pub fn duration_unit<'a>(name: &str) -> Option<Value<'a>> {
         "Hour" => 3_600_000_000_000,
         _ => return None,
     };
-    Some(Value::of(Shape::Int(nanoseconds)).typed(DURATION))
+    Some(Value::new(Shape::Int(nanoseconds)).typed(DURATION))
 }
 
 pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
@@ -45,7 +45,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         ("time", "Duration") => {
             Value { shape: first.as_int().map_or(Shape::Unknown, Shape::Int), ty: DURATION, ..first }
         }
-        ("time", "Seconds") => Value::of(Shape::Float(term.receiver?.as_int()? as f64 / 1e9)),
+        ("time", "Seconds") => Value::new(Shape::Float(term.receiver?.as_int()? as f64 / 1e9)),
         ("time", "String") if machine.names.type_name(term.receiver?.ty) == Some(("time", "Duration")) => {
             Value::text(arena, arena.alloc_str(&format::duration_text(term.receiver?.as_int()?)), term.site)
         }

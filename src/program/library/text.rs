@@ -44,10 +44,10 @@ impl TextResult {
         let value = match self {
             Text(one) => text(one),
             Texts(all) => Value::list(arena, all.into_iter().map(text), term.site),
-            Number(number) => Value::of(Shape::Int(number)),
-            Boolean(value) => Value::of(Shape::Bool(value)),
+            Number(number) => Value::new(Shape::Int(number)),
+            Boolean(value) => Value::new(Shape::Bool(value)),
             NoError => Value::NIL,
-            Error => Value::of(Shape::Failure(term)),
+            Error => Value::new(Shape::Failure(term)),
             Several(all) => {
                 Value::tuple(arena, &all.into_iter().map(|one| one.into_value(machine, term)).collect_vec())
             }

@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
         };
 
         let write = Item { is_sure: !self.is_running(), ..Item::entry(self.arena.alloc(old), new, first.site) };
-        let all = Value::of_items(self.arena, self.writes().iter().copied().chain([&*self.arena.alloc(write)]));
+        let all = Value::from_items(self.arena, self.writes().iter().copied().chain([&*self.arena.alloc(write)]));
         self.spend(self.writes().len() / 4);
         self.heap.update(Place::whole(OVERWRITTEN), &mut |_| all);
         part

@@ -59,7 +59,7 @@ impl<'a> Machine<'a> {
     pub(super) fn take_step(&mut self, at: At<'a>) -> bool {
         let goes_on = self.spend(1);
         if !goes_on && !std::mem::replace(&mut self.budget.is_reported, true) {
-            self.note_lapse(at, "analysis stopped here, at its limit on steps or memory");
+            self.note_skipped_code(at, "analysis stopped here, at its limit on steps or memory");
         }
         goes_on
     }

@@ -145,7 +145,7 @@ impl<'a> Machine<'a> {
         match exact(target).zip(exact(source)) {
             Some((old, new)) => {
                 let items = old.iter().enumerate().map(|(index, item)| *new.get(index).unwrap_or(item));
-                Value::of_items(self.arena, items).typed(target.ty)
+                Value::from_items(self.arena, items).typed(target.ty)
             }
             None => self.append(target, source).certain_if(false),
         }
@@ -167,7 +167,7 @@ impl<'a> Machine<'a> {
         let item = |(index, value): (usize, &Value<'a>)| {
             &*self.arena.alloc(Item::element(*value, self.site_of_item(frame, site(index))))
         };
-        Value::of_items(self.arena, values.iter().enumerate().map(item))
+        Value::from_items(self.arena, values.iter().enumerate().map(item))
     }
 }
 

@@ -58,7 +58,7 @@ impl<'a> Machine<'a> {
     pub(super) fn prepare(&mut self, frame: &mut Frame<'a>, call: &'a Expr) -> Option<Prepared<'a>> {
         let ExprKind::Call { callee, args, spreads } = &call.kind else { return None };
         if matches!(self.names.meaning(frame.unit(), callee), Some(Meaning::Undeclared(_))) {
-            self.perhaps(|this| _ = this.eval(frame, call));
+            self.at_any_time(|this| _ = this.eval(frame, call));
             return None;
         }
         Some(self.prepare_call(frame, call, callee, args, *spreads))
@@ -214,7 +214,7 @@ impl<'a> Machine<'a> {
         for &operand in operands {
             self.expose(operand, at.site);
             if matches!(operand.shape, Shape::Func(_) | Shape::Yield(_)) {
-                self.perhaps(|this| _ = this.apply(at, operand, &[]));
+                self.at_any_time(|this| _ = this.apply(at, operand, &[]));
             }
         }
     }
@@ -242,9 +242,9 @@ impl<'a> Machine<'a> {
         let Invocation { call, function } = invocation;
         let at = call.at();
         let is_left_out = !self.take_step(at) || self.is_beyond_preview(&invocation);
-        let mut follow = if is_left_out { Follow::Skip } else { (self.guide)(self, &invocation) };
+        let mut follow = if is_left_out { Follow::Skip } else { (self.call_policy)(self, &invocation) };
         if follow == Follow::Enter && self.stack.len() >= DEPTH_LIMIT {
-            self.note_lapse(at, format!("calls nest more than {DEPTH_LIMIT} deep"));
+            self.note_skipped_code(at, format!("calls nest more than {DEPTH_LIMIT} deep"));
             follow = Follow::Skip;
         }
 
@@ -292,7 +292,7 @@ impl<'a> Machine<'a> {
     /// Runs a library's model as a part of its caller.
     fn run_model(&mut self, call: Call<'a>, function: &'a Function<'a>, prepared: &Prepared<'a>) -> Value<'a> {
         if self.models_running >= DEPTH_LIMIT {
-            self.note_lapse(call.at(), format!("calls nest more than {DEPTH_LIMIT} deep"));
+            self.note_skipped_code(call.at(), format!("calls nest more than {DEPTH_LIMIT} deep"));
             return Value::UNKNOWN;
         }
 
@@ -340,7 +340,7 @@ impl<'a> Machine<'a> {
         }
 
         for deferred in frame.deferred.iter().rev() {
-            self.perhaps(|this| _ = this.run_prepared(deferred));
+            self.at_any_time(|this| _ = this.run_prepared(deferred));
         }
         self.is_dead = has_panicked && !frame.deferred.iter().any(|deferred| may_recover(deferred.callee));
 
@@ -382,7 +382,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs code that may run at some time, or not at all.
-    pub fn perhaps(&mut self, run: impl FnOnce(&mut Self)) {
+    pub fn at_any_time(&mut self, run: impl FnOnce(&mut Self)) {
         let was_dead = self.is_dead;
         self.in_running_mode(run);
         self.is_dead = was_dead;

@@ -7,7 +7,7 @@ use crate::program::{Form, Item, Shape, Site, Text, Type, Value};
 
 impl<'a> Machine<'a> {
     pub fn new_map(&mut self, items: impl IntoIterator<Item = &'a Item<'a>>) -> Value<'a> {
-        Value::of(Shape::Map(self.heap.allocate(Value::of_items(self.arena, items))))
+        Value::new(Shape::Map(self.heap.allocate(Value::from_items(self.arena, items))))
     }
 
     /// The items of a map or slice, as a slice. It is not certain when there may be others.
@@ -71,7 +71,7 @@ impl<'a> Machine<'a> {
         }
         let found = self.any_of(&possible);
         let is_there = is_there.filter(|_| content.is_certain);
-        let answer = is_there.map_or(Value::UNKNOWN, |is_there| Value::of(Shape::Bool(is_there)));
+        let answer = is_there.map_or(Value::UNKNOWN, |is_there| Value::new(Shape::Bool(is_there)));
         let found = found.map(|found| found.part_of(self.arena, content).certain_if(is_there.is_some()));
         (found, answer.derived_from(self.arena, &[key, content]))
     }
@@ -103,7 +103,7 @@ impl<'a> Machine<'a> {
             let byte = position
                 .filter(|_| text.is_complete && text.text.is_ascii())
                 .and_then(|index| text.text.as_bytes().get(index));
-            let value = Value::of(byte.map_or(Shape::Unknown, |byte| Shape::Int(i64::from(*byte))));
+            let value = Value::new(byte.map_or(Shape::Unknown, |byte| Shape::Int(i64::from(*byte))));
             return (value.derived_from(self.arena, &[whole.value]).into(), Value::UNKNOWN);
         }
 
@@ -113,7 +113,7 @@ impl<'a> Machine<'a> {
         }
         let absent = match whole.value.shape {
             _ if is_there.decided() == Some(false) => Value::NIL,
-            Shape::Foreign(_) => Value::of(whole.value.shape),
+            Shape::Foreign(_) => Value::new(whole.value.shape),
             _ => Value::UNKNOWN,
         };
         (found.unwrap_or(absent.derived_from(self.arena, &[whole.value])).declared_as(element_type).into(), is_there)
@@ -164,7 +164,7 @@ impl<'a> Machine<'a> {
             let content = self.read(Place::whole(cell));
             let mut items = content.as_items().unwrap_or_default().to_vec();
             change(self, &mut items);
-            let changed = Value::of_items(self.arena, items).certain_if(content.is_certain);
+            let changed = Value::from_items(self.arena, items).certain_if(content.is_certain);
             self.heap.update(Place::whole(cell), &mut |_| changed);
         }
     }
@@ -174,7 +174,7 @@ impl<'a> Machine<'a> {
         let parts = [list, added].map(|part| self.content(part));
         let items = parts.iter().flat_map(|part| part.as_items().unwrap_or_default()).copied();
         let is_known = parts.iter().all(|part| part.as_items().is_some());
-        Value::of_items(self.arena, items).typed(list.ty).derived_from(self.arena, &parts).certain_if(is_known)
+        Value::from_items(self.arena, items).typed(list.ty).derived_from(self.arena, &parts).certain_if(is_known)
     }
 
     pub fn length(&self, collection: Value<'a>) -> Value<'a> {
@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
                     false if sure > 0 && !self.is_running() => {
                         return Value {
                             is_certain: true,
-                            ..Value::of(Shape::AtLeast(sure as i64)).derived_from(self.arena, &[content])
+                            ..Value::new(Shape::AtLeast(sure as i64)).derived_from(self.arena, &[content])
                         };
                     }
                     false => Shape::Unknown,
@@ -202,7 +202,7 @@ impl<'a> Machine<'a> {
             }
             _ => Shape::Unknown,
         };
-        Value::of(shape).derived_from(self.arena, &[content])
+        Value::new(shape).derived_from(self.arena, &[content])
     }
 
     pub(super) fn slice(&self, whole: Value<'a>, bounds: [Option<Value<'a>>; 2]) -> Value<'a> {

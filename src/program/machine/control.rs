@@ -7,7 +7,7 @@ use log::debug;
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, Expr, ExprKind, Slot};
 use crate::program::heap::{Changes, Heap, Mark, Place, Refine};
-use crate::program::{Fact, Guard, Shape, Trail, Value};
+use crate::program::{Guard, InputState, Shape, Trail, Value};
 
 type Guards<'a> = Option<&'a Guard<'a>>;
 
@@ -101,7 +101,7 @@ impl<'a> Machine<'a> {
                 syntax: frame.syntax(condition),
                 holds,
                 trail: test.trail,
-                facts: test.implies(holds),
+                implied: test.implies(holds),
                 is_precondition: false,
                 outer: frame.guards,
             }));
@@ -251,7 +251,7 @@ fn guard_after<'a>(junction: &Junction<'a>) -> Option<Guard<'a>> {
     let mut nested =
         junction.arrivals.iter().flat_map(|(_, guards)| Guard::within(*guards, junction.guards).tuple_windows());
     let (inner, _) = nested.find(|(inner, _)| !inner.is_precondition)?;
-    Some(Guard { facts: &[], outer: junction.guards, ..*inner })
+    Some(Guard { implied: &[], outer: junction.guards, ..*inner })
 }
 
 /// A boolean that was chosen by a flag or gate is a test of it. `paths` began under the guards `outer`, and
@@ -274,13 +274,13 @@ fn chosen_boolean<'a>(
 }
 
 /// What holds on every one of `paths` that may give `outcome`.
-fn implied_by<'a>(outcome: bool, paths: &[(Guards<'a>, Value<'a>)], outer: Guards<'a>) -> Vec<Fact<'a>> {
+fn implied_by<'a>(outcome: bool, paths: &[(Guards<'a>, Value<'a>)], outer: Guards<'a>) -> Vec<InputState<'a>> {
     let possible = paths.iter().filter(|(_, value)| value.decided() != Some(!outcome));
     let on_each = possible.map(|(guards, value)| {
-        let of_path = Guard::within(*guards, outer).flat_map(|guard| guard.facts);
+        let of_path = Guard::within(*guards, outer).flat_map(|guard| guard.implied);
         of_path.chain(value.implies(outcome)).copied().collect_vec()
     });
-    on_each.reduce(|a, b| a.into_iter().filter(|fact| b.contains(fact)).collect()).unwrap_or_default()
+    on_each.reduce(|a, b| a.into_iter().filter(|state| b.contains(state)).collect()).unwrap_or_default()
 }
 
 /// The variable of a condition `x != nil`, or of one that starts `x != nil &&`.

@@ -10,9 +10,9 @@ impl<'a> Machine<'a> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'a>, expr: &'a Expr) -> Value<'a> {
         let value = match &expr.kind {
             ExprKind::Nil => Value::NIL,
-            ExprKind::Bool(value) => Value::of(Shape::Bool(*value)),
-            ExprKind::Int(value) => Value::of(Shape::Int(*value)),
-            ExprKind::Float(value) => Value::of(Shape::Float(*value)),
+            ExprKind::Bool(value) => Value::new(Shape::Bool(*value)),
+            ExprKind::Int(value) => Value::new(Shape::Int(*value)),
+            ExprKind::Float(value) => Value::new(Shape::Float(*value)),
             ExprKind::Str(text) => Value::text(self.arena, text, frame.at(expr).site),
             ExprKind::Call { callee, args, spreads } => self.call_expr(frame, expr, callee, args, *spreads),
             ExprKind::Slice { operand, low, high } => {
@@ -97,7 +97,7 @@ impl<'a> Machine<'a> {
         // An interface's method, or a library's. Only the receiver will tell which code it is.
         let site = frame.at(owner_expr).site;
         let term = Term { package: Term::METHOD_EXPRESSION, name, receiver: None, args: None, site };
-        Some(Value::of(Shape::Foreign(self.arena.alloc(term))))
+        Some(Value::new(Shape::Foreign(self.arena.alloc(term))))
     }
 
     fn named(&mut self, frame: &Frame<'a>, expr: &'a Expr, meaning: Meaning<'a>) -> Operand<'a> {
@@ -105,7 +105,7 @@ impl<'a> Machine<'a> {
             Meaning::Symbol(symbol) => self.global(symbol),
             Meaning::Library { package, name } => library::member(self, package, name, frame.at(expr).site).into(),
             Meaning::Import(_) | Meaning::Undeclared(_) => {
-                self.note_lapse(frame.at(expr), format!("no declaration of `{}` was found", frame.source(expr)));
+                self.note_skipped_code(frame.at(expr), format!("no declaration of `{}` was found", frame.source(expr)));
                 Value::UNKNOWN.into()
             }
         }
@@ -212,7 +212,7 @@ impl<'a> Machine<'a> {
         ty: Type<'a>,
         fields: &[(&'a str, Value<'a>)],
     ) -> Value<'a> {
-        let (at, value) = (frame.at(expr), Value::of(Shape::Struct(self.arena.alloc_slice_copy(fields))).typed(ty));
+        let (at, value) = (frame.at(expr), Value::new(Shape::Struct(self.arena.alloc_slice_copy(fields))).typed(ty));
         if !self.stack.is_empty() && (self.is_tracking() || !fields.is_empty()) {
             self.constructed.push(value);
         }
@@ -227,7 +227,7 @@ impl<'a> Machine<'a> {
             &*arena.alloc(Item::element(value, frame.at(&element.value).site))
         };
         // With keys, as in `[...]string{3: "x"}`, positions are not those of the text.
-        Value::of_items(arena, elements.iter().map(item))
+        Value::from_items(arena, elements.iter().map(item))
             .certain_if(elements.iter().all(|element| element.key.is_none()))
     }
 

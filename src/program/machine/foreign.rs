@@ -28,7 +28,7 @@ impl<'a> Machine<'a> {
             None => Term { args, site: at.site, ..*callee },
             // The result of one call is itself being called.
             Some(_) => {
-                Term { name: "", receiver: Some(Value::of(Shape::Foreign(callee))), args, site: at.site, ..*callee }
+                Term { name: "", receiver: Some(Value::new(Shape::Foreign(callee))), args, site: at.site, ..*callee }
             }
         });
         self.record.library_calls.push(LibraryCall { context: at.context, term });
@@ -59,7 +59,7 @@ impl<'a> Machine<'a> {
             self.allow_for_callbacks(at, term);
         }
 
-        let result = Value::of(Shape::Foreign(term));
+        let result = Value::new(Shape::Foreign(term));
         // Were every result to carry its arguments' flags, a manager would carry them all to every controller.
         if effect == CallEffect::Computes { Value { trail, ..result } } else { result }
     }
@@ -84,7 +84,7 @@ impl<'a> Machine<'a> {
         for &arg in term.args.filter(|_| library::may_call_back(term)).unwrap_or_default() {
             match arg.shape {
                 // There is no later for the body of a loop.
-                Shape::Yield(_) => self.perhaps(|this| _ = this.apply(at, arg, &[])),
+                Shape::Yield(_) => self.at_any_time(|this| _ = this.apply(at, arg, &[])),
                 Shape::Func(_) => self.preview(at, arg, &[]),
                 _ => {}
             }
@@ -117,16 +117,16 @@ impl<'a> Machine<'a> {
     }
 
     fn run_each(&mut self, calls: &[(At<'a>, Value<'a>, &'a [Value<'a>])]) {
-        self.perhaps(|this| {
+        self.at_any_time(|this| {
             for &(at, callee, args) in calls {
-                this.perhaps(|this| _ = this.apply(at, callee, args));
+                this.at_any_time(|this| _ = this.apply(at, callee, args));
             }
         });
     }
 
     fn holds_objects(&self, map: CellId) -> bool {
         let mut values =
-            self.items(Value::of(Shape::Map(map))).iter().flat_map(|item| item.value.alternatives(self.arena));
+            self.items(Value::new(Shape::Map(map))).iter().flat_map(|item| item.value.alternatives(self.arena));
         values.any(|value| matches!(value.shape, Shape::Pointer(_) | Shape::Func(_)))
     }
 
@@ -135,7 +135,7 @@ impl<'a> Machine<'a> {
         for callback in self.callbacks_of(at, term) {
             // A scheduler's `Do(job, args...)` calls the job with those arguments.
             let args = term.args.filter(|_| term.name == "Do").and_then(|args| args.get(1..)).unwrap_or_default();
-            self.perhaps(|this| _ = this.apply(at, callback, args));
+            self.at_any_time(|this| _ = this.apply(at, callback, args));
         }
     }
 

@@ -57,7 +57,7 @@ impl<'a> Frame<'a> {
         self.symbol.unit
     }
 
-    pub fn at_line(&self, line: u32) -> At<'a> {
+    pub(super) fn at_line(&self, line: u32) -> At<'a> {
         let site = self.caller.map_or_else(|| self.unit().file.site(line), |caller| caller.site);
         At { context: Context { activation: self.activation, guards: self.guards }, site }
     }

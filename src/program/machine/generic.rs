@@ -33,7 +33,7 @@ impl<'a> Frame<'a> {
         })
     }
 
-    pub fn all_written(&self, types: &'a [Expr]) -> &'a [Type<'a>] {
+    pub(super) fn all_written(&self, types: &'a [Expr]) -> &'a [Type<'a>] {
         self.arena.alloc_slice_fill_iter(types.iter().map(|ty| self.written(ty)))
     }
 }

@@ -71,7 +71,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn function_value(&self, function: Option<Function<'a>>) -> Value<'a> {
-        function.map_or(Value::UNKNOWN, |function| Value::of(Shape::Func(self.arena.alloc(function))))
+        function.map_or(Value::UNKNOWN, |function| Value::new(Shape::Func(self.arena.alloc(function))))
     }
 
     fn cell_of(&mut self, symbol: Symbol<'a>) -> Place<'a> {
@@ -137,17 +137,20 @@ impl<'a> Machine<'a> {
         self.globals.depth += 1;
         let mark = self.heap.mark();
         let outer_run = (take(&mut self.record), take(&mut self.memo), take(&mut self.stack), take(&mut self.is_dead));
-        let outer_mode =
-            (self.shared_below.take(), self.previewed_from.take(), replace(&mut self.guide, &|_, _| Follow::Enter));
+        let outer_mode = (
+            self.shared_below.take(),
+            self.previewed_from.take(),
+            replace(&mut self.call_policy, &|_, _| Follow::Enter),
+        );
         run(self);
         self.heap.keep(mark);
 
         let record = take(&mut self.record);
         (self.record, self.memo, self.stack, self.is_dead) = outer_run;
-        (self.shared_below, self.previewed_from, self.guide) = outer_mode;
+        (self.shared_below, self.previewed_from, self.call_policy) = outer_mode;
         self.library.calls_before_main.extend(record.library_calls.iter().map(|call| call.term));
         self.record.unresolved.extend(record.unresolved.into_iter().map(|(_, found)| (Default::default(), found)));
-        self.record.lapses.extend(record.lapses);
+        self.record.skipped_code.extend(record.skipped_code);
         self.globals.depth -= 1;
     }
 }

@@ -17,7 +17,7 @@ impl<'a> Machine<'a> {
         let placeholder = Frame::new(self.arena, frame.symbol, frame.start);
         self.loops.waiting.push((id, range, std::mem::replace(frame, placeholder)));
 
-        self.apply_as(source, at, function, &[Value::of(Shape::Yield(id))]);
+        self.apply_as(source, at, function, &[Value::new(Shape::Yield(id))]);
         if let Some((_, resumed)) = self.take_loop(id) {
             *frame = resumed;
         }
@@ -37,7 +37,7 @@ impl<'a> Machine<'a> {
         frame.guards = outer;
 
         self.loops.waiting.push((id, range, frame));
-        Value::of(Shape::Bool(true))
+        Value::new(Shape::Bool(true))
     }
 
     fn take_loop(&mut self, id: u32) -> Option<(RangeLoop<'a>, Frame<'a>)> {

@@ -67,7 +67,7 @@ impl<'a> Machine<'a> {
 
         if count >= RUN_LIMIT {
             let what = format!("`{}` is called in more than {RUN_LIMIT} different ways", function.symbol.local_name());
-            self.note_lapse(call.at(), what);
+            self.note_skipped_code(call.at(), what);
             return unknown(self);
         }
         if count == DETAILED_RUNS {

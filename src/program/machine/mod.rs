@@ -63,7 +63,8 @@ impl<'a> Invocation<'a> {
     }
 }
 
-pub type Guide<'a> = dyn Fn(&Machine<'a>, &Invocation<'a>) -> Follow + 'a;
+/// Decides for each call of a function whether it is followed.
+type CallPolicy<'a> = dyn Fn(&Machine<'a>, &Invocation<'a>) -> Follow + 'a;
 
 /// Where in the code, and in which context, something happens.
 #[derive(Clone, Copy)]
@@ -87,7 +88,7 @@ pub struct Machine<'a> {
     /// Set while a command is built and started. What its tables hold then decides what is listed, so the machine
     /// takes more care: it notes where functions were taken from, and looks at what each callback may change.
     pub is_wiring: bool,
-    guide: &'a Guide<'a>,
+    call_policy: &'a CallPolicy<'a>,
     heap: Heap<'a>,
     globals: global::Globals<'a>,
     memo: memo::Memo<'a>,
@@ -133,7 +134,7 @@ impl<'a> Machine<'a> {
             record: Record::default(),
             library: LibraryState::default(),
             is_wiring: false,
-            guide: &|_, _| Follow::Enter,
+            call_policy: &|_, _| Follow::Enter,
             start: heap.mark(),
             heap,
             globals: Default::default(),
@@ -156,13 +157,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A machine that goes on from this state, with no guide and no record. Nothing that it does or looks up reaches
-    /// this one, so its arena can be freed sooner.
-    pub fn offshoot<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Machine<'b>
+    /// A machine that goes on from this state, with no call policy and no record. Nothing that it does or looks up
+    /// reaches this one, so its arena can be freed sooner.
+    pub fn detached_copy<'b>(&self, program: &'b Program<'b>, arena: &'b Bump) -> Machine<'b>
     where
         'a: 'b,
     {
-        let heap = self.heap.offshoot(arena);
+        let heap = self.heap.detached_copy(arena);
         Machine {
             library: self.library.clone(),
             globals: self.globals.clone(),
@@ -174,8 +175,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn set_guide(&mut self, guide: impl Fn(&Machine<'a>, &Invocation<'a>) -> Follow + Copy + 'a) {
-        self.guide = self.arena.alloc(guide);
+    pub fn set_call_policy(&mut self, call_policy: impl Fn(&Machine<'a>, &Invocation<'a>) -> Follow + Copy + 'a) {
+        self.call_policy = self.arena.alloc(call_policy);
     }
 
     /// Calls a function value from outside. `None` if it surely ends the process.
@@ -186,7 +187,7 @@ impl<'a> Machine<'a> {
 
     /// Runs a function as a callback is run: at any time, and with any arguments.
     pub fn run_later(&mut self, site: Site<'a>, callee: Value<'a>) {
-        self.perhaps(|this| _ = this.apply(site.into(), callee, &[]));
+        self.at_any_time(|this| _ = this.apply(site.into(), callee, &[]));
     }
 
     /// Makes a call of an earlier record again, outside any function.
@@ -226,7 +227,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs something with a record of its own, and leaves the variables as they were.
-    pub fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn isolated<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (mark, outer, constructed) = (self.heap.mark(), self.take_record(), self.constructed.len());
         let result = run(self);
         self.heap.undo(mark);
@@ -291,7 +292,7 @@ impl<'a> Machine<'a> {
 
     fn pointer(&self, place: Place<'a>, target: Type<'a>) -> Value<'a> {
         let ty = if target.precision() == 0 { Type::Unknown } else { Type::Pointer(self.arena.alloc(target)) };
-        Value::of(Shape::Pointer(place)).typed(ty)
+        Value::new(Shape::Pointer(place)).typed(ty)
     }
 
     /// Ends the path being run, as a panic or an exit does.
@@ -306,9 +307,9 @@ impl<'a> Machine<'a> {
     }
 
     /// For code that was passed over without allowing for what it does.
-    fn note_lapse(&mut self, at: At<'a>, what: impl Into<String>) {
+    fn note_skipped_code(&mut self, at: At<'a>, what: impl Into<String>) {
         let what = what.into();
-        self.record.lapses.push(Unresolved::new(at.site.cite(), what.clone()));
+        self.record.skipped_code.push(Unresolved::new(at.site.cite(), what.clone()));
         self.note_unresolved(at, what);
     }
 }

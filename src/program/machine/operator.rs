@@ -22,7 +22,7 @@ impl<'a> Machine<'a> {
             (UnaryOp::Negate, _) => value.as_int().and_then(i64::checked_neg).map_or(Shape::Unknown, Shape::Int),
             _ => Shape::Unknown,
         };
-        self.wrapped(Value::of(shape).typed(value.ty)).derived_from(self.arena, &[value])
+        self.wrapped(Value::new(shape).typed(value.ty)).derived_from(self.arena, &[value])
     }
 
     /// An integer as its type holds it.
@@ -109,7 +109,7 @@ impl<'a> Machine<'a> {
             BinaryOp::GreaterOrEqual => ordered(Ordering::is_ge),
             _ => return self.calculate(op, left, right, site).derived_from(self.arena, &[left, right]),
         };
-        Value::of(comparison.map_or(Shape::Unknown, Shape::Bool)).derived_from(self.arena, &[left, right])
+        Value::new(comparison.map_or(Shape::Unknown, Shape::Bool)).derived_from(self.arena, &[left, right])
     }
 
     fn calculate(&self, op: BinaryOp, mut left: Value<'a>, right: Value<'a>, site: Site<'a>) -> Value<'a> {
@@ -123,7 +123,7 @@ impl<'a> Machine<'a> {
         if op == BinaryOp::Divide && matches!(self.names.underlying(ty), Form::Predeclared("float32" | "float64")) {
             left = self.convert(left, ty, site);
         }
-        self.wrapped(Value::of(arithmetic(op, left, right).unwrap_or(Shape::Unknown)).typed(ty))
+        self.wrapped(Value::new(arithmetic(op, left, right).unwrap_or(Shape::Unknown)).typed(ty))
     }
 
     /// Joins strings, leaving a gap for each that is not known.
@@ -141,7 +141,7 @@ impl<'a> Machine<'a> {
             })),
             _ => Shape::Unknown,
         };
-        Value::of(shape).derived_from(self.arena, parts)
+        Value::new(shape).derived_from(self.arena, parts)
     }
 
     /// `None` unless the outcome is sure.

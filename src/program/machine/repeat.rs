@@ -171,7 +171,7 @@ impl<'a> Machine<'a> {
         let mut positions_are_known = content.is_certain;
         for (index, &item) in items.iter().enumerate() {
             positions_are_known &= !item.is_open;
-            let position = Value::of(if positions_are_known { Shape::Int(index as i64) } else { Shape::Unknown });
+            let position = Value::new(if positions_are_known { Shape::Int(index as i64) } else { Shape::Unknown });
             let key = item.key.map_or(position, |key| key.certain_if(content.is_certain)).declared_as(key_type);
             let element = self.taken(item).part_of(self.arena, content).declared_as(element_type);
             let visit = |this: &mut Self, frame: &mut Frame<'a>| {
@@ -207,7 +207,7 @@ impl<'a> Machine<'a> {
 
     /// What a loop over a known number or string goes through, as a list.
     fn steps_of(&self, over: Value<'a>, site: Site<'a>) -> Option<Value<'a>> {
-        let (arena, int) = (self.arena, |number: usize| Value::of(Shape::Int(number as i64)));
+        let (arena, int) = (self.arena, |number: usize| Value::new(Shape::Int(number as i64)));
         let steps: Vec<_> = match over.shape {
             _ if !over.is_certain || self.is_running() => return None,
             Shape::Int(count) if count <= ROUND_LIMIT as i64 => {
@@ -219,6 +219,6 @@ impl<'a> Machine<'a> {
             }
             _ => return None,
         };
-        Some(Value::of_items(arena, steps.into_iter().map(|step| &*arena.alloc(step))).derived_from(arena, &[over]))
+        Some(Value::from_items(arena, steps.into_iter().map(|step| &*arena.alloc(step))).derived_from(arena, &[over]))
     }
 }

@@ -140,7 +140,7 @@ impl<'a> Machine<'a> {
             Shape::Struct(_) | Shape::Zero => (owner.value.field(name).unwrap_or(Value::NIL), owner.place),
             // A library only kept the struct. A function in it is the module's own, and nothing has run it.
             Shape::Foreign(_) if self.names.spells_a_function(ty) => (Value::UNKNOWN, None),
-            Shape::Foreign(_) => (Value::of(owner.value.shape), None),
+            Shape::Foreign(_) => (Value::new(owner.value.shape), None),
             _ => (Value::UNKNOWN, None),
         };
         let value = value.declared_as(ty).part_of(self.arena, owner.value).certain_if(!self.is_running());
@@ -218,6 +218,6 @@ impl<'a> Machine<'a> {
             self.names.type_name(base.value.ty).map(|(package, _)| package).or_else(of_chain).unwrap_or_default();
         let receiver = if is_literal && base.place.is_some() { self.address_of(base) } else { base.value };
         let term = self.arena.alloc(Term { package, name, receiver: Some(receiver), args: None, site: at.site });
-        Value { trail: base.value.trail.if_from_input(), ..Value::of(Shape::Foreign(term)) }.into()
+        Value { trail: base.value.trail.if_from_input(), ..Value::new(Shape::Foreign(term)) }.into()
     }
 }

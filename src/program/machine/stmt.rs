@@ -58,14 +58,14 @@ impl<'a> Machine<'a> {
             Stmt::Break(label) => self.jump(frame, Jump::Break, label.as_deref()),
             Stmt::Continue(label) => self.jump(frame, Jump::Continue, label.as_deref()),
             Stmt::Fallthrough => {}
-            Stmt::Goto { line } => self.note_lapse(frame.at_line(*line), "`goto` is not followed"),
+            Stmt::Goto { line } => self.note_skipped_code(frame.at_line(*line), "`goto` is not followed"),
         }
     }
 
     fn go(&mut self, frame: &mut Frame<'a>, call: &'a Expr) {
         let Some(prepared) = self.prepare(frame, call) else { return };
         if self.is_running() {
-            return self.perhaps(|this| _ = this.run_prepared(&prepared));
+            return self.at_any_time(|this| _ = this.run_prepared(&prepared));
         }
         if self.is_wiring && self.is_awaited(frame, prepared.callee) {
             self.run_prepared(&prepared);

@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
             return self.run_case(frame, cases, default.unwrap_or(cases.len()));
         };
 
-        let mut test = Value::of(Shape::Bool(false));
+        let mut test = Value::new(Shape::Bool(false));
         for expr in &cases[index].tests {
             let mut one = self.eval(frame, expr);
             if let Some((_, subject)) = subject {

@@ -84,7 +84,7 @@ impl<'a> Machine<'a> {
         debug!("{site}: opens a {kind}, since code that is not followed may change it");
         let unsure = items.iter().map(|item| Item { is_sure: false, ..**item });
         let all = unsure.chain([Item::open(key, Value::UNKNOWN, site)]).map(|item| &*self.arena.alloc(item));
-        Value { shape: Value::of_items(self.arena, all).shape, ..list }
+        Value { shape: Value::from_items(self.arena, all).shape, ..list }
     }
 
     /// A slice as it is, and anything else as a slice that is open from `site` on.
@@ -96,7 +96,7 @@ impl<'a> Machine<'a> {
 
         debug!("{site}: appends with a slice that is not known, so the result is open");
         let open = Item::open(None, content.any_element(self.arena), content.site().unwrap_or(site));
-        Value::of_items(self.arena, [&*self.arena.alloc(open)]).typed(value.ty).derived_from(self.arena, &[content])
+        Value::from_items(self.arena, [&*self.arena.alloc(open)]).typed(value.ty).derived_from(self.arena, &[content])
     }
 
     /// Startup code left this callback to be run later, but it may run at once. Runs as much of it as can change what
@@ -109,7 +109,7 @@ impl<'a> Machine<'a> {
 
         let (record, memo, constructed) = (take(&mut self.record), take(&mut self.memo), self.constructed.len());
         let outer = self.previewed_from.replace(self.stack.len());
-        self.perhaps(|this| _ = this.apply(at.site.into(), callback, args));
+        self.at_any_time(|this| _ = this.apply(at.site.into(), callback, args));
         self.constructed.truncate(constructed);
         (self.record, self.memo, self.previewed_from) = (record, memo, outer);
     }

@@ -1,18 +1,18 @@
 //! The line that a Go process prints, outside its logger, as it ends.
 
-use super::{Record, Severity, pod_of, word_starts};
+use super::{LogRecord, Severity, pod_of, word_starts};
 use crate::supplied::InputLine;
 
 /// cobra's and `component-base`'s, and then those of Go's runtime.
 const ERROR: &str = "Error: ";
 const CRASHES: [&str; 2] = ["panic: ", "fatal error: "];
 
-pub fn parse(line: &str, at: &InputLine) -> Option<Record> {
+pub fn parse(line: &str, at: &InputLine) -> Option<LogRecord> {
     let starts_one = |rest: &&str| rest.starts_with(ERROR) || CRASHES.iter().any(|start| rest.starts_with(start));
     let text = word_starts(line).find(starts_one).filter(|text| is_prefix(&line[..line.len() - text.len()]))?;
 
     let message = text.strip_prefix(ERROR).unwrap_or(text).to_owned();
-    Some(Record {
+    Some(LogRecord {
         at: at.clone(),
         pod: pod_of(line),
         severity: Severity::Fatal,

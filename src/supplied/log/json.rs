@@ -3,10 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Caller, Record, Severity};
+use super::{Caller, LogRecord, Severity};
 use crate::supplied::InputLine;
 
-pub fn parse(line: &str, at: &InputLine) -> Option<Record> {
+pub fn parse(line: &str, at: &InputLine) -> Option<LogRecord> {
     let mut fields: Map<String, Value> = serde_json::from_str(Some(line).filter(|line| line.starts_with('{'))?).ok()?;
     let message = text(fields.remove("msg")?).trim_end().to_owned();
     let caller = fields.remove("caller").and_then(|caller| Caller::parse(caller.as_str()?));
@@ -21,7 +21,7 @@ pub fn parse(line: &str, at: &InputLine) -> Option<Record> {
     };
     fields.remove("ts");
     let values = fields.into_iter().map(|(key, value)| (key, text(value))).collect();
-    Some(Record { at: at.clone(), pod: None, severity, caller, message, values })
+    Some(LogRecord { at: at.clone(), pod: None, severity, caller, message, values })
 }
 
 fn text(value: Value) -> String {

@@ -40,7 +40,7 @@ impl Caller {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Record {
+pub struct LogRecord {
     pub at: InputLine,
     /// `pod/NAME/CONTAINER`, from `kubectl logs --prefix`.
     pub pod: Option<String>,
@@ -52,7 +52,7 @@ pub struct Record {
     pub values: Vec<(String, String)>,
 }
 
-impl Record {
+impl LogRecord {
     pub fn value(&self, key: &str) -> Option<&str> {
         self.values.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
     }
@@ -70,7 +70,7 @@ pub enum Ending {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Log {
     /// Never empty.
-    pub records: Vec<Record>,
+    pub records: Vec<LogRecord>,
     /// Lines that are not blank and belong to no record: prompts, stack traces, usage text.
     pub other_lines: Vec<(InputLine, String)>,
     pub ending: Ending,
@@ -119,7 +119,7 @@ pub fn read(input: &Input) -> Result<Log, SuppliedError> {
 }
 
 /// Hands each record to `visit`, and holds no more than a line at a time. A longer line than this is cut.
-pub fn stream(name: &str, log: impl Read, mut visit: impl FnMut(Record)) -> Result<(), SuppliedError> {
+pub fn stream(name: &str, log: impl Read, mut visit: impl FnMut(LogRecord)) -> Result<(), SuppliedError> {
     const LINE_LIMIT: u64 = 1 << 20;
     let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(log);
     let mut reader = BufReader::with_capacity(1 << 16, decoded);
@@ -142,14 +142,14 @@ pub fn stream(name: &str, log: impl Read, mut visit: impl FnMut(Record)) -> Resu
 }
 
 /// One line that was pasted, with its header.
-pub fn parse_line(line: &str) -> Option<Record> {
+pub fn parse_line(line: &str) -> Option<LogRecord> {
     parse_record(line.trim_end(), &InputLine::first_of("the message"))
 }
 
 /// A message without a header, which may be a structured one.
-pub fn parse_message(message: &str) -> Record {
+pub fn parse_message(message: &str) -> LogRecord {
     let at = InputLine::first_of("the message");
-    let plain = || Record {
+    let plain = || LogRecord {
         at: at.clone(),
         pod: None,
         severity: Severity::Info,
@@ -158,7 +158,7 @@ pub fn parse_message(message: &str) -> Record {
         values: Vec::new(),
     };
     text::parse(&format!("I0101 00:00:00.000000 1 unknown.go:1] {message}"), &at)
-        .map_or_else(plain, |record| Record { caller: None, ..record })
+        .map_or_else(plain, |record| LogRecord { caller: None, ..record })
 }
 
 /// The text of a line in the container runtime's format, `TIME STREAM TAG TEXT`, and whether more of it follows.
@@ -175,9 +175,9 @@ fn word_starts(line: &str) -> impl Iterator<Item = &str> {
     [line].into_iter().chain(starts).filter(|rest| !rest.starts_with(' ')).take(PREFIX_WORDS_LIMIT)
 }
 
-fn parse_record(line: &str, at: &InputLine) -> Option<Record> {
+fn parse_record(line: &str, at: &InputLine) -> Option<LogRecord> {
     let record = word_starts(line).find_map(|rest| text::parse(rest, at).or_else(|| json::parse(rest, at)))?;
-    Some(Record { pod: pod_of(line), ..record })
+    Some(LogRecord { pod: pod_of(line), ..record })
 }
 
 fn pod_of(line: &str) -> Option<String> {
@@ -208,7 +208,7 @@ mod tests {
     #[test]
     fn every_format_and_prefix_gives_the_same_record() {
         let values = [("err", "no route"), ("item", r#"{"a":"b c=d"}"#), ("worker count", "5")];
-        let expected = Record {
+        let expected = LogRecord {
             at: input("x").at(3),
             pod: None,
             severity: Severity::Error,

@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Caller, Record, Severity};
+use super::{Caller, LogRecord, Severity};
 use crate::supplied::InputLine;
 use crate::supplied::quoted::split_quoted;
 
@@ -25,12 +25,12 @@ fn severity(line: &str) -> Option<Severity> {
     }
 }
 
-pub fn parse(line: &str, at: &InputLine) -> Option<Record> {
+pub fn parse(line: &str, at: &InputLine) -> Option<LogRecord> {
     let (header, body) = Some(line).filter(|line| starts_header(line))?.split_once(']')?;
     let caller = Caller::parse(header.rsplit(' ').next()?)?;
     let body = body.trim_start();
     let (message, values) = structured(body).unwrap_or_else(|| (body.to_owned(), Vec::new()));
-    Some(Record { at: at.clone(), pod: None, severity: severity(line)?, caller: Some(caller), message, values })
+    Some(LogRecord { at: at.clone(), pod: None, severity: severity(line)?, caller: Some(caller), message, values })
 }
 
 /// `"message" key="value"`, or as the older klogr wrote it, `"msg"="message" "key"="value"`.

@@ -23,7 +23,7 @@ pub struct ProxyPlugin {
 impl ProxyPlugin {
     /// Those whose factories are among the key's `own` code.
     pub(super) fn gather<'a>(run: &mut Run<'_, 'a>, own: &[Symbol<'a>]) -> Vec<Self> {
-        let plugins = run.machine.apart(Plugin::of_proxy).into_iter();
+        let plugins = run.machine.isolated(Plugin::of_proxy).into_iter();
         let serving = plugins.filter(|plugin| plugin.factory.is_some_and(|factory| own.contains(&factory)));
         serving.map(|plugin| Self::new(run.machine, &plugin)).collect()
     }

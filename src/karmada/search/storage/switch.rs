@@ -78,7 +78,7 @@ impl<'a> DisabledRun<'a> {
     fn with_flag(Command { machine, component, .. }: &Command<'a>, flag: Flag<'a>, key: &str) -> Option<Self> {
         let program = machine.names.program;
         let mut command = Command::build(program, machine.arena, component, Depth::Whole, LibraryFlags::Skip).ok()?;
-        command.flag(flag.name)?.set(&mut command.machine, Some(Value::of(Shape::Bool(true))));
+        command.flag(flag.name)?.set(&mut command.machine, Some(Value::new(Shape::Bool(true))));
 
         let mut startup = Startup::run(command, |other| other.name == flag.name);
         if Storage::all(&startup.command.machine, &startup.record).iter().any(|storage| storage.key == key) {
@@ -152,7 +152,7 @@ fn switched_calls<'a>(run: &Run<'_, 'a>, flag: Input<'a>) -> Vec<SwitchedCall> {
     let mut found = Vec::new();
     for call in run.record.calls.iter().filter(|call| run.component.holds(call.site)) {
         let is_switched =
-            Guard::chain(call.context.guards).flat_map(|guard| guard.facts).any(|fact| fact.input == flag);
+            Guard::chain(call.context.guards).flat_map(|guard| guard.implied).any(|fact| fact.input == flag);
         if let Some(callee) = call.callee.function().filter(|callee| is_switched && !callee.is_literal()) {
             let fields = fields_with_result(run, callee);
             found.push(SwitchedCall { at: call.site.cite(), callee: callee.symbol.into(), fields });

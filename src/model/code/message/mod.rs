@@ -19,7 +19,7 @@ use crate::model::process::component::Component;
 use crate::model::survey::{Part, Survey};
 use crate::program::Resolver;
 use crate::source::Citation;
-use crate::supplied::log::Record;
+use crate::supplied::log::LogRecord;
 use holders::Holders;
 use literal::{Literals, Source};
 use ranking::{Ranking, best_for_each_part};
@@ -65,7 +65,7 @@ pub struct RecordOrigin {
     pub moved: Option<MovedLine>,
 }
 
-pub fn locate_record(checkout: &Checkout, record: &Record) -> RecordOrigin {
+pub fn locate_record(checkout: &Checkout, record: &LogRecord) -> RecordOrigin {
     let (literals, names) = (Literals::read(checkout), Resolver::new(checkout.program));
     let mut origin = RecordOrigin::default();
 
@@ -90,7 +90,7 @@ pub fn locate_record(checkout: &Checkout, record: &Record) -> RecordOrigin {
 
 /// The sources of a structured record's `err`. A library's record may hold an error of this code too: controller-runtime
 /// logs what a reconciler returns, and names the controller. From other libraries only a whole error counts.
-fn error_parts(literals: &Literals, record: &Record, is_foreign: bool) -> Vec<Emitter> {
+fn error_parts(literals: &Literals, record: &LogRecord, is_foreign: bool) -> Vec<Emitter> {
     let Some(error) = record.value("err") else { return Vec::new() };
     let sources = best_for_each_part(literals.sources_of(error, |_| true));
 

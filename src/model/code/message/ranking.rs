@@ -3,7 +3,7 @@
 use super::MovedLine;
 use super::literal::{Literals, Source};
 use crate::program::Unit;
-use crate::supplied::log::{Caller, Record};
+use crate::supplied::log::{Caller, LogRecord};
 
 /// More equally good sources than this are not told apart by a message.
 const MATCH_LIMIT: usize = 10;
@@ -18,7 +18,7 @@ pub struct Ranking<'a, 'r> {
 impl<'a, 'r> Ranking<'a, 'r> {
     /// `None` where the record's header names a place that is not this code's. A library or another program wrote
     /// it then, however well a literal fits: Karmada has copies of much of Kubernetes' wording.
-    pub fn for_record(literals: &Literals<'a>, record: &'r Record) -> Option<Self> {
+    pub fn for_record(literals: &Literals<'a>, record: &'r LogRecord) -> Option<Self> {
         let near = in_callers_file(literals, record);
         let Some(caller) = &record.caller else { return Some(Self::rank(near, literals, record)) };
         let is_named = |unit: Unit| caller.is_in(unit.file.path.as_str());
@@ -37,7 +37,7 @@ impl<'a, 'r> Ranking<'a, 'r> {
     }
 
     /// `near` are the sources in the file that the header names.
-    fn rank(near: Vec<Source<'a>>, literals: &Literals<'a>, record: &'r Record) -> Self {
+    fn rank(near: Vec<Source<'a>>, literals: &Literals<'a>, record: &'r LogRecord) -> Self {
         let caller = record.caller.as_ref().filter(|_| near.first().is_some_and(|best| best.is_whole));
         let mut sources = if caller.is_some() { near } else { literals.sources_of(&record.message, |_| true) };
 
@@ -70,7 +70,7 @@ impl<'a, 'r> Ranking<'a, 'r> {
 }
 
 /// How many keys only one of a logging call and a structured record has.
-fn unshared_keys(source: &Source, record: &Record) -> usize {
+fn unshared_keys(source: &Source, record: &LogRecord) -> usize {
     if record.values.is_empty() {
         return 0;
     }
@@ -79,7 +79,7 @@ fn unshared_keys(source: &Source, record: &Record) -> usize {
         + record.values.iter().filter(|(key, _)| !source.keys.contains(&key.as_str())).count()
 }
 
-fn in_callers_file<'a>(literals: &Literals<'a>, record: &Record) -> Vec<Source<'a>> {
+fn in_callers_file<'a>(literals: &Literals<'a>, record: &LogRecord) -> Vec<Source<'a>> {
     let is_named = |path: &str| record.caller.as_ref().is_some_and(|caller| caller.is_in(path));
     literals.sources_of(&record.message, |unit| is_named(unit.file.path.as_str()))
 }

@@ -12,7 +12,7 @@ use super::ranking::Ranking;
 use super::{Emitter, MovedLine};
 use crate::model::Checkout;
 use crate::supplied::SuppliedError;
-use crate::supplied::log::{self, Caller, Record};
+use crate::supplied::log::{self, Caller, LogRecord};
 
 /// A project and its libraries have a few thousand logging calls. Records from further places are counted together.
 const GROUP_LIMIT: usize = 20_000;
@@ -21,7 +21,7 @@ const GROUP_LIMIT: usize = 20_000;
 pub struct LogGroup {
     /// `None` for records without a header, and for those beyond the limit.
     pub caller: Option<Caller>,
-    pub first: Record,
+    pub first: LogRecord,
     pub count: u64,
     /// `None` unless this code wrote them.
     pub emitter: Option<Emitter>,
@@ -47,7 +47,7 @@ pub fn locate_log(checkout: &Checkout, name: &str, log: impl Read) -> Result<Vec
 
 /// Memory does not grow with the log: only the first record from each place is kept.
 fn read_groups(name: &str, log: impl Read) -> Result<Vec<LogGroup>, SuppliedError> {
-    let mut groups = IndexMap::<_, (Record, u64), FxBuildHasher>::default();
+    let mut groups = IndexMap::<_, (LogRecord, u64), FxBuildHasher>::default();
     log::stream(name, log, |record| {
         let mut key = (record.caller.clone(), record.severity);
         if groups.len() >= GROUP_LIMIT && !groups.contains_key(&key) {

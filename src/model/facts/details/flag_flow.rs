@@ -240,7 +240,7 @@ impl<'a> Tracer<'_, '_, 'a> {
         conditions.retain(|fact| fact.input != self.input);
 
         for guard in self.run.graph.guards_of(at.context) {
-            let tested = guard.facts.iter().filter(|fact| conditions.contains(fact));
+            let tested = guard.implied.iter().filter(|fact| conditions.contains(fact));
             self.flow
                 .steps
                 .extend(tested.map(|fact| FlowStep::plain(guard.site.cite(), StepAction::Guards((*fact).into()))));

@@ -9,7 +9,7 @@ use crate::model::facts::listings::GateFact;
 use crate::model::facts::{DeclarationId, Declared, Requirement, Requirements};
 use crate::model::process::command::Command;
 use crate::model::process::gate::{Gate, GateSet};
-use crate::program::{Context, Copied, Fact, Guard, Input, Site, StepKind, UseKind};
+use crate::program::{Context, Copied, Guard, Input, InputState, Site, StepKind, UseKind};
 use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize)]
@@ -104,13 +104,13 @@ impl GateRead {
 }
 
 /// Whether `facts` have the gate on or off.
-fn state_in<'a>(facts: impl IntoIterator<Item = Fact<'a>>, gate: Input<'a>) -> Option<bool> {
+fn state_in<'a>(facts: impl IntoIterator<Item = InputState<'a>>, gate: Input<'a>) -> Option<bool> {
     facts.into_iter().find(|fact| fact.input == gate).map(|fact| fact.is_on)
 }
 
 /// The nearest test of the gate around `context`, and on which side of it that is.
 fn test_around<'a>(context: Context<'a>, gate: Input<'a>) -> Option<(Site<'a>, bool)> {
-    Guard::chain(context.guards).find_map(|guard| Some((guard.site, state_in(guard.facts.iter().copied(), gate)?)))
+    Guard::chain(context.guards).find_map(|guard| Some((guard.site, state_in(guard.implied.iter().copied(), gate)?)))
 }
 
 fn switched_code<'a>(run: &Run<'_, 'a>, gate: Input<'a>) -> Vec<(Citation, GateEffect)> {

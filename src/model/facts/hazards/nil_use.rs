@@ -87,7 +87,7 @@ impl<'s, 'a> Suspect<'s, 'a> {
         let tested = run.graph.guards_of(self.found.at.context).flat_map(|guard| guard.trail.inputs()).copied();
         let settled: BTreeSet<_> = tested.chain(run.requirements().into_iter().map(|fact| fact.input)).collect();
 
-        let mut on_inputs = building.into_iter().filter(|guard| !guard.facts.is_empty());
+        let mut on_inputs = building.into_iter().filter(|guard| !guard.implied.is_empty());
         on_inputs.find(|guard| guard.trail.inputs().iter().all(|input| !settled.contains(input)))
     }
 

@@ -17,7 +17,7 @@ pub enum Parsed<'a> {
 
 impl<'a> Parsed<'a> {
     fn accepted_as(shape: Option<Shape<'a>>) -> Self {
-        shape.map_or(Self::Refused, |shape| Self::Accepted(Some(Value::of(shape))))
+        shape.map_or(Self::Refused, |shape| Self::Accepted(Some(Value::new(shape))))
     }
 
     fn accepted_if(is_accepted: bool) -> Self {
@@ -137,7 +137,7 @@ fn is_file_and_line(text: &str) -> bool {
 /// Success would prove nothing, since the machine drops the paths that only may return an error.
 fn surely_fails_to_set<'a>(machine: &mut Machine<'a>, flag: &Flag<'a>, text: &str) -> bool {
     let (target, text) = (flag.entry.definition.target, string(machine, text, flag.site()));
-    let result = machine.apart(|machine| machine.invoke_method(flag.site(), target, "Set", &[text]));
+    let result = machine.isolated(|machine| machine.invoke_method(flag.site(), target, "Set", &[text]));
     result.is_some_and(|error| error.is_certain && error.failure().is_some())
 }
 

@@ -8,7 +8,7 @@ use crate::model::controller::{Controller, Start};
 use crate::model::process::command::Command;
 use crate::model::process::gate_read::UnlistedRead;
 use crate::model::process::startup::Startup;
-use crate::program::{Fact, Input, Site, UseKind};
+use crate::program::{Input, InputState, Site, UseKind};
 use crate::source::Unresolved;
 use crate::wording::some_of;
 
@@ -91,7 +91,7 @@ impl<'a> Launch<'a> {
     /// A dispatcher that tests a controller's gates itself passes it over, though the selector chose it.
     fn state_of_uncalled(&self, controller: &Controller<'a>) -> (Option<LaunchState>, Vec<Test<'a>>) {
         let unmet = match &controller.start {
-            Start::Registered { facts, .. } => facts.iter().filter(|fact| self.contradicts(fact)).collect(),
+            Start::Registered { needs, .. } => needs.iter().filter(|fact| self.contradicts(fact)).collect(),
             _ => Vec::new(),
         };
         if unmet.is_empty() || !self.startup.chooses(controller.name) {
@@ -101,7 +101,7 @@ impl<'a> Launch<'a> {
         (Some(LaunchState::Skipped), unmet.iter().map(|fact| (fact.input, controller.site)).collect())
     }
 
-    fn contradicts(&self, fact: &Fact) -> bool {
+    fn contradicts(&self, fact: &InputState) -> bool {
         fact.input.gate().and_then(|gate| self.reading.gates.get(gate)) == Some(&!fact.is_on)
     }
 

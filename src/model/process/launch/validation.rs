@@ -52,7 +52,7 @@ pub(super) fn undecided_checks<'a>(startup: &Startup<'a>, arguments: &Arguments)
     checks.add_conditions_of_errors(startup);
     checks.add_unknown_calls(startup);
 
-    [checks.unresolved, startup.record.lapses.clone()].concat()
+    [checks.unresolved, startup.record.skipped_code.clone()].concat()
 }
 
 struct UndecidedChecks<'c, 'g, 'a> {

@@ -135,7 +135,7 @@ impl<'a> Reading<'a> {
 
         let words =
             Value::list(machine.arena, [Value::text(machine.arena, machine.arena.alloc_str(word), *site)], *site);
-        let verdict = machine.apart(|machine| machine.invoke(*site, check, &[*value, words]));
+        let verdict = machine.isolated(|machine| machine.invoke(*site, check, &[*value, words]));
         verdict.is_none_or(|error| {
             matches!(error.shape, Shape::Failure(_)) || error.term().is_some_and(|term| term.name == "NoArgs")
         })
