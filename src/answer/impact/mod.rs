@@ -56,7 +56,7 @@ pub fn answer(target: &Target, request: &Request) -> Result<Answer<Impact>, Erro
     let sides = match request {
         Request::Branch => Sides::since(target, None)?,
         Request::Since(revision) => Sides::since(target, Some(revision))?,
-        Request::Patch(patch) => Sides::around_patch(target, &patch.name(), &patch.text()?)?,
+        Request::Patch(patch) => Sides::around_patch(target, patch.name(), &patch.text()?)?,
         Request::Planned(places) => {
             return target.ask(|head| Impact::new(None, head, &Change::planned(head, places)?, &Comparison::Planned));
         }
