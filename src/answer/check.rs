@@ -8,7 +8,7 @@ use super::document::Document;
 use super::{Answer, Error, Reply, Report};
 use crate::model::survey::Survey;
 use crate::model::{Checkout, Target};
-use crate::rules::{self, Config, Context, Faults, Finding, Reporter, Rule, Severity};
+use crate::rules::{self, Config, Faults, Finding, Reporter, Rule, RuleContext, Severity};
 use crate::wording::{count, did_you_mean};
 
 pub struct CheckRequest<'q> {
@@ -69,7 +69,7 @@ fn faults_at(base: &Target) -> Result<Faults, Error> {
 
 fn all_findings(checkout: &Checkout, config: &Config) -> Vec<Finding> {
     let survey = Survey::new(checkout.components.iter().collect());
-    let (parts, context) = rayon::join(|| survey.facts(checkout), || Context::new(checkout));
+    let (parts, context) = rayon::join(|| survey.facts(checkout), || RuleContext::new(checkout));
 
     let mut findings = rules::findings(context, &parts);
     findings.extend(config.unused(&findings));

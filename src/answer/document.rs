@@ -8,13 +8,13 @@ use crate::source::Citation;
 
 #[derive(Clone, Default)]
 pub struct Document {
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<DocumentBlock>,
     /// It is one file, to be saved as it is printed. All else is then a comment in it.
     pub is_file: bool,
 }
 
 #[derive(Clone)]
-pub enum Block {
+pub enum DocumentBlock {
     Title(String),
     Heading(String),
     Text(String),
@@ -36,7 +36,7 @@ pub enum Block {
     /// Detail that a reader opens on demand, where the format allows it.
     Fold {
         summary: String,
-        blocks: Vec<Block>,
+        blocks: Vec<DocumentBlock>,
     },
     /// Shown only by the formats that draw.
     Graph(Graph),
@@ -50,7 +50,7 @@ pub enum Cell {
     Severity(Severity),
 }
 
-impl Block {
+impl DocumentBlock {
     pub fn starts_a_section(&self) -> bool {
         matches!(self, Self::Title(_) | Self::Heading(_) | Self::Fold { .. } | Self::Footer(_))
     }
@@ -77,37 +77,37 @@ impl Cell {
 
 impl Document {
     pub fn title(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::Title(text.into()));
+        self.blocks.push(DocumentBlock::Title(text.into()));
     }
 
     pub fn heading(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::Heading(text.into()));
+        self.blocks.push(DocumentBlock::Heading(text.into()));
     }
 
     pub fn text(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::Text(text.into()));
+        self.blocks.push(DocumentBlock::Text(text.into()));
     }
 
     pub fn footer(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::Footer(text.into()));
+        self.blocks.push(DocumentBlock::Footer(text.into()));
     }
 
     /// A report that adds one has the formats `mermaid` and `html`.
     pub fn graph(&mut self, graph: Graph) {
-        self.blocks.push(Block::Graph(graph));
+        self.blocks.push(DocumentBlock::Graph(graph));
     }
 
     pub fn graphs(&self) -> Vec<&Graph> {
-        let leaves = self.blocks.iter().flat_map(Block::leaves);
-        leaves.filter_map(|block| if let Block::Graph(graph) = block { Some(graph) } else { None }).collect()
+        let leaves = self.blocks.iter().flat_map(DocumentBlock::leaves);
+        leaves.filter_map(|block| if let DocumentBlock::Graph(graph) = block { Some(graph) } else { None }).collect()
     }
 
     pub fn citations(&self) -> Vec<&Citation> {
         let mut found = Vec::new();
-        for block in self.blocks.iter().flat_map(Block::leaves) {
+        for block in self.blocks.iter().flat_map(DocumentBlock::leaves) {
             match block {
-                Block::Graph(graph) => found.extend(graph.nodes().filter_map(|node| node.at.as_ref())),
-                Block::Table { rows, .. } | Block::Records { rows, .. } => found.extend(
+                DocumentBlock::Graph(graph) => found.extend(graph.nodes().filter_map(|node| node.at.as_ref())),
+                DocumentBlock::Table { rows, .. } | DocumentBlock::Records { rows, .. } => found.extend(
                     rows.iter().flatten().filter_map(|cell| if let Cell::At(at) = cell { Some(at) } else { None }),
                 ),
                 _ => {}
@@ -121,7 +121,7 @@ impl Document {
         let mut inner = Self::default();
         describe(&mut inner);
         if !inner.blocks.is_empty() {
-            self.blocks.push(Block::Fold { summary: summary.into(), blocks: inner.blocks });
+            self.blocks.push(DocumentBlock::Fold { summary: summary.into(), blocks: inner.blocks });
         }
     }
 
@@ -137,13 +137,13 @@ impl Document {
                 used.iter().map(|column| row.get(*column).cloned().unwrap_or(Cell::text(""))).collect()
             };
             let header = used.iter().filter_map(|column| Some(header.get(*column)?.to_string())).collect();
-            self.blocks.push(Block::Table { header, rows: rows.iter().map(pick).collect() });
+            self.blocks.push(DocumentBlock::Table { header, rows: rows.iter().map(pick).collect() });
         }
     }
 
     pub fn records<Row: IntoIterator<Item = Cell>>(&mut self, header: &[&str], rows: impl IntoIterator<Item = Row>) {
         let header = header.iter().map(ToString::to_string).collect();
-        self.blocks.push(Block::Records { header, rows: rows.into_iter().map(Vec::from_iter).collect() });
+        self.blocks.push(DocumentBlock::Records { header, rows: rows.into_iter().map(Vec::from_iter).collect() });
     }
 
     pub fn file(&mut self, language: &'static str, lines: impl IntoIterator<Item = impl Display>) {
@@ -162,7 +162,7 @@ impl Document {
     pub fn code(&mut self, language: &'static str, lines: impl IntoIterator<Item = impl Display>) {
         let lines: Vec<_> = lines.into_iter().map(|line| line.to_string()).collect();
         if !lines.is_empty() {
-            self.blocks.push(Block::Code { language, lines });
+            self.blocks.push(DocumentBlock::Code { language, lines });
         }
     }
 

@@ -12,7 +12,7 @@ use crate::karmada::mirror::Mirror;
 use crate::karmada::placement::affinity::{Mismatch, Unmet};
 use crate::model::{Checkout, Profile};
 use crate::source::Citation;
-use crate::supplied::Input;
+use crate::supplied::SuppliedFile;
 use crate::wording::some_of;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -22,7 +22,7 @@ pub struct Basis {
     /// The names of the supplied files.
     pub inputs: Vec<String>,
     /// The declarations that the rules were checked against.
-    pub sources: BTreeSet<Place>,
+    pub sources: BTreeSet<ConsultedPlace>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -34,12 +34,12 @@ pub struct Missing {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[schemars(rename = "EligibilityPlace")]
-pub struct Place {
+pub struct ConsultedPlace {
     pub at: Citation,
 }
 
 impl Basis {
-    pub fn new<'i>(inputs: impl IntoIterator<Item = Option<&'i Input>>) -> Self {
+    pub fn new<'i>(inputs: impl IntoIterator<Item = Option<&'i SuppliedFile>>) -> Self {
         Self {
             inputs: inputs.into_iter().flatten().map(|input| input.name().to_owned()).unique().collect(),
             ..Self::default()
@@ -53,7 +53,7 @@ impl Basis {
     /// Lists the code as consulted, and whatever has changed in it as unresolved.
     pub fn consult(&mut self, checkout: &Checkout, code: &Mirror) {
         checkout.note(code.changes.iter().cloned());
-        self.sources.extend(code.declarations.iter().map(|(_, at)| Place { at: at.clone() }));
+        self.sources.extend(code.declarations.iter().map(|(_, at)| ConsultedPlace { at: at.clone() }));
     }
 
     pub fn describe(&self, document: &mut Document) {

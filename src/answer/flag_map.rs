@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::graph::{Kind, Node};
-use super::map::{Map, Maps, Reach, Role, Rows};
+use super::graph::{GraphNode, NodeKind};
+use super::map::{Map, MapBuilder, MapKind, Maps, Reach, Role};
 use super::{Error, flags};
 use crate::model::Checkout;
 use crate::model::facts::details::{CopyTarget, FlagDefinition, FlagFlow, FlowOf, FlowStep, StepAction};
@@ -25,7 +25,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
 
         if !parts.is_empty() {
             let maps = by_component(&parts).map(|parts| map(checkout, parts, name)).try_collect()?;
-            return Ok(Maps::new("flag", maps, &[]));
+            return Ok(Maps::new(MapKind::Flag, maps, &[]));
         }
     }
 
@@ -39,7 +39,7 @@ fn map(checkout: &Checkout, parts: &[Part<FlagFlow>], asked: &str) -> Result<Map
     let flag = process.definition.as_ref().map(|definition| &definition.flag);
     let name = flag.map_or(asked, |flag| &flag.name);
 
-    let mut rows = Rows::default();
+    let mut rows = MapBuilder::default();
     process.definition.iter().for_each(|definition| add_definition(&mut rows, definition));
     for part in parts {
         part.found.steps.iter().for_each(|step| add_step(&mut rows, step, part.controller.as_deref()));
@@ -67,7 +67,7 @@ fn map(checkout: &Checkout, parts: &[Part<FlagFlow>], asked: &str) -> Result<Map
     Ok(rows.into_map(&component.name, name))
 }
 
-fn add_definition(rows: &mut Rows, FlagDefinition { flag, added_at, default_constant, fields }: &FlagDefinition) {
+fn add_definition(rows: &mut MapBuilder, FlagDefinition { flag, added_at, default_constant, fields }: &FlagDefinition) {
     let type_name = flag.type_name.as_deref().unwrap_or("unknown type");
     let default = flags::shown_default(flag.default.as_deref());
     let deprecation = flag.deprecation.as_ref().map(|advice| format!(", deprecated: {advice}")).unwrap_or_default();
@@ -85,7 +85,7 @@ fn add_definition(rows: &mut Rows, FlagDefinition { flag, added_at, default_cons
     }
 }
 
-fn add_step(rows: &mut Rows, step: &FlowStep, controller: Option<&str>) {
+fn add_step(rows: &mut MapBuilder, step: &FlowStep, controller: Option<&str>) {
     let of_use = if step.is_validation { Role::Validation } else { Role::Use };
     let (role, label) = match &step.action {
         StepAction::SetsWorkers => (
@@ -115,18 +115,18 @@ fn destination(target: &CopyTarget) -> String {
 }
 
 /// From the option through a controller that it reaches to the kinds which that reconciles.
-fn paths_to_kinds(part: &Part<FlagFlow>) -> Vec<Vec<Node>> {
+fn paths_to_kinds(part: &Part<FlagFlow>) -> Vec<Vec<GraphNode>> {
     let Some(name) = part.controller.as_ref().filter(|_| part.found.takes_effect) else { return Vec::new() };
-    let controller = Kind::Controller.node(name);
-    let start = Vec::from_iter(part.found.option.iter().map(Node::from).chain([controller.clone()]));
+    let controller = NodeKind::Controller.node(name);
+    let start = Vec::from_iter(part.found.option.iter().map(GraphNode::from).chain([controller.clone()]));
 
     let ends = part.found.reconciled.iter();
-    let ends = ends.map(|(kind, at)| vec![controller.clone().at(at.clone()), Kind::Resource.node(kind)]);
+    let ends = ends.map(|(kind, at)| vec![controller.clone().at(at.clone()), NodeKind::Resource.node(kind)]);
     ends.map(|end| [start.clone(), end].concat()).chain([start.clone()]).collect()
 }
 
 /// In manifests and in the generated docs.
-fn add_mentions(rows: &mut Rows, checkout: &Checkout, component: &Component, name: &str) {
+fn add_mentions(rows: &mut MapBuilder, checkout: &Checkout, component: &Component, name: &str) {
     let passes = |flag: &str, value: &str| {
         (flag == name.replace('_', "-"))
             .then(|| format!("passes {}", excerpt(if value.is_empty() { "it" } else { value })))

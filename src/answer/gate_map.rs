@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::map::{Map, Maps, Reach, Role, Rows};
+use super::map::{Map, MapBuilder, MapKind, Maps, Reach, Role};
 use super::{Error, gates};
 use crate::model::Checkout;
 use crate::model::facts::details::{EffectsOf, GateEffect, GateEffects};
@@ -41,7 +41,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Resul
         let names = idle.iter().map(|parts| &parts[0].component).join(", ");
         maps[0].notes.push(format!("Also accepted, and not found to be read, by {names}."));
     }
-    Ok(Maps::new("gate", maps, &[]))
+    Ok(Maps::new(MapKind::Gate, maps, &[]))
 }
 
 /// The references to the gate's constant, outside its own file, that no part was seen to run.
@@ -60,7 +60,7 @@ fn is_in_test(at: &Citation) -> bool {
 
 fn map(checkout: &Checkout, parts: &[Part<GateEffects>], name: &str, mentions: Vec<Citation>) -> Result<Map, Error> {
     let component = checkout.component(&parts[0].component)?;
-    let mut rows = Rows::default();
+    let mut rows = MapBuilder::default();
     parts.iter().for_each(|part| add_part(&mut rows, part));
 
     if rows.has(Role::Read) {
@@ -90,7 +90,7 @@ fn map(checkout: &Checkout, parts: &[Part<GateEffects>], name: &str, mentions: V
     Ok(rows.into_map(&component.name, name))
 }
 
-fn add_part(rows: &mut Rows, part: &Part<GateEffects>) {
+fn add_part(rows: &mut MapBuilder, part: &Part<GateEffects>) {
     let GateEffects { gate, constant, reads, effects, .. } = &part.found;
     if let Some(gate) = gate {
         rows.cite(Role::Definition, gate.at.clone(), gates::summary(gate));
@@ -123,7 +123,7 @@ fn label(effect: &GateEffect, controller: &str) -> String {
 }
 
 /// Where manifests set the gate, by its name or by its stage, and where the generated docs list it.
-fn add_settings(rows: &mut Rows, checkout: &Checkout, component: &Component, name: &str, stage: Option<&str>) {
+fn add_settings(rows: &mut MapBuilder, checkout: &Checkout, component: &Component, name: &str, stage: Option<&str>) {
     let by_stage = stage.map(|stage| format!("All{stage}"));
     rows.add_arguments(checkout.installs(), component, |flag, value| {
         let entry = last_entry(value, name).or_else(|| last_entry(value, by_stage.as_ref()?));

@@ -10,13 +10,13 @@ use crate::source::Citation;
 #[derive(Clone)]
 pub struct Graph {
     pub title: String,
-    nodes: IndexMap<(Kind, String), Node>,
+    nodes: IndexMap<(NodeKind, String), GraphNode>,
     /// Positions in [`Self::nodes`].
     pub edges: IndexSet<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum NodeKind {
     /// A flag, a gate, an install method or a change: where things start.
     Input,
     Option,
@@ -29,20 +29,20 @@ pub enum Kind {
 
 /// Nodes of one kind and name are one node, with the details of all and the place of the first.
 #[derive(Clone)]
-pub struct Node {
-    pub kind: Kind,
+pub struct GraphNode {
+    pub kind: NodeKind,
     pub name: String,
     details: IndexSet<String>,
     pub at: Option<Citation>,
 }
 
-impl Kind {
-    pub fn node(self, name: impl Display) -> Node {
-        Node { kind: self, name: name.to_string(), details: IndexSet::new(), at: None }
+impl NodeKind {
+    pub fn node(self, name: impl Display) -> GraphNode {
+        GraphNode { kind: self, name: name.to_string(), details: IndexSet::new(), at: None }
     }
 }
 
-impl Node {
+impl GraphNode {
     const MOST_DETAILS: usize = 3;
     const LONGEST_LINE: usize = 48;
 
@@ -73,16 +73,16 @@ impl Graph {
     }
 
     /// Adds the nodes, and an edge from each to the next. Add what matters most first: a format may cut the rest.
-    pub fn path(&mut self, nodes: impl IntoIterator<Item = Node>) {
+    pub fn path(&mut self, nodes: impl IntoIterator<Item = GraphNode>) {
         let positions = nodes.into_iter().map(|node| self.add(node)).dedup().collect_vec();
         self.edges.extend(positions.into_iter().tuple_windows::<(_, _)>());
     }
 
-    pub fn nodes(&self) -> impl ExactSizeIterator<Item = &Node> {
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = &GraphNode> {
         self.nodes.values()
     }
 
-    fn add(&mut self, node: Node) -> usize {
+    fn add(&mut self, node: GraphNode) -> usize {
         let entry = self.nodes.entry((node.kind, node.name.clone()));
         let (position, known) = (entry.index(), entry.or_insert_with(|| node.clone()));
         known.details.extend(node.details);

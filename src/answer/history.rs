@@ -21,12 +21,13 @@ pub struct History {
     /// How many releases were read.
     pub releases: usize,
     pub latest: Release,
-    pub spans: Vec<Span>,
+    pub spans: Vec<ReleaseSpan>,
 }
 
 /// Consecutive releases, in the order of their versions, that agree.
 #[derive(Serialize, JsonSchema)]
-pub struct Span {
+#[schemars(rename = "Span")]
+pub struct ReleaseSpan {
     pub component: String,
     pub from: Release,
     pub to: Release,
@@ -85,15 +86,15 @@ pub fn answer(checkout: &Checkout, question: &HistoryQuestion) -> Result<History
     Err(Error::UnknownName { kind: kind_name(kind), name: name.to_owned(), place, help })
 }
 
-fn spans(releases: &[Release], inventories: &[Inventories], component: &str, name: &str) -> Vec<Span> {
+fn spans(releases: &[Release], inventories: &[Inventories], component: &str, name: &str) -> Vec<ReleaseSpan> {
     let spellings = [name.to_owned(), name.replace('_', "-"), name.replace('-', "_")];
-    let (mut spans, mut previous) = (Vec::<Span>::new(), None);
+    let (mut spans, mut previous) = (Vec::<ReleaseSpan>::new(), None);
 
     for (release, by_component) in releases.iter().zip(inventories) {
         let offering = spellings.iter().find_map(|name| by_component.get(component)?.get(name));
         match (offering, spans.last_mut()) {
             (Some(_), Some(last)) if offering == previous && last.may_reach(release) => last.to = release.clone(),
-            (Some(offering), _) => spans.push(Span::starting(component, release, offering)),
+            (Some(offering), _) => spans.push(ReleaseSpan::starting(component, release, offering)),
             (None, _) => {}
         }
         previous = offering;
@@ -101,7 +102,7 @@ fn spans(releases: &[Release], inventories: &[Inventories], component: &str, nam
     spans
 }
 
-impl Span {
+impl ReleaseSpan {
     fn starting(component: &str, release: &Release, offering: &Offering) -> Self {
         let switch = |is_on| Some(gates::on_or_off(is_on).to_owned());
         let (default, detail) = match offering.clone() {
@@ -130,7 +131,8 @@ impl Report for History {
         document.title(format!("{kind} `{}` over {releases}, up to {}", self.name, self.latest));
 
         let by_component = self.spans.chunk_by(|a, b| a.component == b.component);
-        let tables = by_component.map(|spans| (spans, spans.iter().map(Span::texts).collect_vec())).collect_vec();
+        let tables =
+            by_component.map(|spans| (spans, spans.iter().map(ReleaseSpan::texts).collect_vec())).collect_vec();
 
         // Components with the same history are shown together.
         for (spans, rows) in tables.iter().unique_by(|(_, rows)| rows) {

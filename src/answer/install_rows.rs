@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::map::{Role, Rows};
+use super::map::{MapBuilder, Role};
 use crate::model::api::verdict::Status;
 use crate::model::facts::ApiCallFact;
 use crate::model::install::{Access, Installs, Who};
@@ -10,7 +10,7 @@ use crate::model::process::argument::CommandLine;
 use crate::model::process::component::Component;
 use crate::wording::some_of;
 
-impl Rows {
+impl MapBuilder {
     pub fn add_deployments(&mut self, installs: &Installs, component: &Component) {
         for deployment in installs.deployments_of(component).into_iter().unique_by(|deployment| deployment.at.clone()) {
             self.cite(Role::Manifest, deployment.at.clone(), format!("deployed by {}", deployment.label()));

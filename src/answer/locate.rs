@@ -148,10 +148,10 @@ impl Match {
 impl Tally {
     fn new(first: &log::LogRecord, count: u64) -> Self {
         let severity = match first.severity {
-            log::Severity::Info => "info",
-            log::Severity::Warning => "warning",
-            log::Severity::Error => "error",
-            log::Severity::Fatal => "fatal",
+            log::LogLevel::Info => "info",
+            log::LogLevel::Warning => "warning",
+            log::LogLevel::Error => "error",
+            log::LogLevel::Fatal => "fatal",
         };
         Self { severity, count, input: first.at.to_string() }
     }

@@ -1,15 +1,16 @@
 //! A map: the places that a change to one thing touches, grouped by role.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Report;
 use super::document::{Cell, Document};
-use super::graph::Node;
+use super::graph::GraphNode;
 use crate::model::facts::{FactKind, Facts, NamedFact, Requirements};
 use crate::model::survey::Part;
 use crate::source::Citation;
@@ -127,7 +128,8 @@ impl Role {
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
-pub struct Item {
+#[schemars(rename = "Item")]
+pub struct MapItem {
     pub role: Role,
     pub label: String,
     pub at: Citation,
@@ -141,13 +143,13 @@ pub struct Map {
     pub notes: Vec<String>,
     #[serde(flatten)]
     pub reach: Option<Reach>,
-    pub items: Vec<Item>,
+    pub items: Vec<MapItem>,
     /// `go test` commands, narrowest first.
     pub commands: Vec<String>,
     #[serde(skip)]
-    pub leading_in: Vec<Vec<Node>>,
+    pub leading_in: Vec<Vec<GraphNode>>,
     #[serde(skip)]
-    pub leading_out: Vec<Vec<Node>>,
+    pub leading_out: Vec<Vec<GraphNode>>,
 }
 
 /// A component's controllers, by whether a flag or gate bears on them.
@@ -179,18 +181,18 @@ type Label = (String, Requirements);
 
 /// A map being drawn. Rows of one role at one place become one item.
 #[derive(Default)]
-pub struct Rows {
+pub struct MapBuilder {
     /// Each place with the order in which it was first added, and its labels.
     rows: BTreeMap<(Role, Citation), (usize, Vec<Label>)>,
     pub notes: Vec<String>,
     pub reach: Option<Reach>,
     pub commands: Vec<String>,
     /// The paths of its graph that end at the thing mapped, and those that start there.
-    pub leading_in: Vec<Vec<Node>>,
-    pub leading_out: Vec<Vec<Node>>,
+    pub leading_in: Vec<Vec<GraphNode>>,
+    pub leading_out: Vec<Vec<GraphNode>>,
 }
 
-impl Rows {
+impl MapBuilder {
     pub fn places(&self, role: Role) -> impl Iterator<Item = &Citation> {
         self.rows.keys().filter(move |(found, _)| *found == role).map(|(_, at)| at)
     }
@@ -234,7 +236,7 @@ impl Rows {
 
     pub fn into_map(self, component: &str, name: &str) -> Map {
         let ordered = self.rows.into_iter().sorted_by_key(|((role, _), (position, _))| (*role, *position));
-        let items = ordered.map(|((role, at), (_, labels))| Item { role, label: joined(labels), at }).collect();
+        let items = ordered.map(|((role, at), (_, labels))| MapItem { role, label: joined(labels), at }).collect();
         Map {
             component: component.to_owned(),
             name: name.to_owned(),
@@ -257,27 +259,60 @@ fn joined(labels: Vec<Label>) -> String {
     by_text.into_iter().map(|(text, shared)| text + &when(shared)).join("; ")
 }
 
+/// What is mapped.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MapKind {
+    Controller,
+    Flag,
+    Gate,
+    Scheduler,
+    SchedulerPlugin,
+    SearchBoundary,
+    SearchStorage,
+}
+
+impl fmt::Display for MapKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Controller => "controller",
+            Self::Flag => "flag",
+            Self::Gate => "gate",
+            Self::Scheduler => "scheduler",
+            Self::SchedulerPlugin => "scheduler plugin",
+            Self::SearchBoundary => "search boundary",
+            Self::SearchStorage => "search storage",
+        })
+    }
+}
+
+impl Serialize for MapKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Maps {
     /// `controller`, `flag` and so on.
-    pub kind: &'static str,
+    #[schemars(with = "String")]
+    pub kind: MapKind,
     pub maps: Vec<Map>,
     /// What only one of several maps has.
-    pub differences: Vec<Difference>,
+    pub differences: Vec<MapDifference>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "MapDifference")]
-pub struct Difference {
+pub struct MapDifference {
     pub component: String,
     #[serde(flatten)]
-    pub item: Item,
+    pub item: MapItem,
 }
 
 impl Maps {
     /// The maps, and the items of the roles `compared` that not all of them have.
-    pub fn new(kind: &'static str, maps: Vec<Map>, compared: &[Role]) -> Self {
-        let lacks = |map: &Map, item: &Item| {
+    pub fn new(kind: MapKind, maps: Vec<Map>, compared: &[Role]) -> Self {
+        let lacks = |map: &Map, item: &MapItem| {
             !map.items.iter().any(|other| (other.role, &other.label) == (item.role, &item.label))
         };
         let differing = |map: &Map| {
@@ -285,7 +320,7 @@ impl Maps {
                 .items
                 .iter()
                 .filter(|item| compared.contains(&item.role) && maps.iter().any(|other| lacks(other, item)));
-            items.map(|item| Difference { component: map.component.clone(), item: item.clone() }).collect_vec()
+            items.map(|item| MapDifference { component: map.component.clone(), item: item.clone() }).collect_vec()
         };
         let differences = maps.iter().flat_map(differing).sorted_by_key(|difference| difference.item.role).collect();
         Self { kind, maps, differences }
@@ -314,7 +349,7 @@ impl Report for Maps {
         }
         if !self.differences.is_empty() {
             document.title("What differs");
-            let row = |Difference { component, item }: &Difference| {
+            let row = |MapDifference { component, item }: &MapDifference| {
                 [Cell::text(component), Cell::at(&item.at), Cell::text(&item.label)]
             };
             document.table(&["Only in", "Where", "What"], self.differences.iter().map(row));

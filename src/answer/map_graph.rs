@@ -2,23 +2,22 @@
 
 use itertools::Itertools;
 
-use super::graph::{Graph, Kind, Node};
-use super::map::{Map, Role};
+use super::graph::{Graph, GraphNode, NodeKind};
+use super::map::{Map, MapKind, Role};
 use crate::model::facts::details::OptionField;
 
-impl From<&OptionField> for Node {
+impl From<&OptionField> for GraphNode {
     fn from(field: &OptionField) -> Self {
-        Kind::Option.node(&field.name).at(field.at.clone())
+        NodeKind::Option.node(&field.name).at(field.at.clone())
     }
 }
 
 impl Map {
-    /// `kind` is that of [`super::map::Maps`].
-    pub(super) fn graph(&self, kind: &str) -> Graph {
+    pub(super) fn graph(&self, kind: MapKind) -> Graph {
         let mut subject = match kind {
-            "flag" => Kind::Input.node(format!("--{}", self.name)),
-            "gate" => Kind::Input.node(&self.name),
-            _ => Kind::Controller.node(&self.name),
+            MapKind::Flag => NodeKind::Input.node(format!("--{}", self.name)),
+            MapKind::Gate => NodeKind::Input.node(&self.name),
+            _ => NodeKind::Controller.node(&self.name),
         };
         subject.at = self.items.first().map(|item| item.at.clone());
         let mut graph = Graph::new(format!("{kind} {} in {}", self.name, self.component));
@@ -30,27 +29,27 @@ impl Map {
             graph.path([&subject].into_iter().chain(path).cloned());
         }
         for name in self.reach.iter().filter(|_| self.leading_out.is_empty()).flat_map(|reach| &reach.reaches) {
-            graph.path([subject.clone(), Kind::Controller.node(name)]);
+            graph.path([subject.clone(), NodeKind::Controller.node(name)]);
         }
-        let has_paths = subject.kind == Kind::Input || kind == "controller";
+        let has_paths = subject.kind == NodeKind::Input || kind == MapKind::Controller;
         for items in self.items.chunk_by(|a, b| a.role.heading() == b.role.heading()) {
             let Some(kind) = box_for(items[0].role, has_paths) else { continue };
             let files = items.iter().map(|item| item.at.path().name()).unique();
             let node = kind.node(items[0].role.heading()).with(files).at(items[0].at.clone());
-            graph.path(if kind == Kind::Input { [node, subject.clone()] } else { [subject.clone(), node] });
+            graph.path(if kind == NodeKind::Input { [node, subject.clone()] } else { [subject.clone(), node] });
         }
         graph
     }
 }
 
 /// The box that stands for a section of a map. There is none for what the paths show, or for mere detail.
-fn box_for(role: Role, has_paths: bool) -> Option<Kind> {
+fn box_for(role: Role, has_paths: bool) -> Option<NodeKind> {
     match role {
-        Role::UnitTest | Role::E2eTest => Some(Kind::Test),
-        Role::Flag | Role::Gate => (!has_paths).then_some(Kind::Input),
+        Role::UnitTest | Role::E2eTest => Some(NodeKind::Test),
+        Role::Flag | Role::Gate => (!has_paths).then_some(NodeKind::Input),
         Role::Definition | Role::Registration | Role::Default | Role::Initializer | Role::SyncMode => None,
         Role::Option | Role::Propagation | Role::Guard | Role::Context | Role::Injected => None,
         Role::Reconciler | Role::Watch | Role::Predicate | Role::Index | Role::Docs | Role::Rbac => None,
-        _ => Some(Kind::Code),
+        _ => Some(NodeKind::Code),
     }
 }

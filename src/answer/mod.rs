@@ -38,7 +38,7 @@ use serde::Serialize;
 pub use error::Error;
 pub use reply::{Excerpts, Reply, excerpts};
 
-use crate::model::{Checkout, Outcome, Target};
+use crate::model::{Checkout, Examined, Target};
 use crate::rules::Finding;
 use crate::source::{Origin, Snapshot, Unresolved};
 use document::Document;
@@ -78,7 +78,7 @@ impl Target {
         snapshot: &Snapshot,
         question: impl FnOnce(&Checkout) -> Result<R, Error>,
     ) -> Result<Answer<R>, Error> {
-        let Outcome { value, origin, unresolved } =
+        let Examined { value, origin, unresolved } =
             self.examine(snapshot, |checkout| question(checkout).map_err(|error| error.or_unread(checkout)));
         Ok(Answer { schema: 1, source: origin, report: value?, unresolved })
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::graph::{Graph, Kind};
+use super::graph::{Graph, NodeKind};
 use super::{Error, Report};
 use crate::model::api::{Purpose, Resource, Verb};
 use crate::model::controller::watch::Relation;
@@ -225,14 +225,14 @@ impl KindRow {
 
     /// Those who write it lead to it, and it leads to those who react.
     fn graph(&self) -> Graph {
-        let (mut graph, kind) = (Graph::new(self.name()), Kind::Resource.node(&self.kind));
+        let (mut graph, kind) = (Graph::new(self.name()), NodeKind::Resource.node(&self.kind));
         graph.path([kind.clone()]);
         for relation in &self.relations {
             let owner =
-                |kind: Kind| kind.node(&relation.owner).with([relation.relation.word()]).at(relation.at.clone());
+                |kind: NodeKind| kind.node(&relation.owner).with([relation.relation.word()]).at(relation.at.clone());
             graph.path(match relation.relation {
-                Action::Reconciles | Action::Watches => [kind.clone(), owner(Kind::Controller)],
-                _ => [owner(Kind::Input), kind.clone()],
+                Action::Reconciles | Action::Watches => [kind.clone(), owner(NodeKind::Controller)],
+                _ => [owner(NodeKind::Input), kind.clone()],
             });
         }
         graph

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::Error;
-use super::map::{Maps, Role, Rows};
+use super::map::{MapBuilder, MapKind, Maps, Role};
 use crate::karmada::SCHEDULER;
 use crate::karmada::plugin::ExtensionPoint;
 use crate::karmada::scheduler::{
@@ -19,12 +19,12 @@ pub fn answer(checkout: &Checkout, plugin: Option<&str>, is_full: bool) -> Resul
     let scheduler = checkout.component(SCHEDULER)?;
     let Some(name) = plugin else {
         let rows = pipeline_rows(checkout, Pipeline::read(checkout, scheduler), is_full);
-        return Ok(Maps::new("scheduler", vec![rows.into_map(&scheduler.name, "pipeline")], &[]));
+        return Ok(Maps::new(MapKind::Scheduler, vec![rows.into_map(&scheduler.name, "pipeline")], &[]));
     };
 
     let plugin = PluginAnatomy::read(checkout, name).map_err(|known| unknown_plugin(name, &known))?;
     let rows = plugin_rows(checkout, name, plugin);
-    Ok(Maps::new("scheduler plugin", vec![rows.into_map(&scheduler.name, name)], &[]))
+    Ok(Maps::new(MapKind::SchedulerPlugin, vec![rows.into_map(&scheduler.name, name)], &[]))
 }
 
 fn unknown_plugin(name: &str, known: &[String]) -> Error {
@@ -32,8 +32,8 @@ fn unknown_plugin(name: &str, known: &[String]) -> Error {
     Error::UnknownName { kind: "plugin", name: name.to_owned(), place: "this revision's scheduler".to_owned(), help }
 }
 
-fn plugin_rows(checkout: &Checkout, name: &str, plugin: PluginAnatomy) -> Rows {
-    let mut rows = Rows::default();
+fn plugin_rows(checkout: &Checkout, name: &str, plugin: PluginAnatomy) -> MapBuilder {
+    let mut rows = MapBuilder::default();
     rows.cite_when(Role::Registration, plugin.registered_at, format!("registered as `{name}`"), plugin.conditions);
     if let Some(factory) = plugin.factory {
         rows.cite(Role::Initializer, factory.at.clone(), format!("made by `{}`", factory.qualified_name()));
@@ -64,8 +64,8 @@ fn role_of(point: ExtensionPoint) -> Role {
     }
 }
 
-fn pipeline_rows(checkout: &Checkout, pipeline: Pipeline, is_full: bool) -> Rows {
-    let mut map = PipelineMap { rows: Rows::default(), functions: BTreeMap::new(), is_full };
+fn pipeline_rows(checkout: &Checkout, pipeline: Pipeline, is_full: bool) -> MapBuilder {
+    let mut map = PipelineMap { rows: MapBuilder::default(), functions: BTreeMap::new(), is_full };
     pipeline.watches.iter().for_each(|watch| map.add_handlers(watch));
 
     for method in pipeline.plugin_methods {
@@ -96,7 +96,7 @@ fn pipeline_rows(checkout: &Checkout, pipeline: Pipeline, is_full: bool) -> Rows
 }
 
 struct PipelineMap {
-    rows: Rows,
+    rows: MapBuilder,
     /// The functions under each heading, whose tests are listed there too.
     functions: BTreeMap<Role, Vec<DeclarationId>>,
     is_full: bool,

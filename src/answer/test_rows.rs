@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::map::{Role, Rows};
+use super::map::{MapBuilder, Role};
 use crate::model::Checkout;
 use crate::model::facts::DeclarationId;
 use crate::model::process::component::Component;
@@ -54,7 +54,7 @@ fn line_ranges(blocks: &[(&RepoPath, &Focus)]) -> String {
     joined.map(|(start, end)| format!("{start}-{end}")).join(",")
 }
 
-impl Rows {
+impl MapBuilder {
     /// One row for each file with tests of `declarations`. The first declaration's package comes first.
     pub fn add_unit_tests(&mut self, checkout: &Checkout, declarations: &[DeclarationId], role: Role) {
         let tests = tests_beside(checkout, declarations);

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::surface::{Difference, EntryKind, Scope};
-use super::{AffectedBinary, Cause, Change, ChangedDeclaration, DeclarationKind, PartReach};
+use super::surface::{Difference, EntryKind, EntryScope};
+use super::{AffectedBinary, Change, ChangedDeclaration, ComponentCause, DeclarationKind, PartReach};
 use crate::model::Checkout;
 use crate::model::install::{Method, Who};
 use crate::model::process::component::Component;
@@ -15,10 +15,10 @@ use crate::source::{Citation, RepoPath};
 /// A place that usually changes along with what was changed.
 pub struct Companion {
     pub at: Citation,
-    pub reason: Reason,
+    pub reason: CompanionReason,
 }
 
-pub enum Reason {
+pub enum CompanionReason {
     /// The generated reference of a component's flags, and the script that writes it.
     FlagDocs { generator: Option<RepoPath> },
     /// A script that has to run after an API type changes.
@@ -74,8 +74,11 @@ fn flag_docs(head: &Checkout, change: &Change, surface: &[Difference]) -> Vec<Co
 
     let generator = script(head, head.profile().generators.flag_docs);
     let docs = by_surface.chain(by_code).filter_map(|component| FlagDocs::read(head.snapshot(), component));
-    docs.map(|docs| Companion { at: docs.path.at(0), reason: Reason::FlagDocs { generator: generator.clone() } })
-        .collect()
+    docs.map(|docs| Companion {
+        at: docs.path.at(0),
+        reason: CompanionReason::FlagDocs { generator: generator.clone() },
+    })
+    .collect()
 }
 
 fn takes_flag_set(head: &Checkout, declaration: &ChangedDeclaration) -> bool {
@@ -106,7 +109,7 @@ fn generators(head: &Checkout, change: &Change) -> Vec<Companion> {
     let not_run = scripts.into_iter().filter(|(_, _, has_run)| !has_run);
     not_run
         .filter_map(|(output, path, _)| {
-            Some(Companion { at: script(head, path)?.at(0), reason: Reason::Generator(output) })
+            Some(Companion { at: script(head, path)?.at(0), reason: CompanionReason::Generator(output) })
         })
         .collect()
 }
@@ -123,7 +126,7 @@ fn other_installs(
     affected: &[AffectedBinary],
 ) -> Vec<Companion> {
     let by_argument = surface.iter().filter(|found| found.key.kind == EntryKind::Argument);
-    let by_file = affected.iter().filter(|found| matches!(found.cause, Cause::Deployment(_)));
+    let by_file = affected.iter().filter(|found| matches!(found.cause, ComponentCause::Deployment(_)));
     let names = by_argument.map(|found| &found.key.component).chain(by_file.map(|found| &found.name));
 
     let components = names.unique().filter_map(|name| head.component(name).ok());
@@ -138,7 +141,8 @@ fn untouched_deployments(head: &Checkout, change: &Change, component: &Component
 
     let mut companions = Vec::new();
     for other in deployments.iter().filter(|found| !touched_methods.contains(&&found.install.method)) {
-        let reason = Reason::OtherInstall { component: component.name.clone(), method: other.install.method.clone() };
+        let reason =
+            CompanionReason::OtherInstall { component: component.name.clone(), method: other.install.method.clone() };
         companions.push(Companion { at: other.at.clone(), reason });
     }
     companions
@@ -164,7 +168,7 @@ fn same_controllers(head: &Checkout, change: &Change, parts: &[PartReach]) -> Ve
         .cloned()
         .map(|Initializer { component, controller, at }| Companion {
             at,
-            reason: Reason::SameController { component, controller },
+            reason: CompanionReason::SameController { component, controller },
         })
         .collect()
 }
@@ -191,7 +195,7 @@ fn initializers(head: &Checkout) -> Vec<Initializer> {
 
 fn restricted_roles(head: &Checkout, surface: &[Difference]) -> Vec<Companion> {
     let keys = surface.iter().map(|found| &found.key);
-    let about_rights = keys.filter(|key| key.kind == EntryKind::RbacRule || matches!(key.scope, Scope::Server(_)));
+    let about_rights = keys.filter(|key| key.kind == EntryKind::RbacRule || matches!(key.scope, EntryScope::Server(_)));
     let by_component = about_rights.into_group_map_by(|key| &key.component);
 
     let mut companions = Vec::new();
@@ -199,14 +203,16 @@ fn restricted_roles(head: &Checkout, surface: &[Difference]) -> Vec<Companion> {
         let Ok(component) = head.component(name) else { continue };
 
         for identity in head.installs().identities_of(component) {
-            let is_concerned =
-                keys.iter().any(|key| key.kind == EntryKind::RbacRule || key.scope == Scope::Server(identity.server));
+            let is_concerned = keys
+                .iter()
+                .any(|key| key.kind == EntryKind::RbacRule || key.scope == EntryScope::Server(identity.server));
             if is_concerned
                 && identity.who != Who::Supplied
                 && identity.is_restricted()
                 && let Some(grant) = identity.grants.first()
             {
-                let reason = Reason::RestrictedRole { component: name.clone(), method: identity.method.clone() };
+                let reason =
+                    CompanionReason::RestrictedRole { component: name.clone(), method: identity.method.clone() };
                 companions.push(Companion { at: grant.at.clone(), reason });
             }
         }

@@ -10,11 +10,11 @@ use crate::model::process::component::Component;
 
 pub struct AffectedBinary {
     pub name: String,
-    pub cause: Cause,
+    pub cause: ComponentCause,
 }
 
 /// The strongest first.
-pub enum Cause {
+pub enum ComponentCause {
     Controllers,
     /// Code outside its controllers leads to the change, by this way.
     Process(Vec<Hop>),
@@ -42,7 +42,8 @@ pub fn affected_binaries(
 
     for parts in parts.chunk_by(|a, b| a.component == b.component) {
         let has_controllers = parts.iter().any(|part| part.controller.is_some());
-        let cause = if has_controllers { Cause::Controllers } else { Cause::Process(parts[0].way.clone()) };
+        let cause =
+            if has_controllers { ComponentCause::Controllers } else { ComponentCause::Process(parts[0].way.clone()) };
         causes.push((&parts[0].component, cause));
     }
 
@@ -53,20 +54,20 @@ pub fn affected_binaries(
         causes.extend(components.filter_map(|found| Some((&found.name, by_deployment(head, change, found)?))));
     }
 
-    causes.extend(surface.iter().map(|found| (&found.key.component, Cause::Surface(found.key.kind))));
+    causes.extend(surface.iter().map(|found| (&found.key.component, ComponentCause::Surface(found.key.kind))));
 
     let strongest = causes.into_iter().unique_by(|(name, _)| *name);
     strongest.map(|(name, cause)| AffectedBinary { name: name.clone(), cause }).collect()
 }
 
 /// For what no run of a binary would show.
-fn by_linking(head: &Checkout, change: &Change, binary: &Component) -> Option<Cause> {
+fn by_linking(head: &Checkout, change: &Change, binary: &Component) -> Option<ComponentCause> {
     if (head.profile().is_example)(&binary.name) {
         return None;
     } else if change.packages().has_library() {
-        return Some(Cause::Library);
+        return Some(ComponentCause::Library);
     } else if !head.components.contains(binary) {
-        return Some(Cause::Client);
+        return Some(ComponentCause::Client);
     }
 
     let linked = binary.linked(head.program);
@@ -77,12 +78,12 @@ fn by_linking(head: &Checkout, change: &Change, binary: &Component) -> Option<Ca
     });
 
     match runs_unseen {
-        true => Some(Cause::RunsUnseen),
-        false => (!linked.is_disjoint(&change.unfollowed_folders)).then_some(Cause::UnfollowedFile),
+        true => Some(ComponentCause::RunsUnseen),
+        false => (!linked.is_disjoint(&change.unfollowed_folders)).then_some(ComponentCause::UnfollowedFile),
     }
 }
 
-fn by_deployment(head: &Checkout, change: &Change, component: &Component) -> Option<Cause> {
+fn by_deployment(head: &Checkout, change: &Change, component: &Component) -> Option<ComponentCause> {
     let deployments = head.installs().deployments_of(component);
 
     // A Go file may hold the manifests of several components; the surface then says which changed.
@@ -92,7 +93,7 @@ fn by_deployment(head: &Checkout, change: &Change, component: &Component) -> Opt
     let by_values =
         deployments.iter().filter(|found| change.is_planned && touches_values_of(change, &found.install.method));
 
-    by_file.chain(by_values).next().map(|found| Cause::Deployment(found.install.method.clone()))
+    by_file.chain(by_values).next().map(|found| ComponentCause::Deployment(found.install.method.clone()))
 }
 
 fn touches_values_of(change: &Change, method: &Method) -> bool {

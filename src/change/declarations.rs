@@ -123,14 +123,14 @@ fn loose_parts(file: &GoFile) -> impl Iterator<Item = &str> {
 }
 
 /// A declaration as one side has it.
-struct Version<'a> {
+struct DeclarationVersion<'a> {
     id: DeclarationId,
     symbol: Symbol<'a>,
     fingerprint: u64,
 }
 
 /// Only the declarations whose text the other side lacks are parsed and listed.
-fn versions<'a>(units: &[Unit<'a>], other_side: &[Unit]) -> Vec<Version<'a>> {
+fn versions<'a>(units: &[Unit<'a>], other_side: &[Unit]) -> Vec<DeclarationVersion<'a>> {
     let mut found = Vec::new();
     for unit in units {
         // Under other imports, the same text may mean something else.
@@ -141,7 +141,7 @@ fn versions<'a>(units: &[Unit<'a>], other_side: &[Unit]) -> Vec<Version<'a>> {
         let unchanged = BTreeSet::from_iter(outline.map(|part| part.text));
 
         for symbol in unit.symbols_where(|text| !unchanged.contains(text)) {
-            found.push(Version { id: DeclarationId::of(symbol), symbol, fingerprint: fingerprint(symbol) });
+            found.push(DeclarationVersion { id: DeclarationId::of(symbol), symbol, fingerprint: fingerprint(symbol) });
         }
     }
     found

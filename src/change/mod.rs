@@ -23,8 +23,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use binaries::Binaries;
-pub use companions::{Companion, Generated, Reason, companions};
-pub use components::{AffectedBinary, Cause, affected_binaries};
+pub use companions::{Companion, CompanionReason, Generated, companions};
+pub use components::{AffectedBinary, ComponentCause, affected_binaries};
 pub use declarations::{ChangedDeclaration, DeclarationKind};
 pub use owners::{Owners, nearest_owners};
 pub use planned::UnknownPlace;

@@ -41,14 +41,14 @@ pub struct Arguments {
     pub no_cache: bool,
 
     #[command(subcommand)]
-    pub command: Command,
+    pub command: CliCommand,
 }
 
 const GLOBAL: &str = "Global options";
 
 #[derive(Subcommand)]
 #[expect(clippy::large_enum_variant, reason = "a process has one")]
-pub enum Command {
+pub enum CliCommand {
     #[command(flatten)]
     Ask(Question),
 

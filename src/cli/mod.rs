@@ -19,7 +19,7 @@ use crate::karmada::PROFILE;
 use crate::model::Target;
 use crate::question::Question;
 use crate::render::{Format, Renderer, printable_lines};
-use arguments::{Arguments, Command};
+use arguments::{Arguments, CliCommand};
 
 /// Go code is interpreted by recursion, as deep as the limits on nesting allow. Only what is used is resident.
 const STACK_SIZE: usize = 256 << 20;
@@ -59,7 +59,7 @@ fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
     let is_logging = logging::start();
     let cache = if arguments.no_cache || is_logging { None } else { Cache::for_user() };
     match &arguments.command {
-        Command::Ask(question) => {
+        CliCommand::Ask(question) => {
             output::check(&arguments.output, arguments.overwrite)?;
             // Freeing all that was parsed would only delay the end of the process.
             let target = ManuallyDrop::new(Target::new(&PROFILE, folder, revision, cache));
@@ -76,8 +76,8 @@ fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
             }?;
             return Ok(ExitCode::from(u8::from(printed.has_errors)));
         }
-        Command::Mcp => serve(folder, revision, cache, threads()?)?,
-        Command::Completions { shell } => {
+        CliCommand::Mcp => serve(folder, revision, cache, threads()?)?,
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "karmap", &mut script);
             print(stdout(), &script)?;

@@ -15,7 +15,7 @@ pub struct ParseTree {
 
 /// A node with its names looked up. Tree-sitter would check them for UTF-8 at each use.
 #[derive(Clone, Copy)]
-pub struct Node<'t> {
+pub struct TreeNode<'t> {
     raw: tree_sitter::Node<'t>,
     kind: &'static str,
     /// The field of its parent that it fills.
@@ -49,8 +49,8 @@ impl ParseTree {
         Some(Self { tree: parse(&text.text)?, text })
     }
 
-    pub fn root(&self) -> Node<'_> {
-        Node::new(self.tree.root_node(), None)
+    pub fn root(&self) -> TreeNode<'_> {
+        TreeNode::new(self.tree.root_node(), None)
     }
 
     pub fn cursor(&self) -> TreeCursor<'_> {
@@ -58,7 +58,7 @@ impl ParseTree {
     }
 
     /// Where a node is in the original text.
-    pub fn bytes(&self, node: Node) -> Range<usize> {
+    pub fn bytes(&self, node: TreeNode) -> Range<usize> {
         self.text.original(node.raw.byte_range())
     }
 
@@ -75,7 +75,7 @@ impl ParseTree {
     }
 }
 
-impl<'t> Node<'t> {
+impl<'t> TreeNode<'t> {
     fn new(raw: tree_sitter::Node<'t>, field: Option<&'static str>) -> Self {
         Self { raw, kind: KINDS.get(raw.kind_id() as usize).unwrap_or(&"ERROR"), field }
     }

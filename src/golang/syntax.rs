@@ -82,7 +82,7 @@ pub struct Param {
 
 /// A member of a struct or an interface. An embedded one has the name of its type.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Field {
+pub struct MemberDecl {
     pub name: Name,
     pub ty: Arc<Expr>,
     pub is_embedded: bool,
@@ -139,8 +139,8 @@ pub enum ExprKind {
     MapType(Box<Expr>, Box<Expr>),
     ChanType(Box<Expr>),
     FuncType(Box<Signature>),
-    StructType(List<Field>),
-    InterfaceType(List<Field>),
+    StructType(List<MemberDecl>),
+    InterfaceType(List<MemberDecl>),
     /// A use of a type that is declared inside a function.
     LocalType(Arc<Expr>),
     /// By its position among those of the declaration.
@@ -200,7 +200,7 @@ pub enum Stmt {
     Defer(Expr),
     /// `var`, `const`, `:=` and `=`. Without values, the targets get the zero value of `ty`.
     Assign {
-        targets: List<Target>,
+        targets: List<AssignTarget>,
         ty: Option<Expr>,
         values: List<Expr>,
     },
@@ -248,7 +248,7 @@ pub enum Stmt {
     },
     Range {
         label: Option<Name>,
-        targets: List<Target>,
+        targets: List<AssignTarget>,
         over: Expr,
         body: Block,
     },
@@ -261,7 +261,7 @@ pub enum Stmt {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Target {
+pub enum AssignTarget {
     New(Slot),
     Existing(Expr),
     Discard,

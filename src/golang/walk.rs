@@ -85,8 +85,8 @@ fn walk_types<'a>(types: impl Iterator<Item = &'a Arc<Expr>>, visit: Visitor<'_,
     walk_all(types.map(|ty| &**ty).dedup_by(|a, b| a.span == b.span), visit);
 }
 
-fn existing(targets: &[Target]) -> impl Iterator<Item = &Expr> {
-    targets.iter().filter_map(|target| if let Target::Existing(expr) = target { Some(expr) } else { None })
+fn existing(targets: &[AssignTarget]) -> impl Iterator<Item = &Expr> {
+    targets.iter().filter_map(|target| if let AssignTarget::Existing(expr) = target { Some(expr) } else { None })
 }
 
 fn walk_cases<'a>(subject: Option<&'a Expr>, cases: &'a [Case], visit: Visitor<'_, 'a>) {

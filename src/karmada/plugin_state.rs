@@ -6,16 +6,16 @@ use super::plugin::{self, Plugin, PluginListing};
 use crate::model::Checkout;
 use crate::model::process::argument::ListEntry;
 use crate::model::process::command::Command;
-use crate::model::process::launch::{Cause, Launch, LaunchFacts, LaunchState, Outcome, Selector};
+use crate::model::process::launch::{Launch, LaunchFacts, LaunchState, SelectorFlag, StartOutcome, StateCause};
 use crate::program::Record;
 
 #[derive(Serialize, Deserialize)]
 pub struct PluginStates {
-    pub selector: Selector,
+    pub selector: SelectorFlag,
     /// Read only where the selector has entries to look up in it.
     pub registered: PluginListing,
     /// Empty unless all of the scheduler's startup was run.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<StartOutcome>,
 }
 
 impl PluginStates {
@@ -43,7 +43,7 @@ fn selector_flag<'a>(command: &mut Command<'a>) -> Option<&'a str> {
     Some(own.find(|flag| flag.default(&mut command.machine).as_deref() == Some("[*]"))?.name)
 }
 
-fn outcomes(launch: &mut Launch, facts: &LaunchFacts, selector: &Selector) -> Vec<Outcome> {
+fn outcomes(launch: &mut Launch, facts: &LaunchFacts, selector: &SelectorFlag) -> Vec<StartOutcome> {
     // With the gates unknown, the registry also has the plugins that these arguments keep out of it.
     let machine = &mut launch.startup.command.machine;
     machine.library.gate_values.clear();
@@ -53,7 +53,12 @@ fn outcomes(launch: &mut Launch, facts: &LaunchFacts, selector: &Selector) -> Ve
 }
 
 /// A plugin runs if the scheduler's startup calls its factory. The selector is read here only to name the cause.
-fn outcome<'a>(plugin: &Plugin<'a>, startup: &Record<'a>, facts: &LaunchFacts, selector: &Selector) -> Option<Outcome> {
+fn outcome<'a>(
+    plugin: &Plugin<'a>,
+    startup: &Record<'a>,
+    facts: &LaunchFacts,
+    selector: &SelectorFlag,
+) -> Option<StartOutcome> {
     let (name, factory) = (plugin.name?, plugin.factory.map(|factory| factory.site()));
     let mut calls = startup.calls.iter();
     let factory_call = calls.find(|call| call.callee.function().is_some_and(|callee| Some(callee.site()) == factory));
@@ -62,15 +67,15 @@ fn outcome<'a>(plugin: &Plugin<'a>, startup: &Record<'a>, facts: &LaunchFacts, s
         || factory_call.is_some_and(|call| call.context.guards.is_some())
         || plugin.gates().any(|gate| !facts.gates.contains_key(gate));
     let last_entry = selector.entries.iter().rfind(|entry| plugin_named_by(entry) == name);
-    let by_entry = last_entry.map(|entry| Cause::LastEntry(entry.text.clone()));
+    let by_entry = last_entry.map(|entry| StateCause::LastEntry(entry.text.clone()));
 
     let (state, cause) = match plugin.gates().find(|gate| facts.is_gate_off(gate)) {
-        Some(gate) => (Some(LaunchState::Skipped), Cause::GateIsOff(gate.to_owned())),
-        None if is_undecided => (None, Cause::UnknownValue),
+        Some(gate) => (Some(LaunchState::Skipped), StateCause::GateIsOff(gate.to_owned())),
+        None if is_undecided => (None, StateCause::UnknownValue),
         None if factory_call.is_some() || factory.is_none() => {
-            (Some(LaunchState::Started), by_entry.unwrap_or(Cause::OnByDefault))
+            (Some(LaunchState::Started), by_entry.unwrap_or(StateCause::OnByDefault))
         }
-        None => (Some(LaunchState::Disabled), by_entry.unwrap_or(Cause::NotSelected)),
+        None => (Some(LaunchState::Disabled), by_entry.unwrap_or(StateCause::NotSelected)),
     };
-    Some(Outcome { name: name.to_owned(), state, cause, at: plugin.site.cite() })
+    Some(StartOutcome { name: name.to_owned(), state, cause, at: plugin.site.cite() })
 }

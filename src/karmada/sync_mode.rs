@@ -1,6 +1,6 @@
 //! Whether a controller serves Push or Pull clusters.
 
-use crate::golang::{BinaryOp, Expr, ExprKind, Stmt, Target};
+use crate::golang::{AssignTarget, BinaryOp, Expr, ExprKind, Stmt};
 use crate::model::controller::run::Run;
 use crate::model::profile::{SyncMode, SyncModeReason};
 use crate::program::{Machine, Meaning, Symbol};
@@ -36,7 +36,7 @@ fn mode_in<'a>(machine: &mut Machine<'a>, function: Symbol<'a>, reason: SyncMode
 /// The `mode` of `cluster.Spec.SyncMode = mode`.
 fn assigned_mode(statement: &Stmt) -> Option<&Expr> {
     let Stmt::Assign { targets, values, .. } = statement else { return None };
-    values.first().filter(|_| matches!(targets.first(), Some(Target::Existing(target)) if is_mode_field(target)))
+    values.first().filter(|_| matches!(targets.first(), Some(AssignTarget::Existing(target)) if is_mode_field(target)))
 }
 
 /// The `mode` of `return cluster.Spec.SyncMode == mode`.

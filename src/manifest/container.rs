@@ -44,7 +44,7 @@ pub struct Container<P> {
     pub commands: Vec<Vec<Word<P>>>,
     /// The words of `commands` in which a reference to a variable was left as text.
     pub unexpanded: Vec<(Word<P>, Unexpanded)>,
-    pub doubts: Vec<Doubt<P>>,
+    pub doubts: Vec<ScriptDoubt<P>>,
     /// The names of its environment variables.
     pub env: Vec<Word<P>>,
     /// Its ports, probes, mounts and the rest; `None` unless it was read from YAML or JSON.
@@ -53,7 +53,7 @@ pub struct Container<P> {
 
 /// Why a script may do something else than it was read to do.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Doubt<P> {
+pub struct ScriptDoubt<P> {
     pub what: String,
     pub at: P,
 }

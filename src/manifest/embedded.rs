@@ -1,16 +1,17 @@
 //! Go-template YAML that a program holds in a string.
 
 use super::Manifest;
-use super::template::{Library, Template, Text, Value};
+use super::template::{Library, MarkedText, Template, TemplateValue};
 use crate::source::RepoPath;
 
 impl Manifest {
     /// Renders `text`, which starts on `first_line` of `path`. A field that `known` lacks is opaque: it prints as
     /// `{{.Name}}`, a condition on it holds, and a `range` over it yields nothing.
     pub fn from_template(text: &str, path: &RepoPath, first_line: u32, known: &serde_json::Value) -> Self {
-        match Template::parse(Text::from_file(text, path, first_line), path.at(first_line)) {
+        match Template::parse(MarkedText::from_file(text, path, first_line), path.at(first_line)) {
             Ok(template) => {
-                let output = Library::new([&template]).render(&template, Value::from_json(known).with_opaque_rest(""));
+                let output =
+                    Library::new([&template]).render(&template, TemplateValue::from_json(known).with_opaque_rest(""));
                 Self::from_output(output, &template.at)
             }
             Err(failure) => Self { unresolved: vec![failure], ..Self::default() },

@@ -15,10 +15,10 @@ pub(crate) mod shell;
 mod template;
 pub mod yaml;
 
-pub use container::{Container, Doubt, Word, containers, mount_of, pod_spec, volume_of};
+pub use container::{Container, ScriptDoubt, Word, containers, mount_of, pod_spec, volume_of};
 pub use environment::{Environment, Unexpanded};
-pub use helm::{Chart, Release, Rendered};
+pub use helm::{Chart, HelmRelease, Rendered};
 pub use node::{Content, Field, Node, Scalar};
 pub use objects::{Manifest, Object};
 pub use partial::{Argument, Partial};
-pub use template::{Assumed, Assumption, Mention, Test, Usage, ValuePath, ValueRead};
+pub use template::{Assumed, Assumption, Usage, ValueMention, ValuePath, ValueRead, ValueTest};

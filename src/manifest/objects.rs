@@ -1,7 +1,7 @@
 //! Kubernetes objects with citations, whatever form they were written in.
 
 use super::lines::LineIndex;
-use super::template::Output;
+use super::template::TemplateOutput;
 use super::yaml::{Documents, Failure, YamlReader};
 use super::{Assumption, Field, Node};
 use crate::source::{Citation, RepoPath, Unresolved};
@@ -38,9 +38,9 @@ impl Manifest {
     }
 
     /// The objects that a template printed. `template` stands in for any place that is not known.
-    pub(super) fn from_output(output: Output, template: &Citation) -> Self {
+    pub(super) fn from_output(output: TemplateOutput, template: &Citation) -> Self {
         let mut reader = YamlReader::new();
-        let Output { text, unresolved, assumptions, .. } = output;
+        let TemplateOutput { text, unresolved, assumptions, .. } = output;
         let mut manifest = Self { unresolved, assumptions, ..Self::default() };
         let documents = reader.read(text.as_str(), &|offset| text.place_of(offset).unwrap_or(template).clone());
         manifest.add(documents, &[], &mut reader);

@@ -12,9 +12,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::answer::schema;
-use crate::question::check::Check;
-use crate::question::explain::{Explain, Placement, Search};
-use crate::question::{Cite, History, Impact, Locate, Only, Question, Scope, Trace, Verify};
+use crate::question::check::CheckOptions;
+use crate::question::explain::{Explain, PlacementOptions, SearchOptions};
+use crate::question::{
+    CiteOptions, HistoryOptions, ImpactOptions, LocateOptions, MapOptions, Only, Question, Trace, VerifyOptions,
+};
 
 pub struct Tool {
     pub name: &'static str,
@@ -29,24 +31,24 @@ pub static TOOLS: [Tool; 10] = [
         description: "List Karmada's controllers, flags with their defaults, feature gates, plugins, deployments by \
             install method, API calls with the RBAC rules that grant them, or who manages each kind. Use it before \
             stating that something exists or what its default is.",
-        input: input::<List>,
-        parse: |given| parse::<List>(given)?.question(),
+        input: input::<ListArguments>,
+        parse: |given| parse::<ListArguments>(given)?.question(),
     },
     Tool {
         name: "trace",
         description: "Map all that a change to one controller, flag, gate, Search or the scheduler touches: wiring, \
             options, watches, metrics, manifests, RBAC, docs and tests. Use it to plan a change, before reading code.",
-        input: input::<Subject>,
-        parse: |given| parse::<Subject>(given)?.question(),
+        input: input::<NamedSubject>,
+        parse: |given| parse::<NamedSubject>(given)?.question(),
     },
     Tool {
         name: "impact",
         description: "Show what a change affects: components, controllers, public surface, files that it should \
             also touch, and the tests to run. Give at most one of `places`, `base` and `diff`; with none, it is the \
             work tree against the default branch. Use it after editing and when reviewing.",
-        input: input::<Impact>,
-        parse: |given| match parse::<Impact>(given)? {
-            Impact { places, base, diff }
+        input: input::<ImpactOptions>,
+        parse: |given| match parse::<ImpactOptions>(given)? {
+            ImpactOptions { places, base, diff }
                 if usize::from(!places.is_empty()) + base.iter().len() + diff.iter().len() > 1 =>
             {
                 bail!("give at most one of `places`, `base` and `diff`")
@@ -58,7 +60,7 @@ pub static TOOLS: [Tool; 10] = [
         name: "check",
         description: "Find where code, manifests, charts, RBAC and docs disagree. With `base`, only what a change \
             introduced.",
-        input: input::<Check>,
+        input: input::<CheckOptions>,
         parse: |given| parse(given).map(Question::Check),
     },
     Tool {
@@ -66,21 +68,21 @@ pub static TOOLS: [Tool; 10] = [
         description: "Say whether a build starts with given arguments, and which controllers then run; or compare \
             that with a workload's manifest or a startup log. Use it when a controller seems not to run, and before \
             an upgrade.",
-        input: input::<Verify>,
+        input: input::<VerifyOptions>,
         parse: |given| parse(given).map(Question::Verify),
     },
     Tool {
         name: "history",
         description: "Show which releases have a controller, flag or gate, and its default in each.",
-        input: input::<History>,
+        input: input::<HistoryOptions>,
         parse: |given| parse(given).map(Question::History),
     },
     Tool {
         name: "locate",
         description: "Find the source line that emits a log line, event, condition or metric, and the controllers \
             that reach it. Give either `message` or `log`.",
-        input: input::<Locate>,
-        parse: |given| match parse::<Locate>(given)? {
+        input: input::<LocateOptions>,
+        parse: |given| match parse::<LocateOptions>(given)? {
             locate if locate.message.is_some() == locate.log.is_some() => bail!("give either `message` or `log`"),
             locate => Ok(Question::Locate(locate)),
         },
@@ -89,21 +91,21 @@ pub static TOOLS: [Tool; 10] = [
         name: "explain_placement",
         description: "Say, for each cluster, what a binding and the Cluster objects prove about why a workload did \
             or did not go there. Give the objects as YAML or JSON from `kubectl get`.",
-        input: input::<Placement>,
+        input: input::<PlacementOptions>,
         parse: |given| parse(given).map(Explain::Placement).map(Question::Explain),
     },
     Tool {
         name: "explain_search",
         description: "Say whether an object should show in karmada-search, and at which boundary it is lost. Give \
             the objects as YAML or JSON from `kubectl get`.",
-        input: input::<Search>,
+        input: input::<SearchOptions>,
         parse: |given| parse(given).map(Explain::Search).map(Question::Explain),
     },
     Tool {
         name: "cite",
         description: "Check that each citation in a text is a plain path:line that exists in the revision. Use it \
             on a review or an answer before sending it.",
-        input: input::<Cite>,
+        input: input::<CiteOptions>,
         parse: |given| parse(given).map(Question::Cite),
     },
 ];
@@ -160,8 +162,8 @@ fn parse<T: DeserializeOwned>(given: Value) -> Result<T> {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct List {
-    what: Listing,
+struct ListArguments {
+    what: ListedKind,
     /// For `rbac`, only this controller; for `resources`, only this kind, with its places
     name: Option<String>,
     #[serde(flatten)]
@@ -170,7 +172,7 @@ struct List {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Listing {
+enum ListedKind {
     Controllers,
     Flags,
     Gates,
@@ -180,30 +182,30 @@ enum Listing {
     Resources,
 }
 
-impl List {
+impl ListArguments {
     fn question(self) -> Result<Question> {
         let Self { what, name, only } = self;
-        let takes_a_name = matches!(what, Listing::Rbac | Listing::Resources);
+        let takes_a_name = matches!(what, ListedKind::Rbac | ListedKind::Resources);
         ensure!(takes_a_name || name.is_none(), help = "`trace` shows one thing", "`name` is for rbac and resources");
         Ok(match what {
-            Listing::Controllers => Question::Controllers { only },
-            Listing::Flags => Question::Flags { only },
-            Listing::Gates => Question::Gates { only },
-            Listing::Plugins => Question::Plugins { only },
-            Listing::Deployments => Question::Deployments { only },
-            Listing::Rbac => Question::Rbac { only, controller: name, emit_role: false },
-            Listing::Resources => Question::Resources { kind: name, only, sync_mode: None },
+            ListedKind::Controllers => Question::Controllers { only },
+            ListedKind::Flags => Question::Flags { only },
+            ListedKind::Gates => Question::Gates { only },
+            ListedKind::Plugins => Question::Plugins { only },
+            ListedKind::Deployments => Question::Deployments { only },
+            ListedKind::Rbac => Question::Rbac { only, controller: name, emit_role: false },
+            ListedKind::Resources => Question::Resources { kind: name, only, sync_mode: None },
         })
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Subject {
+struct NamedSubject {
     kind: SubjectKind,
     /// As `list` gives it. Optional for `search` (a storage key or a boundary) and `scheduler` (a plugin)
     name: Option<String>,
     #[serde(flatten)]
-    scope: Scope,
+    scope: MapOptions,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -216,7 +218,7 @@ enum SubjectKind {
     Scheduler,
 }
 
-impl Subject {
+impl NamedSubject {
     fn question(self) -> Result<Question> {
         let scope = self.scope;
         Ok(Question::Trace(match (self.kind, self.name) {

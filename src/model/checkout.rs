@@ -27,7 +27,7 @@ pub struct Checkout<'c> {
 }
 
 /// What some work on a checkout gave, and what it could not determine.
-pub struct Outcome<T> {
+pub struct Examined<T> {
     pub value: T,
     pub origin: Origin,
     pub unresolved: Vec<Unresolved>,
@@ -42,7 +42,7 @@ pub struct UnknownComponent {
 }
 
 impl Target {
-    pub fn examine<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Checkout) -> T) -> Outcome<T> {
+    pub fn examine<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Checkout) -> T) -> Examined<T> {
         let (program, installs) = (Program::new(snapshot, &self.files), OnceLock::new());
         let checkout = Checkout {
             target: self,
@@ -58,7 +58,7 @@ impl Target {
         let unresolved = checkout.unresolved.into_inner().unwrap_or_else(PoisonError::into_inner);
         // Nothing has to wait for this.
         rayon::spawn(|| drop(installs));
-        Outcome { value, origin, unresolved: Vec::from_iter(unresolved) }
+        Examined { value, origin, unresolved: Vec::from_iter(unresolved) }
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use itertools::Itertools;
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Checkout;
 use super::facts::listings::{FlagFact, GateFact};
@@ -17,7 +17,7 @@ use super::process::startup::Startup;
 use crate::program::{Footprint, Program};
 use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved, module_file};
 
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum HistoryKind {
     Controller,

@@ -16,6 +16,6 @@ pub mod survey;
 mod target;
 pub mod testing;
 
-pub use checkout::{Checkout, Outcome, UnknownComponent};
+pub use checkout::{Checkout, Examined, UnknownComponent};
 pub use profile::Profile;
 pub use target::Target;

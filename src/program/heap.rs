@@ -14,11 +14,11 @@ pub const OVERWRITTEN: CellId = 1;
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct Place<'a> {
     pub cell: CellId,
-    pub path: &'a [Hop<'a>],
+    pub path: &'a [PathSegment<'a>],
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub enum Hop<'a> {
+pub enum PathSegment<'a> {
     Field(&'a str),
     Element(usize),
 }
@@ -28,7 +28,7 @@ impl<'a> Place<'a> {
         Self { cell, path: &[] }
     }
 
-    pub fn then(self, arena: &'a Bump, hop: Hop<'a>) -> Self {
+    pub fn then(self, arena: &'a Bump, hop: PathSegment<'a>) -> Self {
         Self {
             path: arena.alloc_slice_fill_with(self.path.len() + 1, |index| *self.path.get(index).unwrap_or(&hop)),
             ..self
@@ -36,7 +36,7 @@ impl<'a> Place<'a> {
     }
 
     pub fn field_names(self) -> impl Iterator<Item = &'a str> {
-        self.path.iter().filter_map(|hop| if let Hop::Field(name) = hop { Some(*name) } else { None })
+        self.path.iter().filter_map(|hop| if let PathSegment::Field(name) = hop { Some(*name) } else { None })
     }
 }
 
@@ -184,10 +184,12 @@ impl<'a> Heap<'a> {
 
 pub type Refine<'r, 'a> = &'r dyn Fn(Value<'a>, &[Value<'a>]) -> Value<'a>;
 
-fn part<'a>(whole: Value<'a>, hop: Hop<'a>) -> Value<'a> {
+fn part<'a>(whole: Value<'a>, hop: PathSegment<'a>) -> Value<'a> {
     match (whole.shape, hop) {
-        (Shape::Struct(_) | Shape::Zero, Hop::Field(name)) => whole.field(name).unwrap_or(Value::NIL),
-        (Shape::Items(items), Hop::Element(index)) => items.get(index).map_or(Value::UNKNOWN, |item| item.value),
+        (Shape::Struct(_) | Shape::Zero, PathSegment::Field(name)) => whole.field(name).unwrap_or(Value::NIL),
+        (Shape::Items(items), PathSegment::Element(index)) => {
+            items.get(index).map_or(Value::UNKNOWN, |item| item.value)
+        }
         _ => Value::UNKNOWN,
     }
 }
@@ -195,7 +197,7 @@ fn part<'a>(whole: Value<'a>, hop: Hop<'a>) -> Value<'a> {
 fn with_part<'a>(
     arena: &'a Bump,
     whole: Value<'a>,
-    path: &[Hop<'a>],
+    path: &[PathSegment<'a>],
     change: &mut dyn FnMut(Value<'a>) -> Value<'a>,
 ) -> Value<'a> {
     let Some((&hop, rest)) = path.split_first() else { return change(whole) };
@@ -204,13 +206,13 @@ fn with_part<'a>(
         (Shape::OneOf(all), _) => {
             Shape::OneOf(arena.alloc_slice_fill_iter(all.iter().map(|one| with_part(arena, *one, path, change))))
         }
-        (Shape::Items(items), Hop::Element(index)) if index < items.len() => {
+        (Shape::Items(items), PathSegment::Element(index)) if index < items.len() => {
             let items = arena.alloc_slice_copy(items);
             items[index] =
                 arena.alloc(Item { value: with_part(arena, items[index].value, rest, change), ..*items[index] });
             Shape::Items(items)
         }
-        (Shape::Struct(_) | Shape::Zero, Hop::Field(name)) => {
+        (Shape::Struct(_) | Shape::Zero, PathSegment::Field(name)) => {
             let changed = (name, with_part(arena, part(whole, hop), rest, change));
             let fields = whole.fields();
             let index = fields.iter().position(|(field, _)| *field == name).unwrap_or(fields.len());

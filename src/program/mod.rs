@@ -3,6 +3,7 @@
 //! One abstract interpreter, the [`Machine`], is resolver, evaluator and value flow at once: it runs Go code on
 //! values that may be partly unknown, and records what the code does.
 
+mod declaration_id;
 mod files;
 mod footprint;
 mod graph;
@@ -15,13 +16,13 @@ mod names;
 mod package;
 mod record;
 mod references;
-mod subject;
 #[cfg(test)]
 mod tests;
 mod trail;
 mod types;
 mod value;
 
+pub use declaration_id::DeclarationId;
 pub use files::GoFiles;
 pub use footprint::Footprint;
 pub use graph::CallGraph;
@@ -32,7 +33,6 @@ pub use names::{Meaning, Resolver};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};
 pub use record::*;
 pub use references::Referent;
-pub use subject::Subject;
 pub use trail::{Copied, ExprInDecl, Guard, Input, InputState, Step, StepKind, Trail};
 pub use types::{Form, Type};
 pub use value::{Function, Item, Shape, Term, Text, Value};

@@ -2,7 +2,7 @@
 
 use super::names::{Meaning, Resolver, remembered};
 use super::package::{Site, Symbol, Unit};
-use crate::golang::{DeclKind, Expr, ExprKind, Field, Signature, UnaryOp};
+use crate::golang::{DeclKind, Expr, ExprKind, MemberDecl, Signature, UnaryOp};
 
 /// Ends a walk through aliases, definitions or embedded fields that refer to each other.
 const CHAIN_LIMIT: usize = 16;
@@ -73,8 +73,8 @@ pub enum Form<'a> {
     Map(Type<'a>, Type<'a>),
     Channel(Type<'a>),
     Func(&'a Signature, Unit<'a>),
-    Struct(&'a [Field], Unit<'a>),
-    Interface(&'a [Field], Unit<'a>),
+    Struct(&'a [MemberDecl], Unit<'a>),
+    Interface(&'a [MemberDecl], Unit<'a>),
 }
 
 /// A number, string or boolean type, or a pointer to one. Two are equal when Go takes them for the same type.
@@ -89,12 +89,12 @@ pub(super) struct BasicType<'a> {
 /// What `x.name` selects.
 #[derive(Clone, Copy)]
 pub(super) enum Member<'a> {
-    Field(&'a Field, Unit<'a>),
+    Field(&'a MemberDecl, Unit<'a>),
     Method(Symbol<'a>),
     /// A method of an interface, with its type.
     Abstract(Type<'a>),
     /// Promoted from this embedded field.
-    Through(&'a Field, Unit<'a>),
+    Through(&'a MemberDecl, Unit<'a>),
     /// Possibly a member of code that is not read.
     Library,
     Missing,

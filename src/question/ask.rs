@@ -2,9 +2,10 @@
 
 use std::io::{IsTerminal, Write};
 
-use super::{HistoryKind, Impact, Locate, Question, Trace};
+use super::{ImpactOptions, LocateOptions, Question, Trace};
+use crate::answer::impact::ImpactRequest;
 use crate::answer::{self, Answer, Error, Reply, Report, history};
-use crate::model::{self, Target};
+use crate::model::Target;
 use crate::supplied::Given;
 
 pub type Asked = Result<Box<dyn Reply>, Error>;
@@ -42,11 +43,11 @@ impl Question {
                 };
                 reply(target.ask(|checkout| answer::resources::answer(checkout, &question)))
             }
-            Self::Locate(Locate { log: Some(log), .. }) => {
+            Self::Locate(LocateOptions { log: Some(log), .. }) => {
                 let (name, log) = log.open("log")?;
                 reply(target.ask(|checkout| answer::locate::answer_for_log(checkout, &name, log)))
             }
-            Self::Locate(Locate { message, .. }) => {
+            Self::Locate(LocateOptions { message, .. }) => {
                 reply(target.ask(|checkout| answer::locate::answer(checkout, message.as_deref().unwrap_or_default())))
             }
             Self::Verify(given) => {
@@ -61,21 +62,15 @@ impl Question {
                 reply(answer::verify::answer(target, &request))
             }
             Self::History(given) => {
-                let kind = match given.kind {
-                    HistoryKind::Controller => model::history::HistoryKind::Controller,
-                    HistoryKind::Flag => model::history::HistoryKind::Flag,
-                    HistoryKind::Gate => model::history::HistoryKind::Gate,
-                };
-                let (name, component) = (&given.name, given.only.name());
+                let (kind, name, component) = (given.kind, &given.name, given.only.name());
                 let question = history::HistoryQuestion { kind, name, component, progress: &show_progress };
                 reply(target.ask(|checkout| history::answer(checkout, &question)))
             }
-            Self::Impact(Impact { places, base, diff }) => {
-                use answer::impact::Request;
-                let planned = (!places.is_empty()).then(|| Request::Planned(places.clone()));
-                let patch = Given::read_optional(diff, "diff")?.map(Request::Patch);
-                let request = patch.or(base.clone().map(Request::Since)).or(planned);
-                reply(answer::impact::answer(target, &request.unwrap_or(Request::Branch)))
+            Self::Impact(ImpactOptions { places, base, diff }) => {
+                let planned = (!places.is_empty()).then(|| ImpactRequest::Planned(places.clone()));
+                let patch = Given::read_optional(diff, "diff")?.map(ImpactRequest::Patch);
+                let request = patch.or(base.clone().map(ImpactRequest::Since)).or(planned);
+                reply(answer::impact::answer(target, &request.unwrap_or(ImpactRequest::Branch)))
             }
             Self::Cite(given) => {
                 let text = given.text.read("text")?;

@@ -22,7 +22,7 @@ use crate::model::Target;
   path = "charts/**"     # optional; the finding's first place
   contains = "TEXT"      # optional; a part of its message
   reason = "why it is accepted""#)]
-pub struct Check {
+pub struct CheckOptions {
     /// Report only what was introduced since this tag or commit, or since the change left this branch
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -45,7 +45,7 @@ pub struct Check {
     explain: Option<Option<String>>,
 }
 
-impl Check {
+impl CheckOptions {
     pub(super) fn ask(&self, target: &Target) -> Asked {
         if let Some(name) = &self.explain {
             return Ok(Box::new(Reference::for_rule_or_all(name.as_deref())?));

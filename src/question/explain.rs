@@ -11,7 +11,7 @@ use super::ask::{Asked, reply};
 use crate::answer::{explain_placement, explain_search};
 use crate::karmada::mirror::Table;
 use crate::model::Target;
-use crate::supplied::{Given, Input, SuppliedError};
+use crate::supplied::{Given, SuppliedError, SuppliedFile};
 
 #[derive(Subcommand, Serialize)]
 pub enum Explain {
@@ -19,16 +19,16 @@ pub enum Explain {
     #[command(after_help = "Files are YAML or JSON from `kubectl get`; - is standard input.\n\nExamples:\n  \
         karmap explain placement --binding binding.yaml --clusters clusters.yaml\n  \
         karmap --rev v1.12.0 explain placement --binding all.yaml --name shop/web-deployment --clusters all.yaml")]
-    Placement(Placement),
+    Placement(PlacementOptions),
 
     /// Say whether an object should show in Search, boundary by boundary
     #[command(after_help = "Files are YAML or JSON from `kubectl get`; - is standard input.\n\nExample:\n  \
         karmap explain search --registry registries.yaml --clusters clusters.yaml --kind Deployment -n shop --cluster east")]
-    Search(Search),
+    Search(SearchOptions),
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Placement {
+pub struct PlacementOptions {
     /// A ResourceBinding or ClusterResourceBinding
     #[arg(long, value_name = "FILE")]
     binding: Given,
@@ -37,7 +37,7 @@ pub struct Placement {
     name: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
     /// Its PropagationPolicy or ClusterPropagationPolicy
     #[arg(long, value_name = "FILE")]
     policy: Option<Given>,
@@ -50,13 +50,13 @@ pub struct Placement {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Search {
+pub struct SearchOptions {
     /// Every ResourceRegistry
     #[arg(long, value_name = "FILE")]
     registry: Given,
     #[command(flatten)]
     #[serde(flatten)]
-    shared: Shared,
+    shared: SharedOptions,
     /// The APIService of search.karmada.io
     #[arg(long, value_name = "FILE")]
     apiservice: Option<Given>,
@@ -78,7 +78,7 @@ pub struct Search {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Shared {
+pub struct SharedOptions {
     /// Every Cluster object
     #[arg(long, value_name = "FILE")]
     clusters: Given,
@@ -89,20 +89,20 @@ pub struct Shared {
 }
 
 /// Each file is read once, so that several options can share standard input.
-struct Files<'g>(HashMap<&'g Given, Input>);
+struct SuppliedFiles<'g>(HashMap<&'g Given, SuppliedFile>);
 
-impl<'g> Files<'g> {
-    fn read(shared: &'g Shared, own: &[(&str, Option<&'g Given>)]) -> Result<Self, SuppliedError> {
+impl<'g> SuppliedFiles<'g> {
+    fn read(shared: &'g SharedOptions, own: &[(&str, Option<&'g Given>)]) -> Result<Self, SuppliedError> {
         let common = [("clusters", Some(&shared.clusters)), ("mirrors", shared.mirrors.as_ref())];
         let all = own.iter().chain(&common).filter_map(|(role, given)| Some((role, (*given)?)));
         all.unique_by(|(_, given)| *given).map(|(role, given)| Ok((given, given.read(role)?))).try_collect().map(Self)
     }
 
-    fn optional(&self, given: &Option<Given>) -> Option<&Input> {
+    fn optional(&self, given: &Option<Given>) -> Option<&SuppliedFile> {
         given.as_ref().map(|given| &self.0[given])
     }
 
-    fn table(&self, shared: &Shared) -> Result<Table, SuppliedError> {
+    fn table(&self, shared: &SharedOptions) -> Result<Table, SuppliedError> {
         self.optional(&shared.mirrors).into_iter().try_fold(Table::built_in(), Table::with)
     }
 }
@@ -110,33 +110,48 @@ impl<'g> Files<'g> {
 impl Explain {
     pub(super) fn ask(&self, target: &Target) -> Asked {
         match self {
-            Self::Placement(Placement { binding, name, shared, policy, events, log }) => {
+            Self::Placement(PlacementOptions { binding, name, shared, policy, events, log }) => {
                 let own = [
                     ("binding", Some(binding)),
                     ("policy", policy.as_ref()),
                     ("events", events.as_ref()),
                     ("log", log.as_ref()),
                 ];
-                let files = Files::read(shared, &own)?;
+                let files = SuppliedFiles::read(shared, &own)?;
                 let [policy, events, log] = [policy, events, log].map(|given| files.optional(given));
                 let (binding, clusters, table) = (&files.0[binding], &files.0[&shared.clusters], files.table(shared)?);
-                let request =
-                    explain_placement::Request { binding, name: name.as_deref(), clusters, policy, events, log };
+                let request = explain_placement::PlacementRequest {
+                    binding,
+                    name: name.as_deref(),
+                    clusters,
+                    policy,
+                    events,
+                    log,
+                };
                 reply(target.ask(|checkout| explain_placement::answer(checkout, &request, &table)))
             }
-            Self::Search(Search { registry, shared, apiservice, manifest, kind, api_version, namespace, cluster }) => {
+            Self::Search(SearchOptions {
+                registry,
+                shared,
+                apiservice,
+                manifest,
+                kind,
+                api_version,
+                namespace,
+                cluster,
+            }) => {
                 let own = [
                     ("registry", Some(registry)),
                     ("apiservice", apiservice.as_ref()),
                     ("manifest", manifest.as_ref()),
                 ];
-                let files = Files::read(shared, &own)?;
+                let files = SuppliedFiles::read(shared, &own)?;
                 let [apiservice, manifest] = [apiservice, manifest].map(|given| files.optional(given));
                 let [kind, api_version, namespace, cluster] =
                     [kind, api_version, namespace, cluster].map(Option::as_deref);
                 let (registry, clusters, table) =
                     (&files.0[registry], &files.0[&shared.clusters], files.table(shared)?);
-                let request = explain_search::Request {
+                let request = explain_search::SearchRequest {
                     registry,
                     clusters,
                     apiservice,

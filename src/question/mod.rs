@@ -5,10 +5,11 @@ mod ask;
 pub mod check;
 pub mod explain;
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::model::history::HistoryKind;
 use crate::supplied::Given;
 
 #[derive(Subcommand, Serialize)]
@@ -47,11 +48,11 @@ pub enum Question {
     #[command(
         after_help = "Examples:\n  karmap --rev v1.12.0 verify NAME\n  karmap verify -- '--controllers=*,-NAME'\n  karmap verify --manifest deployment.yaml --log startup.log"
     )]
-    Verify(Verify),
+    Verify(VerifyOptions),
 
     /// Show which releases have a controller, flag or gate, and its default in each
     #[command(after_help = "Examples:\n  karmap history gate NAME\n  karmap history flag NAME --component agent")]
-    History(History),
+    History(HistoryOptions),
 
     /// List the API calls that can be made, and the rules that grant them
     #[command(
@@ -91,22 +92,22 @@ pub enum Question {
     #[command(
         after_help = "Examples:\n  karmap locate '0/6 clusters are available: 6 cluster(s) had untolerated taint'\n  karmap locate --log controller-manager.log"
     )]
-    Locate(Locate),
+    Locate(LocateOptions),
 
     /// Check the citations in a review, a design note or an agent's answer
     #[command(
         after_help = "Examples:\n  karmap cite review.md\n  karmap --rev v1.12.0 cite --fix review.md > mended.md"
     )]
-    Cite(Cite),
+    Cite(CiteOptions),
 
     /// Find where code, manifests and docs disagree
-    Check(check::Check),
+    Check(check::CheckOptions),
 
     /// Show what a change affects, and which tests to run
     #[command(
         after_help = "Examples:\n  karmap impact\n  karmap impact --base HEAD~1 --format markdown\n  karmap impact --diff fix.patch\n  karmap impact pkg/util/worker.go:115"
     )]
-    Impact(Impact),
+    Impact(ImpactOptions),
 
     /// Map what a change to one thing touches
     #[command(subcommand)]
@@ -127,7 +128,7 @@ pub enum Trace {
         /// As `karmap controllers` lists it
         name: String,
         #[command(flatten)]
-        scope: Scope,
+        scope: MapOptions,
     },
 
     /// Follow a flag from its binding to each use
@@ -137,7 +138,7 @@ pub enum Trace {
         #[arg(allow_hyphen_values = true)]
         name: String,
         #[command(flatten)]
-        scope: Scope,
+        scope: MapOptions,
     },
 
     /// Map one of Search's storage keys or boundaries, or show all the boundaries
@@ -146,7 +147,7 @@ pub enum Trace {
         /// A storage key, or one of storage, registry, cache, backends, proxy, options and deployment
         name: Option<String>,
         #[command(flatten)]
-        scope: Scope,
+        scope: MapOptions,
     },
 
     /// Map the scheduler's pipeline, or one plugin
@@ -155,7 +156,7 @@ pub enum Trace {
         /// As `karmap plugins` lists it
         plugin: Option<String>,
         #[command(flatten)]
-        scope: Scope,
+        scope: MapOptions,
     },
 
     /// Show where a feature gate is read, and what it turns on
@@ -164,7 +165,7 @@ pub enum Trace {
         /// As --feature-gates takes it
         name: String,
         #[command(flatten)]
-        scope: Scope,
+        scope: MapOptions,
     },
 }
 
@@ -182,7 +183,7 @@ impl Only {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Scope {
+pub struct MapOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub only: Only,
@@ -194,7 +195,7 @@ pub struct Scope {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Verify {
+pub struct VerifyOptions {
     /// Controllers to look for
     #[arg(value_name = "NAME")]
     #[serde(default)]
@@ -224,7 +225,7 @@ pub struct Verify {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Impact {
+pub struct ImpactOptions {
     /// Places that you plan to change, as PATH or PATH:LINE. Without any, the change is all since the default branch
     #[arg(value_name = "PATH[:LINE]", conflicts_with_all = ["base", "diff"])]
     #[serde(default)]
@@ -240,7 +241,7 @@ pub struct Impact {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Locate {
+pub struct LocateOptions {
     /// A log line, an event's reason or message, a condition's message, or a metric's name
     #[arg(required_unless_present = "log", conflicts_with = "log", allow_hyphen_values = true)]
     pub message: Option<String>,
@@ -251,7 +252,7 @@ pub struct Locate {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct Cite {
+pub struct CiteOptions {
     /// Markdown or plain text; - for standard input
     #[arg(value_name = "FILE")]
     pub text: Given,
@@ -263,7 +264,7 @@ pub struct Cite {
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
-pub struct History {
+pub struct HistoryOptions {
     pub kind: HistoryKind,
 
     #[arg(allow_hyphen_values = true)]
@@ -272,12 +273,4 @@ pub struct History {
     #[command(flatten)]
     #[serde(flatten)]
     pub only: Only,
-}
-
-#[derive(Clone, Copy, ValueEnum, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum HistoryKind {
-    Controller,
-    Flag,
-    Gate,
 }

@@ -1,6 +1,6 @@
 //! Shortens a document to a size, and says in it what was cut.
 
-use crate::answer::document::{Block, Document};
+use crate::answer::document::{Document, DocumentBlock};
 use crate::wording::count;
 
 /// The largest number up to `most` that `fits`, or 0, given that smaller ones fit too.
@@ -14,10 +14,10 @@ pub fn within(limit: usize, document: &Document, advice: &str, render: fn(&Docum
     if whole.len() <= limit {
         return whole;
     }
-    let finish = |blocks: &[Block], dropped: usize| {
+    let finish = |blocks: &[DocumentBlock], dropped: usize| {
         let sections =
             if dropped > 0 { format!(", without its last {}", count(dropped, "part")) } else { String::new() };
-        let note = Block::Footer(format!("Cut to {limit} characters{sections}. {advice}"));
+        let note = DocumentBlock::Footer(format!("Cut to {limit} characters{sections}. {advice}"));
         render(&Document { blocks: [blocks, &[note]].concat(), is_file: document.is_file })
     };
     let rows = largest(limit, |rows| finish(&shortened(&document.blocks, rows), 0).len() <= limit);
@@ -27,10 +27,11 @@ pub fn within(limit: usize, document: &Document, advice: &str, render: fn(&Docum
 }
 
 /// With at most `most` rows in a list, and about as many entries in a section.
-fn shortened(blocks: &[Block], most: usize) -> Vec<Block> {
+fn shortened(blocks: &[DocumentBlock], most: usize) -> Vec<DocumentBlock> {
     const FEWEST_BLOCKS: usize = 8;
-    let cut =
-        |number: usize, noun: &str| (number > 0).then(|| Block::Text(format!("… {} cut here.", count(number, noun))));
+    let cut = |number: usize, noun: &str| {
+        (number > 0).then(|| DocumentBlock::Text(format!("… {} cut here.", count(number, noun))))
+    };
 
     let mut kept = Vec::new();
     for section in blocks.chunk_by(|_, next| !next.starts_a_section()) {
@@ -39,9 +40,11 @@ fn shortened(blocks: &[Block], most: usize) -> Vec<Block> {
         let (shown, rest) = entries.split_at(entries.len().min(most.max(FEWEST_BLOCKS)));
         for mut block in shown.concat() {
             let (number, noun) = match &mut block {
-                Block::Table { rows, .. } | Block::Records { rows, .. } => (drop_after(rows, most), "more row"),
-                Block::Code { lines, .. } => (drop_after(lines, most), "more line"),
-                Block::Fold { blocks, .. } => {
+                DocumentBlock::Table { rows, .. } | DocumentBlock::Records { rows, .. } => {
+                    (drop_after(rows, most), "more row")
+                }
+                DocumentBlock::Code { lines, .. } => (drop_after(lines, most), "more line"),
+                DocumentBlock::Fold { blocks, .. } => {
                     *blocks = shortened(blocks, most.div_ceil(4));
                     (0, "")
                 }

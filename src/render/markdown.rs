@@ -3,36 +3,36 @@
 use itertools::Itertools;
 
 use super::{escape_html, printable};
-use crate::answer::document::{Block, Cell, Document};
+use crate::answer::document::{Cell, Document, DocumentBlock};
 
 pub fn render(document: &Document) -> String {
     blocks(&document.blocks) + "\n"
 }
 
-fn blocks(blocks: &[Block]) -> String {
+fn blocks(blocks: &[DocumentBlock]) -> String {
     blocks.iter().map(block).filter(|text| !text.is_empty()).join("\n\n")
 }
 
-fn block(block: &Block) -> String {
+fn block(block: &DocumentBlock) -> String {
     match block {
-        Block::Title(text) => format!("## {}", prose(text)),
-        Block::Heading(text) => format!("### {}", prose(text)),
-        Block::Text(text) | Block::Footer(text) => prose(text),
-        Block::Graph(_) => String::new(),
-        Block::Fold { summary, blocks: inner } => {
+        DocumentBlock::Title(text) => format!("## {}", prose(text)),
+        DocumentBlock::Heading(text) => format!("### {}", prose(text)),
+        DocumentBlock::Text(text) | DocumentBlock::Footer(text) => prose(text),
+        DocumentBlock::Graph(_) => String::new(),
+        DocumentBlock::Fold { summary, blocks: inner } => {
             // A summary is HTML, in which Markdown's code spans do not work.
             let summary = spans(summary, |text| format!("<code>{}</code>", escape_html(text)));
             format!("<details>\n<summary>{summary}</summary>\n\n{}\n\n</details>", blocks(inner))
         }
-        Block::Code { language, lines } => {
+        DocumentBlock::Code { language, lines } => {
             let text = lines.iter().map(|line| printable(line)).join("\n");
             let fence = "`".repeat(3.max(longest_run_of_backticks(&text) + 1));
             format!("{fence}{language}\n{text}\n{fence}")
         }
-        Block::Table { header, rows } if header.is_empty() => {
+        DocumentBlock::Table { header, rows } if header.is_empty() => {
             rows.iter().map(|row| format!("- {}", row.iter().map(cell).join(" ").trim_end())).join("\n")
         }
-        Block::Table { header, rows } | Block::Records { header, rows } => {
+        DocumentBlock::Table { header, rows } | DocumentBlock::Records { header, rows } => {
             let line =
                 |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| cell.replace('|', r"\|")).join(" | "));
             let top = [header.iter().map(|name| prose(name)).collect(), vec!["---".to_owned(); header.len()]];

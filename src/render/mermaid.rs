@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::fit::largest;
 use super::printable;
-use crate::answer::graph::{Graph, Kind};
+use crate::answer::graph::{Graph, NodeKind};
 use crate::wording::count;
 
 const MOST_CHARACTERS: usize = 50_000;
@@ -27,12 +27,12 @@ fn chart(graphs: &[Graph], total: usize) -> String {
         lines.push(format!("  subgraph g{number}[\"{}\"]\n    direction LR", label(&graph.title)));
         for (position, node) in graph.nodes().enumerate() {
             let (open, close) = match node.kind {
-                Kind::Input => ("([", "])"),
-                Kind::Option => ("(", ")"),
-                Kind::Controller => ("[[", "]]"),
-                Kind::Resource => ("[(", ")]"),
-                Kind::Code => ("[", "]"),
-                Kind::Test => ("{{", "}}"),
+                NodeKind::Input => ("([", "])"),
+                NodeKind::Option => ("(", ")"),
+                NodeKind::Controller => ("[[", "]]"),
+                NodeKind::Resource => ("[(", ")]"),
+                NodeKind::Code => ("[", "]"),
+                NodeKind::Test => ("{{", "}}"),
             };
             let text = node.lines().iter().map(|line| label(line)).join("<br>");
             lines.push(format!("    g{number}n{position}{open}\"{text}\"{close}"));
@@ -76,7 +76,8 @@ mod tests {
         for size in [1, 40, 499, 500, 900] {
             let (mut graph, padding) = (Graph::new("t"), "<".repeat(random.usize(..40)));
             for number in 1..=size {
-                graph.path([random.usize(..number), number].map(|name| Kind::Code.node(format!("{name}{padding}"))));
+                graph
+                    .path([random.usize(..number), number].map(|name| NodeKind::Code.node(format!("{name}{padding}"))));
             }
             let text = render(&[&graph]);
             let edges = text.matches("-->").count();

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::printable;
-use crate::answer::document::{Block, Cell, Document};
+use crate::answer::document::{Cell, Document, DocumentBlock};
 use crate::rules::Severity;
 
 const PLAIN: Style = Style::new();
@@ -18,7 +18,7 @@ pub fn render(document: &Document) -> String {
     lines(&document.blocks, document.is_file).join("\n") + "\n"
 }
 
-fn lines(blocks: &[Block], is_file: bool) -> Vec<String> {
+fn lines(blocks: &[DocumentBlock], is_file: bool) -> Vec<String> {
     let mut lines = Vec::new();
     for block in blocks {
         let starts_a_finding = block.starts_a_finding();
@@ -27,25 +27,25 @@ fn lines(blocks: &[Block], is_file: bool) -> Vec<String> {
         }
         let before = lines.len();
         match block {
-            Block::Records { header, rows } => lines.extend(rows.iter().flat_map(|row| record(header, row))),
-            Block::Title(text) => lines.push(styled(&prose(text), BOLD.underline())),
-            Block::Heading(text) => lines.push(styled(&prose(text), BOLD)),
-            Block::Fold { summary, blocks } => {
+            DocumentBlock::Records { header, rows } => lines.extend(rows.iter().flat_map(|row| record(header, row))),
+            DocumentBlock::Title(text) => lines.push(styled(&prose(text), BOLD.underline())),
+            DocumentBlock::Heading(text) => lines.push(styled(&prose(text), BOLD)),
+            DocumentBlock::Fold { summary, blocks } => {
                 lines.push(styled(&prose(summary), BOLD));
                 lines.extend(self::lines(blocks, false));
             }
-            Block::Graph(_) => {}
-            Block::Text(text) => lines.push(prose(text)),
-            Block::Footer(text) => lines.push(styled(&prose(text), DIM)),
-            Block::Code { language: "sh", lines: code } => {
+            DocumentBlock::Graph(_) => {}
+            DocumentBlock::Text(text) => lines.push(prose(text)),
+            DocumentBlock::Footer(text) => lines.push(styled(&prose(text), DIM)),
+            DocumentBlock::Code { language: "sh", lines: code } => {
                 lines.extend(code.iter().map(|line| format!("  {}", printable(line))))
             }
-            Block::Code { lines: code, .. } => lines.extend(code.iter().map(|line| printable(line))),
-            Block::Table { header, rows } => {
+            DocumentBlock::Code { lines: code, .. } => lines.extend(code.iter().map(|line| printable(line))),
+            DocumentBlock::Table { header, rows } => {
                 lines.extend(table(header, rows, if starts_a_finding { "" } else { "  " }))
             }
         }
-        if is_file && !matches!(block, Block::Code { .. }) {
+        if is_file && !matches!(block, DocumentBlock::Code { .. }) {
             lines[before..].iter_mut().for_each(|line| line.insert_str(0, "# "));
         }
     }

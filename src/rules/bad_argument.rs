@@ -7,12 +7,12 @@
 //! Good: `--hail-interval=10s` and `--leader-elect=false`.
 
 use super::context::launch::{refused, refused_text};
-use super::{Context, Finding, Rule};
+use super::{Finding, Rule, RuleContext};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::argument::SyntaxFault;
 use crate::model::process::launch::{Refusal, RefusalReason};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_refusals(in_refusal)
 }
 

@@ -38,7 +38,7 @@ impl Config {
         let found = RepoPath::new(Self::FILE).and_then(|path| Some((snapshot.read(&path)?, path)));
         let Some((text, path)) = found else { return Ok(Self::default()) };
 
-        Parser { path, lines: LineIndex::new(&text) }.config(&text)
+        ConfigParser { path, lines: LineIndex::new(&text) }.config(&text)
     }
 
     /// `select` chooses among the rules of `check`, and separately among those that only `impact` has. A group of
@@ -112,12 +112,12 @@ struct WrittenSuppression {
     reason: Spanned<String>,
 }
 
-struct Parser {
+struct ConfigParser {
     path: RepoPath,
     lines: LineIndex,
 }
 
-impl Parser {
+impl ConfigParser {
     fn config(&self, text: &str) -> Result<Config, BadConfig> {
         let written: WrittenConfig =
             toml::from_str(text).map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))?;

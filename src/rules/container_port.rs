@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::context::launch::breach;
 use super::context::route::{InstalledProgram, Route};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::manifest::Node;
 use crate::model::process::argument::has_placeholder;
@@ -23,7 +23,7 @@ use crate::wording::and_list;
 /// A port's number, and the line that gives it.
 type Port<'p> = (i64, &'p Citation);
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let conventions = &context.checkout.profile().runtime;
 
     let mut found = context.in_deployments(in_launch);

@@ -9,7 +9,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::install::{CrdCopy, schema_fields};
 use crate::source::{RepoPath, Snapshot};
 use crate::wording::some_of;
@@ -20,7 +20,7 @@ struct CrdFile {
     fields: Vec<(String, u32)>,
 }
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let snapshot = context.checkout.snapshot();
 
     let mut found = Vec::new();

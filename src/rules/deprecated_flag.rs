@@ -7,11 +7,11 @@
 //! Good: the flag that the deprecation message names, or none.
 
 use super::context::launch::at_argument;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::launch::GivenFlag;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_deployments(|launch| {
         Vec::from_iter(launch.process.given.iter().filter_map(|given| in_mention(launch, given)))
     })

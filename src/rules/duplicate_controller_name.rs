@@ -8,12 +8,12 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::{Facts, ReconcilerFact};
 use crate::model::survey::by_component;
 use crate::wording::and_list;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for parts in by_component(context.parts) {
         let by_name = parts.iter().flat_map(|part| named_reconcilers(&part.found)).into_group_map();

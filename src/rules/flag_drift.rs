@@ -11,13 +11,13 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::context::drift::{Drift, Form, servers};
+use super::context::drift::{Drift, RouteForm, servers};
 use super::context::route::InstalledProgram;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::install::Method;
 use crate::source::Snapshot;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let (mut found, mut charts) = (Vec::new(), FxHashMap::default());
     for (binary, programs) in servers(&context.routes) {
         // A command without flags gets its settings in another way.
@@ -40,9 +40,9 @@ pub fn check(context: &Context) -> Vec<Finding> {
     found
 }
 
-fn form<'r>(route: &'r str, program: &'r InstalledProgram) -> Form<'r> {
+fn form<'r>(route: &'r str, program: &'r InstalledProgram) -> RouteForm<'r> {
     let traits = program.arguments().map(|given| (label(given.flag), given.at.clone())).collect();
-    Form { route, at: program.binary.at.clone(), traits, unread: program.unread_arguments() }
+    RouteForm { route, at: program.binary.at.clone(), traits, unread: program.unread_arguments() }
 }
 
 fn label(flag: &str) -> String {

@@ -8,13 +8,13 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::{Facts, Requirement};
 use crate::model::survey::Part;
 use crate::source::Citation;
 use crate::wording::when;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let registered = context.parts.iter().filter(|part| part.is_registered);
     let by_name = registered.filter_map(|part| Some((part.controller.as_deref()?, part))).into_group_map();
 

@@ -7,15 +7,15 @@
 //! Good: the gate on as well, and each name once.
 
 use super::context::launch::at_argument;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::karmada::plugin_state::PluginStates;
 use crate::model::process::argument::{ListEntry, csv};
-use crate::model::process::launch::{Controllers, GivenFlag, LaunchState};
+use crate::model::process::launch::{GivenFlag, LaunchState, LaunchedControllers};
 use crate::source::Citation;
 use crate::wording::excerpt;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_deployments(|launch| {
         let unread = launch.process.given.iter().filter_map(|given| after_line_break(launch, given));
         Vec::from_iter(unread.chain(in_selectors(launch)))
@@ -42,8 +42,8 @@ pub(super) fn in_selectors(launch: &ComponentLaunch) -> Vec<Finding> {
     found
 }
 
-fn for_controller(launch: &ComponentLaunch, controllers: &Controllers, entry: &ListEntry) -> Option<Finding> {
-    let (Controllers { selector, outcomes, .. }, text) = (controllers, &entry.text);
+fn for_controller(launch: &ComponentLaunch, controllers: &LaunchedControllers, entry: &ListEntry) -> Option<Finding> {
+    let (LaunchedControllers { selector, outcomes, .. }, text) = (controllers, &entry.text);
     let first = &selector.entries.iter().find(|other| other.name() == entry.name())?.text;
     let flag = &selector.flag;
 

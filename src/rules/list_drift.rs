@@ -9,12 +9,12 @@
 
 use itertools::Itertools;
 
-use super::context::drift::{Drift, Form, servers};
+use super::context::drift::{Drift, RouteForm, servers};
 use super::context::route::{InstalledProgram, LongFlag};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::process::argument::has_placeholder;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for (binary, programs) in servers(&context.routes) {
         let mentions = programs.iter().flat_map(|(_, program)| comparable_flags(program));
@@ -37,11 +37,11 @@ fn comparable_flags<'p>(program: &'p InstalledProgram) -> impl Iterator<Item = L
 }
 
 /// `None` for a program that is not given the flag.
-fn form<'r>(route: &'r str, program: &'r InstalledProgram, flag: &str) -> Option<Form<'r>> {
+fn form<'r>(route: &'r str, program: &'r InstalledProgram, flag: &str) -> Option<RouteForm<'r>> {
     let mentions = comparable_flags(program).filter(|given| given.flag == flag).collect_vec();
     let at = mentions.first()?.at.clone();
 
     let entries = mentions.iter().flat_map(|given| given.value.split(',').map(|entry| (entry, given.at)));
     let traits = entries.filter(|(entry, _)| !entry.is_empty()).map(|(entry, at)| (format!("`{entry}`"), at.clone()));
-    Some(Form { route, at, traits: traits.collect(), unread: program.unread_arguments() })
+    Some(RouteForm { route, at, traits: traits.collect(), unread: program.unread_arguments() })
 }

@@ -11,12 +11,12 @@
 use itertools::Itertools;
 
 use super::context::route::{Route, may_be_same};
-use super::context::webhook::Hook;
-use super::{Context, Finding, Rule, Severity};
+use super::context::webhook::WebhookEntry;
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::WebhookFact;
 use crate::wording::did_you_mean;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let served = context.served_paths().collect_vec();
 
     let (mut found, mut unserved) = (Vec::new(), Vec::new());
@@ -43,18 +43,18 @@ pub fn check(context: &Context) -> Vec<Finding> {
 }
 
 /// The one that most of the entries call.
-fn usual_host<'i>(hooks: &[Hook<'i>]) -> Option<&'i str> {
+fn usual_host<'i>(hooks: &[WebhookEntry<'i>]) -> Option<&'i str> {
     let counts = hooks.iter().map(|hook| hook.host).counts();
     counts.into_iter().find(|(_, count)| count * 2 > hooks.len()).map(|(host, _)| host)
 }
 
-fn wrong_kind(route: &Route, hook: &Hook, handler: &WebhookFact) -> Option<Finding> {
+fn wrong_kind(route: &Route, hook: &WebhookEntry, handler: &WebhookFact) -> Option<Finding> {
     let kind = hook.configuration.kind().unwrap_or_default();
     let right = handler.kind().filter(|right| handler.path == hook.path && *right != kind)?;
     Some(finding(Severity::Error, route, hook, &format!("from a {kind}"), &format!("Move it to the {right}")))
 }
 
-fn wrong_host(route: &Route, hook: &Hook, usual: &str) -> Finding {
+fn wrong_host(route: &Route, hook: &WebhookEntry, usual: &str) -> Finding {
     finding(
         Severity::Warning,
         route,
@@ -64,13 +64,13 @@ fn wrong_host(route: &Route, hook: &Hook, usual: &str) -> Finding {
     )
 }
 
-fn not_served(route: &Route, hook: &Hook, served: &[&WebhookFact]) -> Finding {
+fn not_served(route: &Route, hook: &WebhookEntry, served: &[&WebhookFact]) -> Finding {
     let advice =
         did_you_mean(hook.path, served.iter().map(|known| known.path.as_str())) + "Serve it, or remove the entry";
     finding(Severity::Error, route, hook, "although nothing serves it", &advice)
 }
 
-fn finding(severity: Severity, route: &Route, hook: &Hook, how: &str, advice: &str) -> Finding {
+fn finding(severity: Severity, route: &Route, hook: &WebhookEntry, how: &str, advice: &str) -> Finding {
     let fault = format!("{} calls `{}` {how}", route.name, hook.path);
     Finding::new(severity, Rule::MisdirectedWebhook, hook.at.clone(), format!("{fault}. {advice}")).faults([fault])
 }

@@ -9,12 +9,12 @@
 use itertools::Itertools;
 
 use super::context::route::{may_be_same, setting_of};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::{Node, pod_spec};
 use crate::model::install::{Install, Method, are_apart, has_placeholder, namespace_of};
 use crate::source::Citation;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for install in &context.installs.all {
         let accounts = install.objects_of("ServiceAccount").map(|account| &account.node).collect_vec();

@@ -9,7 +9,7 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::{FactKind, Facts, IndexAction, IndexFact};
 use crate::model::survey::Part;
 use crate::wording::when;
@@ -17,11 +17,11 @@ use crate::wording::when;
 /// An index, and the part that registers or queries it.
 type Owned<'f> = (&'f Part<Facts>, &'f IndexFact);
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.absences(Some(FactKind::Index), |parts| in_component(context, parts))
 }
 
-fn in_component(context: &Context, parts: &[Part<Facts>]) -> Vec<Finding> {
+fn in_component(context: &RuleContext, parts: &[Part<Facts>]) -> Vec<Finding> {
     let mut found = Vec::new();
     for (part, query) in indexes(parts).filter(|(_, index)| index.action == IndexAction::Queries) {
         let Some(field) = &query.field else { continue };

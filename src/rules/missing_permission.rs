@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::context::permission::{doubts, only};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::api::Purpose;
 use crate::model::api::verdict::calls_with_identities;
 use crate::model::facts::ApiCallFact;
@@ -31,7 +31,7 @@ struct Denial<'d> {
     shortfall: Option<Shortfall<'d>>,
 }
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for parts in by_component(context.parts) {
         let Ok(component) = context.checkout.component(&parts[0].component) else { continue };

@@ -10,7 +10,7 @@
 use itertools::Itertools;
 
 use super::context::route::{may_be_same, setting_of};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::{Node, pod_spec};
 use crate::model::install::{Install, Method, has_placeholder};
 use crate::source::Citation;
@@ -22,7 +22,7 @@ struct SecretVolume<'i> {
     workload: &'i Citation,
 }
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for install in context.installs.all.iter().filter(|install| matches!(install.method, Method::Helm(_))) {
         let volumes = install.objects().flat_map(|object| secret_volumes(&object.node));
@@ -50,7 +50,7 @@ fn creates(install: &Install, name: &str) -> bool {
     install.objects_of("Secret").filter_map(|secret| secret.node.name()).any(|made| may_be_same(made, name))
 }
 
-fn finding(context: &Context, install: &Install, volumes: &[SecretVolume]) -> Finding {
+fn finding(context: &RuleContext, install: &Install, volumes: &[SecretVolume]) -> Finding {
     let name = volumes[0].secret;
     let mut same_chart = context.installs.all.iter().filter(|other| other.method == install.method);
     let severity = if same_chart.any(|other| creates(other, name)) { Severity::Note } else { Severity::Warning };

@@ -55,7 +55,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::facts::Facts;
 use crate::model::survey::Part;
 pub use config::{BadConfig, Config};
-pub use context::Context;
+pub use context::RuleContext;
 pub use context::launch::launch_findings;
 pub use context::permission::{assumptions, condition, doubts};
 pub use finding::{Finding, Severity};
@@ -64,8 +64,8 @@ pub use registry::{Reporter, Rule};
 pub use search_overreach::search_overreach;
 
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.
-pub fn findings(context: Context, parts: &[Part<Facts>]) -> Vec<Finding> {
-    let context = Context { parts, ..context };
+pub fn findings(context: RuleContext, parts: &[Part<Facts>]) -> Vec<Finding> {
+    let context = RuleContext { parts, ..context };
 
     let found: Vec<_> = Rule::ALL.par_iter().with_max_len(1).flat_map_iter(|rule| rule.check(&context)).collect();
     found.into_iter().sorted().dedup().collect()

@@ -7,12 +7,12 @@
 //! Good: `--controllers=*,-beacon`.
 
 use super::context::launch::at_argument;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::argument::ListEntry;
-use crate::model::process::launch::{Controllers, LaunchState, Selector};
+use crate::model::process::launch::{LaunchState, LaunchedControllers, SelectorFlag};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_deployments(in_launch)
 }
 
@@ -23,7 +23,7 @@ pub(super) fn in_launch(launch: &ComponentLaunch) -> Vec<Finding> {
     }
 
     let mut found = Vec::new();
-    if let Some(controllers @ Controllers { selector, .. }) = &launch.process.controllers
+    if let Some(controllers @ LaunchedControllers { selector, .. }) = &launch.process.controllers
         && are_all_disabled(controllers)
     {
         found.push(finding(launch, selector, selector.first_mention, "controller"));
@@ -37,13 +37,13 @@ pub(super) fn in_launch(launch: &ComponentLaunch) -> Vec<Finding> {
     found
 }
 
-fn are_all_disabled(Controllers { registered, outcomes, .. }: &Controllers) -> bool {
+fn are_all_disabled(LaunchedControllers { registered, outcomes, .. }: &LaunchedControllers) -> bool {
     registered.is_whole
         && !outcomes.is_empty()
         && outcomes.iter().all(|outcome| outcome.state == Some(LaunchState::Disabled))
 }
 
-fn finding(launch: &ComponentLaunch, selector: &Selector, index: Option<usize>, noun: &str) -> Finding {
+fn finding(launch: &ComponentLaunch, selector: &SelectorFlag, index: Option<usize>, noun: &str) -> Finding {
     let message = format!("--{} enables no {noun}; to turn only some off, put `*` in the list too", selector.flag);
     at_argument(launch, index, Finding::new(Severity::Error, Rule::NothingEnabled, selector.at.clone(), message))
 }

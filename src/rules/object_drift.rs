@@ -11,9 +11,9 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::context::drift::{Drift, Form};
+use super::context::drift::{Drift, RouteForm};
 use super::context::route::{Route, may_be_same};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::Profile;
 use crate::model::install::has_placeholder;
 use crate::source::Citation;
@@ -34,7 +34,7 @@ struct Created<'r> {
     name: &'r str,
 }
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let profile = context.checkout.profile();
     let comparable = context.routes.iter().filter(|route| route.product.is_some());
 
@@ -50,18 +50,23 @@ pub fn check(context: &Context) -> Vec<Finding> {
     found
 }
 
-fn form<'r>(context: &Context, all: &[&Route], route: &'r Route, category: Category) -> Option<Form<'r, Created<'r>>> {
+fn form<'r>(
+    context: &RuleContext,
+    all: &[&Route],
+    route: &'r Route,
+    category: Category,
+) -> Option<RouteForm<'r, Created<'r>>> {
     let traits = match category {
         Category::Servers => shared_servers(context, all, route),
         _ => named(route, category),
     };
 
     let at = traits.first().map(|(_, at)| at).or(route.servers().next().map(|server| &server.binary.at))?.clone();
-    Some(Form { route: &route.name, at, traits, unread: route.unread().or_else(|| nameless(route, category)) })
+    Some(RouteForm { route: &route.name, at, traits, unread: route.unread().or_else(|| nameless(route, category)) })
 }
 
 /// Any other server that one method runs is an extra of its own.
-fn shared_servers<'r>(context: &Context, all: &[&Route], route: &'r Route) -> Vec<(Created<'r>, Citation)> {
+fn shared_servers<'r>(context: &RuleContext, all: &[&Route], route: &'r Route) -> Vec<(Created<'r>, Citation)> {
     let shared = route.servers().map(|server| &server.binary).filter(|binary| {
         let running = all.iter().filter(|other| other.servers().any(|server| server.binary.text == binary.text));
         context.checkout.component(&binary.text).is_ok() || running.count() > 1
@@ -90,7 +95,7 @@ fn is_unknown(name: &str) -> bool {
     name.starts_with("{{") && name.ends_with("}}")
 }
 
-fn is_excused(profile: &Profile, form: &Form<Created>, wanted: &Created) -> bool {
+fn is_excused(profile: &Profile, form: &RouteForm<Created>, wanted: &Created) -> bool {
     has_placeholder(wanted.name)
         || wanted.kind.is_some_and(has_placeholder)
         || form.traits.iter().any(|(own, at)| stands_for(profile, own, at, wanted))

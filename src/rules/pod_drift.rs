@@ -10,9 +10,9 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::context::drift::{Drift, Form, servers};
+use super::context::drift::{Drift, RouteForm, servers};
 use super::context::route::InstalledProgram;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::source::Citation;
 use crate::wording::and_list;
 
@@ -26,7 +26,7 @@ const SETTINGS: [&str; 6] = [
 ];
 
 /// A server that lacks a trait in one route.
-struct Omission<'r> {
+struct MissingTrait<'r> {
     binary: &'r str,
     at: Citation,
     /// A route that has it, and where.
@@ -34,7 +34,7 @@ struct Omission<'r> {
     example: Citation,
 }
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     // One omission usually spans the servers of a method, so it is one finding for all of them.
     let mut omissions = IndexMap::<_, Vec<_>>::new();
     for (binary, programs) in servers(&context.routes) {
@@ -42,7 +42,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 
         for Drift { traits, having, lacking, .. } in Drift::among(context, Rule::PodDrift, &forms) {
             for ((name, example), (route, at)) in traits.into_iter().cartesian_product(lacking) {
-                let omission = Omission { binary, at, other_route: having[0], example };
+                let omission = MissingTrait { binary, at, other_route: having[0], example };
                 omissions.entry((name, route)).or_default().push(omission);
             }
         }
@@ -50,7 +50,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
     omissions.iter().map(|((name, route), same)| finding(name, route, same)).collect()
 }
 
-fn finding(name: &str, route: &str, omissions: &[Omission]) -> Finding {
+fn finding(name: &str, route: &str, omissions: &[MissingTrait]) -> Finding {
     let message = format!(
         "{route} gives {} no {name}, unlike {}. Add it, unless this is deliberate",
         and_list(omissions.iter().map(|omission| omission.binary)),
@@ -64,7 +64,7 @@ fn finding(name: &str, route: &str, omissions: &[Omission]) -> Finding {
         .faults(omissions.iter().map(|omission| format!("{route} {} {name}", omission.binary)))
 }
 
-fn form<'r>(context: &Context, route: &'r str, program: &'r InstalledProgram) -> Form<'r> {
+fn form<'r>(context: &RuleContext, route: &'r str, program: &'r InstalledProgram) -> RouteForm<'r> {
     let settings = SETTINGS.into_iter().filter_map(|setting| Some((format!("`{setting}`"), key_of(program, setting)?)));
 
     // Methods name the other ports as they like, and nothing outside the pod goes by those names.
@@ -75,7 +75,7 @@ fn form<'r>(context: &Context, route: &'r str, program: &'r InstalledProgram) ->
     });
 
     let (traits, unread) = (settings.chain(metrics).collect(), program.unread(&["ports", "securityContext"]));
-    Form { route, at: program.container.at.clone(), traits, unread }
+    RouteForm { route, at: program.container.at.clone(), traits, unread }
 }
 
 /// Where the container, or else its pod, has one of [`SETTINGS`].

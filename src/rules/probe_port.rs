@@ -8,12 +8,12 @@
 
 use super::context::launch::breach;
 use super::context::route::{InstalledProgram, Route};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::argument::has_placeholder;
 use crate::model::process::contract::{Probe, ProbeKind};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = context.in_deployments(in_launch);
     for route in &context.routes {
         for program in route.servers().filter(|program| program.pod.text(&["hostNetwork"]) != Some("true")) {

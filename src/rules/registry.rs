@@ -6,7 +6,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Context, Finding};
+use super::{Finding, RuleContext};
 use crate::wording::and_list;
 
 /// A command that has findings.
@@ -26,7 +26,7 @@ struct Definition {
     reporters: &'static [Reporter],
     manual: Manual,
     /// `None` for a rule that needs more than a checkout, such as a change or a log.
-    check: Option<fn(&Context) -> Vec<Finding>>,
+    check: Option<fn(&RuleContext) -> Vec<Finding>>,
 }
 
 /// Four paragraphs: what, why, bad and good.
@@ -302,7 +302,7 @@ impl Rule {
     }
 
     /// What it finds in a whole checkout.
-    pub(super) fn check(self, context: &Context) -> Vec<Finding> {
+    pub(super) fn check(self, context: &RuleContext) -> Vec<Finding> {
         self.definition().check.map(|check| check(context)).unwrap_or_default()
     }
 }

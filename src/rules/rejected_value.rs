@@ -7,11 +7,11 @@
 //! Good: a value that passes.
 
 use super::context::launch::refused;
-use super::{Context, Finding, Rule};
+use super::{Finding, Rule, RuleContext};
 use crate::karmada::launch::ComponentLaunch;
-use crate::model::process::launch::{Objection, Refusal, RefusalReason};
+use crate::model::process::launch::{Refusal, RefusalReason, ValueObjection};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_refusals(in_refusal)
 }
 
@@ -27,12 +27,12 @@ pub(super) fn in_refusal(launch: &ComponentLaunch, refusal: &Refusal) -> Option<
     Some(refused(launch, refusal, Rule::RejectedValue, &message))
 }
 
-fn in_words(objection: &Objection) -> String {
+fn in_words(objection: &ValueObjection) -> String {
     match objection {
-        Objection::Error(text) => text.clone(),
-        Objection::NotPositive => "it must be greater than zero".to_owned(),
-        Objection::UnsupportedLogFormat => "unsupported log format".to_owned(),
-        Objection::LevelsByFile => "only the text format has levels by file".to_owned(),
-        Objection::GateIsOff(gate) => format!("it needs the feature gate {gate}, which is off"),
+        ValueObjection::Error(text) => text.clone(),
+        ValueObjection::NotPositive => "it must be greater than zero".to_owned(),
+        ValueObjection::UnsupportedLogFormat => "unsupported log format".to_owned(),
+        ValueObjection::LevelsByFile => "only the text format has levels by file".to_owned(),
+        ValueObjection::GateIsOff(gate) => format!("it needs the feature gate {gate}, which is off"),
     }
 }

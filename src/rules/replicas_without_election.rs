@@ -7,11 +7,11 @@
 //! Good: one replica, or leader election.
 
 use super::context::launch::breach;
-use super::{Context, Finding, Rule};
+use super::{Finding, Rule, RuleContext};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::election::Election;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_deployments(in_launch)
 }
 

@@ -8,9 +8,9 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::context::drift::{Drift, Form, side_by_side};
+use super::context::drift::{Drift, RouteForm, side_by_side};
 use super::context::route::Route;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::Node;
 use crate::model::api::qualified;
 use crate::model::install::{Rule as PolicyRule, has_placeholder};
@@ -30,7 +30,7 @@ struct InstalledRole<'r> {
     rules: Vec<PolicyRule>,
 }
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let groups = side_by_side(&context.routes, |route| {
         route.objects_of(|kind| kind.ends_with("Role")).filter_map(move |node| {
             let role = InstalledRole { route, node, rules: PolicyRule::all_of(node) };
@@ -56,7 +56,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 }
 
 impl<'r> InstalledRole<'r> {
-    fn key(&self, context: &Context) -> Option<RoleKey<'r>> {
+    fn key(&self, context: &RuleContext) -> Option<RoleKey<'r>> {
         let name = context.checkout.profile().short_name(self.node.name()?);
         let holder = self.route.holder_of(self.node).map(|program| program.binary.text.as_str());
 
@@ -65,12 +65,17 @@ impl<'r> InstalledRole<'r> {
     }
 
     /// With those of `rights` that it grants.
-    fn form(&self, rights: &[Right]) -> Form<'_> {
+    fn form(&self, rights: &[Right]) -> RouteForm<'_> {
         let granted = rights.iter().filter_map(|right| {
             let rule = self.rules.iter().find(|rule| right.is_given_by(rule))?;
             Some((right.label(), rule.at.clone()))
         });
-        Form { route: &self.route.name, at: self.node.at.clone(), traits: granted.collect(), unread: self.unread() }
+        RouteForm {
+            route: &self.route.name,
+            at: self.node.at.clone(),
+            traits: granted.collect(),
+            unread: self.unread(),
+        }
     }
 
     /// A place that may give it further rights.

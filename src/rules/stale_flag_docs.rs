@@ -9,7 +9,7 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::listings::GateFact;
 use crate::model::process::docs::{FlagDocs, ListedGate};
 use crate::model::process::gate::BY_STAGE;
@@ -19,9 +19,9 @@ use crate::source::Citation;
 use crate::wording::and_list;
 
 /// What the page does, in words that follow its name, and the place that shows it.
-type Staleness = (String, Citation);
+type StaleLine = (String, Citation);
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.flag_pages.iter().filter_map(|(docs, help)| in_page(docs, help)).collect()
 }
 
@@ -39,7 +39,7 @@ fn in_page(docs: &FlagDocs, help: &HelpFacts) -> Option<Finding> {
     Some(finding.related_all(stale.iter().cloned()).faults(stale.iter().map(|(what, _)| format!("{component} {what}"))))
 }
 
-fn stale_flag(flag: &ShownFlag, help: &HelpFacts, docs: &FlagDocs) -> Vec<Staleness> {
+fn stale_flag(flag: &ShownFlag, help: &HelpFacts, docs: &FlagDocs) -> Vec<StaleLine> {
     if docs.line_of(&flag.name).is_none() {
         return vec![(format!("lacks `--{}`", flag.name), flag.at.clone())];
     }
@@ -52,7 +52,7 @@ fn stale_flag(flag: &ShownFlag, help: &HelpFacts, docs: &FlagDocs) -> Vec<Stalen
     stale_default(flag, docs).into_iter().chain(names).collect()
 }
 
-fn stale_default(flag: &ShownFlag, docs: &FlagDocs) -> Option<Staleness> {
+fn stale_default(flag: &ShownFlag, docs: &FlagDocs) -> Option<StaleLine> {
     let default = flag.default.as_deref()?;
 
     // The generator shows a zero by leaving the default out, but the help itself may end with one.
@@ -66,7 +66,7 @@ fn stale_default(flag: &ShownFlag, docs: &FlagDocs) -> Option<Staleness> {
 }
 
 /// The help lists the gates that are Alpha or Beta.
-fn stale_gates(set: &ShownGates, flag: &str, docs: &FlagDocs) -> Vec<Staleness> {
+fn stale_gates(set: &ShownGates, flag: &str, docs: &FlagDocs) -> Vec<StaleLine> {
     let lacking = set
         .gates
         .iter()
@@ -77,7 +77,7 @@ fn stale_gates(set: &ShownGates, flag: &str, docs: &FlagDocs) -> Vec<Staleness> 
     lacking.chain(docs.gates_in(flag).filter_map(|listed| stale_gate(set, listed))).collect()
 }
 
-fn stale_gate(set: &ShownGates, ListedGate { name, stage, default, at }: ListedGate) -> Option<Staleness> {
+fn stale_gate(set: &ShownGates, ListedGate { name, stage, default, at }: ListedGate) -> Option<StaleLine> {
     match set.gates.iter().find(|gate| gate.name == name) {
         None if set.is_whole && !BY_STAGE.contains(&name) => Some((format!("still has the gate `{name}`"), at)),
         Some(GateFact { stage: Some(own), at, .. }) if !own.eq_ignore_ascii_case(stage) => {
@@ -91,7 +91,7 @@ fn stale_gate(set: &ShownGates, ListedGate { name, stage, default, at }: ListedG
 }
 
 /// The list of all controllers is the one that has most of them.
-fn stale_controllers(registered: &RegisteredNames, flag: &ShownFlag, docs: &FlagDocs) -> Vec<Staleness> {
+fn stale_controllers(registered: &RegisteredNames, flag: &ShownFlag, docs: &FlagDocs) -> Vec<StaleLine> {
     let names = registered.names.iter().map(String::as_str).collect_vec();
     let mut lists = docs.lists_in(&flag.name);
     let list = lists.find(|(list, _)| is_most(names.iter().filter(|name| list.contains(name)).count(), names.len()));
@@ -118,7 +118,7 @@ fn is_most(count: usize, total: usize) -> bool {
 }
 
 /// The names that the help of a list flag offers, such as plugins, or the controllers that are off by default.
-fn stale_lists(flag: &ShownFlag, docs: &FlagDocs) -> Vec<Staleness> {
+fn stale_lists(flag: &ShownFlag, docs: &FlagDocs) -> Vec<StaleLine> {
     let mut found = Vec::new();
     for (own, (shown, at)) in flag.lists.iter().zip(docs.lists_in(&flag.name)) {
         let Some(own) = own else { continue };

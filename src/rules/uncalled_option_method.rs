@@ -6,12 +6,12 @@
 //!
 //! Good: the call, from the command or from the method of the same name of the outer options.
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::Facts;
 use crate::model::facts::hazards::UncalledMethod;
 use crate::model::survey::Part;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.absences(None, in_component)
 }
 

@@ -9,19 +9,23 @@
 use itertools::Itertools;
 
 use super::context::route::{Route, may_be_same};
-use super::context::webhook::Hook;
-use super::{Context, Finding, Rule, Severity};
+use super::context::webhook::WebhookEntry;
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::WebhookFact;
 use crate::wording::and_list;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let routes = context.routes.iter().map(|route| (route, route.hooks()));
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
 
     context.served_paths().filter_map(|served| unconfigured(context, served, &routes)).collect()
 }
 
-fn unconfigured(context: &Context, served: &WebhookFact, routes: &[(&Route, Vec<Hook>)]) -> Option<Finding> {
+fn unconfigured(
+    context: &RuleContext,
+    served: &WebhookFact,
+    routes: &[(&Route, Vec<WebhookEntry>)],
+) -> Option<Finding> {
     let (path, kind) = (&served.path, served.kind()?);
     let lacking = routes
         .iter()

@@ -9,12 +9,12 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::{Node, ValuePath};
 use crate::model::install::ChartValues;
 use crate::source::Citation;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for values in context.installs.all.iter().filter_map(|install| install.values.as_ref()) {
         let missing = values

@@ -7,12 +7,12 @@
 //! Good: `--controllers=*,-shipStatus`.
 
 use super::context::launch::at_argument;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
-use crate::model::process::launch::Controllers;
+use crate::model::process::launch::LaunchedControllers;
 use crate::wording::{did_you_mean, history_hint};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_deployments(in_launch)
 }
 
@@ -42,8 +42,13 @@ pub(super) fn among_expected(launch: &ComponentLaunch, names: &[String]) -> Vec<
     findings.collect()
 }
 
-fn unless_registered(launch: &ComponentLaunch, controllers: &Controllers, name: &str, effect: &str) -> Option<Finding> {
-    let Controllers { registered, selector, .. } = controllers;
+fn unless_registered(
+    launch: &ComponentLaunch,
+    controllers: &LaunchedControllers,
+    name: &str,
+    effect: &str,
+) -> Option<Finding> {
+    let LaunchedControllers { registered, selector, .. } = controllers;
     if !registered.is_whole || registered.names.iter().any(|known| known == name) {
         return None;
     }

@@ -8,12 +8,12 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::Facts;
 use crate::model::survey::Part;
 use crate::wording::did_you_mean;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.absences(None, in_component)
 }
 

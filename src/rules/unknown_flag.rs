@@ -7,13 +7,13 @@
 //! Good: a flag that `karmap flags` lists for that component.
 
 use super::context::launch::{refused, refused_text};
-use super::{Context, Finding, Rule};
+use super::{Finding, Rule, RuleContext};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::argument::UnknownFlag;
 use crate::model::process::launch::{Refusal, RefusalReason};
 use crate::wording::{did_you_mean, history_hint};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_refusals(in_refusal)
 }
 

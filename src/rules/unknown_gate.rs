@@ -7,12 +7,12 @@
 //! Good: a gate that `karmap gates` lists.
 
 use super::context::launch::refused;
-use super::{Context, Finding, Rule};
+use super::{Finding, Rule, RuleContext};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::process::launch::{Refusal, RefusalReason};
 use crate::wording::{did_you_mean, history_hint};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_refusals(in_refusal)
 }
 

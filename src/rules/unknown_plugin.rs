@@ -7,12 +7,12 @@
 //! Good: a plugin that `karmap plugins` lists.
 
 use super::context::launch::at_argument;
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::karmada::plugin_state::{PluginStates, plugin_named_by};
 use crate::wording::did_you_mean;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.in_deployments(in_launch)
 }
 

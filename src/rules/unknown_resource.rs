@@ -9,13 +9,13 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::Node;
 use crate::model::install::Crd;
 use crate::source::Citation;
 use crate::wording::did_you_mean;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for route in &context.routes {
         for hook in route.hooks() {
@@ -33,7 +33,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 }
 
 /// For one entry under `rules`, of the webhook or the role that `owner` names.
-pub(super) fn in_rule(context: &Context, rule: &Node<Citation>, owner: &str, severity: Severity) -> Vec<Finding> {
+pub(super) fn in_rule(context: &RuleContext, rule: &Node<Citation>, owner: &str, severity: Severity) -> Vec<Finding> {
     let groups = rule.items(&["apiGroups"]).iter().filter_map(Node::as_str).collect_vec();
     let defined = context.crds().filter(|crd| groups.contains(&crd.group.as_str())).collect_vec();
     // What any other group has is not known.

@@ -6,12 +6,12 @@
 //!
 //! Good: the file under `resources` in `_crds/kustomization.yaml`.
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::Word;
 use crate::model::install::Crd;
 use crate::source::{Citation, RepoPath};
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for folder in &context.crd_folders {
         let Some(listed) = &folder.listed else { continue };

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::context::launch::breach;
 use super::context::route::{InstalledProgram, LongFlag, Route, long_flags, setting_of};
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::manifest::{Node, Word, mount_of, volume_of};
 use crate::model::install::{Install, Method, unread_entry};
@@ -54,7 +54,7 @@ impl fmt::Display for Lack {
     }
 }
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for route in &context.routes {
         // A Job's script makes files of its own.
@@ -80,7 +80,7 @@ pub(super) fn in_launch(launch: &ComponentLaunch) -> Vec<Finding> {
     found
 }
 
-fn in_program(context: &Context, route: &Route, program: &InstalledProgram) -> Vec<Finding> {
+fn in_program(context: &RuleContext, route: &Route, program: &InstalledProgram) -> Vec<Finding> {
     let probed = probe_words(program.spec());
     let files = program.arguments().chain(long_flags(&probed)).filter(may_name_a_file).collect_vec();
 
@@ -102,7 +102,7 @@ fn in_program(context: &Context, route: &Route, program: &InstalledProgram) -> V
 }
 
 fn finding(
-    context: &Context,
+    context: &RuleContext,
     route: &Route,
     program: &InstalledProgram,
     install: &Install,
@@ -139,7 +139,7 @@ fn may_name_a_file(given: &LongFlag) -> bool {
 }
 
 /// Whether a flag's file has to be supplied: a library reads it, or some method takes it from a Secret or ConfigMap.
-fn is_supplied(context: &Context, program: &InstalledProgram, flag: &str) -> bool {
+fn is_supplied(context: &RuleContext, program: &InstalledProgram, flag: &str) -> bool {
     if LIBRARY_INPUTS.contains(&flag) {
         return true;
     }
@@ -155,7 +155,13 @@ fn is_from_object(program: &InstalledProgram, path: &str) -> bool {
 }
 
 /// What `path` lacks, unless a part of the manifest that is not known may give it.
-fn lack(context: &Context, route: &Route, program: &InstalledProgram, install: &Install, path: &str) -> Option<Lack> {
+fn lack(
+    context: &RuleContext,
+    route: &Route,
+    program: &InstalledProgram,
+    install: &Install,
+    path: &str,
+) -> Option<Lack> {
     let (lack, unread) = apparent_lack(program, install, &path.replace("//", "/"))?;
     context.may_call_absent(Rule::UnmountedFile, &route.name, unread).then_some(lack)
 }

@@ -7,17 +7,17 @@
 //!
 //! Good: code that uses the value, or a flag that is marked as deprecated.
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::Facts;
 use crate::model::facts::hazards::FlagCopy;
 use crate::model::survey::Part;
 use crate::source::Citation;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.absences(None, |parts| in_component(context, parts))
 }
 
-fn in_component(context: &Context, parts: &[Part<Facts>]) -> Vec<Finding> {
+fn in_component(context: &RuleContext, parts: &[Part<Facts>]) -> Vec<Finding> {
     let (component, usages) = (&parts[0].component, parts.iter().map(|part| &part.found.hazards.flags));
 
     let mut found = Vec::new();
@@ -47,7 +47,7 @@ fn places_of(FlagCopy { field, at, declaration, .. }: &FlagCopy) -> [(String, Ci
 }
 
 /// Where install methods pass the flag.
-fn mentions(context: &Context, component: &str, flag: &str) -> Vec<(&'static str, Citation)> {
+fn mentions(context: &RuleContext, component: &str, flag: &str) -> Vec<(&'static str, Citation)> {
     let programs = context.routes.iter().flat_map(|route| &route.programs);
     let given = programs.filter(|program| program.binary.text == component).flat_map(|program| program.arguments());
     given.filter(|given| given.flag == flag).map(|given| ("passed here", given.at.clone())).collect()

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::{Node, Usage};
 use crate::model::install::ChartValues;
 use crate::source::{Citation, Snapshot};
@@ -21,7 +21,7 @@ type Keys<'v> = Vec<&'v str>;
 /// A value's dotted path, and its key in values.yaml.
 type Offered = (String, Citation);
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for values in context.installs.all.iter().filter_map(|install| install.values.as_ref()) {
         let unread = unread_values(context.checkout.snapshot(), values);
@@ -34,7 +34,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 
 fn unread_values(snapshot: &Snapshot, values: &ChartValues) -> Vec<Offered> {
     let mut unread = Vec::new();
-    Reads::by_templates(values).collect_unread(&values.offered, &mut Vec::new(), &mut unread);
+    ReadValues::by_templates(values).collect_unread(&values.offered, &mut Vec::new(), &mut unread);
     if unread.is_empty() {
         return unread;
     }
@@ -69,13 +69,13 @@ fn finding(unread: &[Offered]) -> Finding {
         .faults(names)
 }
 
-struct Reads<'v> {
+struct ReadValues<'v> {
     named: BTreeSet<Keys<'v>>,
     /// The maps of which every key counts as read.
     whole: BTreeSet<Keys<'v>>,
 }
 
-impl<'v> Reads<'v> {
+impl<'v> ReadValues<'v> {
     fn by_templates(values: &'v ChartValues) -> Self {
         let reads = || values.reads.iter().flat_map(|reads| reads.iter());
         let reached: BTreeSet<_> = reads().map(|read| (&read.at, &read.path)).collect();

@@ -8,14 +8,14 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::Checkout;
 use crate::model::process::gate_read::UnlistedRead;
 use crate::source::Unresolved;
 use crate::wording::and_list;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let parts = context.parts.iter();
     let reads = parts
         .flat_map(|part| part.found.hazards.unlisted_gate_reads.iter().map(|read| (part.component.as_str(), read)));

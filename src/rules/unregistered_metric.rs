@@ -8,12 +8,12 @@
 
 use itertools::Itertools;
 
-use super::{Context, Finding, Rule, Severity};
+use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::{FactKind, Facts, MetricFact, MetricRegistration};
 use crate::model::survey::Part;
 use crate::wording::and_list;
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     context.absences(Some(FactKind::MetricRegistration), in_component)
 }
 

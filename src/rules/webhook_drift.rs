@@ -9,16 +9,16 @@
 
 use itertools::Itertools;
 
-use super::context::drift::{Drift, Form, side_by_side};
-use super::context::webhook::Hook;
-use super::{Context, Finding, Rule, Severity, unknown_resource};
+use super::context::drift::{Drift, RouteForm, side_by_side};
+use super::context::webhook::WebhookEntry;
+use super::{Finding, Rule, RuleContext, Severity, unknown_resource};
 use crate::manifest::Node;
 use crate::model::install::{has_placeholder, unread_entry};
 use crate::source::Citation;
 
 const LISTS: [&str; 3] = ["operations", "apiGroups", "resources"];
 
-pub fn check(context: &Context) -> Vec<Finding> {
+pub fn check(context: &RuleContext) -> Vec<Finding> {
     let paths = side_by_side(&context.routes, |route| {
         route.hooks().into_iter().filter(|hook| is_sound(context, hook)).map(|hook| (hook.path, hook.entry))
     });
@@ -33,13 +33,13 @@ pub fn check(context: &Context) -> Vec<Finding> {
 }
 
 /// An entry that names what does not exist is reported as such.
-fn is_sound(context: &Context, hook: &Hook) -> bool {
+fn is_sound(context: &RuleContext, hook: &WebhookEntry) -> bool {
     let mut rules = hook.entry.items(&["rules"]).iter();
     rules.all(|rule| unknown_resource::in_rule(context, rule, "", Severity::Error).is_empty())
 }
 
-fn form<'r>(route: &'r str, entry: &'r Node<Citation>) -> Form<'r> {
-    Form { route, at: entry.at.clone(), traits: traits(entry), unread: unread(entry) }
+fn form<'r>(route: &'r str, entry: &'r Node<Citation>) -> RouteForm<'r> {
+    RouteForm { route, at: entry.at.clone(), traits: traits(entry), unread: unread(entry) }
 }
 
 fn unread(entry: &Node<Citation>) -> Option<&Citation> {

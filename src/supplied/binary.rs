@@ -3,7 +3,7 @@
 use object::{FileKind, Object, ObjectSection};
 
 use super::quoted::unquote;
-use super::{Input, SuppliedError};
+use super::{SuppliedError, SuppliedFile};
 
 const MAGIC: &[u8] = b"\xff Go buildinf:";
 const HEADER_SIZE: usize = 32;
@@ -53,7 +53,7 @@ impl BuildInfo {
     }
 }
 
-pub fn read(input: &Input) -> Result<BuildInfo, SuppliedError> {
+pub fn read(input: &SuppliedFile) -> Result<BuildInfo, SuppliedError> {
     let name = || input.name().to_owned();
     let damaged = || SuppliedError::DamagedExecutable(name());
     FileKind::parse(input.bytes()).map_err(|_| SuppliedError::NotExecutable(name()))?;

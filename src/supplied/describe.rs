@@ -5,7 +5,7 @@ use std::iter::from_fn;
 use itertools::Itertools;
 
 use super::workload::Workload;
-use super::{Input, InputLine};
+use super::{InputLine, SuppliedFile};
 use crate::manifest::lines::indentation;
 use crate::manifest::{Argument, Container, Environment, Partial, Word, shell};
 
@@ -25,7 +25,7 @@ impl Line<'_> {
     }
 }
 
-pub fn workloads(input: &Input, text: &str) -> Vec<Workload> {
+pub fn workloads(input: &SuppliedFile, text: &str) -> Vec<Workload> {
     let line = |(text, number): (_, u32)| Line { at: input.at(number), depth: indentation(text), text: text.trim() };
     let lines = text.lines().zip(1..).map(line).filter(|line| !line.text.is_empty()).collect_vec();
 

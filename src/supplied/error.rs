@@ -5,7 +5,7 @@ use std::io;
 use miette::Diagnostic;
 use thiserror::Error;
 
-use super::{Input, InputLine};
+use super::{InputLine, SuppliedFile};
 use crate::manifest::yaml::Problem;
 
 #[derive(Clone, Debug, Diagnostic, Error, PartialEq)]
@@ -18,7 +18,7 @@ pub enum SuppliedError {
     #[diagnostic(help("the command that wrote it may have failed; run it again and check what it prints"))]
     Empty(String),
 
-    #[error("{0} is larger than {limit} MiB", limit = Input::SIZE_LIMIT >> 20)]
+    #[error("{0} is larger than {limit} MiB", limit = SuppliedFile::SIZE_LIMIT >> 20)]
     #[diagnostic(help("keep the part that matters; for a log that is its start: `head -n 5000`"))]
     TooLarge(String),
 

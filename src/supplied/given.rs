@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Input, SuppliedError};
+use super::{SuppliedError, SuppliedFile};
 
 /// The command line gives a path. JSON can only give the text itself, so a remote caller cannot name a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
-#[serde(from = "Text")]
+#[serde(from = "GivenText")]
 #[schemars(inline, description = "")]
 pub enum Given {
     Path(PathBuf),
@@ -20,7 +20,7 @@ pub enum Given {
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(inline, extend("contentMediaType" = "text/plain"))]
-struct Text(String);
+struct GivenText(String);
 
 /// A question is cached under its serialised form. What users supply may be private, so no question with a file has one.
 impl Serialize for Given {
@@ -29,8 +29,8 @@ impl Serialize for Given {
     }
 }
 
-impl From<Text> for Given {
-    fn from(Text(text): Text) -> Self {
+impl From<GivenText> for Given {
+    fn from(GivenText(text): GivenText) -> Self {
         Self::Text(text)
     }
 }
@@ -43,21 +43,21 @@ impl From<OsString> for Given {
 
 impl Given {
     /// `role` is what messages call a text, which has no name.
-    pub fn read(&self, role: &str) -> Result<Input, SuppliedError> {
+    pub fn read(&self, role: &str) -> Result<SuppliedFile, SuppliedError> {
         match self {
-            Self::Path(path) => Input::read(path),
-            Self::Text(text) => Input::from_reader(role, text.as_bytes()),
+            Self::Path(path) => SuppliedFile::read(path),
+            Self::Text(text) => SuppliedFile::from_reader(role, text.as_bytes()),
         }
     }
 
-    pub fn read_optional(given: &Option<Self>, role: &str) -> Result<Option<Input>, SuppliedError> {
+    pub fn read_optional(given: &Option<Self>, role: &str) -> Result<Option<SuppliedFile>, SuppliedError> {
         given.as_ref().map(|given| given.read(role)).transpose()
     }
 
     /// Its name, and its content as a stream.
     pub fn open(&self, role: &str) -> Result<(String, Box<dyn Read>), SuppliedError> {
         match self {
-            Self::Path(path) => Input::open(path),
+            Self::Path(path) => SuppliedFile::open(path),
             Self::Text(text) => Ok((role.to_owned(), Box::new(Cursor::new(text.clone())))),
         }
     }

@@ -13,12 +13,12 @@ use super::SuppliedError;
 use crate::source::decode;
 
 /// The content of a supplied file, and its name without the folder.
-pub struct Input {
+pub struct SuppliedFile {
     name: Arc<str>,
     bytes: Vec<u8>,
 }
 
-impl Input {
+impl SuppliedFile {
     pub const SIZE_LIMIT: u64 = 512 << 20;
 
     /// Reads a file, or standard input for `-`.
@@ -108,18 +108,19 @@ impl Serialize for InputLine {
 pub(super) mod tests {
     use super::*;
 
-    pub fn input(content: impl AsRef<[u8]>) -> Input {
-        Input::from_reader("given", content.as_ref()).unwrap()
+    pub fn input(content: impl AsRef<[u8]>) -> SuppliedFile {
+        SuppliedFile::from_reader("given", content.as_ref()).unwrap()
     }
 
     #[test]
     fn messages_name_the_cause_and_no_folder() {
         let folder = tempfile::tempdir().unwrap();
-        let message = |name: &str| Input::read(&folder.path().join(name)).and_then(|input| input.text()).unwrap_err();
+        let message =
+            |name: &str| SuppliedFile::read(&folder.path().join(name)).and_then(|input| input.text()).unwrap_err();
         for (name, content) in [("empty", ""), ("blank", "\u{feff} \r\n"), ("packed", "\x1f\0\0")] {
             std::fs::write(folder.path().join(name), content).unwrap();
         }
-        File::create(folder.path().join("huge")).unwrap().set_len(Input::SIZE_LIMIT + 1).unwrap();
+        File::create(folder.path().join("huge")).unwrap().set_len(SuppliedFile::SIZE_LIMIT + 1).unwrap();
         assert_eq!(
             ["empty", "blank", "packed", "huge", "absent", ""].map(|name| message(name).to_string()),
             [

@@ -16,4 +16,4 @@ pub mod workload;
 
 pub use error::SuppliedError;
 pub use given::Given;
-pub use input::{Input, InputLine};
+pub use input::{InputLine, SuppliedFile};

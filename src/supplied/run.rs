@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::InputLine;
-use super::log::{Log, LogRecord, Severity};
+use super::log::{Log, LogLevel, LogRecord};
 use super::quoted::{split_quoted, unquote};
 
 /// The line `NAME version: version.Info{…}`.
@@ -18,7 +18,7 @@ pub struct Version {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum LoggedOutcome {
     /// Its initializer was called, and the log says no more.
     Starting,
     /// Set up, which happens before leader election.
@@ -33,7 +33,7 @@ pub enum Outcome {
 pub struct ControllerOutcome {
     pub at: InputLine,
     pub name: String,
-    pub outcome: Outcome,
+    pub outcome: LoggedOutcome,
 }
 
 /// A reconciler that controller-runtime began to run, under its runtime name, which is not the registry's.
@@ -120,7 +120,7 @@ impl LoggedRun {
             }
             // A process decides on each controller once, which shows a restart in a filtered log too.
             LogEvent::Controller(new) => {
-                self.controllers.iter().any(|old| old.name == new.name && old.outcome != Outcome::Starting)
+                self.controllers.iter().any(|old| old.name == new.name && old.outcome != LoggedOutcome::Starting)
             }
             LogEvent::Reconciler(_) | LogEvent::Lease(_) => false,
         }
@@ -185,7 +185,7 @@ fn version(record: &LogRecord) -> Option<Version> {
 fn exit(record: &LogRecord) -> Option<Exit> {
     // `k8s.io/component-base/cli` logs this, and the process then exits.
     let is_last_word = record.message == "command failed";
-    if !is_last_word && record.severity != Severity::Fatal {
+    if !is_last_word && record.severity != LogLevel::Fatal {
         return None;
     }
 
@@ -198,12 +198,12 @@ fn exit(record: &LogRecord) -> Option<Exit> {
 }
 
 fn controller(record: &LogRecord) -> Option<ControllerOutcome> {
-    const WORDINGS: [(&str, &str, Outcome); 5] = [
-        ("Starting ", "", Outcome::Starting),
-        ("Started ", "", Outcome::Started),
-        ("Skipping ", "", Outcome::Skipped),
-        ("", " is disabled", Outcome::Disabled),
-        ("Error starting ", "", Outcome::Failed),
+    const WORDINGS: [(&str, &str, LoggedOutcome); 5] = [
+        ("Starting ", "", LoggedOutcome::Starting),
+        ("Started ", "", LoggedOutcome::Started),
+        ("Skipping ", "", LoggedOutcome::Skipped),
+        ("", " is disabled", LoggedOutcome::Disabled),
+        ("Error starting ", "", LoggedOutcome::Failed),
     ];
     WORDINGS.into_iter().find_map(|(before, after, outcome)| {
         let name = unquote(record.message.strip_prefix(before)?.strip_suffix(after)?)?;

@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use super::InputLine;
 use super::log::{Log, LogRecord};
-use super::objects::{Object, Schema, Time};
+use super::objects::{Schema, SuppliedObject, Time};
 use super::quoted::split_quoted;
 
-pub type Event = Object<EventFields>;
+pub type SuppliedEvent = SuppliedObject<EventFields>;
 
 /// An event in either of its two APIs.
 #[derive(Debug, Default, Deserialize, PartialEq)]

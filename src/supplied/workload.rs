@@ -1,6 +1,6 @@
 //! Containers from the output of `kubectl get -o yaml|json` or `kubectl describe`, as people save and paste it.
 
-use super::{Input, InputLine, SuppliedError, describe};
+use super::{InputLine, SuppliedError, SuppliedFile, describe};
 use crate::manifest::lines::{LineIndex, with_offsets};
 use crate::manifest::yaml::{self, Failure};
 use crate::manifest::{Container, Node, containers};
@@ -25,7 +25,7 @@ pub struct Workloads {
     pub failures: Vec<Failure<InputLine>>,
 }
 
-pub fn read(input: &Input) -> Result<Workloads, SuppliedError> {
+pub fn read(input: &SuppliedFile) -> Result<Workloads, SuppliedError> {
     let text = input.text()?;
     let mut found = read_objects(input, &text);
     if found.workloads.is_empty() {
@@ -42,7 +42,7 @@ pub fn read(input: &Input) -> Result<Workloads, SuppliedError> {
     Ok(found)
 }
 
-pub(super) fn read_objects(input: &Input, text: &str) -> Workloads {
+pub(super) fn read_objects(input: &SuppliedFile, text: &str) -> Workloads {
     let lines = LineIndex::new(text);
     let read = |(start, output): (usize, &str)| yaml::read(output, &|offset| input.at(lines.line(start + offset)));
     let mut found = Workloads::default();

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::scan::{Mention, mentions};
+use super::scan::{WrittenCitation, mentions};
 use crate::rules::{Finding, Rule, Severity};
 use crate::source::{Citation, RepoPath, Snapshot};
 use crate::wording::{count, some_of};
@@ -36,7 +36,7 @@ enum PathStart {
     Bare,
 }
 
-struct Problem {
+struct CitationProblem {
     severity: Severity,
     rule: Rule,
     /// Follows the citation in a sentence.
@@ -48,12 +48,12 @@ impl<'s> Judge<'s> {
         Self { snapshot, texts: FxHashMap::default(), by_name: None }
     }
 
-    pub fn all<'t>(&mut self, text: &'t str) -> Vec<(Mention<'t>, CitationVerdict)> {
+    pub fn all<'t>(&mut self, text: &'t str) -> Vec<(WrittenCitation<'t>, CitationVerdict)> {
         mentions(text).into_iter().filter_map(|mention| self.verdict(&mention).map(|found| (mention, found))).collect()
     }
 
     /// `None` for a word that is no citation.
-    fn verdict(&mut self, mention: &Mention) -> Option<CitationVerdict> {
+    fn verdict(&mut self, mention: &WrittenCitation) -> Option<CitationVerdict> {
         let found = self.file_named_by(mention);
         if !self.is_citation(mention, found.is_some()) {
             return None;
@@ -82,7 +82,7 @@ impl<'s> Judge<'s> {
     }
 
     /// The longest end of the path that is a file here. A bare name at the root proves nothing.
-    fn file_named_by(&mut self, mention: &Mention) -> Option<RepoPath> {
+    fn file_named_by(&mut self, mention: &WrittenCitation) -> Option<RepoPath> {
         let (path, start) = (mention.path.as_str(), start_of(mention));
         let ends = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]).filter(|end| match start {
             PathStart::Absolute => end.contains('/') || mention.lines.is_some(),
@@ -93,7 +93,7 @@ impl<'s> Judge<'s> {
         [path].into_iter().chain(ends).filter_map(RepoPath::new).find(|file| self.text(file).is_some())
     }
 
-    fn is_citation(&self, mention: &Mention, names_a_file: bool) -> bool {
+    fn is_citation(&self, mention: &WrittenCitation, names_a_file: bool) -> bool {
         let (first, start, has_lines) = (mention.first_segment(), start_of(mention), mention.lines.is_some());
         let is_in_a_folder = self.snapshot.entries("").iter().any(|top| top.is_folder && top.path.as_str() == first);
         let is_code = mention.ending() == Some("go");
@@ -125,12 +125,12 @@ impl<'s> Judge<'s> {
     }
 }
 
-impl Problem {
+impl CitationProblem {
     fn new(severity: Severity, rule: Rule, what: impl Into<String>) -> Self {
         Self { severity, rule, what: what.into() }
     }
 
-    fn finding(self, mention: &Mention, at: &Citation, advice: &str) -> Finding {
+    fn finding(self, mention: &WrittenCitation, at: &Citation, advice: &str) -> Finding {
         // A message may not repeat an absolute path.
         let shown = match start_of(mention) {
             PathStart::Absolute | PathStart::Dotted => mention.file_name(),
@@ -145,7 +145,7 @@ impl Problem {
     }
 }
 
-fn start_of(mention: &Mention) -> PathStart {
+fn start_of(mention: &WrittenCitation) -> PathStart {
     match mention.first_segment() {
         first if matches!(first, "" | "~") || first.ends_with(':') => PathStart::Absolute,
         "." | ".." => PathStart::Dotted,
@@ -155,7 +155,7 @@ fn start_of(mention: &Mention) -> PathStart {
 }
 
 /// Its lines, as they should follow the path.
-fn suffix(mention: &Mention) -> String {
+fn suffix(mention: &WrittenCitation) -> String {
     match mention.lines {
         Some((first, last)) if first == last => format!(":{first}"),
         Some((first, last)) => format!(":{first}-{last}"),
@@ -164,7 +164,7 @@ fn suffix(mention: &Mention) -> String {
 }
 
 /// Where its findings stand. That has to be a good citation itself, and every checkout has a go.mod.
-fn place(mention: &Mention, file: Option<&RepoPath>, text: Option<&str>) -> Option<Citation> {
+fn place(mention: &WrittenCitation, file: Option<&RepoPath>, text: Option<&str>) -> Option<Citation> {
     let Some(file) = file else { return Some(RepoPath::new("go.mod")?.at(0)) };
 
     let first = mention.lines.map(|(first, _)| first);
@@ -180,7 +180,7 @@ fn advice(mended: Option<&str>, namesakes: &[RepoPath]) -> String {
     }
 }
 
-fn path_problem(mention: &Mention, names_a_file: bool, namesakes: &[RepoPath]) -> Option<Problem> {
+fn path_problem(mention: &WrittenCitation, names_a_file: bool, namesakes: &[RepoPath]) -> Option<CitationProblem> {
     let (severity, rule, what) = match start_of(mention) {
         _ if mention.link.is_some() => (Severity::Error, Rule::SourceLink, "is cited by a link"),
         PathStart::Absolute => (Severity::Error, Rule::AbsolutePath, "is cited by an absolute or temporary path"),
@@ -193,18 +193,18 @@ fn path_problem(mention: &Mention, names_a_file: bool, namesakes: &[RepoPath]) -
         PathStart::Bare if !namesakes.is_empty() => (Severity::Warning, Rule::BareFileName, "has no folder"),
         _ => (Severity::Error, Rule::MissingPath, "does not exist in this revision"),
     };
-    Some(Problem::new(severity, rule, what))
+    Some(CitationProblem::new(severity, rule, what))
 }
 
-fn line_problem(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Option<Problem> {
+fn line_problem(text: &str, (first, last): (u64, u64), ending: Option<&str>) -> Option<CitationProblem> {
     let total = text.lines().count();
     if first == 0 || first > last || last > total as u64 {
         let what = format!("is not among the file's {}", count(total, "line"));
-        return Some(Problem::new(Severity::Error, Rule::LineOutOfRange, what));
+        return Some(CitationProblem::new(Severity::Error, Rule::LineOutOfRange, what));
     }
 
     let cites_nothing = empty_lines(text, ending).take(last as usize).skip(first as usize - 1).all(|is_empty| is_empty);
-    cites_nothing.then(|| Problem::new(Severity::Warning, Rule::EmptyLine, "is blank or only a comment"))
+    cites_nothing.then(|| CitationProblem::new(Severity::Warning, Rule::EmptyLine, "is blank or only a comment"))
 }
 
 /// For each line, whether it is blank or only a comment.

@@ -10,10 +10,10 @@ use super::document::{Cell, Document};
 use super::{Error, Report};
 use crate::model::Checkout;
 use crate::rules::Finding;
-use crate::supplied::Input;
+use crate::supplied::SuppliedFile;
 use crate::wording::count;
 use judge::{CitationVerdict, Judge};
-use scan::Mention;
+use scan::WrittenCitation;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Cite {
@@ -25,7 +25,7 @@ pub struct Cite {
     pub fixed: Option<String>,
 }
 
-pub fn answer(checkout: &Checkout, input: &Input, mends: bool) -> Result<Cite, Error> {
+pub fn answer(checkout: &Checkout, input: &SuppliedFile, mends: bool) -> Result<Cite, Error> {
     let (mut judge, mut text) = (Judge::new(checkout.snapshot()), input.text()?);
     if mends {
         text = mended(&text, &judge.all(&text));
@@ -39,7 +39,7 @@ pub fn answer(checkout: &Checkout, input: &Input, mends: bool) -> Result<Cite, E
     Ok(Cite { citations: verdicts.len(), findings: findings.collect(), fixed: mends.then(|| text.clone()) })
 }
 
-fn mended(text: &str, verdicts: &[(Mention, CitationVerdict)]) -> String {
+fn mended(text: &str, verdicts: &[(WrittenCitation, CitationVerdict)]) -> String {
     let (mut mended, mut done) = (String::new(), 0);
     for (mention, verdict) in verdicts {
         let Some(citation) = verdict.mended.as_ref().filter(|_| mention.span.start >= done) else { continue };

@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 const SOURCE_ENDINGS: [&str; 12] =
     ["go", "yaml", "yml", "json", "sh", "md", "mod", "sum", "tpl", "proto", "lua", "toml"];
 
-pub struct Mention<'t> {
+pub struct WrittenCitation<'t> {
     /// All that a mended citation replaces.
     pub span: Range<usize>,
     /// With forward slashes.
@@ -21,7 +21,7 @@ pub struct Mention<'t> {
     pub is_misspelt: bool,
 }
 
-impl Mention<'_> {
+impl WrittenCitation<'_> {
     fn new(span: Range<usize>, word: &str) -> Self {
         let mut marks = word.match_indices("#L").chain(word.match_indices(':'));
         let found =
@@ -62,7 +62,7 @@ fn line_number(text: &str) -> Option<u64> {
 }
 
 /// In the order of the text.
-pub fn mentions(text: &str) -> Vec<Mention<'_>> {
+pub fn mentions(text: &str) -> Vec<WrittenCitation<'_>> {
     let (mut links, mut blocks) = (Vec::new(), Vec::new());
     for (event, span) in Parser::new(text).into_offset_iter() {
         match event {
@@ -72,7 +72,8 @@ pub fn mentions(text: &str) -> Vec<Mention<'_>> {
         }
     }
 
-    let is_in = |span: Option<&Range<usize>>, word: &Mention| span.is_some_and(|span| span.contains(&word.span.start));
+    let is_in =
+        |span: Option<&Range<usize>>, word: &WrittenCitation| span.is_some_and(|span| span.contains(&word.span.start));
     let mut found: Vec<_> = words(text)
         .filter(|word| {
             let link = links.get(links.partition_point(|link| link.span.end <= word.span.start));
@@ -88,19 +89,19 @@ pub fn mentions(text: &str) -> Vec<Mention<'_>> {
 }
 
 /// A link to a page of prose, or to a site that shows no repository, is an ordinary link.
-fn link<'t>(text: &'t str, span: Range<usize>, target: &str) -> Option<Mention<'t>> {
+fn link<'t>(text: &'t str, span: Range<usize>, target: &str) -> Option<WrittenCitation<'t>> {
     let label = text[span.clone()].strip_prefix('[').and_then(|rest| rest.rsplit_once("](").or(rest.split_once(']')));
     let label = label.map_or("", |(label, _)| label);
 
-    let mut mention = Mention::new(span, &percent_decode_str(target).decode_utf8_lossy());
-    mention.lines = mention.lines.or(Mention::new(0..0, label.trim_matches('`')).lines);
+    let mut mention = WrittenCitation::new(span, &percent_decode_str(target).decode_utf8_lossy());
+    mention.lines = mention.lines.or(WrittenCitation::new(0..0, label.trim_matches('`')).lines);
     mention.link = Some(label);
 
     let is_source = mention.ending().is_some_and(|ending| ending != "md" || mention.lines.is_some());
     (is_source && (!mention.is_web() || mention.path.contains("/blob/"))).then_some(mention)
 }
 
-fn words(text: &str) -> impl Iterator<Item = Mention<'static>> {
+fn words(text: &str) -> impl Iterator<Item = WrittenCitation<'static>> {
     let is_break = |c: char| c.is_whitespace() || "`'\"()[],;|“”‘’—，。：（）".contains(c);
     text.split(is_break).filter(|word| word.contains(['.', '/'])).filter_map(|word| {
         let word = word.strip_prefix("<code>").and_then(|rest| rest.split('<').next()).unwrap_or(word);
@@ -108,6 +109,6 @@ fn words(text: &str) -> impl Iterator<Item = Mention<'static>> {
             word.trim_start_matches("**").trim_start_matches('<').trim_end_matches(['.', ':', '!', '?', '*', '>']);
         let is_pattern = word.starts_with('-') || word.contains("...") || word.contains(|c| "*?<>{}$=…".contains(c));
         let start = word.as_ptr().addr() - text.as_ptr().addr();
-        Some(Mention::new(start..start + word.len(), word)).filter(|mention| !is_pattern && !mention.is_web())
+        Some(WrittenCitation::new(start..start + word.len(), word)).filter(|mention| !is_pattern && !mention.is_web())
     })
 }

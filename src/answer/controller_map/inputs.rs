@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Drawing;
 use crate::answer::gates;
-use crate::answer::graph::{Kind, Node};
+use crate::answer::graph::{GraphNode, NodeKind};
 use crate::answer::map::Role;
 use crate::model::facts::details::{CopyTarget, GateInfluence, ManagerEffect};
 use crate::model::process::docs::FlagDocs;
@@ -19,8 +19,8 @@ impl Drawing<'_> {
             let effects = flag.through_manager.iter().map(|effect| format!(": {}", manager_effect(effect)));
             self.rows.cite(Role::Flag, flag.at.clone(), format!("{name}{}", effects.format("")));
 
-            let start = Kind::Input.node(&name).at(flag.at.clone());
-            self.rows.leading_in.push([start].into_iter().chain(flag.option.iter().map(Node::from)).collect());
+            let start = NodeKind::Input.node(&name).at(flag.at.clone());
+            self.rows.leading_in.push([start].into_iter().chain(flag.option.iter().map(GraphNode::from)).collect());
 
             for (at, target) in &flag.copies {
                 copies.entry(at).or_insert((target, Vec::new())).1.push(name.clone());
@@ -52,7 +52,7 @@ impl Drawing<'_> {
     pub(super) fn gates(&mut self) {
         for GateInfluence { gate, reads } in &self.anatomy.gates {
             self.rows.cite(Role::Gate, gate.at.clone(), gates::summary(gate));
-            self.rows.leading_in.push(vec![Kind::Input.node(format!("gate {}", gate.name)).at(gate.at.clone())]);
+            self.rows.leading_in.push(vec![NodeKind::Input.node(format!("gate {}", gate.name)).at(gate.at.clone())]);
 
             for read in reads {
                 self.rows.cite_when(

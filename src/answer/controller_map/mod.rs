@@ -7,8 +7,8 @@ mod wiring;
 
 use itertools::Itertools;
 
-use super::graph::{Kind, Node};
-use super::map::{Map, Maps, Role, Rows};
+use super::graph::{GraphNode, NodeKind};
+use super::map::{Map, MapBuilder, MapKind, Maps, Role};
 use super::{Error, controllers};
 use crate::model::Checkout;
 use crate::model::facts::details::{Anatomy, AnatomyOf};
@@ -39,7 +39,7 @@ struct Drawing<'d> {
     anatomy: &'d Anatomy,
     /// Whether to include all that it reaches.
     is_full: bool,
-    rows: Rows,
+    rows: MapBuilder,
 }
 
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full: bool) -> Result<Maps, Error> {
@@ -51,13 +51,13 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
     let mut maps = Vec::new();
     for part in parts.iter().filter(|part| part.controller.is_some()).unique_by(|part| &part.component) {
         let (component, (facts, anatomy)) = (checkout.component(&part.component)?, &part.found);
-        maps.push(Drawing { checkout, component, name, facts, anatomy, is_full, rows: Rows::default() }.draw());
+        maps.push(Drawing { checkout, component, name, facts, anatomy, is_full, rows: MapBuilder::default() }.draw());
     }
 
     if maps.is_empty() {
         return Err(controllers::unknown(checkout, name, component));
     }
-    Ok(Maps::new("controller", maps, &COMPARED))
+    Ok(Maps::new(MapKind::Controller, maps, &COMPARED))
 }
 
 impl Drawing<'_> {
@@ -107,10 +107,10 @@ impl Drawing<'_> {
 }
 
 /// `calls` are those of one resource.
-fn resource_box(calls: &[&ApiCallFact]) -> Node {
+fn resource_box(calls: &[&ApiCallFact]) -> GraphNode {
     let ApiCallFact { resource, at, .. } = calls[0];
     let name = if resource.is_any() { "kinds chosen at run time" } else { &resource.name };
     let verbs = calls.iter().map(|call| call.verb).sorted().dedup().join(" ");
 
-    Kind::Resource.node(name).with([verbs]).at(at.clone())
+    NodeKind::Resource.node(name).with([verbs]).at(at.clone())
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::{DeploymentRow, Deployments};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
-use crate::answer::graph::{Graph, Kind};
+use crate::answer::graph::{Graph, NodeKind};
 use crate::model::install::{Identity, Who};
 use crate::model::process::launch::LaunchState;
 use crate::rules::Finding;
@@ -58,10 +58,13 @@ fn describe_component(document: &mut Document, rows: &[DeploymentRow]) {
 fn graph(rows: &[DeploymentRow]) -> Graph {
     let mut graph = Graph::new(format!("how {} is installed", rows[0].component));
     for row in rows {
-        let component = Kind::Controller.node(&row.component);
-        graph.path([Kind::Input.node(&row.label).at(row.at.clone()), component.clone()]);
+        let component = NodeKind::Controller.node(&row.component);
+        graph.path([NodeKind::Input.node(&row.label).at(row.at.clone()), component.clone()]);
         for Identity { server, who, at, .. } in row.identities.iter().filter(|identity| identity.who != Who::Nobody) {
-            graph.path([component.clone(), Kind::Resource.node(format!("{server} server")).with([who]).at(at.clone())]);
+            graph.path([
+                component.clone(),
+                NodeKind::Resource.node(format!("{server} server")).with([who]).at(at.clone()),
+            ]);
         }
     }
     graph

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::{BindingSummary, ClusterRow, EvidenceRow, Explanation, Replicas};
+use super::{BindingSummary, ClusterRow, EvidenceRow, PlacementExplanation, ReplicaDivision};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
 use crate::answer::explanation::spelled;
 use crate::karmada::placement::division::Share;
 use crate::wording::count;
 
-impl Report for Explanation {
+impl Report for PlacementExplanation {
     fn describe(&self, document: &mut Document) {
         self.binding.describe(document);
 
@@ -97,7 +97,7 @@ impl ClusterRow {
     }
 }
 
-impl Replicas {
+impl ReplicaDivision {
     fn describe(&self, document: &mut Document) {
         let agreement = match self.agrees {
             Some(true) => "the observed counts agree",

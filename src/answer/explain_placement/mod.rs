@@ -9,37 +9,37 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Error;
-use super::explanation::{Basis, Place, choose, only};
+use super::explanation::{Basis, ConsultedPlace, choose, only};
 use crate::karmada::mirror::Table;
-use crate::karmada::placement::binding::{Binding, Policy, Reference, Target};
+use crate::karmada::placement::binding::{Binding, Policy, ResourceReference, TargetCluster};
 use crate::karmada::placement::cluster::Cluster;
 use crate::karmada::placement::code::{Filter, SchedulerCode};
 use crate::karmada::placement::diagnosis::{ClusterStanding, Diagnosis, Observed, SchedulingObjects};
 use crate::karmada::placement::division::{Share, Strategy};
-use crate::karmada::placement::eligibility::{TermState, Verdict};
+use crate::karmada::placement::eligibility::{ClusterVerdict, TermState};
 use crate::karmada::placement::evidence::Evidence;
-use crate::karmada::placement::reason::{Outcome, Reason};
+use crate::karmada::placement::reason::{ClusterReason, StepOutcome};
 use crate::karmada::placement::replicas::Assignment;
 use crate::model::Checkout;
 use crate::source::Citation;
-use crate::supplied::{Input, InputLine, SuppliedError, log, objects};
+use crate::supplied::{InputLine, SuppliedError, SuppliedFile, log, objects};
 
-pub struct Request<'r> {
-    pub binding: &'r Input,
+pub struct PlacementRequest<'r> {
+    pub binding: &'r SuppliedFile,
     /// Picks one of several bindings, by `NAME` or `NAMESPACE/NAME`.
     pub name: Option<&'r str>,
-    pub clusters: &'r Input,
-    pub policy: Option<&'r Input>,
-    pub events: Option<&'r Input>,
-    pub log: Option<&'r Input>,
+    pub clusters: &'r SuppliedFile,
+    pub policy: Option<&'r SuppliedFile>,
+    pub events: Option<&'r SuppliedFile>,
+    pub log: Option<&'r SuppliedFile>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Explanation {
+pub struct PlacementExplanation {
     pub binding: BindingSummary,
     pub terms: Vec<TermRow>,
     pub clusters: Vec<ClusterRow>,
-    pub replicas: Option<Replicas>,
+    pub replicas: Option<ReplicaDivision>,
     pub evidence: Vec<EvidenceRow>,
     pub notes: Vec<String>,
     pub filters: Vec<FilterRow>,
@@ -55,9 +55,9 @@ pub struct BindingSummary {
     pub name: String,
     pub uid: Option<String>,
     pub generation: Option<i64>,
-    pub workload: Reference,
+    pub workload: ResourceReference,
     /// From `spec.clusters`.
-    pub targets: Vec<Target>,
+    pub targets: Vec<TargetCluster>,
     pub input: InputLine,
 }
 
@@ -83,7 +83,7 @@ pub struct ClusterRow {
     pub observed: Observed,
     /// For a rejected cluster, what says so.
     pub rejection: Option<EvidenceRow>,
-    pub policy: Verdict,
+    pub policy: ClusterVerdict,
     /// The filters that fail or cannot be decided.
     pub reasons: Vec<ReasonRow>,
     /// The filters that it passes only because it is a target.
@@ -101,13 +101,13 @@ pub struct ClusterRow {
 #[schemars(rename = "Reason")]
 pub struct ReasonRow {
     pub filter: String,
-    pub outcome: Outcome,
+    pub outcome: StepOutcome,
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Citation>,
     /// The part of the shared matcher that decides.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub matcher: Option<Place>,
+    pub matcher: Option<ConsultedPlace>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -121,7 +121,8 @@ pub struct EvidenceRow {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Replicas {
+#[schemars(rename = "Replicas")]
+pub struct ReplicaDivision {
     pub total: u32,
     pub strategy: Strategy,
     pub explanation: String,
@@ -130,7 +131,7 @@ pub struct Replicas {
     pub at: Citation,
 }
 
-pub fn answer(checkout: &Checkout, request: &Request, table: &Table) -> Result<Explanation, Error> {
+pub fn answer(checkout: &Checkout, request: &PlacementRequest, table: &Table) -> Result<PlacementExplanation, Error> {
     let binding = pick(objects::read(request.binding)?, request.name)?;
     let (clusters, mut scheduler): (Result<Vec<Cluster>, _>, _) =
         rayon::join(|| objects::read(request.clusters), || SchedulerCode::read(checkout, table));
@@ -151,11 +152,11 @@ pub fn answer(checkout: &Checkout, request: &Request, table: &Table) -> Result<E
 
     let Diagnosis { terms, first_term_at, clusters, assignment, evidence, caveats, .. } = diagnosis;
     let notes = sentences::STANDING_NOTES.into_iter().chain(caveats.into_iter().map(sentences::caveat));
-    Ok(Explanation {
+    Ok(PlacementExplanation {
         binding: BindingSummary::from(&binding),
         terms: terms.into_iter().map(|(name, state)| TermRow { name, state, at: first_term_at.clone() }).collect(),
         clusters: clusters.into_iter().map(ClusterRow::from).collect(),
-        replicas: assignment.map(|assignment| Replicas::new(binding.spec.replicas, assignment)),
+        replicas: assignment.map(|assignment| ReplicaDivision::new(binding.spec.replicas, assignment)),
         evidence: evidence.into_iter().map(EvidenceRow::from).collect(),
         notes: notes.map(str::to_owned).collect(),
         filters: scheduler.filters.iter().map(FilterRow::from).collect(),
@@ -209,7 +210,7 @@ impl From<&Filter> for FilterRow {
 impl From<ClusterStanding> for ClusterRow {
     fn from(standing: ClusterStanding) -> Self {
         let reasons = standing.reasons.into_iter().map(ReasonRow::from);
-        let (exemptions, reasons) = reasons.partition(|reason| reason.outcome == Outcome::Exempt);
+        let (exemptions, reasons) = reasons.partition(|reason| reason.outcome == StepOutcome::Exempt);
 
         Self {
             name: standing.name,
@@ -227,14 +228,14 @@ impl From<ClusterStanding> for ClusterRow {
     }
 }
 
-impl From<Reason> for ReasonRow {
-    fn from(reason: Reason) -> Self {
+impl From<ClusterReason> for ReasonRow {
+    fn from(reason: ClusterReason) -> Self {
         Self {
             filter: sentences::step(&reason.raised_by).to_owned(),
             outcome: reason.outcome,
             message: sentences::reason(&reason),
             at: reason.at,
-            matcher: reason.matcher.map(|at| Place { at }),
+            matcher: reason.matcher.map(|at| ConsultedPlace { at }),
         }
     }
 }
@@ -246,7 +247,7 @@ impl From<Evidence> for EvidenceRow {
     }
 }
 
-impl Replicas {
+impl ReplicaDivision {
     fn new(total: u32, Assignment { strategy, counting, agrees, at }: Assignment) -> Self {
         Self { total, strategy, explanation: sentences::counting(counting).to_owned(), agrees, at }
     }

@@ -2,10 +2,10 @@
 
 use crate::answer::explanation::{describe_mismatch, describe_mismatches};
 use crate::karmada::placement::caveat::Caveat;
-use crate::karmada::placement::code::Doubt;
+use crate::karmada::placement::code::FilterDoubt;
 use crate::karmada::placement::evidence::{Generations, Observation, Staleness};
 use crate::karmada::placement::origin::APPLIED_PLACEMENT;
-use crate::karmada::placement::reason::{Objection, Outcome, Reason, Step};
+use crate::karmada::placement::reason::{ClusterReason, Objection, SchedulingStep, StepOutcome};
 use crate::karmada::placement::replicas::{Counting, Weighing};
 use crate::wording::count;
 
@@ -16,16 +16,16 @@ pub const STANDING_NOTES: [&str; 2] = [
     selected.",
 ];
 
-pub fn step(step: &Step) -> &str {
+pub fn step(step: &SchedulingStep) -> &str {
     match step {
-        Step::Input => "input",
-        Step::Scheduler => "scheduler",
-        Step::Filter(name) => name,
+        SchedulingStep::Input => "input",
+        SchedulingStep::Scheduler => "scheduler",
+        SchedulingStep::Filter(name) => name,
     }
 }
 
-pub fn reason(reason: &Reason) -> String {
-    let exemption = if reason.outcome == Outcome::Exempt { "a current target passes, although " } else { "" };
+pub fn reason(reason: &ClusterReason) -> String {
+    let exemption = if reason.outcome == StepOutcome::Exempt { "a current target passes, although " } else { "" };
     let objection = objection(&reason.objection);
 
     match &reason.doubt {
@@ -34,10 +34,12 @@ pub fn reason(reason: &Reason) -> String {
     }
 }
 
-fn doubt(doubt: &Doubt) -> String {
+fn doubt(doubt: &FilterDoubt) -> String {
     match doubt {
-        Doubt::RegisteredConditionally => "it is registered only under a condition, such as a feature gate".into(),
-        Doubt::Disabled(at) => format!("{at} says that it is disabled"),
+        FilterDoubt::RegisteredConditionally => {
+            "it is registered only under a condition, such as a feature gate".into()
+        }
+        FilterDoubt::Disabled(at) => format!("{at} says that it is disabled"),
     }
 }
 

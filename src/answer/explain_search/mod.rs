@@ -14,18 +14,20 @@ use crate::karmada::SEARCH;
 use crate::karmada::mirror::Table;
 use crate::karmada::placement::cluster::{Cluster, ClusterFields};
 use crate::karmada::search::code::SearchCode;
-use crate::karmada::search::objects::{ApiService, ApiServiceFields, Registry};
-use crate::karmada::search::visibility::{Affects, Check, Checkpoint, SearchObjects, SoughtObject, State, Visibility};
+use crate::karmada::search::objects::{ApiService, ApiServiceFields, ResourceRegistry};
+use crate::karmada::search::visibility::{
+    Affects, Checkpoint, SearchObjects, SoughtObject, State, Visibility, VisibilityCheck,
+};
 use crate::model::{Checkout, Profile};
 use crate::source::Citation;
 use crate::supplied::objects::{self, Schema};
-use crate::supplied::{Input, InputLine, workload};
+use crate::supplied::{InputLine, SuppliedFile, workload};
 
-pub struct Request<'r> {
-    pub registry: &'r Input,
-    pub clusters: &'r Input,
-    pub apiservice: Option<&'r Input>,
-    pub manifest: Option<&'r Input>,
+pub struct SearchRequest<'r> {
+    pub registry: &'r SuppliedFile,
+    pub clusters: &'r SuppliedFile,
+    pub apiservice: Option<&'r SuppliedFile>,
+    pub manifest: Option<&'r SuppliedFile>,
     pub kind: Option<&'r str>,
     pub api_version: Option<&'r str>,
     pub namespace: Option<&'r str>,
@@ -33,7 +35,7 @@ pub struct Request<'r> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Explanation {
+pub struct SearchExplanation {
     pub object: SoughtObject,
     /// The worst state on the way to `search/cache`.
     pub cache: State,
@@ -56,9 +58,9 @@ pub struct CheckRow {
     pub input: Option<InputLine>,
 }
 
-pub fn answer(checkout: &Checkout, request: &Request, table: &Table) -> Result<Explanation, Error> {
+pub fn answer(checkout: &Checkout, request: &SearchRequest, table: &Table) -> Result<SearchExplanation, Error> {
     let search = checkout.component(SEARCH)?;
-    let registries: Vec<Registry> = objects::read(request.registry)?;
+    let registries: Vec<ResourceRegistry> = objects::read(request.registry)?;
     let (clusters, code): (Result<Vec<Cluster>, _>, _) =
         rayon::join(|| objects::read(request.clusters), || SearchCode::read(checkout, table));
     let clusters = clusters?;
@@ -81,7 +83,7 @@ pub fn answer(checkout: &Checkout, request: &Request, table: &Table) -> Result<E
     let (cache, proxy) = (visibility.worst(Affects::Cache), visibility.worst(Affects::Proxy));
     let checks = visibility.checks.into_iter();
     let boundaries = checks.map(|(checkpoint, check)| CheckRow::new(checkpoint, check, &object)).collect();
-    Ok(Explanation { object, cache, proxy, boundaries, basis })
+    Ok(SearchExplanation { object, cache, proxy, boundaries, basis })
 }
 
 fn list_missing(basis: &mut Basis, profile: &Profile, object: &SoughtObject, visibility: &Visibility) {
@@ -106,7 +108,7 @@ fn list_missing(basis: &mut Basis, profile: &Profile, object: &SoughtObject, vis
 }
 
 impl CheckRow {
-    fn new(checkpoint: Checkpoint, check: Check, object: &SoughtObject) -> Self {
+    fn new(checkpoint: Checkpoint, check: VisibilityCheck, object: &SoughtObject) -> Self {
         Self {
             name: checkpoint.name(),
             affects: checkpoint.affects(),
@@ -124,7 +126,7 @@ impl CheckRow {
     }
 }
 
-impl Report for Explanation {
+impl Report for SearchExplanation {
     fn describe(&self, document: &mut Document) {
         let SoughtObject { api_version, kind, namespace, cluster } = &self.object;
         let namespace = namespace.iter().map(|name| format!(" in namespace `{name}`")).join("");

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::Request;
+use super::SearchRequest;
 use crate::answer::Error;
 use crate::answer::explanation::only;
 use crate::karmada::placement::cluster::{ApiResource, Cluster};
 use crate::karmada::search::objects::ResourceSelector;
 use crate::karmada::search::visibility::{SearchObjects, SoughtObject};
 
-pub fn sought(request: &Request, objects: &SearchObjects) -> Result<SoughtObject, Error> {
+pub fn sought(request: &SearchRequest, objects: &SearchObjects) -> Result<SoughtObject, Error> {
     let cluster = match request.cluster {
         Some(name) => name,
         None => only_name(objects.clusters.iter().map(Cluster::name).collect(), "cluster", "--cluster")?,

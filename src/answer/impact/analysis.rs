@@ -13,7 +13,7 @@ use crate::model::Checkout;
 use crate::model::facts::Facts;
 use crate::model::facts::details::Ways;
 use crate::model::survey::{Part, Survey};
-use crate::rules::{self, Context, Faults, Finding};
+use crate::rules::{self, Faults, Finding, RuleContext};
 use crate::source::{SourceError, Unresolved, module_file};
 
 pub struct Analysis {
@@ -155,7 +155,7 @@ impl Side {
         let (parts, (mut surface, context)) = rayon::join(run_parts, || {
             // Both of the next need them.
             checkout.installs();
-            rayon::join(|| Surface::without_facts(checkout), || Context::new(checkout))
+            rayon::join(|| Surface::without_facts(checkout), || RuleContext::new(checkout))
         });
 
         surface.add_facts(&parts);

@@ -2,13 +2,13 @@
 
 use super::Impact;
 use super::rows::Link;
-use crate::answer::graph::{Graph, Kind, Node};
+use crate::answer::graph::{Graph, GraphNode, NodeKind};
 use crate::wording::count;
 
 impl Impact {
     pub(super) fn graph(&self) -> Graph {
         let mut graph = Graph::new(&self.compared);
-        let change = Kind::Input.node("The change").with([count(self.changed_files, "file")]);
+        let change = NodeKind::Input.node("The change").with([count(self.changed_files, "file")]);
         graph.path([change.clone()]);
 
         for path in self.paths_to_binaries().into_iter().chain(self.leaves().map(|leaf| vec![leaf])) {
@@ -17,38 +17,40 @@ impl Impact {
         graph
     }
 
-    fn paths_to_binaries(&self) -> Vec<Vec<Node>> {
+    fn paths_to_binaries(&self) -> Vec<Vec<GraphNode>> {
         let mut paths = Vec::new();
 
         for found in &self.controllers {
-            let mut controller = Kind::Controller.node(&found.name);
+            let mut controller = NodeKind::Controller.node(&found.name);
             controller.at = found.via.first().map(|link| link.at.clone());
-            paths.push(changed_code(&found.via).chain([controller, Kind::Controller.node(&found.component)]).collect());
+            paths.push(
+                changed_code(&found.via).chain([controller, NodeKind::Controller.node(&found.component)]).collect(),
+            );
         }
 
         for found in &self.components {
             if !found.via.is_empty() || self.controllers.iter().all(|other| other.component != found.name) {
-                paths.push(changed_code(&found.via).chain([Kind::Controller.node(&found.name)]).collect());
+                paths.push(changed_code(&found.via).chain([NodeKind::Controller.node(&found.name)]).collect());
             }
         }
         paths
     }
 
     /// The surface and the tests. Nodes of one name become one.
-    fn leaves(&self) -> impl Iterator<Item = Node> {
+    fn leaves(&self) -> impl Iterator<Item = GraphNode> {
         let (tests, specs) = (self.testing.tests.iter(), self.testing.e2e.iter());
 
         let surface = self.surface.iter().map(|found| format!("{} {}", found.name, found.change));
-        let surface = surface.map(|line| Kind::Option.node("Public surface").with([line]));
-        let tests = tests.map(|test| Kind::Test.node("Unit tests").with([&test.package]).at(test.at.clone()));
+        let surface = surface.map(|line| NodeKind::Option.node("Public surface").with([line]));
+        let tests = tests.map(|test| NodeKind::Test.node("Unit tests").with([&test.package]).at(test.at.clone()));
         let specs =
-            specs.map(|spec| Kind::Test.node("End-to-end specs").with([spec.at.path().name()]).at(spec.at.clone()));
+            specs.map(|spec| NodeKind::Test.node("End-to-end specs").with([spec.at.path().name()]).at(spec.at.clone()));
 
         surface.chain(tests).chain(specs)
     }
 }
 
 /// The end of a chain, if it has one.
-fn changed_code(via: &[Link]) -> impl Iterator<Item = Node> {
-    via.last().map(|link| Kind::Code.node(&link.name).at(link.at.clone())).into_iter()
+fn changed_code(via: &[Link]) -> impl Iterator<Item = GraphNode> {
+    via.last().map(|link| NodeKind::Code.node(&link.name).at(link.at.clone())).into_iter()
 }

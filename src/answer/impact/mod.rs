@@ -17,7 +17,7 @@ use crate::change::{Change, Comparison, Owners, Sides, nearest_owners};
 use crate::karmada::search::Boundary;
 use crate::model::{Checkout, Target};
 use crate::rules::Finding;
-use crate::supplied::Input;
+use crate::supplied::SuppliedFile;
 use crate::wording::count;
 use analysis::Analysis;
 use rows::{AffectedComponent, AffectedController, ChangedItem, CompanionRow};
@@ -25,11 +25,11 @@ use surface::SurfaceRow;
 use tests::Testing;
 
 /// Which change is meant.
-pub enum Request {
+pub enum ImpactRequest {
     /// Since the merge base with the default branch.
     Branch,
     Since(String),
-    Patch(Input),
+    Patch(SuppliedFile),
     /// `PATH` or `PATH:LINE`, as typed.
     Planned(Vec<String>),
 }
@@ -52,12 +52,12 @@ pub struct Impact {
     testing: Testing,
 }
 
-pub fn answer(target: &Target, request: &Request) -> Result<Answer<Impact>, Error> {
+pub fn answer(target: &Target, request: &ImpactRequest) -> Result<Answer<Impact>, Error> {
     let sides = match request {
-        Request::Branch => Sides::since(target, None)?,
-        Request::Since(revision) => Sides::since(target, Some(revision))?,
-        Request::Patch(patch) => Sides::around_patch(target, patch.name(), &patch.text()?)?,
-        Request::Planned(places) => {
+        ImpactRequest::Branch => Sides::since(target, None)?,
+        ImpactRequest::Since(revision) => Sides::since(target, Some(revision))?,
+        ImpactRequest::Patch(patch) => Sides::around_patch(target, patch.name(), &patch.text()?)?,
+        ImpactRequest::Planned(places) => {
             return target.ask(|head| Impact::new(None, head, &Change::planned(head, places)?, &Comparison::Planned));
         }
     };

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::change::{
-    AffectedBinary, Cause, Change, ChangedDeclaration, Companion, Edit, Generated, Hop, PartReach, Reason, Waypoint,
+    AffectedBinary, Change, ChangedDeclaration, Companion, CompanionReason, ComponentCause, Edit, Generated, Hop,
+    PartReach, Waypoint,
 };
 use crate::model::facts::DeclarationId;
 use crate::source::{Citation, RepoPath};
@@ -108,17 +109,18 @@ pub struct AffectedComponent {
 impl From<AffectedBinary> for AffectedComponent {
     fn from(AffectedBinary { name, cause }: AffectedBinary) -> Self {
         let why = match &cause {
-            Cause::Controllers => "through its controllers".to_owned(),
-            Cause::Process(_) => "runs it".to_owned(),
-            Cause::Library => "go.mod or a library changed, and libraries are not followed".to_owned(),
-            Cause::RunsUnseen => "links it".to_owned(),
-            Cause::UnfollowedFile => "links a file whose change is not followed".to_owned(),
-            Cause::Client => "links it; a client's code is not followed".to_owned(),
-            Cause::Deployment(method) => format!("its deployment by {method}"),
-            Cause::Surface(kind) => format!("a change to one {}", super::surface::noun(*kind)),
+            ComponentCause::Controllers => "through its controllers".to_owned(),
+            ComponentCause::Process(_) => "runs it".to_owned(),
+            ComponentCause::Library => "go.mod or a library changed, and libraries are not followed".to_owned(),
+            ComponentCause::RunsUnseen => "links it".to_owned(),
+            ComponentCause::UnfollowedFile => "links a file whose change is not followed".to_owned(),
+            ComponentCause::Client => "links it; a client's code is not followed".to_owned(),
+            ComponentCause::Deployment(method) => format!("its deployment by {method}"),
+            ComponentCause::Surface(kind) => format!("a change to one {}", super::surface::noun(*kind)),
         };
 
-        let via = if let Cause::Process(way) = &cause { way.iter().map(Link::from).collect() } else { Vec::new() };
+        let via =
+            if let ComponentCause::Process(way) = &cause { way.iter().map(Link::from).collect() } else { Vec::new() };
         Self { name, why, via }
     }
 }
@@ -133,11 +135,11 @@ pub struct CompanionRow {
 impl From<Companion> for CompanionRow {
     fn from(Companion { at, reason }: Companion) -> Self {
         let label = match reason {
-            Reason::FlagDocs { generator: None } => "the generated reference of its flags".to_owned(),
-            Reason::FlagDocs { generator: Some(script) } => {
+            CompanionReason::FlagDocs { generator: None } => "the generated reference of its flags".to_owned(),
+            CompanionReason::FlagDocs { generator: Some(script) } => {
                 format!("the generated reference of its flags; `{script}` regenerates it")
             }
-            Reason::Generator(output) => {
+            CompanionReason::Generator(output) => {
                 let output = match output {
                     Generated::Code => "deep copies and clients",
                     Generated::Crds => "CRDs",
@@ -145,9 +147,13 @@ impl From<Companion> for CompanionRow {
                 };
                 format!("an API type changes, and this regenerates its {output}")
             }
-            Reason::OtherInstall { component, method } => format!("{method} deploys {component} too"),
-            Reason::SameController { component, controller } => format!("{component} starts `{controller}` too"),
-            Reason::RestrictedRole { component, method } => format!("the restricted role of {component} from {method}"),
+            CompanionReason::OtherInstall { component, method } => format!("{method} deploys {component} too"),
+            CompanionReason::SameController { component, controller } => {
+                format!("{component} starts `{controller}` too")
+            }
+            CompanionReason::RestrictedRole { component, method } => {
+                format!("the restricted role of {component} from {method}")
+            }
         };
         Self { at, label }
     }

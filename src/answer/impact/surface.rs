@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::answer::gates::on_or_off;
-use crate::change::surface::{Alteration, Attributes, DefaultValue, Difference, Doubt, EntryKind, Key, Scope};
+use crate::change::surface::{
+    Alteration, Attributes, DefaultValue, Difference, EntryKind, EntryScope, Key, SurfaceDoubt,
+};
 use crate::source::{Citation, Unresolved};
 use crate::wording::some_of;
 
@@ -67,7 +69,7 @@ pub fn noun(kind: EntryKind) -> String {
 }
 
 /// One gap for all the entries of one kind that are in doubt for one reason.
-pub fn doubts(doubtful: &[(Difference, Doubt)]) -> Vec<Unresolved> {
+pub fn doubts(doubtful: &[(Difference, SurfaceDoubt)]) -> Vec<Unresolved> {
     let mut groups = BTreeMap::new();
     for (difference, doubt) in doubtful {
         let (key, Unresolved { at, what }) = (&difference.key, reason(difference, doubt));
@@ -82,20 +84,22 @@ pub fn doubts(doubtful: &[(Difference, Doubt)]) -> Vec<Unresolved> {
     gaps.collect()
 }
 
-fn reason(difference: &Difference, doubt: &Doubt) -> Unresolved {
+fn reason(difference: &Difference, doubt: &SurfaceDoubt) -> Unresolved {
     match doubt {
-        Doubt::HiddenInHead(gap) => gap.clone(),
-        Doubt::HiddenInBase(gap) => gap.elsewhere("the base"),
-        Doubt::UnknownServer(at) => Unresolved::new(at.clone(), "which server this call goes to is not known"),
-        Doubt::DefaultKnownOnOneSide => Unresolved::new(difference.at.clone(), "its default is known on one side only"),
+        SurfaceDoubt::HiddenInHead(gap) => gap.clone(),
+        SurfaceDoubt::HiddenInBase(gap) => gap.elsewhere("the base"),
+        SurfaceDoubt::UnknownServer(at) => Unresolved::new(at.clone(), "which server this call goes to is not known"),
+        SurfaceDoubt::DefaultKnownOnOneSide => {
+            Unresolved::new(difference.at.clone(), "its default is known on one side only")
+        }
     }
 }
 
 fn full_name(Key { name, scope, .. }: &Key) -> String {
     match scope {
-        Scope::Anywhere => name.clone(),
-        Scope::Server(server) => format!("{name} on the {server} server"),
-        Scope::Install(method) => format!("{name} in {method}"),
+        EntryScope::Anywhere => name.clone(),
+        EntryScope::Server(server) => format!("{name} on the {server} server"),
+        EntryScope::Install(method) => format!("{name} in {method}"),
     }
 }
 

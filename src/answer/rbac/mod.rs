@@ -44,14 +44,14 @@ pub struct AccessRow {
     pub verb: String,
     /// The first of `sites`.
     pub at: Citation,
-    pub sites: Vec<Place>,
+    pub sites: Vec<CallSite>,
     pub controllers: Vec<String>,
     pub grants: Vec<Verdict>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
 #[schemars(rename = "RbacPlace")]
-pub struct Place {
+pub struct CallSite {
     pub at: Citation,
 }
 
@@ -148,7 +148,7 @@ fn rows(parts: &[Part<Facts>], identities: &[Identity]) -> Vec<AccessRow> {
 fn row(component: &str, calls: &[&ApiCallFact], controllers: &[&String], identities: &[Identity]) -> AccessRow {
     let first = calls[0];
     let sites = calls.iter().map(|call| (call.need, &call.at)).sorted().map(|(_, at)| at).unique();
-    let sites = sites.map(|at| Place { at: at.clone() }).collect_vec();
+    let sites = sites.map(|at| CallSite { at: at.clone() }).collect_vec();
     let on_server = identities.iter().filter(|identity| Some(identity.server) == first.server);
 
     AccessRow {

@@ -11,7 +11,7 @@ use crate::rules::condition;
 
 /// Where a role holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach<'c> {
+enum RoleScope<'c> {
     Cluster,
     Namespace(&'c str),
     OfPod,
@@ -19,9 +19,9 @@ enum Reach<'c> {
 
 /// One verb on one resource, for one name or for all.
 #[derive(Clone, Copy)]
-struct Right<'c> {
+struct NeededRight<'c> {
     call: &'c ApiCallFact,
-    reach: Reach<'c>,
+    reach: RoleScope<'c>,
     name: Option<&'c str>,
 }
 
@@ -69,8 +69,8 @@ fn lacking(call: &ApiCallFact) -> Option<String> {
 }
 
 /// Without those that a wider one covers, in the order of their roles.
-fn needed_rights<'c>(calls: &[&'c ApiCallFact]) -> Vec<Right<'c>> {
-    let all = calls.iter().flat_map(|call| Right::all_of(call));
+fn needed_rights<'c>(calls: &[&'c ApiCallFact]) -> Vec<NeededRight<'c>> {
+    let all = calls.iter().flat_map(|call| NeededRight::all_of(call));
     let by_call =
         all.into_group_map_by(|right| (&right.call.resource.group, right.call.resource.path(), &right.call.verb));
 
@@ -79,18 +79,18 @@ fn needed_rights<'c>(calls: &[&'c ApiCallFact]) -> Vec<Right<'c>> {
         needed
             .extend(same.iter().filter(|right| !same.iter().any(|other| other.covers(right) && !right.covers(other))));
     }
-    needed.sort_by_key(|right: &Right| right.reach);
+    needed.sort_by_key(|right: &NeededRight| right.reach);
     needed
 }
 
-impl<'c> Right<'c> {
+impl<'c> NeededRight<'c> {
     fn all_of(call: &'c ApiCallFact) -> impl Iterator<Item = Self> {
         let objects = &call.resource.objects;
         let reaches = match (&objects.namespace, known_texts(&objects.namespace)) {
-            (Extent::OfPod, _) => vec![Reach::OfPod],
-            (Extent::Flag { default, .. }, _) if default.is_empty() => vec![Reach::OfPod],
-            (_, Some(namespaces)) => namespaces.into_iter().map(Reach::Namespace).collect(),
-            (_, None) => vec![Reach::Cluster],
+            (Extent::OfPod, _) => vec![RoleScope::OfPod],
+            (Extent::Flag { default, .. }, _) if default.is_empty() => vec![RoleScope::OfPod],
+            (_, Some(namespaces)) => namespaces.into_iter().map(RoleScope::Namespace).collect(),
+            (_, None) => vec![RoleScope::Cluster],
         };
         let names = known_texts(&objects.name).map_or(vec![None], |names| names.into_iter().map(Some).collect());
 
@@ -99,7 +99,7 @@ impl<'c> Right<'c> {
 
     /// Both are for the same verb and resource.
     fn covers(&self, other: &Self) -> bool {
-        (self.reach == Reach::Cluster || self.reach == other.reach)
+        (self.reach == RoleScope::Cluster || self.reach == other.reach)
             && (self.name.is_none() || self.name == other.name)
             && (!is_off(self.call) || is_off(other.call))
     }
@@ -121,17 +121,17 @@ fn is_off(call: &ApiCallFact) -> bool {
         || call.need == Need::Conditional && matches!(call.verb, Verb::Patch | Verb::Sign)
 }
 
-fn document(name: &str, remarks: &[String], rights: &[Right]) -> String {
+fn document(name: &str, remarks: &[String], rights: &[NeededRight]) -> String {
     let reach = rights[0].reach;
     let mut lines = vec!["---".to_owned()];
     lines.extend(remarks.iter().map(|remark| format!("# {remark}")));
 
-    let kind = if reach == Reach::Cluster { "ClusterRole" } else { "Role" };
+    let kind = if reach == RoleScope::Cluster { "ClusterRole" } else { "Role" };
     lines.push(format!("apiVersion: rbac.authorization.k8s.io/v1\nkind: {kind}\nmetadata:\n  name: {}", quoted(name)));
     match reach {
-        Reach::Cluster => {}
-        Reach::Namespace(namespace) => lines.push(format!("  namespace: {}", quoted(namespace))),
-        Reach::OfPod => lines.push("  # Apply it in the namespace of the pod.".to_owned()),
+        RoleScope::Cluster => {}
+        RoleScope::Namespace(namespace) => lines.push(format!("  namespace: {}", quoted(namespace))),
+        RoleScope::OfPod => lines.push("  # Apply it in the namespace of the pod.".to_owned()),
     }
 
     lines.push("rules:".to_owned());
@@ -146,10 +146,10 @@ fn document(name: &str, remarks: &[String], rights: &[Right]) -> String {
     lines.join("\n")
 }
 
-fn rules<'c>(rights: &[Right<'c>]) -> BTreeMap<RuleKey<'c>, BTreeSet<&'c str>> {
-    let by_verb = rights
-        .iter()
-        .into_group_map_by(|Right { call, .. }| (is_off(call), &call.resource.group, call.resource.path(), &call.verb));
+fn rules<'c>(rights: &[NeededRight<'c>]) -> BTreeMap<RuleKey<'c>, BTreeSet<&'c str>> {
+    let by_verb = rights.iter().into_group_map_by(|NeededRight { call, .. }| {
+        (is_off(call), &call.resource.group, call.resource.path(), &call.verb)
+    });
 
     let mut rules = BTreeMap::<_, BTreeSet<_>>::new();
     for ((is_off, group, resource, verb), same) in by_verb {
@@ -160,7 +160,7 @@ fn rules<'c>(rights: &[Right<'c>]) -> BTreeMap<RuleKey<'c>, BTreeSet<&'c str>> {
 }
 
 /// What a reader has to know of the rule for one verb and resource, or can narrow.
-fn remark(same: &[&Right]) -> Option<String> {
+fn remark(same: &[&NeededRight]) -> Option<String> {
     let call = same[0].call;
     if call.resource.path().contains('*') {
         return Some("What these calls are for is chosen at run time. Grant what you use:".to_owned());
@@ -181,7 +181,7 @@ fn remark(same: &[&Right]) -> Option<String> {
     let flags = flags.sorted().dedup().join(" and ");
     match objects.map(|objects| &objects.namespace).all_equal_value() {
         Ok(Extent::Among(texts))
-            if same[0].reach == Reach::Cluster && !texts.iter().any(|text| text.starts_with("{{")) =>
+            if same[0].reach == RoleScope::Cluster && !texts.iter().any(|text| text.starts_with("{{")) =>
         {
             Some(format!(
                 "Only used in namespaces named {}, where a Role is enough:",

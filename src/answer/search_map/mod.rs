@@ -5,10 +5,10 @@ mod storage;
 use itertools::Itertools;
 
 use super::Error;
-use super::map::{Map, Maps, Role, Rows};
+use super::map::{Map, MapBuilder, MapKind, Maps, Role};
 use crate::karmada;
 use crate::karmada::search::Boundary;
-use crate::karmada::search::files::{FileKind, SearchFile};
+use crate::karmada::search::files::{SearchFile, SearchFileKind};
 use crate::karmada::search::storage::{NoStorage, StorageAnatomy};
 use crate::model::Checkout;
 use crate::model::process::component::Component;
@@ -36,11 +36,11 @@ fn storage_map(checkout: &Checkout, search: &Component, key: &str) -> Result<Map
     rows.add_identities(installs, search, &anatomy.api_calls.iter().sorted().collect_vec());
     checkout.note(installs.unreadable());
 
-    Ok(Maps::new("search storage", vec![rows.into_map(&search.name, key)], &[]))
+    Ok(Maps::new(MapKind::SearchStorage, vec![rows.into_map(&search.name, key)], &[]))
 }
 
 /// With the rows that do not need the install methods.
-fn read_storage(checkout: &Checkout, search: &Component, key: &str) -> Result<(StorageAnatomy, Rows), Error> {
+fn read_storage(checkout: &Checkout, search: &Component, key: &str) -> Result<(StorageAnatomy, MapBuilder), Error> {
     match StorageAnatomy::read(checkout, search, key) {
         Ok(anatomy) => {
             let rows = storage::rows(checkout, search, key, &anatomy);
@@ -60,20 +60,20 @@ fn unknown_name(name: &str, keys: &[String]) -> Error {
 fn boundary_maps(checkout: &Checkout, search: &Component, boundaries: &[Boundary], is_full: bool) -> Maps {
     let files = SearchFile::list(checkout, boundaries);
     let maps = boundaries.iter().map(|boundary| boundary_map(search, *boundary, &files, is_full));
-    Maps::new("search boundary", maps.collect(), &[])
+    Maps::new(MapKind::SearchBoundary, maps.collect(), &[])
 }
 
 /// Without `is_full`, generated files and tests are only counted.
 fn boundary_map(search: &Component, boundary: Boundary, files: &[SearchFile], is_full: bool) -> Map {
-    let mut rows = Rows::default();
+    let mut rows = MapBuilder::default();
     rows.note(description(boundary));
 
     for file in files.iter().filter(|file| file.boundary == boundary) {
         let (role, label) = match file.kind {
-            FileKind::Code { has_tests_beside: false } => (Role::File, "its package has no tests"),
-            FileKind::Code { .. } | FileKind::Other => (Role::File, ""),
-            FileKind::Test => (Role::UnitTest, ""),
-            FileKind::Generated => (Role::Generated, ""),
+            SearchFileKind::Code { has_tests_beside: false } => (Role::File, "its package has no tests"),
+            SearchFileKind::Code { .. } | SearchFileKind::Other => (Role::File, ""),
+            SearchFileKind::Test => (Role::UnitTest, ""),
+            SearchFileKind::Generated => (Role::Generated, ""),
         };
         rows.cite(role, file.at.clone(), label);
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::answer::map::{Role, Rows};
+use crate::answer::map::{MapBuilder, Role};
 use crate::karmada::search::storage::{
     AccessStep, ApiType, Area, Entrance, OwnFile, ProxyPlugin, RestStorage, StorageAccess, StorageAnatomy, Switch,
 };
@@ -12,8 +12,8 @@ use crate::model::process::component::Component;
 use crate::model::testing::Clue;
 use crate::wording::{excerpt, some_of};
 
-pub fn rows(checkout: &Checkout, search: &Component, key: &str, anatomy: &StorageAnatomy) -> Rows {
-    let mut rows = Rows::default();
+pub fn rows(checkout: &Checkout, search: &Component, key: &str, anatomy: &StorageAnatomy) -> MapBuilder {
+    let mut rows = MapBuilder::default();
     let always = if anatomy.is_always_served { ", whatever the flags" } else { "" };
     rows.cite(Role::Registration, anatomy.registered_at.clone(), format!("served as `{key}`{always}"));
 
@@ -34,7 +34,7 @@ pub fn rows(checkout: &Checkout, search: &Component, key: &str, anatomy: &Storag
     rows
 }
 
-fn add_switch(rows: &mut Rows, switch: &Switch) {
+fn add_switch(rows: &mut MapBuilder, switch: &Switch) {
     let flag = format!("--{}", switch.flag);
     rows.cite(Role::Flag, switch.at.clone(), format!("{flag} disables it"));
     switch.docs.iter().for_each(|at| rows.cite(Role::Docs, at.clone(), &flag));
@@ -58,7 +58,7 @@ fn add_switch(rows: &mut Rows, switch: &Switch) {
     }
 }
 
-fn add_rest_storage(rows: &mut Rows, rest: &RestStorage) {
+fn add_rest_storage(rows: &mut MapBuilder, rest: &RestStorage) {
     if let Some(constructor) = &rest.constructor {
         rows.cite(Role::Storage, constructor.at.clone(), format!("`{}`", constructor.local_name()));
     }
@@ -80,7 +80,7 @@ fn add_rest_storage(rows: &mut Rows, rest: &RestStorage) {
     rest.api_type.iter().for_each(|api_type| add_api_type(rows, api_type));
 }
 
-fn add_api_type(rows: &mut Rows, ApiType { internal, versions, generated_files }: &ApiType) {
+fn add_api_type(rows: &mut MapBuilder, ApiType { internal, versions, generated_files }: &ApiType) {
     rows.cite(Role::Type, internal.at.clone(), format!("API type `{}`", internal.qualified_name()));
     for versioned in versions {
         rows.cite(Role::Type, versioned.at.clone(), format!("as served: `{}`", versioned.qualified_name()));
@@ -100,7 +100,7 @@ fn role_of(area: Area) -> Role {
 }
 
 /// In the areas that a change is most likely to touch, one row for each main function. Elsewhere, one for the file.
-fn add_file(rows: &mut Rows, OwnFile { area, functions }: &OwnFile) {
+fn add_file(rows: &mut MapBuilder, OwnFile { area, functions }: &OwnFile) {
     if matches!(area, Area::Controller | Area::Backend | Area::Storage) {
         for own in functions.iter().filter(|own| own.is_main || functions.len() < 3) {
             rows.cite(role_of(*area), own.function.at.clone(), format!("`{}`", own.function.local_name()));
@@ -111,7 +111,7 @@ fn add_file(rows: &mut Rows, OwnFile { area, functions }: &OwnFile) {
     }
 }
 
-fn add_entrance(rows: &mut Rows, entrance: &Entrance) {
+fn add_entrance(rows: &mut MapBuilder, entrance: &Entrance) {
     match entrance {
         Entrance::FromController { area, at, callee } => {
             rows.cite(role_of(*area), at.clone(), format!("the controller calls `{}`", callee.qualified_name()));
@@ -124,7 +124,7 @@ fn add_entrance(rows: &mut Rows, entrance: &Entrance) {
     }
 }
 
-fn add_proxy_plugin(rows: &mut Rows, plugin: &ProxyPlugin, position: usize) {
+fn add_proxy_plugin(rows: &mut MapBuilder, plugin: &ProxyPlugin, position: usize) {
     let name = plugin.name.as_deref().unwrap_or_default();
     let order = plugin.order.map_or("unknown".to_owned(), |order| order.to_string());
     rows.cite(Role::PluginOrder, plugin.registered_at.clone(), format!("{position}. `{name}`, order {order}"));
@@ -157,7 +157,7 @@ fn access_label(step: &AccessStep) -> String {
     }
 }
 
-fn add_unit_tests(rows: &mut Rows, checkout: &Checkout, anatomy: &StorageAnatomy) {
+fn add_unit_tests(rows: &mut MapBuilder, checkout: &Checkout, anatomy: &StorageAnatomy) {
     rows.add_unit_tests(checkout, &anatomy.declarations, Role::UnitTest);
 
     let folders = anatomy.declarations.iter().map(|declaration| &declaration.folder).unique();

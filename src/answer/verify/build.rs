@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::evidence::Evidence;
+use super::evidence::BuildEvidence;
 use crate::answer::Error;
 use crate::model::Target;
 use crate::source::{Release, Repository, SourceError};
@@ -36,7 +36,7 @@ struct Claim {
 
 impl Build {
     /// Also gives where to read, and a message for each piece of evidence that says otherwise.
-    pub fn identify(target: &Target, evidence: &Evidence) -> Result<(Self, Target, Vec<String>), Error> {
+    pub fn identify(target: &Target, evidence: &BuildEvidence) -> Result<(Self, Target, Vec<String>), Error> {
         let claims = claims(target, evidence);
         let Some((chosen, others)) = claims.split_first() else {
             let description = "the work tree, since nothing names a build; what is deployed may differ".to_owned();
@@ -91,7 +91,7 @@ impl Claim {
 }
 
 /// The surest first.
-fn claims(target: &Target, evidence: &Evidence) -> Vec<Claim> {
+fn claims(target: &Target, evidence: &BuildEvidence) -> Vec<Claim> {
     let by_option = target.revision.clone().map(|revision| Claim {
         basis: BuildBasis::Rev,
         revision,
@@ -104,7 +104,7 @@ fn claims(target: &Target, evidence: &Evidence) -> Vec<Claim> {
         .collect()
 }
 
-fn claim_of_log(evidence: &Evidence) -> Option<Claim> {
+fn claim_of_log(evidence: &BuildEvidence) -> Option<Claim> {
     let version = evidence.log.as_ref()?.run.version.as_ref()?;
     let revision = as_hash(version.git_commit.as_deref()).or(as_tag(version.git_version.as_deref()))?;
 
@@ -112,7 +112,7 @@ fn claim_of_log(evidence: &Evidence) -> Option<Claim> {
     Some(Claim { basis: BuildBasis::Log, revision, witness: format!("the version line at {}", version.at), is_dirty })
 }
 
-fn claim_of_binary(evidence: &Evidence) -> Option<Claim> {
+fn claim_of_binary(evidence: &BuildEvidence) -> Option<Claim> {
     let (name, info) = evidence.binary.as_ref()?;
     let revision = as_hash(info.variable("gitCommit"))
         .or(as_hash(info.vcs_revision.as_deref()))
@@ -122,7 +122,7 @@ fn claim_of_binary(evidence: &Evidence) -> Option<Claim> {
     Some(Claim { basis: BuildBasis::Binary, revision, witness: format!("the build information of {name}"), is_dirty })
 }
 
-fn claim_of_image(evidence: &Evidence) -> Option<Claim> {
+fn claim_of_image(evidence: &BuildEvidence) -> Option<Claim> {
     let image = evidence.container.as_ref()?.container.image.as_ref()?;
     let revision = as_tag(image.text.split('@').next()?.rsplit(':').next())?;
 

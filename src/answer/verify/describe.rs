@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Verification;
-use super::observed::{Lease, Observed};
+use super::observed::{Lease, LogObservation};
 use super::prediction::{ControllerState, PluginState};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
@@ -101,7 +101,7 @@ fn state_cell(state: Option<LaunchState>) -> Cell {
     Cell::text(state.map_or("unknown", LaunchState::name))
 }
 
-impl Observed {
+impl LogObservation {
     fn describe(&self, document: &mut Document) {
         if self.other_starts > 0 {
             document.text(format!(

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::answer::Error;
-use crate::manifest::{self, Container, Doubt};
+use crate::manifest::{self, Container, ScriptDoubt};
 use crate::model::Profile;
 use crate::model::process::component::Component;
 use crate::model::process::contract::ComponentContainer;
@@ -11,7 +11,7 @@ use crate::supplied::binary::{self, BuildInfo};
 use crate::supplied::log::{self, Ending};
 use crate::supplied::run::{Exit, LoggedRun, runs};
 use crate::supplied::workload::{self, Workload};
-use crate::supplied::{Input, InputLine};
+use crate::supplied::{InputLine, SuppliedFile};
 use crate::wording::shell_line;
 
 #[derive(Default)]
@@ -21,12 +21,12 @@ pub struct VerifyRequest {
     pub names: Vec<String>,
     /// They follow those of the manifest.
     pub arguments: Vec<String>,
-    pub manifest: Option<Input>,
-    pub log: Option<Input>,
-    pub binary: Option<Input>,
+    pub manifest: Option<SuppliedFile>,
+    pub log: Option<SuppliedFile>,
+    pub binary: Option<SuppliedFile>,
 }
 
-pub struct Evidence<'r> {
+pub struct BuildEvidence<'r> {
     pub component: Option<String>,
     pub container: Option<SuppliedContainer>,
     pub log: Option<Logged>,
@@ -51,7 +51,7 @@ pub struct Logged {
     pub cut_off_at: Option<InputLine>,
 }
 
-impl<'r> Evidence<'r> {
+impl<'r> BuildEvidence<'r> {
     pub fn read(profile: &Profile, request: &'r VerifyRequest) -> Result<Self, Error> {
         let binary =
             request.binary.as_ref().map(|input| binary::read(input).map(|info| (input.name(), info))).transpose()?;
@@ -101,7 +101,7 @@ impl<'r> Evidence<'r> {
 }
 
 impl Logged {
-    fn read(input: &Input) -> Result<Option<Self>, Error> {
+    fn read(input: &SuppliedFile) -> Result<Option<Self>, Error> {
         let log = log::read(input)?;
         let mut all = runs(&log);
         let cut_off_at = if let Ending::CutOff(at) = log.ending { Some(at) } else { None };
@@ -118,7 +118,7 @@ impl Logged {
 }
 
 impl SuppliedContainer {
-    fn find(profile: &Profile, input: &Input, wanted: Option<&str>) -> Result<Self, Error> {
+    fn find(profile: &Profile, input: &SuppliedFile, wanted: Option<&str>) -> Result<Self, Error> {
         let workloads = workload::read(input)?.workloads;
         let containers = workloads
             .iter()
@@ -150,7 +150,12 @@ impl SuppliedContainer {
 }
 
 /// `wanted`, or else the only component that the file runs, or else the main one.
-fn chosen_component(profile: &Profile, input: &Input, wanted: Option<&str>, running: &[&str]) -> Result<String, Error> {
+fn chosen_component(
+    profile: &Profile,
+    input: &SuppliedFile,
+    wanted: Option<&str>,
+    running: &[&str],
+) -> Result<String, Error> {
     let main = profile.main_name();
     match (wanted, running) {
         (Some(name), _) | (None, &[name]) => Ok(name.to_owned()),
@@ -161,9 +166,14 @@ fn chosen_component(profile: &Profile, input: &Input, wanted: Option<&str>, runn
     }
 }
 
-fn not_found(input: &Input, wanted: Option<&str>, component: &str, containers: &[&Container<InputLine>]) -> Error {
+fn not_found(
+    input: &SuppliedFile,
+    wanted: Option<&str>,
+    component: &str,
+    containers: &[&Container<InputLine>],
+) -> Error {
     match containers.iter().find_map(|container| container.doubts.last()) {
-        Some(Doubt { what, at }) => Error::Choice {
+        Some(ScriptDoubt { what, at }) => Error::Choice {
             problem: format!("no command that runs {component} was found; at {at}, {what}"),
             help: "give its arguments after `--` in place of --manifest".to_owned(),
         },
@@ -183,6 +193,6 @@ fn last_run(container: &mut Container<InputLine>, component: &str) -> Option<Vec
 
     let what =
         format!("the script may also run {component} with other arguments, at {}; they were not checked", other[0].at);
-    container.doubts.push(Doubt { what, at: last[0].at.clone() });
+    container.doubts.push(ScriptDoubt { what, at: last[0].at.clone() });
     Some(last[1..].to_vec())
 }

@@ -17,8 +17,8 @@ use crate::karmada::launch;
 use crate::model::Target;
 use crate::rules::{Finding, Rule, Severity, launch_findings};
 use build::Build;
-use evidence::{Evidence, SuppliedContainer};
-use observed::Observed;
+use evidence::{BuildEvidence, SuppliedContainer};
+use observed::LogObservation;
 use prediction::Prediction;
 
 #[derive(Serialize, JsonSchema)]
@@ -36,13 +36,13 @@ pub struct Verification {
     pub prediction: Prediction,
     /// Null without a manifest.
     pub contract: Option<Contract>,
-    pub log: Option<Observed>,
+    pub log: Option<LogObservation>,
     /// Read-only commands that collect what was not supplied.
     pub missing_evidence: Vec<String>,
 }
 
 pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verification>, Error> {
-    let evidence = Evidence::read(target.profile, request)?;
+    let evidence = BuildEvidence::read(target.profile, request)?;
     let (build, target, conflicts) = Build::identify(target, &evidence)?;
 
     target.ask(|checkout| {
@@ -62,8 +62,10 @@ pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verific
 
         let mut prediction = Prediction::new(&launch, findings);
         let knows_arguments = process.arguments.is_some() && !process.has_open_argument;
-        let log =
-            evidence.log.as_ref().map(|log| Observed::compare(log, &mut prediction, knows_arguments, &process.at));
+        let log = evidence
+            .log
+            .as_ref()
+            .map(|log| LogObservation::compare(log, &mut prediction, knows_arguments, &process.at));
         prediction.findings.sort_by_key(|finding| finding.severity);
 
         Ok(Verification {

@@ -8,11 +8,12 @@ use super::prediction::Prediction;
 use crate::model::process::launch::LaunchState;
 use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
-use crate::supplied::run::{ControllerOutcome, LeaseState, LoggedRun, Outcome};
+use crate::supplied::run::{ControllerOutcome, LeaseState, LoggedOutcome, LoggedRun};
 use crate::wording::{history_hint, some_of};
 
 #[derive(Serialize, JsonSchema)]
-pub struct Observed {
+#[schemars(rename = "Observed")]
+pub struct LogObservation {
     /// The first line of the start that was examined.
     pub input: String,
     /// Other starts in the same log.
@@ -33,7 +34,7 @@ pub enum Lease {
     Lost,
 }
 
-impl Observed {
+impl LogObservation {
     /// Fills in the observed states, and adds a finding for each way in which the log and the prediction differ.
     /// `has_arguments` says that all of them are known.
     pub fn compare(log: &Logged, prediction: &mut Prediction, has_arguments: bool, site: &Citation) -> Self {
@@ -85,10 +86,10 @@ fn observe(
     };
 
     let observed = match seen.outcome {
-        Outcome::Started => LaunchState::Started,
-        Outcome::Skipped => LaunchState::Skipped,
-        Outcome::Disabled => LaunchState::Disabled,
-        Outcome::Starting | Outcome::Failed => return None,
+        LoggedOutcome::Started => LaunchState::Started,
+        LoggedOutcome::Skipped => LaunchState::Skipped,
+        LoggedOutcome::Disabled => LaunchState::Disabled,
+        LoggedOutcome::Starting | LoggedOutcome::Failed => return None,
     };
     controller.observed = Some(observed);
 
@@ -101,7 +102,7 @@ fn observe(
 /// That the process ended, with the controller at fault and the error as far as the log has them.
 fn failure(run: &LoggedRun, prediction: &Prediction, site: &Citation) -> Option<Finding> {
     let error = run.exit.as_ref().map(|exit| format!(": {}", exit.error)).unwrap_or_default();
-    let (at, line, message) = match run.controllers.iter().find(|seen| seen.outcome == Outcome::Failed) {
+    let (at, line, message) = match run.controllers.iter().find(|seen| seen.outcome == LoggedOutcome::Failed) {
         Some(ControllerOutcome { name, at: line, .. }) => {
             let registered = prediction.controllers.iter().find(|controller| controller.name == *name);
             let message = format!("`{name}` failed to start, which ends the process{error}");

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::answer::gates::on_or_off;
 use crate::karmada::launch::ComponentLaunch;
-use crate::model::process::launch::{Cause, Consulted, LaunchState, Outcome, Selector, StorageKey};
+use crate::model::process::launch::{Consulted, LaunchState, SelectorFlag, StartOutcome, StateCause, StorageKey};
 use crate::rules::Finding;
 use crate::source::Citation;
 
@@ -63,30 +63,30 @@ impl Prediction {
 }
 
 impl ControllerState {
-    fn new(Outcome { name, state, cause, at }: &Outcome, selector: &Selector) -> Self {
+    fn new(StartOutcome { name, state, cause, at }: &StartOutcome, selector: &SelectorFlag) -> Self {
         Self { name: name.clone(), state: *state, observed: None, why: why(cause, selector), at: at.clone() }
     }
 }
 
 impl PluginState {
-    fn new(Outcome { name, state, cause, at }: &Outcome, selector: &Selector) -> Self {
+    fn new(StartOutcome { name, state, cause, at }: &StartOutcome, selector: &SelectorFlag) -> Self {
         Self { name: name.clone(), state: *state, why: why(cause, selector), at: at.clone() }
     }
 }
 
-fn why(cause: &Cause, Selector { flag, .. }: &Selector) -> String {
+fn why(cause: &StateCause, SelectorFlag { flag, .. }: &SelectorFlag) -> String {
     match cause {
-        Cause::OnByDefault => "on by default".to_owned(),
-        Cause::OffByDefault => format!("off by default, and not named in --{flag}"),
-        Cause::FirstEntry(entry) => format!("--{flag} has `{entry}`"),
-        Cause::LastEntry(entry) => format!("the last mention in --{flag} is `{entry}`"),
-        Cause::NotSelected => format!("--{flag} has neither it nor `*`"),
-        Cause::Declines(consulted) if consulted.is_empty() => "its initializer declines".to_owned(),
-        Cause::Declines(consulted) => {
+        StateCause::OnByDefault => "on by default".to_owned(),
+        StateCause::OffByDefault => format!("off by default, and not named in --{flag}"),
+        StateCause::FirstEntry(entry) => format!("--{flag} has `{entry}`"),
+        StateCause::LastEntry(entry) => format!("the last mention in --{flag} is `{entry}`"),
+        StateCause::NotSelected => format!("--{flag} has neither it nor `*`"),
+        StateCause::Declines(consulted) if consulted.is_empty() => "its initializer declines".to_owned(),
+        StateCause::Declines(consulted) => {
             format!("its initializer declines because {}", consulted.iter().map(after_because).join(" and "))
         }
-        Cause::GateIsOff(gate) => format!("it is not registered, because {gate} is off"),
-        Cause::UnknownValue => "depends on a value that is not known".to_owned(),
+        StateCause::GateIsOff(gate) => format!("it is not registered, because {gate} is off"),
+        StateCause::UnknownValue => "depends on a value that is not known".to_owned(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Attributes, DefaultValue, Entry, Key, Scope, Surface};
+use super::{Attributes, DefaultValue, EntryScope, Key, Surface, SurfaceEntry};
 use crate::source::{Citation, Unresolved};
 
 /// Both lists have incompatible differences first, then the other public ones.
@@ -10,7 +10,7 @@ use crate::source::{Citation, Unresolved};
 pub struct SurfaceChange {
     pub differences: Vec<Difference>,
     /// What may only seem to differ, because one side is not all known.
-    pub doubtful: Vec<(Difference, Doubt)>,
+    pub doubtful: Vec<(Difference, SurfaceDoubt)>,
 }
 
 pub struct Difference {
@@ -27,7 +27,7 @@ pub enum Alteration {
     Attributes { old: Attributes, new: Attributes },
 }
 
-pub enum Doubt {
+pub enum SurfaceDoubt {
     /// The head's list of this kind is open.
     HiddenInHead(Unresolved),
     HiddenInBase(Unresolved),
@@ -58,7 +58,7 @@ impl Difference {
         self.key.kind.is_public() && matches!(self.alteration, Alteration::Removed | Alteration::Default { .. })
     }
 
-    fn between(key: &Key, old: Option<&Entry>, new: Option<&Entry>) -> Option<Self> {
+    fn between(key: &Key, old: Option<&SurfaceEntry>, new: Option<&SurfaceEntry>) -> Option<Self> {
         let alteration = match (old, new) {
             (None, Some(new)) => Alteration::Added { default: new.default.clone() },
             (Some(_), None) => Alteration::Removed,
@@ -77,31 +77,31 @@ impl Difference {
     fn rank(&self) -> impl Ord + use<> {
         let Key { kind, name, scope, .. } = &self.key;
         let scope = match scope {
-            Scope::Anywhere => String::new(),
-            Scope::Server(server) => server.to_string(),
-            Scope::Install(method) => method.clone(),
+            EntryScope::Anywhere => String::new(),
+            EntryScope::Server(server) => server.to_string(),
+            EntryScope::Install(method) => method.clone(),
         };
         (!self.is_incompatible(), !kind.is_public(), kind.to_string(), name.clone(), scope)
     }
 
     /// Why both sides may be the same all the same.
-    fn doubt(&self, base: &Surface, head: &Surface) -> Option<Doubt> {
+    fn doubt(&self, base: &Surface, head: &Surface) -> Option<SurfaceDoubt> {
         let list = (self.key.component.clone(), self.key.kind);
 
         match &self.alteration {
-            Alteration::Added { .. } => base.gaps.get(&list).cloned().map(Doubt::HiddenInBase),
+            Alteration::Added { .. } => base.gaps.get(&list).cloned().map(SurfaceDoubt::HiddenInBase),
             Alteration::Removed => {
-                head.gaps.get(&list).cloned().map(Doubt::HiddenInHead).or_else(|| self.to_unknown_server(head))
+                head.gaps.get(&list).cloned().map(SurfaceDoubt::HiddenInHead).or_else(|| self.to_unknown_server(head))
             }
             Alteration::Default { old, new } => {
-                (old.is_some() != new.is_some()).then_some(Doubt::DefaultKnownOnOneSide)
+                (old.is_some() != new.is_some()).then_some(SurfaceDoubt::DefaultKnownOnOneSide)
             }
             Alteration::Attributes { .. } => None,
         }
     }
 
-    fn to_unknown_server(&self, head: &Surface) -> Option<Doubt> {
-        let vague = head.entries.get(&Key { scope: Scope::Anywhere, ..self.key.clone() })?;
-        Some(Doubt::UnknownServer(vague.at.clone()))
+    fn to_unknown_server(&self, head: &Surface) -> Option<SurfaceDoubt> {
+        let vague = head.entries.get(&Key { scope: EntryScope::Anywhere, ..self.key.clone() })?;
+        Some(SurfaceDoubt::UnknownServer(vague.at.clone()))
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Attributes, DefaultValue, Entry, EntryKind, Key, Scope, Surface};
+use super::{Attributes, DefaultValue, EntryKind, EntryScope, Key, Surface, SurfaceEntry};
 use crate::karmada::plugin;
 use crate::model::Checkout;
 use crate::model::facts::listings::{FlagFact, GateFact, ListedController, Listing, Listings};
@@ -30,11 +30,11 @@ impl Surface {
 
     pub fn add_facts(&mut self, parts: &[Part<Facts>]) {
         for Part { component, found: facts, .. } in parts {
-            let mut surface = Recorder { surface: self, component };
+            let mut surface = SurfaceRecorder { surface: self, component };
 
             for fact in facts.named() {
-                let scope = fact.server.map_or(Scope::Anywhere, Scope::Server);
-                surface.add(EntryKind::Fact(fact.kind), &fact.name, scope, Entry::plain(fact.at));
+                let scope = fact.server.map_or(EntryScope::Anywhere, EntryScope::Server);
+                surface.add(EntryKind::Fact(fact.kind), &fact.name, scope, SurfaceEntry::plain(fact.at));
             }
             for &kind in FactKind::NAMED {
                 surface.leave_open(EntryKind::Fact(kind), facts.blind_spot(kind).or(facts.gaps.first()));
@@ -44,7 +44,7 @@ impl Surface {
 
     fn of_component(checkout: &Checkout, component: &Component) -> Self {
         let mut all = Self::default();
-        let mut surface = Recorder { surface: &mut all, component: &component.name };
+        let mut surface = SurfaceRecorder { surface: &mut all, component: &component.name };
 
         surface.add_arguments(checkout.installs(), component);
         surface.add_rbac_rules(checkout.installs(), component);
@@ -66,20 +66,20 @@ impl Surface {
     }
 }
 
-impl Entry {
+impl SurfaceEntry {
     fn plain(at: Citation) -> Self {
         Self { default: None, attributes: Attributes::None, at }
     }
 }
 
 /// Adds to one component's share of a surface. Of two entries with one key, or two gaps of one kind, the first stays.
-struct Recorder<'r> {
+struct SurfaceRecorder<'r> {
     surface: &'r mut Surface,
     component: &'r str,
 }
 
-impl Recorder<'_> {
-    fn add(&mut self, kind: EntryKind, name: &str, scope: Scope, entry: Entry) {
+impl SurfaceRecorder<'_> {
+    fn add(&mut self, kind: EntryKind, name: &str, scope: EntryScope, entry: SurfaceEntry) {
         let key = Key { component: self.component.to_owned(), kind, name: name.to_owned(), scope };
         self.surface.entries.entry(key).or_insert(entry);
     }
@@ -94,7 +94,7 @@ impl Recorder<'_> {
         for FlagFact { name, default, type_name, is_deprecated, at, .. } in listing.entries {
             let (default, attributes) =
                 (default.map(DefaultValue::Text), Attributes::Flag { type_name, is_deprecated });
-            self.add(EntryKind::Flag, &name, Scope::Anywhere, Entry { default, attributes, at });
+            self.add(EntryKind::Flag, &name, EntryScope::Anywhere, SurfaceEntry { default, attributes, at });
         }
         self.leave_open(EntryKind::Flag, listing.gaps.first());
     }
@@ -102,7 +102,7 @@ impl Recorder<'_> {
     fn add_gates(&mut self, listing: Listing<GateFact>) {
         for GateFact { name, default, stage, at, .. } in listing.entries {
             let (default, attributes) = (default.map(DefaultValue::Switch), Attributes::Gate { stage });
-            self.add(EntryKind::Gate, &name, Scope::Anywhere, Entry { default, attributes, at });
+            self.add(EntryKind::Gate, &name, EntryScope::Anywhere, SurfaceEntry { default, attributes, at });
         }
         self.leave_open(EntryKind::Gate, listing.gaps.first());
     }
@@ -112,8 +112,9 @@ impl Recorder<'_> {
         for ListedController { name, by_default, start, .. } in listing.entries {
             if start.is_registered() {
                 let default = by_default.is_on().map(DefaultValue::Switch);
-                let entry = Entry { default, attributes: Attributes::Controller { needs: start.needs }, at: start.at };
-                self.add(EntryKind::Controller, &name, Scope::Anywhere, entry);
+                let entry =
+                    SurfaceEntry { default, attributes: Attributes::Controller { needs: start.needs }, at: start.at };
+                self.add(EntryKind::Controller, &name, EntryScope::Anywhere, entry);
             }
         }
         self.leave_open(EntryKind::Controller, listing.gaps.first());
@@ -121,19 +122,21 @@ impl Recorder<'_> {
 
     fn add_plugins(&mut self, listing: plugin::PluginListing) {
         for plugin in listing.plugins {
-            let entry = Entry { default: None, attributes: Attributes::Plugin { gates: plugin.gates }, at: plugin.at };
-            self.add(EntryKind::Plugin, &plugin.name, Scope::Anywhere, entry);
+            let entry =
+                SurfaceEntry { default: None, attributes: Attributes::Plugin { gates: plugin.gates }, at: plugin.at };
+            self.add(EntryKind::Plugin, &plugin.name, EntryScope::Anywhere, entry);
         }
         self.leave_open(EntryKind::Plugin, listing.gaps.first());
     }
 
     fn add_arguments(&mut self, installs: &Installs, component: &Component) {
         for deployment in installs.deployments_of(component) {
-            let scope = Scope::Install(deployment.install.method.to_string());
+            let scope = EntryScope::Install(deployment.install.method.to_string());
 
             for mention in CommandLine::without_table(&deployment.arguments).mentions {
                 let attributes = Attributes::Argument { value: mention.value.to_owned() };
-                let entry = Entry { default: None, attributes, at: deployment.arguments[mention.index].at.clone() };
+                let entry =
+                    SurfaceEntry { default: None, attributes, at: deployment.arguments[mention.index].at.clone() };
                 self.add(EntryKind::Argument, mention.written, scope.clone(), entry);
             }
         }
@@ -141,12 +144,12 @@ impl Recorder<'_> {
 
     fn add_rbac_rules(&mut self, installs: &Installs, component: &Component) {
         for identity in installs.identities_of(component) {
-            let scope = Scope::Install(identity.method.to_string());
+            let scope = EntryScope::Install(identity.method.to_string());
 
             for rule in identity.rules() {
                 let resources = rule.resources.iter().chain(&rule.non_resource_urls);
                 for (resource, verb) in resources.cartesian_product(&rule.verbs) {
-                    let entry = Entry::plain(rule.at.clone());
+                    let entry = SurfaceEntry::plain(rule.at.clone());
                     self.add(EntryKind::RbacRule, &format!("{verb} {resource}"), scope.clone(), entry);
                 }
             }

@@ -8,7 +8,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use difference::{Alteration, Difference, Doubt, SurfaceChange};
+pub use difference::{Alteration, Difference, SurfaceChange, SurfaceDoubt};
 
 use crate::model::facts::{FactKind, Requirements};
 use crate::model::install::Server;
@@ -16,7 +16,7 @@ use crate::source::{Citation, Unresolved};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Surface {
-    entries: BTreeMap<Key, Entry>,
+    entries: BTreeMap<Key, SurfaceEntry>,
     /// By component and kind, why there may be further entries.
     gaps: BTreeMap<(String, EntryKind), Unresolved>,
 }
@@ -27,7 +27,7 @@ pub struct Key {
     pub component: String,
     pub kind: EntryKind,
     pub name: String,
-    pub scope: Scope,
+    pub scope: EntryScope,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub enum EntryKind {
 
 /// Where within its component an entry holds.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Scope {
+pub enum EntryScope {
     /// Also for a call to a server that is not known.
     Anywhere,
     Server(Server),
@@ -54,7 +54,7 @@ pub enum Scope {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct SurfaceEntry {
     /// `None` if it has none, or that is not known.
     default: Option<DefaultValue>,
     attributes: Attributes,

@@ -4,18 +4,18 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::{Children, LocalName, Lowering};
-use crate::golang::parse::Node;
+use crate::golang::parse::TreeNode;
 use crate::golang::syntax::*;
 
 /// One line of a `var` or `const` declaration.
 pub struct ValueSpec<'t> {
-    pub names: Vec<Node<'t>>,
-    pub ty: Option<Node<'t>>,
-    pub values: Vec<Node<'t>>,
+    pub names: Vec<TreeNode<'t>>,
+    pub ty: Option<TreeNode<'t>>,
+    pub values: Vec<TreeNode<'t>>,
 }
 
 impl<'t> Lowering<'t> {
-    pub(super) fn top_level(&mut self, root: Node<'t>) {
+    pub(super) fn top_level(&mut self, root: TreeNode<'t>) {
         for node in self.members(Some(root)) {
             match node.kind() {
                 "type_declaration" => self.top_level(node),
@@ -36,7 +36,7 @@ impl<'t> Lowering<'t> {
         self.output.decls.push(Decl { name: name.into(), line, kind, reassigned });
     }
 
-    fn func_decl(&mut self, node: Node<'t>) {
+    fn func_decl(&mut self, node: TreeNode<'t>) {
         let parts = self.children(node);
         let kind = self.scoped(|this| {
             let mut type_parameters = this.type_parameters(&parts);
@@ -51,7 +51,7 @@ impl<'t> Lowering<'t> {
         self.emit(self.source_of(parts.field("name")), self.line(node), kind);
     }
 
-    fn receiver(&mut self, node: Node<'t>) -> Receiver {
+    fn receiver(&mut self, node: TreeNode<'t>) -> Receiver {
         let parts = self.children(node);
         let ty = self.source_of(parts.field("type"));
         let (type_name, parameters) = ty.split_once('[').unwrap_or((ty, ""));
@@ -80,7 +80,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// The part of a constraint from which other type parameters can be inferred.
-    fn core_type(&mut self, constraint: Node<'t>) -> Option<Expr> {
+    fn core_type(&mut self, constraint: TreeNode<'t>) -> Option<Expr> {
         match constraint.kind() {
             "pointer_type" | "slice_type" | "map_type" | "generic_type" => Some(self.expr(constraint)),
             "type_constraint" | "type_elem" | "negated_type" | "interface_type" => {
@@ -91,7 +91,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    pub fn func(&mut self, node: Node<'t>, parts: &Children<'t>) -> Func {
+    pub fn func(&mut self, node: TreeNode<'t>, parts: &Children<'t>) -> Func {
         self.scoped(|this| {
             let outer = this.scope.len();
             let signature = this.signature(parts, true);
@@ -128,7 +128,7 @@ impl<'t> Lowering<'t> {
         params.into()
     }
 
-    fn parameters(&mut self, listed: Vec<Node<'t>>) -> Vec<(&'t str, Arc<Expr>)> {
+    fn parameters(&mut self, listed: Vec<TreeNode<'t>>) -> Vec<(&'t str, Arc<Expr>)> {
         let mut params = Vec::new();
         for node in listed {
             let parts = self.children(node);
@@ -146,7 +146,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Its name, its definition, and its core type if it is a generic constraint.
-    pub(super) fn type_spec(&mut self, spec: Node<'t>) -> (&'t str, Expr, Option<Expr>) {
+    pub(super) fn type_spec(&mut self, spec: TreeNode<'t>) -> (&'t str, Expr, Option<Expr>) {
         let parts = self.children(spec);
         self.scoped(|this| {
             let is_generic = !this.type_parameters(&parts).is_empty();
@@ -156,7 +156,7 @@ impl<'t> Lowering<'t> {
         })
     }
 
-    pub(super) fn value_specs(&mut self, declaration: Node<'t>) -> Vec<ValueSpec<'t>> {
+    pub(super) fn value_specs(&mut self, declaration: TreeNode<'t>) -> Vec<ValueSpec<'t>> {
         let mut nodes = self.members(Some(declaration));
         if nodes.first().is_some_and(|first| first.kind() == "var_spec_list") {
             nodes = self.members(Some(nodes[0]));
@@ -174,7 +174,7 @@ impl<'t> Lowering<'t> {
         specs
     }
 
-    fn value_decls(&mut self, declaration: Node<'t>) {
+    fn value_decls(&mut self, declaration: TreeNode<'t>) {
         let is_const = declaration.kind() == "const_declaration";
         for (iota, spec) in self.value_specs(declaration).into_iter().enumerate() {
             self.iota = iota as i64;

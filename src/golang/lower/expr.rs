@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{Children, LocalName, Lowering};
 use crate::golang::literal;
-use crate::golang::parse::Node;
+use crate::golang::parse::TreeNode;
 use crate::golang::syntax::*;
 
 impl<'t> Lowering<'t> {
-    pub fn expr(&mut self, node: Node<'t>) -> Expr {
+    pub fn expr(&mut self, node: TreeNode<'t>) -> Expr {
         let mut span = self.span(node);
         let kind = self.leaf(node, span).or_else(|| self.nested(node, |this| this.compound(node)));
         let kind = kind.unwrap_or(ExprKind::Opaque);
@@ -21,18 +21,18 @@ impl<'t> Lowering<'t> {
     }
 
     /// A part that only a syntax error can leave out.
-    pub fn required(&mut self, node: Option<Node<'t>>, parent: Node<'t>) -> Expr {
+    pub fn required(&mut self, node: Option<TreeNode<'t>>, parent: TreeNode<'t>) -> Expr {
         match node {
             Some(node) => self.expr(node),
             None => Expr { kind: ExprKind::Opaque, span: self.span(parent) },
         }
     }
 
-    pub fn exprs(&mut self, list: Option<Node<'t>>) -> List<Expr> {
+    pub fn exprs(&mut self, list: Option<TreeNode<'t>>) -> List<Expr> {
         self.members(list).into_iter().map(|node| self.expr(node)).collect()
     }
 
-    fn leaf(&mut self, node: Node<'t>, whole: Span) -> Option<ExprKind> {
+    fn leaf(&mut self, node: TreeNode<'t>, whole: Span) -> Option<ExprKind> {
         let text =
             self.text.get((whole.start - self.offset) as usize..(whole.end - self.offset) as usize).unwrap_or_default();
         let value = match node.kind() {
@@ -70,7 +70,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn compound(&mut self, node: Node<'t>) -> ExprKind {
+    fn compound(&mut self, node: TreeNode<'t>) -> ExprKind {
         let parts = self.children(node);
         let part = |this: &mut Self, field| Box::new(this.required(parts.field(field), node));
         let optional = |this: &mut Self, field| parts.field(field).map(|found| Box::new(this.expr(found)));
@@ -135,7 +135,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// `operand.a.b`, where `node` is all of that. The parser sees `a.b` as one name.
-    fn select(&mut self, operand: Expr, names: &str, node: Node<'t>) -> ExprKind {
+    fn select(&mut self, operand: Expr, names: &str, node: TreeNode<'t>) -> ExprKind {
         let whole = Span { line: self.first_line + node.last_row(), ..self.span(node) };
         let mut end = whole.end - names.len() as u32;
         let select = |operand, name: &str| {
@@ -149,7 +149,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn call(&mut self, node: Node<'t>, parts: &Children<'t>) -> ExprKind {
+    fn call(&mut self, node: TreeNode<'t>, parts: &Children<'t>) -> ExprKind {
         let mut callee = self.required(parts.field("function"), node);
         if let Some(types) = parts.field("type_arguments") {
             let span = Span { end: self.span(types).end, ..callee.span };
@@ -160,11 +160,11 @@ impl<'t> Lowering<'t> {
         ExprKind::Call { callee: Box::new(callee), args: args.into_iter().map(|arg| self.expr(arg)).collect(), spreads }
     }
 
-    fn elements(&mut self, body: Option<Node<'t>>) -> List<Element> {
+    fn elements(&mut self, body: Option<TreeNode<'t>>) -> List<Element> {
         self.members(body).into_iter().map(|node| self.element(node)).collect()
     }
 
-    fn element(&mut self, node: Node<'t>) -> Element {
+    fn element(&mut self, node: TreeNode<'t>) -> Element {
         if node.kind() != "keyed_element" {
             return Element { key: None, value: self.expr(node) };
         }
@@ -173,7 +173,7 @@ impl<'t> Lowering<'t> {
         Element { key: Some(self.required(parts.field("key"), node)), value: self.required(parts.field("value"), node) }
     }
 
-    fn fields(&mut self, list: Option<Node<'t>>) -> List<Field> {
+    fn fields(&mut self, list: Option<TreeNode<'t>>) -> List<MemberDecl> {
         let mut fields = Vec::new();
         for node in self.members(list) {
             let (parts, line) = (self.children(node), self.line(node));
@@ -183,7 +183,7 @@ impl<'t> Lowering<'t> {
                 ty = Expr { span: ty.span, kind: ExprKind::Unary(UnaryOp::Star, Box::new(ty)) };
             }
             let ty = Arc::new(ty);
-            let field = |name: &str, is_embedded| Field { name: name.into(), ty: ty.clone(), is_embedded, line };
+            let field = |name: &str, is_embedded| MemberDecl { name: name.into(), ty: ty.clone(), is_embedded, line };
             fields.extend(parts.fields("name").map(|name| field(self.source(name), false)));
             if parts.field("name").is_none() {
                 fields.extend(ty.last_name().map(|name| field(name, true)));

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::TreeCursor;
 
 use super::error::{ParseFault, SyntaxError};
-use super::parse::{Node, ParseTree};
+use super::parse::{ParseTree, TreeNode};
 use super::syntax::*;
 
 /// Keeps every recursion over the result within a thread's stack.
@@ -78,48 +78,48 @@ enum LocalName {
     TypeParameter(usize),
 }
 
-struct Children<'t>(Vec<Node<'t>>);
+struct Children<'t>(Vec<TreeNode<'t>>);
 
 impl<'t> Children<'t> {
     /// An empty name stands for no field.
-    fn field(&self, name: &'static str) -> Option<Node<'t>> {
+    fn field(&self, name: &'static str) -> Option<TreeNode<'t>> {
         self.fields(name).next()
     }
 
-    fn fields(&self, name: &'static str) -> impl Iterator<Item = Node<'t>> {
+    fn fields(&self, name: &'static str) -> impl Iterator<Item = TreeNode<'t>> {
         self.0.iter().filter(move |node| node.field.map_or(name.is_empty(), |field| field == name)).copied()
     }
 
-    fn unnamed(&self) -> impl Iterator<Item = Node<'t>> {
+    fn unnamed(&self) -> impl Iterator<Item = TreeNode<'t>> {
         self.fields("")
     }
 }
 
 impl<'t> Lowering<'t> {
-    fn children(&mut self, node: Node<'t>) -> Children<'t> {
+    fn children(&mut self, node: TreeNode<'t>) -> Children<'t> {
         Children(node.children(&mut self.cursor))
     }
 
     /// The members of a list node, which may be absent.
-    fn members(&mut self, list: Option<Node<'t>>) -> Vec<Node<'t>> {
+    fn members(&mut self, list: Option<TreeNode<'t>>) -> Vec<TreeNode<'t>> {
         let mut members = list.map(|list| self.children(list).0).unwrap_or_default();
         members.retain(|node| node.field.is_none());
         members
     }
 
-    fn source(&self, node: Node<'t>) -> &'t str {
+    fn source(&self, node: TreeNode<'t>) -> &'t str {
         self.text.get(self.parsed.bytes(node)).unwrap_or_default()
     }
 
-    fn source_of(&self, node: Option<Node<'t>>) -> &'t str {
+    fn source_of(&self, node: Option<TreeNode<'t>>) -> &'t str {
         node.map_or("", |node| self.source(node))
     }
 
-    fn line(&self, node: Node<'t>) -> u32 {
+    fn line(&self, node: TreeNode<'t>) -> u32 {
         self.first_line + node.first_row()
     }
 
-    fn span(&self, node: Node<'t>) -> Span {
+    fn span(&self, node: TreeNode<'t>) -> Span {
         let bytes = self.parsed.bytes(node);
         Span { line: self.line(node), start: self.offset + bytes.start as u32, end: self.offset + bytes.end as u32 }
     }
@@ -142,7 +142,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// `None` once the nesting limit is passed.
-    fn nested<T>(&mut self, node: Node<'t>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    fn nested<T>(&mut self, node: TreeNode<'t>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.has_room(node, 1).then_some(())?;
         self.depth += 1;
         let result = lower(self);
@@ -151,7 +151,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Whether these further levels are within the nesting limit. If not, that is the part's error.
-    fn has_room(&mut self, node: Node<'t>, levels: usize) -> bool {
+    fn has_room(&mut self, node: TreeNode<'t>, levels: usize) -> bool {
         let has_room = self.depth + levels <= NESTING_LIMIT;
         if !has_room {
             self.output.error = Some(SyntaxError { line: self.line(node), what: ParseFault::TooDeep });

@@ -4,32 +4,32 @@ use std::sync::Arc;
 
 use super::expr::binary_op;
 use super::{Children, LocalName, Lowering};
-use crate::golang::parse::Node;
+use crate::golang::parse::TreeNode;
 use crate::golang::syntax::*;
 
 impl<'t> Lowering<'t> {
     /// Lowers the statements inside a block or a case. `block_start` is where its names begin in the scope.
-    pub fn statements(&mut self, holder: Option<Node<'t>>, block_start: usize, out: &mut Vec<Stmt>) {
+    pub fn statements(&mut self, holder: Option<TreeNode<'t>>, block_start: usize, out: &mut Vec<Stmt>) {
         let list = self.members(holder).into_iter().find(|node| node.kind() == "statement_list");
         for node in self.members(list) {
             self.statement(node, None, block_start, out);
         }
     }
 
-    fn block(&mut self, holder: Option<Node<'t>>) -> Block {
+    fn block(&mut self, holder: Option<TreeNode<'t>>) -> Block {
         let mut out = Vec::new();
         self.scoped(|this| this.statements(holder, this.scope.len(), &mut out));
         out.into()
     }
 
     /// A statement that is a block of its own: an initializer, an update, an `else`.
-    fn alone(&mut self, node: Option<Node<'t>>, out: &mut Vec<Stmt>) {
+    fn alone(&mut self, node: Option<TreeNode<'t>>, out: &mut Vec<Stmt>) {
         if let Some(node) = node {
             self.statement(node, None, self.scope.len(), out);
         }
     }
 
-    fn statement(&mut self, node: Node<'t>, label: Option<&str>, block_start: usize, out: &mut Vec<Stmt>) {
+    fn statement(&mut self, node: TreeNode<'t>, label: Option<&str>, block_start: usize, out: &mut Vec<Stmt>) {
         self.nested(node, |this| {
             let parts = this.children(node);
             let lowered = this.simple(node, &parts, block_start, out);
@@ -41,7 +41,7 @@ impl<'t> Lowering<'t> {
 
     fn simple(
         &mut self,
-        node: Node<'t>,
+        node: TreeNode<'t>,
         parts: &Children<'t>,
         block_start: usize,
         out: &mut Vec<Stmt>,
@@ -89,7 +89,7 @@ impl<'t> Lowering<'t> {
         None
     }
 
-    fn assignment(&mut self, node: Node<'t>, parts: &Children<'t>, block_start: usize) -> Option<Stmt> {
+    fn assignment(&mut self, node: TreeNode<'t>, parts: &Children<'t>, block_start: usize) -> Option<Stmt> {
         let right = parts.field("right")?;
         let values =
             if right.kind() == "expression_list" { self.exprs(Some(right)) } else { [self.expr(right)].into() };
@@ -97,18 +97,18 @@ impl<'t> Lowering<'t> {
         let Some(op) = self.source_of(parts.field("operator")).strip_suffix('=').and_then(binary_op) else {
             return Some(Stmt::Assign { targets, ty: None, values });
         };
-        let Target::Existing(target) = targets.into_iter().next()? else { return None };
+        let AssignTarget::Existing(target) = targets.into_iter().next()? else { return None };
         Some(Stmt::Update { target, op, value: values.into_iter().next()? })
     }
 
     /// The left side of `=` or `:=`.
-    fn targets(&mut self, node: Node<'t>, parts: &Children<'t>, block_start: usize) -> List<Target> {
+    fn targets(&mut self, node: TreeNode<'t>, parts: &Children<'t>, block_start: usize) -> List<AssignTarget> {
         let declares = node.declares();
         let nodes = self.members(parts.field("left"));
         nodes.into_iter().map(|node| self.target(node, declares, block_start)).collect()
     }
 
-    fn target(&mut self, node: Node<'t>, declares: bool, block_start: usize) -> Target {
+    fn target(&mut self, node: TreeNode<'t>, declares: bool, block_start: usize) -> AssignTarget {
         let name = self.source(node);
         if name == "_" || declares && !self.scope[block_start..].iter().any(|(declared, _)| *declared == name) {
             return self.new_variable(node);
@@ -116,14 +116,14 @@ impl<'t> Lowering<'t> {
 
         let existing = self.expr(node);
         self.mark_reassigned(&existing);
-        Target::Existing(existing)
+        AssignTarget::Existing(existing)
     }
 
-    fn new_variable(&mut self, name: Node<'t>) -> Target {
-        self.declare(self.source(name)).map_or(Target::Discard, Target::New)
+    fn new_variable(&mut self, name: TreeNode<'t>) -> AssignTarget {
+        self.declare(self.source(name)).map_or(AssignTarget::Discard, AssignTarget::New)
     }
 
-    fn local_values(&mut self, declaration: Node<'t>, out: &mut Vec<Stmt>) {
+    fn local_values(&mut self, declaration: TreeNode<'t>, out: &mut Vec<Stmt>) {
         for (iota, spec) in self.value_specs(declaration).into_iter().enumerate() {
             self.iota = iota as i64;
             let ty = spec.ty.map(|ty| self.expr(ty));
@@ -135,7 +135,7 @@ impl<'t> Lowering<'t> {
 
     fn control(
         &mut self,
-        node: Node<'t>,
+        node: TreeNode<'t>,
         parts: &Children<'t>,
         label: Option<Name>,
         out: &mut Vec<Stmt>,
@@ -187,7 +187,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn cases(&mut self, switch: &Children<'t>) -> List<Case> {
-        let case = |node: Node<'t>| {
+        let case = |node: TreeNode<'t>| {
             let parts = self.children(node);
             let mut tests = self.exprs(parts.field("value")).into_vec();
             tests.extend(parts.fields("type").map(|ty| self.expr(ty)));
@@ -196,7 +196,7 @@ impl<'t> Lowering<'t> {
         switch.unnamed().map(case).collect()
     }
 
-    fn communication(&mut self, case: Node<'t>) -> Block {
+    fn communication(&mut self, case: TreeNode<'t>) -> Block {
         let mut out = Vec::new();
         self.scoped(|this| {
             let (start, communication) = (this.scope.len(), this.children(case).field("communication"));

@@ -13,7 +13,7 @@ const ADMINISTRATOR: &str = "system:admin";
 
 /// How well a certificate fits a component, best first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum CertificateFit {
     InItsName,
     Administrator,
     /// A master whose name is only known at install time.
@@ -35,12 +35,12 @@ pub fn certificate_for<'i>(component: &Component, installs: &[&'i Install]) -> O
     }
 }
 
-fn fit(certificate: &Certificate, component: &Component) -> Option<Fit> {
+fn fit(certificate: &Certificate, component: &Component) -> Option<CertificateFit> {
     match &*certificate.user {
-        user if user.rsplit(':').next() == Some(&component.name) => Some(Fit::InItsName),
+        user if user.rsplit(':').next() == Some(&component.name) => Some(CertificateFit::InItsName),
         _ if !certificate.is_master() => None,
-        ADMINISTRATOR => Some(Fit::Administrator),
-        user => has_placeholder(user).then_some(Fit::PerhapsAdministrator),
+        ADMINISTRATOR => Some(CertificateFit::Administrator),
+        user => has_placeholder(user).then_some(CertificateFit::PerhapsAdministrator),
     }
 }
 

@@ -220,7 +220,7 @@ impl<'m, 'a> Translator<'m, 'a> {
     }
 
     /// A field that is not set has its type's zero value.
-    fn field_datum(&self, owner: Value<'a>, field: &golang::Field) -> Option<Json> {
+    fn field_datum(&self, owner: Value<'a>, field: &golang::MemberDecl) -> Option<Json> {
         match (owner.field(&field.name).filter(|set| !set.is_nil()), field.ty.identifier()) {
             (Some(set), _) => self.datum(set),
             (None, Some("bool")) => Some(false.into()),

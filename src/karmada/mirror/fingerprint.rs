@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 use sha1::{Digest, Sha1};
 
-use crate::golang::{BinaryOp, Case, DeclKind, Expr, ExprKind, Func, Name, Slot, Stmt, Target, UnaryOp};
+use crate::golang::{AssignTarget, BinaryOp, Case, DeclKind, Expr, ExprKind, Func, Name, Slot, Stmt, UnaryOp};
 use crate::program::{Meaning, Resolver, Symbol, Unit, library};
 
 pub struct Normalised<'r, 'a> {
@@ -141,12 +141,12 @@ impl<'r, 'a> Normalised<'r, 'a> {
         cases.iter().for_each(|case| self.tagged("case", &case.tests, [&case.body]));
     }
 
-    fn targets(&mut self, targets: &'a [Target]) {
+    fn targets(&mut self, targets: &'a [AssignTarget]) {
         for target in targets {
             match target {
-                Target::New(slot) => self.local(*slot),
-                Target::Existing(expr) => self.expr(expr),
-                Target::Discard => self.token("_"),
+                AssignTarget::New(slot) => self.local(*slot),
+                AssignTarget::Existing(expr) => self.expr(expr),
+                AssignTarget::Discard => self.token("_"),
             }
         }
     }

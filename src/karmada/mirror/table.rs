@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::supplied::{Input, SuppliedError, objects};
+use crate::supplied::{SuppliedError, SuppliedFile, objects};
 
 /// What sets one form of a declaration apart, as far as karmap's rules go.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +48,7 @@ pub enum Behaviour {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Entry {
+struct MirrorEntry {
     /// Needed unless the declaration is always reached by its name.
     folder: Option<String>,
     /// A method counts wherever this name is mentioned, and not wherever a method of its own name is called.
@@ -58,18 +58,18 @@ struct Entry {
 
 /// By `Name`, or `Type.Name` for a method. A plugin's filter is listed under the method's name alone.
 #[derive(Default)]
-pub struct Table(BTreeMap<String, Entry>);
+pub struct Table(BTreeMap<String, MirrorEntry>);
 
 impl Table {
     pub fn built_in() -> Self {
-        let input = Input::from_reader("known.yaml", include_bytes!("known.yaml").as_slice());
+        let input = SuppliedFile::from_reader("known.yaml", include_bytes!("known.yaml").as_slice());
         input.and_then(|input| Self::default().with(&input)).expect("the built-in table is valid")
     }
 
     /// Adds the entries and forms of another table.
-    pub fn with(mut self, input: &Input) -> Result<Self, SuppliedError> {
+    pub fn with(mut self, input: &SuppliedFile) -> Result<Self, SuppliedError> {
         for node in objects::documents(input, &input.text()?)? {
-            for (name, added) in objects::typed::<BTreeMap<String, Entry>>(&node)? {
+            for (name, added) in objects::typed::<BTreeMap<String, MirrorEntry>>(&node)? {
                 let entry = self.0.entry(name).or_default();
                 entry.folder = added.folder.or(entry.folder.take());
                 entry.via = added.via.or(entry.via.take());
@@ -93,7 +93,7 @@ impl Table {
 
     /// The entries that a body uses without naming their declarations.
     pub(super) fn used_by(&self, methods: &[&str], is_mentioned: impl Fn(&str) -> bool) -> Vec<&str> {
-        let is_used = |name: &str, entry: &Entry| match &entry.via {
+        let is_used = |name: &str, entry: &MirrorEntry| match &entry.via {
             Some(via) => is_mentioned(via),
             None => name.split_once('.').is_some_and(|(_, method)| methods.contains(&method)),
         };

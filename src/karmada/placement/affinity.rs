@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::cluster::Cluster;
-use super::selector::Requirement;
+use super::selector::SelectorRequirement;
 use crate::karmada::mirror::{Behaviour, Mirror};
 use crate::source::Citation;
 
@@ -14,16 +14,16 @@ use crate::source::Citation;
 #[serde(default, rename_all = "camelCase")]
 pub struct Affinity {
     exclude: BTreeSet<String>,
-    label_selector: Option<Selector>,
-    field_selector: Option<Selector>,
+    label_selector: Option<LabelSelector>,
+    field_selector: Option<LabelSelector>,
     cluster_names: BTreeSet<String>,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
-struct Selector {
+struct LabelSelector {
     match_labels: BTreeMap<String, String>,
-    match_expressions: Vec<Requirement>,
+    match_expressions: Vec<SelectorRequirement>,
 }
 
 /// One part of an affinity that a cluster does not meet.
@@ -31,9 +31,9 @@ struct Selector {
 pub enum Mismatch {
     Excluded,
     NotNamed,
-    Label(Requirement, Unmet),
-    Field(Requirement, Unmet),
-    Zone(Requirement, Unmet),
+    Label(SelectorRequirement, Unmet),
+    Field(SelectorRequirement, Unmet),
+    Zone(SelectorRequirement, Unmet),
     /// In older revisions, that matches nothing.
     EmptyFieldSelector,
 }
@@ -65,9 +65,9 @@ impl Affinity {
     }
 }
 
-impl Selector {
+impl LabelSelector {
     fn label_mismatches(&self, cluster: &Cluster) -> Vec<Mismatch> {
-        let exact = self.match_labels.iter().map(|(key, value)| Requirement::equals(key, value)).collect_vec();
+        let exact = self.match_labels.iter().map(|(key, value)| SelectorRequirement::equals(key, value)).collect_vec();
         exact.iter().chain(&self.match_expressions).filter_map(|needed| label_mismatch(needed, cluster)).collect()
     }
 
@@ -79,12 +79,12 @@ impl Selector {
     }
 }
 
-fn label_mismatch(needed: &Requirement, cluster: &Cluster) -> Option<Mismatch> {
+fn label_mismatch(needed: &SelectorRequirement, cluster: &Cluster) -> Option<Mismatch> {
     let why = unmet(needed, cluster.metadata.labels.get(&needed.key).as_slice(), needed.is_valid(false))?;
     Some(Mismatch::Label(needed.clone(), why))
 }
 
-fn field_mismatch(needed: &Requirement, cluster: &Cluster, code: &Mirror) -> Option<Mismatch> {
+fn field_mismatch(needed: &SelectorRequirement, cluster: &Cluster, code: &Mirror) -> Option<Mismatch> {
     let value = match needed.key.as_str() {
         "zone" if !code.does(Behaviour::SingleZone) => return zone_mismatch(needed, cluster.zones(code), code),
         "zone" => cluster.zones(code).first(),
@@ -98,7 +98,7 @@ fn field_mismatch(needed: &Requirement, cluster: &Cluster, code: &Mirror) -> Opt
 }
 
 /// Zones have a matcher of their own, which validates nothing and compares no numbers.
-fn zone_mismatch(needed: &Requirement, zones: &[String], code: &Mirror) -> Option<Mismatch> {
+fn zone_mismatch(needed: &SelectorRequirement, zones: &[String], code: &Mirror) -> Option<Mismatch> {
     let needs_all = code.does(Behaviour::AllZones) && needed.operator == "In";
     let unlisted = zones.iter().find(|zone| needs_all && !needed.values.contains(*zone));
 
@@ -107,7 +107,7 @@ fn zone_mismatch(needed: &Requirement, zones: &[String], code: &Mirror) -> Optio
     Some(Mismatch::Zone(needed.clone(), why))
 }
 
-fn unmet(needed: &Requirement, actual: &[impl AsRef<str>], is_valid: bool) -> Option<Unmet> {
+fn unmet(needed: &SelectorRequirement, actual: &[impl AsRef<str>], is_valid: bool) -> Option<Unmet> {
     if !is_valid {
         return Some(Unmet::Invalid);
     }

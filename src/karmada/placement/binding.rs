@@ -5,17 +5,17 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::affinity::Affinity;
-use super::cluster::{Conditions, Taint};
-use crate::supplied::objects::{Object, Schema, Time};
+use super::cluster::{ObjectConditions, Taint};
+use crate::supplied::objects::{Schema, SuppliedObject, Time};
 
-pub type Binding = Object<BindingFields>;
-pub type Policy = Object<PolicyFields>;
+pub type Binding = SuppliedObject<BindingFields>;
+pub type Policy = SuppliedObject<PolicyFields>;
 
 #[derive(Debug, Deserialize, PartialEq)]
 pub struct BindingFields {
-    pub spec: Spec,
+    pub spec: BindingSpec,
     #[serde(default)]
-    pub status: Status,
+    pub status: BindingStatus,
 }
 
 impl Schema for BindingFields {
@@ -43,8 +43,8 @@ pub struct PolicySpec {
 
 #[derive(Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
-pub struct Spec {
-    pub resource: Reference,
+pub struct BindingSpec {
+    pub resource: ResourceReference,
     pub placement: Option<Placement>,
     #[serde(default)]
     pub replicas: u32,
@@ -52,7 +52,7 @@ pub struct Spec {
     #[serde(default)]
     pub components: Vec<IgnoredAny>,
     #[serde(default)]
-    pub clusters: Vec<Target>,
+    pub clusters: Vec<TargetCluster>,
     #[serde(default)]
     pub graceful_eviction_tasks: Vec<Eviction>,
     #[serde(default)]
@@ -67,7 +67,7 @@ pub struct Spec {
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "BindingReference")]
-pub struct Reference {
+pub struct ResourceReference {
     #[serde(rename(deserialize = "apiVersion"))]
     pub api_version: String,
     pub kind: String,
@@ -77,7 +77,8 @@ pub struct Reference {
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, JsonSchema)]
-pub struct Target {
+#[schemars(rename = "Target")]
+pub struct TargetCluster {
     pub name: String,
     #[serde(default)]
     pub replicas: u32,
@@ -105,18 +106,18 @@ pub struct Groups {
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Status {
+pub struct BindingStatus {
     pub scheduler_observed_generation: Option<i64>,
     pub scheduler_observing_affinity_name: Option<String>,
     pub last_scheduled_time: Option<Time>,
-    pub conditions: Conditions,
+    pub conditions: ObjectConditions,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Placement {
     pub cluster_affinity: Option<Affinity>,
-    pub cluster_affinities: Vec<Term>,
+    pub cluster_affinities: Vec<AffinityTerm>,
     pub cluster_tolerations: Vec<Toleration>,
     pub spread_constraints: Vec<Spread>,
     pub replica_scheduling: Option<ReplicaScheduling>,
@@ -125,11 +126,11 @@ pub struct Placement {
 /// An entry of `clusterAffinities`, or of an entry's `overflowAffinities`.
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Term {
+pub struct AffinityTerm {
     pub affinity_name: String,
     #[serde(flatten)]
     pub affinity: Affinity,
-    pub overflow_affinities: Vec<Term>,
+    pub overflow_affinities: Vec<AffinityTerm>,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq)]

@@ -4,7 +4,7 @@ use super::binding::{Binding, Placement};
 use super::code::SchedulerCode;
 use super::diagnosis::{ClusterStanding, Observed};
 use super::division::Strategy;
-use super::eligibility::{Eligibility, TermState, Verdict};
+use super::eligibility::{ClusterVerdict, Eligibility, TermState};
 use crate::karmada::mirror::{Behaviour, Mirror};
 
 /// In the order in which they are told.
@@ -80,8 +80,8 @@ pub(super) fn of_drift(
     let has = |wanted| standings.iter().any(|standing| (standing.observed, standing.verdict) == wanted);
     holding([
         (leaves_term, Caveat::LeavesObservedTerm),
-        (has((Observed::Selected, Verdict::Ineligible)), Caveat::TargetIsIneligible),
-        (has((Observed::Rejected, Verdict::Eligible)), Caveat::RejectedIsEligible),
+        (has((Observed::Selected, ClusterVerdict::Ineligible)), Caveat::TargetIsIneligible),
+        (has((Observed::Rejected, ClusterVerdict::Eligible)), Caveat::RejectedIsEligible),
     ])
 }
 

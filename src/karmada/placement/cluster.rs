@@ -5,15 +5,15 @@ use std::fmt;
 use serde::Deserialize;
 
 use crate::karmada::mirror::{Behaviour, Mirror};
-use crate::supplied::objects::{Object, Schema, Time};
+use crate::supplied::objects::{Schema, SuppliedObject, Time};
 
-pub type Cluster = Object<ClusterFields>;
+pub type Cluster = SuppliedObject<ClusterFields>;
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct ClusterFields {
-    pub spec: Spec,
-    pub status: Status,
+    pub spec: ClusterSpec,
+    pub status: ClusterStatus,
 }
 
 impl Schema for ClusterFields {
@@ -24,7 +24,7 @@ impl Schema for ClusterFields {
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
-pub struct Spec {
+pub struct ClusterSpec {
     pub provider: String,
     pub region: String,
     zone: String,
@@ -42,9 +42,9 @@ pub struct Taint {
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Status {
+pub struct ClusterStatus {
     api_enablements: Vec<ApiGroup>,
-    pub conditions: Conditions,
+    pub conditions: ObjectConditions,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
@@ -63,11 +63,11 @@ pub struct ApiResource {
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(transparent)]
-pub struct Conditions(Vec<Condition>);
+pub struct ObjectConditions(Vec<ObjectCondition>);
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Condition {
+pub struct ObjectCondition {
     r#type: String,
     status: String,
     reason: String,
@@ -96,27 +96,27 @@ impl ClusterFields {
     }
 
     pub fn lists_every_api(&self) -> bool {
-        self.status.conditions.get("CompleteAPIEnablements").is_some_and(Condition::is_true)
+        self.status.conditions.get("CompleteAPIEnablements").is_some_and(ObjectCondition::is_true)
     }
 
     pub fn is_ready(&self) -> bool {
-        self.status.conditions.get("Ready").is_some_and(Condition::is_true)
+        self.status.conditions.get("Ready").is_some_and(ObjectCondition::is_true)
     }
 }
 
-impl Conditions {
-    pub fn get(&self, name: &str) -> Option<&Condition> {
+impl ObjectConditions {
+    pub fn get(&self, name: &str) -> Option<&ObjectCondition> {
         self.0.iter().find(|condition| condition.r#type == name)
     }
 }
 
-impl Condition {
+impl ObjectCondition {
     pub fn is_true(&self) -> bool {
         self.status == "True"
     }
 }
 
-impl fmt::Display for Condition {
+impl fmt::Display for ObjectCondition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={}", self.r#type, self.status)?;
         [&self.reason, &self.message].iter().filter(|text| !text.is_empty()).try_for_each(|text| write!(f, ": {text}"))

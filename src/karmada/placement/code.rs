@@ -24,13 +24,13 @@ pub struct SchedulerCode {
 pub struct Filter {
     pub name: String,
     pub registered_at: Citation,
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<FilterDoubt>,
     pub code: Mirror,
 }
 
 /// Why a filter may not run.
 #[derive(Clone)]
-pub enum Doubt {
+pub enum FilterDoubt {
     RegisteredConditionally,
     /// This line of the scheduler's log says so.
     Disabled(InputLine),
@@ -63,7 +63,7 @@ impl SchedulerCode {
     pub fn heed(&mut self, log: &Log) {
         for (name, at) in scheduling::disabled_plugins(log) {
             for filter in self.filters.iter_mut().filter(|filter| filter.name == name) {
-                filter.doubt = Some(Doubt::Disabled(at.clone()));
+                filter.doubt = Some(FilterDoubt::Disabled(at.clone()));
             }
         }
     }
@@ -93,7 +93,12 @@ impl Filter {
             }
         };
 
-        Some(Self { name, registered_at, doubt: (!plugin.is_sure).then_some(Doubt::RegisteredConditionally), code })
+        Some(Self {
+            name,
+            registered_at,
+            doubt: (!plugin.is_sure).then_some(FilterDoubt::RegisteredConditionally),
+            code,
+        })
     }
 }
 

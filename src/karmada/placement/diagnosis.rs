@@ -10,23 +10,23 @@ use super::caveat::{self, Caveat};
 use super::cluster::Cluster;
 use super::code::SchedulerCode;
 use super::division::Share;
-use super::eligibility::{Eligibility, Judgement, TermState, Verdict};
-use super::evidence::{Evidence, History};
+use super::eligibility::{ClusterVerdict, Eligibility, Judgement, TermState};
+use super::evidence::{Evidence, SchedulingHistory};
 use super::origin::PlacementOrigin;
-use super::reason::{Objection, Outcome, Reason, Step};
+use super::reason::{ClusterReason, Objection, SchedulingStep, StepOutcome};
 use super::replicas::{self, Assignment};
 use crate::karmada::mirror::Mirror;
 use crate::source::Citation;
 use crate::supplied::InputLine;
 use crate::supplied::log::Log;
-use crate::supplied::scheduling::Event;
+use crate::supplied::scheduling::SuppliedEvent;
 
 /// What the user collected from a running Karmada.
 pub struct SchedulingObjects<'s> {
     pub binding: &'s Binding,
     pub clusters: &'s [Cluster],
     pub policies: Option<&'s [Policy]>,
-    pub events: &'s [Event],
+    pub events: &'s [SuppliedEvent],
     pub log: Option<&'s Log>,
 }
 
@@ -53,8 +53,8 @@ pub struct ClusterStanding {
     pub observed: Observed,
     /// For a rejected cluster, what says so.
     pub rejection: Option<Evidence>,
-    pub verdict: Verdict,
-    pub reasons: Vec<Reason>,
+    pub verdict: ClusterVerdict,
+    pub reasons: Vec<ClusterReason>,
     /// The overflow entry that alone lets it in.
     pub overflow: Option<String>,
     /// `None` unless it is a target.
@@ -81,7 +81,7 @@ impl<'c> Diagnosis<'c> {
         let (placement, division) = (origin.placement(), &scheduler.division);
 
         let eligibility = Eligibility::judge(scheduler, binding, placement, clusters);
-        let history = History::read(binding, clusters, events, log);
+        let history = SchedulingHistory::read(binding, clusters, events, log);
         let mut standings = standings(binding, &eligibility, &history.rejections);
         let assignment =
             placement.map(|placement| replicas::assign(division, binding, placement, &eligibility, &mut standings));
@@ -141,14 +141,19 @@ impl ClusterStanding {
         };
         let reasons = match judged {
             Some(judged) => judged.reasons.clone(),
-            None => vec![Reason::new(Step::Input, Outcome::Unresolved, Objection::ClusterNotSupplied, None)],
+            None => vec![ClusterReason::new(
+                SchedulingStep::Input,
+                StepOutcome::Unresolved,
+                Objection::ClusterNotSupplied,
+                None,
+            )],
         };
 
         Self {
             name: name.to_owned(),
             observed,
             rejection: rejection.cloned(),
-            verdict: judged.map_or(Verdict::Unresolved, |judged| judged.verdict),
+            verdict: judged.map_or(ClusterVerdict::Unresolved, |judged| judged.verdict),
             reasons,
             overflow: judged.and_then(|judged| judged.overflow).map(str::to_owned),
             replicas: replicas.copied(),

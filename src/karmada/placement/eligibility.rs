@@ -5,17 +5,17 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::binding::{Binding, Placement, Term};
+use super::binding::{AffinityTerm, Binding, Placement};
 use super::cluster::Cluster;
 use super::code::{Filter, SchedulerCode};
 use super::filters::FilterCall;
-use super::reason::{Objection, Outcome, Reason, Step};
+use super::reason::{ClusterReason, Objection, SchedulingStep, StepOutcome};
 use crate::karmada::mirror::{Behaviour, Mirror};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "EligibilityVerdict")]
-pub enum Verdict {
+pub enum ClusterVerdict {
     Eligible,
     Unresolved,
     Ineligible,
@@ -34,8 +34,8 @@ pub enum TermState {
 
 pub struct Judgement<'a> {
     pub cluster: &'a Cluster,
-    pub verdict: Verdict,
-    pub reasons: Vec<Reason>,
+    pub verdict: ClusterVerdict,
+    pub reasons: Vec<ClusterReason>,
     /// The overflow entry that alone lets it in.
     pub overflow: Option<&'a str>,
 }
@@ -43,7 +43,7 @@ pub struct Judgement<'a> {
 pub struct Eligibility<'a> {
     pub clusters: Vec<Judgement<'a>>,
     /// Empty unless `clusterAffinities` is read.
-    pub terms: Vec<(&'a Term, TermState)>,
+    pub terms: Vec<(&'a AffinityTerm, TermState)>,
 }
 
 impl<'a> Eligibility<'a> {
@@ -75,7 +75,7 @@ impl<'a> Eligibility<'a> {
 
         if !scheduler.pipeline.is_known() {
             // Even a failing filter proves nothing once the code that runs the filters is another.
-            all.clusters.iter_mut().for_each(|judged| judged.verdict = Verdict::Unresolved);
+            all.clusters.iter_mut().for_each(|judged| judged.verdict = ClusterVerdict::Unresolved);
         }
         all
     }
@@ -86,7 +86,7 @@ impl<'a> Eligibility<'a> {
         division.does(Behaviour::ReadsOverflow) && applying.any(|(term, _)| !term.overflow_affinities.is_empty())
     }
 
-    fn choose_term(&mut self, filter: &Filter, code: &Mirror, binding: &Binding, terms: &'a [Term]) {
+    fn choose_term(&mut self, filter: &Filter, code: &Mirror, binding: &Binding, terms: &'a [AffinityTerm]) {
         let observed = binding.status.scheduler_observing_affinity_name.as_ref();
         let restarts = code.does(Behaviour::RestartsTerms) && binding.awaits_reschedule();
         let start = terms.iter().position(|term| !restarts && Some(&term.affinity_name) == observed).unwrap_or(0);
@@ -97,9 +97,9 @@ impl<'a> Eligibility<'a> {
                 _ if !code.is_known() => TermState::MayApply,
                 _ if index < start => TermState::PassedOver,
                 _ if is_settled => TermState::NotReached,
-                None | Some(Verdict::Ineligible) => TermState::NoEligibleCluster,
+                None | Some(ClusterVerdict::Ineligible) => TermState::NoEligibleCluster,
                 Some(best) => {
-                    is_settled = best == Verdict::Eligible;
+                    is_settled = best == ClusterVerdict::Eligible;
                     is_open |= !is_settled;
                     if is_open { TermState::MayApply } else { TermState::Applies }
                 }
@@ -109,7 +109,7 @@ impl<'a> Eligibility<'a> {
     }
 
     /// Of the other filters, on the clusters that match the term.
-    fn best_verdict_under(&self, term: &Term, filter: &Filter, binding: &Binding) -> Option<Verdict> {
+    fn best_verdict_under(&self, term: &AffinityTerm, filter: &Filter, binding: &Binding) -> Option<ClusterVerdict> {
         self.clusters
             .iter()
             .filter(|judged| FilterCall { filter, binding, cluster: judged.cluster }.matching_tier(term).is_some())
@@ -117,7 +117,7 @@ impl<'a> Eligibility<'a> {
             .min()
     }
 
-    fn terms_in(&self, states: &[TermState]) -> Vec<&'a Term> {
+    fn terms_in(&self, states: &[TermState]) -> Vec<&'a AffinityTerm> {
         self.terms.iter().filter(|(_, state)| states.contains(state)).map(|(term, _)| *term).collect()
     }
 
@@ -147,24 +147,24 @@ fn reads_terms(filter: &Filter) -> bool {
 }
 
 /// What keeps a cluster from reaching the filters.
-fn skipped(pipeline: &Mirror, cluster: &Cluster) -> Option<Reason> {
+fn skipped(pipeline: &Mirror, cluster: &Cluster) -> Option<ClusterReason> {
     let (outcome, objection, at) = if !pipeline.is_known() {
-        (Outcome::Unresolved, Objection::PipelineNotModelled, pipeline.change_at())
+        (StepOutcome::Unresolved, Objection::PipelineNotModelled, pipeline.change_at())
     } else if pipeline.does(Behaviour::SkipsDeleting) && cluster.metadata.deletion_timestamp.is_some() {
-        (Outcome::Fails, Objection::BeingDeleted, pipeline.cite(&["DeletionTimestamp"]))
+        (StepOutcome::Fails, Objection::BeingDeleted, pipeline.cite(&["DeletionTimestamp"]))
     } else if pipeline.does(Behaviour::NeedsReady) && !cluster.is_ready() {
-        (Outcome::Fails, Objection::NotReady, pipeline.cite(&["GetReadyClusters"]))
+        (StepOutcome::Fails, Objection::NotReady, pipeline.cite(&["GetReadyClusters"]))
     } else {
         return None;
     };
-    Some(Reason::new(Step::Scheduler, outcome, objection, Some(at)))
+    Some(ClusterReason::new(SchedulingStep::Scheduler, outcome, objection, Some(at)))
 }
 
-fn verdict(reasons: &[Reason]) -> Verdict {
+fn verdict(reasons: &[ClusterReason]) -> ClusterVerdict {
     let verdicts = reasons.iter().map(|reason| match reason.outcome {
-        Outcome::Fails => Verdict::Ineligible,
-        Outcome::Unresolved => Verdict::Unresolved,
-        Outcome::Exempt => Verdict::Eligible,
+        StepOutcome::Fails => ClusterVerdict::Ineligible,
+        StepOutcome::Unresolved => ClusterVerdict::Unresolved,
+        StepOutcome::Exempt => ClusterVerdict::Eligible,
     });
-    verdicts.max().unwrap_or(Verdict::Eligible)
+    verdicts.max().unwrap_or(ClusterVerdict::Eligible)
 }

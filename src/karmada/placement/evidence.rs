@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::binding::Binding;
-use super::cluster::{Cluster, Condition};
+use super::cluster::{Cluster, ObjectCondition};
 use crate::supplied::InputLine;
 use crate::supplied::log::Log;
 use crate::supplied::objects::Time;
-use crate::supplied::scheduling::{Attempt, Event, attempts};
+use crate::supplied::scheduling::{Attempt, SuppliedEvent, attempts};
 
 #[derive(Clone)]
 pub struct Evidence {
@@ -21,9 +21,9 @@ pub struct Evidence {
 #[derive(Clone)]
 pub enum Observation {
     /// The binding's `Scheduled` condition.
-    Condition(Condition),
+    Condition(ObjectCondition),
     /// The same when it is not true, and the last success was with another generation.
-    Failure(Condition, Generations),
+    Failure(ObjectCondition, Generations),
     /// A status without that condition.
     Status,
     AppliedPlacement,
@@ -70,7 +70,7 @@ pub struct Generations {
 }
 
 #[derive(Default)]
-pub(super) struct History {
+pub(super) struct SchedulingHistory {
     pub evidence: Vec<Evidence>,
     /// By cluster. Never from stale evidence.
     pub rejections: BTreeMap<String, Evidence>,
@@ -84,8 +84,8 @@ impl Evidence {
     }
 }
 
-impl History {
-    pub fn read(binding: &Binding, clusters: &[Cluster], events: &[Event], log: Option<&Log>) -> Self {
+impl SchedulingHistory {
+    pub fn read(binding: &Binding, clusters: &[Cluster], events: &[SuppliedEvent], log: Option<&Log>) -> Self {
         let mut history = Self::default();
         history.add_events(binding, clusters, events);
         if let Some(attempt) = log.and_then(|log| attempts(log, &binding.key()).pop()) {
@@ -94,7 +94,7 @@ impl History {
         history
     }
 
-    fn add_events(&mut self, binding: &Binding, clusters: &[Cluster], events: &[Event]) {
+    fn add_events(&mut self, binding: &Binding, clusters: &[Cluster], events: &[SuppliedEvent]) {
         let of_scheduler = events.iter().filter(|event| event.is_success() || event.is_failure());
         let judged =
             of_scheduler.filter_map(|event| Some((event, staleness(binding, event, expected_uid(binding, event)?))));
@@ -132,13 +132,13 @@ impl History {
 }
 
 /// The message names no cluster, so it speaks for these only if they are the ones that it counted.
-fn refuses_all(event: &Event, clusters: &[Cluster]) -> bool {
+fn refuses_all(event: &SuppliedEvent, clusters: &[Cluster]) -> bool {
     event.clusters_refused() == Some(clusters.len())
         && !clusters.iter().any(|cluster| is_before(event, cluster.metadata.creation_timestamp))
 }
 
 /// The UID of the binding or of its workload, if the event is about one of them.
-fn expected_uid<'b>(binding: &'b Binding, event: &Event) -> Option<Option<&'b String>> {
+fn expected_uid<'b>(binding: &'b Binding, event: &SuppliedEvent) -> Option<Option<&'b String>> {
     let (involved, own, workload) = (&event.involved_object, &binding.metadata, &binding.spec.resource);
     let involved = (&involved.kind, &involved.namespace, &involved.name);
 
@@ -149,7 +149,7 @@ fn expected_uid<'b>(binding: &'b Binding, event: &Event) -> Option<Option<&'b St
     }
 }
 
-fn staleness(binding: &Binding, event: &Event, uid: Option<&String>) -> Option<Staleness> {
+fn staleness(binding: &Binding, event: &SuppliedEvent, uid: Option<&String>) -> Option<Staleness> {
     let failure = binding.status.conditions.get("Scheduled").filter(|condition| !condition.is_true());
 
     if let Some((theirs, _)) = event.involved_object.uid.as_ref().zip(uid).filter(|(theirs, ours)| theirs != ours) {
@@ -168,7 +168,7 @@ fn staleness(binding: &Binding, event: &Event, uid: Option<&String>) -> Option<S
 }
 
 /// False unless both times are known.
-fn is_before(event: &Event, time: Option<Time>) -> bool {
+fn is_before(event: &SuppliedEvent, time: Option<Time>) -> bool {
     event.time().zip(time).is_some_and(|(own, other)| own < other)
 }
 

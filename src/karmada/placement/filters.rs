@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::affinity::Mismatch;
-use super::binding::{Binding, Placement, Term};
+use super::binding::{AffinityTerm, Binding, Placement};
 use super::cluster::{Cluster, Taint};
 use super::code::Filter;
-use super::reason::{Objection, Outcome, Reason, Step};
+use super::reason::{ClusterReason, Objection, SchedulingStep, StepOutcome};
 use crate::karmada::mirror::Behaviour::*;
 use crate::source::Citation;
 
@@ -20,7 +20,7 @@ pub struct FilterCall<'a> {
 
 impl FilterCall<'_> {
     /// All that it has against the cluster, except through `clusterAffinities`.
-    pub fn reasons(self, placement: Option<&Placement>, is_target: bool) -> Vec<Reason> {
+    pub fn reasons(self, placement: Option<&Placement>, is_target: bool) -> Vec<ClusterReason> {
         let code = &self.filter.code;
         if !code.is_known() {
             return vec![self.unresolved(Objection::FilterNotModelled, code.change_at())];
@@ -44,43 +44,48 @@ impl FilterCall<'_> {
         if is_target && exempts_targets { reasons.into_iter().map(|one| self.exempt(one)).collect() } else { reasons }
     }
 
-    pub fn unresolved(self, objection: Objection, at: Citation) -> Reason {
-        Reason::new(Step::Filter(self.filter.name.clone()), Outcome::Unresolved, objection, Some(at))
+    pub fn unresolved(self, objection: Objection, at: Citation) -> ClusterReason {
+        ClusterReason::new(
+            SchedulingStep::Filter(self.filter.name.clone()),
+            StepOutcome::Unresolved,
+            objection,
+            Some(at),
+        )
     }
 
     /// Cites the filter's `nth` refusal.
-    fn fails(self, objection: Objection, nth: usize) -> Reason {
+    fn fails(self, objection: Objection, nth: usize) -> ClusterReason {
         let Filter { code, doubt, .. } = self.filter;
         let at = code.mentions("Unschedulable").nth(nth).unwrap_or(&code.at).clone();
 
-        let outcome = if doubt.is_some() { Outcome::Unresolved } else { Outcome::Fails };
-        Reason { outcome, doubt: doubt.clone(), ..self.unresolved(objection, at) }
+        let outcome = if doubt.is_some() { StepOutcome::Unresolved } else { StepOutcome::Fails };
+        ClusterReason { outcome, doubt: doubt.clone(), ..self.unresolved(objection, at) }
     }
 
-    fn exempt(self, reason: Reason) -> Reason {
+    fn exempt(self, reason: ClusterReason) -> ClusterReason {
         let at = Some(self.filter.code.cite(&["TargetContains"]));
-        Reason { outcome: Outcome::Exempt, at, matcher: None, ..reason }
+        ClusterReason { outcome: StepOutcome::Exempt, at, matcher: None, ..reason }
     }
 
-    fn api(self) -> Option<Reason> {
+    fn api(self) -> Option<ClusterReason> {
         let (api_version, kind) = (&self.binding.spec.resource.api_version, &self.binding.spec.resource.kind);
         let is_listed = self.cluster.lists_api(api_version, kind);
         (!is_listed)
             .then(|| self.fails(Objection::LacksApi { api_version: api_version.clone(), kind: kind.clone() }, 0))
     }
 
-    fn eviction(self) -> Option<Reason> {
+    fn eviction(self) -> Option<ClusterReason> {
         let mut tasks = self.binding.spec.graceful_eviction_tasks.iter();
         let task = tasks.find(|task| task.from_cluster == self.cluster.name())?;
         Some(self.fails(Objection::BeingEvicted(task.reason.clone()), 0))
     }
 
-    fn group(self, group: &str) -> Option<Reason> {
+    fn group(self, group: &str) -> Option<ClusterReason> {
         let code = &self.filter.code;
         (!group.is_empty()).then(|| self.unresolved(Objection::InGroup(group.to_owned()), code.cite(&["ByIndex"])))
     }
 
-    fn taints(self, placement: &Placement) -> Vec<Reason> {
+    fn taints(self, placement: &Placement) -> Vec<ClusterReason> {
         let repelling = self.cluster.spec.taints.iter().filter(|taint| self.repels(taint));
         repelling
             .filter(|taint| !placement.cluster_tolerations.iter().any(|toleration| toleration.tolerates(taint)))
@@ -92,7 +97,7 @@ impl FilterCall<'_> {
         taint.effect == "NoSchedule" || taint.effect == "NoExecute" && !self.filter.code.does(IgnoresNoExecute)
     }
 
-    fn spread(self, placement: &Placement) -> Vec<Reason> {
+    fn spread(self, placement: &Placement) -> Vec<ClusterReason> {
         // In the order of the filter's refusals.
         let fields = [
             ("provider", self.cluster.spec.provider.is_empty()),
@@ -109,37 +114,37 @@ impl FilterCall<'_> {
         reasons
     }
 
-    fn affinity(self, placement: &Placement) -> Vec<Reason> {
+    fn affinity(self, placement: &Placement) -> Vec<ClusterReason> {
         let Some(affinity) = &placement.cluster_affinity else { return Vec::new() };
         affinity.mismatches(self.cluster, &self.filter.code).map(|mismatch| self.mismatch(mismatch)).collect()
     }
 
-    fn mismatch(self, mismatch: Mismatch) -> Reason {
+    fn mismatch(self, mismatch: Mismatch) -> ClusterReason {
         let matcher = Some(mismatch.cite(&self.filter.code));
-        Reason { matcher, ..self.fails(Objection::Affinity(mismatch), 0) }
+        ClusterReason { matcher, ..self.fails(Objection::Affinity(mismatch), 0) }
     }
 
     /// A term, and then the overflow entries that count for this binding.
-    fn tiers(self, term: &Term) -> impl Iterator<Item = &Term> {
+    fn tiers(self, term: &AffinityTerm) -> impl Iterator<Item = &AffinityTerm> {
         let has_overflow = self.filter.code.does(ReadsOverflow) && self.binding.is_workload();
         [term].into_iter().chain(term.overflow_affinities.iter().filter(move |_| has_overflow))
     }
 
     /// The term itself or the overflow entry that lets the cluster in.
-    pub fn matching_tier(self, term: &Term) -> Option<&Term> {
+    pub fn matching_tier(self, term: &AffinityTerm) -> Option<&AffinityTerm> {
         self.tiers(term).find(|tier| tier.affinity.matches(self.cluster, &self.filter.code))
     }
 
     /// For a term that the cluster does not match.
-    pub fn term_reasons(self, term: &Term) -> Vec<Reason> {
+    pub fn term_reasons(self, term: &AffinityTerm) -> Vec<ClusterReason> {
         self.tiers(term).map(|tier| self.tier_reason(tier, !std::ptr::eq(tier, term))).collect()
     }
 
-    fn tier_reason(self, tier: &Term, is_overflow: bool) -> Reason {
+    fn tier_reason(self, tier: &AffinityTerm, is_overflow: bool) -> ClusterReason {
         let mismatches = tier.affinity.mismatches(self.cluster, &self.filter.code).collect_vec();
         let matcher = mismatches.first().map(|mismatch| mismatch.cite(&self.filter.code));
 
         let objection = Objection::Term { name: tier.affinity_name.clone(), is_overflow, mismatches };
-        Reason { matcher, ..self.fails(objection, 0) }
+        ClusterReason { matcher, ..self.fails(objection, 0) }
     }
 }

@@ -5,16 +5,16 @@ use serde::Serialize;
 
 use super::affinity::Mismatch;
 use super::cluster::Taint;
-use super::code::Doubt;
+use super::code::FilterDoubt;
 use crate::source::Citation;
 
 #[derive(Clone)]
-pub struct Reason {
-    pub raised_by: Step,
-    pub outcome: Outcome,
+pub struct ClusterReason {
+    pub raised_by: SchedulingStep,
+    pub outcome: StepOutcome,
     pub objection: Objection,
     /// Why the filter may not run, where that is all that keeps the objection from deciding.
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<FilterDoubt>,
     pub at: Option<Citation>,
     /// The part of the shared matcher that decides.
     pub matcher: Option<Citation>,
@@ -22,7 +22,7 @@ pub struct Reason {
 
 /// Where a cluster is stopped on its way to being eligible.
 #[derive(Clone)]
-pub enum Step {
+pub enum SchedulingStep {
     /// The supplied objects.
     Input,
     /// The code that offers it to the filters.
@@ -33,7 +33,7 @@ pub enum Step {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "EligibilityOutcome")]
-pub enum Outcome {
+pub enum StepOutcome {
     Fails,
     Unresolved,
     Exempt,
@@ -69,8 +69,13 @@ pub enum Objection {
     MatchesSomeTerms,
 }
 
-impl Reason {
-    pub(super) fn new(raised_by: Step, outcome: Outcome, objection: Objection, at: Option<Citation>) -> Self {
+impl ClusterReason {
+    pub(super) fn new(
+        raised_by: SchedulingStep,
+        outcome: StepOutcome,
+        objection: Objection,
+        at: Option<Citation>,
+    ) -> Self {
         Self { raised_by, outcome, objection, doubt: None, at, matcher: None }
     }
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::binding::{Binding, Placement};
 use super::diagnosis::ClusterStanding;
 use super::division::{Share, Strategy, by_static_weight};
-use super::eligibility::{Eligibility, Verdict};
+use super::eligibility::{ClusterVerdict, Eligibility};
 use crate::karmada::mirror::{Behaviour, Mirror};
 use crate::source::Citation;
 
@@ -98,10 +98,10 @@ fn weigh(
 ) -> Weighing {
     let weights = placement.replica_scheduling.as_ref().and_then(|asked| asked.weight_preference.as_ref());
     let rules = weights.map_or(&[][..], |weights| &weights.static_weight_list);
-    let eligible = eligibility.clusters.iter().filter(|judged| judged.verdict == Verdict::Eligible);
+    let eligible = eligibility.clusters.iter().filter(|judged| judged.verdict == ClusterVerdict::Eligible);
     let candidates = eligible.map(|judged| judged.cluster).collect_vec();
 
-    if standings.iter().any(|standing| standing.verdict == Verdict::Unresolved) {
+    if standings.iter().any(|standing| standing.verdict == ClusterVerdict::Unresolved) {
         return Weighing::SomeUnresolved;
     } else if candidates.is_empty() {
         return Weighing::NoneEligible;

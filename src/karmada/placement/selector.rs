@@ -8,13 +8,13 @@ use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
-pub struct Requirement {
+pub struct SelectorRequirement {
     pub key: String,
     pub operator: String,
     pub values: BTreeSet<String>,
 }
 
-impl Requirement {
+impl SelectorRequirement {
     pub fn equals(key: &str, value: &str) -> Self {
         Self { key: key.to_owned(), operator: "In".to_owned(), values: [value.to_owned()].into() }
     }
@@ -68,7 +68,7 @@ fn is_word(text: &str, inner: &str) -> bool {
     text.starts_with(is_plain) && text.ends_with(is_plain) && text.chars().all(|c| is_plain(c) || inner.contains(c))
 }
 
-impl fmt::Display for Requirement {
+impl fmt::Display for SelectorRequirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 8;
         write!(f, "{} {}", self.key, self.operator)?;

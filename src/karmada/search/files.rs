@@ -14,11 +14,11 @@ pub struct SearchFile {
     pub boundary: Boundary,
     /// For Go code that people write, its first declaration.
     pub at: Citation,
-    pub kind: FileKind,
+    pub kind: SearchFileKind,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum FileKind {
+pub enum SearchFileKind {
     Code {
         has_tests_beside: bool,
     },
@@ -42,14 +42,14 @@ impl SearchFile {
 
     fn read(program: &Program, boundary: Boundary, path: &RepoPath, all: &[RepoPath]) -> Self {
         let (kind, line) = if is_test(path) {
-            (FileKind::Test, None)
+            (SearchFileKind::Test, None)
         } else if !path.name().ends_with(".go") {
-            (FileKind::Other, None)
+            (SearchFileKind::Other, None)
         } else if is_generated(program, path) {
-            (FileKind::Generated, None)
+            (SearchFileKind::Generated, None)
         } else {
             let has_tests_beside = all.iter().any(|other| is_test(other) && other.folder() == path.folder());
-            (FileKind::Code { has_tests_beside }, first_declaration(program, path))
+            (SearchFileKind::Code { has_tests_beside }, first_declaration(program, path))
         };
         Self { boundary, at: path.at(line.unwrap_or(0)), kind }
     }

@@ -3,14 +3,14 @@
 use serde::Deserialize;
 
 use crate::karmada::placement::affinity::Affinity;
-use crate::karmada::placement::cluster::Conditions;
-use crate::supplied::objects::{Object, Schema};
+use crate::karmada::placement::cluster::ObjectConditions;
+use crate::supplied::objects::{Schema, SuppliedObject};
 
 /// The API group that Search serves.
 pub const GROUP: &str = "search.karmada.io";
 
-pub type Registry = Object<RegistryFields>;
-pub type ApiService = Object<ApiServiceFields>;
+pub type ResourceRegistry = SuppliedObject<RegistryFields>;
+pub type ApiService = SuppliedObject<ApiServiceFields>;
 
 #[derive(Debug, Deserialize, PartialEq)]
 pub struct RegistryFields {
@@ -56,7 +56,7 @@ pub struct ApiServiceFields {
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct ApiServiceStatus {
-    pub conditions: Conditions,
+    pub conditions: ObjectConditions,
 }
 
 impl Schema for ApiServiceFields {

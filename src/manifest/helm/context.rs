@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use crate::manifest::template::{Data, MapEntry, Text, Value};
+use crate::manifest::template::{Data, MapEntry, MarkedText, TemplateValue};
 use crate::manifest::{Node, ValuePath};
 use crate::source::Citation;
 
 /// The options of one `helm install`.
 #[derive(Clone, Debug)]
-pub struct Release {
+pub struct HelmRelease {
     pub name: String,
     pub namespace: String,
     /// Laid over values.yaml as `--values` would be: maps merge, anything else replaces, and null removes.
@@ -18,11 +18,11 @@ pub struct Release {
 /// What `helm template` assumes when it has no cluster to ask.
 const KUBE_VERSION: &str = "v1.36.0";
 
-pub struct BuiltInObjects([(&'static str, Value); 5]);
+pub struct BuiltInObjects([(&'static str, TemplateValue); 5]);
 
 impl BuiltInObjects {
-    pub fn new(metadata: Option<&Node<Citation>>, defaults: Option<&Node<Citation>>, install: &Release) -> Self {
-        let defaults = defaults.map_or_else(Value::nil, Value::from_node);
+    pub fn new(metadata: Option<&Node<Citation>>, defaults: Option<&Node<Citation>>, install: &HelmRelease) -> Self {
+        let defaults = defaults.map_or_else(TemplateValue::nil, TemplateValue::from_node);
         let release = json!({
             "Name": install.name, "Namespace": install.namespace, "Service": "Helm",
             "Revision": 1, "IsInstall": true, "IsUpgrade": false,
@@ -33,28 +33,28 @@ impl BuiltInObjects {
             json!({"KubeVersion": {"Version": version, "GitVersion": version, "Major": part(0), "Minor": part(1)}});
         Self([
             ("Values", overlay(&defaults, &install.values).with_paths(ValuePath::default())),
-            ("Release", Value::from_json(&release)),
+            ("Release", TemplateValue::from_json(&release)),
             ("Chart", chart(metadata)),
             // Which APIs a cluster serves cannot be known here.
-            ("Capabilities", Value::from_json(&capabilities).with_opaque_rest(".Capabilities")),
+            ("Capabilities", TemplateValue::from_json(&capabilities).with_opaque_rest(".Capabilities")),
             ("Files", Data::Files.into()),
         ])
     }
 
     /// `name` is `CHART/templates/FILE`.
-    pub(super) fn for_template(&self, name: &str) -> Value {
+    pub(super) fn for_template(&self, name: &str) -> TemplateValue {
         let base = format!("{}/templates", name.split('/').next().unwrap_or_default());
-        let template = Value::from_json(&json!({"Name": name, "BasePath": base}));
-        Value::map(self.0.iter().cloned().chain([("Template", template)]))
+        let template = TemplateValue::from_json(&json!({"Name": name, "BasePath": base}));
+        TemplateValue::map(self.0.iter().cloned().chain([("Template", template)]))
     }
 }
 
-fn overlay(defaults: &Value, overrides: &serde_json::Value) -> Value {
-    let Some(overrides) = overrides.as_object() else { return Value::from_json(overrides) };
+fn overlay(defaults: &TemplateValue, overrides: &serde_json::Value) -> TemplateValue {
+    let Some(overrides) = overrides.as_object() else { return TemplateValue::from_json(overrides) };
     let mut entries = defaults.entries().cloned().unwrap_or_default();
     for (key, value) in overrides {
         let MapEntry { key_at, value: default } =
-            entries.remove(key.as_str()).unwrap_or(MapEntry { key_at: None, value: Value::nil() });
+            entries.remove(key.as_str()).unwrap_or(MapEntry { key_at: None, value: TemplateValue::nil() });
         if !value.is_null() {
             entries.insert(key.as_str().into(), MapEntry { key_at, value: overlay(&default, value) });
         }
@@ -63,13 +63,13 @@ fn overlay(defaults: &Value, overrides: &serde_json::Value) -> Value {
 }
 
 /// Chart.yaml under the names of Helm's Go fields. Its scalars are strings, however they are written.
-fn chart(metadata: Option<&Node<Citation>>) -> Value {
+fn chart(metadata: Option<&Node<Citation>>) -> TemplateValue {
     let fields = metadata.into_iter().flat_map(|metadata| metadata.fields(&[]));
-    Value::map(fields.map(|(key, field)| {
+    TemplateValue::map(fields.map(|(key, field)| {
         let (initial, rest) = key.split_at(if key == "apiVersion" { 3 } else { key.ceil_char_boundary(1) });
         let value = match field.value.as_str() {
-            Some(text) => Text::new(text, Some(&field.value.at)).into(),
-            None => Value::from_node(&field.value),
+            Some(text) => MarkedText::new(text, Some(&field.value.at)).into(),
+            None => TemplateValue::from_node(&field.value),
         };
         (initial.to_uppercase() + rest, value)
     }))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use crate::manifest::template::{ChartFiles, Text, Value};
+use crate::manifest::template::{ChartFiles, MarkedText, TemplateValue};
 use crate::source::{RepoPath, Snapshot};
 
 pub struct Folder<'s> {
@@ -14,7 +14,7 @@ pub struct Folder<'s> {
 
 struct File {
     path: RepoPath,
-    content: OnceLock<Option<Value>>,
+    content: OnceLock<Option<TemplateValue>>,
 }
 
 impl<'s> Folder<'s> {
@@ -58,8 +58,8 @@ impl ChartFiles for Folder<'_> {
         self.files.keys().map(String::as_str).filter(|name| is_offered(name)).collect()
     }
 
-    fn content(&self, name: &str) -> Option<Value> {
+    fn content(&self, name: &str) -> Option<TemplateValue> {
         let File { path, content } = self.files.get(name).filter(|_| is_offered(name))?;
-        content.get_or_init(|| Some(Text::from_file(&self.snapshot.read(path)?, path, 1).into())).clone()
+        content.get_or_init(|| Some(MarkedText::from_file(&self.snapshot.read(path)?, path, 1).into())).clone()
     }
 }

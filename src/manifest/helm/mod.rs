@@ -11,13 +11,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use context::Release;
+pub use context::HelmRelease;
 use files::Folder;
 
 use super::objects::citing;
-use super::template::{Library, Template, Text};
+use super::template::{Library, MarkedText, Template};
 use super::yaml;
-use super::{Manifest, Mention, Node, Usage, ValuePath, ValueRead};
+use super::{Manifest, Node, Usage, ValueMention, ValuePath, ValueRead};
 use crate::source::{Citation, RepoPath, Snapshot, Unresolved};
 
 pub struct Chart<'s> {
@@ -68,7 +68,7 @@ impl<'s> Chart<'s> {
         let parsed = sources.into_par_iter().map(|(name, path)| {
             let text =
                 snapshot.read(path).ok_or_else(|| Unresolved::new(path.at(0), "this template is not rendered"))?;
-            let template = Template::parse(Text::from_file(&text, path, 1), path.at(1))?;
+            let template = Template::parse(MarkedText::from_file(&text, path, 1), path.at(1))?;
             Ok::<_, Unresolved>((format!("{chart_name}/{name}"), template))
         });
 
@@ -87,21 +87,21 @@ impl<'s> Chart<'s> {
     }
 
     /// The `.Values` paths that the templates name, whether or not any rendering reaches them.
-    pub fn mentioned_values(&self) -> BTreeSet<Mention> {
+    pub fn mentioned_values(&self) -> BTreeSet<ValueMention> {
         self.templates.iter().flat_map(|(_, template)| template.mentioned_values()).collect()
     }
 
     /// What `helm template` would print, hooks included, template by template.
-    pub fn render(&self, release: &Release) -> Vec<Rendered> {
+    pub fn render(&self, release: &HelmRelease) -> Vec<Rendered> {
         self.render_unless(release, |_| None)
     }
 
     /// [`Self::render`] for values that differ from those of `earlier` only at `changed`.
-    pub fn render_again(&self, release: &Release, earlier: &[Rendered], changed: &ValuePath) -> Vec<Rendered> {
+    pub fn render_again(&self, release: &HelmRelease, earlier: &[Rendered], changed: &ValuePath) -> Vec<Rendered> {
         self.render_unless(release, |index| earlier.get(index).filter(|part| !part.depends_on(changed)).cloned())
     }
 
-    fn render_unless(&self, release: &Release, known: impl Fn(usize) -> Option<Rendered> + Sync) -> Vec<Rendered> {
+    fn render_unless(&self, release: &HelmRelease, known: impl Fn(usize) -> Option<Rendered> + Sync) -> Vec<Rendered> {
         // Helm lets the file that sorts first win a name that is defined twice.
         let mut library =
             Library::new(self.templates.iter().rev().map(|(_, template)| template)).with_files(&self.folder);

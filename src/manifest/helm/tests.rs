@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::manifest::yaml::tests::to_json;
-use crate::manifest::{Assumed, Test, containers};
+use crate::manifest::{Assumed, ValueTest, containers};
 
 /// A line `== NAME` starts each file.
 const CHART: &str = r#"
@@ -78,8 +78,8 @@ fn with_chart<T>(files: &str, inspect: impl FnOnce(&Chart) -> T) -> T {
     inspect(&Chart::load(&snapshot, &RepoPath::new("c").unwrap()).unwrap())
 }
 
-fn release(values: serde_json::Value) -> Release {
-    Release { name: "r".into(), namespace: "default".into(), values }
+fn release(values: serde_json::Value) -> HelmRelease {
+    HelmRelease { name: "r".into(), namespace: "default".into(), values }
 }
 
 /// All the templates' output as one.
@@ -190,9 +190,9 @@ fn reads_are_those_reached_and_mentions_are_all() {
     let mentions = with_chart(CHART, |chart| chart.mentioned_values());
     let unreached = mentions.iter().filter(|mention| reads.iter().all(|read| read.path != mention.path));
     assert_eq!(
-        unreached.map(|Mention { path, at, .. }| format!("{path} {at}")).collect_vec(),
+        unreached.map(|ValueMention { path, at, .. }| format!("{path} {at}")).collect_vec(),
         [".Values.other.kind c/templates/till.yaml:18"]
     );
     let tests = mentions.iter().filter_map(|mention| Some((mention.path.to_string(), mention.test.clone()?)));
-    assert_eq!(tests.collect_vec(), [(".Values.mode".to_owned(), Test::Is("full".into()))]);
+    assert_eq!(tests.collect_vec(), [(".Values.mode".to_owned(), ValueTest::Is("full".into()))]);
 }

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use super::environment::Environment;
 use super::partial::{Argument, Partial};
-use super::{Doubt, Word};
+use super::{ScriptDoubt, Word};
 pub use command::script_position;
 use scope::ShellScope;
 use syntax::{OPERATOR_LIMIT, SCRIPT_LIMIT};
@@ -41,7 +41,7 @@ pub(super) struct Shell<'e, P> {
     work: usize,
     /// Each from its program on, without redirections.
     pub commands: Vec<Vec<Argument<P>>>,
-    pub doubts: Vec<Doubt<P>>,
+    pub doubts: Vec<ScriptDoubt<P>>,
 }
 
 /// The commands of a piece of a script, about whose variables nothing is known. `locate` gives the place of a byte.
@@ -114,7 +114,7 @@ impl<'e, P: Clone + PartialEq> Shell<'e, P> {
     fn doubt(&mut self, at: &P, what: String) {
         const DOUBT_LIMIT: usize = 50;
         if self.doubts.len() < DOUBT_LIMIT && self.doubts.iter().all(|doubt| doubt.what != what) {
-            self.doubts.push(Doubt { what, at: at.clone() });
+            self.doubts.push(ScriptDoubt { what, at: at.clone() });
         }
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use gotmpl::parse::{BranchNode, ListNode, Node, PipeNode, SmolStr, TextNode};
 
 use super::{
-    Assumed, Assumption, Data, Library, Output, SIZE_LIMIT, Template, Text, Usage, Value, ValuePath, ValueRead,
+    Assumed, Assumption, Data, Library, MarkedText, SIZE_LIMIT, Template, TemplateOutput, TemplateValue, Usage,
+    ValuePath, ValueRead,
 };
 use crate::manifest::lines::indentation;
 use crate::manifest::yaml::NESTING_LIMIT;
@@ -25,17 +26,17 @@ pub fn failure(at: &Citation, cause: impl std::fmt::Display) -> Unresolved {
 
 pub struct Evaluator<'a> {
     pub library: &'a Library<'a>,
-    pub output: Output,
+    pub output: TemplateOutput,
     depth: usize,
     steps: usize,
     /// The opaque value printed last.
-    last_opaque: Option<Value>,
+    last_opaque: Option<TemplateValue>,
 }
 
 /// One call of a template.
 pub struct TemplateCall<'t> {
     pub template: &'t Template,
-    pub variables: Vec<(SmolStr, Value)>,
+    pub variables: Vec<(SmolStr, TemplateValue)>,
 }
 
 #[derive(PartialEq)]
@@ -47,33 +48,44 @@ enum LoopControl {
 
 impl<'a> Evaluator<'a> {
     pub fn new(library: &'a Library<'a>) -> Self {
-        Self { library, output: Output::default(), depth: 0, steps: 0, last_opaque: None }
+        Self { library, output: TemplateOutput::default(), depth: 0, steps: 0, last_opaque: None }
     }
 
-    pub fn render(mut self, template: &Template, data: Value) -> Output {
-        let mut text = Text::default();
+    pub fn render(mut self, template: &Template, data: TemplateValue) -> TemplateOutput {
+        let mut text = MarkedText::default();
         if let Err(failure) = self.run(template, &template.body, &data, &mut text) {
             self.output.unresolved.push(failure);
             // The documents that were finished are still right.
             text = text.slice(0..text.as_str().rfind("\n---").map_or(0, |end| end + 1));
         }
-        Output { text, ..self.output }
+        TemplateOutput { text, ..self.output }
     }
 
-    fn run(&mut self, template: &Template, body: &ListNode, data: &Value, out: &mut Text) -> Evaluated<()> {
+    fn run(
+        &mut self,
+        template: &Template,
+        body: &ListNode,
+        data: &TemplateValue,
+        out: &mut MarkedText,
+    ) -> Evaluated<()> {
         let mut frame = TemplateCall { template, variables: vec![("$".into(), data.clone())] };
         self.block(body, data, &mut frame, out).map(drop)
     }
 
     /// The text of a template as a value. One that prints nothing but an opaque value is itself opaque.
-    pub(super) fn capture(&mut self, template: &Template, body: &ListNode, data: &Value) -> Evaluated<Value> {
-        let mut text = Text::default();
+    pub(super) fn capture(
+        &mut self,
+        template: &Template,
+        body: &ListNode,
+        data: &TemplateValue,
+    ) -> Evaluated<TemplateValue> {
+        let mut text = MarkedText::default();
         self.run(template, body, data, &mut text)?;
         let opaque = self.last_opaque.take().filter(|opaque| opaque.to_text().as_str() == text.as_str().trim());
         Ok(opaque.unwrap_or_else(|| text.into()))
     }
 
-    pub fn include(&mut self, name: &str, data: &Value, at: &Citation) -> Evaluated<Value> {
+    pub fn include(&mut self, name: &str, data: &TemplateValue, at: &Citation) -> Evaluated<TemplateValue> {
         if let Some(&(template, body)) = self.library.named.get(name) {
             return self.capture(template, body, data);
         }
@@ -107,7 +119,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Accepts a value that a function has made.
-    pub fn admit(&mut self, value: Value, at: &Citation) -> Evaluated<Value> {
+    pub fn admit(&mut self, value: TemplateValue, at: &Citation) -> Evaluated<TemplateValue> {
         if value.size() > SIZE_LIMIT {
             return Err(too_large(at));
         }
@@ -126,7 +138,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Notes that every map of values in `value` was used with all that it holds.
-    pub(super) fn record_whole(&mut self, value: &Value, at: &Citation) {
+    pub(super) fn record_whole(&mut self, value: &TemplateValue, at: &Citation) {
         match (&value.path, &value.kind) {
             (Some(path), _) => self.record(path.clone(), Usage::Whole, at),
             (None, Data::List(items)) => items.iter().for_each(|item| self.record_whole(item, at)),
@@ -141,9 +153,9 @@ impl<'a> Evaluator<'a> {
     fn block(
         &mut self,
         block: &ListNode,
-        dot: &Value,
+        dot: &TemplateValue,
         frame: &mut TemplateCall,
-        out: &mut Text,
+        out: &mut MarkedText,
     ) -> Evaluated<LoopControl> {
         let at = frame.template.cite(block.pos);
         let outer_variables = frame.variables.len();
@@ -158,9 +170,9 @@ impl<'a> Evaluator<'a> {
     fn statement(
         &mut self,
         node: &Node,
-        dot: &Value,
+        dot: &TemplateValue,
         frame: &mut TemplateCall,
-        out: &mut Text,
+        out: &mut MarkedText,
     ) -> Evaluated<LoopControl> {
         let template = frame.template;
         match node {
@@ -172,7 +184,8 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Node::Template(call) => {
-                let data = call.pipe.as_ref().map_or(Ok(Value::nil()), |pipe| self.pipeline(pipe, dot, frame))?;
+                let data =
+                    call.pipe.as_ref().map_or(Ok(TemplateValue::nil()), |pipe| self.pipeline(pipe, dot, frame))?;
                 let at = template.cite(call.pos);
                 let text = self.include(&call.name, &data, at)?;
                 self.print(text, at, out)?;
@@ -188,7 +201,7 @@ impl<'a> Evaluator<'a> {
         Ok(LoopControl::Next)
     }
 
-    fn literal(&mut self, node: &TextNode, template: &Template, out: &mut Text) -> Evaluated<()> {
+    fn literal(&mut self, node: &TextNode, template: &Template, out: &mut MarkedText) -> Evaluated<()> {
         // The parser's offset is from before `-}}` trimmed the text, which then starts with no white space.
         let untrimmed = template.source.as_str().get(node.pos.offset..).unwrap_or_default();
         let was_kept = node.text.starts_with(char::is_whitespace);
@@ -197,7 +210,7 @@ impl<'a> Evaluator<'a> {
         self.spend(node.text.len(), template.cite(node.pos))
     }
 
-    fn print(&mut self, value: Value, at: &Citation, out: &mut Text) -> Evaluated<()> {
+    fn print(&mut self, value: TemplateValue, at: &Citation, out: &mut MarkedText) -> Evaluated<()> {
         self.spend(value.size(), at)?;
         self.record_whole(&value, at);
         // Helm removes the `<no value>` that Go prints here.
@@ -214,9 +227,9 @@ impl<'a> Evaluator<'a> {
         &mut self,
         branch: &BranchNode,
         rebinds_dot: bool,
-        dot: &Value,
+        dot: &TemplateValue,
         frame: &mut TemplateCall,
-        out: &mut Text,
+        out: &mut MarkedText,
     ) -> Evaluated<LoopControl> {
         let outer_variables = frame.variables.len();
         let value = self.pipeline(&branch.pipe, dot, frame)?;
@@ -236,18 +249,20 @@ impl<'a> Evaluator<'a> {
     fn range(
         &mut self,
         branch: &BranchNode,
-        dot: &Value,
+        dot: &TemplateValue,
         frame: &mut TemplateCall,
-        out: &mut Text,
+        out: &mut MarkedText,
     ) -> Evaluated<LoopControl> {
         let at = frame.template.cite(branch.pipe.pos);
         let collection = self.commands(&branch.pipe, dot, frame)?;
         self.record_whole(&collection, at);
 
-        let pairs: Box<dyn Iterator<Item = (Value, Value)>> = match &collection.kind {
-            Data::List(items) => Box::new((0_i64..).map(Value::from).zip(items.iter().cloned())),
+        let pairs: Box<dyn Iterator<Item = (TemplateValue, TemplateValue)>> = match &collection.kind {
+            Data::List(items) => Box::new((0_i64..).map(TemplateValue::from).zip(items.iter().cloned())),
             Data::Map { entries, .. } => Box::new(
-                entries.iter().map(|(key, entry)| (Text::new(key, entry.key_at.as_ref()).into(), entry.value.clone())),
+                entries
+                    .iter()
+                    .map(|(key, entry)| (MarkedText::new(key, entry.key_at.as_ref()).into(), entry.value.clone())),
             ),
             Data::Integer(count) => Box::new((0..*count).map(|index| (index.into(), index.into()))),
             Data::Nil => Box::new(std::iter::empty()),
@@ -278,7 +293,7 @@ impl<'a> Evaluator<'a> {
 
 impl TemplateCall<'_> {
     /// Gives values to the variables on the left of a pipeline, from the last variable backwards.
-    pub fn bind(&mut self, pipeline: &PipeNode, values: &[&Value]) -> Evaluated<()> {
+    pub fn bind(&mut self, pipeline: &PipeNode, values: &[&TemplateValue]) -> Evaluated<()> {
         let at = self.template.cite(pipeline.pos);
         for (name, &value) in pipeline.decl.iter().rev().zip(values) {
             if pipeline.is_assign {
@@ -290,7 +305,7 @@ impl TemplateCall<'_> {
         Ok(())
     }
 
-    pub fn variable(&mut self, name: &str, at: &Citation) -> Evaluated<&mut Value> {
+    pub fn variable(&mut self, name: &str, at: &Citation) -> Evaluated<&mut TemplateValue> {
         let found = self.variables.iter_mut().rfind(|(declared, _)| declared == name);
         found.map(|(_, value)| value).ok_or_else(|| failure(at, format!("variable `{name}` is not declared")))
     }

@@ -4,24 +4,34 @@ use gotmpl::parse::{Expr, Number, PipeNode, SmolStr};
 
 use super::evaluator::{Evaluated, Evaluator, TemplateCall, failure};
 use super::functions::{self, CallError};
-use super::{Data, Template, Usage, Value};
+use super::{Data, Template, TemplateValue, Usage};
 use crate::source::{Citation, Unresolved};
 
 impl Evaluator<'_> {
-    pub fn pipeline(&mut self, pipeline: &PipeNode, dot: &Value, frame: &mut TemplateCall) -> Evaluated<Value> {
+    pub fn pipeline(
+        &mut self,
+        pipeline: &PipeNode,
+        dot: &TemplateValue,
+        frame: &mut TemplateCall,
+    ) -> Evaluated<TemplateValue> {
         let value = self.commands(pipeline, dot, frame)?;
         frame.bind(pipeline, &[&value])?;
         Ok(value)
     }
 
     /// A pipeline's value, without declaring its variables.
-    pub fn commands(&mut self, pipeline: &PipeNode, dot: &Value, frame: &mut TemplateCall) -> Evaluated<Value> {
+    pub fn commands(
+        &mut self,
+        pipeline: &PipeNode,
+        dot: &TemplateValue,
+        frame: &mut TemplateCall,
+    ) -> Evaluated<TemplateValue> {
         self.nested(frame.template.cite(pipeline.pos), |this| {
             let mut piped = None;
             for (head, rest) in pipeline.commands.iter().filter_map(|command| command.args.split_first()) {
                 piped = Some(this.command(head, rest, piped, dot, frame)?);
             }
-            Ok(piped.unwrap_or_else(Value::nil))
+            Ok(piped.unwrap_or_else(TemplateValue::nil))
         })
     }
 
@@ -29,10 +39,10 @@ impl Evaluator<'_> {
         &mut self,
         head: &Expr,
         rest: &[Expr],
-        piped: Option<Value>,
-        dot: &Value,
+        piped: Option<TemplateValue>,
+        dot: &TemplateValue,
         frame: &mut TemplateCall,
-    ) -> Evaluated<Value> {
+    ) -> Evaluated<TemplateValue> {
         let at = frame.template.cite(head.pos());
         if let Expr::Identifier(_, name) = head
             && matches!(name.as_str(), "and" | "or")
@@ -46,19 +56,19 @@ impl Evaluator<'_> {
         }
         arguments.extend(piped);
 
-        let (receiver, fields): (Value, &[SmolStr]) = match head {
+        let (receiver, fields): (TemplateValue, &[SmolStr]) = match head {
             Expr::Identifier(_, name) => return self.call(name, &arguments, at),
             Expr::Dot(_) => (dot.clone(), &[]),
             Expr::Field(_, fields) => (dot.clone(), fields),
             Expr::Variable(_, name, fields) => (frame.variable(name, at)?.clone(), fields),
             Expr::Chain(_, inner, fields) => (self.command(inner, &[], None, dot, frame)?, fields),
             Expr::Pipe(_, pipeline) => (self.pipeline(pipeline, dot, frame)?, &[]),
-            Expr::String(_, text) => (Value::from(&**text), &[]),
+            Expr::String(_, text) => (TemplateValue::from(&**text), &[]),
             Expr::Number(_, Number::Int(number)) => ((*number).into(), &[]),
             Expr::Number(_, Number::Uint(number)) => (Data::Float(*number as f64).into(), &[]),
             Expr::Number(_, Number::Float(number)) => (Data::Float(*number).into(), &[]),
             Expr::Bool(_, value) => ((*value).into(), &[]),
-            Expr::Nil(_) => (Value::nil(), &[]),
+            Expr::Nil(_) => (TemplateValue::nil(), &[]),
         };
         self.select(receiver, fields, &arguments, at)
     }
@@ -68,11 +78,11 @@ impl Evaluator<'_> {
         &mut self,
         ends_at: bool,
         operands: &[Expr],
-        piped: Option<Value>,
-        dot: &Value,
+        piped: Option<TemplateValue>,
+        dot: &TemplateValue,
         frame: &mut TemplateCall,
-    ) -> Evaluated<Value> {
-        let (mut opaque, mut last) = (None, Value::nil());
+    ) -> Evaluated<TemplateValue> {
+        let (mut opaque, mut last) = (None, TemplateValue::nil());
         for operand in operands.iter().map(|operand| self.command(operand, &[], None, dot, frame)).chain(piped.map(Ok))
         {
             last = operand?;
@@ -86,7 +96,13 @@ impl Evaluator<'_> {
     }
 
     /// `receiver.A.B`, whose last field may be a method that takes `arguments`.
-    fn select(&mut self, mut value: Value, fields: &[SmolStr], arguments: &[Value], at: &Citation) -> Evaluated<Value> {
+    fn select(
+        &mut self,
+        mut value: TemplateValue,
+        fields: &[SmolStr],
+        arguments: &[TemplateValue],
+        at: &Citation,
+    ) -> Evaluated<TemplateValue> {
         for (index, field) in fields.iter().enumerate() {
             value = match &value.kind {
                 Data::Files => return self.files_method(field, arguments, at),
@@ -106,8 +122,8 @@ impl Evaluator<'_> {
     }
 
     /// One key of a map. A key that only leads on to another is recorded only if it is missing.
-    fn entry(&mut self, map: &Value, key: &str, is_last: bool, at: &Citation) -> Evaluated<Value> {
-        let opaque = |name: &str| Value::from(Data::Opaque(format!("{name}.{key}").into()));
+    fn entry(&mut self, map: &TemplateValue, key: &str, is_last: bool, at: &Citation) -> Evaluated<TemplateValue> {
+        let opaque = |name: &str| TemplateValue::from(Data::Opaque(format!("{name}.{key}").into()));
         let (entries, opaque_rest) = match &map.kind {
             Data::Map { entries, opaque_rest } => (entries, opaque_rest),
             Data::Opaque(name) => return self.admit(opaque(name), at),
@@ -117,10 +133,10 @@ impl Evaluator<'_> {
         if let Some(path) = map.path.as_ref().filter(|_| is_last || found.is_none()) {
             self.record(path.child(key), if found.is_some() { Usage::Found } else { Usage::Missing }, at);
         }
-        Ok(found.or_else(|| opaque_rest.as_deref().map(opaque)).unwrap_or_else(Value::nil))
+        Ok(found.or_else(|| opaque_rest.as_deref().map(opaque)).unwrap_or_else(TemplateValue::nil))
     }
 
-    fn call(&mut self, name: &str, arguments: &[Value], at: &Citation) -> Evaluated<Value> {
+    fn call(&mut self, name: &str, arguments: &[TemplateValue], at: &Citation) -> Evaluated<TemplateValue> {
         let value = match (name, arguments) {
             ("include" | "tpl", [unknown, _]) if unknown.opaque_name().is_some() => unknown.clone(),
             ("include", [name, data]) => self.include(name.to_text().as_str(), data, at)?,
@@ -135,7 +151,7 @@ impl Evaluator<'_> {
         self.admit(value, at)
     }
 
-    fn index(&mut self, collection: &Value, keys: &[Value], at: &Citation) -> Evaluated<Value> {
+    fn index(&mut self, collection: &TemplateValue, keys: &[TemplateValue], at: &Citation) -> Evaluated<TemplateValue> {
         keys.iter().enumerate().try_fold(collection.clone(), |value, (position, key)| match (&value.kind, &key.kind) {
             (_, Data::Opaque(_)) => Ok(key.clone()),
             (Data::List(items), Data::Integer(index)) => {
@@ -146,8 +162,8 @@ impl Evaluator<'_> {
         })
     }
 
-    fn library_function(&mut self, name: &str, arguments: &[Value], at: &Citation) -> Evaluated<Value> {
-        self.spend(arguments.iter().map(Value::size).sum(), at)?;
+    fn library_function(&mut self, name: &str, arguments: &[TemplateValue], at: &Citation) -> Evaluated<TemplateValue> {
+        self.spend(arguments.iter().map(TemplateValue::size).sum(), at)?;
         if functions::reads_whole_arguments(name) {
             arguments.iter().for_each(|argument| self.record_whole(argument, at));
         }
@@ -159,20 +175,20 @@ impl Evaluator<'_> {
     }
 
     /// Most of an object is still worth having when one of its fields needs a function that is not here.
-    fn unsupported(&mut self, name: &str, at: &Citation) -> Value {
+    fn unsupported(&mut self, name: &str, at: &Citation) -> TemplateValue {
         let what = format!("this call of `{name}` is not evaluated, so its result and any effect are not known");
         self.output.unresolved.push(Unresolved::new(at.clone(), what));
         Data::Opaque(name.into()).into()
     }
 
-    fn files_method(&mut self, method: &str, arguments: &[Value], at: &Citation) -> Evaluated<Value> {
+    fn files_method(&mut self, method: &str, arguments: &[TemplateValue], at: &Citation) -> Evaluated<TemplateValue> {
         let value = match (self.library.files, method, arguments) {
             (Some(files), "Get", [name]) => files.content(name.to_text().as_str()).unwrap_or_else(|| "".into()),
             (Some(files), "Glob", [pattern]) => {
                 let pattern = glob::Pattern::new(pattern.to_text().as_str()).map_err(|error| failure(at, error))?;
                 let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
                 let names = files.names().into_iter().filter(|name| pattern.matches_with(name, options));
-                Value::map(names.filter_map(|name| Some((name, files.content(name)?))))
+                TemplateValue::map(names.filter_map(|name| Some((name, files.content(name)?))))
             }
             _ => self.unsupported(&format!(".Files.{method}"), at),
         };

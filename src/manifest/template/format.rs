@@ -1,9 +1,13 @@
 //! Go's `print`, `printf` and quoting, keeping the places of what they are given.
 
-use super::{Text, Value};
+use super::{MarkedText, TemplateValue};
 
-pub fn join<'a>(separator: &str, values: impl Iterator<Item = &'a Value>, write: fn(&Value, &mut Text)) -> Text {
-    let mut out = Text::default();
+pub fn join<'a>(
+    separator: &str,
+    values: impl Iterator<Item = &'a TemplateValue>,
+    write: fn(&TemplateValue, &mut MarkedText),
+) -> MarkedText {
+    let mut out = MarkedText::default();
     for (index, value) in values.enumerate() {
         out.push(if index > 0 { separator } else { "" }, None);
         write(value, &mut out);
@@ -12,9 +16,9 @@ pub fn join<'a>(separator: &str, values: impl Iterator<Item = &'a Value>, write:
 }
 
 /// A space separates two operands only when neither is a string.
-pub fn print(values: &[Value]) -> Text {
-    let is_string = |value: &Value| value.is_text() || value.opaque_name().is_some();
-    let mut out = Text::default();
+pub fn print(values: &[TemplateValue]) -> MarkedText {
+    let is_string = |value: &TemplateValue| value.is_text() || value.opaque_name().is_some();
+    let mut out = MarkedText::default();
     for (index, value) in values.iter().enumerate() {
         if index > 0 && !is_string(value) && !is_string(&values[index - 1]) {
             out.push(" ", None);
@@ -25,8 +29,8 @@ pub fn print(values: &[Value]) -> Text {
 }
 
 /// `None` for widths, flags and the rarer verbs, and when verbs and values do not pair up.
-pub fn printf(pattern: &Text, values: &[Value]) -> Option<Text> {
-    let (mut out, mut done) = (Text::default(), 0);
+pub fn printf(pattern: &MarkedText, values: &[TemplateValue]) -> Option<MarkedText> {
+    let (mut out, mut done) = (MarkedText::default(), 0);
     let mut values = values.iter();
     while let Some(distance) = pattern.as_str()[done..].find('%') {
         let percent = done + distance;
@@ -43,12 +47,12 @@ pub fn printf(pattern: &Text, values: &[Value]) -> Option<Text> {
     values.next().is_none().then_some(out)
 }
 
-pub fn quote(value: &Value, out: &mut Text) {
+pub fn quote(value: &TemplateValue, out: &mut MarkedText) {
     let text = value.to_text();
     out.push(&quoted(text.as_str()), value.at.as_ref().or(text.place_of(0)));
 }
 
-pub fn single_quote(value: &Value, out: &mut Text) {
+pub fn single_quote(value: &TemplateValue, out: &mut MarkedText) {
     out.push("'", value.at.as_ref());
     value.print(out, None);
     out.push("'", value.at.as_ref());

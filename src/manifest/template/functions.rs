@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use super::value::{Entries, NODE_SIZE};
-use super::{Data, MapEntry, SIZE_LIMIT, Text, Value, format, serialize};
+use super::{Data, MapEntry, MarkedText, SIZE_LIMIT, TemplateValue, format, serialize};
 use crate::manifest::lines::indentation;
 
 pub enum CallError {
@@ -16,7 +16,7 @@ pub enum CallError {
     Failed(String),
 }
 
-type Called<T = Value> = Result<T, CallError>;
+type Called<T = TemplateValue> = Result<T, CallError>;
 
 fn failed<T>(cause: impl ToString) -> Called<T> {
     Err(CallError::Failed(cause.to_string()))
@@ -40,7 +40,7 @@ pub fn reads_whole_arguments(name: &str) -> bool {
     )
 }
 
-pub fn call(name: &str, arguments: &[Value]) -> Called {
+pub fn call(name: &str, arguments: &[TemplateValue]) -> Called {
     let opaque = arguments.iter().find(|argument| argument.opaque_name().is_some());
     match (composing(name, arguments), opaque) {
         (Err(CallError::Unsupported), Some(opaque)) => Ok(opaque.clone()),
@@ -54,15 +54,19 @@ pub fn call(name: &str, arguments: &[Value]) -> Called {
 }
 
 /// The functions whose result is useful even if an argument is opaque. Any other then gives that argument.
-fn composing(name: &str, arguments: &[Value]) -> Called {
+fn composing(name: &str, arguments: &[TemplateValue]) -> Called {
     let present = || arguments.iter().filter(|argument| !argument.is_nil());
     Ok(match (name, arguments) {
         ("list", _) => arguments.iter().cloned().collect(),
         ("dict", _) => arguments.chunks(2).map(entry).collect::<Entries>().into(),
-        ("append", [Value { kind: Data::List(items), .. }, item]) => items.iter().chain([item]).cloned().collect(),
+        ("append", [TemplateValue { kind: Data::List(items), .. }, item]) => {
+            items.iter().chain([item]).cloned().collect()
+        }
         ("default", [fallback]) => fallback.clone(),
         ("default", [fallback, given]) => if given.is_true() { given } else { fallback }.clone(),
-        ("coalesce", _) => arguments.iter().find(|argument| argument.is_true()).cloned().unwrap_or_else(Value::nil),
+        ("coalesce", _) => {
+            arguments.iter().find(|argument| argument.is_true()).cloned().unwrap_or_else(TemplateValue::nil)
+        }
         ("print", _) => format::print(arguments).into(),
         ("printf", [pattern, rest @ ..]) if pattern.is_text() => {
             format::printf(&pattern.to_text(), rest).ok_or(CallError::Unsupported)?.into()
@@ -78,7 +82,7 @@ fn composing(name: &str, arguments: &[Value]) -> Called {
     })
 }
 
-fn logic(name: &str, arguments: &[Value]) -> Called {
+fn logic(name: &str, arguments: &[TemplateValue]) -> Called {
     let integers = || arguments.iter().map(integer);
     Ok(match (name, arguments) {
         ("not" | "empty", [value]) => (!value.is_true()).into(),
@@ -94,7 +98,7 @@ fn logic(name: &str, arguments: &[Value]) -> Called {
             return failed(message.to_text().as_str());
         }
         ("required", [_, value]) => value.clone(),
-        ("int" | "int64", [value]) => Value::from(integer(value)).written_at(value.at.as_ref()),
+        ("int" | "int64", [value]) => TemplateValue::from(integer(value)).written_at(value.at.as_ref()),
         ("add", _) => integers().fold(0, i64::wrapping_add).into(),
         ("mul", _) => integers().fold(1, i64::wrapping_mul).into(),
         ("sub", [left, right]) => integer(left).wrapping_sub(integer(right)).into(),
@@ -105,7 +109,7 @@ fn logic(name: &str, arguments: &[Value]) -> Called {
     })
 }
 
-fn collections(name: &str, arguments: &[Value]) -> Called {
+fn collections(name: &str, arguments: &[TemplateValue]) -> Called {
     Ok(match (name, arguments) {
         ("len", [value]) => {
             let length = match &value.kind {
@@ -117,11 +121,13 @@ fn collections(name: &str, arguments: &[Value]) -> Called {
         }
         ("has", [wanted, list]) => items(list)?.iter().any(|item| are_equal(item, wanted)).into(),
         ("hasKey", [map, key]) => map.entries().is_some_and(|map| map.contains_key(key.to_text().as_str())).into(),
-        ("first", [list]) => items(list)?.first().cloned().unwrap_or_else(Value::nil),
-        ("last", [list]) => items(list)?.last().cloned().unwrap_or_else(Value::nil),
+        ("first", [list]) => items(list)?.first().cloned().unwrap_or_else(TemplateValue::nil),
+        ("last", [list]) => items(list)?.last().cloned().unwrap_or_else(TemplateValue::nil),
         ("concat", lists) => lists.iter().map(items).collect::<Called<Vec<_>>>()?.concat().into_iter().collect(),
         // One item more than fits, so that the evaluator reports the limit.
-        ("until", [count]) => (0..integer(count).min((SIZE_LIMIT / NODE_SIZE) as i64)).map(Value::from).collect(),
+        ("until", [count]) => {
+            (0..integer(count).min((SIZE_LIMIT / NODE_SIZE) as i64)).map(TemplateValue::from).collect()
+        }
         ("join", [separator, list]) => {
             let items = items(list).unwrap_or(std::slice::from_ref(list)).iter().filter(|item| !item.is_nil());
             format::join(separator.to_text().as_str(), items, |item, out| item.print(out, None)).into()
@@ -133,13 +139,13 @@ fn collections(name: &str, arguments: &[Value]) -> Called {
 }
 
 /// Functions whose last argument is the string that they work on.
-fn strings(name: &str, arguments: &[Value]) -> Called {
+fn strings(name: &str, arguments: &[TemplateValue]) -> Called {
     let (subject, parameters) = arguments.split_last().ok_or(CallError::Unsupported)?;
     let text = subject.to_text();
     let string = text.as_str();
-    let texts: Vec<_> = parameters.iter().map(Value::to_text).collect();
-    let part = |range: Range<usize>| Value::from(text.slice(range));
-    let derived = |string: &str| Value::from(Text::new(string, text.place_of(0)));
+    let texts: Vec<_> = parameters.iter().map(TemplateValue::to_text).collect();
+    let part = |range: Range<usize>| TemplateValue::from(text.slice(range));
+    let derived = |string: &str| TemplateValue::from(MarkedText::new(string, text.place_of(0)));
     let value = match (name, &texts.iter().map(|text| text.as_str()).collect::<Vec<_>>()[..]) {
         ("toString", []) => part(0..string.len()),
         _ if subject.is_nil() && name == "b64enc" => return failed("its argument is nil"),
@@ -167,22 +173,22 @@ fn strings(name: &str, arguments: &[Value]) -> Called {
     Ok(value)
 }
 
-fn entry(pair: &[Value]) -> (std::sync::Arc<str>, MapEntry) {
+fn entry(pair: &[TemplateValue]) -> (std::sync::Arc<str>, MapEntry) {
     let value = pair.get(1).cloned().unwrap_or_else(|| "".into());
     (pair[0].to_text().as_str().into(), MapEntry { key_at: None, value })
 }
 
-fn indent(width: i64, body: &Value, starts_line: bool) -> Called {
+fn indent(width: i64, body: &TemplateValue, starts_line: bool) -> Called {
     let Some(width) = usize::try_from(width).ok().filter(|width| *width <= SIZE_LIMIT) else {
         return failed(format!("{width} is not a possible width"));
     };
     let line_break = format!("\n{}", " ".repeat(width));
-    let mut text = Text::new(if starts_line { &line_break } else { &line_break[1..] }, None);
+    let mut text = MarkedText::new(if starts_line { &line_break } else { &line_break[1..] }, None);
     text.append(&body.to_text().replace("\n", &line_break), None);
     Ok(text.into())
 }
 
-fn items(list: &Value) -> Called<&[Value]> {
+fn items(list: &TemplateValue) -> Called<&[TemplateValue]> {
     match &list.kind {
         Data::List(items) => Ok(items),
         Data::Nil => Ok(&[]),
@@ -191,7 +197,7 @@ fn items(list: &Value) -> Called<&[Value]> {
 }
 
 /// Sprig's conversion, in which whatever is not a number is zero.
-fn integer(value: &Value) -> i64 {
+fn integer(value: &TemplateValue) -> i64 {
     match &value.kind {
         Data::Integer(number) => *number,
         Data::Float(number) => *number as i64,
@@ -201,7 +207,7 @@ fn integer(value: &Value) -> i64 {
     }
 }
 
-fn order(left: &Value, right: &Value) -> Called<Ordering> {
+fn order(left: &TemplateValue, right: &TemplateValue) -> Called<Ordering> {
     Ok(match (&left.kind, &right.kind) {
         (Data::Text(left), Data::Text(right)) => left.as_str().cmp(right.as_str()),
         (Data::Integer(left), Data::Integer(right)) => left.cmp(right),
@@ -212,7 +218,7 @@ fn order(left: &Value, right: &Value) -> Called<Ordering> {
     })
 }
 
-fn are_equal(left: &Value, right: &Value) -> bool {
+fn are_equal(left: &TemplateValue, right: &TemplateValue) -> bool {
     let same_json = || serialize::to_json(left).as_str() == serialize::to_json(right).as_str();
     order(left, right).map_or_else(|_| same_json(), Ordering::is_eq)
 }

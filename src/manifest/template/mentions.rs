@@ -7,15 +7,15 @@ use super::{Template, ValuePath};
 use crate::source::Citation;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Mention {
+pub struct ValueMention {
     pub path: ValuePath,
     pub at: Citation,
-    pub test: Option<Test>,
+    pub test: Option<ValueTest>,
 }
 
 /// The text that a value is compared with.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Test {
+pub enum ValueTest {
     /// By `eq` or `ne`.
     Is(String),
     /// By `has`.
@@ -24,7 +24,7 @@ pub enum Test {
 
 impl Template {
     /// Follows `with`, variables and `index`, but not what is handed to a named template.
-    pub fn mentioned_values(&self) -> Vec<Mention> {
+    pub fn mentioned_values(&self) -> Vec<ValueMention> {
         let mut walk = Walk { template: self, variables: Vec::new(), found: Vec::new() };
         for body in self.definitions.iter().map(|definition| &definition.body).chain([&self.body]) {
             walk.block(body, &None);
@@ -39,7 +39,7 @@ type KnownPath = Option<ValuePath>;
 struct Walk<'a> {
     template: &'a Template,
     variables: Vec<(&'a SmolStr, KnownPath)>,
-    found: Vec<Mention>,
+    found: Vec<ValueMention>,
 }
 
 impl<'a> Walk<'a> {
@@ -88,7 +88,7 @@ impl<'a> Walk<'a> {
                     keys.and_then(|keys| self.select(operands.remove(1), &keys, head))
                 }
                 [head @ Expr::Identifier(_, name), rest @ ..] if matches!(name.as_str(), "eq" | "ne" | "has") => {
-                    let test = if name == "has" { Test::Holds } else { Test::Is };
+                    let test = if name == "has" { ValueTest::Holds } else { ValueTest::Is };
                     for (path, other) in operands.iter().flatten().cartesian_product(rest) {
                         if let Expr::String(_, text) = other {
                             self.mention(path, head, Some(test(text.to_string())));
@@ -118,8 +118,8 @@ impl<'a> Walk<'a> {
         self.select(receiver, &fields.iter().map(SmolStr::as_str).collect::<Vec<_>>(), expression)
     }
 
-    fn mention(&mut self, path: &ValuePath, expression: &Expr, test: Option<Test>) {
-        self.found.push(Mention { path: path.clone(), at: self.template.cite(expression.pos()).clone(), test });
+    fn mention(&mut self, path: &ValuePath, expression: &Expr, test: Option<ValueTest>) {
+        self.found.push(ValueMention { path: path.clone(), at: self.template.cite(expression.pos()).clone(), test });
     }
 
     /// The context goes by many names (`.`, `$`, `$root`, `.context`), so any field `Values` is taken for its own.

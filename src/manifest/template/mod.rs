@@ -16,10 +16,10 @@ use gotmpl::TemplateError;
 use gotmpl::parse::{DefineNode, ListNode, Node, Parser, Pos};
 use rustc_hash::FxHashMap;
 
-pub use mentions::{Mention, Test};
-pub use report::{Assumed, Assumption, Output, Usage, ValuePath, ValueRead};
-pub use text::Text;
-pub use value::{Data, MapEntry, Value};
+pub use mentions::{ValueMention, ValueTest};
+pub use report::{Assumed, Assumption, TemplateOutput, Usage, ValuePath, ValueRead};
+pub use text::MarkedText;
+pub use value::{Data, MapEntry, TemplateValue};
 
 use super::lines::with_offsets;
 use crate::source::{Citation, Unresolved};
@@ -34,13 +34,13 @@ const END_MARK: &str = "\0";
 pub struct Template {
     /// Where it starts.
     pub at: Citation,
-    source: Text,
+    source: MarkedText,
     body: ListNode,
     definitions: Vec<DefineNode>,
 }
 
 impl Template {
-    pub fn parse(source: Text, at: Citation) -> Result<Self, Unresolved> {
+    pub fn parse(source: MarkedText, at: Citation) -> Result<Self, Unresolved> {
         let failure = |line: usize, message: &str| {
             let offset = with_offsets(source.as_str()).take(line).last().map_or(0, |(offset, _)| offset);
             let at = source.place_of(offset).unwrap_or(&at).clone();
@@ -77,7 +77,7 @@ impl Template {
 pub trait ChartFiles: Sync {
     /// Paths relative to the chart.
     fn names(&self) -> Vec<&str>;
-    fn content(&self, name: &str) -> Option<Value>;
+    fn content(&self, name: &str) -> Option<TemplateValue>;
 }
 
 /// What templates can refer to by name.
@@ -104,7 +104,7 @@ impl<'a> Library<'a> {
         Self { files: Some(files), ..self }
     }
 
-    pub fn render(&self, template: &Template, data: Value) -> Output {
+    pub fn render(&self, template: &Template, data: TemplateValue) -> TemplateOutput {
         evaluator::Evaluator::new(self).render(template, data)
     }
 }

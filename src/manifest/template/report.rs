@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::Text;
+use super::MarkedText;
 use crate::source::{Citation, Unresolved};
 
 #[derive(Default)]
-pub struct Output {
-    pub text: Text,
+pub struct TemplateOutput {
+    pub text: MarkedText,
     pub unresolved: Vec<Unresolved>,
     pub assumptions: Vec<Assumption>,
     pub reads: BTreeSet<ValueRead>,

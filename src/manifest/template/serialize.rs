@@ -1,17 +1,17 @@
 //! `toYaml` and `toJson`. Each key and item is printed with the place where it was written.
 
 use super::format::{quote, quoted};
-use super::{Data, Text, Value};
+use super::{Data, MarkedText, TemplateValue};
 
 /// Block style with sorted keys and no final line break, like Helm's. Long strings are quoted, not folded.
-pub fn to_yaml(value: &Value) -> Text {
-    let mut out = Text::default();
+pub fn to_yaml(value: &TemplateValue) -> MarkedText {
+    let mut out = MarkedText::default();
     write_yaml(value, 0, &mut out);
     out
 }
 
 /// Writes `value` from the current column, which is `column`.
-fn write_yaml(value: &Value, column: usize, out: &mut Text) {
+fn write_yaml(value: &TemplateValue, column: usize, out: &mut MarkedText) {
     let line_break = |column| format!("\n{}", " ".repeat(column));
     match &value.kind {
         Data::List(items) if !items.is_empty() => {
@@ -51,13 +51,13 @@ fn needs_no_quotes(text: &str) -> bool {
         && !RESERVED.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-pub fn to_json(value: &Value) -> Text {
-    let mut out = Text::default();
+pub fn to_json(value: &TemplateValue) -> MarkedText {
+    let mut out = MarkedText::default();
     write_json(value, &mut out);
     out
 }
 
-fn write_json(value: &Value, out: &mut Text) {
+fn write_json(value: &TemplateValue, out: &mut MarkedText) {
     let at = value.at.as_ref();
     match &value.kind {
         Data::Nil | Data::Files => out.push("null", at),
@@ -92,7 +92,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(11);
         for _ in 0..500 {
             let json = serde_json::json!({"root": random_json(&mut random, 4)});
-            let value = Value::from_json(&json);
+            let value = TemplateValue::from_json(&json);
             assert_eq!(yaml::to_json(&one(to_yaml(&value).as_str())), json);
             assert_eq!(to_json(&value).as_str(), json.to_string());
         }

@@ -6,13 +6,13 @@ use crate::source::RepoPath;
 
 fn parse(source: &str) -> Result<Template, Unresolved> {
     let path = RepoPath::new("t").unwrap();
-    Template::parse(Text::from_file(source, &path, 1), path.at(1))
+    Template::parse(MarkedText::from_file(source, &path, 1), path.at(1))
 }
 
-fn render(source: &str) -> Output {
+fn render(source: &str) -> TemplateOutput {
     let template = parse(source).unwrap();
     let data = json!({"n": 2, "s": "a-b", "l": ["x", "y"], "m": {"k": 1, "j": {"i": true}}, "none": null});
-    Library::new([&template]).render(&template, Value::from_json(&data))
+    Library::new([&template]).render(&template, TemplateValue::from_json(&data))
 }
 
 fn failure(source: &str) -> String {
@@ -121,8 +121,11 @@ fn mentions_follow_with_variables_and_index() {
 {{ $d := .Values.d }}{{ $d.e | quote }}{{ range $item := $d }}{{ $item.z }}{{ .z }}{{ end }}
 {{ define \"x\" }}{{ (index .root.Values \"f-g\").h }}{{ end }}";
     let mentions = parse(source).unwrap().mentioned_values();
-    let shown =
-        mentions.iter().map(|Mention { path, at, .. }| format!("{}@{at}", path.keys().join("."))).sorted().join(" ");
+    let shown = mentions
+        .iter()
+        .map(|ValueMention { path, at, .. }| format!("{}@{at}", path.keys().join(".")))
+        .sorted()
+        .join(" ");
     assert_eq!(shown, "a.b@t:1 a@t:1 c@t:1 d.e@t:2 d@t:2 f-g.h@t:3 f-g@t:3");
 }
 

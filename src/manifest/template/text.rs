@@ -6,13 +6,13 @@ use super::SIZE_LIMIT;
 use crate::source::{Citation, RepoPath};
 
 #[derive(Clone, Debug, Default)]
-pub struct Text {
+pub struct MarkedText {
     string: String,
     /// Where each piece starts, in order. A piece without a place takes that of the action which prints it.
     marks: Vec<(usize, Option<Citation>)>,
 }
 
-impl Text {
+impl MarkedText {
     pub fn new(string: &str, at: Option<&Citation>) -> Self {
         let mut text = Self::default();
         text.push(string, at);
@@ -107,7 +107,7 @@ mod tests {
             let start = random.usize(..content.len());
             let range = start..random.usize(start..=content.len());
             let old = ["\n", "-", "\n-", ""][random.usize(..4)];
-            let text = Text::from_file(&content, &path, 1).slice(range.clone()).replace(old, "é ");
+            let text = MarkedText::from_file(&content, &path, 1).slice(range.clone()).replace(old, "é ");
             assert_eq!(text.as_str(), content[range].replace(old, "é "));
             for (offset, digit) in text.as_str().match_indices(|c: char| c.is_ascii_digit()) {
                 assert_eq!(text.place_of(offset), Some(&path.at(digit.parse().unwrap())));

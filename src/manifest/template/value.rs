@@ -4,16 +4,16 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Text, ValuePath};
+use super::{MarkedText, ValuePath};
 use crate::manifest::lines::{indentation, with_offsets};
 use crate::manifest::{Content, Node};
 use crate::source::Citation;
 
-/// What a value counts for in [`Value::size`], besides its text.
+/// What a value counts for in [`TemplateValue::size`], besides its text.
 pub const NODE_SIZE: usize = 16;
 
 #[derive(Clone, Debug)]
-pub struct Value {
+pub struct TemplateValue {
     pub kind: Data,
     /// Where it is written, if it came from a file of values.
     pub at: Option<Citation>,
@@ -30,8 +30,8 @@ pub enum Data {
     Bool(bool),
     Integer(i64),
     Float(f64),
-    Text(Arc<Text>),
-    List(Arc<[Value]>),
+    Text(Arc<MarkedText>),
+    List(Arc<[TemplateValue]>),
     Map {
         entries: Arc<Entries>,
         /// The map's own name, if a key that it lacks is opaque rather than nil.
@@ -48,12 +48,13 @@ pub type Entries = BTreeMap<Arc<str>, MapEntry>;
 #[derive(Clone, Debug)]
 pub struct MapEntry {
     pub key_at: Option<Citation>,
-    pub value: Value,
+    pub value: TemplateValue,
 }
 
-impl From<Data> for Value {
+impl From<Data> for TemplateValue {
     fn from(kind: Data) -> Self {
-        let add = |(size, height): (usize, usize), part: &Value| (size + part.size, height.max(part.height + 1));
+        let add =
+            |(size, height): (usize, usize), part: &TemplateValue| (size + part.size, height.max(part.height + 1));
         let (size, height) = match &kind {
             Data::Text(text) => (text.as_str().len(), 0),
             Data::Opaque(name) => (name.len(), 0),
@@ -67,48 +68,48 @@ impl From<Data> for Value {
     }
 }
 
-impl From<bool> for Value {
+impl From<bool> for TemplateValue {
     fn from(value: bool) -> Self {
         Data::Bool(value).into()
     }
 }
 
-impl From<i64> for Value {
+impl From<i64> for TemplateValue {
     fn from(value: i64) -> Self {
         Data::Integer(value).into()
     }
 }
 
-impl From<Text> for Value {
-    fn from(text: Text) -> Self {
+impl From<MarkedText> for TemplateValue {
+    fn from(text: MarkedText) -> Self {
         Data::Text(Arc::new(text)).into()
     }
 }
 
-impl From<&str> for Value {
+impl From<&str> for TemplateValue {
     fn from(text: &str) -> Self {
-        Text::new(text, None).into()
+        MarkedText::new(text, None).into()
     }
 }
 
-impl From<Entries> for Value {
+impl From<Entries> for TemplateValue {
     fn from(entries: Entries) -> Self {
         Data::Map { entries: Arc::new(entries), opaque_rest: None }.into()
     }
 }
 
-impl FromIterator<Value> for Value {
-    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+impl FromIterator<TemplateValue> for TemplateValue {
+    fn from_iter<I: IntoIterator<Item = TemplateValue>>(items: I) -> Self {
         Data::List(items.into_iter().collect()).into()
     }
 }
 
-impl Value {
+impl TemplateValue {
     pub fn nil() -> Self {
         Data::Nil.into()
     }
 
-    pub fn map<K: Into<Arc<str>>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+    pub fn map<K: Into<Arc<str>>>(entries: impl IntoIterator<Item = (K, TemplateValue)>) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), MapEntry { key_at: None, value }));
         entries.collect::<Entries>().into()
     }
@@ -136,7 +137,7 @@ impl Value {
                     .or_else(|| node.as_integer().map(Self::from))
                     .or_else(|| float().map(|float| Data::Float(float).into()))
                     .unwrap_or_else(|| {
-                        let mut text = Text::default();
+                        let mut text = MarkedText::default();
                         for (offset, line) in with_offsets(&scalar.text) {
                             text.push(line, Some(node.place_of(offset + indentation(line))));
                         }
@@ -223,11 +224,11 @@ impl Value {
     }
 
     /// As Go's `%v` prints it.
-    pub(super) fn to_text(&self) -> Cow<'_, Text> {
+    pub(super) fn to_text(&self) -> Cow<'_, MarkedText> {
         match &self.kind {
             Data::Text(text) => Cow::Borrowed(text),
             _ => {
-                let mut text = Text::default();
+                let mut text = MarkedText::default();
                 self.print(&mut text, None);
                 Cow::Owned(text)
             }
@@ -235,7 +236,7 @@ impl Value {
     }
 
     /// Adds this value as Go's `%v` prints it. What has no place of its own gets `fallback`.
-    pub fn print(&self, out: &mut Text, fallback: Option<&Citation>) {
+    pub fn print(&self, out: &mut MarkedText, fallback: Option<&Citation>) {
         let at = self.at.as_ref().or(fallback);
         match &self.kind {
             Data::Nil => out.push("<nil>", at),

@@ -1,7 +1,7 @@
 //! The further rights that the API server asks of whoever writes a role, a binding or a signing request.
 
 use super::objects::one_text;
-use super::{Purpose, Request, Resource, Verb};
+use super::{ClientRequest, Purpose, Resource, Verb};
 use crate::model::controller::run::Run;
 use crate::model::install::{Extent, Objects};
 use crate::program::Value;
@@ -9,7 +9,7 @@ use crate::program::Value;
 const RBAC: &str = "rbac.authorization.k8s.io";
 const CERTIFICATES: &str = "certificates.k8s.io";
 
-pub fn requests<'a>(run: &Run<'_, 'a>, write: &Request<'a>) -> Vec<Request<'a>> {
+pub fn requests<'a>(run: &Run<'_, 'a>, write: &ClientRequest<'a>) -> Vec<ClientRequest<'a>> {
     if !write.verbs.iter().any(|verb| matches!(*verb, Verb::Create | Verb::Update | Verb::Patch)) {
         return Vec::new();
     }
@@ -30,7 +30,7 @@ pub fn requests<'a>(run: &Run<'_, 'a>, write: &Request<'a>) -> Vec<Request<'a>> 
             }
             _ => return None,
         };
-        Some(Request::new(write.client, resources, &[verb], purpose))
+        Some(ClientRequest::new(write.client, resources, &[verb], purpose))
     });
     further.collect()
 }

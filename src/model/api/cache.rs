@@ -9,7 +9,7 @@ use crate::model::install::{Extent, Objects};
 use crate::model::process::manager::is_manager;
 use crate::program::{Machine, Shape, Value};
 
-pub struct Cache {
+pub struct ManagerCache {
     objects: Objects,
     /// The kinds that have options of their own.
     set_apart: Vec<Resource>,
@@ -18,7 +18,7 @@ pub struct Cache {
     holds_unstructured: bool,
 }
 
-impl Cache {
+impl ManagerCache {
     pub fn of_process(run: &mut Run) -> Self {
         let managers = run.library_calls_since_start().filter(|term| is_manager(Value::new(Shape::Foreign(term))));
         let only = managers.unique_by(|term| term.site).exactly_one().ok();

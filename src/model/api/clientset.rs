@@ -1,9 +1,9 @@
 //! The requests of client-go's typed and dynamic clients and informers, and of those generated like them.
 
 use super::objects::{namespaces, of_object, one_text, selected_by_options};
-use super::{LIST_AND_WATCH, Purpose, Request, Resource, Unread, Verb};
+use super::{ClientRequest, LIST_AND_WATCH, Purpose, Resource, Unread, Verb};
 use crate::model::controller::run::Run;
-use crate::model::controller::watch::{Kind, built_in_group};
+use crate::model::controller::watch::{KindType, built_in_group};
 use crate::model::install::{Extent, Objects};
 use crate::program::{Machine, Shape, Term, Value};
 
@@ -30,14 +30,14 @@ pub fn is_apply_patch<'a>(machine: &Machine<'a>, patch: Value<'a>) -> bool {
     })
 }
 
-pub fn requests<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
+pub fn requests<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Vec<ClientRequest<'a>>> {
     let request =
         informer(run.machine, term).or_else(|| metrics(term)).or_else(|| raw(term)).or_else(|| direct(run, term))?;
     Some(vec![request])
 }
 
 /// `factory.ForResource(gvr)`, and the informer or lister of `factory.Work().V1alpha2().ResourceBindings()`.
-pub fn informer<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Request<'a>> {
+pub fn informer<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<ClientRequest<'a>> {
     let client = term.receiver?;
     let resources = match term.name {
         "ForResource" => Resource::of_gvr(machine, term.arg(0)),
@@ -50,7 +50,10 @@ pub fn informer<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Req
     };
 
     let purpose = if term.name == "Lister" { Purpose::Cache } else { Purpose::Informer };
-    Some(Request::new(client, resources, LIST_AND_WATCH, purpose).for_objects(&held_by_factory(machine, term.root())))
+    Some(
+        ClientRequest::new(client, resources, LIST_AND_WATCH, purpose)
+            .for_objects(&held_by_factory(machine, term.root())),
+    )
 }
 
 /// What the informers of the factory that this call makes are limited to.
@@ -83,24 +86,24 @@ fn tweaked(tweak: Value) -> Extent {
 }
 
 /// The clients of custom and external metrics, whose resources are named at run time.
-fn metrics<'a>(term: &'a Term<'a>) -> Option<Request<'a>> {
+fn metrics<'a>(term: &'a Term<'a>) -> Option<ClientRequest<'a>> {
     let getter = term.receiver?.term().filter(|getter| getter.name.ends_with("Metrics"))?;
     let family = getter.package.strip_prefix("k8s.io/metrics/pkg/client/")?.strip_suffix("_metrics")?;
 
     let verb = if family == "external" { Verb::List } else { Verb::Get };
     let resources = vec![Resource::any_of(&format!("{family}.metrics.k8s.io"))];
-    Some(Request::new(term.receiver?, resources, &[verb], Purpose::Direct).for_objects(&Objects::unknown()))
+    Some(ClientRequest::new(term.receiver?, resources, &[verb], Purpose::Direct).for_objects(&Objects::unknown()))
 }
 
 /// `RESTClient().Get().Resource(…)`. One without a resource is for discovery or health, which every user may ask for.
-fn raw<'a>(term: &'a Term<'a>) -> Option<Request<'a>> {
+fn raw<'a>(term: &'a Term<'a>) -> Option<ClientRequest<'a>> {
     let is_raw = term.name == "Resource"
         && term.chain().any(|earlier| earlier.name == "RESTClient" || earlier.package == "k8s.io/client-go/rest");
     let client = term.receiver.filter(|_| is_raw)?;
-    Some(Request::new(client, vec![Resource::unread(Unread::RawRequest)], &[Verb::Any], Purpose::Direct))
+    Some(ClientRequest::new(client, vec![Resource::unread(Unread::RawRequest)], &[Verb::Any], Purpose::Direct))
 }
 
-fn direct<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Request<'a>> {
+fn direct<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<ClientRequest<'a>> {
     let client = term.receiver?;
     let (verb, subresource) = action(term)?;
     let getter = term.chain().skip(1).find(|earlier| earlier.name != "Namespace")?;
@@ -131,7 +134,7 @@ fn direct<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Option<Request<'a>> 
     // Server-side apply creates what is not there.
     let applies = term.name == "Apply" || term.name == "Patch" && is_apply_patch(run.machine, term.arg(2));
     let verbs = if applies && subresource.is_none() { &[verb, Verb::Create][..] } else { &[verb] };
-    let request = Request { body: subject, ..Request::new(client, resources, verbs, Purpose::Direct) };
+    let request = ClientRequest { body: subject, ..ClientRequest::new(client, resources, verbs, Purpose::Direct) };
     Some(request.for_objects(&Objects { namespace, name }).within(subresource))
 }
 
@@ -205,7 +208,7 @@ fn generated<'a>(machine: &mut Machine<'a>, accessor: &Term<'a>, group: &str, me
 
     for folder in program.folders_from(&format!("{root}apis/{group}")).iter().rev() {
         let package = &program.package(folder).import_path;
-        if let Some(declared) = (Kind { package, name: "" }).group(machine) {
+        if let Some(declared) = (KindType { package, name: "" }).group(machine) {
             return Resource::of_method(&declared, method).declared_in(machine, package);
         }
     }

@@ -1,13 +1,13 @@
 //! What libraries do by themselves: they record events, hold a lease, and serve an API.
 
 use super::objects::one_text;
-use super::{Purpose, Request, Resource, Unread, Verb};
+use super::{ClientRequest, Purpose, Resource, Unread, Verb};
 use crate::model::controller::event::Event;
 use crate::model::controller::run::Run;
 use crate::model::install::{Extent, Objects};
 use crate::program::{LibraryCall, Shape, Term, Value};
 
-pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<Request<'a>> {
+pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<ClientRequest<'a>> {
     let term: &'a Term<'a> = call.term;
     let itself = Value::new(Shape::Foreign(term));
     match term.name {
@@ -28,7 +28,12 @@ pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<Reques
             if term.package.starts_with("k8s.io/apiserver/")
                 || term.package.starts_with("sigs.k8s.io/custom-metrics") =>
         {
-            vec![Request::new(itself, vec![Resource::unread(Unread::ApiServer)], &[Verb::Any], Purpose::Conditional)]
+            vec![ClientRequest::new(
+                itself,
+                vec![Resource::unread(Unread::ApiServer)],
+                &[Verb::Any],
+                Purpose::Conditional,
+            )]
         }
         _ if term.arg(1).field("LeaderElection").is_some_and(|switch| switch.decided() != Some(false)) => {
             let [namespace, name] =
@@ -39,23 +44,28 @@ pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<Reques
     }
 }
 
-fn by_manager<'a>(recording: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
+fn by_manager<'a>(recording: &'a Term<'a>) -> Option<Vec<ClientRequest<'a>>> {
     let recorder = recording.chain().find(|term| term.name.starts_with("GetEventRecorder"))?;
     Some(events(recorder.receiver?, if recorder.name.ends_with("For") { "" } else { "events.k8s.io" }))
 }
 
 /// An event goes to the namespace of its object, and is patched when it repeats.
-fn events<'a>(client: Value<'a>, group: &str) -> Vec<Request<'a>> {
+fn events<'a>(client: Value<'a>, group: &str) -> Vec<ClientRequest<'a>> {
     create_and(client, Resource::of_kind(group, "Event"), &Objects::one(), &[Verb::Patch], Purpose::Events)
 }
 
-fn election<'a>(run: &mut Run<'_, 'a>, client: Value<'a>, namespace: Value<'a>, name: Value<'a>) -> Vec<Request<'a>> {
+fn election<'a>(
+    run: &mut Run<'_, 'a>,
+    client: Value<'a>,
+    namespace: Value<'a>,
+    name: Value<'a>,
+) -> Vec<ClientRequest<'a>> {
     let is_pods = namespace.is_certain && namespace.as_str() == Some("");
     let namespace = if is_pods { Extent::OfPod } else { setting(run, namespace) };
     lease(client, &Objects { namespace, name: setting(run, name) }, Purpose::LeaderElection)
 }
 
-fn lease<'a>(client: Value<'a>, objects: &Objects, purpose: Purpose) -> Vec<Request<'a>> {
+fn lease<'a>(client: Value<'a>, objects: &Objects, purpose: Purpose) -> Vec<ClientRequest<'a>> {
     create_and(client, Resource::of_kind("coordination.k8s.io", "Lease"), objects, &[Verb::Get, Verb::Update], purpose)
 }
 
@@ -65,10 +75,10 @@ fn create_and<'a>(
     objects: &Objects,
     verbs: &[Verb],
     purpose: Purpose,
-) -> Vec<Request<'a>> {
+) -> Vec<ClientRequest<'a>> {
     vec![
-        Request::new(client, vec![resource.clone()], &[Verb::Create], purpose).for_objects(&objects.unnamed()),
-        Request::new(client, vec![resource], verbs, purpose).for_objects(objects),
+        ClientRequest::new(client, vec![resource.clone()], &[Verb::Create], purpose).for_objects(&objects.unnamed()),
+        ClientRequest::new(client, vec![resource], verbs, purpose).for_objects(objects),
     ]
 }
 

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 use super::controller::run::Run;
 use super::install::{Objects, Server};
 use crate::program::{At, Function, Value};
-use cache::Cache;
+use cache::ManagerCache;
 
 #[derive(Clone)]
 pub struct ApiCall<'a> {
@@ -60,7 +60,7 @@ pub enum Purpose {
 
 /// What one library call sends, and through which client.
 #[derive(Clone)]
-struct Request<'a> {
+struct ClientRequest<'a> {
     client: Value<'a>,
     resources: Vec<Resource>,
     verbs: Vec<Verb>,
@@ -77,7 +77,7 @@ impl ApiCall<'_> {
     }
 }
 
-impl<'a> Request<'a> {
+impl<'a> ClientRequest<'a> {
     fn new(client: Value<'a>, resources: Vec<Resource>, verbs: &[Verb], purpose: Purpose) -> Self {
         Self { client, resources, verbs: verbs.to_vec(), purpose, body: Value::UNKNOWN }
     }
@@ -93,7 +93,7 @@ impl<'a> Request<'a> {
 
 impl<'a> Run<'_, 'a> {
     pub fn api_calls(&mut self) -> Vec<ApiCall<'a>> {
-        let cache = Cache::of_process(self);
+        let cache = ManagerCache::of_process(self);
 
         let mut calls = Vec::new();
         for call in &self.record.library_calls {
@@ -103,7 +103,7 @@ impl<'a> Run<'_, 'a> {
             let further: Vec<_> = requests.iter().flat_map(|request| admission::requests(self, request)).collect();
             requests.extend(further);
 
-            for Request { client, resources, verbs, purpose, .. } in requests {
+            for ClientRequest { client, resources, verbs, purpose, .. } in requests {
                 let servers = server::behind(self.machine, self.component, client);
                 calls.extend(iproduct!(servers, &resources, verbs).map(|(server, resource, verb)| ApiCall {
                     at: call.at(),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scope;
-use crate::model::controller::watch::{Kind, built_in_group};
+use crate::model::controller::watch::{KindType, built_in_group};
 use crate::model::install::{Extent, Objects};
 use crate::program::{Machine, Term, Value};
 
@@ -85,7 +85,7 @@ impl Resource {
     /// Takes its scope from the type of its kind in `package`.
     pub(super) fn declared_in<'a>(self, machine: &Machine<'a>, package: &'a str) -> Self {
         let name = self.kind.as_deref().map(|kind| &*machine.arena.alloc_str(kind));
-        let is_marked = name.is_some_and(|name| scope::is_marked_cluster_scoped(machine, Kind { package, name }));
+        let is_marked = name.is_some_and(|name| scope::is_marked_cluster_scoped(machine, KindType { package, name }));
         Self { is_cluster_scoped: self.is_cluster_scoped || is_marked, ..self }
     }
 
@@ -98,7 +98,7 @@ impl Resource {
         Self { kind: Some(singular(method)), ..Self::named(group, &method.to_lowercase()) }
     }
 
-    pub fn of_type<'a>(machine: &mut Machine<'a>, kind: Kind<'a>) -> Option<Self> {
+    pub fn of_type<'a>(machine: &mut Machine<'a>, kind: KindType<'a>) -> Option<Self> {
         let name = kind.name.strip_suffix("List").unwrap_or(kind.name);
         match kind.group(machine) {
             Some(group) => Some(Self::of_kind(&group, name).declared_in(machine, kind.package)),
@@ -111,8 +111,9 @@ impl Resource {
     /// Each resource that an object or a list may be of.
     pub fn of_object<'a>(machine: &mut Machine<'a>, object: Value<'a>) -> Vec<Self> {
         let arena = machine.arena;
-        let of = |one| Kind::of(machine, one).and_then(|kind| Self::of_type(machine, kind)).unwrap_or_else(Self::any);
-        object.alternatives(arena).filter(|one| !one.is_nil() || Kind::has_type(*one)).map(of).collect()
+        let of =
+            |one| KindType::of(machine, one).and_then(|kind| Self::of_type(machine, kind)).unwrap_or_else(Self::any);
+        object.alternatives(arena).filter(|one| !one.is_nil() || KindType::has_type(*one)).map(of).collect()
     }
 
     /// Each resource that a `schema.GroupVersionResource` may name.
@@ -126,7 +127,7 @@ impl Resource {
         if let Some(term) = gvr.term().filter(|term| term.name == "WithResource") {
             let package = term.root().package;
             let name = machine.resolve_library_value(term.arg(0));
-            return match (Kind { package, name: "" }.group(machine), name.as_str()) {
+            return match (KindType { package, name: "" }.group(machine), name.as_str()) {
                 (Some(group), Some(name)) => Some(Self::of_plural(machine, Some(package), &group, name)),
                 (None, Some(name)) => Self::lost_with(machine, package, name),
                 (_, None) => Self::lost_constant(machine, name),

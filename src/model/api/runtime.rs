@@ -1,17 +1,21 @@
 //! The requests of controller-runtime's client, cache and builder.
 
-use super::cache::Cache;
+use super::cache::ManagerCache;
 use super::clientset::{is_apply_patch, verb};
-use super::{LIST_AND_WATCH, Purpose, Request, Resource, Verb, objects, status_patch};
+use super::{ClientRequest, LIST_AND_WATCH, Purpose, Resource, Verb, objects, status_patch};
 use crate::model::controller::reconciler::sets_up_watches;
 use crate::model::controller::run::Run;
-use crate::model::controller::watch::{Kind, Watch};
+use crate::model::controller::watch::{KindType, Watch};
 use crate::model::install::{Extent, Objects};
 use crate::model::process::manager::is_manager;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{LibraryCall, Machine, Shape, Term, Value};
 
-pub fn requests<'a>(run: &mut Run<'_, 'a>, cache: &Cache, call: &LibraryCall<'a>) -> Option<Vec<Request<'a>>> {
+pub fn requests<'a>(
+    run: &mut Run<'_, 'a>,
+    cache: &ManagerCache,
+    call: &LibraryCall<'a>,
+) -> Option<Vec<ClientRequest<'a>>> {
     let term: &'a Term<'a> = call.term;
     let package = term.package.strip_prefix(CONTROLLER_RUNTIME)?;
     let Some(client) = term.receiver else { return create_or_change(run, cache, term) };
@@ -55,7 +59,7 @@ fn direct<'a>(
     client: Value<'a>,
     term: &'a Term<'a>,
     subresource: Option<&str>,
-) -> Option<Request<'a>> {
+) -> Option<ClientRequest<'a>> {
     let (verb, body) = (verb(term.name)?, term.arg(1));
     let (resources, objects) = match (term.name, verb) {
         ("Apply", _) => applied(run, body),
@@ -70,11 +74,15 @@ fn direct<'a>(
     // Server-side apply creates what is not there.
     let applies = term.name == "Apply" || term.name == "Patch" && is_apply_patch(run.machine, term.arg(2));
     let verbs = if applies && subresource.is_none() { &[verb, Verb::Create][..] } else { &[verb] };
-    Some(Request { body, ..Request::new(client, resources, verbs, Purpose::Direct).for_objects(&objects) })
+    Some(ClientRequest { body, ..ClientRequest::new(client, resources, verbs, Purpose::Direct).for_objects(&objects) })
 }
 
 /// `controllerutil.CreateOrUpdate` and `CreateOrPatch`.
-fn create_or_change<'a>(run: &mut Run<'_, 'a>, cache: &Cache, term: &'a Term<'a>) -> Option<Vec<Request<'a>>> {
+fn create_or_change<'a>(
+    run: &mut Run<'_, 'a>,
+    cache: &ManagerCache,
+    term: &'a Term<'a>,
+) -> Option<Vec<ClientRequest<'a>>> {
     let change = match term.name {
         "CreateOrUpdate" => Verb::Update,
         "CreateOrPatch" => Verb::Patch,
@@ -84,21 +92,28 @@ fn create_or_change<'a>(run: &mut Run<'_, 'a>, cache: &Cache, term: &'a Term<'a>
     let objects = objects::of_object(run, body);
 
     let mut requests = read(run, cache, client, body, Verb::Get, &objects);
-    let changes =
-        Request { body, ..Request::new(client, Resource::of_object(run.machine, body), &[change], Purpose::Direct) };
-    requests.push(Request { verbs: vec![Verb::Create], ..changes.clone() }.for_objects(&objects.unnamed()));
+    let changes = ClientRequest {
+        body,
+        ..ClientRequest::new(client, Resource::of_object(run.machine, body), &[change], Purpose::Direct)
+    };
+    requests.push(ClientRequest { verbs: vec![Verb::Create], ..changes.clone() }.for_objects(&objects.unnamed()));
     requests.push(changes.clone().for_objects(&objects));
 
     if change == Verb::Patch
         && let Some(purpose) = status_patch::purpose(run, body, term.arg(3))
     {
-        requests.push(Request { purpose, ..changes }.for_objects(&objects).within(Some("status")));
+        requests.push(ClientRequest { purpose, ..changes }.for_objects(&objects).within(Some("status")));
     }
     Some(requests)
 }
 
-fn cached<'a>(cache: &Cache, client: Value<'a>, resources: Vec<Resource>, purpose: Purpose) -> Request<'a> {
-    Request::new(
+fn cached<'a>(
+    cache: &ManagerCache,
+    client: Value<'a>,
+    resources: Vec<Resource>,
+    purpose: Purpose,
+) -> ClientRequest<'a> {
+    ClientRequest::new(
         client,
         resources.into_iter().map(|resource| cache.holding(resource)).collect(),
         LIST_AND_WATCH,
@@ -109,19 +124,19 @@ fn cached<'a>(cache: &Cache, client: Value<'a>, resources: Vec<Resource>, purpos
 /// The manager's client reads typed objects from its cache, which lists and watches their whole kind.
 fn read<'a>(
     run: &mut Run<'_, 'a>,
-    cache: &Cache,
+    cache: &ManagerCache,
     client: Value<'a>,
     object: Value<'a>,
     verb: Verb,
     objects: &Objects,
-) -> Vec<Request<'a>> {
+) -> Vec<ClientRequest<'a>> {
     let is_unstructured =
         run.machine.names.type_name(object.ty).is_some_and(|(_, name)| name.starts_with("Unstructured"));
     let has_cache = !client.alternatives(run.machine.arena).all(|one| has_no_cache(run.machine.holder_of(one, "Get")));
 
     let resources = Resource::of_object(run.machine, object).into_iter();
     let (served, others) = resources.partition(|resource| has_cache && cache.serves(resource, is_unstructured));
-    let from_server = Request::new(client, others, &[verb], Purpose::Direct).for_objects(objects);
+    let from_server = ClientRequest::new(client, others, &[verb], Purpose::Direct).for_objects(objects);
 
     let mut requests = vec![cached(cache, client, served, Purpose::Cache), from_server];
     requests.retain(|request| !request.resources.is_empty());
@@ -197,5 +212,5 @@ fn configured<'a>(machine: &mut Machine<'a>, package: &'a str, name: &'a str) ->
         Some(root) => machine.arena.alloc_str(&format!("{root}/apis/{group_and_version}")),
         None => package,
     };
-    Resource::of_type(machine, Kind { package: types, name })
+    Resource::of_type(machine, KindType { package: types, name })
 }

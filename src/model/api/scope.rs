@@ -1,7 +1,7 @@
 //! Which kinds live outside any namespace.
 
 use crate::golang::DeclKind;
-use crate::model::controller::watch::Kind;
+use crate::model::controller::watch::KindType;
 use crate::program::Machine;
 
 /// Those of Kubernetes' own groups. Checked against the markers in `k8s.io/api`.
@@ -52,7 +52,7 @@ pub fn is_built_in_and_cluster_scoped(group: &str, plural: &str) -> bool {
 }
 
 /// By the markers above its type, from which its clients and its CRD are generated.
-pub fn is_marked_cluster_scoped<'a>(machine: &Machine<'a>, kind: Kind<'a>) -> bool {
+pub fn is_marked_cluster_scoped<'a>(machine: &Machine<'a>, kind: KindType<'a>) -> bool {
     if kind.package.starts_with("k8s.io/") {
         return false;
     }

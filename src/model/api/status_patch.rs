@@ -2,13 +2,13 @@
 
 use super::Purpose;
 use crate::model::controller::run::Run;
-use crate::model::controller::watch::Kind;
+use crate::model::controller::watch::KindType;
 use crate::program::{Type, Value};
 
 /// `None` for a kind that has no status.
 pub fn purpose<'a>(run: &Run<'_, 'a>, object: Value<'a>, mutate: Value<'a>) -> Option<Purpose> {
     let names = &run.machine.names;
-    let kind = Kind::of(run.machine, object).filter(|kind| kind.name != "Unstructured");
+    let kind = KindType::of(run.machine, object).filter(|kind| kind.name != "Unstructured");
     let declared = kind.and_then(|kind| names.declared_in(kind.package, kind.name));
     if mutate.is_nil() || declared.is_some_and(|symbol| names.field(Type::Named(symbol), "Status").is_none()) {
         return None;

@@ -3,14 +3,14 @@
 use crate::golang::{BinaryOp, Decl, Expr, ExprKind, UnaryOp};
 use crate::program::{ExprInDecl, Guard};
 
-pub struct Condition<'a> {
+pub struct GuardTest<'a> {
     pub expr: &'a Expr,
     /// The declaration in which it stands.
     pub decl: &'a Decl,
     holds: bool,
 }
 
-impl<'a> Condition<'a> {
+impl<'a> GuardTest<'a> {
     pub fn of(guard: &Guard<'a>) -> Option<Self> {
         let ExprInDecl { expr, decl } = guard.syntax?;
         Some(Self { expr, decl, holds: guard.holds })

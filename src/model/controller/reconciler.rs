@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::watch::{Kind, Relation, Watch};
+use super::watch::{KindType, Relation, Watch};
 use crate::model::process::manager::is_manager;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{At, LibraryCall, Machine, Record, Symbol, Term, Value};
@@ -92,7 +92,7 @@ impl<'a> Reconciler<'a> {
     }
 
     /// The kind given to `For`.
-    pub fn primary_kind(&self) -> Option<Kind<'a>> {
+    pub fn primary_kind(&self) -> Option<KindType<'a>> {
         self.watches.iter().find(|watch| watch.relation == Relation::Reconciles)?.kind
     }
 

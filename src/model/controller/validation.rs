@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::run::Run;
-use crate::golang::{Expr, ExprKind, Stmt, Target};
+use crate::golang::{AssignTarget, Expr, ExprKind, Stmt};
 use crate::program::{ActivationId, Context, Form, StepKind, Term, library};
 
 impl<'a> Run<'_, 'a> {
@@ -67,7 +67,7 @@ fn assigns_to_fields(block: &[Stmt]) -> bool {
 
     block.iter().any(|statement| match statement {
         Stmt::Assign { targets, .. } => {
-            targets.iter().any(|one| matches!(one, Target::Existing(target) if is_outside(target)))
+            targets.iter().any(|one| matches!(one, AssignTarget::Existing(target) if is_outside(target)))
         }
         Stmt::Update { target, .. } => is_outside(target),
         Stmt::If { then, otherwise, .. } => assigns_to_fields(then) || assigns_to_fields(otherwise),

@@ -8,7 +8,7 @@ use crate::program::{At, LibraryCall, Machine, Shape, Type, Value};
 
 /// A Go type of the Kubernetes API.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Kind<'a> {
+pub struct KindType<'a> {
     pub package: &'a str,
     pub name: &'a str,
 }
@@ -26,12 +26,12 @@ pub struct Watch<'a> {
     method: &'a str,
     pub relation: Relation,
     /// `None` for a channel or another source that is not a kind.
-    pub kind: Option<Kind<'a>>,
+    pub kind: Option<KindType<'a>>,
     pub is_channel: bool,
     pub predicates: Vec<Value<'a>>,
 }
 
-impl<'a> Kind<'a> {
+impl<'a> KindType<'a> {
     pub fn of(machine: &Machine<'a>, object: Value<'a>) -> Option<Self> {
         machine.names.type_name(object.ty).map(|(package, name)| Self { package, name })
     }
@@ -86,15 +86,15 @@ impl<'a> Watch<'a> {
             predicates: Vec::new(),
         };
         // Sources are calls since controller-runtime 0.15, and were structs before.
-        match (source.term(), Kind::of(machine, *source)) {
+        match (source.term(), KindType::of(machine, *source)) {
             (Some(term), _) => {
                 watch.is_channel = term.name.ends_with("Channel");
-                watch.kind = term.name.ends_with("Kind").then(|| Kind::of(machine, term.arg(1))).flatten();
+                watch.kind = term.name.ends_with("Kind").then(|| KindType::of(machine, term.arg(1))).flatten();
                 term.args.unwrap_or_default().iter().for_each(|arg| watch.add_predicates(machine, *arg));
             }
             (None, Some(wrapper)) if wrapper.package.starts_with(CONTROLLER_RUNTIME) => {
                 watch.is_channel = wrapper.name == "Channel";
-                watch.kind = machine.pointee(*source).field("Type").and_then(|object| Kind::of(machine, object));
+                watch.kind = machine.pointee(*source).field("Type").and_then(|object| KindType::of(machine, object));
             }
             (None, kind) => watch.kind = kind,
         }
@@ -107,7 +107,7 @@ impl<'a> Watch<'a> {
     }
 
     /// The kind, if this is a `For`.
-    pub fn reconciled_kind(&self) -> Option<Kind<'a>> {
+    pub fn reconciled_kind(&self) -> Option<KindType<'a>> {
         self.kind.filter(|_| self.relation == Relation::Reconciles)
     }
 

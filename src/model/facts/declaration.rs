@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::program::Subject as DeclarationId;
+pub use crate::program::DeclarationId;
 use crate::program::Symbol;
 use crate::source::Citation;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Requirement, Requirements};
 use crate::model::controller::run::Run;
-use crate::model::controller::watch::Kind;
+use crate::model::controller::watch::KindType;
 use crate::program::{At, Machine, Value};
 use crate::source::{Citation, Unresolved};
 
@@ -37,7 +37,7 @@ impl IndexFact {
         for call in &run.record.library_calls {
             match call.term.name {
                 REGISTER => {
-                    let kind = Kind::of(run.machine, call.term.arg(1)).map(|kind| kind.name.to_owned());
+                    let kind = KindType::of(run.machine, call.term.arg(1)).map(|kind| kind.name.to_owned());
                     all.push(Self::new(run, call.at(), call.term.arg(2), IndexAction::Registers(kind)));
                 }
                 "List" => {

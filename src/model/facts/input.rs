@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::model::controller::run::Run;
-use crate::model::process::manager::Scope;
+use crate::model::process::manager::SettingScope;
 use crate::program::{Input, InputState};
 use crate::source::Citation;
 
@@ -82,7 +82,7 @@ impl fmt::Display for Requirement {
 impl InputUse {
     pub(super) fn gather(run: &mut Run) -> Vec<Self> {
         // The manager reads a controller's number of workers on its behalf.
-        let workers = run.settings().into_iter().filter(|setting| setting.scope == Scope::Workers);
+        let workers = run.settings().into_iter().filter(|setting| setting.scope == SettingScope::Workers);
         let workers = workers.map(|setting| (setting.trail, run.controller.site));
 
         let uses = run.record.uses.iter().map(|found| (found.trail, found.site)).chain(workers);

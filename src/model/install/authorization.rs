@@ -39,7 +39,7 @@ pub enum Access<'i> {
     /// With the rule that lists the call for other objects, if there is one.
     Denied(Option<Shortfall<'i>>),
     /// Without a doubt when the identity itself is not known.
-    Unknown(Option<(Doubt<'i>, &'i Citation)>),
+    Unknown(Option<(GrantDoubt<'i>, &'i Citation)>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +62,7 @@ pub enum Limit<'i> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Doubt<'i> {
+pub enum GrantDoubt<'i> {
     /// The call may or may not keep to it.
     Limit(Limit<'i>),
     /// This role is bound, and not created.
@@ -75,7 +75,7 @@ pub enum Doubt<'i> {
 
 /// One namespace or name of a request.
 #[derive(Clone, Copy)]
-enum Given<'t> {
+enum RequestedName<'t> {
     None,
     Text(&'t str),
     Unknown,
@@ -83,7 +83,7 @@ enum Given<'t> {
 
 /// How a request stands to a limit, from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum LimitFit {
     Outside,
     Unknown,
     Assumed,
@@ -91,12 +91,12 @@ enum Fit {
 }
 
 #[derive(Clone, Copy)]
-struct Request<'r> {
+struct AccessRequest<'r> {
     group: &'r str,
     resource: &'r str,
     verb: &'r str,
-    namespace: Given<'r>,
-    name: Given<'r>,
+    namespace: RequestedName<'r>,
+    name: RequestedName<'r>,
 }
 
 impl Extent {
@@ -147,39 +147,39 @@ impl Identity {
 
         let requests = namespaces.into_iter().cartesian_product(names);
         Access::of_all(
-            requests.map(|(namespace, name)| self.decide(Request { group, resource, verb, namespace, name })),
+            requests.map(|(namespace, name)| self.decide(AccessRequest { group, resource, verb, namespace, name })),
         )
     }
 
-    fn given<'t>(&'t self, extent: &'t Extent) -> Vec<Given<'t>> {
+    fn given<'t>(&'t self, extent: &'t Extent) -> Vec<RequestedName<'t>> {
         let of_pod = match &self.who {
-            Who::ServiceAccount { namespace, .. } => Given::Text(namespace),
-            _ => Given::Text(Text::GAP),
+            Who::ServiceAccount { namespace, .. } => RequestedName::Text(namespace),
+            _ => RequestedName::Text(Text::GAP),
         };
 
         match extent {
-            Extent::All => vec![Given::None],
-            Extent::Among(texts) => texts.iter().map(|text| Given::Text(text)).collect(),
+            Extent::All => vec![RequestedName::None],
+            Extent::Among(texts) => texts.iter().map(|text| RequestedName::Text(text)).collect(),
             Extent::OfPod => vec![of_pod],
-            Extent::Unknown => vec![Given::Unknown],
+            Extent::Unknown => vec![RequestedName::Unknown],
             Extent::Flag { name, default } => {
                 let given = CommandLine::without_table(&self.arguments).last_value_of(name);
                 match given.map_or(default.as_str(), |mention| mention.value) {
                     "" => vec![of_pod],
-                    value if value.contains('$') => vec![Given::Unknown],
-                    value => vec![Given::Text(value)],
+                    value if value.contains('$') => vec![RequestedName::Unknown],
+                    value => vec![RequestedName::Text(value)],
                 }
             }
         }
     }
 
     /// Rights only add up, so the best that any source gives is what holds.
-    fn decide(&self, request: Request) -> Access<'_> {
-        let Request { group, resource, verb, .. } = request;
+    fn decide(&self, request: AccessRequest) -> Access<'_> {
+        let AccessRequest { group, resource, verb, .. } = request;
         let by_roles = self.grants.iter().flat_map(|grant| grant.decide(request));
         let as_node = self.as_node.iter().filter(|_| built_in::nodes_may(group, resource, verb));
         let as_node = as_node.map(|at| Access::Granted(Permit { at, assumed: None }));
-        let unread = self.unread.iter().map(|at| Access::Unknown(Some((Doubt::Unread, at))));
+        let unread = self.unread.iter().map(|at| Access::Unknown(Some((GrantDoubt::Unread, at))));
 
         let all = by_roles.chain(as_node).chain(unread);
         all.min_by_key(|access| std::cmp::Reverse(access.rank())).unwrap_or(Access::Denied(None))
@@ -188,33 +188,33 @@ impl Identity {
 
 impl Grant {
     /// What each part of the role that may list the call says of it.
-    fn decide(&self, request: Request) -> Vec<Access<'_>> {
-        let Request { group, resource, verb, .. } = request;
+    fn decide(&self, request: AccessRequest) -> Vec<Access<'_>> {
+        let AccessRequest { group, resource, verb, .. } = request;
         let Some(rules) = &self.rules else {
             return match built_in::role_allows(&self.role, group, resource, verb) {
                 Some(false) => Vec::new(),
                 Some(true) => vec![self.within_limits(request, None, None)],
-                None => vec![self.within_limits(request, None, Some((Doubt::ForeignRole(&self.role), &self.at)))],
+                None => vec![self.within_limits(request, None, Some((GrantDoubt::ForeignRole(&self.role), &self.at)))],
             };
         };
 
         let listing = rules.iter().filter(|rule| rule.may_list(group, resource, verb)).map(|rule| {
             let is_vague = !rule.lists(group, resource, verb) || rule.are_names_unknown;
-            self.within_limits(request, Some(rule), is_vague.then_some((Doubt::Placeholder, &rule.at)))
+            self.within_limits(request, Some(rule), is_vague.then_some((GrantDoubt::Placeholder, &rule.at)))
         });
-        let unread = self.unread.iter().map(|at| self.within_limits(request, None, Some((Doubt::Unread, at))));
+        let unread = self.unread.iter().map(|at| self.within_limits(request, None, Some((GrantDoubt::Unread, at))));
         listing.chain(unread).collect()
     }
 
     /// Holds a request against the binding's namespace and the rule's names.
     fn within_limits<'g>(
         &'g self,
-        request: Request,
+        request: AccessRequest,
         rule: Option<&'g Rule>,
-        doubt: Option<(Doubt<'g>, &'g Citation)>,
+        doubt: Option<(GrantDoubt<'g>, &'g Citation)>,
     ) -> Access<'g> {
         let at = rule.map_or(&self.at, |rule| &rule.at);
-        let doubt = doubt.or((!self.is_sure).then_some((Doubt::Placeholder, at)));
+        let doubt = doubt.or((!self.is_sure).then_some((GrantDoubt::Placeholder, at)));
 
         let by_namespace = self.namespace.as_deref().map(|own| (fit(own, request.namespace), Limit::Namespace(own)));
         let by_names = rule.filter(|rule| !rule.are_names_unknown).and_then(|rule| {
@@ -222,23 +222,23 @@ impl Grant {
         });
 
         match (by_namespace.into_iter().chain(by_names).min_by_key(|(fit, _)| *fit), doubt) {
-            (Some((Fit::Outside, limit)), None) => Access::Denied(Some(Shortfall { at, limit })),
-            (Some((Fit::Outside, _)), Some(_)) => Access::Denied(None),
+            (Some((LimitFit::Outside, limit)), None) => Access::Denied(Some(Shortfall { at, limit })),
+            (Some((LimitFit::Outside, _)), Some(_)) => Access::Denied(None),
             (_, Some(_)) => Access::Unknown(doubt),
-            (Some((Fit::Unknown, limit)), _) => Access::Unknown(Some((Doubt::Limit(limit), at))),
-            (Some((Fit::Assumed, limit)), _) => Access::Granted(Permit { at, assumed: Some(limit) }),
-            (Some((Fit::Inside, _)) | None, _) => Access::Granted(Permit { at, assumed: None }),
+            (Some((LimitFit::Unknown, limit)), _) => Access::Unknown(Some((GrantDoubt::Limit(limit), at))),
+            (Some((LimitFit::Assumed, limit)), _) => Access::Granted(Permit { at, assumed: Some(limit) }),
+            (Some((LimitFit::Inside, _)) | None, _) => Access::Granted(Permit { at, assumed: None }),
         }
     }
 }
 
-fn fit(limit: &str, given: Given) -> Fit {
+fn fit(limit: &str, given: RequestedName) -> LimitFit {
     match given {
-        Given::None => Fit::Outside,
-        Given::Unknown => Fit::Unknown,
-        Given::Text(text) if !may_be_same(limit, text) => Fit::Outside,
-        Given::Text(text) if limit.contains(Text::GAP) && text.contains(Text::GAP) => Fit::Assumed,
-        Given::Text(text) if text == limit => Fit::Inside,
-        Given::Text(_) => Fit::Unknown,
+        RequestedName::None => LimitFit::Outside,
+        RequestedName::Unknown => LimitFit::Unknown,
+        RequestedName::Text(text) if !may_be_same(limit, text) => LimitFit::Outside,
+        RequestedName::Text(text) if limit.contains(Text::GAP) && text.contains(Text::GAP) => LimitFit::Assumed,
+        RequestedName::Text(text) if text == limit => LimitFit::Inside,
+        RequestedName::Text(_) => LimitFit::Unknown,
     }
 }

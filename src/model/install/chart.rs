@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::{Certificate, Install, Method};
-use crate::manifest::{Chart, Manifest, Mention, Node, Release, Rendered, Test, ValuePath, ValueRead};
+use crate::manifest::{Chart, HelmRelease, Manifest, Node, Rendered, ValueMention, ValuePath, ValueRead, ValueTest};
 use crate::source::{Citation, RepoPath, Snapshot};
 
 /// The namespace of the release, which its user chooses.
@@ -17,7 +17,7 @@ pub const NAMESPACE: &str = "{{namespace}}";
 /// What a chart offers, and what its templates take.
 pub struct ChartValues {
     pub offered: Node<Citation>,
-    pub mentions: BTreeSet<Mention>,
+    pub mentions: BTreeSet<ValueMention>,
     /// Those of every template in every rendering.
     pub reads: Vec<Arc<BTreeSet<ValueRead>>>,
     /// A template or subchart that was not parsed, and may read any value.
@@ -69,16 +69,16 @@ struct Variants<'c> {
 }
 
 impl<'c> Variants<'c> {
-    fn offered_by(chart: &Chart, name: &'c str, mentions: &BTreeSet<Mention>) -> Self {
+    fn offered_by(chart: &Chart, name: &'c str, mentions: &BTreeSet<ValueMention>) -> Self {
         let (mut values, mut options, mut choices) = (json!({}), Vec::new(), Vec::new());
-        for Mention { path, at, test } in mentions.iter().filter(|mention| mention.test.is_some()).cloned() {
+        for ValueMention { path, at, test } in mentions.iter().filter(|mention| mention.test.is_some()).cloned() {
             let default = chart.values().and_then(|values| values.get(&path.keys()));
             match test {
-                Some(Test::Holds(part)) => {
+                Some(ValueTest::Holds(part)) => {
                     options.push((format!("{}={{{part}}}", path.keys().join(".")), at));
                     add_item(entry(&mut values, &path), default, &part);
                 }
-                Some(Test::Is(choice)) if default.and_then(|default| default.as_str()) != Some(&choice) => {
+                Some(ValueTest::Is(choice)) if default.and_then(|default| default.as_str()) != Some(&choice) => {
                     choices.push((path, choice))
                 }
                 _ => {}
@@ -89,8 +89,8 @@ impl<'c> Variants<'c> {
         Self { name, values, options, choices: choices.into_iter().unique().collect(), unparsed }
     }
 
-    fn release(&self, values: Json) -> Release {
-        Release { name: self.name.to_owned(), namespace: NAMESPACE.to_owned(), values }
+    fn release(&self, values: Json) -> HelmRelease {
+        HelmRelease { name: self.name.to_owned(), namespace: NAMESPACE.to_owned(), values }
     }
 
     fn install(&self, setting: Option<String>, parts: &[Rendered]) -> Install {

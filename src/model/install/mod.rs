@@ -21,7 +21,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-pub use authorization::{Access, Doubt, Extent, Limit, Objects, Permit, Shortfall};
+pub use authorization::{Access, Extent, GrantDoubt, Limit, Objects, Permit, Shortfall};
 pub use certificate::Certificate;
 pub use chart::ChartValues;
 pub use crd::{Crd, CrdCopy, CrdFolder, schema_fields};

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::argument::CommandLine;
 use super::launch::{LaunchFacts, Listener};
-use crate::manifest::{Container, Doubt, Node, Unexpanded, Word, mount_of, pod_spec, volume_of};
+use crate::manifest::{Container, Node, ScriptDoubt, Unexpanded, Word, mount_of, pod_spec, volume_of};
 use crate::model::install::Deployment;
 use crate::model::profile::RuntimeConventions;
 use crate::source::{Citation, Unresolved};
@@ -250,7 +250,7 @@ fn named_port<'n, P>(spec: &'n Node<P>, names: &[&str]) -> Option<&'n Node<P>> {
 }
 
 /// A supplied file cannot be cited, so a doubt about one stands at the command.
-fn unresolved(Doubt { what, at }: &Doubt<impl ManifestPlace>, command: &Citation) -> Unresolved {
+fn unresolved(ScriptDoubt { what, at }: &ScriptDoubt<impl ManifestPlace>, command: &Citation) -> Unresolved {
     match at.manifest_line() {
         ManifestLine::At(at) => Unresolved::new(at, what),
         ManifestLine::Input(line) => Unresolved::new(command.clone(), format!("{line}: {what}")),

@@ -18,14 +18,14 @@ pub(super) const SELECTOR: &str = "controllers";
 #[derive(Default)]
 pub struct Dispatch<'a> {
     /// By name.
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<RegistryEntry<'a>>,
     /// The flags by which it chooses.
     pub selectors: Vec<&'a str>,
     /// Why there may be further controllers.
     pub gaps: Vec<Unresolved>,
 }
 
-pub struct Entry<'a> {
+pub struct RegistryEntry<'a> {
     pub controller: Controller<'a>,
     /// Its name, or where this startup does not show which that is, each text of its entry in the table.
     texts: Vec<&'a str>,
@@ -94,9 +94,9 @@ impl<'a> Dispatch<'a> {
     pub(super) fn read(machine: &Machine<'a>, record: &Record<'a>) -> Self {
         let compared = machine.compared_with_flags();
         let graph = (!record.held.is_empty()).then(|| CallGraph::new(record));
-        let entries = graph
-            .iter()
-            .flat_map(|graph| record.held.iter().filter_map(|call| Entry::new(machine, graph, call, &compared)));
+        let entries = graph.iter().flat_map(|graph| {
+            record.held.iter().filter_map(|call| RegistryEntry::new(machine, graph, call, &compared))
+        });
         let entries = entries.unique_by(|entry| entry.texts.clone()).sorted_by_key(|entry| entry.controller.name);
 
         let mut dispatch = Self { entries: entries.collect(), ..Self::default() };
@@ -106,7 +106,7 @@ impl<'a> Dispatch<'a> {
         dispatch
     }
 
-    pub fn find(&self, name: &str) -> Option<&Entry<'a>> {
+    pub fn find(&self, name: &str) -> Option<&RegistryEntry<'a>> {
         self.entries.iter().find(|entry| entry.texts.contains(&name))
     }
 
@@ -154,7 +154,7 @@ impl<'a> Dispatch<'a> {
     }
 }
 
-impl<'a> Entry<'a> {
+impl<'a> RegistryEntry<'a> {
     fn new(
         machine: &Machine<'a>,
         graph: &CallGraph<'_, 'a>,

@@ -13,14 +13,14 @@ pub struct Manager<'a> {
 
 /// An option of the manager that bears on a reconciler.
 pub struct Setting<'a> {
-    pub scope: Scope,
+    pub scope: SettingScope,
     /// The option's field, or the key of a concurrency entry.
     pub name: &'a str,
     pub trail: Trail<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
+pub enum SettingScope {
     /// The number of workers for the kind that it reconciles.
     Workers,
     /// Which namespaces the cache holds, and so which objects it sees.
@@ -68,9 +68,9 @@ impl<'a> Manager<'a> {
             match name {
                 "GroupKindConcurrency" => settings.extend(workers(machine, value, reconciler)),
                 "DefaultNamespaces" | "Namespaces" | "Namespace" => {
-                    settings.push(Setting { scope: Scope::Namespaces, name, trail: machine.carried(value) });
+                    settings.push(Setting { scope: SettingScope::Namespaces, name, trail: machine.carried(value) });
                 }
-                _ => settings.push(Setting { scope: Scope::All, name, trail: machine.carried(value) }),
+                _ => settings.push(Setting { scope: SettingScope::All, name, trail: machine.carried(value) }),
             }
         }
         settings.retain(|setting| setting.trail.has_inputs());
@@ -85,6 +85,6 @@ fn workers<'a>(machine: &mut Machine<'a>, table: Value<'a>, reconciler: &Reconci
         let key = entry.key?.as_str()?;
         let (name, group) = key.split_once('.').unwrap_or((key, ""));
         let is_match = name == kind.name && kind.group(machine).is_none_or(|own| own == group);
-        is_match.then_some(Setting { scope: Scope::Workers, name: key, trail: entry.value.trail })
+        is_match.then_some(Setting { scope: SettingScope::Workers, name: key, trail: entry.value.trail })
     })
 }

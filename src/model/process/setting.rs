@@ -6,7 +6,7 @@ use super::argument::CommandWord;
 use super::command::{Command, Depth, LibraryFlags};
 use super::component::Component;
 use super::launch::GivenFlag;
-use super::reading::{Arguments, Given};
+use super::reading::{FlagArgument, GivenArguments};
 use crate::model::Checkout;
 use crate::source::{Citation, Unresolved};
 
@@ -38,7 +38,7 @@ impl FlagSettings {
         command_lines: &[Vec<CommandWord>],
     ) -> Result<Self, Unresolved> {
         checkout.try_command(component, Depth::Wiring, LibraryFlags::Skip, |mut command| {
-            let parsed = Vec::from_iter(command_lines.iter().map(|words| Arguments::parse(&mut command, words)));
+            let parsed = Vec::from_iter(command_lines.iter().map(|words| GivenArguments::parse(&mut command, words)));
             let flags = names.iter().filter_map(|name| FlagSetting::read(&mut command, name, &parsed)).collect();
             Self { command_at: command.site.cite(), flags }
         })
@@ -50,7 +50,7 @@ impl FlagSettings {
 }
 
 impl FlagSetting {
-    fn read(command: &mut Command, name: &str, command_lines: &[Arguments]) -> Option<Self> {
+    fn read(command: &mut Command, name: &str, command_lines: &[GivenArguments]) -> Option<Self> {
         let flag = command.flag(name)?;
         let last_mentions = command_lines.iter().map(|arguments| arguments.mentions_of(flag.name).next_back());
 
@@ -58,7 +58,7 @@ impl FlagSetting {
             name: name.to_owned(),
             at: flag.site().cite(),
             default: flag.default(&mut command.machine),
-            last_mentions: last_mentions.map(|given| given.map(Given::to_fact)).collect(),
+            last_mentions: last_mentions.map(|given| given.map(FlagArgument::to_fact)).collect(),
         })
     }
 }

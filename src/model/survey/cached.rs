@@ -15,7 +15,7 @@ use crate::program::{Footprint, Program};
 
 /// What is kept of a run.
 #[derive(Clone, Copy, Serialize)]
-enum Entry {
+enum Kept {
     Facts,
     /// Only which packages were read, for a run that gathered no facts.
     Footprint,
@@ -26,7 +26,7 @@ enum Entry {
     },
 }
 
-impl Entry {
+impl Kept {
     fn for_detail<D: Detail>(detail: &D, follows_facts: bool) -> Self {
         Self::Detail { question: digest(&(type_name::<D>(), detail)), follows_facts }
     }
@@ -41,7 +41,7 @@ impl Survey<'_> {
     }
 
     pub fn facts_and<D: Detail>(&self, checkout: &Checkout, detail: &D) -> Vec<Part<(Facts, D::Found)>> {
-        let entry = Entry::for_detail(detail, true);
+        let entry = Kept::for_detail(detail, true);
         self.visit(checkout, &|command| detail.is_for(command), |pending| {
             let cache = PartCache::new(checkout, self.libraries, pending);
             if let Some(both) = cache.facts_and(detail, entry) {
@@ -51,7 +51,7 @@ impl Survey<'_> {
             let watched = checkout.program.watched();
             pending.run(&watched, |run| {
                 let facts = Facts::gather(run);
-                cache.put(Entry::Facts, &watched, &facts);
+                cache.put(Kept::Facts, &watched, &facts);
 
                 let found = detail.gather(run);
                 cache.put(entry, &watched, &found);
@@ -61,7 +61,7 @@ impl Survey<'_> {
     }
 
     pub fn details<D: Detail>(&self, checkout: &Checkout, detail: &D) -> Vec<Part<D::Found>> {
-        let entry = Entry::for_detail(detail, false);
+        let entry = Kept::for_detail(detail, false);
         self.visit(checkout, &|command| detail.is_for(command), |pending| {
             let cache = PartCache::new(checkout, self.libraries, pending);
             if let Some((_, found)) = cache.get(entry) {
@@ -73,7 +73,7 @@ impl Survey<'_> {
             let watched = checkout.program.watched();
             let found = pending.run(&watched, |run| detail.gather(run));
             cache.put(entry, &watched, &found);
-            cache.put(Entry::Footprint, &watched, &true);
+            cache.put(Kept::Footprint, &watched, &true);
             found
         })
     }
@@ -95,11 +95,11 @@ impl<'c> PartCache<'c> {
         Self { checkout, part, at_startup }
     }
 
-    fn get<T: DeserializeOwned>(&self, entry: Entry) -> Option<(Footprint, T)> {
+    fn get<T: DeserializeOwned>(&self, entry: Kept) -> Option<(Footprint, T)> {
         self.checkout.target.store.get(&(entry, self.part, self.at_startup?), self.checkout.program)
     }
 
-    fn put<T: Serialize>(&self, entry: Entry, watched: &Program, value: &T) {
+    fn put<T: Serialize>(&self, entry: Kept, watched: &Program, value: &T) {
         if let Some(at_startup) = self.at_startup.filter(|_| size_of::<T>() > 0)
             && let Some(read) = watched.footprint()
         {
@@ -111,17 +111,17 @@ impl<'c> PartCache<'c> {
     fn rules_out(&self, detail: &impl Detail) -> bool {
         let is_apart = |read: &Footprint| !read.folders().any(|folder| detail.concerns(folder));
         self.at_startup.is_some_and(is_apart)
-            && self.get::<bool>(Entry::Footprint).is_some_and(|(read, _)| is_apart(&read))
+            && self.get::<bool>(Kept::Footprint).is_some_and(|(read, _)| is_apart(&read))
     }
 
     /// A detail that concerns none of the packages which the part read is known to be empty.
-    fn facts_and<D: Detail>(&self, detail: &D, entry: Entry) -> Option<(Facts, D::Found)> {
+    fn facts_and<D: Detail>(&self, detail: &D, entry: Kept) -> Option<(Facts, D::Found)> {
         let is_concerned = |read: &Footprint| read.folders().any(|folder| detail.concerns(folder));
         let kept = || self.get(entry).map(|(_, found)| found);
 
         // Facts take longer to load, so they wait until the detail is known to be there.
         let found = if is_concerned(self.at_startup?) { Some(kept()?) } else { None };
-        let (read, facts) = self.get(Entry::Facts)?;
+        let (read, facts) = self.get(Kept::Facts)?;
 
         let found = found.or_else(|| if is_concerned(&read) { kept() } else { Some(D::Found::default()) })?;
         Some((facts, found))

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::ginkgo::{Block, Blocks, Focus};
+use super::ginkgo::{Blocks, Focus, GinkgoBlock};
 use crate::golang::{Decl, DeclKind, ExprKind};
 use crate::model::Checkout;
 use crate::model::process::component::Component;
-use crate::program::{Referent, Resolver, Subject, Symbol, Unit};
+use crate::program::{DeclarationId, Referent, Resolver, Symbol, Unit};
 use crate::source::Citation;
 
 /// A clue that more files than this have says nothing about one controller.
@@ -16,7 +16,7 @@ const COMMON: usize = 6;
 /// Something that a spec would mention if it tested the code in question.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Clue {
-    Declaration(Subject),
+    Declaration(DeclarationId),
     /// A metric's name. Prometheus adds suffixes to some.
     Metric(String),
     /// A resource of an aggregated API, which is asked for by its URL.
@@ -34,7 +34,7 @@ pub struct Spec {
 }
 
 impl Spec {
-    fn new<'a>(blocks: &Blocks<'a>, block: &Block<'a>, uses: &str) -> Self {
+    fn new<'a>(blocks: &Blocks<'a>, block: &GinkgoBlock<'a>, uses: &str) -> Self {
         let title = block.title.map(str::to_owned);
         Self { at: block.site.cite(), title, uses: uses.to_owned(), focus: blocks.focus(block) }
     }
@@ -126,7 +126,7 @@ impl<'a> Suites<'a> {
 
     fn resolve<'c>(&self, clue: &'c Clue) -> Option<Sought<'c, 'a>> {
         match clue {
-            Clue::Declaration(Subject { folder, receiver, name }) => {
+            Clue::Declaration(DeclarationId { folder, receiver, name }) => {
                 self.names.program.package(folder).find(receiver, name).map(Sought::Symbol)
             }
             Clue::Metric(name) => Some(Sought::Metric(name)),

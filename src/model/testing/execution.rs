@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::mention_graph::{MentionGraph, MethodCall, MethodName, Node, NodeId};
+use super::mention_graph::{MentionGraph, MentionNode, MethodCall, MethodName, NodeId};
 use super::method_call::{is_called_unseen, needs_arguments};
 use crate::golang::{Declares, tokens};
 
@@ -87,7 +87,7 @@ fn unnamed_edges(graph: &MentionGraph, tests: &[NodeId]) -> FxHashMap<NodeId, Ve
 }
 
 /// Whether it is test code that names one of Ginkgo's functions for running a suite.
-fn runs_specs(node: &Node) -> bool {
+fn runs_specs(node: &MentionNode) -> bool {
     const RUNNER: &str = "RunSpecs";
 
     node.unit.file.is_test()

@@ -13,7 +13,7 @@ const BLOCKS: [&str; 8] =
 const WRAPPER_DEPTH: usize = 4;
 
 /// A spec or a container of specs.
-pub struct Block<'a> {
+pub struct GinkgoBlock<'a> {
     pub site: Site<'a>,
     pub title: Option<&'a str>,
     span: Span,
@@ -37,24 +37,24 @@ pub enum Focus {
 /// The blocks of one declaration, outer ones first.
 pub struct Blocks<'a> {
     unit: Unit<'a>,
-    pub all: Vec<Block<'a>>,
+    pub all: Vec<GinkgoBlock<'a>>,
 }
 
 impl<'a> Blocks<'a> {
     pub fn in_declaration(names: &Resolver<'a>, symbol: Symbol<'a>) -> Self {
         let (unit, mut all) = (symbol.unit, Vec::new());
         symbol.decl.walk(&mut |expr| {
-            all.extend(Block::made_by(names, unit, expr));
+            all.extend(GinkgoBlock::made_by(names, unit, expr));
             true
         });
         Self { unit, all }
     }
 
-    pub fn innermost_around(&self, span: Span) -> Option<&Block<'a>> {
+    pub fn innermost_around(&self, span: Span) -> Option<&GinkgoBlock<'a>> {
         self.all.iter().rfind(|block| block.holds(span))
     }
 
-    pub fn focus(&self, block: &Block<'a>) -> Focus {
+    pub fn focus(&self, block: &GinkgoBlock<'a>) -> Focus {
         let mut outwards = self.all.iter().rev().filter(|outer| outer.holds(block.span));
         let Some(known) = outwards.find(|outer| self.is_known_by_its_lines(outer)) else { return Focus::Suite };
         if self.unit.file.go.imports().any(|import| &*import.path == FIRST_VERSION) {
@@ -66,16 +66,16 @@ impl<'a> Blocks<'a> {
     }
 
     /// Whether each of its specs has a block in these lines that Ginkgo knows the place of.
-    fn is_known_by_its_lines(&self, block: &Block<'a>) -> bool {
+    fn is_known_by_its_lines(&self, block: &GinkgoBlock<'a>) -> bool {
         let inner = || self.all.iter().filter(|inner| inner.span != block.span && block.holds(inner.span));
-        let is_child = |child: &&Block| !inner().any(|other| other.span != child.span && other.holds(child.span));
+        let is_child = |child: &&GinkgoBlock| !inner().any(|other| other.span != child.span && other.holds(child.span));
 
         !block.is_wrapped
             || inner().next().is_some() && inner().filter(is_child).all(|child| self.is_known_by_its_lines(child))
     }
 }
 
-impl<'a> Block<'a> {
+impl<'a> GinkgoBlock<'a> {
     fn made_by(names: &Resolver<'a>, unit: Unit<'a>, expr: &'a Expr) -> Option<Self> {
         let ExprKind::Call { callee, args, .. } = &expr.kind else { return None };
         let [title, _, ..] = &**args else { return None };

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::method_call::{LibraryMethods, Selector};
+use super::method_call::{LibraryMethods, MethodSelection};
 use crate::golang::{DeclKind, Declares, Mention, Outlined, mentions, tokens};
 use crate::model::Checkout;
-use crate::program::{Package, Program, Subject, Unit};
+use crate::program::{DeclarationId, Package, Program, Unit};
 
 /// An index into the nodes.
 pub(super) type NodeId = usize;
@@ -16,12 +16,12 @@ pub(super) type NodeId = usize;
 pub(super) type MethodName = usize;
 
 pub struct MentionGraph<'a> {
-    pub(super) nodes: Vec<Node<'a>>,
+    pub(super) nodes: Vec<MentionNode<'a>>,
     index: Index<'a>,
 }
 
 /// A top-level declaration, or a group of them in brackets.
-pub(super) struct Node<'a> {
+pub(super) struct MentionNode<'a> {
     pub unit: Unit<'a>,
     pub outline: Outlined<'a>,
     /// The functions, types and values that it names.
@@ -63,7 +63,7 @@ impl<'a> MentionGraph<'a> {
     }
 
     fn of_files(program: &'a Program<'a>, units: Vec<Unit<'a>>) -> Self {
-        let mut nodes = units.into_iter().flat_map(Node::all_in).collect_vec();
+        let mut nodes = units.into_iter().flat_map(MentionNode::all_in).collect_vec();
         let index = Index::new(&nodes);
 
         let files = nodes.par_chunk_by_mut(|a, b| std::ptr::eq(a.unit.file, b.unit.file));
@@ -77,7 +77,7 @@ impl<'a> MentionGraph<'a> {
     }
 
     /// `None` unless the node is a method.
-    pub(super) fn method_name(&self, node: &Node) -> Option<MethodName> {
+    pub(super) fn method_name(&self, node: &MentionNode) -> Option<MethodName> {
         let name = node.name().filter(|_| node.outline.declares == Declares::Method)?;
         self.index.method_names.get(name.as_bytes()).copied()
     }
@@ -86,8 +86,8 @@ impl<'a> MentionGraph<'a> {
         self.index.method_names.len()
     }
 
-    pub(super) fn find(&self, declaration: &Subject) -> Vec<NodeId> {
-        let Subject { folder, receiver, name } = declaration;
+    pub(super) fn find(&self, declaration: &DeclarationId) -> Vec<NodeId> {
+        let DeclarationId { folder, receiver, name } = declaration;
         if receiver.is_empty() {
             return self.index.declared.get(&(folder.as_str(), name.as_bytes())).cloned().unwrap_or_default();
         }
@@ -99,7 +99,7 @@ impl<'a> MentionGraph<'a> {
     }
 
     /// The functions that mention a type or value, directly or through other values.
-    pub fn functions_using(&self, declaration: &Subject) -> Vec<Subject> {
+    pub fn functions_using(&self, declaration: &DeclarationId) -> Vec<DeclarationId> {
         let (mut functions, mut used, mut next) = (Vec::new(), vec![declaration.clone()], 0);
         while let Some(current) = used.get(next).cloned() {
             for node in self.nodes_mentioning(&current) {
@@ -119,7 +119,7 @@ impl<'a> MentionGraph<'a> {
         functions
     }
 
-    fn nodes_mentioning(&self, declaration: &Subject) -> impl Iterator<Item = &Node<'a>> {
+    fn nodes_mentioning(&self, declaration: &DeclarationId) -> impl Iterator<Item = &MentionNode<'a>> {
         let wanted = self.find(declaration);
         let linked = self.nodes.iter().filter(move |node| node.mentions.iter().any(|id| wanted.contains(id)));
 
@@ -128,7 +128,7 @@ impl<'a> MentionGraph<'a> {
     }
 }
 
-impl<'a> Node<'a> {
+impl<'a> MentionNode<'a> {
     fn all_in(unit: Unit<'a>) -> impl Iterator<Item = Self> {
         unit.file.go.outline().map(move |outline| Self { unit, outline, mentions: Vec::new(), calls: Vec::new() })
     }
@@ -142,18 +142,18 @@ impl<'a> Node<'a> {
         self.outline.names().next()
     }
 
-    fn function(&self) -> Option<Subject> {
+    fn function(&self) -> Option<DeclarationId> {
         let (folder, receiver) = (self.folder().to_owned(), self.outline.receiver.to_owned());
-        Some(Subject { folder, receiver, name: self.name()?.to_owned() })
+        Some(DeclarationId { folder, receiver, name: self.name()?.to_owned() })
     }
 
-    fn values_computed_from(&self, name: &str) -> Vec<Subject> {
+    fn values_computed_from(&self, name: &str) -> Vec<DeclarationId> {
         let declared = self.unit.symbols_where(|text| std::ptr::eq(text, self.outline.text));
         let computed = declared.filter(|symbol| match &symbol.decl.kind {
             DeclKind::Value { value: Some(value), .. } => has_token(self.unit.file.go.source(value.span), name),
             _ => false,
         });
-        computed.map(Subject::of).collect()
+        computed.map(DeclarationId::of).collect()
     }
 }
 
@@ -165,7 +165,7 @@ fn has_token(text: &str, word: &str) -> bool {
 const UNQUALIFIED: &[u8] = b".";
 
 impl<'a> Index<'a> {
-    fn new(nodes: &[Node<'a>]) -> Self {
+    fn new(nodes: &[MentionNode<'a>]) -> Self {
         let mut index = Self::default();
         for (id, node) in nodes.iter().enumerate() {
             index.packages.insert(node.folder(), node.unit.package);
@@ -184,7 +184,7 @@ impl<'a> Index<'a> {
     }
 
     /// Fills in what the nodes of one file mention and call.
-    fn link(&self, program: &Program, file: &mut [Node<'a>]) {
+    fn link(&self, program: &Program, file: &mut [MentionNode<'a>]) {
         let unit = file[0].unit;
         let qualifiers = self.qualifiers(program, unit);
         let library_methods = LibraryMethods::in_file(&unit.file.go);
@@ -219,7 +219,7 @@ impl<'a> Index<'a> {
         declared.into_iter().flatten().copied().filter(move |&id| !self.is_test_code[id] || unit.file.is_test())
     }
 
-    fn calls_by(&self, selector: Selector<'a>) -> impl Iterator<Item = MethodCall> {
+    fn calls_by(&self, selector: MethodSelection<'a>) -> impl Iterator<Item = MethodCall> {
         let callbacks = selector.callbacks().iter().map(|name| (name.as_bytes(), true));
         callbacks.chain([(selector.name, selector.may_have_arguments)]).filter_map(|(name, may_have_arguments)| {
             Some(MethodCall { name: *self.method_names.get(name)?, may_have_arguments })
@@ -228,13 +228,13 @@ impl<'a> Index<'a> {
 }
 
 /// The bare names in a text, and those after a dot.
-fn names_and_selectors(text: &str) -> (FxHashSet<&[u8]>, FxHashSet<Selector<'_>>) {
+fn names_and_selectors(text: &str) -> (FxHashSet<&[u8]>, FxHashSet<MethodSelection<'_>>) {
     let (mut names, mut selectors) = (FxHashSet::default(), FxHashSet::default());
     for mention in mentions(text) {
         match mention {
             Mention::Bare(name) => names.insert(name),
             Mention::Selected(operand, name) => {
-                selectors.insert(Selector::in_text(text, operand.unwrap_or_default(), name))
+                selectors.insert(MethodSelection::in_text(text, operand.unwrap_or_default(), name))
             }
         };
     }

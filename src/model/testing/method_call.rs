@@ -44,7 +44,7 @@ pub fn needs_arguments(declaration: &str) -> bool {
 
 /// `operand.name`, where `name` may be a method.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Selector<'t> {
+pub struct MethodSelection<'t> {
     /// The last word before the dot; empty after a bracket.
     pub operand: &'t [u8],
     pub name: &'t [u8],
@@ -52,7 +52,7 @@ pub struct Selector<'t> {
     pub may_have_arguments: bool,
 }
 
-impl<'t> Selector<'t> {
+impl<'t> MethodSelection<'t> {
     /// `name` is a part of `text`.
     pub fn in_text(text: &str, operand: &'t [u8], name: &'t [u8]) -> Self {
         let end = name.as_ptr_range().end.addr() - text.as_ptr().addr();
@@ -88,7 +88,7 @@ impl<'t> LibraryMethods<'t> {
         Self(found)
     }
 
-    pub fn contains(&self, selector: Selector) -> bool {
+    pub fn contains(&self, selector: MethodSelection) -> bool {
         self.0.iter().any(|(operand, method)| *operand == selector.operand && method.as_bytes() == selector.name)
     }
 }

@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::execution::tests_executing;
-use super::mention_graph::{MentionGraph, Node, NodeId};
+use super::mention_graph::{MentionGraph, MentionNode, NodeId};
 use crate::golang::Declares;
 use crate::model::Checkout;
-use crate::program::Subject;
+use crate::program::DeclarationId;
 use crate::source::Citation;
 
 #[derive(Serialize, JsonSchema)]
@@ -25,18 +25,18 @@ pub struct UnitTest {
 pub struct ChosenTests {
     pub tests: Vec<UnitTest>,
     /// The declarations that none of them can execute.
-    pub untested: Vec<Subject>,
+    pub untested: Vec<DeclarationId>,
 }
 
 /// A test of declarations in its own package.
 pub struct PackageTest {
     pub test: UnitTest,
     /// Those that it calls itself, or else those that it can execute through other code.
-    pub targets: Vec<Subject>,
+    pub targets: Vec<DeclarationId>,
 }
 
 impl MentionGraph<'_> {
-    pub fn choose_tests(&self, declarations: &[Subject]) -> ChosenTests {
+    pub fn choose_tests(&self, declarations: &[DeclarationId]) -> ChosenTests {
         let executions = Executions::new(self, declarations);
 
         let untested = declarations.iter().zip(&executions.by_declaration).filter(|(_, tests)| tests.is_clear());
@@ -49,12 +49,12 @@ impl MentionGraph<'_> {
 
 /// The tests that can execute a declaration of their own package, without leaving that package on the way. Only those
 /// packages are read. They keep the order of `declarations`.
-pub fn tests_beside(checkout: &Checkout, declarations: &[Subject]) -> Vec<PackageTest> {
+pub fn tests_beside(checkout: &Checkout, declarations: &[DeclarationId]) -> Vec<PackageTest> {
     let folders = declarations.iter().map(|declaration| &declaration.folder).unique().collect_vec();
     folders.into_par_iter().flat_map_iter(|folder| tests_in(checkout, folder, declarations)).collect()
 }
 
-fn tests_in(checkout: &Checkout, folder: &str, declarations: &[Subject]) -> Vec<PackageTest> {
+fn tests_in(checkout: &Checkout, folder: &str, declarations: &[DeclarationId]) -> Vec<PackageTest> {
     let package = checkout.program.package(folder);
     if !package.has_tests(checkout.program) {
         return Vec::new();
@@ -78,7 +78,7 @@ fn tests_in(checkout: &Checkout, folder: &str, declarations: &[Subject]) -> Vec<
 }
 
 /// Whether the test's own text has the declaration.
-fn names(graph: &MentionGraph, test: &Node, declaration: &Subject) -> bool {
+fn names(graph: &MentionGraph, test: &MentionNode, declaration: &DeclarationId) -> bool {
     graph.find(declaration).into_iter().any(|id| match graph.method_name(&graph.nodes[id]) {
         Some(name) => test.calls.iter().any(|call| call.name == name),
         None => test.mentions.contains(&id),
@@ -94,7 +94,7 @@ struct Executions<'g, 'a> {
 }
 
 impl<'g, 'a> Executions<'g, 'a> {
-    fn new(graph: &'g MentionGraph<'a>, declarations: &[Subject]) -> Self {
+    fn new(graph: &'g MentionGraph<'a>, declarations: &[DeclarationId]) -> Self {
         let tests = graph.nodes.iter().positions(is_test).collect_vec();
         let by_node = tests_executing(graph, &tests);
 
@@ -106,14 +106,14 @@ impl<'g, 'a> Executions<'g, 'a> {
     }
 
     /// The tests that can execute any, each with its position.
-    fn chosen(&self) -> impl Iterator<Item = (usize, &'g Node<'a>)> {
+    fn chosen(&self) -> impl Iterator<Item = (usize, &'g MentionNode<'a>)> {
         let any = self.by_declaration.iter().fold(FixedBitSet::new(), |all, tests| &all | tests);
         any.into_ones().map(|position| (position, &self.graph.nodes[self.tests[position]]))
     }
 }
 
 /// Whether `go test` runs this declaration as a test.
-fn is_test(node: &Node) -> bool {
+fn is_test(node: &MentionNode) -> bool {
     let suffix = node.name().and_then(|name| name.strip_prefix("Test"));
 
     node.unit.file.is_test()
@@ -122,7 +122,7 @@ fn is_test(node: &Node) -> bool {
 }
 
 impl UnitTest {
-    fn new(node: &Node) -> Self {
+    fn new(node: &MentionNode) -> Self {
         Self {
             package: node.folder().to_owned(),
             name: node.name().unwrap_or_default().to_owned(),

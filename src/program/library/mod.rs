@@ -16,7 +16,7 @@ pub use format::{duration_text, float_text, sprintf};
 pub use gates::GateDefinition;
 pub(super) use gates::expose as expose_gates;
 pub(super) use in_go::in_go;
-pub use pflag::{FlagDefinition, FlagEntry, is_flag_set};
+pub use pflag::{FlagBinding, FlagEntry, is_flag_set};
 pub use standard::parses_as_address;
 
 use super::{At, Machine, Program, Resolver, Shape, Site, Term, Value};
@@ -67,7 +67,7 @@ pub const CALLED_METHODS: &[&str] = &[
 /// What the modelled libraries remember.
 #[derive(Clone, Default)]
 pub struct LibraryState<'a> {
-    pub flags: Vec<FlagDefinition<'a>>,
+    pub flags: Vec<FlagBinding<'a>>,
     pub gates: Vec<GateDefinition<'a>>,
     /// Gates that are not listed stay undecided.
     pub gate_values: FxHashMap<&'a str, bool>,

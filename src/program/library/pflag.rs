@@ -4,7 +4,7 @@
 //! further help. A flag's `Value` field holds the index of its definition.
 
 use super::{COBRA, PFLAG};
-use crate::program::heap::Hop;
+use crate::program::heap::PathSegment;
 use crate::program::{At, Item, Machine, Place, Shape, Site, Term, Type, Value};
 
 const FLAG_SET: Type = Type::Library(&(PFLAG, "FlagSet"));
@@ -13,7 +13,7 @@ const DEFINITION: Type = Type::Library(&(PFLAG, "Value"));
 
 /// The call that bound a variable to a flag.
 #[derive(Clone, Copy)]
-pub struct FlagDefinition<'a> {
+pub struct FlagBinding<'a> {
     pub site: Site<'a>,
     /// The calls that led there, outermost first.
     pub callers: &'a [Site<'a>],
@@ -34,7 +34,7 @@ pub struct FlagEntry<'a> {
     pub deprecation: Option<Value<'a>>,
     /// What the flag is set to when it is given without a value.
     pub implied_value: Option<&'a str>,
-    pub definition: FlagDefinition<'a>,
+    pub definition: FlagBinding<'a>,
     /// False when only some paths add it.
     pub is_sure: bool,
 }
@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn definition_of(&self, flag: Value<'a>) -> Option<FlagDefinition<'a>> {
+    fn definition_of(&self, flag: Value<'a>) -> Option<FlagBinding<'a>> {
         self.library.flags.get(usize::try_from(flag.field("Value")?.as_int()?).ok()?).copied()
     }
 }
@@ -120,7 +120,7 @@ fn as_set<'a>(machine: &mut Machine<'a>, value: Value<'a>) -> Value<'a> {
 /// `NamedFlagSets.FlagSet(name)`.
 pub fn named_set<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     let Shape::Pointer(place) = term.receiver?.shape else { return None };
-    let by_name = set_at(machine, place.then(machine.arena, Hop::Field("FlagSets")));
+    let by_name = set_at(machine, place.then(machine.arena, PathSegment::Field("FlagSets")));
     Some(machine.look_up(by_name, term.arg(0)).0.unwrap_or_else(|| {
         let set = new_set(machine);
         machine.insert(by_name, term.arg(0), set, term.site);
@@ -133,7 +133,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
     match (term.name, term.receiver.map(|receiver| receiver.shape)) {
         ("Flags" | "PersistentFlags", Some(Shape::Pointer(command))) => {
             let field = if term.name == "Flags" { "flags" } else { "pflags" };
-            return Some(set_at(machine, command.then(machine.arena, Hop::Field(field))));
+            return Some(set_at(machine, command.then(machine.arena, PathSegment::Field(field))));
         }
         _ if term.package == COBRA => return None,
         ("NewFlagSet", None) => return Some(new_set(machine)),
@@ -171,7 +171,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         }
         "MarkDeprecated" => {
             let Shape::Pointer(flag) = machine.look_up(set, first).0?.shape else { return None };
-            machine.write(flag.then(machine.arena, Hop::Field("Deprecated")), term.arg(1));
+            machine.write(flag.then(machine.arena, PathSegment::Field("Deprecated")), term.arg(1));
             return Some(Value::NIL);
         }
         _ => return define(machine, at, set, term),
@@ -225,7 +225,7 @@ fn define<'a>(machine: &mut Machine<'a>, at: At<'a>, set: Value<'a>, term: &'a T
     };
 
     if let (Some(shorthand), Shape::Pointer(place)) = (shorthand, flag.shape) {
-        machine.write(place.then(machine.arena, Hop::Field("Shorthand")), shorthand);
+        machine.write(place.then(machine.arena, PathSegment::Field("Shorthand")), shorthand);
     }
     Some(if has_target { flag } else { args[0] })
 }
@@ -258,7 +258,7 @@ fn remember<'a>(
     default: Option<Value<'a>>,
 ) -> Value<'a> {
     let callers = machine.arena.alloc_slice_fill_iter(machine.stack().iter().map(|(site, _)| *site));
-    machine.library.flags.push(FlagDefinition { site: at.site, callers, type_name, target, default });
+    machine.library.flags.push(FlagBinding { site: at.site, callers, type_name, target, default });
     Value::new(Shape::Int(machine.library.flags.len() as i64 - 1)).typed(DEFINITION)
 }
 

@@ -3,7 +3,7 @@
 use super::select::Operand;
 use super::{At, Frame, Machine};
 use crate::golang::{Expr, ExprKind};
-use crate::program::heap::{Hop, Place};
+use crate::program::heap::{PathSegment, Place};
 use crate::program::{NilUse, Shape, UnsetRead, Value};
 
 impl<'a> Machine<'a> {
@@ -24,7 +24,7 @@ impl<'a> Machine<'a> {
     pub(super) fn note_if_unset(&mut self, at: At<'a>, selected: Operand<'a>, field: &'a str) {
         if selected.value.is_nil()
             && field.starts_with(char::is_uppercase)
-            && let Some(Place { cell, path: [path @ .., Hop::Field(_)] }) = selected.place
+            && let Some(Place { cell, path: [path @ .., PathSegment::Field(_)] }) = selected.place
         {
             self.record.unset_reads.push(UnsetRead { at, owner: Place { cell, path }, field });
         }

@@ -5,13 +5,13 @@
 //! the arena, as Go's is by its array. `append` always gives a new array.
 
 use super::Machine;
-use crate::program::heap::{Hop, OVERWRITTEN, Place};
+use crate::program::heap::{OVERWRITTEN, PathSegment, Place};
 use crate::program::{Form, Item, Shape, Value};
 
 impl<'a> Machine<'a> {
     /// Changes what is at `place`, and so every slice that shares the element in which that lies.
     pub(super) fn update(&mut self, place: Place<'a>, change: &mut dyn FnMut(Value<'a>) -> Value<'a>) {
-        let element = place.path.iter().rposition(|hop| matches!(hop, Hop::Element(_)));
+        let element = place.path.iter().rposition(|hop| matches!(hop, PathSegment::Element(_)));
         let Some(length) = element.filter(|_| self.is_tracking()) else { return self.heap.update(place, change) };
 
         let list = Place { path: &place.path[..length], ..place };

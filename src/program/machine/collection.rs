@@ -2,7 +2,7 @@
 
 use super::select::Operand;
 use super::{Frame, Machine};
-use crate::program::heap::{Hop, Place};
+use crate::program::heap::{PathSegment, Place};
 use crate::program::{Form, Item, Shape, Site, Text, Type, Value};
 
 impl<'a> Machine<'a> {
@@ -95,7 +95,7 @@ impl<'a> Machine<'a> {
         {
             let value = self.taken(items[index]).declared_as(element_type).part_of(self.arena, whole.value);
             return (
-                Operand { value, place: whole.place.map(|place| place.then(self.arena, Hop::Element(index))) },
+                Operand { value, place: whole.place.map(|place| place.then(self.arena, PathSegment::Element(index))) },
                 Value::UNKNOWN,
             );
         }

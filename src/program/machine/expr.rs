@@ -2,7 +2,7 @@
 
 use super::select::Operand;
 use super::{Frame, Machine};
-use crate::golang::{Element, Expr, ExprKind, Field, UnaryOp};
+use crate::golang::{Element, Expr, ExprKind, MemberDecl, UnaryOp};
 use crate::program::heap::Place;
 use crate::program::{Construction, Form, Function, Item, Meaning, Shape, StepKind, Term, Type, Unit, Value, library};
 
@@ -191,7 +191,7 @@ impl<'a> Machine<'a> {
         expr: &'a Expr,
         ty: Type<'a>,
         elements: &'a [Element],
-        declared: Option<(&'a [Field], Unit<'a>)>,
+        declared: Option<(&'a [MemberDecl], Unit<'a>)>,
     ) -> Value<'a> {
         let mut fields = Vec::with_capacity(elements.len());
         for (position, element) in elements.iter().enumerate() {

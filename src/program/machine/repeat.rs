@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::control::Jump;
 use super::{Frame, Machine};
-use crate::golang::{Expr, ExprKind, Func, Slot, Stmt, Target};
+use crate::golang::{AssignTarget, Expr, ExprKind, Func, Slot, Stmt};
 use crate::program::heap::Place;
 use crate::program::{Form, Item, Shape, Site, Value};
 
@@ -29,7 +29,7 @@ pub struct ForLoop<'a> {
 #[derive(Clone, Copy)]
 pub struct RangeLoop<'a> {
     pub label: Option<&'a str>,
-    pub targets: &'a [Target],
+    pub targets: &'a [AssignTarget],
     pub over: &'a Expr,
     pub body: &'a [Stmt],
 }

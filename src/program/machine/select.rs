@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{At, Machine};
-use crate::program::heap::{Hop, Place};
+use crate::program::heap::{PathSegment, Place};
 use crate::program::types::Member;
 use crate::program::{Form, Function, Shape, Symbol, Term, Type, Value};
 
@@ -144,7 +144,7 @@ impl<'a> Machine<'a> {
             _ => (Value::UNKNOWN, None),
         };
         let value = value.declared_as(ty).part_of(self.arena, owner.value).certain_if(!self.is_running());
-        Operand { value, place: place.map(|place| place.then(self.arena, Hop::Field(name))) }
+        Operand { value, place: place.map(|place| place.then(self.arena, PathSegment::Field(name))) }
     }
 
     fn bind(&mut self, base: Operand<'a>, method: Symbol<'a>) -> Value<'a> {

@@ -6,7 +6,7 @@ use super::control::Jump;
 use super::repeat::{ForLoop, RangeLoop};
 use super::select::Operand;
 use super::{Frame, Machine};
-use crate::golang::{Expr, ExprKind, Stmt, Target, UnaryOp};
+use crate::golang::{AssignTarget, Expr, ExprKind, Stmt, UnaryOp};
 use crate::program::{Call, ListAssignment, Shape, StepKind, Type, Value};
 
 impl<'a> Machine<'a> {
@@ -91,7 +91,13 @@ impl<'a> Machine<'a> {
             || own.take(4).any(|call| (call.term.package, call.term.name) == ("sync", "Add"))
     }
 
-    fn assignment(&mut self, frame: &mut Frame<'a>, targets: &'a [Target], ty: Option<&'a Expr>, exprs: &'a [Expr]) {
+    fn assignment(
+        &mut self,
+        frame: &mut Frame<'a>,
+        targets: &'a [AssignTarget],
+        ty: Option<&'a Expr>,
+        exprs: &'a [Expr],
+    ) {
         let values = match (exprs, targets.len()) {
             ([], count) => vec![Value::NIL; count],
             ([Expr { kind: ExprKind::Index(base, indices), .. }], 2) => {
@@ -121,14 +127,14 @@ impl<'a> Machine<'a> {
     pub(super) fn store(
         &mut self,
         frame: &mut Frame<'a>,
-        target: &'a Target,
+        target: &'a AssignTarget,
         value: Value<'a>,
         source: Option<&'a Expr>,
     ) {
         match target {
-            Target::New(slot) => frame.slots[*slot as usize] = self.heap.allocate(value),
-            Target::Existing(target) => self.assign(frame, target, value, source.unwrap_or(target)),
-            Target::Discard => {}
+            AssignTarget::New(slot) => frame.slots[*slot as usize] = self.heap.allocate(value),
+            AssignTarget::Existing(target) => self.assign(frame, target, value, source.unwrap_or(target)),
+            AssignTarget::Discard => {}
         }
     }
 

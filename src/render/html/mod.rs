@@ -6,11 +6,12 @@ use itertools::Itertools;
 
 use super::{escape_html, printable};
 use crate::answer::Excerpts;
-use crate::answer::document::{Block, Cell, Document};
+use crate::answer::document::{Cell, Document, DocumentBlock};
 use crate::source::Citation;
 
 pub fn render(document: &Document, excerpts: &Excerpts) -> String {
-    let title = document.blocks.iter().find_map(|block| if let Block::Title(text) = block { Some(text) } else { None });
+    let title =
+        document.blocks.iter().find_map(|block| if let DocumentBlock::Title(text) = block { Some(text) } else { None });
     format!(
         include_str!("page.html"),
         title = text(&title.map(|title| title.replace('`', "")).unwrap_or_default()),
@@ -21,25 +22,25 @@ pub fn render(document: &Document, excerpts: &Excerpts) -> String {
     )
 }
 
-fn blocks(blocks: &[Block]) -> String {
-    let section = |blocks: &[Block]| format!("<section>\n{}\n</section>", blocks.iter().map(block).join("\n"));
+fn blocks(blocks: &[DocumentBlock]) -> String {
+    let section = |blocks: &[DocumentBlock]| format!("<section>\n{}\n</section>", blocks.iter().map(block).join("\n"));
     blocks.chunk_by(|_, next| !next.starts_a_section()).map(section).join("\n")
 }
 
-fn block(block: &Block) -> String {
+fn block(block: &DocumentBlock) -> String {
     match block {
-        Block::Title(text) => format!("<h2>{}</h2>", prose(text)),
-        Block::Heading(text) => format!("<h3>{}</h3>", prose(text)),
-        Block::Text(text) => format!("<p>{}</p>", prose(text)),
-        Block::Footer(text) => format!("<footer>{}</footer>", prose(text)),
-        Block::Graph(graph) => svg::figure(graph),
-        Block::Fold { summary, blocks: inner } => {
+        DocumentBlock::Title(text) => format!("<h2>{}</h2>", prose(text)),
+        DocumentBlock::Heading(text) => format!("<h3>{}</h3>", prose(text)),
+        DocumentBlock::Text(text) => format!("<p>{}</p>", prose(text)),
+        DocumentBlock::Footer(text) => format!("<footer>{}</footer>", prose(text)),
+        DocumentBlock::Graph(graph) => svg::figure(graph),
+        DocumentBlock::Fold { summary, blocks: inner } => {
             format!("<details><summary>{}</summary>\n{}\n</details>", prose(summary), blocks(inner))
         }
-        Block::Code { lines, .. } => {
+        DocumentBlock::Code { lines, .. } => {
             lines.iter().map(|line| format!("<pre class=\"row\">{}</pre>", text(line))).join("\n")
         }
-        Block::Table { header, rows } | Block::Records { header, rows } => {
+        DocumentBlock::Table { header, rows } | DocumentBlock::Records { header, rows } => {
             let header = header.iter().map(|name| format!("<th>{}</th>", prose(name))).join("");
             let row = |row: &Vec<Cell>| format!("<tr class=\"row\">{}</tr>", row.iter().map(cell).join(" "));
             format!("<table><tr>{header}</tr>\n{}\n</table>", rows.iter().map(row).join("\n"))

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::{place, text};
-use crate::answer::graph::{Graph, Node};
+use crate::answer::graph::{Graph, GraphNode};
 use crate::wording::count;
 
 /// Of the 12px monospace font in `page.css`.
@@ -18,7 +18,7 @@ const MOST_NODES: usize = 150;
 pub fn figure(whole: &Graph) -> String {
     let graph = whole.first(MOST_NODES);
     let (boxes, routes) = lay_out(&graph);
-    let extent = |far: fn(&Area) -> f64| boxes.iter().map(far).fold(0.0, f64::max) + PADDING;
+    let extent = |far: fn(&Rectangle) -> f64| boxes.iter().map(far).fold(0.0, f64::max) + PADDING;
     let (width, height) = (extent(|area| area.x + area.width), extent(|area| area.y + area.height));
 
     let edges = graph.edges.iter().zip(routes).map(|(&ends, route)| edge(ends, &route, &boxes));
@@ -33,7 +33,7 @@ pub fn figure(whole: &Graph) -> String {
     )
 }
 
-fn edge((from, to): (usize, usize), route: &[Point], boxes: &[Area]) -> String {
+fn edge((from, to): (usize, usize), route: &[Point], boxes: &[Rectangle]) -> String {
     let (start, end) = (&boxes[from], &boxes[to]);
 
     // Dagre keeps a lane free in each column that an edge passes.
@@ -49,21 +49,21 @@ fn edge((from, to): (usize, usize), route: &[Point], boxes: &[Area]) -> String {
     format!(r#"<path class="edge" data-from="{from}" data-to="{to}" d="{}"/>"#, curve(&points))
 }
 
-struct Area {
+struct Rectangle {
     x: f64,
     y: f64,
     width: f64,
     height: f64,
 }
 
-impl Area {
+impl Rectangle {
     fn side(&self, offset: f64) -> Point {
         Point::new(self.x + offset, self.y + self.height / 2.0)
     }
 }
 
 /// The box of each node, and the points of each edge.
-fn lay_out(graph: &Graph) -> (Vec<Area>, Vec<Vec<Point>>) {
+fn lay_out(graph: &Graph) -> (Vec<Rectangle>, Vec<Vec<Point>>) {
     let mut layout = dagre::graph::Graph::with_options(dagre::graph::GraphOptions {
         directed: true,
         multigraph: true,
@@ -96,7 +96,7 @@ fn lay_out(graph: &Graph) -> (Vec<Area>, Vec<Vec<Point>>) {
     let area = |node: &&NodeLabel| {
         let width = placed.iter().filter(|other| other.x == node.x).map(|other| other.width).fold(0.0, f64::max);
         let (x, y) = (node.x.unwrap_or(0.0) - width / 2.0, node.y.unwrap_or(0.0) - node.height / 2.0);
-        Area { x, y, width, height: node.height }
+        Rectangle { x, y, width, height: node.height }
     };
     let route = |(from, to): &(usize, usize)| {
         layout.edge(&from.to_string(), &to.to_string(), None).map(|edge| edge.points.clone()).unwrap_or_default()
@@ -113,7 +113,7 @@ fn curve(points: &[Point]) -> String {
     format!("M{:.0} {:.0}{}", points[0].x, points[0].y, points.iter().tuple_windows().map(bend).join(""))
 }
 
-fn shape(node: &Node, &Area { x, y, width, height }: &Area) -> String {
+fn shape(node: &GraphNode, &Rectangle { x, y, width, height }: &Rectangle) -> String {
     let kind = format!("{:?}", node.kind).to_lowercase();
     let at = node.at.iter().map(|at| format!(r#" data-at="{}""#, place(at))).join("");
     let line = |(number, line): (usize, &String)| {

@@ -1,13 +1,13 @@
 //! Findings that say that something never happens, which hold only if all of a component was followed.
 
-use super::Context;
+use super::RuleContext;
 use crate::model::facts::{FactKind, Facts};
 use crate::model::survey::{Part, by_component};
 use crate::rules::Finding;
 use crate::source::Unresolved;
 use crate::wording::count;
 
-impl Context<'_> {
+impl RuleContext<'_> {
     /// What `find` misses in each component's parts. `missed` is the kind of fact that it looks for, if it is one.
     pub fn absences(&self, missed: Option<FactKind>, find: impl Fn(&[Part<Facts>]) -> Vec<Finding>) -> Vec<Finding> {
         by_component(self.parts).flat_map(|parts| self.unless_hidden(missed, parts, find(parts))).collect()

@@ -6,14 +6,14 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::Context;
+use super::RuleContext;
 use super::route::{InstalledProgram, Route};
 use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::wording::and_list;
 
 /// One thing in one route. A trait is what it may have or lack, such as a flag or a right.
-pub struct Form<'r, T = String> {
+pub struct RouteForm<'r, T = String> {
     pub route: &'r str,
     /// Where a missing trait would be added.
     pub at: Citation,
@@ -32,16 +32,16 @@ pub struct Drift<'r, T = String> {
 }
 
 impl<'r, T: Clone + Eq + Hash + Display> Drift<'r, T> {
-    pub fn among(context: &Context, rule: Rule, forms: &[Form<'r, T>]) -> Vec<Self> {
+    pub fn among(context: &RuleContext, rule: Rule, forms: &[RouteForm<'r, T>]) -> Vec<Self> {
         Self::unless(context, rule, forms, |_, _| false)
     }
 
     /// `is_excused` takes a form that has a trait in another way, or has no need of it.
     pub fn unless(
-        context: &Context,
+        context: &RuleContext,
         rule: Rule,
-        forms: &[Form<'r, T>],
-        is_excused: impl Fn(&Form<T>, &T) -> bool,
+        forms: &[RouteForm<'r, T>],
+        is_excused: impl Fn(&RouteForm<T>, &T) -> bool,
     ) -> Vec<Self> {
         let mut drifts = IndexMap::new();
         for (wanted, at) in forms.iter().flat_map(|form| &form.traits).unique_by(|(wanted, _)| wanted) {

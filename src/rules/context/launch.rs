@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Context;
+use super::RuleContext;
 use crate::karmada::launch::ComponentLaunch;
 use crate::model::Checkout;
 use crate::model::process::contract::ManifestLine;
@@ -44,7 +44,7 @@ pub fn launch_findings(checkout: &Checkout, launch: &ComponentLaunch, expected: 
     found
 }
 
-impl Context<'_> {
+impl RuleContext<'_> {
     /// What `check` finds by starting each deployment. The same fault in several manifests is one finding.
     pub fn in_deployments<F: IntoIterator<Item = Finding>>(
         &self,

@@ -19,7 +19,7 @@ use crate::model::process::help::HelpFacts;
 use crate::model::survey::Part;
 use route::Route;
 
-pub struct Context<'f> {
+pub struct RuleContext<'f> {
     pub checkout: &'f Checkout<'f>,
     pub parts: &'f [Part<Facts>],
     pub installs: &'f Installs,
@@ -33,7 +33,7 @@ pub struct Context<'f> {
 /// A component's generated reference, and what it should say.
 type FlagPage = (FlagDocs, HelpFacts);
 
-impl<'f> Context<'f> {
+impl<'f> RuleContext<'f> {
     /// Without any parts, so that this can be done while they are surveyed.
     pub fn new(checkout: &'f Checkout<'f>) -> Self {
         let installs = checkout.installs();

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::model::api::Verb;
 use crate::model::api::verdict::calls_with_identities;
 use crate::model::facts::{ApiCallFact, Need};
-use crate::model::install::{Access, Doubt, Identity, Limit, Permit};
+use crate::model::install::{Access, GrantDoubt, Identity, Limit, Permit};
 use crate::source::Unresolved;
 use crate::wording::{and_list, some_of};
 
@@ -53,12 +53,12 @@ pub fn assumptions(component: &str, calls: &[&ApiCallFact], identities: &[Identi
     rows.collect()
 }
 
-fn reason(doubt: Doubt) -> String {
+fn reason(doubt: GrantDoubt) -> String {
     match doubt {
-        Doubt::Limit(limit) => format!("the grant holds {}", only(limit)),
-        Doubt::ForeignRole(role) => format!("it binds the role `{role}`, and does not create it"),
-        Doubt::Placeholder => "part of this role or of its binding is only known at install time".to_owned(),
-        Doubt::Unread => "not all of its roles and bindings could be read".to_owned(),
+        GrantDoubt::Limit(limit) => format!("the grant holds {}", only(limit)),
+        GrantDoubt::ForeignRole(role) => format!("it binds the role `{role}`, and does not create it"),
+        GrantDoubt::Placeholder => "part of this role or of its binding is only known at install time".to_owned(),
+        GrantDoubt::Unread => "not all of its roles and bindings could be read".to_owned(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Context;
+use super::RuleContext;
 use crate::manifest::{Container, Node, Word, containers, pod_spec};
 use crate::model::Profile;
 pub use crate::model::install::may_be_same;
@@ -48,7 +48,7 @@ pub struct LongFlag<'w> {
     pub at: &'w Citation,
 }
 
-impl Context<'_> {
+impl RuleContext<'_> {
     /// Whether `rule` may call something absent from `set`. Where `unread` leaves the set open, one row says so.
     pub fn may_call_absent(&self, rule: Rule, set: &str, unread: Option<&Citation>) -> bool {
         let Some(at) = unread else { return true };

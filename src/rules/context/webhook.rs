@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Context;
+use super::RuleContext;
 use super::route::Route;
 use crate::manifest::Node;
 use crate::model::facts::{FactKind, Facts, WebhookFact};
@@ -11,7 +11,7 @@ use crate::rules::Finding;
 use crate::source::Citation;
 
 /// An entry of a webhook configuration.
-pub struct Hook<'i> {
+pub struct WebhookEntry<'i> {
     pub configuration: &'i Node<Citation>,
     pub entry: &'i Node<Citation>,
     /// The URL's host and port, or the Service's name.
@@ -21,7 +21,7 @@ pub struct Hook<'i> {
     pub at: &'i Citation,
 }
 
-impl Context<'_> {
+impl RuleContext<'_> {
     pub fn served_paths(&self) -> impl Iterator<Item = &WebhookFact> {
         self.parts.iter().flat_map(|part| &part.found.webhooks)
     }
@@ -36,18 +36,18 @@ impl Context<'_> {
 }
 
 impl<'i> Route<'i> {
-    pub fn hooks(&self) -> Vec<Hook<'i>> {
+    pub fn hooks(&self) -> Vec<WebhookEntry<'i>> {
         let configurations = self.objects_of(|kind| kind.ends_with("ingWebhookConfiguration"));
         let entries =
             configurations.flat_map(|whole| whole.items(&["webhooks"]).iter().map(move |entry| (whole, entry)));
         entries
-            .filter_map(|(configuration, entry)| Hook::read(configuration, entry))
+            .filter_map(|(configuration, entry)| WebhookEntry::read(configuration, entry))
             .unique_by(|hook| (hook.at, hook.path))
             .collect()
     }
 }
 
-impl<'i> Hook<'i> {
+impl<'i> WebhookEntry<'i> {
     fn read(configuration: &'i Node<Citation>, entry: &'i Node<Citation>) -> Option<Self> {
         let client = entry.get(&["clientConfig"])?;
         let (host, path, at) = match client.get(&["url"]) {

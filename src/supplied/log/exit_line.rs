@@ -1,6 +1,6 @@
 //! The line that a Go process prints, outside its logger, as it ends.
 
-use super::{LogRecord, Severity, pod_of, word_starts};
+use super::{LogLevel, LogRecord, pod_of, word_starts};
 use crate::supplied::InputLine;
 
 /// cobra's and `component-base`'s, and then those of Go's runtime.
@@ -15,7 +15,7 @@ pub fn parse(line: &str, at: &InputLine) -> Option<LogRecord> {
     Some(LogRecord {
         at: at.clone(),
         pod: pod_of(line),
-        severity: Severity::Fatal,
+        severity: LogLevel::Fatal,
         caller: None,
         message,
         values: Vec::new(),

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Caller, LogRecord, Severity};
+use super::{Caller, LogLevel, LogRecord};
 use crate::supplied::InputLine;
 
 pub fn parse(line: &str, at: &InputLine) -> Option<LogRecord> {
@@ -12,12 +12,12 @@ pub fn parse(line: &str, at: &InputLine) -> Option<LogRecord> {
     let caller = fields.remove("caller").and_then(|caller| Caller::parse(caller.as_str()?));
     let has_verbosity = fields.remove("v").is_some();
     let severity = match fields.remove("level").as_ref().and_then(Value::as_str) {
-        Some("warn" | "warning") => Severity::Warning,
-        Some("error") => Severity::Error,
-        Some("fatal" | "panic") => Severity::Fatal,
+        Some("warn" | "warning") => LogLevel::Warning,
+        Some("error") => LogLevel::Error,
+        Some("fatal" | "panic") => LogLevel::Fatal,
         // Kubernetes writes no level: every record but an error has a verbosity.
-        None if !has_verbosity => Severity::Error,
-        _ => Severity::Info,
+        None if !has_verbosity => LogLevel::Error,
+        _ => LogLevel::Info,
     };
     fields.remove("ts");
     let values = fields.into_iter().map(|(key, value)| (key, text(value))).collect();

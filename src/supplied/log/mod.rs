@@ -9,11 +9,11 @@ use std::io::{BufRead, BufReader, Read};
 
 use itertools::Itertools;
 
-use super::{Input, InputLine, SuppliedError};
+use super::{InputLine, SuppliedError, SuppliedFile};
 
 /// JSON logs have no warnings: those come as `Info`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
+pub enum LogLevel {
     Info,
     Warning,
     Error,
@@ -44,7 +44,7 @@ pub struct LogRecord {
     pub at: InputLine,
     /// `pod/NAME/CONTAINER`, from `kubectl logs --prefix`.
     pub pod: Option<String>,
-    pub severity: Severity,
+    pub severity: LogLevel,
     /// `None` too for the error or panic that a process prints, without a header, as it ends.
     pub caller: Option<Caller>,
     /// Of a structured record, without its quotes and values.
@@ -76,7 +76,7 @@ pub struct Log {
     pub ending: Ending,
 }
 
-pub fn read(input: &Input) -> Result<Log, SuppliedError> {
+pub fn read(input: &SuppliedFile) -> Result<Log, SuppliedError> {
     let content = input.text()?;
     let mut log = Log { records: Vec::new(), other_lines: Vec::new(), ending: Ending::Complete };
     let mut lines = content.split_inclusive('\n').zip(1..).peekable();
@@ -152,7 +152,7 @@ pub fn parse_message(message: &str) -> LogRecord {
     let plain = || LogRecord {
         at: at.clone(),
         pod: None,
-        severity: Severity::Info,
+        severity: LogLevel::Info,
         caller: None,
         message: message.to_owned(),
         values: Vec::new(),
@@ -211,7 +211,7 @@ mod tests {
         let expected = LogRecord {
             at: input("x").at(3),
             pod: None,
-            severity: Severity::Error,
+            severity: LogLevel::Error,
             caller: Some(Caller { file: "sync.go".into(), line: 42 }),
             message: "Could not \"sync\"".into(),
             values: values.map(|(key, value)| (key.into(), value.into())).into(),

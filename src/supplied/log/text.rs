@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Caller, LogRecord, Severity};
+use super::{Caller, LogLevel, LogRecord};
 use crate::supplied::InputLine;
 use crate::supplied::quoted::split_quoted;
 
@@ -15,12 +15,12 @@ pub fn starts_header(line: &str) -> bool {
     line.len() > 1 && severity(line).is_some() && line.bytes().skip(1).zip(TIME_SHAPE).all(fits)
 }
 
-fn severity(line: &str) -> Option<Severity> {
+fn severity(line: &str) -> Option<LogLevel> {
     match line.bytes().next()? {
-        b'I' => Some(Severity::Info),
-        b'W' => Some(Severity::Warning),
-        b'E' => Some(Severity::Error),
-        b'F' => Some(Severity::Fatal),
+        b'I' => Some(LogLevel::Info),
+        b'W' => Some(LogLevel::Warning),
+        b'E' => Some(LogLevel::Error),
+        b'F' => Some(LogLevel::Fatal),
         _ => None,
     }
 }

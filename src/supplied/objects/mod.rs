@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Input, InputLine, SuppliedError, workload};
+use super::{InputLine, SuppliedError, SuppliedFile, workload};
 use crate::manifest::{Content, Node};
 pub use typed::typed;
 
@@ -24,7 +24,7 @@ pub trait Schema: DeserializeOwned {
 }
 
 #[derive(Debug)]
-pub struct Object<T> {
+pub struct SuppliedObject<T> {
     pub at: InputLine,
     pub kind: String,
     pub metadata: Metadata,
@@ -58,7 +58,7 @@ impl TryFrom<String> for Time {
     }
 }
 
-impl<T> Object<T> {
+impl<T> SuppliedObject<T> {
     pub fn name(&self) -> &str {
         &self.metadata.name
     }
@@ -69,7 +69,7 @@ impl<T> Object<T> {
     }
 }
 
-impl<T> Deref for Object<T> {
+impl<T> Deref for SuppliedObject<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -78,7 +78,7 @@ impl<T> Deref for Object<T> {
 }
 
 /// The objects that fit `T`, in the order of their keys. Other kinds may share the file.
-pub fn read<T: Schema + PartialEq>(input: &Input) -> Result<Vec<Object<T>>, SuppliedError> {
+pub fn read<T: Schema + PartialEq>(input: &SuppliedFile) -> Result<Vec<SuppliedObject<T>>, SuppliedError> {
     let text = input.text()?;
     let nodes = documents(input, &text)?;
     let (wanted, others): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| fits::<T>(node));
@@ -100,7 +100,7 @@ pub fn read<T: Schema + PartialEq>(input: &Input) -> Result<Vec<Object<T>>, Supp
         ));
     }
 
-    let mut objects: Vec<Object<T>> = wanted.into_iter().map(object).try_collect()?;
+    let mut objects: Vec<SuppliedObject<T>> = wanted.into_iter().map(object).try_collect()?;
     objects.sort_by_cached_key(|object| (object.key(), object.kind.clone()));
     objects.dedup_by(|a, b| (&a.kind, &a.metadata, &a.content) == (&b.kind, &b.metadata, &b.content));
 
@@ -111,7 +111,7 @@ pub fn read<T: Schema + PartialEq>(input: &Input) -> Result<Vec<Object<T>>, Supp
 }
 
 /// Every document, with lists opened. A broken one is an error, because it may have held what is asked about.
-pub fn documents(input: &Input, text: &str) -> Result<Vec<Node<InputLine>>, SuppliedError> {
+pub fn documents(input: &SuppliedFile, text: &str) -> Result<Vec<Node<InputLine>>, SuppliedError> {
     let found = workload::read_objects(input, text);
     if let Some(failure) = found.failures.into_iter().next() {
         return Err(SuppliedError::BadObject(failure.at, failure.problem.to_string()));
@@ -143,12 +143,12 @@ fn describe(node: &Node<InputLine>) -> String {
     }
 }
 
-fn object<T: Schema>(node: &Node<InputLine>) -> Result<Object<T>, SuppliedError> {
+fn object<T: Schema>(node: &Node<InputLine>) -> Result<SuppliedObject<T>, SuppliedError> {
     #[derive(Deserialize)]
     struct Header {
         kind: String,
         metadata: Metadata,
     }
     let Header { kind, metadata } = typed(node)?;
-    Ok(Object { at: node.at.clone(), kind, metadata, content: typed(node)? })
+    Ok(SuppliedObject { at: node.at.clone(), kind, metadata, content: typed(node)? })
 }

@@ -58,7 +58,7 @@ pub enum Entrance {
 impl OwnCode {
     pub(super) fn gather<'a>(run: &Run<'_, 'a>, own: &[Symbol<'a>], switch: Option<&Switch>) -> Self {
         let controller_file = switch.and_then(|switch| controller_file(run, switch));
-        let reader = Reader { names: &run.machine.names, own, controller_file };
+        let reader = OwnCodeReader { names: &run.machine.names, own, controller_file };
 
         let by_place = own.iter().copied().sorted_by_key(|symbol| symbol.site().cite()).collect_vec();
         let files = by_place.chunk_by(|a, b| a.unit.file.path == b.unit.file.path);
@@ -76,13 +76,13 @@ fn controller_file<'a>(run: &Run<'_, 'a>, switch: &Switch) -> Option<&'a RepoPat
     Some(&constructor.symbol.unit.file.path)
 }
 
-struct Reader<'r, 'a> {
+struct OwnCodeReader<'r, 'a> {
     names: &'r Resolver<'a>,
     own: &'r [Symbol<'a>],
     controller_file: Option<&'a RepoPath>,
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> OwnCodeReader<'_, 'a> {
     fn area(&self, symbol: Symbol) -> Area {
         let path = &symbol.unit.file.path;
         match Boundary::of(path) {

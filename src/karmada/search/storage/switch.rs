@@ -8,7 +8,7 @@ use super::registrations;
 use crate::karmada::branch::Branch;
 use crate::model::Checkout;
 use crate::model::api::storage::Storage;
-use crate::model::controller::condition::Condition;
+use crate::model::controller::condition::GuardTest;
 use crate::model::controller::run::Run;
 use crate::model::facts::Declared;
 use crate::model::process::command::{Command, Depth, LibraryFlags};
@@ -177,6 +177,6 @@ fn fields_with_result<'a>(run: &Run<'_, 'a>, constructor: &Function<'a>) -> Vec<
 /// The innermost test for nil under which code stands.
 fn nil_test(context: Context) -> Option<Branch> {
     Guard::chain(context.guards)
-        .find(|guard| Condition::of(guard).is_some_and(|condition| !condition.not_nil().is_empty()))
+        .find(|guard| GuardTest::of(guard).is_some_and(|condition| !condition.not_nil().is_empty()))
         .map(Branch::from)
 }

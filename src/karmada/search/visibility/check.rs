@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use crate::karmada::mirror::Mirror;
 use crate::karmada::placement::affinity::Mismatch;
-use crate::karmada::placement::cluster::Condition;
+use crate::karmada::placement::cluster::ObjectCondition;
 use crate::source::Citation;
 use crate::supplied::InputLine;
 
-pub struct Check {
-    pub cause: Cause,
+pub struct VisibilityCheck {
+    pub cause: VisibilityCause,
     /// The code that decides.
     pub at: Option<Citation>,
     /// The supplied line that decides.
@@ -30,17 +30,17 @@ pub enum State {
 }
 
 /// Registries go by their names.
-pub enum Cause {
+pub enum VisibilityCause {
     NotModelled,
     DecidedElsewhere,
     /// Two or more of one state.
-    Several(Vec<Cause>),
+    Several(Vec<VisibilityCause>),
 
     // The APIService.
     ApiServiceNotSupplied,
     ApiServiceOfOtherGroup,
     /// With its `Available` condition.
-    Availability(Option<Condition>),
+    Availability(Option<ObjectCondition>),
 
     // A flag that turns a part of Search off.
     FlagsUnread,
@@ -69,10 +69,10 @@ pub enum Cause {
 
     // The cluster. A condition is its `Ready` one.
     ClusterNotSupplied,
-    ClusterBeingDeleted(Option<Condition>),
+    ClusterBeingDeleted(Option<ObjectCondition>),
     /// It is not ready, and the revision does not ask.
-    ReadinessIgnored(Option<Condition>),
-    Readiness(Option<Condition>),
+    ReadinessIgnored(Option<ObjectCondition>),
+    Readiness(Option<ObjectCondition>),
     ApiListed,
     ApiNotListed,
     ApiListIncomplete,
@@ -97,9 +97,9 @@ pub enum Cause {
     NamespaceNotKept(Vec<String>),
 }
 
-impl Cause {
+impl VisibilityCause {
     fn state(&self) -> State {
-        use Cause::*;
+        use VisibilityCause::*;
 
         match self {
             DecidedElsewhere => State::Outside,
@@ -124,12 +124,12 @@ impl Cause {
     }
 }
 
-impl Check {
+impl VisibilityCheck {
     pub fn state(&self) -> State {
         self.cause.state()
     }
 
-    pub(super) fn new(cause: Cause) -> Self {
+    pub(super) fn new(cause: VisibilityCause) -> Self {
         Self { cause, at: None, input: None }
     }
 
@@ -144,7 +144,7 @@ impl Check {
     /// `check`, as long as karmap has a model of all this code.
     pub(super) fn mirroring(code: &[&Mirror], check: impl FnOnce() -> Self) -> Self {
         match code.iter().find(|code| !code.is_known()) {
-            Some(changed) => Self::new(Cause::NotModelled).at(changed.change_at()),
+            Some(changed) => Self::new(VisibilityCause::NotModelled).at(changed.change_at()),
             None => check(),
         }
     }
@@ -156,7 +156,7 @@ impl Check {
         } else if other.state() < self.state() || other.state() == State::Confirmed {
             self
         } else {
-            Self { cause: Cause::Several(vec![self.cause, other.cause]), ..self }
+            Self { cause: VisibilityCause::Several(vec![self.cause, other.cause]), ..self }
         }
     }
 }

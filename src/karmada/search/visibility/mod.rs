@@ -7,16 +7,16 @@ mod serving;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use check::{Cause, Check, State};
+pub use check::{State, VisibilityCause, VisibilityCheck};
 
 use super::code::SearchCode;
-use super::objects::{ApiService, Registry};
+use super::objects::{ApiService, ResourceRegistry};
 use crate::karmada::layout::{CACHE_SWITCH, PROXY_SWITCH};
 use crate::karmada::placement::cluster::Cluster;
 use crate::model::Checkout;
 use crate::model::process::component::Component;
 use crate::supplied::workload::Workloads;
-use scope::Scope;
+use scope::SearchScope;
 use serving::SearchContainers;
 
 #[derive(Serialize, JsonSchema)]
@@ -30,14 +30,14 @@ pub struct SoughtObject {
 
 /// What the user collected from a running Karmada.
 pub struct SearchObjects<'s> {
-    pub registries: &'s [Registry],
+    pub registries: &'s [ResourceRegistry],
     pub clusters: &'s [Cluster],
     pub api_services: Option<&'s [ApiService]>,
     pub workloads: Option<&'s Workloads>,
 }
 
 pub struct Visibility {
-    pub checks: Vec<(Checkpoint, Check)>,
+    pub checks: Vec<(Checkpoint, VisibilityCheck)>,
     /// Whether the supplied objects settle that the API server forwards requests to Search.
     pub has_api_service: bool,
     pub has_arguments: bool,
@@ -80,7 +80,7 @@ impl Visibility {
         let containers = SearchContainers::find(search, objects.workloads);
         let [cache_switch, proxy_switch] = containers.switches(checkout, [CACHE_SWITCH, PROXY_SWITCH]);
 
-        let scope = Scope::new(code, sought, objects);
+        let scope = SearchScope::new(code, sought, objects);
         let checks = vec![
             (Checkpoint::ApiService, api_service),
             (Checkpoint::CacheIsOn, cache_switch),
@@ -90,7 +90,7 @@ impl Visibility {
             (Checkpoint::ApiEnablement, scope.api(&code.cache)),
             (Checkpoint::Backend, scope.backend()),
             (Checkpoint::Proxy, scope.proxy()),
-            (Checkpoint::Object, Check::new(Cause::DecidedElsewhere)),
+            (Checkpoint::Object, VisibilityCheck::new(VisibilityCause::DecidedElsewhere)),
         ];
         Self { checks, has_api_service, has_arguments: !containers.is_empty(), has_cluster: scope.has_cluster() }
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Cause, Check};
+use super::{VisibilityCause, VisibilityCheck};
 use crate::karmada::layout::SEARCH_CODE;
 use crate::karmada::search::objects::{ApiService, GROUP};
 use crate::manifest::Word;
@@ -17,14 +17,17 @@ use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;
 use crate::supplied::workload::Workloads;
 
-pub fn api_service(checkout: &Checkout, services: Option<&[ApiService]>) -> Check {
+pub fn api_service(checkout: &Checkout, services: Option<&[ApiService]>) -> VisibilityCheck {
     let suffix = format!(".{GROUP}");
     let check = match services.map(|all| all.iter().find(|service| service.name().ends_with(&suffix))) {
-        Some(Some(own)) => Check::new(Cause::Availability(own.status.conditions.get("Available").cloned())).by(&own.at),
-        Some(None) => Check::new(Cause::ApiServiceOfOtherGroup),
-        None => Check::new(Cause::ApiServiceNotSupplied),
+        Some(Some(own)) => {
+            VisibilityCheck::new(VisibilityCause::Availability(own.status.conditions.get("Available").cloned()))
+                .by(&own.at)
+        }
+        Some(None) => VisibilityCheck::new(VisibilityCause::ApiServiceOfOtherGroup),
+        None => VisibilityCheck::new(VisibilityCause::ApiServiceNotSupplied),
     };
-    Check { at: group_installed_at(checkout), ..check }
+    VisibilityCheck { at: group_installed_at(checkout), ..check }
 }
 
 /// Where the server describes the API group that the APIService leads to.
@@ -59,55 +62,57 @@ impl<'s> SearchContainers<'s> {
     }
 
     /// What becomes of these boolean flags, each of which turns a part of Search off.
-    pub fn switches<const N: usize>(&self, checkout: &Checkout, flags: [&'static str; N]) -> [Check; N] {
+    pub fn switches<const N: usize>(&self, checkout: &Checkout, flags: [&'static str; N]) -> [VisibilityCheck; N] {
         let command_lines = self.containers.iter().map(|(_, words)| words.iter().map(CommandWord::from).collect());
 
         match FlagSettings::read(checkout, self.search, &flags, &command_lines.collect_vec()) {
             Ok(settings) => flags.map(|name| self.switch(checkout, &settings, name)),
             Err(why) => {
                 checkout.note([why]);
-                flags.map(|_| Check::new(Cause::FlagsUnread))
+                flags.map(|_| VisibilityCheck::new(VisibilityCause::FlagsUnread))
             }
         }
     }
 
-    fn switch(&self, checkout: &Checkout, settings: &FlagSettings, name: &'static str) -> Check {
+    fn switch(&self, checkout: &Checkout, settings: &FlagSettings, name: &'static str) -> VisibilityCheck {
         let Some(flag) = settings.flag(name) else {
             let what =
                 format!("this revision has no `--{name}`, and karmap does not know whether another flag does its work");
             checkout.note([Unresolved::new(settings.command_at.clone(), what)]);
-            return Check::new(Cause::FlagAbsent(name));
+            return VisibilityCheck::new(VisibilityCause::FlagAbsent(name));
         };
 
         let each = self.containers.iter().zip(&flag.last_mentions).map(|((at, words), mention)| match mention {
             Some(given) => last_setting(given, words),
-            None => Check::new(unset(flag, name, words)).by(at),
+            None => VisibilityCheck::new(unset(flag, name, words)).by(at),
         });
-        let check = match each.unique_by(Check::state).at_most_one() {
+        let check = match each.unique_by(VisibilityCheck::state).at_most_one() {
             Ok(Some(only)) => only,
-            Ok(None) if self.has_manifest => Check::new(Cause::NoContainer(self.search.name.clone())),
-            Ok(None) => Check::new(Cause::ManifestNotSupplied),
-            Err(_) => Check::new(Cause::ContainersDiffer(name)),
+            Ok(None) if self.has_manifest => {
+                VisibilityCheck::new(VisibilityCause::NoContainer(self.search.name.clone()))
+            }
+            Ok(None) => VisibilityCheck::new(VisibilityCause::ManifestNotSupplied),
+            Err(_) => VisibilityCheck::new(VisibilityCause::ContainersDiffer(name)),
         };
         check.at(flag.at.clone())
     }
 }
 
 /// What the last mention of the flag does.
-fn last_setting(given: &GivenFlag, words: &[Word<InputLine>]) -> Check {
+fn last_setting(given: &GivenFlag, words: &[Word<InputLine>]) -> VisibilityCheck {
     let Word { text, at, .. } = &words[given.index];
 
     let cause = match boolean(&given.value) {
-        Some(value) => Cause::FlagSet(text.clone(), value),
-        None if has_placeholder(text) => Cause::FlagValueUnknown(text.clone()),
-        None => Cause::FlagValueInvalid(text.clone()),
+        Some(value) => VisibilityCause::FlagSet(text.clone(), value),
+        None if has_placeholder(text) => VisibilityCause::FlagValueUnknown(text.clone()),
+        None => VisibilityCause::FlagValueInvalid(text.clone()),
     };
-    Check::new(cause).by(at)
+    VisibilityCheck::new(cause).by(at)
 }
 
-fn unset(flag: &FlagSetting, name: &'static str, words: &[Word<InputLine>]) -> Cause {
+fn unset(flag: &FlagSetting, name: &'static str, words: &[Word<InputLine>]) -> VisibilityCause {
     if words.iter().any(|word| !word.text.starts_with('-') && has_placeholder(&word.text)) {
-        return Cause::FlagMayBeSet(name);
+        return VisibilityCause::FlagMayBeSet(name);
     }
-    Cause::FlagUnset(name, flag.default.as_deref().and_then(boolean))
+    VisibilityCause::FlagUnset(name, flag.default.as_deref().and_then(boolean))
 }

@@ -11,7 +11,7 @@ use crate::model::controller::run::Run;
 use crate::model::facts::Requirement;
 use crate::model::facts::listings::GateFact;
 use crate::model::process::gate::Gate;
-use crate::model::process::manager::{Scope, Setting};
+use crate::model::process::manager::{Setting, SettingScope};
 use crate::program::{Copied, Input, Step, StepKind, Trail};
 use crate::source::Citation;
 
@@ -92,16 +92,16 @@ impl Detail for AnatomyOf {
 }
 
 /// One way by which flags take effect.
-type Route<'a> = (Trail<'a>, Option<ManagerEffect>);
+type Influence<'a> = (Trail<'a>, Option<ManagerEffect>);
 
 impl AnatomyOf {
     fn flags(&self, run: &mut Run) -> Vec<FlagInfluence> {
         let mut settings = run.settings();
-        settings.retain(|setting| self.has_shared_options || setting.scope != Scope::All);
+        settings.retain(|setting| self.has_shared_options || setting.scope != SettingScope::All);
         let through_manager = settings.iter().map(|setting| (setting.trail, Some(ManagerEffect::from(setting))));
         let direct = run.record.uses.iter().map(|found| (found.trail, None));
 
-        let mut by_flag: BTreeMap<&str, Vec<Route>> = BTreeMap::new();
+        let mut by_flag: BTreeMap<&str, Vec<Influence>> = BTreeMap::new();
         for route in direct.chain(through_manager) {
             for flag in route.0.inputs().iter().filter_map(|input| input.flag()) {
                 by_flag.entry(flag).or_default().push(route.clone());
@@ -112,7 +112,7 @@ impl AnatomyOf {
 }
 
 impl FlagInfluence {
-    fn new<'a>(run: &Run<'_, 'a>, name: &'a str, routes: &[Route<'a>]) -> Option<Self> {
+    fn new<'a>(run: &Run<'_, 'a>, name: &'a str, routes: &[Influence<'a>]) -> Option<Self> {
         let (flag, input) = (run.flag(name)?, Input::Flag(name));
         let on_the_way = routes.iter().flat_map(|(trail, _)| trail.steps(Some(input)).into_iter().rev());
 
@@ -134,9 +134,9 @@ impl FlagInfluence {
 impl From<&Setting<'_>> for ManagerEffect {
     fn from(setting: &Setting) -> Self {
         match setting.scope {
-            Scope::Workers => Self::Workers(setting.name.split('.').next().unwrap_or_default().to_owned()),
-            Scope::Namespaces => Self::Namespaces,
-            Scope::All => Self::Option(setting.name.to_owned()),
+            SettingScope::Workers => Self::Workers(setting.name.split('.').next().unwrap_or_default().to_owned()),
+            SettingScope::Namespaces => Self::Namespaces,
+            SettingScope::All => Self::Option(setting.name.to_owned()),
         }
     }
 }

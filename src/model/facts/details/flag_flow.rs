@@ -13,7 +13,7 @@ use crate::model::facts::listings::FlagFact;
 use crate::model::facts::{DeclarationId, Declared, Requirement, Requirements};
 use crate::model::process::command::Command;
 use crate::model::process::flag::Flag;
-use crate::model::process::manager::Scope;
+use crate::model::process::manager::SettingScope;
 use crate::program::library::is_logging;
 use crate::program::{ActivationId, At, Copied, Input, StepKind, Trail, Transfer, Type, Use, UseKind};
 use crate::source::{Citation, Unresolved};
@@ -161,7 +161,9 @@ impl<'a> Tracer<'_, '_, 'a> {
 
         for setting in settings {
             self.flow.takes_effect = true;
-            let set = watches.clone().filter(|watch| setting.scope == Scope::Workers && watch.reconciles(setting.name));
+            let set = watches
+                .clone()
+                .filter(|watch| setting.scope == SettingScope::Workers && watch.reconciles(setting.name));
             self.flow.steps.extend(set.map(|watch| FlowStep::plain(watch.at.site.cite(), StepAction::SetsWorkers)));
         }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::golang::ExprKind;
-use crate::model::controller::condition::Condition;
+use crate::model::controller::condition::GuardTest;
 use crate::model::controller::run::Run;
 use crate::model::facts::InputName;
 use crate::program::{At, CallGraph, Guard, NilUse, Record, Shape, Symbol, Value};
@@ -103,7 +103,7 @@ impl<'s, 'a> Suspect<'s, 'a> {
 
     /// Whether execution comes this way only after a test of one of the aliases.
     fn rules_out_nil(&self, guard: &Guard<'a>) -> bool {
-        let Some(condition) = Condition::of(guard) else { return false };
+        let Some(condition) = GuardTest::of(guard) else { return false };
         let mut not_nil = condition.not_nil().into_iter().filter_map(|operand| operand.last_name());
         if not_nil.any(|name| self.aliases.contains(&name)) {
             return true;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::model::controller::condition::Condition;
+use crate::model::controller::condition::GuardTest;
 use crate::model::controller::run::Run;
 use crate::program::{At, Shape, Site, Symbol, UnsetRead};
 use crate::source::Citation;
@@ -59,5 +59,5 @@ fn omission<'a>(run: &Run<'_, 'a>, read: &UnsetRead<'a>) -> Option<Omission<'a>>
 /// A type that serves both sync modes has fields that only one of them needs.
 fn is_for_one_mode<'a>(run: &Run<'_, 'a>, at: At<'a>) -> bool {
     let Some(field) = run.component.profile.sync_mode_field() else { return false };
-    run.graph.guards_of(at.context).filter_map(Condition::of).any(|test| test.reads_field(field))
+    run.graph.guards_of(at.context).filter_map(GuardTest::of).any(|test| test.reads_field(field))
 }

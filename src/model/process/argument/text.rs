@@ -160,16 +160,16 @@ pub fn is_network(text: &str) -> bool {
 
 /// The first record of a text, as `encoding/csv` reads it.
 #[derive(Debug, Default, PartialEq)]
-pub struct Record {
+pub struct CsvRecord {
     pub fields: Vec<String>,
     /// The lines after it, which pflag never reads.
     pub rest: String,
 }
 
 /// As in pflag, empty text is an empty list.
-pub fn csv(text: &str) -> Option<Record> {
+pub fn csv(text: &str) -> Option<CsvRecord> {
     if text.is_empty() {
-        return Some(Record::default());
+        return Some(CsvRecord::default());
     }
     let text = text.strip_suffix('\r').unwrap_or(text).replace("\r\n", "\n");
     let mut rest = Some(text.trim_start_matches('\n')).filter(|rest| !rest.is_empty())?;
@@ -181,7 +181,7 @@ pub fn csv(text: &str) -> Option<Record> {
         match after.strip_prefix(',') {
             Some(next) => rest = next,
             None if after.is_empty() || after.starts_with('\n') => {
-                return Some(Record { fields, rest: after.trim().to_owned() });
+                return Some(CsvRecord { fields, rest: after.trim().to_owned() });
             }
             None => return None,
         }
@@ -244,7 +244,7 @@ mod tests {
         assert_eq!(csv(r#"a, b,"c,""d""","#).unwrap().fields, ["a", " b", "c,\"d\"", ""]);
         assert_eq!(
             csv("\n\"a\nb\",c\r\nd,\"\n"),
-            Some(Record { fields: vec!["a\nb".into(), "c".into()], rest: "d,\"".into() })
+            Some(CsvRecord { fields: vec!["a\nb".into(), "c".into()], rest: "d,\"".into() })
         );
         assert_eq!([r#""a,b"#, r#"a"b"#, r#""a"b"#, "\n"].map(csv), [None, None, None, None]);
     }

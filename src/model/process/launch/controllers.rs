@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Cause, Consulted, Controllers, Launch, LaunchState, Outcome, RegisteredNames, Selector};
+use super::{
+    Consulted, Launch, LaunchState, LaunchedControllers, RegisteredNames, SelectorFlag, StartOutcome, StateCause,
+};
 use crate::model::controller::run::Run;
 use crate::model::controller::{Controller, Start};
 use crate::model::process::command::Command;
@@ -39,42 +41,46 @@ impl<'a> Registry<'a> {
 }
 
 /// A gate or a flag, and the condition that tests it.
-type Test<'a> = (Input<'a>, Site<'a>);
+type InputTest<'a> = (Input<'a>, Site<'a>);
 
 impl<'a> Launch<'a> {
-    pub(super) fn controllers(&mut self, registry: &Registry<'a>, unresolved: &mut Vec<Unresolved>) -> Controllers {
+    pub(super) fn controllers(
+        &mut self,
+        registry: &Registry<'a>,
+        unresolved: &mut Vec<Unresolved>,
+    ) -> LaunchedControllers {
         let selector = self.selector(&registry.selectors);
         let candidates = if self.accepts_arguments() { &registry.controllers[..] } else { &[] };
         let outcomes = candidates.iter().map(|controller| self.outcome(controller, &selector)).collect_vec();
 
         unresolved.extend(registry.gaps.iter().cloned().chain(undecided(&outcomes)));
-        Controllers { registered: registry.names(), selector, outcomes }
+        LaunchedControllers { registered: registry.names(), selector, outcomes }
     }
 
     /// The state comes from running the dispatcher. The selector is read here only to name the cause.
-    fn outcome(&mut self, controller: &Controller<'a>, selector: &Selector) -> Outcome {
+    fn outcome(&mut self, controller: &Controller<'a>, selector: &SelectorFlag) -> StartOutcome {
         let (state, tests) = self.state(controller);
         let mention = selector.entries.iter().find(|entry| entry.name() == controller.name);
         let has_star = selector.first_mention.is_none() || selector.entries.iter().any(|entry| entry.text == "*");
 
         let (cause, site) = match (state, mention) {
-            (None, _) => (Cause::UnknownValue, None),
+            (None, _) => (StateCause::UnknownValue, None),
             (Some(LaunchState::Skipped), _) => {
                 let consulted = tests.iter().map(|(input, _)| self.consulted(*input)).unique().collect();
-                (Cause::Declines(consulted), tests.first().map(|(_, site)| *site))
+                (StateCause::Declines(consulted), tests.first().map(|(_, site)| *site))
             }
-            (Some(_), Some(entry)) => (Cause::FirstEntry(entry.text.clone()), None),
-            (Some(LaunchState::Started), None) => (Cause::OnByDefault, None),
+            (Some(_), Some(entry)) => (StateCause::FirstEntry(entry.text.clone()), None),
+            (Some(LaunchState::Started), None) => (StateCause::OnByDefault, None),
             (Some(LaunchState::Disabled), None) if has_star => {
-                (Cause::OffByDefault, self.startup.entry_that_disables(controller.name))
+                (StateCause::OffByDefault, self.startup.entry_that_disables(controller.name))
             }
-            (Some(LaunchState::Disabled), None) => (Cause::NotSelected, None),
+            (Some(LaunchState::Disabled), None) => (StateCause::NotSelected, None),
         };
-        Outcome { name: controller.name.to_owned(), state, cause, at: site.unwrap_or(controller.site).cite() }
+        StartOutcome { name: controller.name.to_owned(), state, cause, at: site.unwrap_or(controller.site).cite() }
     }
 
     /// With what its initializer tests, where that may decline.
-    fn state(&mut self, controller: &Controller<'a>) -> (Option<LaunchState>, Vec<Test<'a>>) {
+    fn state(&mut self, controller: &Controller<'a>) -> (Option<LaunchState>, Vec<InputTest<'a>>) {
         let dispatch = self.startup.dispatch.clone();
         let Some(entry) = dispatch.find(controller.name) else { return self.state_of_uncalled(controller) };
 
@@ -89,7 +95,7 @@ impl<'a> Launch<'a> {
     }
 
     /// A dispatcher that tests a controller's gates itself passes it over, though the selector chose it.
-    fn state_of_uncalled(&self, controller: &Controller<'a>) -> (Option<LaunchState>, Vec<Test<'a>>) {
+    fn state_of_uncalled(&self, controller: &Controller<'a>) -> (Option<LaunchState>, Vec<InputTest<'a>>) {
         let unmet = match &controller.start {
             Start::Registered { needs, .. } => needs.iter().filter(|fact| self.contradicts(fact)).collect(),
             _ => Vec::new(),
@@ -115,12 +121,12 @@ impl<'a> Launch<'a> {
     }
 }
 
-fn tests_in<'a>(run: &Run<'_, 'a>) -> Vec<Test<'a>> {
+fn tests_in<'a>(run: &Run<'_, 'a>) -> Vec<InputTest<'a>> {
     let conditions = run.record.uses.iter().filter(|found| matches!(found.kind, UseKind::Condition(_)));
     conditions.flat_map(|found| found.trail.inputs().iter().map(|input| (*input, found.site))).collect()
 }
 
-fn undecided(outcomes: &[Outcome]) -> Option<Unresolved> {
+fn undecided(outcomes: &[StartOutcome]) -> Option<Unresolved> {
     let undecided = outcomes.iter().filter(|outcome| outcome.state.is_none()).collect_vec();
     let at = undecided.first()?.at.clone();
 

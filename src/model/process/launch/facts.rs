@@ -26,7 +26,7 @@ pub struct LaunchFacts {
     /// The gates whose values are known.
     pub gates: BTreeMap<String, bool>,
     /// `None` for a command that has no controllers.
-    pub controllers: Option<Controllers>,
+    pub controllers: Option<LaunchedControllers>,
     /// `None` when the arguments are refused.
     pub election: Option<Election>,
     pub listeners: Listeners,
@@ -96,13 +96,13 @@ pub enum RefusalReason {
     /// Validation returns an error or exits.
     Rejected {
         flags: Vec<String>,
-        objection: Option<Objection>,
+        objection: Option<ValueObjection>,
     },
 }
 
 /// What validation has against a value.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Objection {
+pub enum ValueObjection {
     /// The text of the component's own error.
     Error(String),
     NotPositive,
@@ -114,11 +114,11 @@ pub enum Objection {
 
 /// The controllers that a component registers.
 #[derive(Serialize, Deserialize)]
-pub struct Controllers {
+pub struct LaunchedControllers {
     pub registered: RegisteredNames,
-    pub selector: Selector,
+    pub selector: SelectorFlag,
     /// Empty when the arguments are refused.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<StartOutcome>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -130,7 +130,7 @@ pub struct RegisteredNames {
 
 /// The list flag that chooses among controllers or plugins. A command without one has an empty name here.
 #[derive(Serialize, Deserialize)]
-pub struct Selector {
+pub struct SelectorFlag {
     pub flag: String,
     /// Its definition.
     pub at: Citation,
@@ -141,11 +141,11 @@ pub struct Selector {
 
 /// What becomes of one controller or plugin.
 #[derive(Serialize, Deserialize)]
-pub struct Outcome {
+pub struct StartOutcome {
     pub name: String,
     /// `None` when it depends on a value that is not known.
     pub state: Option<LaunchState>,
-    pub cause: Cause,
+    pub cause: StateCause,
     /// The code that decides it, or else its registration.
     pub at: Citation,
 }
@@ -171,7 +171,7 @@ impl LaunchState {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Cause {
+pub enum StateCause {
     OnByDefault,
     OffByDefault,
     /// This entry of the selector, where the first mention of a name counts.

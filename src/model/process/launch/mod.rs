@@ -10,14 +10,14 @@ use super::argument::CommandWord;
 use super::command::{Command, Depth};
 use super::election::Election;
 use super::gate_read::UnlistedRead;
-use super::reading::{Given, Reading};
+use super::reading::{FlagArgument, Reading};
 use super::startup::Startup;
 use crate::model::api::storage::Storage;
 use crate::source::Unresolved;
 pub use controllers::Registry;
 pub use facts::{
-    Cause, Consulted, Controllers, Deprecation, GateReads, GivenFlag, LaunchFacts, LaunchState, Objection, Outcome,
-    Refusal, RefusalReason, RegisteredNames, Selector, StorageKey,
+    Consulted, Deprecation, GateReads, GivenFlag, LaunchFacts, LaunchState, LaunchedControllers, Refusal,
+    RefusalReason, RegisteredNames, SelectorFlag, StartOutcome, StateCause, StorageKey, ValueObjection,
 };
 pub use listeners::{Listener, Listeners};
 
@@ -70,7 +70,7 @@ impl<'a> Launch<'a> {
             at: self.startup.command.site.cite(),
             arguments: self.words.clone(),
             has_open_argument: self.has_open_word,
-            given: arguments.given.iter().map(Given::to_fact).collect(),
+            given: arguments.given.iter().map(FlagArgument::to_fact).collect(),
             refusals: refusals.clone(),
             gates: gates.iter().map(|(name, is_on)| (name.to_string(), *is_on)).collect(),
             controllers,
@@ -92,15 +92,19 @@ impl<'a> Launch<'a> {
     }
 
     /// What the arguments give the list flags that choose by name. The first of `flags` stands for them all.
-    pub fn selector(&self, flags: &[&str]) -> Selector {
+    pub fn selector(&self, flags: &[&str]) -> SelectorFlag {
         let (command, arguments) = (&self.startup.command, &self.reading.arguments);
         let name = flags.first().copied().unwrap_or_default();
 
-        Selector {
+        SelectorFlag {
             flag: name.to_owned(),
             at: command.flag(name).map_or(command.site, |flag| flag.site()).cite(),
             first_mention: arguments.mentions_of(name).next().map(|given| given.index),
-            entries: flags.iter().flat_map(|flag| arguments.mentions_of(flag)).flat_map(Given::entries).collect(),
+            entries: flags
+                .iter()
+                .flat_map(|flag| arguments.mentions_of(flag))
+                .flat_map(FlagArgument::entries)
+                .collect(),
         }
     }
 
@@ -110,7 +114,7 @@ impl<'a> Launch<'a> {
         let unknown = self.reading.arguments.given.iter().filter(|given| !given.is_known());
         let typed = unknown.filter(|given| given.flag.type_name(machine) != Some("string"));
 
-        let unresolved = typed.map(|Given { flag, text, .. }| {
+        let unresolved = typed.map(|FlagArgument { flag, text, .. }| {
             let what = format!("the value `{text}` of --{} is not known, and was not checked", flag.name);
             Unresolved::new(flag.site().cite(), what)
         });

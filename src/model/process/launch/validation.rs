@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Objection, Refusal, RefusalReason};
+use super::{Refusal, RefusalReason, ValueObjection};
 use crate::model::process::manager::is_held_by;
-use crate::model::process::reading::{Arguments, Given};
+use crate::model::process::reading::{FlagArgument, GivenArguments};
 use crate::model::process::startup::Startup;
 use crate::program::{Guard, Input, Site, Term, Trail, UseKind, library};
 use crate::source::Unresolved;
@@ -16,7 +16,7 @@ const SERVING_VERBS: [&str; 5] = ["Start", "Run", "Serve", "Done", "NewManager"]
 const JUDGING_VERBS: [&str; 5] = ["Is", "Parse", "Compile", "Validate", "Split"];
 
 /// The sure failure of a command that never got as far as serving.
-pub(super) fn rejection(startup: &Startup, arguments: &Arguments) -> Option<Refusal> {
+pub(super) fn rejection(startup: &Startup, arguments: &GivenArguments) -> Option<Refusal> {
     let error = startup.failure?;
     let since_start = &startup.record.library_calls[startup.calls_before_run..];
     let may_serve = since_start.iter().any(|call| SERVING_VERBS.iter().any(|verb| call.term.name.starts_with(verb)));
@@ -34,7 +34,7 @@ pub(super) fn rejection(startup: &Startup, arguments: &Arguments) -> Option<Refu
     let index = flags.iter().find_map(|flag| arguments.mentions_of(flag).next_back()).map(|given| given.index);
 
     let text = error_args.iter().rev().filter(|arg| !arg.trail.has_inputs()).find_map(|arg| arg.as_text());
-    let objection = text.map(|text| Objection::Error(text.text.to_owned()));
+    let objection = text.map(|text| ValueObjection::Error(text.text.to_owned()));
     Some(Refusal { index, at: site.cite(), reason: RefusalReason::Rejected { flags, objection } })
 }
 
@@ -46,7 +46,7 @@ fn tested_above<'a>(startup: &Startup<'a>, site: Site<'a>) -> &'a [Input<'a>] {
 }
 
 /// Where the component may reject a given value, and whether it does is not known.
-pub(super) fn undecided_checks<'a>(startup: &Startup<'a>, arguments: &Arguments) -> Vec<Unresolved> {
+pub(super) fn undecided_checks<'a>(startup: &Startup<'a>, arguments: &GivenArguments) -> Vec<Unresolved> {
     let mut checks = UndecidedChecks { arguments, flags: Vec::new(), unresolved: Vec::new() };
     checks.add_library_calls(startup);
     checks.add_conditions_of_errors(startup);
@@ -56,7 +56,7 @@ pub(super) fn undecided_checks<'a>(startup: &Startup<'a>, arguments: &Arguments)
 }
 
 struct UndecidedChecks<'c, 'g, 'a> {
-    arguments: &'c Arguments<'g>,
+    arguments: &'c GivenArguments<'g>,
     /// Those that `unresolved` is about.
     flags: Vec<&'a str>,
     unresolved: Vec<Unresolved>,
@@ -105,7 +105,7 @@ impl<'a> UndecidedChecks<'_, '_, 'a> {
     /// A flag behind `trail` that the arguments give a known value.
     fn given_flag(&self, trail: Trail<'a>) -> Option<&'a str> {
         let mut flags = trail.inputs().iter().filter_map(|input| input.flag());
-        flags.find(|flag| self.arguments.mentions_of(flag).any(Given::is_known))
+        flags.find(|flag| self.arguments.mentions_of(flag).any(FlagArgument::is_known))
     }
 
     fn add(&mut self, flag: &'a str, site: Site, what: String) {

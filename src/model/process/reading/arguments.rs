@@ -7,8 +7,8 @@ use crate::model::process::command::Command;
 use crate::model::process::flag::Flag;
 use crate::model::process::launch::{Deprecation, GivenFlag};
 
-pub struct Arguments<'a> {
-    pub given: Vec<Given<'a>>,
+pub struct GivenArguments<'a> {
+    pub given: Vec<FlagArgument<'a>>,
     /// Each with the index of its word.
     pub(super) faults: Vec<(usize, SyntaxFault)>,
     /// The indices of the words that are not flags.
@@ -18,7 +18,7 @@ pub struct Arguments<'a> {
 }
 
 #[derive(Clone)]
-pub struct Given<'a> {
+pub struct FlagArgument<'a> {
     /// Of the word that names it.
     pub index: usize,
     pub flag: Flag<'a>,
@@ -26,23 +26,23 @@ pub struct Given<'a> {
     is_verbatim: bool,
 }
 
-impl<'a> Arguments<'a> {
+impl<'a> GivenArguments<'a> {
     pub fn parse(command: &mut Command<'a>, words: &[CommandWord]) -> Self {
         let CommandLine { mentions, faults, positional, end_of_flags } = CommandLine::parse(words, command);
         let given = mentions.into_iter().filter_map(|FlagMention { index, flag, value, value_index, .. }| {
             let is_verbatim = words[value_index.unwrap_or(index)].is_verbatim;
-            Some(Given { index, flag: command.flag(flag)?, text: value.to_owned(), is_verbatim })
+            Some(FlagArgument { index, flag: command.flag(flag)?, text: value.to_owned(), is_verbatim })
         });
 
         Self { given: given.collect(), faults, positional, end_of_flags }
     }
 
-    pub fn mentions_of(&self, flag: &str) -> impl DoubleEndedIterator<Item = &Given<'a>> {
+    pub fn mentions_of(&self, flag: &str) -> impl DoubleEndedIterator<Item = &FlagArgument<'a>> {
         self.given.iter().filter(move |given| given.flag.name == flag)
     }
 }
 
-impl Given<'_> {
+impl FlagArgument<'_> {
     pub fn is_known(&self) -> bool {
         self.knows(&self.text)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Given, Reading};
+use super::{FlagArgument, Reading};
 use crate::model::process::argument::boolean;
 use crate::model::process::flag::GATES;
 use crate::model::process::gate::{BY_STAGE, Gate, GateSet};
@@ -14,7 +14,7 @@ type Settings<'g> = BTreeMap<&'g str, Option<bool>>;
 impl<'a> Reading<'a> {
     /// A gate's own mention wins over `AllAlpha` and `AllBeta`, wherever it stands. Those two fill in the gates that
     /// are not yet set when their flag is read, so the same in a later flag finds none left.
-    pub(super) fn set_gates(&mut self, set: GateSet<'a>, mentions: &[Given<'a>]) {
+    pub(super) fn set_gates(&mut self, set: GateSet<'a>, mentions: &[FlagArgument<'a>]) {
         let mut settings = Settings::new();
         for mention in mentions {
             for (name, is_on) in self.read_mention(&set, mention) {
@@ -30,8 +30,8 @@ impl<'a> Reading<'a> {
     }
 
     /// Within one flag the last entry for a name counts, and only that one is checked against the gate.
-    fn read_mention<'g>(&mut self, set: &GateSet<'g>, mention: &'g Given<'a>) -> Settings<'g> {
-        let Given { index, flag, text, .. } = mention;
+    fn read_mention<'g>(&mut self, set: &GateSet<'g>, mention: &'g FlagArgument<'a>) -> Settings<'g> {
+        let FlagArgument { index, flag, text, .. } = mention;
         let mut settings = Settings::new();
         for entry in text.split(',').filter(|entry| !entry.is_empty()) {
             let (name, value) = entry.split_once('=').map_or((entry, ""), |(name, value)| (name.trim(), value.trim()));
@@ -52,8 +52,8 @@ impl<'a> Reading<'a> {
         settings
     }
 
-    fn check_setting(&mut self, set: &GateSet<'a>, mention: &Given<'a>, name: &str, is_on: Option<bool>) {
-        let Given { index, flag, .. } = mention;
+    fn check_setting(&mut self, set: &GateSet<'a>, mention: &FlagArgument<'a>, name: &str, is_on: Option<bool>) {
+        let FlagArgument { index, flag, .. } = mention;
         match set.gate(name) {
             Some(gate)
                 if gate.is_locked && is_on.zip(gate.default).is_some_and(|(given, default)| given != default) =>

@@ -1,10 +1,10 @@
 //! What `k8s.io/component-base/logs/api/v1` rejects of the logging flags. Checked against Karmada's `vendor/`.
 
-use super::{Given, Reading};
+use super::{FlagArgument, Reading};
 use crate::model::process::argument::{boolean, duration};
 use crate::model::process::command::Command;
 use crate::model::process::gate::GateSet;
-use crate::model::process::launch::{Objection, Refusal, RefusalReason};
+use crate::model::process::launch::{Refusal, RefusalReason, ValueObjection};
 use crate::model::process::logging::{ALPHA_OPTIONS, BETA_OPTIONS, LOGS_API, Validation};
 use crate::model::process::startup::Startup;
 use crate::program::Site;
@@ -27,7 +27,7 @@ impl<'a> Reading<'a> {
 
         let frequency = self.last_known("log-flush-frequency");
         if let Some(given) = frequency.filter(|given| duration(&given.text).is_some_and(|pause| pause <= 0)) {
-            self.reject_logging(site, &given, Objection::NotPositive);
+            self.reject_logging(site, &given, ValueObjection::NotPositive);
         }
 
         for flag in ["log-text-split-stream", "log-json-split-stream"] {
@@ -37,7 +37,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn check_format(&mut self, command: &mut Command<'a>, validation: &Validation<'a>, format: &Given<'a>) {
+    fn check_format(&mut self, command: &mut Command<'a>, validation: &Validation<'a>, format: &FlagArgument<'a>) {
         let (site, program) = (validation.term.site, command.machine.names.program);
         let files = command.component.packages(program).flat_map(|package| &package.files);
         let imports_json = files.flat_map(|file| file.go.imports()).any(|import| *import.path == *JSON_FORMAT);
@@ -47,7 +47,7 @@ impl<'a> Reading<'a> {
             other if other == "json" || may_add_a_format(command) => {
                 self.note(site, format!("whether the log format `{other}` is registered was not checked"));
             }
-            _ => return self.reject_logging(site, format, Objection::UnsupportedLogFormat),
+            _ => return self.reject_logging(site, format, ValueObjection::UnsupportedLogFormat),
         }
 
         let has_levels =
@@ -56,12 +56,18 @@ impl<'a> Reading<'a> {
             // Either flag can be the one that a later word changes.
             let index = Some(levels.index.min(format.index));
             let flags = vec![levels.flag.name.to_owned(), format.flag.name.to_owned()];
-            let reason = RefusalReason::Rejected { flags, objection: Some(Objection::LevelsByFile) };
+            let reason = RefusalReason::Rejected { flags, objection: Some(ValueObjection::LevelsByFile) };
             self.reject([Refusal { index, at: site.cite(), reason }]);
         }
     }
 
-    fn require_gate(&mut self, command: &mut Command<'a>, validation: &Validation<'a>, given: &Given<'a>, gate: &str) {
+    fn require_gate(
+        &mut self,
+        command: &mut Command<'a>,
+        validation: &Validation<'a>,
+        given: &FlagArgument<'a>,
+        gate: &str,
+    ) {
         let site = validation.term.site;
         let set = validation.gates.term().map(|term| GateSet::owned_by(&mut command.machine, term.root(), site));
 
@@ -72,12 +78,12 @@ impl<'a> Reading<'a> {
         });
         match is_on {
             Some(true) => {}
-            Some(false) => self.reject_logging(site, given, Objection::GateIsOff(gate.to_owned())),
+            Some(false) => self.reject_logging(site, given, ValueObjection::GateIsOff(gate.to_owned())),
             None => self.note(site, format!("--{} needs the gate {gate}, whose value is not known", given.flag.name)),
         }
     }
 
-    fn last_known(&self, flag: &str) -> Option<Given<'a>> {
+    fn last_known(&self, flag: &str) -> Option<FlagArgument<'a>> {
         self.arguments
             .mentions_of(flag)
             .next_back()
@@ -85,7 +91,7 @@ impl<'a> Reading<'a> {
             .cloned()
     }
 
-    fn reject_logging(&mut self, site: Site<'a>, given: &Given<'a>, objection: Objection) {
+    fn reject_logging(&mut self, site: Site<'a>, given: &FlagArgument<'a>, objection: ValueObjection) {
         let reason = RefusalReason::Rejected { flags: vec![given.flag.name.to_owned()], objection: Some(objection) };
         self.reject([Refusal { index: Some(given.index), at: site.cite(), reason }]);
     }

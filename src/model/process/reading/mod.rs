@@ -16,10 +16,10 @@ use super::gate::GateSet;
 use super::launch::{Refusal, RefusalReason};
 use crate::program::{Machine, Shape, Site, Value};
 use crate::source::Unresolved;
-pub use arguments::{Arguments, Given};
+pub use arguments::{FlagArgument, GivenArguments};
 
 pub struct Reading<'a> {
-    pub arguments: Arguments<'a>,
+    pub arguments: GivenArguments<'a>,
     /// Why the process surely does not start.
     pub refusals: Vec<Refusal>,
     /// The gates whose values are known.
@@ -35,7 +35,7 @@ impl<'a> Reading<'a> {
     /// Without any words, flags that have no default are left open: whoever starts it will fill those in.
     pub fn apply(command: &mut Command<'a>, words: Option<&[CommandWord]>) -> Self {
         let mut reading = Self {
-            arguments: Arguments::parse(command, words.unwrap_or_default()),
+            arguments: GivenArguments::parse(command, words.unwrap_or_default()),
             refusals: Vec::new(),
             gates: BTreeMap::new(),
             unresolved: command.unknown_flags(),
@@ -142,7 +142,7 @@ impl<'a> Reading<'a> {
     }
 
     /// The last mention counts, but those of a list add up.
-    fn set(&mut self, machine: &mut Machine<'a>, flag: &Flag<'a>, mentions: &[Given<'a>]) {
+    fn set(&mut self, machine: &mut Machine<'a>, flag: &Flag<'a>, mentions: &[FlagArgument<'a>]) {
         let type_name = flag.type_name(machine).unwrap_or_default();
         let mut values = Vec::new();
         for given in mentions {

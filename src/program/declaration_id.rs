@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::{Resolver, Symbol};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Subject {
+pub struct DeclarationId {
     pub folder: String,
     /// Empty unless it is a method.
     pub receiver: String,
     pub name: String,
 }
 
-impl Subject {
+impl DeclarationId {
     pub fn of(symbol: Symbol) -> Self {
         let receiver = symbol.decl.receiver().map(|receiver| receiver.type_name.to_string()).unwrap_or_default();
         Self { folder: symbol.folder().to_owned(), receiver, name: symbol.name().to_owned() }
@@ -25,7 +25,7 @@ impl Subject {
     }
 }
 
-impl fmt::Display for Subject {
+impl fmt::Display for DeclarationId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}{}", self.receiver, if self.receiver.is_empty() { "" } else { "." }, self.name)
     }
