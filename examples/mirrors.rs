@@ -3,29 +3,19 @@
 //! `cargo run --example mirrors -- DIR REV…`
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use karmap::karmada::mirror::Table;
-use karmap::karmada::placement::code::SchedulerCode;
-use karmap::karmada::search::code::SearchCode;
-use karmap::model::Target;
+use karmap::internals::unknown_forms;
 
 fn main() -> miette::Result<()> {
     let mut arguments = std::env::args().skip(1);
-    let target = Target::new(&karmap::karmada::PROFILE, arguments.next().unwrap_or_default().into(), None, None);
-    let (table, mut seen) = (Table::built_in(), BTreeSet::new());
+    let folder = PathBuf::from(arguments.next().unwrap_or_default());
+
+    let mut seen = BTreeSet::new();
     for revision in arguments {
-        target.at(&revision).ask(|checkout| {
-            let scheduler = SchedulerCode::read(checkout, &table);
-            let search = SearchCode::read(checkout, &table);
-            let filters = scheduler.filters.iter().map(|filter| &filter.code);
-            let others = [&scheduler.pipeline, &scheduler.division].into_iter().chain(&scheduler.term_loops);
-            for change in filters.chain(others).chain(search.all()).flat_map(|mirror| &mirror.changes) {
-                if seen.insert(change.what.clone()) {
-                    println!("{revision} {} {}", change.at, change.what);
-                }
-            }
-            Ok(())
-        })?;
+        for form in unknown_forms(&folder, &revision)?.into_iter().filter(|form| seen.insert(form.what.clone())) {
+            println!("{revision} {} {}", form.at, form.what);
+        }
     }
     Ok(())
 }

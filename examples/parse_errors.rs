@@ -2,8 +2,7 @@
 //!
 //! `cargo run --release --example parse_errors -- DIR`
 
-use karmap::golang::GoFile;
-use karmap::source::Snapshot;
+use karmap::internals::{GoFile, Snapshot};
 
 fn main() -> miette::Result<()> {
     let folder = std::env::args_os().nth(1).unwrap_or_else(|| ".".into());

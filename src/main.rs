@@ -2,5 +2,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    karmap::cli::main(karmap::mcp::serve)
+    karmap::main()
 }

@@ -27,10 +27,22 @@ impl SourceFile {
         self.path.split(['/', '.']).next().unwrap()
     }
 
+    fn type_names(&self) -> impl Iterator<Item = &str> {
+        self.code.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| {
+            let mut words = line.split(' ').skip_while(|word| word.starts_with("pub"));
+            let (keyword, name) = words.next_tuple()?;
+            matches!(keyword, "struct" | "enum" | "trait" | "type").then(|| first_identifier(name))
+        })
+    }
+
     fn used_layers(&self) -> impl Iterator<Item = &str> {
         let paths = self.code.split("crate::").skip(1);
-        paths.map(|path| path.split(|c: char| !c.is_alphanumeric()).next().unwrap()).unique()
+        paths.map(first_identifier).unique()
     }
+}
+
+fn first_identifier(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric()).next().unwrap()
 }
 
 fn source_files() -> Vec<SourceFile> {
@@ -106,4 +118,14 @@ fn a_module_with_a_folder_is_its_mod_rs() {
         files.iter().any(|other| other.path.starts_with(&folder))
     };
     assert_none(files.iter().filter(has_folder).map(|file| file.path.clone()));
+}
+
+#[test]
+fn a_type_name_has_one_meaning() {
+    let files = source_files();
+    let outside_tests = files.iter().filter(|file| !file.path.contains("tests"));
+    let declared = outside_tests.flat_map(|file| file.type_names().map(|name| (name, file.path.as_str())));
+
+    let doubled = declared.into_group_map().into_iter().filter(|(_, paths)| paths.len() > 1);
+    assert_none(doubled.map(|(name, paths)| format!("{name} is declared in {}", paths.join(" and "))));
 }

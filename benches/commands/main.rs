@@ -9,7 +9,7 @@ use std::process::Command;
 
 use clap::{Parser, ValueEnum};
 use itertools::Itertools;
-use karmap::render::Format;
+use karmap::internals::Format;
 
 use timing::{Cost, Mcp};
 use tree::Tree;

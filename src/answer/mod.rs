@@ -20,7 +20,7 @@ pub mod history;
 pub mod impact;
 mod install_rows;
 pub mod locate;
-pub mod map;
+mod map;
 mod map_graph;
 pub mod plugins;
 pub mod rbac;

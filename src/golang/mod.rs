@@ -18,7 +18,6 @@ mod token;
 mod walk;
 
 pub use constraint::is_built;
-pub use error::SyntaxError;
 pub use file::{GoFile, Outlined};
 pub use literal::format_fragments;
 pub use outline::Declares;

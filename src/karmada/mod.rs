@@ -1,6 +1,6 @@
 //! What only Karmada has: its layout, sync modes, installers in Go, Search, the scheduler and placement.
 
-pub mod branch;
+mod branch;
 mod install;
 pub mod launch;
 mod layout;
@@ -11,5 +11,6 @@ pub mod plugin_state;
 pub mod scheduler;
 pub mod search;
 mod sync_mode;
+pub mod unknown_forms;
 
 pub use layout::{PROFILE, SCHEDULER, SEARCH, is_scheduler, is_search};

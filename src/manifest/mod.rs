@@ -6,12 +6,12 @@ mod container;
 mod embedded;
 mod environment;
 mod helm;
-pub(crate) mod lines;
+pub mod lines;
 mod node;
 mod objects;
 mod partial;
 mod placeholder;
-pub(crate) mod shell;
+pub mod shell;
 mod template;
 pub mod yaml;
 

@@ -11,7 +11,7 @@ pub enum Referent<'a> {
         name: &'a str,
     },
     /// A field or method of this name, of whatever type.
-    Member(&'a str),
+    Member,
     Text(&'a str),
 }
 
@@ -19,16 +19,17 @@ impl<'a> Resolver<'a> {
     /// What `expr` itself refers to, if `may_matter` takes its name or text. Other names are not looked up, so
     /// their packages are not loaded.
     pub fn referent(&self, unit: Unit<'a>, expr: &'a Expr, may_matter: impl Fn(&str) -> bool) -> Option<Referent<'a>> {
-        let name = match &expr.kind {
+        match &expr.kind {
             ExprKind::Str(text) => return may_matter(text).then_some(Referent::Text(text)),
-            ExprKind::Name(name) | ExprKind::Select(_, name) if may_matter(name) => name,
+            ExprKind::Name(name) | ExprKind::Select(_, name) if may_matter(name) => {}
             _ => return None,
-        };
+        }
+
         match self.meaning(unit, expr) {
             Some(Meaning::Symbol(symbol)) => Some(Referent::Symbol(symbol)),
             Some(Meaning::Library { package, name }) => Some(Referent::Library { package, name }),
             Some(Meaning::Import(_) | Meaning::Undeclared(_)) => None,
-            None => Some(Referent::Member(name)),
+            None => Some(Referent::Member),
         }
     }
 

@@ -42,7 +42,8 @@ fn only_what_was_edited_is_parsed_again() {
     repo.git(&["worktree", "add", "--quiet", "../linked"]);
     assert_eq!(repo.writes(&format!("-C ../linked {MAP}")), 1);
     repo.edit(DELIVERY, "delivery-controller", "handover-controller");
-    assert_eq!(repo.writes(MAP), 2);
+    // The answer, the file, and the facts and detail of the controller in each of two binaries.
+    assert_eq!(repo.writes(MAP), 6);
     assert_eq!(repo.git(&["status", "--porcelain", "--ignored"]), format!(" M {DELIVERY}\n"));
 }
 

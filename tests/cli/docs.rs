@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use clap::{Command, CommandFactory};
-use karmap::cli::arguments::Arguments;
+use karmap::internals::Arguments;
 
 use crate::support::{DELIVERY, Repo};
 
@@ -131,7 +131,7 @@ fn every_example_is_answered() {
 
 #[test]
 fn the_json_schema_is_current() {
-    let (file, schema) = (project("docs/answer.schema.json"), karmap::answer::schema::of(|_| true));
+    let (file, schema) = (project("docs/answer.schema.json"), karmap::internals::answer_schema(|_| true));
     let current = serde_json::to_string_pretty(&schema).unwrap() + "\n";
     if env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         fs::write(&file, &current).unwrap();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use karmap::golang::{GoFile, tokens};
+use karmap::internals::{GoFile, tokens};
 use serde_json::Value;
 
 use crate::support::*;

@@ -6,8 +6,7 @@ use std::process::Command;
 
 use bumpalo::Bump;
 use itertools::Itertools;
-use karmap::program::{GoFiles, Machine, Program, Shape, Text, Value};
-use karmap::source::Snapshot;
+use karmap::internals::{GoFiles, Machine, Program, Shape, Snapshot, Text, Value};
 use tempfile::TempDir;
 
 pub struct Cases {

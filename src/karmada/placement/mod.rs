@@ -13,4 +13,4 @@ mod filters;
 pub mod origin;
 pub mod reason;
 pub mod replicas;
-pub mod selector;
+mod selector;

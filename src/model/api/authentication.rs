@@ -105,6 +105,6 @@ pub fn is_about_access(referent: &Referent) -> bool {
         }
         Referent::Library { package, .. } => PACKAGES.iter().any(|family| package.starts_with(family)),
         Referent::Text(text) => text.eq_ignore_ascii_case(USER_HEADER),
-        Referent::Symbol(_) | Referent::Member(_) => false,
+        Referent::Symbol(_) | Referent::Member => false,
     }
 }

@@ -46,7 +46,6 @@ pub enum Start<'a> {
 /// An object that the command hands to the manager itself.
 #[derive(Clone)]
 pub struct Unregistered<'a> {
-    pub object: Value<'a>,
     pub declaration: Symbol<'a>,
     /// The command's calls of its methods, such as `SetupWithManager`.
     pub method_calls: Vec<Call<'a>>,
@@ -111,7 +110,6 @@ impl<'a> Startup<'a> {
             }
 
             let unregistered = Unregistered {
-                object,
                 declaration,
                 method_calls: method_calls_on(&self.record, object),
                 handovers: handovers_of(&self.record, object),

@@ -32,7 +32,7 @@ pub use metric::{MetricFact, MetricRegistration};
 pub use reconciler::{Leadership, ReconcilerFact};
 pub use served::{StorageFact, WebhookFact};
 pub use start::{StartFact, StartKind};
-pub use watch::{Feed, WatchFact, WatchSource};
+pub use watch::{WatchFact, WatchSource};
 
 use super::controller::run::Run;
 use super::install::Server;

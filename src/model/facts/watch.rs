@@ -91,14 +91,6 @@ impl WatchFact {
         let known = self.feeds.iter().map(|feed| &feed.resource).filter(|resource| !resource.is_any()).unique();
         known.map(|resource| resource.kind.as_deref().unwrap_or(&resource.name))
     }
-
-    /// The name of the Go type, if this is a reconciler's `For`.
-    pub fn reconciled_kind(&self) -> Option<&str> {
-        match (self.relation, &self.source) {
-            (Relation::Reconciles, WatchSource::Kind(name)) => Some(name),
-            _ => None,
-        }
-    }
 }
 
 impl From<&Watch<'_>> for WatchSource {

@@ -10,4 +10,4 @@ mod unit_test;
 pub use e2e::{Clue, Spec, Suites};
 pub use ginkgo::Focus;
 pub use mention_graph::MentionGraph;
-pub use unit_test::{ChosenTests, PackageTest, UnitTest, tests_beside};
+pub use unit_test::{UnitTest, tests_beside};

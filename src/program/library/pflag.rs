@@ -35,8 +35,6 @@ pub struct FlagEntry<'a> {
     /// What the flag is set to when it is given without a value.
     pub implied_value: Option<&'a str>,
     pub definition: FlagBinding<'a>,
-    /// False when only some paths add it.
-    pub is_sure: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -76,7 +74,6 @@ impl<'a> Machine<'a> {
             deprecation: flag.field("Deprecated").filter(|message| message.as_str() != Some("")),
             implied_value: text("NoOptDefVal"),
             definition,
-            is_sure: item.is_sure,
         })
     }
 

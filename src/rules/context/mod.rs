@@ -1,6 +1,6 @@
 //! What the rules share. All of it is gathered once.
 
-pub mod absence;
+mod absence;
 pub mod drift;
 pub mod launch;
 pub mod permission;

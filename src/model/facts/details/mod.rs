@@ -9,7 +9,7 @@ mod reach;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use anatomy::{Anatomy, AnatomyOf, CopyTarget, FlagInfluence, GateInfluence, ManagerEffect};
+pub use anatomy::{Anatomy, AnatomyOf, CopyTarget, GateInfluence, ManagerEffect};
 pub use flag_flow::{FlagDefinition, FlagFlow, FlowOf, FlowStep, OptionField, StepAction};
 pub use gate_effect::{EffectsOf, GateEffect, GateEffects, GateRead};
 pub use injection::{Injection, PredicateFact, PredicateOrigin};

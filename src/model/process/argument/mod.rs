@@ -2,7 +2,7 @@
 
 mod command_line;
 mod text;
-pub(super) mod value;
+pub mod value;
 
 use serde::{Deserialize, Serialize};
 
