@@ -87,14 +87,16 @@ fn a_layer_uses_only_those_before_it() {
 
 #[test]
 fn rules_and_answers_read_only_facts() {
-    const OF_THE_INTERPRETER: [&str; 8] = [
+    const OF_THE_INTERPRETER: [&str; 10] = [
         "crate::golang",
         "crate::program",
         ".program",
         ".machine",
         "controller::run",
         "::startup",
-        "::Command",
+        "command::Command",
+        "{Command",
+        "with_commands",
         "try_command",
     ];
 
@@ -104,7 +106,7 @@ fn rules_and_answers_read_only_facts() {
             let mut endings = file.code.split(name).skip(1);
             endings.any(|rest| !rest.starts_with(char::is_alphanumeric))
         };
-        let used = OF_THE_INTERPRETER.into_iter().filter(|_| file.layer() != "cli").filter(mentions);
+        let used = OF_THE_INTERPRETER.into_iter().filter(mentions);
         faults.extend(used.map(|name| format!("{} has {name}", file.path)));
     }
     assert_none(faults.into_iter());
