@@ -1,11 +1,13 @@
 //! The rows of a map that concern manifests and RBAC.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
 use super::map::{MapBuilder, Role};
 use crate::model::api::verdict::Status;
 use crate::model::facts::ApiCallFact;
-use crate::model::install::{Access, Installs, Who};
+use crate::model::install::{Access, Identity, Installs, Who};
 use crate::model::process::argument::CommandLine;
 use crate::model::process::component::Component;
 use crate::wording::some_of;
@@ -39,46 +41,44 @@ impl MapBuilder {
 
     /// Who the component is on each server that `calls` go to, and the rules that grant them where it is restricted.
     pub fn add_identities(&mut self, installs: &Installs, component: &Component, calls: &[&ApiCallFact]) {
-        for identity in installs
-            .identities_of(component)
-            .into_iter()
-            .filter(|identity| !matches!(identity.who, Who::Supplied | Who::Nobody))
-        {
-            let (calls, method, server) = (
-                calls.iter().copied().filter(|call| call.server == Some(identity.server)).collect_vec(),
-                &identity.method,
-                identity.server,
-            );
-            let label = format!("{method}: {} on the {server} server", identity.who);
-            match identity.allows("*", "*", "*") {
-                _ if calls.is_empty() => {}
-                Access::Unrestricted => {
-                    self.cite(Role::Rbac, identity.at.clone(), format!("{label}, which RBAC does not restrict"))
-                }
-                Access::Granted(_) => self.cite(
-                    Role::Rbac,
-                    identity.grants.first().map_or(&identity.at, |grant| &grant.at).clone(),
-                    format!("{label}, which may do anything"),
-                ),
-                _ => {
-                    self.cite(Role::Rbac, identity.at.clone(), format!("{label}, which is restricted"));
-                    let verdicts = calls.iter().map(|call| (identity.verdict_on(&[call]), *call));
-                    let by_rule = verdicts
-                        .filter(|(verdict, _)| verdict.status != Status::Unknown)
-                        .into_group_map_by(|(verdict, _)| (verdict.status == Status::Denied, verdict.at.clone()));
-                    for ((is_denied, at), calls) in by_rule.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
-                        let what = some_of(
-                            calls.iter().map(|(_, call)| format!("{} `{}`", call.verb, call.resource.path())),
-                            4,
-                        );
-                        self.cite(
-                            Role::Rbac,
-                            at,
-                            format!("{method} {} {what}", if is_denied { "does not grant" } else { "grants" }),
-                        );
-                    }
-                }
+        for identity in installs.identities_of(component) {
+            let on_server = calls.iter().copied().filter(|call| call.server == Some(identity.server)).collect_vec();
+            if !on_server.is_empty() && !matches!(identity.who, Who::Supplied | Who::Nobody) {
+                self.add_identity(&identity, &on_server);
             }
+        }
+    }
+
+    fn add_identity(&mut self, identity: &Identity, calls: &[&ApiCallFact]) {
+        let Identity { method, who, server, at, grants, .. } = identity;
+        let access = identity.allows("*", "*", "*");
+
+        let (at, rights) = match access {
+            Access::Unrestricted => (at, "RBAC does not restrict"),
+            Access::Granted(_) => (grants.first().map_or(at, |grant| &grant.at), "may do anything"),
+            Access::Denied(_) | Access::Unknown(_) => (at, "is restricted"),
+        };
+        self.cite(Role::Rbac, at.clone(), format!("{method}: {who} on the {server} server, which {rights}"));
+
+        if matches!(access, Access::Denied(_) | Access::Unknown(_)) {
+            self.add_grants(identity, calls);
+        }
+    }
+
+    /// One row for each rule that grants some of `calls`, and then for the role that lacks the others.
+    fn add_grants(&mut self, identity: &Identity, calls: &[&ApiCallFact]) {
+        let mut by_rule: BTreeMap<_, Vec<String>> = BTreeMap::new();
+        for call in calls {
+            let verdict = identity.verdict_on(&[call]);
+            if verdict.status != Status::Unknown {
+                let what = format!("{} `{}`", call.verb, call.resource.path());
+                by_rule.entry((verdict.status == Status::Denied, verdict.at)).or_default().push(what);
+            }
+        }
+
+        for ((is_denied, at), calls) in by_rule {
+            let verb = if is_denied { "does not grant" } else { "grants" };
+            self.cite(Role::Rbac, at, format!("{} {verb} {}", identity.method, some_of(calls, 4)));
         }
     }
 }

@@ -312,47 +312,61 @@ pub struct MapDifference {
 impl Maps {
     /// The maps, and the items of the roles `compared` that not all of them have.
     pub fn new(kind: MapKind, maps: Vec<Map>, compared: &[Role]) -> Self {
-        let lacks = |map: &Map, item: &MapItem| {
-            !map.items.iter().any(|other| (other.role, &other.label) == (item.role, &item.label))
-        };
-        let differing = |map: &Map| {
-            let items = map
-                .items
-                .iter()
-                .filter(|item| compared.contains(&item.role) && maps.iter().any(|other| lacks(other, item)));
-            items.map(|item| MapDifference { component: map.component.clone(), item: item.clone() }).collect_vec()
-        };
-        let differences = maps.iter().flat_map(differing).sorted_by_key(|difference| difference.item.role).collect();
+        let mut differences = Vec::new();
+        for map in &maps {
+            let items = map.items.iter().filter(|item| compared.contains(&item.role));
+            let differing = items.filter(|item| !maps.iter().all(|other| other.has_like(item)));
+            differences
+                .extend(differing.map(|item| MapDifference { component: map.component.clone(), item: item.clone() }));
+        }
+
+        differences.sort_by_key(|difference| difference.item.role);
         Self { kind, maps, differences }
+    }
+}
+
+impl Map {
+    /// Wherever it stands.
+    fn has_like(&self, item: &MapItem) -> bool {
+        self.items.iter().any(|other| (other.role, &other.label) == (item.role, &item.label))
+    }
+
+    fn describe(&self, document: &mut Document, kind: MapKind) {
+        document.title(format!("{kind} `{}` in {}", self.name, self.component));
+        document.graph(self.graph(kind));
+        self.notes.iter().for_each(|note| document.text(note));
+
+        if let Some(Reach { reaches, does_not_reach }) = &self.reach {
+            let names = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            document.text(format!("Controllers that it reaches: {}.", names(reaches)));
+            document.text(format!("Controllers that it does not: {}.", names(does_not_reach)));
+        }
+
+        for (heading, items) in &self.items.iter().chunk_by(|item| item.role.heading()) {
+            document.heading(heading);
+            document.places(items.map(|item| (&item.at, &item.label)));
+        }
+
+        if !self.commands.is_empty() {
+            document.heading("Test commands, narrowest first");
+            document.code("sh", &self.commands);
+        }
+    }
+}
+
+impl MapDifference {
+    fn cells(&self) -> [Cell; 3] {
+        [Cell::text(&self.component), Cell::at(&self.item.at), Cell::text(&self.item.label)]
     }
 }
 
 impl Report for Maps {
     fn describe(&self, document: &mut Document) {
-        for map in &self.maps {
-            document.title(format!("{} `{}` in {}", self.kind, map.name, map.component));
-            document.graph(map.graph(self.kind));
-            map.notes.iter().for_each(|note| document.text(note));
-            if let Some(Reach { reaches, does_not_reach }) = &map.reach {
-                let names = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-                document.text(format!("Controllers that it reaches: {}.", names(reaches)));
-                document.text(format!("Controllers that it does not: {}.", names(does_not_reach)));
-            }
-            for (heading, items) in &map.items.iter().chunk_by(|item| item.role.heading()) {
-                document.heading(heading);
-                document.places(items.map(|item| (&item.at, &item.label)));
-            }
-            if !map.commands.is_empty() {
-                document.heading("Test commands, narrowest first");
-                document.code("sh", &map.commands);
-            }
-        }
+        self.maps.iter().for_each(|map| map.describe(document, self.kind));
+
         if !self.differences.is_empty() {
             document.title("What differs");
-            let row = |MapDifference { component, item }: &MapDifference| {
-                [Cell::text(component), Cell::at(&item.at), Cell::text(&item.label)]
-            };
-            document.table(&["Only in", "Where", "What"], self.differences.iter().map(row));
+            document.table(&["Only in", "Where", "What"], self.differences.iter().map(MapDifference::cells));
         }
     }
 }

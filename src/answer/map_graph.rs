@@ -20,6 +20,7 @@ impl Map {
             _ => NodeKind::Controller.node(&self.name),
         };
         subject.at = self.items.first().map(|item| item.at.clone());
+
         let mut graph = Graph::new(format!("{kind} {} in {}", self.name, self.component));
         graph.path([subject.clone()]);
         for path in &self.leading_in {
@@ -31,6 +32,7 @@ impl Map {
         for name in self.reach.iter().filter(|_| self.leading_out.is_empty()).flat_map(|reach| &reach.reaches) {
             graph.path([subject.clone(), NodeKind::Controller.node(name)]);
         }
+
         let has_paths = subject.kind == NodeKind::Input || kind == MapKind::Controller;
         for items in self.items.chunk_by(|a, b| a.role.heading() == b.role.heading()) {
             let Some(kind) = box_for(items[0].role, has_paths) else { continue };

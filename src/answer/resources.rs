@@ -69,8 +69,15 @@ impl Action {
     const ALL: [Self; 6] =
         [Self::Reconciles, Self::Watches, Self::Creates, Self::Updates, Self::WritesStatus, Self::Deletes];
 
-    fn word(self) -> String {
-        self.heading().trim_end_matches(" by").to_lowercase()
+    fn word(self) -> &'static str {
+        match self {
+            Self::Reconciles => "reconciled",
+            Self::Watches => "watched",
+            Self::Creates => "created",
+            Self::Updates => "updated",
+            Self::WritesStatus => "status written",
+            Self::Deletes => "deleted",
+        }
     }
 
     fn heading(self) -> &'static str {
@@ -209,17 +216,36 @@ impl KindRow {
         spellings.any(|spelling| spelling.eq_ignore_ascii_case(asked))
     }
 
-    fn owners(&self, verb: Action) -> String {
-        let owners = self
-            .relations
-            .iter()
-            .filter(|relation| relation.relation == verb)
-            .map(|relation| relation.owner.as_str())
-            .unique();
-        if verb == Action::Creates && self.created_by_users {
-            "users".to_owned()
-        } else {
-            owners.collect_vec().join(", ")
+    fn owners(&self, action: Action) -> String {
+        if action == Action::Creates && self.created_by_users {
+            return "users".to_owned();
+        }
+        let relations = self.relations.iter().filter(|relation| relation.relation == action);
+        relations.map(|relation| &relation.owner).unique().join(", ")
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        let texts = [self.name(), self.servers.iter().join(", ")].into_iter();
+        texts.chain(Action::ALL.map(|action| self.owners(action))).map(Cell::Text).collect()
+    }
+
+    fn describe(&self, document: &mut Document) {
+        let origin = if self.created_by_users { " No code creates it by name, so users do." } else { "" };
+        document.title(self.name());
+        document.graph(self.graph());
+        document.text(format!("Lives on: {}.{origin}", self.servers.iter().join(", ")));
+
+        for relations in self.relations.chunk_by(|a, b| a.relation == b.relation) {
+            document.heading(relations[0].relation.heading());
+            document.places(relations.iter().map(|relation| (&relation.at, self.label(relation))));
+        }
+    }
+
+    /// The server is named only for a kind that lives on several.
+    fn label(&self, relation: &KindRelation) -> String {
+        match relation.server.filter(|_| self.servers.len() > 1) {
+            Some(server) => format!("{} on the {server} server", relation.owner),
+            None => relation.owner.clone(),
         }
     }
 
@@ -245,44 +271,18 @@ impl KindRow {
 
 impl Report for Resources {
     fn describe(&self, document: &mut Document) {
-        let servers = |row: &KindRow| row.servers.iter().join(", ");
-        if !self.is_detailed {
-            document.title("Who manages each kind");
-            document.text("A name without a component is a controller of the controller-manager. Calls whose kind is chosen at run time are left out.");
-            let cells = |row: &KindRow| {
-                [row.name(), servers(row)]
-                    .into_iter()
-                    .chain(Action::ALL.map(|verb| row.owners(verb)))
-                    .map(Cell::Text)
-                    .collect_vec()
-            };
-            document.records(
-                &[&["Kind", "Lives on"][..], &Action::ALL.map(Action::heading)].concat(),
-                self.resources.iter().map(cells),
-            );
-            return self.resources.iter().for_each(|row| document.graph(row.graph()));
+        if self.is_detailed {
+            return self.resources.iter().for_each(|row| row.describe(document));
         }
-        for row in &self.resources {
-            document.title(row.name());
-            document.graph(row.graph());
-            document.text(format!(
-                "Lives on: {}.{}",
-                servers(row),
-                if row.created_by_users { " No code creates it by name, so users do." } else { "" }
-            ));
-            for relations in row.relations.chunk_by(|a, b| a.relation == b.relation) {
-                document.heading(relations[0].relation.heading());
-                let server = |relation: &KindRelation| {
-                    relation
-                        .server
-                        .filter(|_| row.servers.len() > 1)
-                        .map(|server| format!(" on the {server} server"))
-                        .unwrap_or_default()
-                };
-                document.places(
-                    relations.iter().map(|relation| (&relation.at, relation.owner.clone() + &server(relation))),
-                );
-            }
-        }
+
+        document.title("Who manages each kind");
+        document.text(
+            "A name without a component is a controller of the controller-manager. Calls whose kind is chosen at run time \
+             are left out.",
+        );
+
+        let header = [&["Kind", "Lives on"][..], &Action::ALL.map(Action::heading)].concat();
+        document.records(&header, self.resources.iter().map(KindRow::cells));
+        self.resources.iter().for_each(|row| document.graph(row.graph()));
     }
 }

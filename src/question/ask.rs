@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write};
 
-use super::{ImpactOptions, LocateOptions, Question, Trace};
+use super::{HistoryOptions, ImpactOptions, LocateOptions, Question, Trace, VerifyOptions};
 use crate::answer::impact::ImpactRequest;
 use crate::answer::{self, Answer, Error, Reply, Report, history};
 use crate::model::Target;
@@ -43,43 +43,63 @@ impl Question {
                 };
                 reply(target.ask(|checkout| answer::resources::answer(checkout, &question)))
             }
-            Self::Locate(LocateOptions { log: Some(log), .. }) => {
-                let (name, log) = log.open("log")?;
-                reply(target.ask(|checkout| answer::locate::answer_for_log(checkout, &name, log)))
-            }
-            Self::Locate(LocateOptions { message, .. }) => {
-                reply(target.ask(|checkout| answer::locate::answer(checkout, message.as_deref().unwrap_or_default())))
-            }
-            Self::Verify(given) => {
-                let request = answer::verify::VerifyRequest {
-                    component: given.only.name().map(str::to_owned),
-                    names: given.names.clone(),
-                    arguments: given.arguments.clone(),
-                    manifest: Given::read_optional(&given.manifest, "manifest")?,
-                    log: Given::read_optional(&given.log, "log")?,
-                    binary: Given::read_optional(&given.binary, "binary")?,
-                };
-                reply(answer::verify::answer(target, &request))
-            }
-            Self::History(given) => {
-                let (kind, name, component) = (given.kind, &given.name, given.only.name());
-                let question = history::HistoryQuestion { kind, name, component, progress: &show_progress };
-                reply(target.ask(|checkout| history::answer(checkout, &question)))
-            }
-            Self::Impact(ImpactOptions { places, base, diff }) => {
-                let planned = (!places.is_empty()).then(|| ImpactRequest::Planned(places.clone()));
-                let patch = Given::read_optional(diff, "diff")?.map(ImpactRequest::Patch);
-                let request = patch.or(base.clone().map(ImpactRequest::Since)).or(planned);
-                reply(answer::impact::answer(target, &request.unwrap_or(ImpactRequest::Branch)))
-            }
             Self::Cite(given) => {
                 let text = given.text.read("text")?;
                 reply(target.ask(|checkout| answer::cite::answer(checkout, &text, given.fix)))
             }
+            Self::Locate(options) => options.ask(target),
+            Self::Verify(options) => options.ask(target),
+            Self::History(options) => options.ask(target),
+            Self::Impact(options) => options.ask(target),
             Self::Trace(question) => question.ask(target),
             Self::Check(question) => question.ask(target),
             Self::Explain(question) => question.ask(target),
         }
+    }
+}
+
+impl LocateOptions {
+    fn ask(&self, target: &Target) -> Asked {
+        let Some(log) = &self.log else {
+            let message = self.message.as_deref().unwrap_or_default();
+            return reply(target.ask(|checkout| answer::locate::answer(checkout, message)));
+        };
+
+        let (name, log) = log.open("log")?;
+        reply(target.ask(|checkout| answer::locate::answer_for_log(checkout, &name, log)))
+    }
+}
+
+impl VerifyOptions {
+    fn ask(&self, target: &Target) -> Asked {
+        let request = answer::verify::VerifyRequest {
+            component: self.only.name().map(str::to_owned),
+            names: self.names.clone(),
+            arguments: self.arguments.clone(),
+            manifest: Given::read_optional(&self.manifest, "manifest")?,
+            log: Given::read_optional(&self.log, "log")?,
+            binary: Given::read_optional(&self.binary, "binary")?,
+        };
+        reply(answer::verify::answer(target, &request))
+    }
+}
+
+impl HistoryOptions {
+    fn ask(&self, target: &Target) -> Asked {
+        let (kind, name, component) = (self.kind, &self.name, self.only.name());
+        let question = history::HistoryQuestion { kind, name, component, progress: &show_progress };
+        reply(target.ask(|checkout| history::answer(checkout, &question)))
+    }
+}
+
+impl ImpactOptions {
+    fn ask(&self, target: &Target) -> Asked {
+        let patch = Given::read_optional(&self.diff, "diff")?.map(ImpactRequest::Patch);
+        let since = self.base.clone().map(ImpactRequest::Since);
+        let planned = (!self.places.is_empty()).then(|| ImpactRequest::Planned(self.places.clone()));
+
+        let request = patch.or(since).or(planned).unwrap_or(ImpactRequest::Branch);
+        reply(answer::impact::answer(target, &request))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::model::facts::{ApiCallFact, Need};
 use crate::model::install::{Access, Identity};
 use crate::source::Citation;
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "RbacVerdict")]
 pub struct Verdict {
     pub method: String,

@@ -75,6 +75,7 @@ impl<'a> Reconciler<'a> {
             watches: Vec::new(),
             filters: Vec::new(),
         };
+
         // A builder may be spread over statements and branches, but every call on it has the same root.
         let root = call.term.root();
         for step in record.library_calls.iter().filter(|step| reconciles && ptr::eq(step.term.root(), root)) {

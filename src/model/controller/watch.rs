@@ -76,6 +76,7 @@ impl<'a> Watch<'a> {
             "Watch" | "Watches" | "WatchesMetadata" | "WatchesRawSource" => Relation::Watches,
             _ => return None,
         };
+
         let (source, rest) = call.term.args?.split_first()?;
         let mut watch = Self {
             at: call.at(),
@@ -85,6 +86,7 @@ impl<'a> Watch<'a> {
             is_channel: false,
             predicates: Vec::new(),
         };
+
         // Sources are calls since controller-runtime 0.15, and were structs before.
         match (source.term(), KindType::of(machine, *source)) {
             (Some(term), _) => {

@@ -1,5 +1,6 @@
 //! Uses of something that is built only under a flag or gate, with no test for nil on the way.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
@@ -36,8 +37,10 @@ struct Suspect<'s, 'a> {
 impl UnguardedUse {
     pub(super) fn gather(run: &Run) -> Vec<Self> {
         let uses = run.record.nil_uses.iter().unique_by(|found| (found.at.site, found.operand.span.start));
-        let suspects = uses.filter_map(|found| Suspect::new(run, found)).filter(|suspect| !suspect.is_tested());
-        suspects.filter_map(|suspect| suspect.unguarded()).collect()
+        let suspects = uses.filter_map(|found| Suspect::new(run, found));
+
+        let startup = LazyCell::new(|| CallGraph::new(run.startup));
+        suspects.filter_map(|suspect| suspect.unguarded(&startup)).collect()
     }
 }
 
@@ -63,8 +66,9 @@ impl<'s, 'a> Suspect<'s, 'a> {
         by_guard || by_user || method.is_some_and(|method| method.decl.tests_its_receiver())
     }
 
-    fn unguarded(&self) -> Option<UnguardedUse> {
-        let condition = self.open_condition().filter(|_| !self.is_handed_on_after_a_test())?;
+    fn unguarded(&self, startup: &CallGraph<'_, 'a>) -> Option<UnguardedUse> {
+        let condition =
+            self.open_condition(startup).filter(|_| !self.is_tested() && !self.is_handed_on_after_a_test())?;
         Some(UnguardedUse {
             operand: self.user.unit.file.go.source(self.found.operand.span).to_owned(),
             at: self.found.at.site.cite(),
@@ -74,14 +78,11 @@ impl<'s, 'a> Suspect<'s, 'a> {
     }
 
     /// A test of inputs under which the value is built, and which says nothing of the use.
-    fn open_condition(&self) -> Option<&'a Guard<'a>> {
+    fn open_condition(&self, startup: &CallGraph<'_, 'a>) -> Option<&'a Guard<'a>> {
         let run = self.run;
         let building = match self.origin_in(run.record) {
             Some(origin) => run.graph.guards_of(origin.context).collect_vec(),
-            None => {
-                let origin = self.origin_in(run.startup)?;
-                CallGraph::new(run.startup).guards_of(origin.context).collect()
-            }
+            None => startup.guards_of(self.origin_in(run.startup)?.context).collect(),
         };
 
         let tested = run.graph.guards_of(self.found.at.context).flat_map(|guard| guard.trail.inputs()).copied();
