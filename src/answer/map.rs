@@ -370,3 +370,22 @@ impl Report for Maps {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::facts::{InputName, Requirement};
+
+    fn label(text: &str, gates: &[&str]) -> Label {
+        let conditions = gates.iter().map(|gate| Requirement { input: InputName::Gate(gate.to_string()), is_on: true });
+        (text.to_owned(), conditions.collect())
+    }
+
+    #[test]
+    fn labels_share_their_conditions_and_keep_their_words() {
+        assert_eq!(joined(vec![label("reads X", &["A", "B"]), label("reads X", &["B"])]), "reads X when B=true");
+
+        let guards = vec![label("goes on when A=true", &[]), label("goes on when B=true", &[])];
+        assert_eq!(joined(guards), "goes on when A=true; goes on when B=true");
+    }
+}
