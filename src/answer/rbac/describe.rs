@@ -60,29 +60,29 @@ fn unused_cells(UnusedGrant { group, resource, verbs, method, at, .. }: &UnusedG
 }
 
 #[derive(PartialEq)]
-enum Rights {
+enum Privilege {
     Unrestricted,
     Restricted,
     None,
     Unknown,
 }
 
-fn rights_of(identity: &Identity) -> Rights {
+fn rights_of(identity: &Identity) -> Privilege {
     match identity.allows("*", "*", "*") {
-        _ if identity.is_unrestricted() => Rights::Unrestricted,
-        Access::Granted(_) => Rights::Unrestricted,
-        _ if !identity.grants.is_empty() => Rights::Restricted,
-        Access::Denied(_) => Rights::None,
-        _ => Rights::Unknown,
+        _ if identity.is_unrestricted() => Privilege::Unrestricted,
+        Access::Granted(_) => Privilege::Unrestricted,
+        _ if !identity.grants.is_empty() => Privilege::Restricted,
+        Access::Denied(_) => Privilege::None,
+        _ => Privilege::Unknown,
     }
 }
 
 fn identity_cells(identity: &Identity) -> [Cell; 4] {
     let rights = match rights_of(identity) {
-        Rights::Unrestricted => "unrestricted",
-        Rights::Restricted => "restricted",
-        Rights::None => "none",
-        Rights::Unknown => "",
+        Privilege::Unrestricted => "unrestricted",
+        Privilege::Restricted => "restricted",
+        Privilege::None => "none",
+        Privilege::Unknown => "",
     };
     [Cell::text(&identity.method), Cell::text(&identity.who), Cell::text(rights), Cell::at(&identity.at)]
 }
@@ -93,7 +93,7 @@ fn describe_server(document: &mut Document, rows: &[AccessRow], identities: &[&I
     document.table(&["Method", "Identity", "Rights", "Where"], identities.iter().copied().map(identity_cells));
 
     // Only a restricted identity has anything to say of a single call.
-    let restricted = identities.iter().positions(|identity| rights_of(identity) == Rights::Restricted).collect_vec();
+    let restricted = identities.iter().positions(|identity| rights_of(identity) == Privilege::Restricted).collect_vec();
     let methods = restricted.iter().map(|&index| format!("Granted by {}", identities[index].method)).collect_vec();
 
     let mut header = vec!["Resource", "Verbs", "First call"];
