@@ -15,7 +15,7 @@ pub use unused::UnusedGrant;
 use super::Error;
 use crate::model::Checkout;
 use crate::model::api::verdict::Verdict;
-use crate::model::facts::{ApiCallFact, Facts};
+use crate::model::facts::{ApiCallFact, Facts, UNKNOWN_SERVER};
 use crate::model::install::{Identity, Installs};
 use crate::model::survey::{Part, Survey, by_component};
 use crate::rules::Finding;
@@ -67,8 +67,6 @@ pub struct RbacQuestion<'q> {
     pub controller: Option<&'q str>,
     pub emits_role: bool,
 }
-
-const UNKNOWN: &str = "unknown";
 
 pub fn answer(checkout: &Checkout, question: &RbacQuestion) -> Result<Rbac, Error> {
     let components = match question.controller {
@@ -123,7 +121,7 @@ impl Rbac {
 }
 
 fn unknown_servers(component: &str, rows: &[AccessRow]) -> Vec<Unresolved> {
-    let places = rows.iter().filter(|row| row.server == UNKNOWN).flat_map(|row| &row.sites);
+    let places = rows.iter().filter(|row| row.server == UNKNOWN_SERVER).flat_map(|row| &row.sites);
     let what = format!("which server {component} calls in this file is not always known");
     places.unique_by(|place| place.at.path()).map(|place| Unresolved::new(place.at.clone(), &what)).collect()
 }

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{AccessRow, UNKNOWN};
+use super::AccessRow;
+use crate::model::facts::UNKNOWN_SERVER;
 use crate::model::install::{Identity, has_placeholder};
 use crate::source::Citation;
 
@@ -21,7 +22,7 @@ pub struct UnusedGrant {
 /// A call of a kind that is chosen at run time may need any grant of its verb, so it keeps none from being listed.
 pub fn grants(component: &str, identity: &Identity, rows: &[AccessRow]) -> Vec<UnusedGrant> {
     let server = identity.server.to_string();
-    let on_server = rows.iter().filter(|row| row.server == server || row.server == UNKNOWN).collect_vec();
+    let on_server = rows.iter().filter(|row| row.server == server || row.server == UNKNOWN_SERVER).collect_vec();
 
     let mut found = Vec::new();
     for rule in identity.rules().filter(|_| !identity.is_unrestricted()) {

@@ -22,7 +22,7 @@ pub struct Reconciler<'a> {
     options: Option<Value<'a>>,
     pub watches: Vec<Watch<'a>>,
     /// The predicates that apply to every watch.
-    pub filters: Vec<(At<'a>, Value<'a>)>,
+    pub filters: Vec<Value<'a>>,
 }
 
 /// The reconciler or runnable that a library call takes, if it is such a call.
@@ -82,7 +82,7 @@ impl<'a> Reconciler<'a> {
             match step.term.name {
                 "Named" => found.given_name = Some(step.term.arg(0)),
                 "WithOptions" => found.options = Some(step.term.arg(0)),
-                "WithEventFilter" => found.filters.push((step.at(), step.term.arg(0))),
+                "WithEventFilter" => found.filters.push(step.term.arg(0)),
                 _ if makes_controller(step.term) => {
                     (found.given_name, found.options) = (Some(step.term.arg(0)), Some(step.term.arg(2)))
                 }
@@ -100,7 +100,7 @@ impl<'a> Reconciler<'a> {
     /// The predicates that filter the objects which it reconciles.
     pub fn primary_predicates(&self) -> impl Iterator<Item = Value<'a>> {
         let primary = self.watches.iter().filter(|watch| watch.relation == Relation::Reconciles);
-        primary.flat_map(|watch| watch.predicates.iter().copied()).chain(self.filters.iter().map(|(_, filter)| *filter))
+        primary.flat_map(|watch| watch.predicates.iter().copied()).chain(self.filters.iter().copied())
     }
 
     /// The name in its log lines and metrics. Without `Named`, that is its kind in lower case.
@@ -113,11 +113,6 @@ impl<'a> Reconciler<'a> {
 
     pub fn option(&self, name: &str) -> Option<Value<'a>> {
         self.options?.field(name)
-    }
-
-    /// Its type's name, or that of the function which stands in for one.
-    pub fn type_name(&self) -> String {
-        self.declaration.or(self.entry).map_or_else(|| "an unknown type".to_owned(), Symbol::qualified_name)
     }
 
     /// Whether it runs only in the replica that holds the lease, which is so unless it says otherwise.

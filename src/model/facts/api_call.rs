@@ -10,6 +10,9 @@ use crate::model::controller::run::Run;
 use crate::model::install::Server;
 use crate::source::{Citation, Unresolved};
 
+/// Stands for the name of a server that is not known.
+pub const UNKNOWN_SERVER: &str = "unknown";
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ApiCallFact {
     /// `None` when the client's origin is not known.
@@ -57,7 +60,7 @@ impl ApiCallFact {
     }
 
     pub fn server_name(&self) -> String {
-        self.server.map_or_else(|| "unknown".to_owned(), |server| server.to_string())
+        self.server.map_or_else(|| UNKNOWN_SERVER.to_owned(), |server| server.to_string())
     }
 
     /// What an answer lacks because its resource could not be named.

@@ -23,7 +23,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-pub use api_call::{ApiCallFact, Need};
+pub use api_call::{ApiCallFact, Need, UNKNOWN_SERVER};
 pub use declaration::{DeclarationId, Declared};
 pub use event::EventFact;
 pub use index::{IndexAction, IndexFact};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Detail;
 use crate::model::controller::run::Run;
 use crate::model::facts::listings::GateFact;
-use crate::model::facts::{DeclarationId, Declared, Requirement, Requirements};
+use crate::model::facts::{DeclarationId, Declared, InputName, ReconcilerFact, Requirement, Requirements};
 use crate::model::process::command::Command;
 use crate::model::process::gate::{Gate, GateSet};
 use crate::program::{Context, Copied, Guard, Input, InputState, Site, StepKind, UseKind};
@@ -113,12 +113,12 @@ fn test_around<'a>(context: Context<'a>, gate: Input<'a>) -> Option<(Site<'a>, b
     Guard::chain(context.guards).find_map(|guard| Some((guard.site, state_in(guard.implied.iter().copied(), gate)?)))
 }
 
-fn switched_code<'a>(run: &Run<'_, 'a>, gate: Input<'a>) -> Vec<(Citation, GateEffect)> {
-    let mut all = Vec::new();
-    for reconciler in &run.reconcilers {
-        if let Some(is_on) = state_in(run.conditions.at(reconciler.at.context), gate) {
-            let site = reconciler.declaration.map_or(reconciler.at.site, |declaration| declaration.site());
-            all.push((site.cite(), GateEffect::Reconciler { is_on, name: reconciler.type_name() }));
+fn switched_code<'a>(run: &mut Run<'_, 'a>, gate: Input<'a>) -> Vec<(Citation, GateEffect)> {
+    let (mut all, name) = (Vec::new(), InputName::from(gate));
+    for reconciler in ReconcilerFact::gather(run) {
+        if let Some(&Requirement { is_on, .. }) = reconciler.conditions.iter().find(|needed| needed.input == name) {
+            let at = reconciler.own_type.as_ref().map_or(&reconciler.at, |own_type| &own_type.at).clone();
+            all.push((at, GateEffect::Reconciler { is_on, name: reconciler.type_name() }));
         }
     }
 

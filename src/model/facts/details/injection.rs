@@ -47,7 +47,7 @@ impl PredicateFact {
             for watch in &reconciler.watches {
                 all.extend(watch.predicates.iter().map(|predicate| Self::new(run, *predicate, Some(watch.into()))));
             }
-            all.extend(reconciler.filters.iter().map(|(_, filter)| Self::new(run, *filter, None)));
+            all.extend(reconciler.filters.iter().map(|filter| Self::new(run, *filter, None)));
         }
         all
     }

@@ -21,9 +21,9 @@ impl Launch<'_> {
 
         // A launch skips code that may read or register gates, so it cannot be sure by itself.
         let survey = Survey::new(vec![component]);
-        let parts = survey.run(checkout, |run| UnlistedRead::all(run.machine, component, run.record));
-        let running = parts.into_iter().filter(|part| !is_disabled(facts, part.controller.as_deref()));
-        let unlisted = running.flat_map(|part| part.found).collect_vec();
+        let parts = survey.facts_and(checkout, &()).into_iter();
+        let running = parts.filter(|part| !is_disabled(facts, part.controller.as_deref()));
+        let unlisted = running.flat_map(|part| part.found.0.hazards.unlisted_gate_reads).collect_vec();
 
         let panics_at_startup = at_startup
             .iter()
