@@ -86,6 +86,8 @@ pub struct MemberDecl {
     pub name: Name,
     pub ty: Arc<Expr>,
     pub is_embedded: bool,
+    /// A field's tag, without its quotes.
+    pub tag: Option<Name>,
     pub line: u32,
 }
 

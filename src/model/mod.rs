@@ -12,6 +12,7 @@ pub mod history;
 pub mod install;
 pub mod process;
 pub mod profile;
+pub mod schema;
 pub mod survey;
 mod target;
 pub mod testing;

@@ -183,7 +183,18 @@ impl<'t> Lowering<'t> {
                 ty = Expr { span: ty.span, kind: ExprKind::Unary(UnaryOp::Star, Box::new(ty)) };
             }
             let ty = Arc::new(ty);
-            let field = |name: &str, is_embedded| MemberDecl { name: name.into(), ty: ty.clone(), is_embedded, line };
+            let tag = match parts.field("tag").map(|tag| self.expr(tag).kind) {
+                Some(ExprKind::Str(text)) => Some(text),
+                _ => None,
+            };
+
+            let field = |name: &str, is_embedded| MemberDecl {
+                name: name.into(),
+                ty: ty.clone(),
+                is_embedded,
+                tag: tag.clone(),
+                line,
+            };
             fields.extend(parts.fields("name").map(|name| field(self.source(name), false)));
             if parts.field("name").is_none() {
                 fields.extend(ty.last_name().map(|name| field(name, true)));
