@@ -11,6 +11,7 @@ use serde::{Serialize, Serializer};
 use super::Report;
 use super::document::{Cell, Document};
 use super::graph::GraphNode;
+use super::uses::Uses;
 use crate::model::facts::{FactKind, Facts, NamedFact, Requirements};
 use crate::model::survey::Part;
 use crate::source::Citation;
@@ -137,7 +138,8 @@ pub struct MapItem {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Map {
-    pub component: String,
+    /// Null for what belongs to no one component, such as a field.
+    pub component: Option<String>,
     pub name: String,
     /// What has no place to cite, such as what is absent or not reached.
     pub notes: Vec<String>,
@@ -235,10 +237,15 @@ impl MapBuilder {
     }
 
     pub fn into_map(self, component: &str, name: &str) -> Map {
+        Map { component: Some(component.to_owned()), ..self.into_shared_map(name) }
+    }
+
+    /// For what belongs to no one component.
+    pub fn into_shared_map(self, name: &str) -> Map {
         let ordered = self.rows.into_iter().sorted_by_key(|((role, _), (position, _))| (*role, *position));
         let items = ordered.map(|((role, at), (_, labels))| MapItem { role, label: joined(labels), at }).collect();
         Map {
-            component: component.to_owned(),
+            component: None,
             name: name.to_owned(),
             notes: self.notes,
             reach: self.reach,
@@ -263,6 +270,7 @@ fn joined(labels: Vec<Label>) -> String {
 #[derive(Clone, Copy, PartialEq)]
 pub enum MapKind {
     Controller,
+    Field,
     Flag,
     Gate,
     Scheduler,
@@ -275,6 +283,7 @@ impl fmt::Display for MapKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Controller => "controller",
+            Self::Field => "field",
             Self::Flag => "flag",
             Self::Gate => "gate",
             Self::Scheduler => "scheduler",
@@ -299,6 +308,9 @@ pub struct Maps {
     pub maps: Vec<Map>,
     /// What only one of several maps has.
     pub differences: Vec<MapDifference>,
+    /// Only for a field or a key of API objects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uses: Option<Uses>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -316,12 +328,18 @@ impl Maps {
         for map in &maps {
             let items = map.items.iter().filter(|item| compared.contains(&item.role));
             let differing = items.filter(|item| !maps.iter().all(|other| other.has_like(item)));
+            let component = map.component.clone().unwrap_or_default();
             differences
-                .extend(differing.map(|item| MapDifference { component: map.component.clone(), item: item.clone() }));
+                .extend(differing.map(|item| MapDifference { component: component.clone(), item: item.clone() }));
         }
 
         differences.sort_by_key(|difference| difference.item.role);
-        Self { kind, maps, differences }
+        Self { kind, maps, differences, uses: None }
+    }
+
+    /// The one map of a field or a key of API objects.
+    pub fn with_uses(kind: MapKind, map: Map, uses: Uses) -> Self {
+        Self { uses: Some(uses), ..Self::new(kind, vec![map], &[]) }
     }
 }
 
@@ -331,9 +349,14 @@ impl Map {
         self.items.iter().any(|other| (other.role, &other.label) == (item.role, &item.label))
     }
 
-    fn describe(&self, document: &mut Document, kind: MapKind) {
-        document.title(format!("{kind} `{}` in {}", self.name, self.component));
-        document.graph(self.graph(kind));
+    pub(super) fn title(&self, kind: MapKind) -> String {
+        let place = self.component.as_ref().map(|component| format!(" in {component}"));
+        format!("{kind} `{}`{}", self.name, place.unwrap_or_default())
+    }
+
+    fn describe(&self, document: &mut Document, kind: MapKind, uses: Option<&Uses>) {
+        document.title(self.title(kind));
+        document.graph(self.graph(kind, uses));
         self.notes.iter().for_each(|note| document.text(note));
 
         if let Some(Reach { reaches, does_not_reach }) = &self.reach {
@@ -342,15 +365,22 @@ impl Map {
             document.text(format!("Controllers that it does not: {}.", names(does_not_reach)));
         }
 
-        for (heading, items) in &self.items.iter().chunk_by(|item| item.role.heading()) {
-            document.heading(heading);
-            document.places(items.map(|item| (&item.at, &item.label)));
-        }
+        let (before_uses, after_uses) = self.items.split_at(self.items.partition_point(|item| item.role < Role::Use));
+        describe_items(document, before_uses);
+        uses.iter().for_each(|uses| uses.describe(document));
+        describe_items(document, after_uses);
 
         if !self.commands.is_empty() {
             document.heading("Test commands, narrowest first");
             document.code("sh", &self.commands);
         }
+    }
+}
+
+fn describe_items(document: &mut Document, items: &[MapItem]) {
+    for (heading, items) in &items.iter().chunk_by(|item| item.role.heading()) {
+        document.heading(heading);
+        document.places(items.map(|item| (&item.at, &item.label)));
     }
 }
 
@@ -362,7 +392,7 @@ impl MapDifference {
 
 impl Report for Maps {
     fn describe(&self, document: &mut Document) {
-        self.maps.iter().for_each(|map| map.describe(document, self.kind));
+        self.maps.iter().for_each(|map| map.describe(document, self.kind, self.uses.as_ref()));
 
         if !self.differences.is_empty() {
             document.title("What differs");

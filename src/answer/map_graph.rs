@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::graph::{Graph, GraphNode, NodeKind};
 use super::map::{Map, MapKind, Role};
+use super::uses::Uses;
 use crate::model::facts::details::OptionField;
 
 impl From<&OptionField> for GraphNode {
@@ -13,16 +14,18 @@ impl From<&OptionField> for GraphNode {
 }
 
 impl Map {
-    pub(super) fn graph(&self, kind: MapKind) -> Graph {
+    pub(super) fn graph(&self, kind: MapKind, uses: Option<&Uses>) -> Graph {
         let mut subject = match kind {
             MapKind::Flag => NodeKind::Input.node(format!("--{}", self.name)),
             MapKind::Gate => NodeKind::Input.node(&self.name),
+            _ if uses.is_some() => NodeKind::Resource.node(&self.name),
             _ => NodeKind::Controller.node(&self.name),
         };
         subject.at = self.items.first().map(|item| item.at.clone());
 
-        let mut graph = Graph::new(format!("{kind} {} in {}", self.name, self.component));
+        let mut graph = Graph::new(self.title(kind));
         graph.path([subject.clone()]);
+        uses.iter().for_each(|uses| uses.draw(&mut graph, &subject));
         for path in &self.leading_in {
             graph.path(path.iter().chain([&subject]).cloned());
         }

@@ -30,6 +30,7 @@ pub mod scheduler_map;
 pub mod schema;
 pub mod search_map;
 mod test_rows;
+mod uses;
 pub mod verify;
 
 use schemars::JsonSchema;

@@ -16,7 +16,7 @@ mod verb;
 pub mod verdict;
 mod wiring;
 
-pub use resource::{Resource, Unread, qualified};
+pub use resource::{Resource, Unread, is_versioned, plural, qualified};
 pub use verb::Verb;
 pub use wiring::Wiring;
 

@@ -193,7 +193,7 @@ pub fn qualified(group: &str, resource: &str) -> String {
 }
 
 /// Whether an import path ends as that of an API package does.
-fn is_versioned(package: &str) -> bool {
+pub fn is_versioned(package: &str) -> bool {
     let last = package.rsplit('/').next().unwrap_or_default();
     last.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }

@@ -1,7 +1,7 @@
 //! Which kinds live outside any namespace.
 
-use crate::golang::DeclKind;
 use crate::model::controller::watch::KindType;
+use crate::model::schema::marker::Markers;
 use crate::program::Machine;
 
 /// Those of Kubernetes' own groups. Checked against the markers in `k8s.io/api`.
@@ -56,16 +56,6 @@ pub fn is_marked_cluster_scoped<'a>(machine: &Machine<'a>, kind: KindType<'a>) -
     if kind.package.starts_with("k8s.io/") {
         return false;
     }
-    let Some(symbol) = machine.names.declared_in(kind.package, kind.name) else { return false };
-    let DeclKind::Type { definition, .. } = &symbol.decl.kind else { return false };
-
-    let before = symbol.unit.file.go.text().get(..definition.span.start as usize).unwrap_or_default();
-    let above =
-        before.lines().rev().skip(1).map(str::trim).take_while(|line| line.is_empty() || line.starts_with("//"));
-    above.map(|line| line.trim_start_matches(['/', ' '])).any(marks_cluster_scope)
-}
-
-fn marks_cluster_scope(comment: &str) -> bool {
-    let mut settings = comment.strip_prefix("+kubebuilder:resource:").into_iter().flat_map(|all| all.split(','));
-    comment == "+genclient:nonNamespaced" || settings.any(|one| matches!(one, "scope=Cluster" | "scope=\"Cluster\""))
+    let declared = machine.names.declared_in(kind.package, kind.name);
+    declared.is_some_and(|symbol| Markers::on_type(symbol).mark_cluster_scope())
 }

@@ -1,0 +1,133 @@
+//! Who writes, removes and reads a field or a key of API objects.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::document::{Cell, Document};
+use super::graph::{Graph, GraphNode, NodeKind};
+use crate::model::Profile;
+use crate::model::schema::ObjectAccess;
+use crate::source::Citation;
+use crate::wording::some_of;
+
+#[derive(Clone, Serialize, JsonSchema)]
+#[schemars(rename = "Use")]
+pub struct UseRow {
+    pub access: ObjectAccess,
+    /// The line that names the field or key.
+    pub at: Citation,
+    /// Whether the line copies a whole struct that holds the field, and does not name it.
+    pub implied: bool,
+    /// The function or variable that the line is in.
+    pub function: Option<String>,
+    /// Those that reach it.
+    pub controllers: Vec<User>,
+}
+
+/// A controller, the rest of a process, or a client.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+pub struct User {
+    pub component: String,
+    /// Null for code outside any controller.
+    pub name: Option<String>,
+    #[serde(skip)]
+    label: String,
+}
+
+impl User {
+    /// People read `binding`, `agent/execution` and `karmada-scheduler`.
+    pub fn new(profile: &Profile, component: &str, controller: Option<&str>) -> Self {
+        let label = match controller {
+            None => component.to_owned(),
+            Some(name) if component == profile.main_name() => name.to_owned(),
+            Some(name) => format!("{}/{name}", profile.short_name(component)),
+        };
+        Self { component: component.to_owned(), name: controller.map(str::to_owned), label }
+    }
+}
+
+/// Writers first, then by place.
+#[derive(Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Uses(Vec<UseRow>);
+
+impl Uses {
+    /// Rows of one access at one place become one.
+    pub fn new(rows: impl IntoIterator<Item = UseRow>) -> Self {
+        let sorted = rows.into_iter().sorted_by_key(|row| (row.implied, row.access, row.at.clone()));
+        let merged = sorted.coalesce(|mut first, second| {
+            if (first.implied, first.access, &first.at) != (second.implied, second.access, &second.at) {
+                return Err((first, second));
+            }
+            first.controllers = first.controllers.into_iter().chain(second.controllers).unique().collect();
+            Ok(first)
+        });
+        Self(merged.collect())
+    }
+
+    /// A line that both writes and reads is shown once, among the writes.
+    fn shown(&self) -> impl Iterator<Item = &UseRow> {
+        self.0.iter().unique_by(|row| &row.at)
+    }
+
+    pub(super) fn describe(&self, document: &mut Document) {
+        for (heading, rows) in &self.shown().chunk_by(|row| row.heading()) {
+            let rows = rows.collect_vec();
+            document.heading(heading);
+            document.table(&[], rows.chunk_by(|a, b| a.is_beside(b)).map(cells));
+        }
+    }
+
+    /// From each writer to `subject`, and from there to each reader.
+    pub(super) fn draw(&self, graph: &mut Graph, subject: &GraphNode) {
+        for row in self.shown().filter(|row| !row.implied) {
+            for user in &row.controllers {
+                // Two boxes for one that does both keep the graph flowing one way.
+                let name = format!("{} {}", user.label, verb(row.access));
+                let node = NodeKind::Controller.node(name).with(&row.function).at(row.at.clone());
+                let is_reader = row.access == ObjectAccess::Reads;
+                graph.path(if is_reader { [subject.clone(), node] } else { [node, subject.clone()] });
+            }
+        }
+    }
+}
+
+impl UseRow {
+    fn heading(&self) -> &'static str {
+        match (self.implied, self.access) {
+            (false, ObjectAccess::Writes) => "Written by",
+            (false, ObjectAccess::Removes) => "Removed by",
+            (false, ObjectAccess::Reads) => "Read by",
+            (true, ObjectAccess::Reads) => "Read as part of a whole struct",
+            (true, _) => "Written as part of a whole struct",
+        }
+    }
+
+    fn is_beside(&self, other: &Self) -> bool {
+        (self.at.path(), &self.function, &self.controllers) == (other.at.path(), &other.function, &other.controllers)
+    }
+}
+
+fn verb(access: ObjectAccess) -> &'static str {
+    match access {
+        ObjectAccess::Writes => "writes",
+        ObjectAccess::Removes => "removes",
+        ObjectAccess::Reads => "reads",
+    }
+}
+
+/// The uses within one function share a row.
+fn cells(rows: &[&UseRow]) -> [Cell; 2] {
+    let UseRow { at, function, controllers, .. } = rows[0];
+    let users = (!controllers.is_empty()).then(|| some_of(controllers.iter().map(|user| &user.label), 4));
+    let function = function.as_ref().map(|name| format!("in `{name}`"));
+
+    let lines = rows[1..].iter().filter_map(|row| row.at.line()).collect_vec();
+    let further = match lines[..] {
+        [] => None,
+        [line] => Some(format!("(and line {line})")),
+        _ => Some(format!("(and lines {})", some_of(&lines, 4))),
+    };
+    [Cell::at(at), Cell::text([users, function, further].into_iter().flatten().join(" "))]
+}
