@@ -109,6 +109,19 @@ impl Error {
         Self::UnknownName { kind, name: name.to_owned(), place: place(component), help }
     }
 
+    /// For what `karmap history` does not know.
+    pub fn unknown_without_history(kind: &'static str, name: &str, component: Option<&str>, help: String) -> Self {
+        Self::UnknownName { kind, name: name.to_owned(), place: place(component), help }
+    }
+
+    pub fn ambiguous(kind: &str, name: &str, choices: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
+        let choices = choices.into_iter().map(|choice| format!("`{choice}`")).join(", ");
+        Self::Choice {
+            problem: format!("`{name}` fits more than one {kind}"),
+            help: format!("choose one of {choices}"),
+        }
+    }
+
     pub fn no_registry(component: Option<&str>) -> Self {
         let help = "the controller-manager and the agent have one from v1.0.0; older releases build each controller \
                     inline, without a name or a --controllers flag";

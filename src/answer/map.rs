@@ -28,6 +28,9 @@ pub enum Role {
     SyncMode,
     Reconciler,
     Leadership,
+    Handler,
+    Response,
+    Writer,
     Watch,
     Predicate,
     Trigger,
@@ -65,6 +68,7 @@ pub enum Role {
     Index,
     Metric,
     Event,
+    ApiCall,
     Code,
     Shared,
     Reached,
@@ -81,6 +85,9 @@ impl Role {
         match self {
             Self::Registration | Self::Default | Self::Initializer | Self::SyncMode => "Wiring",
             Self::Reconciler | Self::Leadership => "Reconcilers",
+            Self::Handler | Self::Response => "Handler",
+            Self::Writer => "Writers",
+            Self::ApiCall => "API calls",
             Self::Watch | Self::Predicate => "Watches and predicates",
             Self::Context | Self::Injected => "Injected",
             Self::Definition => "Definition",
@@ -217,9 +224,10 @@ impl MapBuilder {
         for NamedFact { kind, name, at, .. } in facts.named() {
             let (role, verb) = match kind {
                 FactKind::Storage => (Role::Storage, "serves"),
+                FactKind::Webhook => (Role::Handler, "serves"),
                 // These have sections of their own, or no place in a map.
                 FactKind::ApiCall | FactKind::EventReason | FactKind::Index | FactKind::Metric => continue,
-                FactKind::MetricRegistration | FactKind::Webhook => continue,
+                FactKind::MetricRegistration => continue,
             };
             self.cite(role, at, format!("{verb} `{name}`"));
         }
@@ -273,6 +281,8 @@ pub enum MapKind {
     Field,
     Flag,
     Gate,
+    Metric,
+    Webhook,
     Scheduler,
     SchedulerPlugin,
     SearchBoundary,
@@ -286,6 +296,8 @@ impl fmt::Display for MapKind {
             Self::Field => "field",
             Self::Flag => "flag",
             Self::Gate => "gate",
+            Self::Metric => "metric",
+            Self::Webhook => "webhook",
             Self::Scheduler => "scheduler",
             Self::SchedulerPlugin => "scheduler plugin",
             Self::SearchBoundary => "search boundary",

@@ -19,6 +19,7 @@ impl Map {
             MapKind::Flag => NodeKind::Input.node(format!("--{}", self.name)),
             MapKind::Gate => NodeKind::Input.node(&self.name),
             _ if uses.is_some() => NodeKind::Resource.node(&self.name),
+            MapKind::Metric => NodeKind::Resource.node(&self.name),
             _ => NodeKind::Controller.node(&self.name),
         };
         subject.at = self.items.first().map(|item| item.at.clone());
@@ -53,6 +54,7 @@ fn box_for(role: Role, has_paths: bool) -> Option<NodeKind> {
         Role::UnitTest | Role::E2eTest => Some(NodeKind::Test),
         Role::Flag | Role::Gate => (!has_paths).then_some(NodeKind::Input),
         Role::Definition | Role::Registration | Role::Default | Role::Initializer | Role::SyncMode => None,
+        Role::Writer | Role::ApiCall => None,
         Role::Option | Role::Propagation | Role::Guard | Role::Context | Role::Injected => None,
         Role::Reconciler | Role::Watch | Role::Predicate | Role::Index | Role::Docs | Role::Rbac => None,
         _ => Some(NodeKind::Code),

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod cite;
+mod code_rows;
 mod contract;
 pub mod controller_map;
 pub mod controllers;
@@ -22,6 +23,7 @@ mod install_rows;
 pub mod locate;
 mod map;
 mod map_graph;
+pub mod metric_map;
 pub mod plugins;
 pub mod rbac;
 mod reply;
@@ -32,6 +34,7 @@ pub mod search_map;
 mod test_rows;
 mod uses;
 pub mod verify;
+pub mod webhook_map;
 
 use schemars::JsonSchema;
 use serde::Serialize;

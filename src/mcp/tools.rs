@@ -36,8 +36,8 @@ pub static TOOLS: [Tool; 10] = [
     },
     Tool {
         name: "trace",
-        description: "Map all that a change to one controller, flag, gate, Search or the scheduler touches: wiring, \
-            options, watches, metrics, manifests, RBAC, docs and tests. Use it to plan a change, before reading code.",
+        description: "Map all that a change to one controller, flag, gate, webhook, metric, Search or the scheduler \
+            touches: wiring, options, watches, metrics, manifests, RBAC, docs and tests. Use it to plan a change, before reading code.",
         input: input::<NamedSubject>,
         parse: |given| parse::<NamedSubject>(given)?.question(),
     },
@@ -214,6 +214,8 @@ enum SubjectKind {
     Controller,
     Flag,
     Gate,
+    Webhook,
+    Metric,
     Search,
     Scheduler,
 }
@@ -225,9 +227,11 @@ impl NamedSubject {
             (SubjectKind::Controller, Some(name)) => Trace::Controller { name, scope },
             (SubjectKind::Flag, Some(name)) => Trace::Flag { name, scope },
             (SubjectKind::Gate, Some(name)) => Trace::Gate { name, scope },
+            (SubjectKind::Webhook, Some(name)) => Trace::Webhook { name, scope },
+            (SubjectKind::Metric, Some(name)) => Trace::Metric { name, scope },
             (SubjectKind::Search, name) => Trace::Search { name, scope },
             (SubjectKind::Scheduler, plugin) => Trace::Scheduler { plugin, scope },
-            (_, None) => bail!(help = "`list` gives the names", "a controller, flag or gate needs a `name`"),
+            (_, None) => bail!(help = "`list` gives the names", "this `kind` needs a `name`"),
         }))
     }
 }

@@ -111,6 +111,8 @@ impl Trace {
             }
             Self::Flag { name, scope } => answer::flag_map::answer(checkout, name, scope.only.name(), scope.all),
             Self::Gate { name, scope } => answer::gate_map::answer(checkout, name, scope.only.name()),
+            Self::Webhook { name, scope } => answer::webhook_map::answer(checkout, name, scope.only.name(), scope.all),
+            Self::Metric { name, scope } => answer::metric_map::answer(checkout, name, scope.only.name()),
             Self::Scheduler { plugin, scope } => answer::scheduler_map::answer(checkout, plugin.as_deref(), scope.all),
             Self::Search { name, scope } => answer::search_map::answer(checkout, name.as_deref(), scope.all),
         }))

@@ -125,7 +125,7 @@ pub enum Trace {
         after_help = "Examples:\n  karmap trace controller NAME\n  karmap trace controller NAME --all --format json"
     )]
     Controller {
-        /// As `karmap controllers` lists it
+        /// As `karmap controllers` lists it, or the name or type of one of its reconcilers
         name: String,
         #[command(flatten)]
         scope: MapOptions,
@@ -163,6 +163,24 @@ pub enum Trace {
     #[command(after_help = "Examples:\n  karmap trace gate NAME\n  karmap trace gate NAME --component scheduler")]
     Gate {
         /// As --feature-gates takes it
+        name: String,
+        #[command(flatten)]
+        scope: MapOptions,
+    },
+
+    /// Map an admission webhook: its handler, its configuration in each install method, and its tests
+    #[command(after_help = "Examples:\n  karmap trace webhook PATH\n  karmap trace webhook KIND --all")]
+    Webhook {
+        /// A served path or its URL, a kind, or the name that the API server's refusal gives
+        name: String,
+        #[command(flatten)]
+        scope: MapOptions,
+    },
+
+    /// Show a metric's definition and labels, who writes it, and which binaries register it
+    #[command(after_help = "Examples:\n  karmap trace metric METRIC\n  karmap trace metric METRIC --component agent")]
+    Metric {
+        /// Its name, or a line of an endpoint with labels and a value
         name: String,
         #[command(flatten)]
         scope: MapOptions,

@@ -9,9 +9,9 @@
 use itertools::Itertools;
 
 use super::context::route::{Route, may_be_same};
-use super::context::webhook::WebhookEntry;
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::WebhookFact;
+use crate::model::install::WebhookEntry;
 use crate::wording::and_list;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {

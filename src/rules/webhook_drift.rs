@@ -10,10 +10,9 @@
 use itertools::Itertools;
 
 use super::context::drift::{Drift, RouteForm, side_by_side};
-use super::context::webhook::WebhookEntry;
 use super::{Finding, Rule, RuleContext, Severity, unknown_resource};
 use crate::manifest::Node;
-use crate::model::install::{has_placeholder, unread_entry};
+use crate::model::install::{WebhookEntry, has_placeholder, unread_entry};
 use crate::source::Citation;
 
 const LISTS: [&str; 3] = ["operations", "apiGroups", "resources"];

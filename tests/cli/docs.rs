@@ -9,7 +9,7 @@ use karmap::internals::Arguments;
 use crate::support::{DELIVERY, Repo};
 
 /// What the examples name in Karmada, and its counterpart in the fixture.
-const COUNTERPARTS: [(&str, &str); 15] = [
+const COUNTERPARTS: &[(&str, &str)] = &[
     ("v1.12.0", "v1.0.0"),
     ("origin/master", "main"),
     ("controller binding", "controller delivery"),
@@ -24,6 +24,9 @@ const COUNTERPARTS: [(&str, &str); 15] = [
     ("search proxying", "search proxy"),
     ("scheduler PLUGIN", "scheduler"),
     ("pkg/util/worker.go:115", DELIVERY),
+    ("webhook PATH", "webhook /validate-ship"),
+    ("webhook KIND", "webhook Ship"),
+    ("metric METRIC", "metric ship_afloat"),
     ("-C karmada", "-C ."),
 ];
 
@@ -83,6 +86,7 @@ fn with_users_files() -> Repo {
     ] {
         repo.write(name, &text);
     }
+    crate::webhooks::add_webhooks(&repo);
     fs::write(repo.root.join("karmada-agent"), go_binary("example.test/flotilla/cmd/agent")).unwrap();
     repo.commit();
     repo

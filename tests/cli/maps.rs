@@ -154,3 +154,17 @@ fn an_informer_of_the_managers_cache_has_its_kind() {
     let expected = format!("watches ConfigMap through an informer {}", repo.at(DELIVERY, "AddEventHandler"));
     assert!(items.contains(&expected), "{items:#?}");
 }
+
+#[test]
+fn a_controller_goes_by_the_runtime_name_or_type_of_a_reconciler() {
+    let repo = Repo::fixture();
+    let expected = rows(&repo.json("trace controller delivery")["maps"], &["component", "name", "items"]);
+
+    for name in ["delivery-controller", "delivery.Controller"] {
+        let answer = repo.json(&format!("trace controller {name}"));
+        assert_eq!(rows(&answer["maps"], &["component", "name", "items"]), expected);
+        assert_eq!(answer["maps"][0]["notes"][0], format!("`{name}` is one of its reconcilers."));
+    }
+    assert_has(&repo.error("trace controller Controller"), "fits more than one controller");
+    assert_has(&repo.error("trace controller delivery-controler"), "`delivery-controller`");
+}

@@ -1,35 +1,18 @@
 //! The code that a controller runs, and the tests of that code.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 
 use super::Drawing;
 use crate::answer::map::Role;
+use crate::model::facts::DeclarationId;
 use crate::model::facts::details::{CodeRole, Injection, ReachedFunction};
-use crate::model::facts::{DeclarationId, Declared};
 use crate::model::testing::Clue;
-use crate::wording::some_of;
 
 impl<'d> Drawing<'d> {
     pub(super) fn code(&mut self) {
-        let mut files: BTreeMap<_, Vec<&Declared>> = BTreeMap::new();
-        for reached in &self.anatomy.functions {
-            if let Some(role) = self.role_of(reached) {
-                files.entry((role, reached.function.at.path())).or_default().push(&reached.function);
-            }
-        }
-
-        for ((role, _), mut functions) in files {
-            functions.sort_by_key(|function| &function.at);
-            if self.is_full {
-                functions
-                    .iter()
-                    .for_each(|one| self.rows.cite(role, one.at.clone(), format!("`{}`", one.local_name())));
-            } else {
-                let names = some_of(functions.iter().map(|function| format!("`{}`", function.name())), 4);
-                self.rows.cite(role, functions[0].at.clone(), names);
-            }
+        for role in [Role::Code, Role::Shared, Role::Reached] {
+            let functions = self.anatomy.functions.iter().filter(|reached| self.role_of(reached) == Some(role));
+            self.rows.add_functions(role, functions.map(|reached| &reached.function).collect_vec(), self.is_full);
         }
     }
 

@@ -1,5 +1,6 @@
 //! What does changing a controller touch?
 
+mod alias;
 mod code;
 mod inputs;
 mod signals;
@@ -7,9 +8,9 @@ mod wiring;
 
 use itertools::Itertools;
 
+use super::Error;
 use super::graph::{GraphNode, NodeKind};
 use super::map::{Map, MapBuilder, MapKind, Maps, Role};
-use super::{Error, controllers};
 use crate::model::Checkout;
 use crate::model::facts::details::{Anatomy, AnatomyOf};
 use crate::model::facts::{ApiCallFact, Facts};
@@ -43,7 +44,23 @@ struct Drawing<'d> {
 }
 
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full: bool) -> Result<Maps, Error> {
-    let survey = Survey { controller: Some(name), ..Survey::new(checkout.chosen_with_controllers(component)?) };
+    let mut components = checkout.chosen_with_controllers(component)?;
+    let mut maps = draw_each(checkout, name, components.clone(), is_full)?;
+
+    // Only now are all controllers set up, to learn what their reconcilers are called.
+    if maps.is_empty() {
+        let (controller, having) = alias::controller_behind(checkout, name, component)?;
+        components.retain(|component| having.contains(&component.name));
+
+        maps = draw_each(checkout, &controller, components, is_full)?;
+        maps.iter_mut().for_each(|map| map.notes.insert(0, format!("`{name}` is one of its reconcilers.")));
+    }
+    Ok(Maps::new(MapKind::Controller, maps, &COMPARED))
+}
+
+/// One map for each of the components that has a controller of this name.
+fn draw_each(checkout: &Checkout, name: &str, components: Vec<&Component>, is_full: bool) -> Result<Vec<Map>, Error> {
+    let survey = Survey { controller: Some(name), ..Survey::new(components) };
     let detail = AnatomyOf { has_shared_options: is_full };
     let (parts, installs) = rayon::join(|| survey.facts_and(checkout, &detail), || checkout.installs());
     checkout.note(installs.unreadable());
@@ -53,11 +70,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
         let (component, (facts, anatomy)) = (checkout.component(&part.component)?, &part.found);
         maps.push(Drawing { checkout, component, name, facts, anatomy, is_full, rows: MapBuilder::default() }.draw());
     }
-
-    if maps.is_empty() {
-        return Err(controllers::unknown(checkout, name, component));
-    }
-    Ok(Maps::new(MapKind::Controller, maps, &COMPARED))
+    Ok(maps)
 }
 
 impl Drawing<'_> {

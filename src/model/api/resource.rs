@@ -59,7 +59,16 @@ impl Resource {
         !self.is_any() && (&self.group, &self.name) == (&other.group, &other.name)
     }
 
-    pub(super) fn named(group: &str, name: &str) -> Self {
+    /// Whether a user means it by this kind or plural, in any case and with or without its group.
+    pub fn is_called(&self, asked: &str) -> bool {
+        let asked = asked.to_lowercase();
+        let (name, group) = asked.split_once('.').map_or((&*asked, None), |(name, group)| (name, Some(group)));
+
+        let is_its_kind = self.kind.as_ref().map_or(plural(name) == self.name, |kind| kind.eq_ignore_ascii_case(name));
+        (name == self.name || is_its_kind) && group.is_none_or(|group| group == self.group)
+    }
+
+    pub fn named(group: &str, name: &str) -> Self {
         Self {
             group: group.to_owned(),
             name: name.to_owned(),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::program::{Machine, Record, Site, Term, Value};
+use crate::program::{Item, Machine, Record, Site, Term, Value};
 use crate::source::Unresolved;
 
 /// The function of `k8s.io/apiserver` that describes an API group. Its first argument is the name.
@@ -11,6 +11,8 @@ pub const GROUP_CONSTRUCTOR: &str = "NewDefaultAPIGroupInfo";
 /// An entry of the map that an API group is served from.
 #[derive(Clone, Copy)]
 pub struct Storage<'a> {
+    /// The API group that it is served in, if that is known.
+    pub group: Option<&'a str>,
     pub key: &'a str,
     pub object: Value<'a>,
     pub site: Site<'a>,
@@ -21,11 +23,15 @@ pub struct Storage<'a> {
 impl<'a> Storage<'a> {
     /// By key.
     pub fn all(machine: &Machine<'a>, record: &Record<'a>) -> Vec<Self> {
-        let entries = storage_maps(record).flat_map(|term| machine.items(term.arg(1)));
-        let storages = entries.filter_map(|item| {
-            Some(Self { key: item.key?.as_str()?, object: item.value, site: item.site, is_sure: item.is_sure })
-        });
-        storages.sorted_by_key(|storage| storage.key).dedup_by(|a, b| a.key == b.key).collect()
+        let mut all = Vec::new();
+        for term in storage_maps(record) {
+            let group = term.chain().find(|term| term.name == GROUP_CONSTRUCTOR).and_then(|made| made.arg(0).as_str());
+            for &&Item { key, value: object, site, is_sure, .. } in machine.items(term.arg(1)) {
+                all.extend(key.and_then(|key| key.as_str()).map(|key| Self { group, key, object, site, is_sure }));
+            }
+        }
+
+        all.into_iter().sorted_by_key(|storage| storage.key).unique_by(|storage| (storage.group, storage.key)).collect()
     }
 
     /// Why further keys may be served.

@@ -1,10 +1,11 @@
 //! Prometheus metrics: where they are defined, written and registered.
 
+use std::hash::{Hash, Hasher};
 use std::ptr;
 
 use itertools::Itertools;
 
-use crate::program::{At, CallGraph, Machine, Record, Shape, Site, Term, Value};
+use crate::program::{At, CallGraph, LibraryCall, Machine, Record, Shape, Site, Term, Value};
 
 #[derive(Clone, Copy)]
 pub struct Metric<'a> {
@@ -25,6 +26,21 @@ const WRITING_METHODS: [&str; 10] = [
     "DeleteLabelValues",
     "DeletePartialMatch",
 ];
+
+/// Two are the same if one call made them.
+impl PartialEq for Metric<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.term, other.term)
+    }
+}
+
+impl Eq for Metric<'_> {}
+
+impl Hash for Metric<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self.term, state);
+    }
+}
 
 impl<'a> Metric<'a> {
     /// The metric that a value is, or is a child of.
@@ -50,13 +66,46 @@ impl<'a> Metric<'a> {
         )
     }
 
+    /// Whether a value is this metric itself, and no child of it.
+    pub fn is(self, value: Value<'a>) -> bool {
+        value.term().is_some_and(|term| ptr::eq(term, self.term))
+    }
+
+    /// `Counter`, `Gauge`, `Histogram` or `Summary`.
+    pub fn kind(self) -> &'static str {
+        KINDS.into_iter().find(|kind| self.term.name.contains(kind)).unwrap_or_default()
+    }
+
+    /// A text among its options, such as `Help`.
+    pub fn option(self, machine: &Machine<'a>, name: &str) -> Option<&'a str> {
+        machine.pointee(self.term.arg(0)).field(name)?.as_str()
+    }
+
+    /// The labels that each write gives values to. `None` unless all are known.
+    pub fn labels(self) -> Option<Vec<&'a str>> {
+        if !self.term.name.ends_with("Vec") {
+            return Some(Vec::new());
+        }
+        self.term.arg(1).exact_elements()?.map(Value::as_str).collect()
+    }
+
+    /// Each call in a record that writes a metric.
+    pub fn writes<'r>(record: &'r Record<'a>) -> impl Iterator<Item = (Self, &'r LibraryCall<'a>)> {
+        let calls = record.library_calls.iter().filter(|call| WRITING_METHODS.contains(&call.term.name));
+        calls.filter_map(|call| Some((Self::of(call.term.receiver?)?, call)))
+    }
+
+    /// The last places outside the file that defines it, on the ways to `at`.
+    pub fn callers_outside(self, graph: &CallGraph<'_, 'a>, at: At<'a>) -> Vec<At<'a>> {
+        graph.last_places(at, |symbol| !ptr::eq(symbol.unit.file, self.site().file))
+    }
+
     /// Each metric that a record writes, with the places that do it. A helper that stands beside the metric's
     /// definition says little, so its callers are taken instead.
     pub fn written_in(record: &Record<'a>, graph: &CallGraph<'_, 'a>) -> Vec<(Self, At<'a>)> {
         let mut found = Vec::new();
-        for call in record.library_calls.iter().filter(|call| WRITING_METHODS.contains(&call.term.name)) {
-            let Some(metric) = call.term.receiver.and_then(Self::of) else { continue };
-            let outside = graph.last_places(call.at(), |symbol| !ptr::eq(symbol.unit.file, metric.site().file));
+        for (metric, call) in Self::writes(record) {
+            let outside = metric.callers_outside(graph, call.at());
             found.extend(if outside.is_empty() { vec![call.at()] } else { outside }.into_iter().map(|at| (metric, at)));
         }
         found.into_iter().unique_by(|(metric, at)| (metric.site(), at.site)).collect()
@@ -64,7 +113,7 @@ impl<'a> Metric<'a> {
 
     /// The metrics that a library call registers.
     pub fn registered_by(term: &Term<'a>) -> impl Iterator<Item = Self> {
-        let args = term.args.filter(|_| matches!(term.name, "MustRegister" | "Register"));
+        let args = term.args.filter(|_| matches!(term.name, "MustRegister" | "RawMustRegister" | "Register"));
         args.unwrap_or_default().iter().filter_map(|arg| Self::of(*arg))
     }
 
@@ -82,7 +131,7 @@ impl<'a> Metric<'a> {
 
     /// The first of `calls` that registers it.
     pub fn registration(self, mut calls: impl Iterator<Item = &'a Term<'a>>) -> Option<Site<'a>> {
-        let takes_it = |term: &&Term<'a>| Self::registered_by(term).any(|other| ptr::eq(other.term, self.term));
+        let takes_it = |term: &&Term<'a>| Self::registered_by(term).contains(&self);
         let registers_itself = self.term.package.ends_with("promauto");
         registers_itself.then_some(self.site()).or_else(|| calls.find(takes_it).map(|term| term.site))
     }

@@ -125,7 +125,7 @@ impl Facts {
         let events = self.events.iter().filter_map(EventFact::named);
         let storage = self.storage.iter().map(StorageFact::named);
 
-        calls.chain(metrics).chain(events).chain(storage)
+        calls.chain(metrics).chain(events).chain(storage).chain(self.webhooks.iter().map(WebhookFact::named))
     }
 
     /// Why there may be further facts of this kind, even where all code was followed.
@@ -136,7 +136,7 @@ impl Facts {
 
 impl FactKind {
     /// Those that [`Facts::named`] gives.
-    pub const NAMED: &[Self] = &[Self::ApiCall, Self::Metric, Self::EventReason, Self::Storage];
+    pub const NAMED: &[Self] = &[Self::ApiCall, Self::Metric, Self::EventReason, Self::Storage, Self::Webhook];
 
     /// Whether users or clients may rely on it, so that its removal is an incompatible change.
     pub fn is_public(self) -> bool {

@@ -1,7 +1,8 @@
 //! What a process serves: the paths of admission webhooks, and the storage of an aggregated API.
 
+use std::ptr;
+
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{FactKind, NamedFact};
@@ -13,6 +14,7 @@ use crate::source::{Citation, Unresolved};
 
 #[derive(Serialize, Deserialize)]
 pub struct StorageFact {
+    pub group: Option<String>,
     pub key: String,
     pub at: Citation,
 }
@@ -22,13 +24,18 @@ pub struct WebhookFact {
     pub path: String,
     pub at: Citation,
     /// `None` unless it is an admission handler that was followed.
-    mutates: Option<bool>,
+    pub mutates: Option<bool>,
 }
 
 impl StorageFact {
     pub(super) fn gather(run: &Run) -> Vec<Self> {
         let all = Storage::all(run.machine, run.record).into_iter();
-        all.map(|storage| Self { key: storage.key.to_owned(), at: storage.site.cite() }).collect()
+        all.map(|storage| Self {
+            group: storage.group.map(str::to_owned),
+            key: storage.key.to_owned(),
+            at: storage.site.cite(),
+        })
+        .collect()
     }
 
     pub(super) fn named(&self) -> NamedFact {
@@ -51,10 +58,14 @@ impl WebhookFact {
             all.push(Self {
                 path: path.to_owned(),
                 at: term.site.cite(),
-                mutates: mutates(run, term.arg(1), &patching),
+                mutates: handler_runs(run, term).iter().map(|run| patching.contains(run)).reduce(|a, b| a || b),
             });
         }
         all
+    }
+
+    pub(super) fn named(&self) -> NamedFact {
+        FactKind::Webhook.named(&self.path, &self.at)
     }
 
     /// The kind of configuration that it belongs in.
@@ -64,11 +75,15 @@ impl WebhookFact {
 }
 
 pub(super) fn unknown_webhook(run: &Run) -> Option<Unresolved> {
-    let site = registrations(run).find(|term| term.arg(0).as_str().is_none())?.site;
+    let mut calls = run.record.library_calls.iter().map(|call| call.term);
+    let unnamed = registrations(run).find(|term| term.arg(0).as_str().is_none());
+
+    // This builder makes its paths up from a kind's name.
+    let site = unnamed.or_else(|| calls.find(|term| term.name.ends_with("WebhookManagedBy")))?.site;
     Some(Unresolved::new(site.cite(), "which path is served here is not known"))
 }
 
-fn registrations<'a>(run: &Run<'_, 'a>) -> impl Iterator<Item = &'a Term<'a>> {
+pub(super) fn registrations<'a>(run: &Run<'_, 'a>) -> impl Iterator<Item = &'a Term<'a>> {
     let calls = run.record.library_calls.iter().map(|call| call.term);
     calls.filter(|term| {
         term.name == "Register"
@@ -77,19 +92,28 @@ fn registrations<'a>(run: &Run<'_, 'a>) -> impl Iterator<Item = &'a Term<'a>> {
     })
 }
 
-/// Whether a run of its handler's `Handle` is among those that are `patching`.
-fn mutates<'a>(run: &Run<'_, 'a>, webhook: Value<'a>, patching: &FxHashSet<ActivationId>) -> Option<bool> {
-    let names = &run.machine.names;
-    let handler = names.declaration(run.machine.pointee(webhook).field("Handler")?.ty);
-    let is_its_own = |function: &&Function<'a>| {
-        function.symbol.name() == "Handle" && function.receiver.is_some_and(|own| names.declaration(own.ty) == handler)
-    };
+/// The admission handler that a registration serves: an object with a `Handle` method, or a function.
+pub(super) fn handler<'a>(run: &Run<'_, 'a>, registration: &Term<'a>) -> Option<Value<'a>> {
+    let given = run.machine.pointee(registration.arg(1)).field("Handler")?;
+    Some(given.term().filter(|term| term.name == "HandlerFunc").map_or(given, |conversion| conversion.arg(0)))
+}
 
-    let runs = run.record.activations.iter().positions(is_its_own);
-    runs.map(|activation| patching.contains(&activation)).reduce(|a, b| a || b)
+/// The runs of the function that answers its requests.
+pub(super) fn handler_runs<'a>(run: &Run<'_, 'a>, registration: &Term<'a>) -> Vec<ActivationId> {
+    let Some(handler) = handler(run, registration) else { return Vec::new() };
+    let names = &run.machine.names;
+
+    let is_its_own = |function: &&Function<'a>| match (handler.function(), function.receiver) {
+        (Some(given), _) => ptr::eq(given.func, function.func),
+        (None, Some(receiver)) if function.symbol.name() == "Handle" => {
+            names.declaration(receiver.ty) == names.declaration(handler.ty)
+        }
+        (None, _) => false,
+    };
+    run.record.activations.iter().positions(is_its_own).collect()
 }
 
 /// `admission.Patched` and `admission.PatchResponseFromRaw`.
-fn is_patch(term: &Term) -> bool {
+pub(super) fn is_patch(term: &Term) -> bool {
     term.name.starts_with("Patch") && term.receiver.is_none() && term.package.starts_with(CONTROLLER_RUNTIME)
 }

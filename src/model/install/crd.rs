@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{has_placeholder, unread_entry, unread_manifest};
+use super::{has_placeholder, unread_entry, unread_manifest, webhook};
 use crate::manifest::lines::LineIndex;
 use crate::manifest::{Manifest, Node, Word, yaml};
 use crate::model::profile::{InstallProfile, Profile};
@@ -11,14 +11,24 @@ use crate::source::{Citation, Entry, RepoPath, Snapshot};
 pub struct Crd {
     pub group: String,
     pub plural: String,
+    pub kind: Option<String>,
     /// `Namespaced` or `Cluster`.
     pub scope: String,
     /// Where it gives its scope.
     pub at: Citation,
 }
 
+/// A CRD, or a patch of one, that has a webhook convert between its versions.
+pub struct Conversion {
+    /// The CRD's name, which is its plural and its group.
+    pub crd: String,
+    pub path: String,
+    pub at: Citation,
+}
+
 pub struct CrdFolder {
     pub crds: Vec<Crd>,
+    pub conversions: Vec<Conversion>,
     pub kustomization: RepoPath,
     /// The kustomization's resources as paths from the root; `None` if there is no kustomization.
     pub listed: Option<Vec<Word<Citation>>>,
@@ -38,21 +48,36 @@ impl CrdFolder {
         charts.filter_map(|chart| Self::read(snapshot, &format!("{chart}/{crd_folder_name}"))).collect()
     }
 
+    /// [`Self::all`], and the operator's own.
+    pub fn with_operators(profile: &Profile, snapshot: &Snapshot) -> Vec<Self> {
+        let operators = profile.operator.as_ref().and_then(|operator| Self::read(snapshot, operator.crd_folder));
+        Self::all(profile, snapshot).into_iter().chain(operators).collect()
+    }
+
     fn read(snapshot: &Snapshot, folder: &str) -> Option<Self> {
         let entries = snapshot.folders_from(folder).into_iter().flat_map(|inner| snapshot.entries(&inner));
         let files: Vec<_> = entries.filter(|entry| !entry.is_folder).map(|entry| entry.path).collect();
         files.first()?;
         let kustomization = RepoPath::within(folder, "kustomization.yaml")?;
-        let (mut crds, mut unread_crd) = (Vec::new(), None);
+        let (mut crds, mut conversions, mut unread_crd) = (Vec::new(), Vec::new(), None);
         for path in files.iter().filter(|path| **path != kustomization) {
             let manifest = without_schemas(snapshot, path);
             crds.extend(manifest.objects.iter().filter_map(|object| Crd::read(&object.node)));
+            conversions.extend(manifest.objects.iter().filter_map(|object| Conversion::read(&object.node)));
             unread_crd = unread_crd.or(manifest.unresolved.into_iter().next().map(|gap| gap.at));
         }
 
         let listing = snapshot.read(&kustomization).map(|text| listing(&text, &kustomization));
         let (listed, unread_listing) = listing.unzip();
-        Some(Self { crds, kustomization, listed, files, unread_listing: unread_listing.flatten(), unread_crd })
+        Some(Self {
+            crds,
+            conversions,
+            kustomization,
+            listed,
+            files,
+            unread_listing: unread_listing.flatten(),
+            unread_crd,
+        })
     }
 }
 
@@ -99,9 +124,17 @@ impl Crd {
         Some(Self {
             group: spec.text(&["group"])?.to_owned(),
             plural: spec.text(&["names", "plural"])?.to_owned(),
+            kind: spec.text(&["names", "kind"]).map(str::to_owned),
             scope: scope.as_str()?.to_owned(),
             at: scope.at.clone(),
         })
+    }
+}
+
+impl Conversion {
+    pub fn read(object: &Node<Citation>) -> Option<Self> {
+        let (_, path, at) = webhook::address(object.get(&["spec", "conversion", "webhook", "clientConfig"])?)?;
+        Some(Self { crd: object.name()?.to_owned(), path: path.to_owned(), at: at.clone() })
     }
 }
 

@@ -14,6 +14,7 @@ mod placeholder;
 mod plain;
 mod rule;
 mod unread;
+mod webhook;
 
 use std::fmt;
 use std::sync::Arc;
@@ -24,13 +25,14 @@ use serde::{Serialize, Serializer};
 pub use authorization::{Access, Extent, GrantDoubt, Limit, Objects, Permit, Shortfall};
 pub use certificate::Certificate;
 pub use chart::ChartValues;
-pub use crd::{Crd, CrdCopy, CrdFolder, schema_fields};
+pub use crd::{Conversion, Crd, CrdCopy, CrdFolder, schema_fields};
 pub use deployment::Deployment;
 pub use grant::{Grant, Namesake, are_apart, namespace_of};
 pub use identity::{Identity, Server, Who};
 pub use placeholder::{has_placeholder, may_be_same};
 pub use rule::Rule;
 pub use unread::unread_entry;
+pub use webhook::{AdmissionRule, WebhookEntry};
 
 use super::Profile;
 use crate::manifest::{Manifest, Object};

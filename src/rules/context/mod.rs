@@ -5,7 +5,7 @@ pub mod drift;
 pub mod launch;
 pub mod permission;
 pub mod route;
-pub mod webhook;
+mod webhook;
 
 use rayon::prelude::*;
 

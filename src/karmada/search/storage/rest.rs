@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::golang::DeclKind;
-use crate::model::api::storage::{GROUP_CONSTRUCTOR, Storage};
+use crate::model::api::storage::Storage;
 use crate::model::api::{Resource, Verb};
 use crate::model::controller::run::Run;
 use crate::model::facts::Declared;
@@ -78,13 +78,12 @@ impl RestStorage {
         let (names, object) = (&run.machine.names, storage.object);
         let declaration = names.declaration(object.ty)?;
         let origin = run.record.origin_of(run.machine.pointee(object));
-        let group_info = run.record.library_calls.iter().find(|call| call.term.name == GROUP_CONSTRUCTOR);
 
         let is_stored = embeds_generic_store(names, declaration);
         let served = VERBS.into_iter().filter(|(method, _)| is_stored || names.has_method(object.ty, method));
 
         Some(Self {
-            group: group_info.and_then(|call| call.term.arg(0).as_str()).map(str::to_owned),
+            group: storage.group.map(str::to_owned),
             declaration: declaration.into(),
             constructor: origin.and_then(|origin| run.record.symbol(origin.context)).map(Declared::from),
             verbs: served.map(|(_, verb)| verb).collect(),

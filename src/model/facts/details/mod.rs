@@ -3,7 +3,10 @@
 mod anatomy;
 mod flag_flow;
 mod gate_effect;
+mod handler;
 mod injection;
+mod metric_use;
+mod own_line;
 mod reach;
 
 use serde::Serialize;
@@ -12,7 +15,10 @@ use serde::de::DeserializeOwned;
 pub use anatomy::{Anatomy, AnatomyOf, CopyTarget, GateInfluence, ManagerEffect};
 pub use flag_flow::{FlagDefinition, FlagFlow, FlowOf, FlowStep, OptionField, StepAction};
 pub use gate_effect::{EffectsOf, GateEffect, GateEffects, GateRead};
+pub use handler::{HandlerFact, Handlers, Response};
 pub use injection::{Injection, PredicateFact, PredicateOrigin};
+pub use metric_use::{MetricDefinition, MetricUse, MetricUses, MetricWriter};
+pub use own_line::{OwnLine, OwnLines};
 pub use reach::{CodeRole, ReachedFunction, Way, WayTo, Ways, WhichOf};
 
 use crate::model::controller::run::Run;
