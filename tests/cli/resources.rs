@@ -21,9 +21,8 @@ fn relations(kind: &Value, wanted: &str) -> Vec<(String, Value)> {
 #[test]
 fn every_own_line_is_cited_with_the_shared_call_that_it_leads_to() {
     let repo = Repo::copy();
-    let stowing = repo.read(DELIVERY).lines().find(|line| line.contains(".Stow(")).unwrap().to_owned();
-    let call = &stowing[stowing.find("c.").unwrap()..stowing.find(')').unwrap()];
-    repo.edit(DELIVERY, &stowing, &format!("\t{call}) // first\n{stowing} // second"));
+    let stowing = "err := c.Stevedore.Stow(ctx, ship, cargo)";
+    repo.edit(DELIVERY, stowing, &format!("c.Stevedore.Stow(ctx, ship, cargo) // first\n\t{stowing} // second"));
 
     let shared = Value::from(repo.at(HOLD, ".Create("));
     let expected = ["// first", "// second"].map(|mark| (repo.at(DELIVERY, mark), shared.clone()));
@@ -56,8 +55,12 @@ fn a_kind_that_is_declared_and_unused_is_an_answer() {
     let repo = Repo::copy();
     assert_has(&repo.error("resources Buoy"), "no kind is named `Buoy`");
 
-    repo.write(CRD, "spec:\n  group: fleet.karmada.io\n  names: {kind: Buoy, plural: buoys}\n  scope: Cluster\n");
-    assert_eq!(rows(&kind(&repo, "Buoy")["served_by"], &["component", "at"]), [format!("null {CRD}:4")]);
+    repo.write(CRD, "kind: CustomResourceDefinition\nspec:\n  group: fleet.karmada.io\n  names: {kind: Buoy, plural: buoys}\n  scope: Cluster\n");
+    assert_eq!(rows(&kind(&repo, "Buoy")["served_by"], &["component", "at"]), [format!("null {CRD}:5")]);
     assert_has(&repo.text("resources buoys"), "No component was found to watch or write it by name.");
     assert_has(&repo.error("resources Bouy"), "Did you mean `Buoy`?");
+
+    let types = "pkg/apis/fleet/v1alpha1/types.go";
+    repo.declare(types, &[], "type Raft struct {\n\tmetav1.TypeMeta\n\tmetav1.ObjectMeta\n}");
+    assert_eq!(rows(&kind(&repo, "Raft")["types"], &["at"]), [repo.at(types, "type Raft")]);
 }

@@ -112,6 +112,10 @@ impl KindRow {
 
 impl Serving {
     fn describe(&self, document: &mut Document) {
+        if !self.types.is_empty() {
+            document.heading("Go types");
+            document.places(self.types.iter().map(|one| (&one.at, one.version.as_deref().unwrap_or("internal"))));
+        }
         if !self.served_by.is_empty() {
             document.heading("Served by");
             document.places(self.served_by.iter().map(|server| (&server.at, server.label())));

@@ -9,14 +9,25 @@ use crate::model::Checkout;
 use crate::model::api::Resource;
 use crate::model::facts::{FactKind, Facts, StorageFact};
 use crate::model::install::{Crd, CrdFolder, Server, WebhookEntry, may_be_same};
+use crate::model::schema::DeclaredKind;
 use crate::model::survey::Part;
 use crate::source::Citation;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Serving {
+    /// Empty for a kind that this module does not declare.
+    pub types: Vec<KindVersion>,
     /// Empty for a kind that Kubernetes itself or another project serves.
     pub served_by: Vec<KindServer>,
     pub admitted_by: Vec<Admission>,
+}
+
+/// The Go type of one version.
+#[derive(Serialize, JsonSchema)]
+pub struct KindVersion {
+    /// Null for the internal twin of an aggregated API.
+    pub version: Option<String>,
+    pub at: Citation,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -42,9 +53,10 @@ pub struct Admission {
     pub at: Citation,
 }
 
-/// What the manifests say of kinds.
+/// What the Go types and the manifests say of kinds.
 pub(super) struct Declarations<'c> {
     checkout: &'c Checkout<'c>,
+    types: Vec<DeclaredKind>,
     crds: Vec<Crd>,
     entries: Vec<WebhookEntry<'c>>,
 }
@@ -56,14 +68,16 @@ impl<'c> Declarations<'c> {
         checkout.note(installs.unreadable());
 
         let crds = folders.into_iter().flat_map(|folder| folder.crds).collect();
-        Self { checkout, crds, entries: installs.hooks().into_iter().map(|(_, entry)| entry).collect() }
+        let types = checkout.declared_kinds().into_iter().filter(|kind| kind.is_object).collect();
+        Self { checkout, types, crds, entries: installs.hooks().into_iter().map(|(_, entry)| entry).collect() }
     }
 
     /// The kinds that exist, whether or not any code uses them.
     pub fn kinds(&self, parts: &[Part<Facts>]) -> Vec<Resource> {
         let of_crds =
             self.crds.iter().map(|crd| Resource { kind: crd.kind.clone(), ..Resource::named(&crd.group, &crd.plural) });
-        of_crds.chain(parts.iter().flat_map(|part| &part.found.storage).filter_map(stored_resource)).collect()
+        let declared = self.types.iter().map(declared_resource).chain(of_crds);
+        declared.chain(parts.iter().flat_map(|part| &part.found.storage).filter_map(stored_resource)).collect()
     }
 
     pub fn serving(&self, row: &KindRow, parts: &[Part<Facts>]) -> Serving {
@@ -88,7 +102,16 @@ impl<'c> Declarations<'c> {
 
         // The webhooks are configured on the control plane, and see nothing of other servers.
         let is_elsewhere = !row.servers.is_empty() && !row.servers.contains(&Server::ControlPlane);
-        Serving { served_by, admitted_by: if is_elsewhere { Vec::new() } else { self.admissions(resource, parts) } }
+        Serving {
+            types: self.versions(resource),
+            served_by,
+            admitted_by: if is_elsewhere { Vec::new() } else { self.admissions(resource, parts) },
+        }
+    }
+
+    fn versions(&self, resource: &Resource) -> Vec<KindVersion> {
+        let types = self.types.iter().filter(|kind| declared_resource(kind).is_same_kind(resource));
+        types.map(|kind| KindVersion { version: kind.version.clone(), at: kind.at.clone() }).collect()
     }
 
     /// In the order in which the API server calls them: those that mutate come first.
@@ -99,6 +122,10 @@ impl<'c> Declarations<'c> {
         let sorted = by_path.into_iter().sorted_by_key(|(key, _)| *key);
         sorted.map(|(_, entries)| Admission::new(&entries, resource, parts)).collect()
     }
+}
+
+fn declared_resource(kind: &DeclaredKind) -> Resource {
+    Resource { kind: Some(kind.name.clone()), ..Resource::named(&kind.group, &kind.plural) }
 }
 
 fn stored_resource(storage: &StorageFact) -> Option<Resource> {
