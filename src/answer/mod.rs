@@ -12,6 +12,7 @@ mod error;
 pub mod explain_placement;
 pub mod explain_search;
 mod explanation;
+pub mod field_map;
 pub mod flag_map;
 pub mod flags;
 pub mod gate_map;

@@ -25,3 +25,4 @@ pub use parse::new_parser;
 pub use parts::Parts;
 pub use syntax::*;
 pub use token::{Mention, mentions, tokens};
+pub use walk::walk_block;

@@ -292,6 +292,12 @@ impl Decl {
     }
 }
 
+impl AssignTarget {
+    pub fn existing(&self) -> Option<&Expr> {
+        if let Self::Existing(expr) = self { Some(expr) } else { None }
+    }
+}
+
 impl Expr {
     /// Whether its syntax alone shows it to be a type.
     pub fn spells_a_type(&self) -> bool {

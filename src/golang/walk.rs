@@ -36,6 +36,26 @@ impl Func {
         walk_signature(&self.signature, visit);
         walk_block(&self.body, visit);
     }
+
+    /// Its statements at any depth, each before those within it. A function literal's are not among them.
+    pub fn statements(&self) -> Vec<&Stmt> {
+        let (mut found, mut next) = (Vec::from_iter(&self.body), 0);
+        while let Some(statement) = found.get(next) {
+            match statement {
+                Stmt::If { then: first, otherwise: second, .. } | Stmt::For { update: first, body: second, .. } => {
+                    found.extend(first.iter().chain(second));
+                }
+                Stmt::Switch { cases, .. } | Stmt::TypeSwitch { cases, .. } => {
+                    found.extend(cases.iter().flat_map(|case| &case.body));
+                }
+                Stmt::Select { cases, .. } => found.extend(cases.iter().flatten()),
+                Stmt::Range { body, .. } => found.extend(body),
+                _ => {}
+            }
+            next += 1;
+        }
+        found
+    }
 }
 
 impl Expr {
@@ -86,7 +106,7 @@ fn walk_types<'a>(types: impl Iterator<Item = &'a Arc<Expr>>, visit: Visitor<'_,
 }
 
 fn existing(targets: &[AssignTarget]) -> impl Iterator<Item = &Expr> {
-    targets.iter().filter_map(|target| if let AssignTarget::Existing(expr) = target { Some(expr) } else { None })
+    targets.iter().filter_map(AssignTarget::existing)
 }
 
 fn walk_cases<'a>(subject: Option<&'a Expr>, cases: &'a [Case], visit: Visitor<'_, 'a>) {
@@ -97,7 +117,7 @@ fn walk_cases<'a>(subject: Option<&'a Expr>, cases: &'a [Case], visit: Visitor<'
     }
 }
 
-fn walk_block<'a>(block: &'a [Stmt], visit: Visitor<'_, 'a>) {
+pub fn walk_block<'a>(block: &'a [Stmt], visit: Visitor<'_, 'a>) {
     for statement in block {
         match statement {
             Stmt::Expr(expr) | Stmt::Go(expr) | Stmt::Defer(expr) => expr.walk(visit),

@@ -32,6 +32,7 @@ pub static PROFILE: Profile = Profile {
         code: "hack/update-codegen.sh",
         crds: Generator { script: "hack/update-crdgen.sh", output_folder_name: "crds" },
         openapi: Generator { script: "hack/update-swagger-docs.sh", output_folder_name: "openapi-spec" },
+        openapi_files: &["api/openapi-spec/swagger.json", "pkg/generated/openapi/zz_generated.openapi.go"],
     },
     test_folder: "test",
     e2e_folder: "test/e2e",

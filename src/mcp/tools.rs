@@ -212,6 +212,7 @@ struct NamedSubject {
 #[serde(rename_all = "lowercase")]
 enum SubjectKind {
     Controller,
+    Field,
     Flag,
     Gate,
     Webhook,
@@ -225,6 +226,7 @@ impl NamedSubject {
         let scope = self.scope;
         Ok(Question::Trace(match (self.kind, self.name) {
             (SubjectKind::Controller, Some(name)) => Trace::Controller { name, scope },
+            (SubjectKind::Field, Some(name)) => Trace::Field { name, scope },
             (SubjectKind::Flag, Some(name)) => Trace::Flag { name, scope },
             (SubjectKind::Gate, Some(name)) => Trace::Gate { name, scope },
             (SubjectKind::Webhook, Some(name)) => Trace::Webhook { name, scope },

@@ -80,6 +80,8 @@ pub struct Generators {
     pub code: &'static str,
     pub crds: Generator,
     pub openapi: Generator,
+    /// The OpenAPI documents, in JSON and in Go.
+    pub openapi_files: &'static [&'static str],
 }
 
 pub struct Generator {

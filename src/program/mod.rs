@@ -20,6 +20,7 @@ mod references;
 mod tests;
 mod trail;
 mod types;
+mod typing;
 mod value;
 
 pub use declaration_id::DeclarationId;
@@ -35,4 +36,5 @@ pub use record::*;
 pub use references::Referent;
 pub use trail::{Copied, ExprInDecl, Guard, Input, InputState, Step, StepKind, Trail};
 pub use types::{Form, Type};
+pub use typing::{FieldMention, Selected, TypeChecker, Usage};
 pub use value::{Function, Item, Shape, Term, Text, Value};

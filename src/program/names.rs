@@ -107,7 +107,7 @@ impl<'a> Resolver<'a> {
             return Meaning::Import(&import.path);
         }
 
-        if PREDECLARED.contains(&name) {
+        if is_predeclared(name) {
             return Meaning::Undeclared(name);
         }
         if let Some(meaning) = self.meaning_in_bulk(unit.package, name) {
@@ -200,6 +200,10 @@ fn is_usually_called(import_path: &str, name: &str) -> bool {
     let is_version = last.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok_and(|major| major > 1));
     let stem = if is_version { segments.next().unwrap_or(last) } else { last };
     [last, stem.split('.').next().unwrap_or(stem).trim_start_matches("go-")].contains(&name)
+}
+
+pub(super) fn is_predeclared(name: &str) -> bool {
+    PREDECLARED.contains(&name)
 }
 
 #[rustfmt::skip]

@@ -110,6 +110,7 @@ impl Trace {
                 answer::controller_map::answer(checkout, name, scope.only.name(), scope.all)
             }
             Self::Flag { name, scope } => answer::flag_map::answer(checkout, name, scope.only.name(), scope.all),
+            Self::Field { name, scope } => answer::field_map::answer(checkout, name, scope.only.name()),
             Self::Gate { name, scope } => answer::gate_map::answer(checkout, name, scope.only.name()),
             Self::Webhook { name, scope } => answer::webhook_map::answer(checkout, name, scope.only.name(), scope.all),
             Self::Metric { name, scope } => answer::metric_map::answer(checkout, name, scope.only.name()),

@@ -141,6 +141,17 @@ pub enum Trace {
         scope: MapOptions,
     },
 
+    /// Show who writes and reads a field of an API object, and all else that a change to it touches
+    #[command(
+        after_help = "Examples:\n  karmap trace field Cluster.spec.taints\n  karmap trace field ClusterSpec.Taints --component agent"
+    )]
+    Field {
+        /// Kind.json.path, Type.GoField, or the PATH:LINE of its declaration
+        name: String,
+        #[command(flatten)]
+        scope: MapOptions,
+    },
+
     /// Map one of Search's storage keys or boundaries, or show all the boundaries
     #[command(after_help = "Examples:\n  karmap trace search\n  karmap trace search proxying")]
     Search {

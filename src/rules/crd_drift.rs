@@ -10,7 +10,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Finding, Rule, RuleContext, Severity};
-use crate::model::install::{CrdCopy, schema_fields};
+use crate::model::install::CrdCopy;
+use crate::model::schema::{CrdSchema, parent_path};
 use crate::source::{RepoPath, Snapshot};
 use crate::wording::some_of;
 
@@ -34,7 +35,11 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 fn read(snapshot: &Snapshot, path: RepoPath) -> Option<CrdFile> {
-    Some(CrdFile { fields: schema_fields(&snapshot.read(&path)?), path })
+    let versions = CrdSchema::read(&path, &snapshot.read(&path)?);
+    let is_read = !versions.is_empty() && versions.iter().all(|version| version.is_complete);
+
+    let fields = versions.into_iter().flat_map(|version| version.fields).map(|field| (field.path, field.line));
+    is_read.then(|| CrdFile { fields: fields.collect(), path })
 }
 
 fn missing_fields(having: &CrdFile, lacking: &CrdFile) -> Option<Finding> {
@@ -44,7 +49,7 @@ fn missing_fields(having: &CrdFile, lacking: &CrdFile) -> Option<Finding> {
         .fields
         .iter()
         .filter(|(field, _)| !known.contains(field.as_str()))
-        .filter(|(field, _)| field.rsplit_once('.').is_none_or(|(parent, _)| known.contains(parent)))
+        .filter(|(field, _)| parent_path(field).is_none_or(|parent| known.contains(parent)))
         .collect_vec();
     let (_, line) = missing.first()?;
 

@@ -10,6 +10,8 @@ use crate::support::{DELIVERY, Repo};
 
 /// What the examples name in Karmada, and its counterpart in the fixture.
 const COUNTERPARTS: &[(&str, &str)] = &[
+    ("Cluster.spec.taints", "Ship.spec.waters"),
+    ("ClusterSpec.Taints", "ShipSpec.Waters"),
     ("v1.12.0", "v1.0.0"),
     ("origin/master", "main"),
     ("controller binding", "controller delivery"),

@@ -1,7 +1,5 @@
 //! The generated CRDs, which every method installs through one kustomization.
 
-use itertools::Itertools;
-
 use super::{has_placeholder, unread_entry, unread_manifest, webhook};
 use crate::manifest::lines::LineIndex;
 use crate::manifest::{Manifest, Node, Word, yaml};
@@ -40,12 +38,8 @@ pub struct CrdFolder {
 }
 
 impl CrdFolder {
-    /// Those in the profile's folder of charts, or in a chart below it.
     pub fn all(profile: &Profile, snapshot: &Snapshot) -> Vec<Self> {
-        let InstallProfile { chart_folder, crd_folder_name, .. } = profile.installs;
-        let inner = snapshot.entries(chart_folder).into_iter().filter(|entry| entry.is_folder);
-        let charts = inner.map(|entry| entry.path.to_string()).chain([chart_folder.to_owned()]);
-        charts.filter_map(|chart| Self::read(snapshot, &format!("{chart}/{crd_folder_name}"))).collect()
+        crd_folders(profile, snapshot).filter_map(|folder| Self::read(snapshot, &folder)).collect()
     }
 
     /// [`Self::all`], and the operator's own.
@@ -55,8 +49,7 @@ impl CrdFolder {
     }
 
     fn read(snapshot: &Snapshot, folder: &str) -> Option<Self> {
-        let entries = snapshot.folders_from(folder).into_iter().flat_map(|inner| snapshot.entries(&inner));
-        let files: Vec<_> = entries.filter(|entry| !entry.is_folder).map(|entry| entry.path).collect();
+        let files = files_in(snapshot, folder);
         files.first()?;
         let kustomization = RepoPath::within(folder, "kustomization.yaml")?;
         let (mut crds, mut conversions, mut unread_crd) = (Vec::new(), Vec::new(), None);
@@ -79,6 +72,23 @@ impl CrdFolder {
             unread_crd,
         })
     }
+}
+
+/// Where they may be: in the profile's folder of charts, or in a chart below it.
+fn crd_folders(profile: &Profile, snapshot: &Snapshot) -> impl Iterator<Item = String> {
+    let InstallProfile { chart_folder, crd_folder_name, .. } = profile.installs;
+    let inner = snapshot.entries(chart_folder).into_iter().filter(|entry| entry.is_folder);
+    let charts = inner.map(|entry| entry.path.to_string()).chain([chart_folder.to_owned()]);
+    charts.map(move |chart| format!("{chart}/{crd_folder_name}"))
+}
+
+fn files_in(snapshot: &Snapshot, folder: &str) -> Vec<RepoPath> {
+    let entries = snapshot.folders_from(folder).into_iter().flat_map(|inner| snapshot.entries(&inner));
+    entries.filter(|entry| !entry.is_folder).map(|entry| entry.path).collect()
+}
+
+fn is_yaml(path: &RepoPath) -> bool {
+    path.name().ends_with(".yaml") || path.name().ends_with(".yml")
 }
 
 /// The paths that a kustomization lists within its folder, and the first place that may bring in others.
@@ -104,7 +114,7 @@ fn listing(text: &str, kustomization: &RepoPath) -> (Vec<Word<Citation>>, Option
 }
 
 fn without_schemas(snapshot: &Snapshot, path: &RepoPath) -> Manifest {
-    if !path.name().ends_with(".yaml") && !path.name().ends_with(".yml") {
+    if !is_yaml(path) {
         return Manifest::default();
     }
     let Some(text) = snapshot.read(path) else { return unread_manifest(path.at(0), "this file is not read") };
@@ -161,21 +171,11 @@ impl CrdCopy {
     }
 }
 
-/// The dotted path and the line of each field of a CRD's schema. It goes by indentation, which the generator keeps
-/// regular, because a schema can be a megabyte long and a chart's copy is a template.
-pub fn schema_fields(text: &str) -> Vec<(String, u32)> {
-    // Each open key, with its indentation and whether it names a field.
-    let (mut open, mut found) = (Vec::<(usize, &str, bool)>::new(), Vec::new());
-    for (line, number) in text.lines().zip(1..) {
-        let is_name = |key: &&str| key.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let Some(key) = line.strip_suffix(':').map(str::trim_start).filter(is_name) else { continue };
-        let indentation = line.len() - key.len();
-        open.truncate(open.partition_point(|(outer, ..)| *outer < indentation));
-        let is_field = matches!(open.last(), Some(&(outer, "properties", false)) if outer + 2 == indentation);
-        open.push((indentation, key, is_field));
-        if is_field {
-            found.push((open.iter().filter(|(.., is_field)| *is_field).map(|(_, key, _)| key).join("."), number));
-        }
-    }
-    found
+/// Every file that may hold a generated CRD, or a chart's copy of one. None is read.
+pub fn crd_files(profile: &Profile, snapshot: &Snapshot) -> Vec<RepoPath> {
+    let operators = profile.operator.iter().map(|operator| operator.crd_folder.to_owned());
+    let generated = crd_folders(profile, snapshot).chain(operators).flat_map(|folder| files_in(snapshot, &folder));
+
+    let copies = CrdCopy::all(profile, snapshot).into_iter().map(|found| found.copy);
+    generated.chain(copies).filter(is_yaml).collect()
 }

@@ -86,6 +86,20 @@ impl<'a> ApiPackage<'a> {
     }
 }
 
+/// The folder of an API group, for that of one of its versions or of their internal twin.
+pub fn group_folder(folder: &str) -> &str {
+    folder.rsplit_once('/').filter(|_| is_versioned(folder)).map_or(folder, |(group, _)| group)
+}
+
+/// Kubernetes' order of versions, for the folder of one: `v1alpha2`, `v1beta1`, `v1`, `v2`. An internal twin is lowest.
+pub(super) fn version_rank(folder: &str) -> Option<(usize, u32, u32)> {
+    let version = folder.rsplit('/').next()?.strip_prefix('v')?;
+    let stability = ["alpha", "beta", ""].into_iter().position(|word| version.contains(word))?;
+
+    let mut numbers = version.split(char::is_alphabetic).filter_map(|digits| digits.parse().ok());
+    Some((stability, numbers.next()?, numbers.next().unwrap_or(0)))
+}
+
 /// By the convention that an API package declares its `GroupName`.
 fn group_constant<'a>(names: &Resolver<'a>, package: &'a Package) -> Option<&'a str> {
     let constant = names.declared_in(&package.import_path, "GroupName")?;

@@ -1,6 +1,9 @@
 //! The members of an API struct, as `encoding/json` names them. Libraries' structs are read from `vendor/`.
 
-use crate::golang::MemberDecl;
+use itertools::Itertools;
+
+use crate::golang::{Declares, ExprKind, MemberDecl};
+use crate::model::facts::Declared;
 use crate::program::{Form, Resolver, Type, Unit};
 
 /// Ends a walk through types that are defined by, or embed, each other.
@@ -38,6 +41,62 @@ impl<'a> JsonMember<'a> {
         let embedded = Self::all(names, ty).filter(|member| member.decl.is_embedded);
         let ways = embedded.filter_map(|outer| Some((outer, Self::way_within(names, outer.ty(), name, depth)?)));
         ways.min_by_key(|(_, rest)| rest.len()).map(|(outer, rest)| [vec![outer], rest].concat())
+    }
+
+    /// Its own, and then those that are promoted from the structs that it embeds.
+    pub(super) fn visible(names: &Resolver<'a>, ty: Type<'a>) -> Vec<Self> {
+        let (mut found, mut level) = (Vec::new(), Self::all(names, ty).collect_vec());
+        for _ in 0..DEPTH_LIMIT {
+            let embedded = level.iter().filter(|member| member.decl.is_embedded);
+            let next = embedded.flat_map(|outer| Self::all(names, outer.ty())).collect();
+            found.append(&mut std::mem::replace(&mut level, next));
+        }
+        found
+    }
+
+    /// The fields of a top-level struct that are declared on this line, or below the comment that it is in.
+    pub fn on_line(unit: Unit<'a>, line: u32) -> Vec<Self> {
+        let below = unit.file.go.text().lines().skip((line as usize).saturating_sub(1));
+        let line = line + below.take_while(|text| text.trim_start().starts_with("//")).count() as u32;
+
+        let part = unit.file.go.outline().take_while(|part| part.line <= line).last();
+        let Some(part) = part.filter(|part| part.declares == Declares::Types) else { return Vec::new() };
+
+        let mut found = Vec::new();
+        for symbol in unit.symbols_where(|text| std::ptr::eq(text, part.text)) {
+            symbol.decl.walk(&mut |expr| {
+                if let ExprKind::StructType(members) = &expr.kind {
+                    found.extend(members.iter().filter(|decl| decl.line == line).map(|decl| Self { decl, unit }));
+                }
+                true
+            });
+        }
+        found
+    }
+
+    /// The receiver in its id is the top-level type that it stands in.
+    pub fn declared(self) -> Option<Declared> {
+        let owner = self.unit.symbols_at(self.decl.ty.span.start as usize).filter(|it| it.decl.line <= self.decl.line);
+        let mut declared = Declared::from(owner.last()?);
+
+        declared.id.receiver = std::mem::replace(&mut declared.id.name, self.decl.name.to_string());
+        Some(Declared { at: self.unit.file.path.at(self.decl.line), ..declared })
+    }
+
+    /// Its type as the source spells it, up to the fields of a struct that has no name.
+    pub fn type_text(self) -> String {
+        let text = self.unit.file.go.source(self.decl.ty.span);
+        let is_starred = self.decl.is_embedded && matches!(self.decl.ty.kind, ExprKind::Unary(..));
+        format!("{}{}", if is_starred { "*" } else { "" }, text.split('{').next().unwrap_or(text).trim())
+    }
+
+    /// What it holds, within any pointers, lists and maps.
+    pub(super) fn element_type(self, names: &Resolver<'a>) -> Type<'a> {
+        let layers = std::iter::successors(Some(self.ty()), |ty| match structure(names, *ty) {
+            Form::Pointer(inner) | Form::List(inner) | Form::Array(inner, _) | Form::Map(_, inner) => Some(inner),
+            _ => None,
+        });
+        layers.take(DEPTH_LIMIT).last().unwrap_or(Type::Unknown)
     }
 
     pub fn ty(self) -> Type<'a> {

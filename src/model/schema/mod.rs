@@ -1,13 +1,30 @@
 //! The API as its Go types declare it.
 
+mod crd;
+mod generated;
 mod kind;
+mod lookup;
 pub mod marker;
 pub mod member;
+mod overview;
+mod reader;
+mod spec;
+mod structs;
+mod uses;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use crate::program::Usage;
+pub use crd::{CrdField, CrdSchema};
+pub use generated::ShallowCopy;
 pub use kind::DeclaredKind;
+pub use lookup::{FieldLookupError, NamedField};
+pub use overview::FieldOverview;
+pub use reader::LibraryStructs;
+pub use spec::{FieldSpec, JsonType, ValueLimit};
+pub use structs::{ApiField, ApiSchema, parent_path};
+pub use uses::{FieldSearch, FieldUse};
 
 /// What code does with a field or a key of an API object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]

@@ -4,10 +4,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::ginkgo::{Blocks, Focus, GinkgoBlock};
-use crate::golang::{Decl, DeclKind, ExprKind};
+use crate::golang::{Decl, DeclKind, ExprKind, Span};
 use crate::model::Checkout;
+use crate::model::facts::Declared;
 use crate::model::process::component::Component;
-use crate::program::{DeclarationId, Referent, Resolver, Symbol, Unit};
+use crate::program::{DeclarationId, Referent, Resolver, Symbol, TypeChecker, Unit};
 use crate::source::Citation;
 
 /// A clue that more files than this have says nothing about one controller.
@@ -17,6 +18,7 @@ const COMMON: usize = 6;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Clue {
     Declaration(DeclarationId),
+    Field(Declared),
     /// A metric's name. Prometheus adds suffixes to some.
     Metric(String),
     /// A resource of an aggregated API, which is asked for by its URL.
@@ -64,16 +66,15 @@ impl<'a> Suites<'a> {
 
         while let Some((sought, on_behalf_of)) = pending.pop() {
             for user in self.possible_users(sought) {
-                let references = self.names.references(user, |name| name.contains(sought.word())).into_iter();
-                let uses = references.filter_map(|(expr, to)| Some((expr, sought.name_in(to)?))).collect_vec();
+                let uses = self.uses_in(user, sought);
                 if uses.is_empty() || matches!(sought, Sought::Metric(_)) && self.is_about_others(user, component) {
                     continue;
                 }
 
                 let blocks = Blocks::in_declaration(&self.names, user);
-                for (expr, name) in uses {
+                for (span, name) in uses {
                     let name = on_behalf_of.unwrap_or(name);
-                    match blocks.innermost_around(expr.span).filter(|_| self.is_in_suite(user)) {
+                    match blocks.innermost_around(span).filter(|_| self.is_in_suite(user)) {
                         Some(block) => found.push(Spec::new(&blocks, block, name)),
                         None if helpers.contains(&user) => {}
                         None => {
@@ -129,9 +130,23 @@ impl<'a> Suites<'a> {
             Clue::Declaration(DeclarationId { folder, receiver, name }) => {
                 self.names.program.package(folder).find(receiver, name).map(Sought::Symbol)
             }
+            Clue::Field(field) => Some(Sought::Field(field)),
             Clue::Metric(name) => Some(Sought::Metric(name)),
             Clue::Served(resource) => Some(Sought::Served(resource)),
         }
+    }
+
+    /// Each with the name under which `user` has it.
+    fn uses_in<'c>(&self, user: Symbol<'a>, sought: Sought<'c, 'a>) -> Vec<(Span, &'c str)> where 'a: 'c {
+        if let Sought::Field(field) = sought {
+            let mentions =
+                TypeChecker::new(self.names.clone()).field_mentions(user, |name| name == field.name(), false);
+            let of_it = mentions.into_iter().filter(|mention| mention.is_of(field.name(), &field.at));
+            return of_it.map(|mention| (mention.span, field.name())).collect();
+        }
+
+        let references = self.names.references(user, |name| name.contains(sought.word())).into_iter();
+        references.filter_map(|(expr, to)| Some((expr.span, sought.name_in(to)?))).collect()
     }
 
     /// The declarations whose text has the word. Only these are parsed.
@@ -164,6 +179,7 @@ impl<'a> Suites<'a> {
 #[derive(Clone, Copy)]
 enum Sought<'c, 'a> {
     Symbol(Symbol<'a>),
+    Field(&'c Declared),
     Metric(&'c str),
     Served(&'c str),
 }
@@ -172,6 +188,7 @@ impl<'c, 'a: 'c> Sought<'c, 'a> {
     fn word(self) -> &'c str {
         match self {
             Self::Symbol(symbol) => symbol.name(),
+            Self::Field(field) => field.name(),
             Self::Metric(word) | Self::Served(word) => word,
         }
     }

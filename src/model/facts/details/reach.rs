@@ -56,6 +56,10 @@ impl Detail for WhichOf {
     fn gather(&self, run: &mut Run) -> Vec<Citation> {
         run.reached().map(|symbol| symbol.site().cite()).filter(|at| self.0.contains(at)).collect()
     }
+
+    fn concerns(&self, folder: &str) -> bool {
+        self.0.iter().any(|at| at.path().folder() == folder)
+    }
 }
 
 /// By which calls does a part get to each of these functions?
