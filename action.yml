@@ -14,6 +14,9 @@ outputs:
   folder:
     description: The folder that holds impact.md, impact.json, impact.sarif and impact.html.
     value: ${{ steps.review.outputs.folder }}
+  has-news:
+    description: '`true` if there are findings, changes to the public surface or missing companions, and else `false`.'
+    value: ${{ steps.review.outputs.has-news }}
 runs:
   using: composite
   steps:
@@ -29,5 +32,6 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/review.sh"
       env:
         KARMAP_BASE: ${{ inputs.base }}
+        KARMAP_PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         KARMAP_PATH: ${{ inputs.path }}
         KARMAP_FAIL_ON_ERROR: ${{ inputs.fail-on-error }}

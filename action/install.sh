@@ -9,7 +9,21 @@ cd "$root"
 
 archive="karmap-$RUNNER_OS-$RUNNER_ARCH.tar.gz"
 release="$GITHUB_SERVER_URL/$KARMAP_REPOSITORY/releases/download/$KARMAP_REF"
-if [[ $KARMAP_REF == v[0-9]* ]] && curl --fail --silent --show-error --location --retry 2 --output "$archive" "$release/$archive"; then
+
+download() {
+  curl --fail --silent --show-error --location --retry 2 --output "$1" "$release/$1"
+}
+
+# macOS has only the second.
+checksum() {
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi <"$1" | cut -d ' ' -f 1
+}
+
+if [[ $KARMAP_REF == v[0-9]* ]] && download "$archive"; then
+  if ! download SHA256SUMS || ! grep -qxF "$(checksum "$archive")  $archive" SHA256SUMS; then
+    echo "::error title=karmap::$archive does not match the release's SHA256SUMS."
+    exit 1
+  fi
   tar -xzf "$archive" -C bin
 else
   cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$root"

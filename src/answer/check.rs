@@ -8,11 +8,14 @@ use super::document::Document;
 use super::{Answer, Error, Reply, Report};
 use crate::model::survey::Survey;
 use crate::model::{Checkout, Target};
-use crate::rules::{self, Config, Faults, Finding, Reporter, Rule, RuleContext, Severity};
+use crate::rules::{self, Config, Faults, Finding, Reporter, Rule, RuleContext, Severity, one_for_each_cause};
+use crate::source::Snapshot;
 use crate::wording::{count, did_you_mean};
 
 pub struct CheckRequest<'q> {
     pub base: Option<&'q str>,
+    /// Whether to check git's index in place of the work tree.
+    pub is_staged: bool,
     /// Takes the place of the configuration's choice, unless it is empty.
     pub select: &'q [String],
     pub ignore: &'q [String],
@@ -32,30 +35,51 @@ pub struct Check {
 
 pub fn answer(target: &Target, request: &CheckRequest) -> Result<Answer<Check>, Error> {
     let (select, ignore) = (rules_of_check(request.select)?, rules_of_check(request.ignore)?);
-    let base = request.base.map(|base| target.fork_point(base)).transpose()?;
+    let base = request.base.or(request.is_staged.then_some("HEAD")).map(|base| target.fork_point(base)).transpose()?;
     if base.is_some() {
         target.store.expect_two_sides();
     }
 
-    target.ask(|checkout| {
-        let config = Config::read(checkout.snapshot())?;
+    let (head_target, head) = open_head(target, request.is_staged)?;
+    head_target.answer(&head, |checkout| {
+        // A choice on the command line takes the place of the configuration's.
+        let adapted = |config: Config| if select.is_empty() { config } else { config.without_selection() };
+        let config = adapted(Config::read(checkout.snapshot())?);
+
         let mut findings = all_findings(checkout, &config);
         // Second, so that git is asked only for the Go files that differ.
         if let Some(base) = &base {
             findings = target.at(base).remembered(&"faults", faults_at)?.introduced(findings);
         }
+        findings.retain(|Finding { rule, .. }| (select.is_empty() || select.contains(rule)) && !ignore.contains(rule));
 
-        findings.retain(|Finding { rule, .. }| {
-            let is_selected = if select.is_empty() { config.selects(*rule) } else { select.contains(rule) };
-            is_selected && !ignore.contains(rule)
-        });
-        findings.sort();
-        let (hidden, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|found| config.suppresses(found));
+        let suppressed = findings.iter().filter(|found| config.selects(found.rule) && config.suppresses(found)).count();
+        let findings = match &base {
+            Some(base) if !findings.is_empty() => {
+                let earlier = adapted(Config::read(&target.at(base).open()?).unwrap_or_default());
+                one_for_each_cause(config.reported_after(&earlier, findings))
+            }
+            _ => config.reported_after(&config, findings).into_iter().sorted().collect(),
+        };
 
         // Whoever names a rule wants to see what it finds.
         let shows_notes = request.shows_notes || !select.is_empty();
-        Ok(Check { base: base.clone(), findings, suppressed: hidden.len(), shows_notes })
+        Ok(Check { base: base.clone(), findings, suppressed, shows_notes })
     })
+}
+
+/// The files that are checked, and what they are examined through.
+fn open_head(target: &Target, is_staged: bool) -> Result<(Target, Snapshot), Error> {
+    if !is_staged {
+        return Ok((target.clone(), target.open()?));
+    } else if target.revision.is_some() {
+        let help = "--staged reads git's index, and --rev a commit; leave one out".to_owned();
+        return Err(Error::Choice { problem: "--staged does not go with --rev".to_owned(), help });
+    }
+
+    let committed = target.at("HEAD").without_cache();
+    let staged = committed.open()?.with_staged_changes()?;
+    Ok((committed, staged))
 }
 
 fn faults_at(base: &Target) -> Result<Faults, Error> {
@@ -97,7 +121,7 @@ fn rule_named(name: &str) -> Result<Rule, Error> {
 
 impl Report for Check {
     fn describe(&self, document: &mut Document) {
-        let loud = self.findings.partition_point(|finding| finding.severity != Severity::Note);
+        let loud = self.findings.partition_point(Finding::is_loud);
         document.findings(if self.shows_notes { &self.findings } else { &self.findings[..loud] });
 
         let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {

@@ -6,21 +6,20 @@ use super::Change;
 use crate::model::Checkout;
 use crate::model::process::component::Component;
 
-/// The head's binaries, clients included, that link a changed package.
+/// The head's binaries that link a changed package. Clients are among them, and examples are not.
 pub struct Binaries(Vec<Component>);
 
 impl Binaries {
     pub fn linking(head: &Checkout, change: &Change) -> Self {
-        let packages = change.packages();
-        let all = head.profile().binaries(head.snapshot());
+        let (packages, mut all) = (change.packages(), head.profile().binaries(head.snapshot()));
+        all.retain(|binary| !(head.profile().is_example)(&binary.name));
 
-        // A library may be linked through another one, and those are not looked into.
-        Self(if packages.has_library() {
+        Self(if change.libraries.may_be_any {
             all
-        } else if packages.folders.is_empty() {
+        } else if packages.is_empty() {
             Vec::new()
         } else {
-            all.into_par_iter().filter(|binary| !binary.linked(head.program).is_disjoint(&packages.folders)).collect()
+            all.into_par_iter().filter(|binary| !binary.linked(head.program).is_disjoint(&packages)).collect()
         })
     }
 

@@ -19,8 +19,9 @@ pub struct Companion {
 }
 
 pub enum CompanionReason {
-    /// The generated reference of a component's flags, and the script that writes it.
-    FlagDocs { generator: Option<RepoPath> },
+    /// The generated reference of a component's flags, the script that writes it, and the other references that
+    /// one run of that would renew.
+    FlagDocs { generator: Option<RepoPath>, further_pages: Vec<RepoPath> },
     /// A script that has to run after an API type changes.
     Generator(Generated),
     /// Another method deploys a component whose deployment changed.
@@ -57,6 +58,18 @@ pub fn companions(
     untouched.unique_by(|found| found.at.clone()).collect()
 }
 
+/// One command renews all flag references, so the first stands for the others.
+pub fn with_one_for_flag_docs(companions: Vec<Companion>) -> Vec<Companion> {
+    let joined = companions.into_iter().coalesce(|mut first, next| match (&mut first.reason, &next.reason) {
+        (CompanionReason::FlagDocs { further_pages, .. }, CompanionReason::FlagDocs { .. }) => {
+            further_pages.push(next.at.path().clone());
+            Ok(first)
+        }
+        _ => Err((first, next)),
+    });
+    joined.collect()
+}
+
 /// `None` if this revision lacks it.
 fn script(head: &Checkout, path: &str) -> Option<RepoPath> {
     RepoPath::new(path).filter(|path| head.snapshot().entry(path).is_some())
@@ -76,7 +89,7 @@ fn flag_docs(head: &Checkout, change: &Change, surface: &[Difference]) -> Vec<Co
     let docs = by_surface.chain(by_code).filter_map(|component| FlagDocs::read(head.snapshot(), component));
     docs.map(|docs| Companion {
         at: docs.path.at(0),
-        reason: CompanionReason::FlagDocs { generator: generator.clone() },
+        reason: CompanionReason::FlagDocs { generator: generator.clone(), further_pages: Vec::new() },
     })
     .collect()
 }

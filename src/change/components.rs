@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::examples::changed_examples;
 use super::surface::{Difference, EntryKind};
 use super::{Binaries, Change, Edit, Hop, PartReach, is_go_file};
 use crate::model::Checkout;
@@ -28,6 +29,8 @@ pub enum ComponentCause {
     Client,
     Deployment(Method),
     Surface(EntryKind),
+    /// It is an example, and the only kind of program that links the change.
+    Example,
 }
 
 /// Each once, with its strongest cause.
@@ -56,21 +59,22 @@ pub fn affected_binaries(
 
     causes.extend(surface.iter().map(|found| (&found.key.component, ComponentCause::Surface(found.key.kind))));
 
+    let examples = changed_examples(head, change, linking);
+    causes.extend(examples.iter().map(|name| (name, ComponentCause::Example)));
+
     let strongest = causes.into_iter().unique_by(|(name, _)| *name);
     strongest.map(|(name, cause)| AffectedBinary { name: name.clone(), cause }).collect()
 }
 
 /// For what no run of a binary would show.
 fn by_linking(head: &Checkout, change: &Change, binary: &Component) -> Option<ComponentCause> {
-    if (head.profile().is_example)(&binary.name) {
-        return None;
-    } else if change.packages().has_library() {
+    let linked = binary.linked(head.program);
+    if change.libraries.may_be_any || !linked.is_disjoint(&change.libraries.folders) {
         return Some(ComponentCause::Library);
     } else if !head.components.contains(binary) {
         return Some(ComponentCause::Client);
     }
 
-    let linked = binary.linked(head.program);
     let mut declarations = change.declarations.iter().filter(|found| !found.is_test_code);
     let runs_unseen = declarations.any(|found| {
         let is_removed_method = found.edit == Edit::Removed && !found.id.receiver.is_empty();

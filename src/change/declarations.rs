@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::{Edit, is_test_file};
 use crate::golang::{DeclKind, ExprKind, GoFile, Span, tokens};
 use crate::model::facts::DeclarationId;
+use crate::model::process::gate_table::gate_entries;
 use crate::model::{Checkout, Profile};
 use crate::program::{Program, Symbol, Unit};
 use crate::source::{Citation, RepoPath};
@@ -21,6 +22,7 @@ pub struct ChangedDeclaration {
     pub is_generated: bool,
     /// In a test file, or in the folder of the end-to-end tests and their helpers.
     pub is_test_code: bool,
+    pub(super) is_gate_table: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +48,7 @@ impl ChangedDeclaration {
             at: symbol.site().cite(),
             is_generated: file.is_generated,
             is_test_code: file.is_test() || file.path.is_under(profile.test_folder),
+            is_gate_table: gate_entries(symbol).is_some(),
         }
     }
 

@@ -33,6 +33,12 @@ fn embedding<'a>(unit: Unit<'a>, path: &str) -> Vec<Symbol<'a>> {
     variables
 }
 
-fn takes_in(pattern: &str, path: &str) -> bool {
-    glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(path)) || path.starts_with(&format!("{pattern}/"))
+/// Whether a pattern matches the file at `path`, or a folder around it. A `*` stops at a slash, as in Go.
+pub(super) fn takes_in(pattern: &str, path: &str) -> bool {
+    let pattern = pattern.trim_matches(['"', '`']).trim_start_matches("all:").trim_start_matches("./");
+    let Ok(glob) = glob::Pattern::new(pattern.trim_end_matches('/')) else { return false };
+
+    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+    let mut ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+    ends.any(|end| glob.matches_with(&path[..end], options))
 }

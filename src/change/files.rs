@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::declarations::{self, unit_at};
-use super::{Change, Edit, is_own_go_file, is_test_file, is_vendored};
+use super::{Change, ChangedLibraries, Edit, is_own_go_file, is_test_file, is_vendored};
 use crate::golang::tokens;
 use crate::model::Checkout;
 use crate::source::{Citation, RepoPath};
@@ -36,11 +36,14 @@ impl Change {
             unreadable_code: unreadable.first().copied().cloned(),
             first_line: first_line_that_matters(base, head, &paths),
             unfollowed_folders,
+            libraries: ChangedLibraries::find(Some(base), head, &paths),
+            altered_gates: Vec::new(),
             is_planned: false,
             profile: head.profile(),
             paths,
         };
         change.add_embedding_variables(head, Edit::Modified);
+        change.find_altered_gates(Some(base), head);
         change
     }
 }

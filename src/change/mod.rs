@@ -8,7 +8,11 @@ mod companions;
 mod components;
 mod declarations;
 mod embedding;
+mod examples;
+mod file_readers;
 mod files;
+mod gate_table;
+mod libraries;
 mod owners;
 mod planned;
 mod reach;
@@ -23,7 +27,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use binaries::Binaries;
-pub use companions::{Companion, CompanionReason, Generated, companions};
+pub use companions::{Companion, CompanionReason, Generated, companions, with_one_for_flag_docs};
 pub use components::{AffectedBinary, ComponentCause, affected_binaries};
 pub use declarations::{ChangedDeclaration, DeclarationKind};
 pub use owners::{Owners, nearest_owners};
@@ -33,7 +37,9 @@ pub use sides::{Comparison, Sides};
 pub use tests::{TestCandidates, TestPlan};
 
 use crate::model::Profile;
+use crate::model::facts::DeclarationId;
 use crate::source::{Citation, RepoPath};
+use libraries::ChangedLibraries;
 
 pub struct Change {
     /// Every file that differs, sorted.
@@ -47,6 +53,9 @@ pub struct Change {
     pub first_line: Option<Citation>,
     /// The packages that differ in more than their declarations show.
     unfollowed_folders: BTreeSet<String>,
+    libraries: ChangedLibraries,
+    /// The constants of the feature gates whose entries in a table of gates differ.
+    altered_gates: Vec<DeclarationId>,
     is_planned: bool,
     profile: &'static Profile,
 }
@@ -59,14 +68,6 @@ pub enum Edit {
     Modified,
     Removed,
     Planned,
-}
-
-/// The packages whose code changed, apart from their tests.
-struct ChangedPackages {
-    /// A library's is under `vendor/`.
-    folders: BTreeSet<String>,
-    /// `go.mod` changed, and so any library may have.
-    has_module_file: bool,
 }
 
 impl Change {
@@ -101,22 +102,11 @@ impl Change {
         self.declarations.iter().filter(|found| found.edit != Edit::Removed)
     }
 
-    fn packages(&self) -> ChangedPackages {
-        let other_paths = || self.other_files.iter().map(|(path, _)| path);
+    /// The folders of the packages whose code changed, apart from their tests. A library's is under `vendor/`.
+    fn packages(&self) -> BTreeSet<String> {
         let declared = self.declarations.iter().map(|found| found.at.path()).filter(|path| !is_test_file(path));
-        let libraries = other_paths().filter(|path| is_vendored(path) && is_go_file(path));
-
-        let folders = declared.chain(libraries).map(|path| path.folder().to_owned());
-        ChangedPackages {
-            folders: folders.chain(self.unfollowed_folders.iter().cloned()).collect(),
-            has_module_file: other_paths().any(|path| path.as_str() == "go.mod"),
-        }
-    }
-}
-
-impl ChangedPackages {
-    fn has_library(&self) -> bool {
-        self.has_module_file || self.folders.iter().any(|folder| folder.starts_with("vendor/"))
+        let others = self.unfollowed_folders.iter().chain(&self.libraries.folders).cloned();
+        declared.map(|path| path.folder().to_owned()).chain(others).collect()
     }
 }
 

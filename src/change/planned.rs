@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::declarations::unit_at;
-use super::{Change, ChangedDeclaration, Edit, is_own_go_file};
+use super::{Change, ChangedDeclaration, ChangedLibraries, Edit, is_own_go_file};
 use crate::model::Checkout;
 use crate::program::{Symbol, Unit};
 use crate::source::RepoPath;
@@ -31,6 +31,8 @@ impl Change {
             unreadable_code: None,
             first_line: None,
             unfollowed_folders: BTreeSet::new(),
+            libraries: ChangedLibraries::default(),
+            altered_gates: Vec::new(),
             is_planned: true,
             profile: checkout.profile(),
         };
@@ -43,6 +45,8 @@ impl Change {
         change.paths.sort();
         change.paths.dedup();
         change.add_embedding_variables(checkout, Edit::Planned);
+        change.find_altered_gates(None, checkout);
+        change.libraries = ChangedLibraries::find(None, checkout, &change.paths);
         Ok(change)
     }
 

@@ -47,7 +47,7 @@ pub enum Waypoint {
 
 impl AlteredFunctions {
     pub fn find(change: &Change, candidates: &TestCandidates) -> Self {
-        let named = change.present_declarations().filter(|found| found.id.name != "_");
+        let named = change.present_declarations().filter(|found| found.id.name != "_" && !found.is_gate_table);
         let (functions, others): (Vec<_>, Vec<_>) = named.partition(|found| found.kind == DeclarationKind::Function);
 
         let users: Vec<_> = others.into_par_iter().flat_map_iter(|used| users_of(candidates, used)).collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::file_readers::file_readers;
 use super::{AlteredFunctions, Change, ChangedDeclaration, DeclarationKind, enclosing_folders, is_vendored};
 use crate::model::Checkout;
 use crate::model::code::imports::dependent_tests;
@@ -14,6 +15,8 @@ use crate::source::{Citation, RepoPath};
 /// The tests that may get to a change, going by imports.
 pub struct TestCandidates<'a> {
     packages: BTreeSet<String>,
+    /// Test code that reads a changed file.
+    readers: Vec<DeclarationId>,
     /// Has the tests of those packages, and of the changed ones.
     pub(super) graph: MentionGraph<'a>,
 }
@@ -31,15 +34,20 @@ pub struct TestPlan {
 
 impl<'a> TestCandidates<'a> {
     pub fn find(head: &Checkout<'a>, change: &Change) -> Self {
-        let packages = importing_tests(head, change);
+        let (mut packages, readers) = (importing_tests(head, change), file_readers(head, change));
+        packages.extend(readers.iter().map(|reader| reader.folder.clone()));
+
         let graph = MentionGraph::of_module(head, |folder| {
             (packages.contains(folder) || change.touches_folder(folder)) && !needs_a_cluster(head, folder)
         });
-        Self { packages, graph }
+        Self { packages, readers, graph }
     }
 
     pub fn choose(self, head: &Checkout, change: &Change, altered: &AlteredFunctions) -> TestPlan {
-        let mut chosen = self.graph.choose_tests(&altered.ids().cloned().collect_vec());
+        let asking_gates = change.altered_gates.iter().flat_map(|gate| self.graph.functions_using(gate));
+        let wanted = altered.ids().cloned().chain(asking_gates).chain(self.readers).collect_vec();
+
+        let mut chosen = self.graph.choose_tests(&wanted);
         chosen
             .tests
             .sort_by_cached_key(|test| (!change.touches_folder(&test.package), test.package.clone(), test.at.clone()));
@@ -69,12 +77,12 @@ fn needs_a_cluster(head: &Checkout, folder: &str) -> bool {
 fn importing_tests(head: &Checkout, change: &Change) -> BTreeSet<String> {
     let (program, changed) = (head.program, change.packages());
 
-    if changed.has_module_file {
+    if change.libraries.may_be_any {
         dependent_tests(program, program.own_packages().into_iter().map(|package| package.folder.as_str()))
-    } else if changed.folders.is_empty() {
+    } else if changed.is_empty() {
         BTreeSet::new()
     } else {
-        dependent_tests(program, changed.folders.iter().map(String::as_str))
+        dependent_tests(program, changed.iter().map(String::as_str))
     }
 }
 

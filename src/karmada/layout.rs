@@ -17,6 +17,7 @@ pub static PROFILE: Profile = Profile {
     name_prefix: "karmada-",
     is_component,
     is_example,
+    example_folder: "examples",
     servers,
     default_namespace: "karmada-system",
     operator: Some(Operator { name: OPERATOR, crd_folder: "operator/config/crds" }),

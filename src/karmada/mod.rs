@@ -2,6 +2,7 @@
 
 mod branch;
 mod install;
+pub mod interpreter;
 pub mod launch;
 mod layout;
 pub mod mirror;

@@ -24,6 +24,8 @@ pub struct Profile {
     /// Whether the binary of this name is a component, as opposed to a client or an example.
     pub is_component: fn(&str) -> bool,
     pub is_example: fn(&str) -> bool,
+    /// Where further example programs are.
+    pub example_folder: &'static str,
     pub servers: fn(&Component) -> Servers,
     /// Where its pods run, unless the user chooses otherwise.
     pub default_namespace: &'static str,

@@ -13,6 +13,7 @@ use crate::model::Target;
 #[command(after_help = r#"Examples:
   karmap check
   karmap check --base origin/master
+  karmap check --staged
   karmap check --explain unset-field
 
 .karmap.toml, at the root of the checkout:
@@ -27,6 +28,10 @@ pub struct CheckOptions {
     #[arg(long, value_name = "REV")]
     base: Option<String>,
 
+    /// Check what is staged, and report what that introduces since HEAD or --base
+    #[arg(long)]
+    staged: bool,
+
     /// Report only these rules
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
     select: Vec<String>,
@@ -40,7 +45,7 @@ pub struct CheckOptions {
     notes: bool,
 
     /// Describe one rule, or all of them, and check nothing
-    #[arg(long, value_name = "RULE", conflicts_with_all = ["base", "select", "ignore"])]
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["base", "staged", "select", "ignore"])]
     #[serde(skip_deserializing)]
     explain: Option<Option<String>>,
 }
@@ -52,6 +57,7 @@ impl CheckOptions {
         }
         let request = CheckRequest {
             base: self.base.as_deref(),
+            is_staged: self.staged,
             select: &self.select,
             ignore: &self.ignore,
             shows_notes: self.notes,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::review::silenced;
 use super::{Finding, Reporter, Rule, Severity};
 use crate::manifest::lines::LineIndex;
 use crate::source::{Citation, RepoPath, Snapshot};
@@ -12,7 +13,8 @@ use crate::wording::did_you_mean;
 
 #[derive(Default)]
 pub struct Config {
-    select: Vec<Rule>,
+    /// With the line of each.
+    select: Vec<(Rule, Citation)>,
     suppressions: Vec<Suppression>,
 }
 
@@ -44,20 +46,40 @@ impl Config {
     /// `select` chooses among the rules of `check`, and separately among those that only `impact` has. A group of
     /// which it names none stays whole.
     pub fn selects(&self, rule: Rule) -> bool {
-        let is_of_check = rule.is_reported_by(Reporter::Check);
-        let narrows_its_group = self.select.iter().any(|other| other.is_reported_by(Reporter::Check) == is_of_check);
+        self.selection_without(rule).is_none()
+    }
 
-        !is_configurable(rule) || !narrows_its_group || self.select.contains(&rule)
+    /// The line that chooses among the rule's group, if it leaves the rule out.
+    fn selection_without(&self, rule: Rule) -> Option<&Citation> {
+        let is_of_check = rule.is_reported_by(Reporter::Check);
+        let (_, at) = self.select.iter().find(|(other, _)| other.is_reported_by(Reporter::Check) == is_of_check)?;
+
+        (is_configurable(rule) && self.select.iter().all(|(other, _)| *other != rule)).then_some(at)
     }
 
     pub fn suppresses(&self, finding: &Finding) -> bool {
         self.suppressions.iter().any(|suppression| suppression.covers(finding))
     }
 
-    /// Those of `findings` that are selected and not suppressed.
-    pub fn reported(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        findings.retain(|finding| self.selects(finding.rule) && !self.suppresses(finding));
-        findings
+    /// The line that keeps a finding from being reported.
+    fn line_that_hides(&self, finding: &Finding) -> Option<&Citation> {
+        let suppression = self.suppressions.iter().find(|suppression| suppression.covers(finding));
+        suppression.map(|suppression| &suppression.at).or_else(|| self.selection_without(finding.rule))
+    }
+
+    /// For a user who has chosen the rules another way.
+    pub fn without_selection(self) -> Self {
+        Self { select: Vec::new(), ..self }
+    }
+
+    /// Those of `findings` that it lets through, and a note for each that it hides and `earlier` would not have.
+    pub fn reported_after(&self, earlier: &Self, findings: Vec<Finding>) -> Vec<Finding> {
+        let reported = findings.into_iter().filter_map(|finding| match self.line_that_hides(&finding) {
+            None => Some(finding),
+            Some(_) if earlier.line_that_hides(&finding).is_some() => None,
+            Some(at) => Some(silenced(finding, at.clone())),
+        });
+        reported.collect()
     }
 
     /// A finding for each suppression of a rule of `check` that covers none of `findings`.
@@ -123,7 +145,11 @@ impl ConfigParser {
             toml::from_str(text).map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))?;
 
         Ok(Config {
-            select: written.select.iter().map(|name| self.rule(name)).collect::<Result<_, _>>()?,
+            select: written
+                .select
+                .iter()
+                .map(|name| Ok((self.rule(name)?, self.cite(name.span()))))
+                .collect::<Result<_, _>>()?,
             suppressions: written.suppress.into_iter().map(|one| self.suppression(one)).collect::<Result<_, _>>()?,
         })
     }

@@ -27,6 +27,12 @@ pub struct Finding {
     /// The place in a file that the user supplied.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// The severity that it would have, if the change's own edit of `.karmap.toml` did not hide it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub silenced: Option<Severity>,
+    /// The component or install method in its message, where one cause gives a like finding for each.
+    #[serde(skip)]
+    pub subject: Option<String>,
     /// What is at fault, without any line, where the message says more than that. See `Faults::introduced`.
     #[serde(skip)]
     pub faults: Vec<String>,
@@ -50,7 +56,17 @@ impl Severity {
 
 impl Finding {
     pub fn new(severity: Severity, rule: Rule, at: Citation, message: impl Into<String>) -> Self {
-        Self { severity, rule, at, message: message.into(), related: Vec::new(), input: None, faults: Vec::new() }
+        Self {
+            severity,
+            rule,
+            at,
+            message: message.into(),
+            related: Vec::new(),
+            input: None,
+            silenced: None,
+            subject: None,
+            faults: Vec::new(),
+        }
     }
 
     pub fn related(mut self, label: impl Into<String>, at: Citation) -> Self {
@@ -68,6 +84,15 @@ impl Finding {
 
     pub fn faults(self, faults: impl IntoIterator<Item = String>) -> Self {
         Self { faults: Vec::from_iter(faults), ..self }
+    }
+
+    pub fn about(self, subject: &str) -> Self {
+        Self { subject: Some(subject.to_owned()), ..self }
+    }
+
+    /// Whether people see it without asking for notes.
+    pub fn is_loud(&self) -> bool {
+        self.severity != Severity::Note || self.silenced.is_some()
     }
 
     /// Its message, after its place in a supplied file.

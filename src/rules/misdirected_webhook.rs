@@ -72,5 +72,7 @@ fn not_served(route: &Route, hook: &WebhookEntry, served: &[&WebhookFact]) -> Fi
 
 fn finding(severity: Severity, route: &Route, hook: &WebhookEntry, how: &str, advice: &str) -> Finding {
     let fault = format!("{} calls `{}` {how}", route.name, hook.path);
-    Finding::new(severity, Rule::MisdirectedWebhook, hook.at.clone(), format!("{fault}. {advice}")).faults([fault])
+    Finding::new(severity, Rule::MisdirectedWebhook, hook.at.clone(), format!("{fault}. {advice}"))
+        .about(&route.name)
+        .faults([fault])
 }

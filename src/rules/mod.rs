@@ -25,6 +25,7 @@ mod probe_port;
 mod registry;
 mod rejected_value;
 mod replicas_without_election;
+mod review;
 mod role_drift;
 mod search_overreach;
 mod stale_flag_docs;
@@ -61,6 +62,7 @@ pub use context::permission::{assumptions, condition, doubts};
 pub use finding::{Finding, Severity};
 pub use missing_permission::denials;
 pub use registry::{Reporter, Rule};
+pub use review::one_for_each_cause;
 pub use search_overreach::search_overreach;
 
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.

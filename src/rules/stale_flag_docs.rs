@@ -15,17 +15,21 @@ use crate::model::process::docs::{FlagDocs, ListedGate};
 use crate::model::process::gate::BY_STAGE;
 use crate::model::process::help::{HelpFacts, ShownFlag, ShownGates};
 use crate::model::process::launch::RegisteredNames;
-use crate::source::Citation;
+use crate::source::{Citation, RepoPath};
 use crate::wording::and_list;
 
 /// What the page does, in words that follow its name, and the place that shows it.
 type StaleLine = (String, Citation);
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    context.flag_pages.iter().filter_map(|(docs, help)| in_page(docs, help)).collect()
+    let script = RepoPath::new(context.checkout.profile().generators.flag_docs);
+    let script = script.filter(|path| context.checkout.snapshot().entry(path).is_some());
+    let advice = script.map_or("Generate it again".to_owned(), |path| format!("Generate it again with `{path}`"));
+
+    context.flag_pages.iter().filter_map(|(docs, help)| in_page(docs, help, &advice)).collect()
 }
 
-fn in_page(docs: &FlagDocs, help: &HelpFacts) -> Option<Finding> {
+fn in_page(docs: &FlagDocs, help: &HelpFacts, advice: &str) -> Option<Finding> {
     let gone = docs.flags().filter(|(name, _)| help.surely_lacks(name));
     let mut stale = gone.map(|(name, at)| (format!("still has `--{name}`"), at)).collect_vec();
     stale.extend(help.shown.iter().flat_map(|flag| stale_flag(flag, help, docs)));
@@ -34,8 +38,8 @@ fn in_page(docs: &FlagDocs, help: &HelpFacts) -> Option<Finding> {
     }
 
     let (component, all) = (&help.component, and_list(stale.iter().map(|(what, _)| what)));
-    let message = format!("the flag reference of {component} {all}. Generate it again");
-    let finding = Finding::new(Severity::Warning, Rule::StaleFlagDocs, docs.file(), message);
+    let message = format!("the flag reference of {component} {all}. {advice}");
+    let finding = Finding::new(Severity::Warning, Rule::StaleFlagDocs, docs.file(), message).about(component);
     Some(finding.related_all(stale.iter().cloned()).faults(stale.iter().map(|(what, _)| format!("{component} {what}"))))
 }
 

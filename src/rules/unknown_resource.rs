@@ -21,7 +21,8 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         for hook in route.hooks() {
             let owner = format!("the entry for `{}` in {}", hook.path, route.name);
             let rules = hook.entry.items(&["rules"]).iter();
-            found.extend(rules.flat_map(|rule| in_rule(context, rule, &owner, Severity::Error)));
+            let faulty = rules.flat_map(|rule| in_rule(context, rule, &owner, Severity::Error));
+            found.extend(faulty.map(|finding| finding.about(&route.name)));
         }
 
         for role in route.objects_of(|kind| kind.ends_with("Role")) {

@@ -48,6 +48,7 @@ fn finding(component: &str, metrics: &[(&str, &MetricFact)], registrations: &[&M
     let nearest = registrations.iter().max_by_key(|other| other.definition.path() == first.definition.path());
 
     Finding::new(Severity::Warning, Rule::UnregisteredMetric, first.writes[0].at.clone(), message)
+        .about(component)
         .related_all(places)
         .related_all(nearest.map(|other| ("others are registered", other.at.clone())))
         .faults(metrics.iter().map(|(name, _)| format!("{component} {name}")))

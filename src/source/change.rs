@@ -4,7 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 
+use super::prefix::Prefixes;
 use super::{RepoPath, Snapshot, SourceError};
+
+/// How many folders are taken off the paths of a patch that does not show its prefixes.
+const DEEPEST_PREFIX: usize = 4;
 
 /// The text that some files have in place of a snapshot's own; `None` for one that is not there.
 pub type Overlay = BTreeMap<RepoPath, Option<String>>;
@@ -25,26 +29,38 @@ impl Patched {
         let files: Result<Vec<_>, _> = PatchSet::parse(&text, options).collect();
         let files = files.map_err(|error| SourceError::BadPatch(error.to_string()))?;
 
+        // The prefixes that the patch shows are tried first, and their error is the one to report.
+        let shown = Prefixes::shown_by(&text);
+        let first = Self::either_way(&files, snapshot, shown);
+
+        // A patch that only creates files applies at any depth, so it cannot confirm a guess.
+        let can_confirm = files.iter().any(|file| !matches!(file.operation(), FileOperation::Create(_)));
+        let mut guesses = (0..=DEEPEST_PREFIX).filter(|_| can_confirm).map(|depth| Prefixes::Folders(depth, depth));
+        first.or_else(|error| guesses.find_map(|guess| Self::either_way(&files, snapshot, guess).ok()).ok_or(error))
+    }
+
+    fn either_way(files: &[FilePatch<str>], snapshot: &Snapshot, prefixes: Prefixes) -> Result<Self, SourceError> {
         // Added lines alone may apply a second time, so the tree is first taken to have them.
-        Self::from_files(files.iter().rev(), snapshot, true)
-            .or_else(|_| Self::from_files(files.iter(), snapshot, false))
+        Self::from_files(files.iter().rev(), snapshot, prefixes, true)
+            .or_else(|_| Self::from_files(files.iter(), snapshot, prefixes, false))
     }
 
     fn from_files<'f>(
         files: impl Iterator<Item = &'f FilePatch<'f, str>>,
         snapshot: &Snapshot,
+        prefixes: Prefixes,
         is_applied: bool,
     ) -> Result<Self, SourceError> {
         let mut patched = Self { overlay: Overlay::new(), is_applied };
         for file in files {
-            patched.add(file, snapshot)?;
+            patched.add(file, snapshot, prefixes)?;
         }
         Ok(patched)
     }
 
     /// Applies one file's patch, or undoes it if the snapshot has it already.
-    fn add(&mut self, file: &FilePatch<str>, snapshot: &Snapshot) -> Result<(), SourceError> {
-        let (mut from, mut to) = paths(file.operation())?;
+    fn add(&mut self, file: &FilePatch<str>, snapshot: &Snapshot, prefixes: Prefixes) -> Result<(), SourceError> {
+        let (mut from, mut to) = prefixes.paths(file.operation())?;
         if self.is_applied {
             std::mem::swap(&mut from, &mut to);
         }
@@ -83,26 +99,6 @@ fn plain_text(patch: &str) -> String {
     let is_coloured = patch.lines().any(|line| line.starts_with('\x1b'));
     let plain = if is_coloured { anstream::adapter::strip_str(patch).to_string() } else { patch.to_owned() };
     plain.lines().flat_map(|line| [line, "\n"]).collect()
-}
-
-/// The old and the new path.
-fn paths(operation: &FileOperation<str>) -> Result<(Option<RepoPath>, Option<RepoPath>), SourceError> {
-    let checked = |path: &str| {
-        RepoPath::new(path)
-            .map(Some)
-            .ok_or_else(|| SourceError::BadPatch("it names a path outside the checkout".to_owned()))
-    };
-    let prefixed = |path: &str| {
-        checked(
-            ["a/", "b/", "i/", "w/", "c/", "./"].iter().find_map(|prefix| path.strip_prefix(prefix)).unwrap_or(path),
-        )
-    };
-    Ok(match operation {
-        FileOperation::Delete(path) => (prefixed(path)?, None),
-        FileOperation::Create(path) => (None, prefixed(path)?),
-        FileOperation::Modify { modified, .. } => (prefixed(modified)?, prefixed(modified)?),
-        FileOperation::Rename { from, to } | FileOperation::Copy { from, to } => (checked(from)?, checked(to)?),
-    })
 }
 
 /// Of `candidates`, the files whose lines differ, that only one side has, or that cannot be compared.

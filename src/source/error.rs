@@ -55,6 +55,10 @@ pub enum SourceError {
     #[diagnostic(help("`git status` may say why"))]
     NoChangedFiles,
 
+    #[error("git's index has a conflict, so what would be committed is not known")]
+    #[diagnostic(help("`git status` shows the unmerged files"))]
+    Unmerged,
+
     #[error("this is not a patch that can be read: {0}")]
     #[diagnostic(help("--diff takes the output of `git diff` or `git format-patch`"))]
     BadPatch(String),

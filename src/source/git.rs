@@ -2,16 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
 use super::journal::SourceQuery;
 use super::{Journal, ReadError, Release, RepoPath, SourceError, lock};
+
+const INDEX_FILE: &str = "GIT_INDEX_FILE";
+const READS_INDEX: &str = "--cached";
 
 /// The name of a git object, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -97,6 +101,10 @@ impl Repository {
         })
     }
 
+    pub(super) fn further_up(&self, levels: usize) -> Result<Self, SourceError> {
+        Self::discover(self.folder.ancestors().nth(levels).ok_or(SourceError::NotARepository)?, &self.journal)
+    }
+
     /// The commit that a tag, branch or hash names, and its tree.
     pub fn resolve(&self, revision: &str) -> Result<(ObjectId, ObjectId), SourceError> {
         let find = |name: String| self.object(&name).ok().map(|(id, _)| id);
@@ -146,6 +154,25 @@ impl Repository {
         Some((tracked? + &untracked?).split_terminator('\0').filter_map(listed_path).collect())
     }
 
+    /// The files under this folder in which the index differs from `commit`, each with its staged content. That is
+    /// `None` for one that is removed, or is no plain file.
+    pub(super) fn staged_since(&self, commit: &ObjectId) -> Result<Vec<(RepoPath, Option<ObjectId>)>, SourceError> {
+        // A file that `git add --intent-to-add` only announced is not committed.
+        let options = ["--relative", "--no-renames", "--ignore-submodules", "--ita-invisible-in-index", "-z"];
+        let listed = self.output(&[&["diff-index", READS_INDEX][..], &options, &[&commit.0]].concat());
+
+        // Each entry is `:OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS`, and then its path.
+        let mut staged = Vec::new();
+        for (fields, path) in listed.ok_or(SourceError::NoChangedFiles)?.split_terminator('\0').tuples() {
+            let (_, mode, _, id, status) = fields.split(' ').collect_tuple().ok_or(SourceError::NoChangedFiles)?;
+            if status == "U" {
+                return Err(SourceError::Unmerged);
+            }
+            staged.extend(listed_path(path).map(|path| (path, mode.starts_with("100").then(|| ObjectId(id.into())))));
+        }
+        Ok(staged)
+    }
+
     /// The plain files under this folder that a sparse checkout leaves out. `None` in any other checkout.
     pub(super) fn sparse_files(&self) -> Option<BTreeMap<RepoPath, ObjectId>> {
         self.may_be_sparse.then_some(())?;
@@ -173,7 +200,8 @@ impl Repository {
     /// What a git command prints, if it succeeds.
     pub(super) fn output(&self, arguments: &[&str]) -> Option<String> {
         self.journal.git_output(&self.folder, arguments, || {
-            let output = git(&self.folder).args(arguments).output().ok();
+            let index = arguments.contains(&READS_INDEX).then(|| index_of_hook(&self.folder)).flatten();
+            let output = git(&self.folder).args(arguments).envs(index.map(|file| (INDEX_FILE, file))).output().ok();
             output.filter(|output| output.status.success()).map(|output| super::decode(&output.stdout))
         })
     }
@@ -281,13 +309,20 @@ fn listed_path(path: &str) -> Option<RepoPath> {
     RepoPath::new(&RepoPath::spelling(path.as_bytes()))
 }
 
+/// `git commit --all` and `git commit PATH` stage into an index of their own, which they name to their hooks. A hook runs
+/// at the top of its work tree, so the name holds only for a folder in there.
+fn index_of_hook(folder: &Path) -> Option<PathBuf> {
+    let (file, top) = (std::env::var_os(INDEX_FILE)?, std::env::current_dir().ok()?.canonicalize().ok()?);
+    folder.starts_with(&top).then(|| top.join(file))
+}
+
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     // Git before 2.45 ignores GIT_NO_LAZY_FETCH, so transports are forbidden as well.
     command.current_dir(folder).env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
     command.args(["-c", "core.fsmonitor=false"]);
     // Inside a git hook these name the hook's repository, which need not be the one given to -C.
-    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"] {
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", INDEX_FILE] {
         command.env_remove(variable);
     }
     command

@@ -8,6 +8,7 @@ mod error;
 mod git;
 mod head;
 mod journal;
+mod prefix;
 mod release;
 mod revision;
 mod snapshot;

@@ -27,6 +27,12 @@ impl Revision {
         Some(Self { root, ..self.clone() })
     }
 
+    /// The repository as seen from the checkout's root, which may be above the folder in which it was discovered.
+    pub(super) fn repository_at_root(&self) -> Result<Repository, SourceError> {
+        let depth = |folder: &str| folder.split_terminator('/').count();
+        self.repository.further_up(depth(&self.repository.prefix) - depth(&self.root))
+    }
+
     pub(super) fn blob_id(&self, path: &RepoPath) -> Result<ObjectId, ReadError> {
         child(&self.folder(path.folder())?, path.name(), Mode::File)
     }

@@ -116,6 +116,18 @@ impl Snapshot {
         Self { overlay, ..self }
     }
 
+    /// A revision, with all that git's index has in its place.
+    pub fn with_staged_changes(self) -> Result<Self, SourceError> {
+        let Backing::Revision(revision) = &self.backing else { return Err(SourceError::NotARepository) };
+        let (repository, mut overlay) = (revision.repository_at_root()?, Overlay::new());
+
+        for (path, id) in repository.staged_since(&revision.commit)? {
+            let content = id.and_then(|id| self.noting_failure(path.as_str(), repository.blob(&id)));
+            overlay.insert(path, content.map(|bytes| decode(&bytes)));
+        }
+        Ok(self.with_overlay(overlay))
+    }
+
     /// Where a file on disk is in a work tree.
     pub fn repo_path(&self, file: &Path) -> Option<RepoPath> {
         if let Backing::WorkTree { tree, .. } = &self.backing { tree.disk.real_path(file) } else { None }

@@ -111,7 +111,7 @@ fn the_public_surface_is_compared() {
         ]
     );
     assert_eq!(controllers(&answer), ["controller-manager progress", "controller-manager retirement"]);
-    assert_eq!(rows(&answer["companions"], &["at"]), ["docs/command-line-flags/karmada-controller-manager.md"]);
+    assert_has(&answer["findings"].to_string(), "docs/command-line-flags/karmada-controller-manager.md");
     assert!(
         rows(&answer["findings"], &["rule", "at"]).iter().any(|row| row.starts_with("stale-flag-docs cmd/")),
         "{}",
@@ -142,7 +142,7 @@ fn embedded_files_and_libraries_count() {
     repo.write("pkg/util/seas/north.txt", "colder\n");
     assert_eq!(repo.json("impact --base HEAD")["changes"][0]["name"], "seas");
     repo.write("go.mod", &(repo.read("go.mod") + "\nrequire example.test/rope v1.0.0\n"));
-    assert_has(&repo.text("impact --base HEAD"), "go.mod or a library changed");
+    assert_has(&repo.text("impact --base HEAD"), "go.mod or a library that it links changed");
 }
 
 const OPEN_SEARCH: &str = "pkg/search/backendstore/remote.go";
@@ -198,7 +198,8 @@ fn a_configuration_selects_and_suppresses_the_warnings_for_opensearch() {
         ("select = ['search-proxy']", 0),
         ("[[suppress]]\nrule = 'search-default-store'\nreason = 'reviewed'", 0),
     ] {
-        repo.write(".karmap.toml", config);
+        repo.write(".karmap.toml", config).git(&["add", ".karmap.toml"]);
+        repo.git(&["commit", "--quiet", "--message=configure"]);
         assert_eq!(search_warnings(&repo).len(), expected, "{config}");
     }
     repo.assert_finds("unused-suppression", &[]);

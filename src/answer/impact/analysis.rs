@@ -44,7 +44,7 @@ struct Baseline {
 impl Analysis {
     /// A planned change has no base.
     pub fn run(base: Option<&Checkout>, head: &Checkout, change: &Change) -> Result<Self, Error> {
-        let base = base.filter(|_| change.can_alter_behaviour() && change.unreadable_code.is_none());
+        let compared = base.filter(|_| change.can_alter_behaviour() && change.unreadable_code.is_none());
         if let Some(path) = &change.unreadable_code {
             let what =
                 format!("the surface and findings were not compared, since {path} could not be read on one side");
@@ -54,25 +54,24 @@ impl Analysis {
         // The base goes first: the head reuses its runs where they cannot lead to the change.
         let linking = Binaries::linking(head, change);
         let (baseline, candidates) = rayon::join(
-            || base.map(|base| Baseline::gather(base, head, change, &linking)).transpose(),
+            || compared.map(|base| Baseline::gather(base, head, change, &linking)).transpose(),
             || TestCandidates::find(head, change),
         );
         let (baseline, altered) = (baseline?, AlteredFunctions::find(change, &candidates));
 
-        let (effects, tests) = rayon::join(
+        let (Effects { parts, surface, introduced }, tests) = rayon::join(
             || match &baseline {
                 Some(baseline) => Effects::against(baseline, head, change, &altered),
-                None => Ok(Effects::without_base(head, &linking, &altered)),
+                None => Effects::without_base(head, &linking, &altered),
             },
             || candidates.choose(head, change, &altered),
         );
-        let Effects { parts, surface, introduced } = effects?;
 
-        let mut findings = [introduced, findings::about_search(head, change)?].concat();
-        findings.sort();
+        let findings = findings::for_review(base, head, change, introduced)?;
 
         let binaries = affected_binaries(head, change, &linking, &parts, &surface.differences);
         let companions = companions(head, change, &surface.differences, &parts, &binaries);
+        let companions = findings::remaining_companions(companions, &findings);
         Ok(Self { parts, binaries, surface, findings, companions, tests })
     }
 }
@@ -96,12 +95,7 @@ impl Baseline {
 }
 
 impl Effects {
-    fn against(
-        baseline: &Baseline,
-        head: &Checkout,
-        change: &Change,
-        altered: &AlteredFunctions,
-    ) -> Result<Self, Error> {
+    fn against(baseline: &Baseline, head: &Checkout, change: &Change, altered: &AlteredFunctions) -> Self {
         let mut ways = Vec::new();
         let side = head.quietly_with(baseline.scope.as_deref(), |quiet| {
             Side::examine(quiet, || {
@@ -119,8 +113,7 @@ impl Effects {
             .zip(&side.parts)
             .filter_map(|(reach, facts)| reach.or_else(|| PartReach::through_surface(&surface.differences, facts)));
 
-        let introduced = findings::for_review(head, change, baseline.faults.introduced(side.findings))?;
-        Ok(Self { parts: parts.collect(), surface, introduced })
+        Self { parts: parts.collect(), surface, introduced: baseline.faults.introduced(side.findings) }
     }
 
     fn without_base(head: &Checkout, linking: &Binaries, altered: &AlteredFunctions) -> Self {

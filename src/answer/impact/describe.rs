@@ -8,7 +8,7 @@ use super::surface::{SurfaceRow, noun};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
 use crate::karmada::PROFILE;
-use crate::rules::{Finding, Severity};
+use crate::rules::Finding;
 use crate::wording::{count, some_of};
 
 /// Rows of one table that are shown without unfolding.
@@ -135,7 +135,7 @@ impl Impact {
     }
 
     fn describe_findings(&self, document: &mut Document) {
-        let first_note = self.findings.partition_point(|finding| finding.severity != Severity::Note);
+        let first_note = self.findings.partition_point(Finding::is_loud);
         let (loud, notes) = self.findings.split_at(first_note);
 
         if !self.findings.is_empty() {

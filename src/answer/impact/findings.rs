@@ -1,19 +1,37 @@
 //! The findings that a change introduces, as a review shows them.
 
-use crate::change::Change;
+use crate::change::{Change, Companion, with_one_for_flag_docs};
 use crate::model::Checkout;
-use crate::rules::{BadConfig, Config, Finding, search_overreach};
+use crate::rules::{BadConfig, Config, Finding, one_for_each_cause, search_overreach};
 
-/// Those that the head's configuration lets through, each on a changed line.
-pub fn for_review(head: &Checkout, change: &Change, introduced: Vec<Finding>) -> Result<Vec<Finding>, BadConfig> {
-    let reported = Config::read(head.snapshot())?.reported(introduced);
-    Ok(reported.into_iter().map(|finding| on_changed_line(change, finding)).collect())
+/// Those of `introduced`, and of the warnings for OpenSearch, that the configuration lets through. Each is on a changed
+/// line. A planned change has no base.
+pub fn for_review(
+    base: Option<&Checkout>,
+    head: &Checkout,
+    change: &Change,
+    introduced: Vec<Finding>,
+) -> Result<Vec<Finding>, BadConfig> {
+    let all = [introduced, search_overreach(head, change)].concat();
+    if all.is_empty() && base.is_none() {
+        return Ok(all);
+    }
+
+    // The change may be the one that repairs the file.
+    let earlier = Config::read(base.unwrap_or(head).snapshot()).unwrap_or_default();
+    let reported = Config::read(head.snapshot())?.reported_after(&earlier, all);
+
+    Ok(one_for_each_cause(reported).into_iter().map(|finding| on_changed_line(change, finding)).collect())
 }
 
-/// The warnings for OpenSearch that the head's configuration lets through. They need no base.
-pub fn about_search(head: &Checkout, change: &Change) -> Result<Vec<Finding>, BadConfig> {
-    let warnings = search_overreach(head, change);
-    if warnings.is_empty() { Ok(warnings) } else { Ok(Config::read(head.snapshot())?.reported(warnings)) }
+/// A file that a finding already sends the reviewer to needs no second mention.
+pub fn remaining_companions(mut companions: Vec<Companion>, findings: &[Finding]) -> Vec<Companion> {
+    let loud = findings.iter().filter(|finding| finding.is_loud());
+    let cited = loud.flat_map(|finding| finding.related.iter().map(|related| &related.at).chain([&finding.at]));
+    let files = Vec::from_iter(cited.map(|at| at.path()));
+
+    companions.retain(|companion| !files.contains(&companion.at.path()));
+    with_one_for_flag_docs(companions)
 }
 
 /// A review shows only what is on a changed line, so a finding is put there, with its own place as a related one.

@@ -39,6 +39,8 @@ pub struct Impact {
     /// What was compared with what.
     compared: String,
     changed_files: usize,
+    /// Whether there are findings, rows of `surface` or companions: something that the diff does not show.
+    has_news: bool,
     /// The declarations and other files that differ in more than comments and layout.
     changes: Vec<ChangedItem>,
     components: Vec<AffectedComponent>,
@@ -83,7 +85,7 @@ impl Impact {
         let listed = Self {
             compared: what_was_compared(comparison, change),
             changed_files: change.paths.len(),
-            changes: ChangedItem::all(change),
+            changes: ChangedItem::all(head, change),
             ..Self::default()
         };
         if change.is_empty() {
@@ -95,6 +97,7 @@ impl Impact {
 
         let controllers = parts.iter().filter_map(AffectedController::new);
         Ok(Self {
+            has_news: !(findings.is_empty() && surface.differences.is_empty() && companions.is_empty()),
             components: binaries.into_iter().map(AffectedComponent::from).collect(),
             controllers: controllers.sorted_by_key(|found| !found.is_own).collect(),
             surface: surface.differences.iter().map(SurfaceRow::from).collect(),

@@ -7,14 +7,18 @@ use crate::change::{
     AffectedBinary, Change, ChangedDeclaration, Companion, CompanionReason, ComponentCause, Edit, Generated, Hop,
     PartReach, Waypoint,
 };
+use crate::karmada::interpreter::interpreted_kind;
+use crate::model::Checkout;
 use crate::model::facts::DeclarationId;
 use crate::source::{Citation, RepoPath};
+use crate::wording::and_list;
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Changed")]
 pub struct ChangedItem {
     path: String,
-    /// Null for a file that is not the module's Go code, which has no place either.
+    /// Null for a file that is not the module's Go code, which has no place either. A Lua interpreter goes by the kind
+    /// that it interprets.
     pub name: Option<String>,
     change: Edit,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,13 +31,14 @@ pub struct ChangedItem {
 }
 
 impl ChangedItem {
-    pub fn all(change: &Change) -> Vec<Self> {
-        let files = change.other_files.iter().map(|(path, edit)| Self::file(path, *edit));
+    pub fn all(head: &Checkout, change: &Change) -> Vec<Self> {
+        let files = change.other_files.iter().map(|(path, edit)| Self::file(head, path, *edit));
         change.declarations.iter().map(Self::declaration).chain(files).collect()
     }
 
-    fn file(path: &RepoPath, change: Edit) -> Self {
-        Self { path: path.to_string(), name: None, change, at: None, base_at: None, is_written_code: false }
+    fn file(head: &Checkout, path: &RepoPath, change: Edit) -> Self {
+        let name = interpreted_kind(head.snapshot(), path);
+        Self { path: path.to_string(), is_written_code: name.is_some(), name, change, at: None, base_at: None }
     }
 
     fn declaration(declaration: &ChangedDeclaration) -> Self {
@@ -111,7 +116,10 @@ impl From<AffectedBinary> for AffectedComponent {
         let why = match &cause {
             ComponentCause::Controllers => "through its controllers".to_owned(),
             ComponentCause::Process(_) => "runs it".to_owned(),
-            ComponentCause::Library => "go.mod or a library changed, and libraries are not followed".to_owned(),
+            ComponentCause::Library => {
+                "go.mod or a library that it links changed, and libraries are not followed".to_owned()
+            }
+            ComponentCause::Example => "an example that links it".to_owned(),
             ComponentCause::RunsUnseen => "links it".to_owned(),
             ComponentCause::UnfollowedFile => "links a file whose change is not followed".to_owned(),
             ComponentCause::Client => "links it; a client's code is not followed".to_owned(),
@@ -135,9 +143,11 @@ pub struct CompanionRow {
 impl From<Companion> for CompanionRow {
     fn from(Companion { at, reason }: Companion) -> Self {
         let label = match reason {
-            CompanionReason::FlagDocs { generator: None } => "the generated reference of its flags".to_owned(),
-            CompanionReason::FlagDocs { generator: Some(script) } => {
-                format!("the generated reference of its flags; `{script}` regenerates it")
+            CompanionReason::FlagDocs { generator, further_pages } => {
+                let others = and_list(further_pages.iter().map(|page| format!("`{}`", page.name())));
+                let others = if others.is_empty() { others } else { format!(", like {others} beside it") };
+                let script = generator.map(|script| format!("; `{script}` regenerates it")).unwrap_or_default();
+                format!("the generated reference of its flags{others}{script}")
             }
             CompanionReason::Generator(output) => {
                 let output = match output {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::golang::{GoFile, is_built};
 use crate::model::process::component::Component;
 use crate::program::{Package, Program};
 
@@ -21,12 +22,54 @@ pub fn dependencies<'p>(program: &'p Program, roots: impl IntoIterator<Item = &'
 pub fn dependents<'p>(program: &'p Program, roots: impl IntoIterator<Item = &'p str>) -> BTreeSet<String> {
     let packages = program.own_packages().into_par_iter();
     let imports: Vec<_> = packages.map(|package| (&package.folder, package.imported_folders(program))).collect();
-    let importers = imports
-        .into_iter()
-        .flat_map(|(importer, imported)| imported.iter().map(|folder| (folder.as_str(), importer.as_str())))
-        .into_group_map();
+    importing(roots, imports.into_iter().map(|(importer, imported)| (importer.as_str(), imported)))
+}
 
-    closure(roots, |folder| importers.get(folder).into_iter().flatten().copied())
+/// The libraries `roots`, and the libraries that import one of them. This reads all of `vendor/`, and keeps none of it.
+pub fn dependent_libraries<'p>(program: &Program, roots: impl IntoIterator<Item = &'p str>) -> BTreeSet<String> {
+    let (snapshot, roots) = (program.snapshot(), Vec::from_iter(roots));
+    let files = snapshot.files_under("vendor");
+
+    let folders = files.iter().map(|path| path.folder()).unique().collect_vec();
+    let imports: Vec<_> = folders.into_par_iter().map(|folder| (folder, library_imports(program, folder))).collect();
+    importing(roots, imports.iter().map(|(importer, imported)| (*importer, &imported[..])))
+}
+
+fn library_imports(program: &Program, folder: &str) -> Vec<String> {
+    let snapshot = program.snapshot();
+    let mut files = snapshot.entries(folder);
+    files.retain(|entry| !entry.is_folder && is_built(entry.path.name(), ""));
+    snapshot.read_ahead(&files.iter().filter_map(|file| snapshot.known_id(&file.path)).collect_vec());
+
+    let mut imported = Vec::new();
+    for text in files.iter().filter_map(|file| snapshot.read(&file.path)) {
+        let opening = GoFile::new(up_to_first_declaration(&text).to_owned());
+        imported.extend(opening.imports().map(|import| program.folder_of(&import.path).into_owned()));
+    }
+    imported
+}
+
+/// Imports come before all other declarations.
+fn up_to_first_declaration(text: &str) -> &str {
+    let Some(last_import) = memchr::memmem::rfind(text.as_bytes(), b"\nimport") else { return "" };
+    let mut lines = text[last_import..].match_indices('\n').map(|(offset, _)| last_import + offset + 1);
+
+    let declares =
+        |start: &usize| ["func ", "type ", "var ", "const "].iter().any(|word| text[*start..].starts_with(word));
+    &text[..lines.find(declares).unwrap_or(text.len())]
+}
+
+/// `roots`, and each package in `imports` that leads to one of them.
+fn importing<'r: 'p, 'p>(
+    roots: impl IntoIterator<Item = &'r str>,
+    imports: impl Iterator<Item = (&'p str, &'p [String])>,
+) -> BTreeSet<String> {
+    let edges = imports.flat_map(|(importer, imported)| imported.iter().map(move |folder| (folder.as_str(), importer)));
+    let importers = edges.into_group_map();
+
+    closure(roots.into_iter().map(|root| -> &'p str { root }), |folder| {
+        importers.get(folder).into_iter().flatten().copied()
+    })
 }
 
 /// The packages whose test binaries link one of `roots`.

@@ -6,12 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::command::Command;
 use super::component::Component;
 use super::gate::{BY_STAGE, Gate, GateSet};
+use super::gate_table::FEATURE_GATE;
 use super::logging::{self, LOGS_API, Validation};
 use crate::golang::DeclKind;
 use crate::program::{Call, CallGraph, LibraryCall, Machine, Record, Symbol, Term};
 use crate::source::Citation;
-
-const FEATURE_GATE: &str = "k8s.io/component-base/featuregate";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct UnlistedRead {

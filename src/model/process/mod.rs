@@ -10,6 +10,7 @@ pub mod election;
 pub mod flag;
 pub mod gate;
 pub mod gate_read;
+pub mod gate_table;
 pub mod help;
 pub mod launch;
 mod logging;

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::method_call::{LibraryMethods, MethodSelection};
 use crate::golang::{DeclKind, Declares, Mention, Outlined, mentions, tokens};
 use crate::model::Checkout;
+use crate::model::process::gate_table::gate_entries;
 use crate::program::{DeclarationId, Package, Program, Unit};
 
 /// An index into the nodes.
@@ -153,7 +154,8 @@ impl<'a> MentionNode<'a> {
             DeclKind::Value { value: Some(value), .. } => has_token(self.unit.file.go.source(value.span), name),
             _ => false,
         });
-        computed.map(DeclarationId::of).collect()
+        // Registering a gate runs none of the code that it switches.
+        computed.filter(|symbol| gate_entries(*symbol).is_none()).map(DeclarationId::of).collect()
     }
 }
 

@@ -84,7 +84,7 @@ pub fn at_argument(launch: &ComponentLaunch, index: Option<usize>, finding: Find
 pub fn refused(launch: &ComponentLaunch, refusal: &Refusal, rule: Rule, message: &str) -> Finding {
     // A line break is often the very fault, as at the end of a block scalar.
     let finding = Finding::new(Severity::Error, rule, refusal.at.clone(), message.replace('\n', "\\n"));
-    at_argument(launch, refusal.index, finding)
+    at_argument(launch, refusal.index, finding.about(&launch.process.component))
 }
 
 /// The argument that is refused; empty where no single one is at fault.

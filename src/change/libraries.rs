@@ -1,0 +1,72 @@
+//! The libraries that a change alters.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::is_vendored;
+use crate::model::Checkout;
+use crate::model::code::imports::dependent_libraries;
+use crate::source::RepoPath;
+
+/// `go mod vendor` lists each vendored module's version here.
+const VENDOR_LIST: &str = "vendor/modules.txt";
+
+/// The directives of `go.mod` that bear on all code, and not on single libraries.
+const BUILD_DIRECTIVES: [&str; 4] = ["module", "go", "toolchain", "godebug"];
+
+#[derive(Default)]
+pub(super) struct ChangedLibraries {
+    /// The vendored packages that changed, and those that import one.
+    pub folders: BTreeSet<String>,
+    /// `go.mod` changed, and `vendor/` does not show what that comes to.
+    pub may_be_any: bool,
+}
+
+impl ChangedLibraries {
+    /// A planned change has no base.
+    pub fn find(base: Option<&Checkout>, head: &Checkout, paths: &[RepoPath]) -> Self {
+        let touched = |name: &str| paths.iter().find(|path| path.as_str() == name);
+        let is_all_vendored = |module_file| {
+            touched(VENDOR_LIST).is_some()
+                && base.is_some_and(|base| build_settings(base, module_file) == build_settings(head, module_file))
+        };
+        let may_be_any = touched("go.mod").is_some_and(|module_file| !is_all_vendored(module_file));
+
+        let changed =
+            paths.iter().filter(|path| is_part_of_a_library(path)).map(RepoPath::folder).unique().collect_vec();
+
+        // Whatever imports a package that came or went has changed too, so there is nothing to look for.
+        let is_on_both_sides = |folder: &&str| base.into_iter().chain([head]).all(|side| has_go_files(side, folder));
+        let folders = match !may_be_any && changed.iter().any(is_on_both_sides) {
+            true => dependent_libraries(head.program, changed),
+            false => changed.into_iter().map(str::to_owned).collect(),
+        };
+        Self { folders, may_be_any }
+    }
+}
+
+/// Any file may be embedded, apart from the prose that `go mod vendor` copies along.
+fn is_part_of_a_library(path: &RepoPath) -> bool {
+    let is_prose = path.name().ends_with(".md") || !path.name().contains('.');
+    is_vendored(path) && path.as_str() != VENDOR_LIST && !is_prose
+}
+
+fn has_go_files(side: &Checkout, folder: &str) -> bool {
+    side.snapshot().entries(folder).iter().any(|entry| super::is_go_file(&entry.path))
+}
+
+fn build_settings(side: &Checkout, module_file: &RepoPath) -> Vec<String> {
+    let text = side.snapshot().read(module_file).unwrap_or_default();
+
+    // The lines in a directive's brackets belong to it.
+    let (mut directive, mut is_in_block, mut settings) = ("", false, Vec::new());
+    for line in text.lines().map(|line| line.split("//").next().unwrap_or_default().trim()) {
+        if !is_in_block {
+            directive = line.split([' ', '\t', '(']).next().unwrap_or_default();
+        }
+        is_in_block = line.ends_with('(') || is_in_block && line != ")";
+        settings.extend(BUILD_DIRECTIVES.contains(&directive).then(|| line.to_owned()));
+    }
+    settings
+}
