@@ -10,7 +10,7 @@ use crate::wording::and_list;
 /// The note that stands for a finding which only the change's own edit of the configuration hides.
 pub(super) fn silenced(finding: Finding, hidden_by: Citation) -> Finding {
     let message =
-        format!("this change edits {} to hide a new {}: {}", Config::FILE, finding.severity.name(), finding.message);
+        format!("this change edits `{}` to hide a new {}: {}", Config::FILE, finding.severity.name(), finding.message);
 
     Finding { severity: Severity::Note, silenced: Some(finding.severity), message, ..finding }
         .related("hidden here", hidden_by)

@@ -50,7 +50,7 @@ fn a_change_cannot_silence_itself_unseen() {
             assert_eq!(repo.run(command, "").status.code(), Some(0));
 
             for format in ["text", "markdown", "github", "sarif", "rdjson"] {
-                assert_has(&repo.text(&format!("{command} --format {format}")), "toml to hide a new error");
+                assert_has(&repo.text(&format!("{command} --format {format}")), "to hide a new error");
             }
         }
 

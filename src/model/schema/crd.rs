@@ -51,7 +51,9 @@ impl CrdSchema {
 
         let mut versions = Vec::new();
         for entry in spec.get("versions")?.body.items() {
-            let Some(root) = entry.get("schema").and_then(|schema| schema.body.get("openAPIV3Schema")) else { continue };
+            let Some(root) = entry.get("schema").and_then(|schema| schema.body.get("openAPIV3Schema")) else {
+                continue;
+            };
             let version = entry.get("name").map(CrdEntry::text).unwrap_or_default();
 
             let (group, kind, at) = (group.clone(), kind.clone(), path.at(root.line));

@@ -137,7 +137,10 @@ impl<'a> Suites<'a> {
     }
 
     /// Each with the name under which `user` has it.
-    fn uses_in<'c>(&self, user: Symbol<'a>, sought: Sought<'c, 'a>) -> Vec<(Span, &'c str)> where 'a: 'c {
+    fn uses_in<'c>(&self, user: Symbol<'a>, sought: Sought<'c, 'a>) -> Vec<(Span, &'c str)>
+    where
+        'a: 'c,
+    {
         if let Sought::Field(field) = sought {
             let mentions =
                 TypeChecker::new(self.names.clone()).field_mentions(user, |name| name == field.name(), false);
