@@ -231,7 +231,7 @@ impl MapBuilder {
                 FactKind::Webhook => (Role::Handler, "serves"),
                 // These have sections of their own, or no place in a map.
                 FactKind::ApiCall | FactKind::EventReason | FactKind::Index | FactKind::Metric => continue,
-                FactKind::MetricRegistration => continue,
+                FactKind::Effect | FactKind::MetricRegistration => continue,
             };
             self.cite(role, at, format!("{verb} `{name}`"));
         }

@@ -8,6 +8,7 @@ pub mod controller_map;
 pub mod controllers;
 pub mod deployments;
 pub mod document;
+pub mod effects;
 mod error;
 pub mod explain_placement;
 pub mod explain_search;

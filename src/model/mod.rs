@@ -10,6 +10,7 @@ pub mod controller;
 pub mod facts;
 pub mod history;
 pub mod install;
+mod object;
 pub mod process;
 pub mod profile;
 pub mod schema;

@@ -5,6 +5,7 @@ use std::ptr;
 
 use bumpalo::Bump;
 
+use super::handle::Handle;
 use super::types::Type;
 use super::value::{Item, Shape, Value};
 
@@ -82,6 +83,7 @@ impl<'a> Value<'a> {
         if matches!(shape, OneOf(_)) {
             // Each alternative keeps its own copies.
             joined.trail = self.trail.if_from_input().and(arena, other.trail.if_from_input());
+            joined.handle = joined.handle.filter(|_| self.is_same(other));
         }
         joined
     }
@@ -97,7 +99,8 @@ impl<'a> Value<'a> {
         } else {
             self.ty
         };
-        Self { ty, trail: self.trail.and(arena, other.trail), ..self.certain_if(other.is_certain) }
+        let handle = Handle::either(arena, self.handle, other.handle);
+        Self { ty, trail: self.trail.and(arena, other.trail), handle, ..self.certain_if(other.is_certain) }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::handle::ObjectEvent;
 use super::heap::Place;
 use super::machine::At;
 use super::package::{Site, Symbol};
@@ -142,6 +143,8 @@ pub struct Record<'a> {
     pub list_assignments: Vec<ListAssignment<'a>>,
     pub unset_reads: Vec<UnsetRead<'a>>,
     pub nil_uses: Vec<NilUse<'a>>,
+    /// What was done with API objects, in order.
+    pub object_events: Vec<ObjectEvent<'a>>,
     pub unresolved: Vec<(Context<'a>, Unresolved)>,
     /// Those of them after which no value can be trusted to be whole, such as a limit that was reached.
     pub skipped_code: Vec<Unresolved>,

@@ -34,6 +34,25 @@ impl<'a> Type<'a> {
         }
     }
 
+    /// Its name as the source spells it, without a `*`. That is enough to tell types apart, and loads nothing.
+    pub(super) fn spelling(self) -> &'a str {
+        match self {
+            Self::Written(expr, unit) => unit.file.go.source(expr.span).trim_start_matches('*'),
+            Self::Named(symbol) => symbol.name(),
+            Self::Library((_, name)) => name,
+            Self::Pointer(inner) => inner.spelling(),
+            Self::Unknown | Self::List(_) | Self::Map(_) | Self::Instance(_) => "",
+        }
+    }
+
+    /// Whether its spelling alone shows a pointer or a slice.
+    pub(super) fn is_spelt_as_reference(self) -> bool {
+        match self {
+            Self::Written(expr, _) => matches!(expr.kind, ExprKind::Unary(UnaryOp::Star, _) | ExprKind::SliceType(_)),
+            ty => matches!(ty, Self::Pointer(_) | Self::List(_)),
+        }
+    }
+
     /// How much the spelling alone says: nothing, a structure, or a name that can have methods.
     pub(super) fn precision(self) -> u8 {
         match self {

@@ -5,6 +5,7 @@ use std::ptr;
 
 use bumpalo::Bump;
 
+use super::handle::{Handle, Selection};
 use super::heap::{CellId, Place};
 use super::package::{Site, Symbol};
 use super::trail::{InputState, Trail};
@@ -17,6 +18,8 @@ pub struct Value<'a> {
     /// The dynamic type where that is known, and otherwise the declared one.
     pub ty: Type<'a>,
     pub trail: Trail<'a>,
+    /// Set for an API object, or a part of one.
+    pub handle: Option<&'a Handle<'a>>,
     /// False when the shape is only one that the value can have. No branch is ruled out by such a value.
     pub is_certain: bool,
 }
@@ -58,6 +61,8 @@ pub struct Text<'a> {
     pub is_complete: bool,
     /// Where it was written or put together.
     pub site: Site<'a>,
+    /// Where its constant was named, or else its site.
+    pub named_at: Site<'a>,
     /// The constant that names it.
     pub constant: Option<Symbol<'a>>,
 }
@@ -169,6 +174,11 @@ impl<'a> Term<'a> {
         self.args.and_then(|args| args.get(index)).copied().unwrap_or(Value::UNKNOWN)
     }
 
+    /// The receiver and the arguments.
+    pub fn operands(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        self.receiver.into_iter().chain(self.args.unwrap_or_default().iter().copied())
+    }
+
     /// `rate.NewLimiter`, or just `Wait` for a method.
     pub fn label(&self) -> String {
         let package = self.package.rsplit('/').next().filter(|_| self.receiver.is_none());
@@ -190,7 +200,7 @@ impl<'a> Value<'a> {
     pub const NIL: Self = Self::new(Shape::Zero);
 
     pub const fn new(shape: Shape<'a>) -> Self {
-        Self { shape, ty: Type::Unknown, trail: Trail::NONE, is_certain: true }
+        Self { shape, ty: Type::Unknown, trail: Trail::NONE, handle: None, is_certain: true }
     }
 
     pub fn unknown(ty: Type<'a>) -> Self {
@@ -198,7 +208,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(arena: &'a Bump, text: &'a str, site: Site<'a>) -> Self {
-        Self::new(Shape::Str(arena.alloc(Text { text, is_complete: true, site, constant: None })))
+        Self::new(Shape::Str(arena.alloc(Text { text, is_complete: true, site, named_at: site, constant: None })))
     }
 
     pub fn list(arena: &'a Bump, values: impl IntoIterator<Item = Self>, site: Site<'a>) -> Self {
@@ -244,7 +254,7 @@ impl<'a> Value<'a> {
                 results.get(index).map_or(Self::UNKNOWN, |result| result.certain_if(self.is_certain))
             }
             _ if index == 0 => self,
-            Shape::Foreign(_) => self.typed(Type::Unknown),
+            Shape::Foreign(_) => self.typed(Type::Unknown).with_handle(None),
             _ => Self::UNKNOWN,
         }
     }
@@ -252,7 +262,8 @@ impl<'a> Value<'a> {
     /// Each thing that this value may be.
     pub fn alternatives(self, arena: &'a Bump) -> impl Iterator<Item = Self> {
         let (several, single) = if let Shape::OneOf(all) = self.shape { (all, None) } else { (&[][..], Some(self)) };
-        several.iter().map(move |one| one.part_of(arena, self).declared_as(self.ty)).chain(single)
+        let several = several.iter().map(move |one| one.with_handle(self.handle.or(one.handle)));
+        several.map(move |one| one.part_of(arena, self).declared_as(self.ty)).chain(single)
     }
 
     /// This value as held by a variable, field or result of type `declared`. A dynamic type is kept.
@@ -339,7 +350,7 @@ impl<'a> Value<'a> {
     /// What stands for any element of a collection that is not known.
     pub fn any_element(self, arena: &'a Bump) -> Self {
         let shape = if self.term().is_some() { self.shape } else { Shape::Unknown };
-        Self::new(shape).derived_from(arena, &[self])
+        Self::new(shape).derived_from(arena, &[self]).selected_from(arena, self, Selection::AnyElement)
     }
 
     /// The elements of a slice, when there are surely these and no others.

@@ -43,6 +43,14 @@ impl Question {
                 };
                 reply(target.ask(|checkout| answer::resources::answer(checkout, &question)))
             }
+            Self::Effects(options) => {
+                let question = answer::effects::EffectsQuestion {
+                    component: options.only.name(),
+                    controller: options.controller.as_deref(),
+                    kind: options.kind.as_deref(),
+                };
+                reply(target.ask(|checkout| answer::effects::answer(checkout, &question)))
+            }
             Self::Cite(given) => {
                 let text = given.text.read("text")?;
                 reply(target.ask(|checkout| answer::cite::answer(checkout, &text, given.fix)))

@@ -81,6 +81,11 @@ pub enum Question {
         sync_mode: Option<String>,
     },
 
+    /// List the fields, labels, finalizers and conditions that each controller reads and writes
+    #[command(
+        after_help = "Examples:\n  karmap effects\n  karmap effects --controller NAME\n  karmap effects --kind KIND --format json"
+    )]
+    Effects(EffectsOptions),
     /// List the scheduler's plugins and those of Search's proxy
     #[command(after_help = "Examples:\n  karmap plugins\n  karmap --rev v1.12.0 plugins --component scheduler")]
     Plugins {
@@ -221,6 +226,19 @@ pub struct MapOptions {
     #[arg(long)]
     #[serde(default)]
     pub all: bool,
+}
+
+#[derive(Args, Serialize, Deserialize, JsonSchema)]
+pub struct EffectsOptions {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub only: Only,
+    /// Only the effects of this controller, with their places
+    #[arg(long, value_name = "NAME")]
+    pub controller: Option<String>,
+    /// Only the effects on this kind, with their places
+    #[arg(long, value_name = "KIND")]
+    pub kind: Option<String>,
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]

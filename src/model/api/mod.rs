@@ -25,14 +25,14 @@ use serde::{Deserialize, Serialize};
 
 use super::controller::run::Run;
 use super::install::{Objects, Server};
-use crate::program::{At, Function, Value};
+use crate::program::{At, Function, Term, Value};
 use cache::ManagerCache;
 
 #[derive(Clone)]
 pub struct ApiCall<'a> {
     pub at: At<'a>,
-    /// The library's function or method that makes it.
-    pub method: &'a str,
+    /// The library call that makes it.
+    pub term: &'a Term<'a>,
     /// `None` when the client's origin is not known.
     pub server: Option<Server>,
     pub resource: Resource,
@@ -107,7 +107,7 @@ impl<'a> Run<'_, 'a> {
                 let servers = server::behind(self.machine, self.component, client);
                 calls.extend(iproduct!(servers, &resources, verbs).map(|(server, resource, verb)| ApiCall {
                     at: call.at(),
-                    method: call.term.name,
+                    term: call.term,
                     server,
                     resource: resource.clone(),
                     verb,

@@ -105,7 +105,7 @@ impl<'a> Watch<'a> {
     }
 
     pub fn makes(&self, call: &ApiCall<'a>) -> bool {
-        (self.at.site, self.method) == (call.at.site, call.method)
+        (self.at.site, self.method) == (call.at.site, call.term.name)
     }
 
     /// The kind, if this is a `For`.

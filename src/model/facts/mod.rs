@@ -7,6 +7,7 @@
 mod api_call;
 mod declaration;
 pub mod details;
+mod effect;
 mod event;
 pub mod hazards;
 mod index;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use api_call::{ApiCallFact, Need, UNKNOWN_SERVER};
 pub use declaration::{DeclarationId, Declared};
+pub use effect::{ANY_NAME, EffectFact, EffectSubject, EffectTarget, ObjectKind};
 pub use event::EventFact;
 pub use index::{IndexAction, IndexFact};
 pub use input::{InputName, InputUse, Requirement, Requirements};
@@ -48,6 +50,7 @@ pub struct Facts {
     pub reconcilers: Vec<ReconcilerFact>,
     pub watches: Vec<WatchFact>,
     pub api_calls: Vec<ApiCallFact>,
+    pub effects: Vec<EffectFact>,
     /// The first use of each flag and gate.
     pub inputs: Vec<InputUse>,
     pub indexes: Vec<IndexFact>,
@@ -67,6 +70,7 @@ pub struct Facts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum FactKind {
     ApiCall,
+    Effect,
     EventReason,
     Index,
     Metric,
@@ -88,7 +92,9 @@ pub struct NamedFact {
 impl Facts {
     pub fn gather(run: &mut Run) -> Self {
         let calls = run.api_calls();
+        let (effects, lost_object) = EffectFact::gather(run, &calls);
         let blind_spots = [
+            (FactKind::Effect, lost_object),
             (FactKind::MetricRegistration, metric::unknown_registration(run)),
             (FactKind::Index, index::unknown_registration(run)),
             (FactKind::Webhook, served::unknown_webhook(run)),
@@ -101,6 +107,7 @@ impl Facts {
             reconcilers: ReconcilerFact::gather(run),
             watches: WatchFact::gather(run, &calls),
             api_calls: ApiCallFact::gather(run, calls),
+            effects,
             inputs: InputUse::gather(run),
             indexes: IndexFact::gather(run),
             metrics: MetricFact::gather(run),
@@ -153,6 +160,7 @@ impl fmt::Display for FactKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::ApiCall => "api-call",
+            Self::Effect => "effect",
             Self::EventReason => "event-reason",
             Self::Index => "index",
             Self::Metric => "metric",

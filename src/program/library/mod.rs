@@ -2,8 +2,10 @@
 
 mod format;
 mod gates;
+pub mod generated;
 mod in_go;
 mod kubernetes;
+pub mod objects;
 mod pflag;
 mod sets;
 mod sort;

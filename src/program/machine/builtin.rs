@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use super::repeat::ROUND_LIMIT;
 use super::{Frame, Machine};
 use crate::golang::{BinaryOp, DeclKind, Expr, ExprKind, UnaryOp};
-use crate::program::{Form, Item, Meaning, Shape, Site, Type, Value, library};
+use crate::program::{Form, Item, Meaning, ObjectAction, Shape, Site, Type, Value, library};
 
 impl<'a> Machine<'a> {
     /// Whether `expr` surely names a type. A library's name may be a function, and is not taken for one.
@@ -111,12 +111,20 @@ impl<'a> Machine<'a> {
                 return self.append(self.as_list(*list, site), self.as_list(*added, site));
             }
             ("append", [list, added @ ..]) => {
+                for element in added.iter().filter_map(|one| one.handle).filter(|handle| handle.is_keyed()) {
+                    self.log(frame.at(call), ObjectAction::Keep(element));
+                }
                 return self.append(self.as_list(*list, site), self.list_of(frame, added, &args[1..], site));
             }
             ("len", [collection]) => return self.length(*collection),
             ("min", _) => return self.first_by(BinaryOp::Less, &values, site),
             ("max", _) => return self.first_by(BinaryOp::Greater, &values, site),
-            ("delete", [map, key]) => self.remove(*map, Some(*key)),
+            ("delete", [map, key]) => {
+                self.entry_handle(*map, *key)
+                    .into_iter()
+                    .for_each(|entry| self.log(frame.at(call), ObjectAction::Remove(entry)));
+                self.remove(*map, Some(*key));
+            }
             ("clear", [list @ Value { shape: Shape::Items(_), .. }]) => self.expose(*list, site),
             ("clear", [map]) => self.remove(*map, None),
             ("copy", [target, source]) => {

@@ -315,6 +315,8 @@ impl<'a> Machine<'a> {
         if let Some((slot, receiver)) =
             function.symbol.decl.receiver().and_then(|declared| declared.slot).zip(function.receiver)
         {
+            let is_copied = function.symbol.decl.receiver().is_some_and(|declared| !declared.is_pointer);
+            let receiver = if is_copied { self.bound(receiver) } else { self.with_new_handle(receiver) };
             frame.slots[slot as usize] = self.heap.allocate(receiver);
         }
         for (index, param) in signature.params.iter().enumerate() {
@@ -352,7 +354,10 @@ impl<'a> Machine<'a> {
 
     fn bind_param(&mut self, frame: &mut Frame<'a>, param: &'a Param, value: Value<'a>) {
         if let Some(slot) = param.slot {
-            frame.slots[slot as usize] = self.heap.allocate(value.declared_as(frame.written(&param.ty)));
+            let declared = frame.written(&param.ty);
+            let value = value.declared_as(declared);
+            let value = if declared.is_spelt_as_reference() { self.with_new_handle(value) } else { self.bound(value) };
+            frame.slots[slot as usize] = self.heap.allocate(value);
         }
     }
 

@@ -3,7 +3,10 @@
 use super::select::Operand;
 use super::{Frame, Machine};
 use crate::program::heap::{PathSegment, Place};
-use crate::program::{Form, Item, Shape, Site, Text, Type, Value};
+use crate::program::{Form, Handle, Item, Selection, Shape, Site, Text, Type, Value};
+
+/// A map keeps the keys that it gets from different objects apart, up to this size.
+const KEYS_FROM_OBJECTS_LIMIT: usize = 64;
 
 impl<'a> Machine<'a> {
     pub fn new_map(&mut self, items: impl IntoIterator<Item = &'a Item<'a>>) -> Value<'a> {
@@ -88,6 +91,15 @@ impl<'a> Machine<'a> {
 
     /// The element, and whether it is there.
     pub(super) fn index(&mut self, whole: Operand<'a>, key: Value<'a>) -> (Operand<'a>, Value<'a>) {
+        let (mut element, is_there) = self.element_at(whole, key);
+        if self.handle_of(whole.value).is_some() {
+            element.value =
+                element.value.selected_from(self.arena, whole.value, Selection::Entry(self.arena.alloc(key)));
+        }
+        (element, is_there)
+    }
+
+    fn element_at(&mut self, whole: Operand<'a>, key: Value<'a>) -> (Operand<'a>, Value<'a>) {
         let (_, element_type) = self.names.element_types(whole.value.ty);
         let position = key.as_int().and_then(|index| usize::try_from(index).ok()).filter(|_| key.is_certain);
         if let (Shape::Items(items), Some(index)) = (whole.value.shape, position)
@@ -122,6 +134,10 @@ impl<'a> Machine<'a> {
     pub fn insert(&mut self, map: Value<'a>, key: Value<'a>, value: Value<'a>, site: Site<'a>) {
         let is_sure = !self.is_running() && !matches!(map.shape, Shape::OneOf(_));
         let entry = &*self.arena.alloc(Item { is_sure, ..Item::entry(self.arena.alloc(key), value, site) });
+        // A run that fills its caller's map with labels cannot stand in for one that is given another map.
+        let is_from_object = key.handle.is_some_and(Handle::is_keyed);
+        self.object_changes += usize::from(self.follows_objects && (is_from_object || is_label(key, value)));
+
         self.change_map(map, |this, items| {
             let is_replaced = |item: &&Item<'a>| item.key.is_some_and(|stored| this.equals(*stored, key) == Some(true));
             // One statement keeps one entry for all the keys that are not known, so a map cannot grow with each run.
@@ -133,6 +149,7 @@ impl<'a> Machine<'a> {
             };
             match items.iter().position(|item| if is_sure { is_replaced(item) } else { is_twin(item) }) {
                 Some(index) if is_sure => items[index] = entry,
+                Some(_) if is_from_object && items.len() < KEYS_FROM_OBJECTS_LIMIT => items.push(entry),
                 Some(index) if items[index].value.is_same(value) => {}
                 Some(index) => {
                     items[index] =
@@ -174,7 +191,9 @@ impl<'a> Machine<'a> {
         let parts = [list, added].map(|part| self.content(part));
         let items = parts.iter().flat_map(|part| part.as_items().unwrap_or_default()).copied();
         let is_known = parts.iter().all(|part| part.as_items().is_some());
-        Value::from_items(self.arena, items).typed(list.ty).derived_from(self.arena, &parts).certain_if(is_known)
+        let handle = Handle::either(self.arena, self.handle_of(list), self.handle_of(added));
+        let whole = Value::from_items(self.arena, items).typed(list.ty).with_handle(handle);
+        whole.derived_from(self.arena, &parts).certain_if(is_known)
     }
 
     pub fn length(&self, collection: Value<'a>) -> Value<'a> {
@@ -239,4 +258,9 @@ impl<'a> Machine<'a> {
 /// One side of `[low:high]`, which is `default` if it is left out.
 fn known_bound(bound: Option<Value>, default: usize) -> Option<usize> {
     bound.map_or(Some(default), |bound| bound.as_int().filter(|_| bound.is_certain)?.try_into().ok())
+}
+
+/// Whether an entry may be a label or an annotation.
+fn is_label(key: Value, value: Value) -> bool {
+    key.as_text().is_some() && matches!(value.shape, Shape::Str(_) | Shape::Unknown | Shape::Foreign(_))
 }

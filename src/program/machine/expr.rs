@@ -4,7 +4,10 @@ use super::select::Operand;
 use super::{Frame, Machine};
 use crate::golang::{Element, Expr, ExprKind, MemberDecl, UnaryOp};
 use crate::program::heap::Place;
-use crate::program::{Construction, Form, Function, Item, Meaning, Shape, StepKind, Term, Type, Unit, Value, library};
+use crate::program::{
+    Construction, CopyDepth, Form, Function, Item, LiteralField, Meaning, Shape, StepKind, Term, Type, Unit, Value,
+    library,
+};
 
 impl<'a> Machine<'a> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'a>, expr: &'a Expr) -> Value<'a> {
@@ -23,7 +26,7 @@ impl<'a> Machine<'a> {
             }
             ExprKind::Assert { operand, ty } => {
                 let value = self.eval(frame, operand);
-                self.narrow(value, frame.written(ty)).unwrap_or(Value::unknown(frame.written(ty)))
+                self.with_new_handle(self.narrow(value, frame.written(ty)).unwrap_or(Value::unknown(frame.written(ty))))
             }
             ExprKind::Unary(UnaryOp::Address, operand) => self.address(frame, operand),
             ExprKind::Unary(op, operand) if *op != UnaryOp::Star => {
@@ -42,10 +45,21 @@ impl<'a> Machine<'a> {
                     type_arguments,
                 }))
             }
-            _ => self.operand(frame, expr, false).value,
+            _ => self.read_operand(frame, expr),
         };
         let is_affordable = self.spend(1 + value.as_text().map_or(0, |text| text.text.len() >> 8));
         if is_affordable { value } else { Value::UNKNOWN }
+    }
+
+    fn read_operand(&mut self, frame: &mut Frame<'a>, expr: &'a Expr) -> Value<'a> {
+        let value = self.operand(frame, expr, false).value;
+        if !self.follows_objects || matches!(expr.kind, ExprKind::Local(..) | ExprKind::Name(_)) {
+            return value;
+        }
+
+        self.log_read(frame.at(expr), value);
+        let is_dereference = matches!(expr.kind, ExprKind::Unary(UnaryOp::Star, _));
+        if is_dereference { value.with_handle(self.copy_of(value, CopyDepth::Shallow)) } else { value }
     }
 
     /// Evaluates what may be a variable, keeping its place. `is_called` tells a library's method from its field.
@@ -70,6 +84,10 @@ impl<'a> Machine<'a> {
             ExprKind::Select(operand, name) => {
                 let base = self.operand(frame, operand, false);
                 self.note_if_nil(frame, operand, base.value, Some(name));
+                if is_called && matches!(operand.kind, ExprKind::Select(..) | ExprKind::Index(..)) {
+                    self.log_read(frame.at(operand), base.value);
+                }
+
                 let selected = self.select(frame.at(expr), base, name, is_called);
                 self.note_if_unset(frame.at(expr), selected, name);
                 selected
@@ -102,7 +120,10 @@ impl<'a> Machine<'a> {
 
     fn named(&mut self, frame: &Frame<'a>, expr: &'a Expr, meaning: Meaning<'a>) -> Operand<'a> {
         match meaning {
-            Meaning::Symbol(symbol) => self.global(symbol),
+            Meaning::Symbol(symbol) => {
+                let global = self.global(symbol);
+                Operand { value: self.named_here(global.value, frame.at(expr).site), ..global }
+            }
             Meaning::Library { package, name } => library::member(self, package, name, frame.at(expr).site).into(),
             Meaning::Import(_) | Meaning::Undeclared(_) => {
                 self.note_skipped_code(frame.at(expr), format!("no declaration of `{}` was found", frame.source(expr)));
@@ -148,7 +169,7 @@ impl<'a> Machine<'a> {
             return self.boxed(empty);
         }
         match self.operand(frame, target, false) {
-            Operand { value, place: Some(place) } => self.pointer(place, value.ty),
+            Operand { value, place: Some(place) } => self.pointer(place, value),
             Operand { value, place: None } => self.boxed(value),
         }
     }
@@ -200,19 +221,16 @@ impl<'a> Machine<'a> {
             let field_type = self.names.field(ty, name).map_or(Type::Unknown, |(_, ty)| ty);
             let value = self.eval_as(frame, &element.value, field_type);
             let at = frame.at(element.key.as_ref().unwrap_or(&element.value));
-            fields.push((name, self.transfer(frame, at, &element.value, value, StepKind::Field { owner: ty, name })));
+            let value = self.transfer(frame, at, &element.value, value, StepKind::Field { owner: ty, name });
+            fields.push(LiteralField { name, value, at });
         }
         self.construct(frame, expr, ty, &fields)
     }
 
-    fn construct(
-        &mut self,
-        frame: &Frame<'a>,
-        expr: &'a Expr,
-        ty: Type<'a>,
-        fields: &[(&'a str, Value<'a>)],
-    ) -> Value<'a> {
-        let (at, value) = (frame.at(expr), Value::new(Shape::Struct(self.arena.alloc_slice_copy(fields))).typed(ty));
+    fn construct(&mut self, frame: &Frame<'a>, expr: &'a Expr, ty: Type<'a>, fields: &[LiteralField<'a>]) -> Value<'a> {
+        let shape =
+            Shape::Struct(self.arena.alloc_slice_fill_iter(fields.iter().map(|field| (field.name, field.value))));
+        let (at, value) = (frame.at(expr), Value::new(shape).typed(ty).with_handle(self.made(ty, fields)));
         if !self.stack.is_empty() && (self.is_tracking() || !fields.is_empty()) {
             self.constructed.push(value);
         }

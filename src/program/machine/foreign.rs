@@ -7,7 +7,7 @@ use super::call::Prepared;
 use super::{At, Machine};
 use crate::program::heap::CellId;
 use crate::program::library::{self, CallEffect};
-use crate::program::{LibraryCall, Shape, Symbol, Term, Trail, UseKind, Value};
+use crate::program::{LibraryCall, Selection, Shape, Symbol, Term, Trail, UseKind, Value};
 
 impl<'a> Machine<'a> {
     pub(super) fn call_library(&mut self, callee: &'a Term<'a>, prepared: &Prepared<'a>) -> Value<'a> {
@@ -33,23 +33,25 @@ impl<'a> Machine<'a> {
         });
         self.record.library_calls.push(LibraryCall { context: at.context, term });
 
-        let operands = || term.receiver.iter().chain(term.args.unwrap_or_default()).copied();
         let trail =
-            operands().map(|operand| self.carried(operand)).fold(Trail::NONE, |all, one| all.and(self.arena, one));
+            term.operands().map(|operand| self.carried(operand)).fold(Trail::NONE, |all, one| all.and(self.arena, one));
         if !is_in_model {
             self.note_use(at, UseKind::Argument(term), trail);
         }
-        if let Some(result) = library::evaluate(self, at, term) {
-            return result;
-        }
 
+        let result = library::evaluate(self, at, term).unwrap_or_else(|| self.call_unmodelled(at, term, trail));
+        if self.follows_objects { library::objects::follow(self, at, term, result) } else { result }
+    }
+
+    /// `trail` is that of the flags and gates among its operands.
+    fn call_unmodelled(&mut self, at: At<'a>, term: &'a Term<'a>, trail: Trail<'a>) -> Value<'a> {
         let effect = library::effect(term);
         if effect != CallEffect::Prints {
             debug!("{}: the library call `{}` is not modelled, so its result is unknown", at.site, term.label());
         }
         if effect == CallEffect::Any {
             library::expose_gates(self, term);
-            for operand in operands() {
+            for operand in term.operands() {
                 if !library::keeps(&self.names, term, &operand) {
                     self.expose(operand, at.site);
                 }
@@ -71,8 +73,9 @@ impl<'a> Machine<'a> {
         let list = self.content(*last);
         let items = list.as_items().unwrap_or_default();
         let known = items.iter().map(|item| item.value.part_of(self.arena, list).certain_if(item.is_sure));
-        let unknown = (list.as_items().is_none() || !list.is_certain)
-            .then(|| Value::UNKNOWN.derived_from(self.arena, &[list]).certain_if(false));
+        let further =
+            || Value::UNKNOWN.derived_from(self.arena, &[list]).selected_from(self.arena, *last, Selection::AnyElement);
+        let unknown = (list.as_items().is_none() || !list.is_certain).then(|| further().certain_if(false));
         self.arena.alloc_slice_copy(&fixed.iter().copied().chain(known).chain(unknown).collect_vec())
     }
 

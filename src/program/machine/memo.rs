@@ -1,19 +1,21 @@
 //! In running mode, calls of a function with like arguments share one run.
 //!
 //! Arguments are alike when they agree in all that an answer can report: types, text, functions, flags and gates.
+//! A run that changes an API object is made again for each further object.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 use std::ptr;
 
-use foldhash::quality::{FixedState, FoldHasher};
+use foldhash::SharedSeed;
+use foldhash::quality::FoldHasher;
 use log::{debug, trace};
 use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::golang::Func;
 use crate::program::heap::Place;
-use crate::program::{ActivationId, Call, Function, Shape, Type, Value};
+use crate::program::{ActivationId, Call, CopyDepth, Function, ObjectAction, Shape, Type, Value};
 
 /// After this many runs of a function, text and booleans no longer tell its calls apart.
 const DETAILED_RUNS: u32 = 40;
@@ -21,6 +23,18 @@ const DETAILED_RUNS: u32 = 40;
 const RECURSION_DEPTH: usize = 3;
 /// After this many, further calls are reported and not followed.
 const RUN_LIMIT: u32 = 400;
+
+/// After this many runs of a function for further objects, those share a run too, which is reported.
+const RERUN_LIMIT: u32 = 300;
+
+#[derive(Clone, Copy)]
+struct SharedRun<'a> {
+    activation: ActivationId,
+    /// `None` while it is in progress.
+    outcome: Option<SharedResult<'a>>,
+    /// Set if it changed, sent or returned an API object, and so stands only for calls with just these objects.
+    objects: Option<u64>,
+}
 
 #[derive(Clone, Copy)]
 struct SharedResult<'a> {
@@ -31,9 +45,16 @@ struct SharedResult<'a> {
 
 #[derive(Clone, Default)]
 pub struct Memo<'a> {
-    runs: FxHashMap<(*const Func, u64), (ActivationId, Option<SharedResult<'a>>)>,
-    /// How often each function has been run, and its latest run.
+    runs: FxHashMap<(*const Func, u64), SharedRun<'a>>,
+    /// How often each function has been run with other arguments, and its latest run.
     counts: FxHashMap<*const Func, (u32, ActivationId)>,
+    reruns: FxHashMap<*const Func, u32>,
+}
+
+struct ArgumentHashes {
+    likeness: FoldHasher<'static>,
+    /// Which objects and maps they are, and where their texts were named.
+    objects: FoldHasher<'static>,
 }
 
 impl<'a> Machine<'a> {
@@ -42,23 +63,20 @@ impl<'a> Machine<'a> {
         let (count, latest) = self.memo.counts.get(&func).copied().unwrap_or_default();
         let is_detailed = count < DETAILED_RUNS;
         let args: Vec<_> = call.args.iter().map(|arg| generalize(*arg, is_detailed)).collect();
+        let (likeness, objects) = self.hash_arguments(function, &args, is_detailed);
 
-        let mut hasher = FixedState::default().build_hasher();
-        function.captured.hash(&mut hasher);
-        function.type_arguments.iter().for_each(|ty| hash_type(*ty, &mut hasher));
-        function.receiver.iter().chain(&args).for_each(|value| self.fingerprint(*value, 3, is_detailed, &mut hasher));
-        let key = (func, hasher.finish());
-
-        let unknown = |this: &Self| this.unknown_results(&function.func.signature, function.symbol.unit);
-        if let Some(&(activation, result)) = self.memo.runs.get(&key) {
-            trace!("{}: shares an earlier run of `{}`", call.site, function.label());
-            self.record.calls.push(Call { target: Some(activation), ..call });
-            return match result {
-                Some(outcome) => self.with_own_object(outcome),
-                None => unknown(self),
-            };
+        let alike = self.memo.runs.get(&(func, likeness)).copied();
+        let is_rerun = alike.is_some_and(|run| run.objects.is_some_and(|own| own != objects));
+        let key = (func, if is_rerun { likeness ^ objects } else { likeness });
+        if let Some(run) = self.memo.runs.get(&key).copied() {
+            return self.share(run, call, function);
+        }
+        if let Some(run) = alike.filter(|_| !self.may_rerun(func)) {
+            self.log(call.at(), ObjectAction::Lose);
+            return self.share(run, call, function);
         }
 
+        let unknown = |this: &Self| this.unknown_results(&function.func.signature, function.symbol.unit);
         if count > 0 && self.stack.iter().filter(|(_, outer)| ptr::eq(outer.func, func)).count() >= RECURSION_DEPTH {
             debug!("{}: stops the recursion of `{}`, so its results are unknown", call.site, function.label());
             self.record.calls.push(Call { target: Some(latest), ..call });
@@ -79,66 +97,124 @@ impl<'a> Machine<'a> {
         }
 
         let activation = self.record.activations.len();
-        self.memo.counts.insert(func, (count + 1, activation));
-        self.memo.runs.insert(key, (activation, None));
-        let general = &*self.arena.alloc(Function {
-            receiver: function.receiver.map(|receiver| generalize(receiver, is_detailed)),
-            ..*function
-        });
+        self.memo.counts.insert(func, (count + u32::from(!is_rerun), activation));
+        self.memo.runs.insert(key, SharedRun { activation, outcome: None, objects: None });
 
+        let changes = self.object_changes;
+        let outcome = self.run_for_all(call, function, &args, is_detailed);
+        let concerns_objects = is_rerun || self.object_changes != changes || self.holds_object(outcome.result, 3);
+        let objects = concerns_objects.then_some(objects);
+        self.memo.runs.insert(key, SharedRun { activation, outcome: Some(outcome), objects });
+        outcome.result
+    }
+
+    fn may_rerun(&mut self, func: *const Func) -> bool {
+        let reruns = self.memo.reruns.entry(func).or_default();
+        *reruns += 1;
+        *reruns <= RERUN_LIMIT
+    }
+
+    fn share(&mut self, run: SharedRun<'a>, call: Call<'a>, function: &'a Function<'a>) -> Value<'a> {
+        trace!("{}: shares an earlier run of `{}`", call.site, function.label());
+        self.record.calls.push(Call { target: Some(run.activation), ..call });
+        self.object_changes += usize::from(run.objects.is_some());
+
+        match run.outcome {
+            Some(outcome) => self.with_own_object(outcome),
+            None => self.unknown_results(&function.func.signature, function.symbol.unit),
+        }
+    }
+
+    fn run_for_all(
+        &mut self,
+        call: Call<'a>,
+        function: &'a Function<'a>,
+        args: &[Value<'a>],
+        is_detailed: bool,
+    ) -> SharedResult<'a> {
+        let receiver = function.receiver.map(|receiver| generalize(receiver, is_detailed));
         let (mark, first_new) = (self.heap.mark(), self.heap.size());
-        let result = self.enter(call, general, &args);
+        let result = self.enter(call, self.arena.alloc(Function { receiver, ..*function }), args);
+
         // Calls on other paths get this result too, so what it points to must outlast this path.
         self.heap.keep_new(mark);
-
         let made = match result.result(0).shape {
-            Shape::Pointer(place) if place.cell >= first_new && place.path.is_empty() => Some(self.heap.read(place)),
+            Shape::Pointer(place) if place.cell >= first_new && place.path.is_empty() => {
+                Some(self.heap.read(place).with_handle(self.copy_of(result.result(0), CopyDepth::Deep)))
+            }
             _ => None,
         };
-        self.memo.runs.insert(key, (activation, Some(SharedResult { result, made })));
-        result
+        SharedResult { result, made }
     }
 
     /// Two calls of a constructor make two objects, which their callers go on to fill differently.
     fn with_own_object(&mut self, SharedResult { result, made }: SharedResult<'a>) -> Value<'a> {
         let Some(made) = made else { return result };
-        let pointer = Value { shape: Shape::Pointer(Place::whole(self.heap.allocate(made))), ..result.result(0) };
+        let made = made.with_handle(self.copy_of(made, CopyDepth::Deep));
+        let shape = Shape::Pointer(Place::whole(self.heap.allocate(made)));
+        let pointer = Value { shape, handle: made.handle, ..result.result(0) };
         match result.shape {
             Shape::Tuple(all) => Value::tuple(self.arena, &[&[pointer], &all[1..]].concat()),
             _ => pointer,
         }
     }
 
-    fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hasher: &mut FoldHasher) {
-        (value.trail.inputs(), value.is_certain, discriminant(&value.shape)).hash(hasher);
-        hash_type(value.ty, hasher);
+    fn hash_arguments(&self, function: &Function<'a>, args: &[Value<'a>], is_detailed: bool) -> (u64, u64) {
+        let [likeness, objects] = [0, 1].map(|seed| FoldHasher::with_seed(seed, SharedSeed::global_fixed()));
+        let mut hashes = ArgumentHashes { likeness, objects };
+        function.captured.hash(&mut hashes.likeness);
+        function.type_arguments.iter().for_each(|ty| hash_type(*ty, &mut hashes.likeness));
+        function.receiver.iter().chain(args).for_each(|value| self.fingerprint(*value, 3, is_detailed, &mut hashes));
+
+        (hashes.likeness.finish(), hashes.objects.finish())
+    }
+
+    fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hashes: &mut ArgumentHashes) {
+        let is_shared = |cell| self.shared_below.is_some_and(|limit| cell < limit);
+        let ArgumentHashes { likeness, objects } = hashes;
+        (value.trail.inputs(), value.is_certain, discriminant(&value.shape)).hash(likeness);
+        hash_type(value.ty, likeness);
+        match value.handle {
+            // Nothing can be read out of a number or a text, or written into one.
+            Some(handle) if !handle.is_keyed() && self.is_scalar(value) => handle.pattern.hash(objects),
+            Some(handle) => {
+                handle.pattern.hash(likeness);
+                handle.identity.hash(objects);
+            }
+            None => {}
+        }
+
+        match value.shape {
+            Shape::Pointer(place) if is_shared(place.cell) => return place.hash(likeness),
+            Shape::Map(cell) if is_shared(cell) => return cell.hash(likeness),
+            Shape::Map(cell) => cell.hash(objects),
+            Shape::Func(function) => (ptr::from_ref(function.func), function.captured).hash(likeness),
+            // Which client or constant it is, and not which of its many results.
+            Shape::Foreign(term) => {
+                (ptr::from_ref(term.root().site.file), term.root().site.line, term.name).hash(likeness)
+            }
+            Shape::Str(text) if is_detailed => {
+                text.text.hash(likeness);
+                text.named_at.hash(objects);
+            }
+            Shape::Bool(value) if is_detailed => value.hash(likeness),
+            Shape::Yield(id) => id.hash(likeness),
+            Shape::Test(test) => (test.when_true, test.when_false).hash(likeness),
+            _ => {}
+        }
+
         let mut inner = |values: &mut dyn Iterator<Item = Value<'a>>| {
             if depth > 0 && self.spend(1) {
-                values.for_each(|value| self.fingerprint(value.certain_if(false), depth - 1, is_detailed, hasher));
+                values.for_each(|value| self.fingerprint(value.certain_if(false), depth - 1, is_detailed, hashes));
             }
         };
-        let is_shared = |cell| self.shared_below.is_some_and(|limit| cell < limit);
-
         match value.shape {
             Shape::Struct(fields) => inner(&mut fields.iter().map(|(_, field)| *field)),
             Shape::Items(items) => inner(&mut items.iter().map(|item| item.value)),
             Shape::OneOf(values) | Shape::Tuple(values) => inner(&mut values.iter().copied()),
-            Shape::Pointer(place) if is_shared(place.cell) => place.hash(hasher),
-            Shape::Map(cell) if is_shared(cell) => cell.hash(hasher),
             Shape::Pointer(place) => inner(&mut [self.heap.read(place)].into_iter()),
             Shape::Map(cell) => inner(&mut [self.heap.read(Place::whole(cell))].into_iter()),
-            Shape::Func(function) => {
-                inner(&mut function.receiver.into_iter());
-                (ptr::from_ref(function.func), function.captured).hash(hasher);
-            }
-            // Which client or constant it is, and not which of its many results.
-            Shape::Foreign(term) => {
-                (ptr::from_ref(term.root().site.file), term.root().site.line, term.name).hash(hasher)
-            }
-            Shape::Str(text) if is_detailed => text.text.hash(hasher),
-            Shape::Bool(value) if is_detailed => value.hash(hasher),
-            Shape::Yield(id) => id.hash(hasher),
-            Shape::Test(test) => (test.when_true, test.when_false).hash(hasher),
+            Shape::Func(function) => inner(&mut function.receiver.into_iter()),
             _ => {}
         }
     }
@@ -157,7 +233,7 @@ fn generalize(value: Value<'_>, is_detailed: bool) -> Value<'_> {
 fn hash_type(ty: Type, hasher: &mut FoldHasher) {
     match ty {
         Type::Unknown => {}
-        Type::Written(expr, unit) => unit.file.go.source(expr.span).trim_start_matches('*').hash(hasher),
+        Type::Written(..) => ty.spelling().hash(hasher),
         Type::Named(symbol) => symbol.hash(hasher),
         Type::Library(name) => name.hash(hasher),
         Type::Pointer(inner) | Type::List(inner) => hash_type(*inner, hasher),

@@ -19,6 +19,7 @@ mod generic;
 mod global;
 mod iterator;
 mod memo;
+mod objects;
 mod operator;
 mod repeat;
 mod select;
@@ -88,6 +89,10 @@ pub struct Machine<'a> {
     /// Set while a command is built and started. What its tables hold then decides what is listed, so the machine
     /// takes more care: it notes where functions were taken from, and looks at what each callback may change.
     pub is_wiring: bool,
+    /// Whether API objects get handles, so that what is done with them is logged.
+    pub follows_objects: bool,
+    /// Counts what has happened that depends on which object, and not only which type of object, code was given.
+    object_changes: usize,
     call_policy: &'a CallPolicy<'a>,
     heap: Heap<'a>,
     globals: global::Globals<'a>,
@@ -134,6 +139,8 @@ impl<'a> Machine<'a> {
             record: Record::default(),
             library: LibraryState::default(),
             is_wiring: false,
+            follows_objects: false,
+            object_changes: 0,
             call_policy: &|_, _| Follow::Enter,
             start: heap.mark(),
             heap,
@@ -166,6 +173,7 @@ impl<'a> Machine<'a> {
         let heap = self.heap.detached_copy(arena);
         Machine {
             library: self.library.clone(),
+            follows_objects: self.follows_objects,
             globals: self.globals.clone(),
             constructed: self.constructed.clone(),
             budget: self.budget.renewed(arena),
@@ -281,18 +289,21 @@ impl<'a> Machine<'a> {
 
     /// What a pointer points to, or any other value itself.
     pub fn pointee(&self, value: Value<'a>) -> Value<'a> {
-        if let Shape::Pointer(place) = value.shape { self.read(place).part_of(self.arena, value) } else { value }
+        let Shape::Pointer(place) = value.shape else { return value };
+        let target = self.read(place).part_of(self.arena, value);
+        target.with_handle(value.handle.or(target.handle))
     }
 
     /// A pointer to a new variable.
     pub fn boxed(&mut self, value: Value<'a>) -> Value<'a> {
+        let value = self.with_new_handle(value);
         let cell = self.heap.allocate(value);
-        self.pointer(Place::whole(cell), value.ty)
+        self.pointer(Place::whole(cell), value)
     }
 
-    fn pointer(&self, place: Place<'a>, target: Type<'a>) -> Value<'a> {
-        let ty = if target.precision() == 0 { Type::Unknown } else { Type::Pointer(self.arena.alloc(target)) };
-        Value::new(Shape::Pointer(place)).typed(ty)
+    fn pointer(&self, place: Place<'a>, target: Value<'a>) -> Value<'a> {
+        let ty = if target.ty.precision() == 0 { Type::Unknown } else { Type::Pointer(self.arena.alloc(target.ty)) };
+        Value::new(Shape::Pointer(place)).typed(ty).with_handle(self.handle_of(target))
     }
 
     /// Ends the path being run, as a panic or an exit does.

@@ -52,6 +52,9 @@ impl<'a> Machine<'a> {
         let left = self.eval(frame, left_expr);
         if !matches!(op, BinaryOp::And | BinaryOp::Or) {
             let right = self.eval(frame, right_expr);
+            if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+                self.log_comparison(frame.at(expr), left, right);
+            }
             return self.binary(op, left, right, frame.at(expr).site);
         }
         let goes_on = op == BinaryOp::And;
@@ -137,6 +140,7 @@ impl<'a> Machine<'a> {
                 text: self.arena.alloc_str(&text),
                 is_complete,
                 site,
+                named_at: site,
                 constant: None,
             })),
             _ => Shape::Unknown,

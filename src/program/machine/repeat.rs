@@ -10,7 +10,7 @@ use super::control::Jump;
 use super::{Frame, Machine};
 use crate::golang::{AssignTarget, Expr, ExprKind, Func, Slot, Stmt};
 use crate::program::heap::Place;
-use crate::program::{Form, Item, Shape, Site, Value};
+use crate::program::{Form, Item, Selection, Shape, Site, Value};
 
 /// A loop that is still going after this many rounds is taken to be of unknown length.
 pub const ROUND_LIMIT: usize = 256;
@@ -165,6 +165,7 @@ impl<'a> Machine<'a> {
     fn range_over_items(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>, collection: Value<'a>) {
         let content = self.steps_of(collection, frame.at(range.over).site).unwrap_or_else(|| self.content(collection));
         self.note_condition(frame, range.over, content.trail);
+        let collection = self.with_handle_if_empty(collection, range.over);
         let (key_type, element_type) = self.names.element_types(collection.ty);
 
         let items = content.as_items().unwrap_or_default();
@@ -174,6 +175,7 @@ impl<'a> Machine<'a> {
             let position = Value::new(if positions_are_known { Shape::Int(index as i64) } else { Shape::Unknown });
             let key = item.key.map_or(position, |key| key.certain_if(content.is_certain)).declared_as(key_type);
             let element = self.taken(item).part_of(self.arena, content).declared_as(element_type);
+            let (key, element) = self.taken_from_object(collection, key, element);
             let visit = |this: &mut Self, frame: &mut Frame<'a>| {
                 if !item.is_sure {
                     this.guard(frame, range.over, Value::UNKNOWN, true);
@@ -194,15 +196,23 @@ impl<'a> Machine<'a> {
         // Known items are uncertain values here, so they already take every way that a further one could.
         if content.as_items().is_none() || items.is_empty() && !content.is_certain {
             debug!("{}: the items of `{}` are not known", frame.at(range.over).site, frame.source(range.over));
-            let element = content.any_element(self.arena).declared_as(element_type);
+            let element = content.with_handle(None).any_element(self.arena).declared_as(element_type);
             // A channel gives one value, and so may a library's iterator.
             let gives_one = match self.names.underlying(collection.ty) {
                 Form::Channel(_) => true,
                 form => matches!(form, Form::Library { package: "iter", name: "Seq" }),
             };
             let key = if gives_one { element } else { Value::unknown(key_type) };
+            let (key, element) = self.taken_from_object(collection, key, element);
             self.some_rounds(frame, |this, frame| this.round(frame, range, key, element));
         }
+    }
+
+    fn taken_from_object(&self, collection: Value<'a>, key: Value<'a>, element: Value<'a>) -> (Value<'a>, Value<'a>) {
+        let is_list = || matches!(self.names.underlying(collection.ty), Form::List(_));
+        let has_keys = self.handle_of(collection).is_some() && !is_list();
+        let key = if has_keys { key.selected_from(self.arena, collection, Selection::AnyKey) } else { key };
+        (key, element.selected_from(self.arena, collection, Selection::AnyElement))
     }
 
     /// What a loop over a known number or string goes through, as a list.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{At, Machine};
 use crate::program::heap::{PathSegment, Place};
 use crate::program::types::Member;
-use crate::program::{Form, Function, Shape, Symbol, Term, Type, Value};
+use crate::program::{Form, Function, Handle, Shape, Symbol, Term, Type, Value};
 
 /// A value, and the variable that holds it if there is one.
 #[derive(Clone, Copy)]
@@ -97,10 +97,12 @@ impl<'a> Machine<'a> {
         if possible.iter().any(|one| !matches!(one.shape, Shape::Unknown))
             && possible.iter().any(|one| matches!(one.shape, Shape::Unknown))
         {
+            let unknown = possible.iter().filter(|one| matches!(one.shape, Shape::Unknown));
+            let left_out = unknown.fold(None, |all, one| Handle::either(arena, all, one.handle));
             possible = possible
                 .into_iter()
                 .filter(|one| !matches!(one.shape, Shape::Unknown))
-                .map(|one| one.certain_if(false))
+                .map(|one| one.certain_if(false).with_handle(Handle::either(arena, one.handle, left_out)))
                 .collect();
         }
 
@@ -123,8 +125,8 @@ impl<'a> Machine<'a> {
             Shape::Pointer(place) => Operand { value: self.pointee(pointer).declared_as(target), place: Some(place) },
             Shape::Foreign(_) => pointer.typed(target).into(),
             // The program would panic, so this is on a path that a test for nil rules out.
-            Shape::Zero => Value::NIL.typed(target).certain_if(false).into(),
-            _ => Value::unknown(target).derived_from(self.arena, &[pointer]).into(),
+            Shape::Zero => Value::NIL.typed(target).certain_if(false).with_handle(pointer.handle).into(),
+            _ => Value::unknown(target).derived_from(self.arena, &[pointer]).with_handle(pointer.handle).into(),
         }
     }
 
@@ -144,6 +146,7 @@ impl<'a> Machine<'a> {
             _ => (Value::UNKNOWN, None),
         };
         let value = value.declared_as(ty).part_of(self.arena, owner.value).certain_if(!self.is_running());
+        let value = self.as_field_of(value, owner.value, name);
         Operand { value, place: place.map(|place| place.then(self.arena, PathSegment::Field(name))) }
     }
 
@@ -156,7 +159,7 @@ impl<'a> Machine<'a> {
     fn address_of(&mut self, base: Operand<'a>) -> Value<'a> {
         match base.place {
             _ if self.is_pointer(base.value) => base.value,
-            Some(place) => self.pointer(place, base.value.ty),
+            Some(place) => self.pointer(place, base.value),
             None => self.boxed(base.value),
         }
     }
@@ -193,7 +196,8 @@ impl<'a> Machine<'a> {
             .and_then(|(package, list)| Some((package, list.strip_suffix("List")?)))
         {
             let item = Value::unknown(Type::Library(self.arena.alloc((package, kind))));
-            return Value::list(self.arena, [item], at.site).in_any_order(self.arena).into();
+            let items = Value::list(self.arena, [item], at.site).in_any_order(self.arena);
+            return self.as_field_of(items, owner.value, name).into();
         }
 
         // An API object has the fields of its metadata as its own.
@@ -218,6 +222,7 @@ impl<'a> Machine<'a> {
             self.names.type_name(base.value.ty).map(|(package, _)| package).or_else(of_chain).unwrap_or_default();
         let receiver = if is_literal && base.place.is_some() { self.address_of(base) } else { base.value };
         let term = self.arena.alloc(Term { package, name, receiver: Some(receiver), args: None, site: at.site });
-        Value { trail: base.value.trail.if_from_input(), ..Value::new(Shape::Foreign(term)) }.into()
+        let member = Value { trail: base.value.trail.if_from_input(), ..Value::new(Shape::Foreign(term)) };
+        if is_called { member.into() } else { self.as_field_of(member, owner.value, name).into() }
     }
 }

@@ -102,6 +102,7 @@ impl<'a> Machine<'a> {
             ([], count) => vec![Value::NIL; count],
             ([Expr { kind: ExprKind::Index(base, indices), .. }], 2) => {
                 let (element, is_there) = self.index_expr(frame, base, indices, false);
+                self.log_read(frame.at(base), element.value);
                 vec![element.value, is_there]
             }
             ([Expr { kind: ExprKind::Assert { operand, ty }, .. }], 2) => {
@@ -132,7 +133,7 @@ impl<'a> Machine<'a> {
         source: Option<&'a Expr>,
     ) {
         match target {
-            AssignTarget::New(slot) => frame.slots[*slot as usize] = self.heap.allocate(value),
+            AssignTarget::New(slot) => frame.slots[*slot as usize] = self.heap.allocate(self.bound(value)),
             AssignTarget::Existing(target) => self.assign(frame, target, value, source.unwrap_or(target)),
             AssignTarget::Discard => {}
         }
@@ -156,6 +157,8 @@ impl<'a> Machine<'a> {
                 for &owner in &owners {
                     self.store_in_library(at, owner, Value::text(self.arena, name, at.site), value);
                     let field = self.select(at, Operand { value: owner, ..base }, name, false);
+                    self.log_store(at, field.value.handle.filter(|_| self.handle_of(owner).is_some()), value);
+
                     let value = if owners.len() > 1 { field.value.join(self.arena, value) } else { value };
                     match field.place {
                         Some(place) => self.write(place, value),
@@ -167,6 +170,8 @@ impl<'a> Machine<'a> {
                 let (whole, key) = (self.operand(frame, base, false), self.eval(frame, &indices[0]));
                 let value = self.transfer(frame, at, source, value, StepKind::Entry { key: key.as_str() });
                 let site = self.site_of_item(frame, at.site);
+                self.log_store(at, self.entry_handle(whole.value, key), value);
+
                 match (self.index(whole, key).0.place, whole.place, whole.value.shape) {
                     (Some(element), ..) => self.write(element, value),
                     (None, variable, Shape::Items(_)) => {
@@ -188,6 +193,8 @@ impl<'a> Machine<'a> {
             }
             ExprKind::Unary(UnaryOp::Star, pointer) => {
                 let pointer = self.eval(frame, pointer);
+                self.log_store(at, self.handle_of(pointer), value);
+
                 let targets: Vec<_> = pointer.alternatives(self.arena).filter(|one| !one.is_nil()).collect();
                 for &one in &targets {
                     let variable = self.dereference(one);
@@ -205,7 +212,7 @@ impl<'a> Machine<'a> {
             }
             _ => {
                 let variable = self.operand(frame, target, false);
-                self.assign_variable(variable, value);
+                self.assign_variable(variable, self.bound(value));
             }
         }
     }

@@ -39,6 +39,7 @@ impl<'a> Machine<'a> {
         for expr in &cases[index].tests {
             let mut one = self.eval(frame, expr);
             if let Some((_, subject)) = subject {
+                self.log_comparison(frame.at(expr), subject, one);
                 one = self.binary(BinaryOp::Equal, subject, one, frame.at(expr).site);
             }
             test = self.logical(false, test, one);
@@ -74,7 +75,7 @@ impl<'a> Machine<'a> {
         self.jump_target(frame, Jump::Break, label, |this, frame| {
             this.fork(frame, arms.len(), &mut |this, frame, index| {
                 let (body, value) = arms[index];
-                alias.into_iter().for_each(|slot| frame.slots[slot as usize] = this.heap.allocate(value));
+                alias.into_iter().for_each(|slot| frame.slots[slot as usize] = this.heap.allocate(this.bound(value)));
                 this.block(frame, body);
             });
         });

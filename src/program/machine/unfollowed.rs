@@ -96,7 +96,8 @@ impl<'a> Machine<'a> {
 
         debug!("{site}: appends with a slice that is not known, so the result is open");
         let open = Item::open(None, content.any_element(self.arena), content.site().unwrap_or(site));
-        Value::from_items(self.arena, [&*self.arena.alloc(open)]).typed(value.ty).derived_from(self.arena, &[content])
+        let list = Value::from_items(self.arena, [&*self.arena.alloc(open)]).typed(value.ty);
+        list.derived_from(self.arena, &[content]).with_handle(self.handle_of(value))
     }
 
     /// Startup code left this callback to be run later, but it may run at once. Runs as much of it as can change what

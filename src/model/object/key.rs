@@ -1,0 +1,78 @@
+//! The keys that code gives, and those that it picks out of an object by comparing.
+
+use itertools::Itertools;
+
+use super::ObjectFlow;
+use super::path::{JsonStep, KeyText};
+use crate::program::{At, Guard, Handle, ObjectAction, Selection, Text, Value};
+
+/// The key under which something is written to a map.
+pub(super) fn entry_key<'a>(target: &'a Handle<'a>) -> Option<Value<'a>> {
+    if let (_, Selection::Entry(key)) = target.selection()? { Some(*key) } else { None }
+}
+
+/// The maps whose keys a value with this handle runs through.
+pub(super) fn maps_of_key<'a>(key: &'a Handle<'a>) -> impl Iterator<Item = &'a Handle<'a>> {
+    key.choices().filter_map(|one| match one.selection()? {
+        (map, Selection::AnyKey) => Some(map),
+        _ => None,
+    })
+}
+
+impl<'a> ObjectFlow<'_, 'a> {
+    /// One for each text that `key` may be, and [`JsonStep::Any`] if it may be another.
+    pub(super) fn key_steps(&mut self, key: Value<'a>) -> Vec<JsonStep<'a>> {
+        let is_one = |one: &Value| !one.is_nil() || key.is_nil();
+        let each = key.alternatives(self.machine.arena).filter(is_one);
+        each.map(|one| self.key_text(one).map_or(JsonStep::Any, JsonStep::Key)).unique().collect()
+    }
+
+    pub(super) fn key_text(&mut self, key: Value<'a>) -> Option<KeyText<'a>> {
+        let (named_at, text) = (key.named_at()?, self.machine.resolve_library_value(key).as_text()?.text);
+        let says_something = text.split(Text::GAP).any(|part| part.contains(char::is_alphanumeric));
+        says_something.then_some(KeyText { text, named_at })
+    }
+
+    /// The keys that a comparison with `other` looks for. A condition or a taint stands for its own.
+    pub(super) fn keys_in(&mut self, other: Value<'a>) -> Vec<KeyText<'a>> {
+        let arena = self.machine.arena;
+        let targets = other.alternatives(arena).map(|one| self.machine.pointee(one)).collect_vec();
+        let keys = targets.into_iter().map(|one| one.field("Key").or(one.field("Type")).unwrap_or(one));
+        keys.flat_map(|key| key.alternatives(arena)).filter_map(|key| self.key_text(key)).collect()
+    }
+
+    /// The keys for which `member` is tested by the conditions around `at`.
+    pub(super) fn keys_tested_for(&mut self, member: &'a Handle<'a>, at: At<'a>) -> Vec<KeyText<'a>> {
+        let conditions = Guard::chain(at.context.guards).map(|guard| guard.site).chain([at.site]).collect_vec();
+
+        let mut keys = Vec::new();
+        for event in self.events {
+            let ObjectAction::Compare(compared, other) = event.action else { continue };
+            let is_of_another_list =
+                other.handle.is_some_and(|other| other.choices().any(|one| one.selection().is_some()));
+            let calls = self.graph.first_way_to(event.at.context).map(|call| call.site);
+            let mut lines = [event.at.site].into_iter().chain(calls);
+
+            if !is_of_another_list && self.is_in(compared, member) && lines.any(|line| conditions.contains(&line)) {
+                keys.extend(self.keys_in(*other));
+            }
+        }
+        keys
+    }
+
+    /// The keys that are left out where elements of a list are kept only under some condition.
+    pub(super) fn keys_filtered_from(&mut self, element: &'a Handle<'a>) -> Vec<KeyText<'a>> {
+        let is_kept = |action| matches!(action, ObjectAction::Keep(kept) if kept.identity == element.identity);
+        let keeps = self.events.iter().filter(|event| is_kept(event.action));
+        keeps.flat_map(|keep| self.keys_tested_for(element, keep.at)).collect()
+    }
+
+    /// Whether `part` is `member`, a copy of it, or one of its fields.
+    fn is_in(&self, part: &'a Handle<'a>, member: &'a Handle<'a>) -> bool {
+        let collection = |handle: &'a Handle<'a>| Some(handle.selection()?.0);
+        let collections = member.choices().filter_map(collection).map(|list| list.identity).collect_vec();
+        let is_member = |handle| collection(handle).is_some_and(|list| collections.contains(&list.identity));
+
+        part.choices().any(|one| is_member(one) || collection(one).is_some_and(|owner| owner.choices().any(is_member)))
+    }
+}

@@ -1,0 +1,101 @@
+//! API objects on their way through a run: what is read of those that come from a server, and what has been changed in
+//! those that go to one.
+//!
+//! The interpreter logs events under [handles](crate::program::Handle). Here a handle becomes a JSON path in some object,
+//! and an object's content is traced back through assignments and copies. A change counts if it may have happened before
+//! the object was sent.
+
+mod content;
+mod key;
+mod location;
+mod path;
+mod read;
+mod request;
+
+use std::ptr;
+
+use rustc_hash::FxHashMap;
+
+pub use content::{ContentChange, ObjectEdit, ObjectSource};
+pub use path::{ObjectPath, PathSubject};
+pub use read::ObjectRead;
+pub use request::Sending;
+
+use super::facts::ObjectKind;
+use crate::program::{At, CallGraph, Handle, HandleKind, Machine, ObjectAction, ObjectEvent, Term, Type, Value};
+use location::ObjectLocation;
+
+pub struct ObjectFlow<'f, 'a> {
+    machine: &'f mut Machine<'a>,
+    graph: &'f CallGraph<'f, 'a>,
+    events: &'f [ObjectEvent<'a>],
+    locations: FxHashMap<*const Handle<'a>, &'a [ObjectLocation<'a>]>,
+    kinds: FxHashMap<(&'a str, &'a str), Option<ObjectKind>>,
+    /// By the object, or the copy, that they go to.
+    writes: FxHashMap<*const Handle<'a>, Vec<LoggedWrite<'a>>>,
+    /// The library calls that read something into each object.
+    fills: FxHashMap<*const Handle<'a>, Vec<&'a Term<'a>>>,
+}
+
+#[derive(Clone, Copy)]
+struct LoggedWrite<'a> {
+    path: ObjectPath<'a>,
+    /// `None` for a removal.
+    value: Option<Value<'a>>,
+    /// Of an entry.
+    key: Option<Value<'a>>,
+    /// The type of what is written to.
+    ty: Type<'a>,
+    at: At<'a>,
+    /// Its number in the log, from 1; 0 for a part of a literal.
+    time: usize,
+}
+
+impl<'f, 'a> ObjectFlow<'f, 'a> {
+    pub fn new(machine: &'f mut Machine<'a>, graph: &'f CallGraph<'f, 'a>, events: &'f [ObjectEvent<'a>]) -> Self {
+        let (locations, kinds, writes, fills) = Default::default();
+        let mut flow = Self { machine, graph, events, locations, kinds, writes, fills };
+
+        for (&ObjectEvent { at, action }, time) in events.iter().zip(1..) {
+            match action {
+                ObjectAction::Store(target, value) => flow.index_write(target, Some(*value), at, time),
+                ObjectAction::Remove(target) => flow.index_write(target, None, at, time),
+                ObjectAction::Fill(object, call) => flow.index_fill(object, call),
+                _ => {}
+            }
+        }
+        flow
+    }
+
+    /// The calls at which an object was not followed.
+    pub fn losses(&self) -> impl Iterator<Item = At<'a>> {
+        self.events.iter().filter(|event| matches!(event.action, ObjectAction::Lose)).map(|event| event.at)
+    }
+
+    fn index_write(&mut self, target: &'a Handle<'a>, value: Option<Value<'a>>, at: At<'a>, time: usize) {
+        let key = key::entry_key(target);
+        for &location in self.locate(target) {
+            for ObjectLocation { base, path, ty, .. } in self.with_aliases(location) {
+                let write = LoggedWrite { path, value, key, ty, at, time };
+                self.writes.entry(ptr::from_ref(base)).or_default().push(write);
+            }
+        }
+    }
+
+    fn index_fill(&mut self, object: &'a Handle<'a>, call: &'a Term<'a>) {
+        for location in self.locate(object).iter().filter(|location| location.path.is_empty()) {
+            self.fills.entry(ptr::from_ref(location.base)).or_default().push(call);
+        }
+    }
+
+    /// The fields of its literal, and then what was logged.
+    fn writes_to(&mut self, base: &'a Handle<'a>) -> Vec<LoggedWrite<'a>> {
+        let mut all = Vec::new();
+        if let HandleKind::Made { ty, fields } = base.kind {
+            all.extend(fields.iter().filter_map(|field| self.write_of_field(ty, field.name, field.value, field.at)));
+        }
+
+        all.extend(self.writes.get(&ptr::from_ref(base)).into_iter().flatten());
+        all
+    }
+}

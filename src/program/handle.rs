@@ -1,0 +1,230 @@
+//! Handles: which API object, or which part of one, a value is.
+//!
+//! Nothing is known of an object that comes from a server, so a write to it changes no value. The machine logs the
+//! write under the value's handle instead, and `model::object` works out what reaches a server. A pointer has the handle
+//! of what it points to.
+
+use std::hash::{BuildHasher, Hash};
+use std::ptr;
+
+use bumpalo::Bump;
+use foldhash::quality::FixedState;
+use itertools::Itertools;
+
+use super::library::objects::is_keyed_collection;
+use super::{At, Shape, Site, Term, Type, Value};
+
+pub struct Handle<'a> {
+    pub kind: HandleKind<'a>,
+    /// Equal for two handles of the same part of the same object.
+    pub identity: u64,
+    /// Equal for the same part of any two objects of one type.
+    pub pattern: u64,
+    /// Whether it is, or is in, a collection whose members go by a key: labels, finalizers and the like.
+    is_keyed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum HandleKind<'a> {
+    /// Made by the code: a literal with these fields, or a zero.
+    Made {
+        ty: Type<'a>,
+        fields: &'a [LiteralField<'a>],
+    },
+    /// From outside the code that was run, by this library call if that is known.
+    Received {
+        ty: Type<'a>,
+        from: Option<&'a Term<'a>>,
+    },
+    /// What a watch hands to a predicate or a handler as the object before, or after, an update.
+    Watched {
+        ty: Type<'a>,
+        is_old: bool,
+    },
+    Part(&'a Handle<'a>, Selection<'a>),
+    /// `time` is how many events had been logged.
+    Copy {
+        of: &'a Handle<'a>,
+        depth: CopyDepth<'a>,
+        time: usize,
+    },
+    /// What the second object has and the first lacks.
+    Patch {
+        old: &'a Handle<'a>,
+        new: &'a Handle<'a>,
+    },
+    AnyOf(&'a [&'a Handle<'a>]),
+}
+
+#[derive(Clone, Copy)]
+pub struct LiteralField<'a> {
+    pub name: &'a str,
+    pub value: Value<'a>,
+    pub at: At<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Selection<'a> {
+    /// By its name in Go, and the type of its owner as far as that is known.
+    Field(&'a str, Type<'a>),
+    /// The entry of a map, or the finalizer or condition of a list, that has this key.
+    Entry(&'a Value<'a>),
+    AnyElement,
+    AnyKey,
+}
+
+#[derive(Clone, Copy)]
+pub enum CopyDepth<'a> {
+    Deep,
+    /// As JSON.
+    Encoded,
+    /// An assignment of a struct, which shares its maps, slices and pointers.
+    Shallow,
+    /// An assignment of a library's type, which is the same object unless that turns out to be a struct.
+    ShallowIfStruct(Type<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct ObjectEvent<'a> {
+    pub at: At<'a>,
+    pub action: ObjectAction<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ObjectAction<'a> {
+    Read(&'a Handle<'a>),
+    Store(&'a Handle<'a>, &'a Value<'a>),
+    Remove(&'a Handle<'a>),
+    /// With another part of an object, or with a value that may be a key.
+    Compare(&'a Handle<'a>, &'a Value<'a>),
+    /// An element of a list goes into another, as when some are filtered out.
+    Keep(&'a Handle<'a>),
+    /// A library fills the object in.
+    Fill(&'a Handle<'a>, &'a Term<'a>),
+    /// A call that may send an object to a server has returned.
+    Send(&'a Term<'a>),
+    /// A function was not run again for a further object.
+    Lose,
+}
+
+impl<'a> Handle<'a> {
+    pub(super) fn new(arena: &'a Bump, kind: HandleKind<'a>) -> &'a Self {
+        let is_keyed = match kind {
+            HandleKind::Part(whole, selection) => whole.is_keyed || is_keyed_collection(selection.name()),
+            HandleKind::Copy { of, .. } => of.is_keyed,
+            HandleKind::AnyOf(all) => all.iter().any(|one| one.is_keyed),
+            _ => false,
+        };
+        let handle = arena.alloc(Self { kind, identity: 0, pattern: 0, is_keyed });
+        let fresh = ptr::from_ref(handle).addr() as u64;
+
+        (handle.identity, handle.pattern) = match kind {
+            HandleKind::Made { fields, .. } => (fresh, u64::from(fields.is_empty())),
+            HandleKind::Received { .. } => (fresh, 1),
+            HandleKind::Watched { is_old, .. } => (fresh, 2 + u64::from(is_old)),
+            HandleKind::Part(whole, selection) => {
+                (hash((whole.identity, selection.name())), hash((whole.pattern, selection.name(), selection.owner())))
+            }
+            HandleKind::Copy { of, depth: CopyDepth::ShallowIfStruct(_), .. } => (of.identity, of.pattern),
+            HandleKind::Copy { of, .. } | HandleKind::Patch { new: of, .. } => (fresh, of.pattern),
+            HandleKind::AnyOf(all) => (
+                all.iter().fold(0, |sum, one| hash(one.identity).wrapping_add(sum)),
+                all.iter().map(|one| one.pattern).unique().fold(0, u64::wrapping_add),
+            ),
+        };
+        handle
+    }
+
+    pub(super) fn part(&'a self, arena: &'a Bump, selection: Selection<'a>) -> &'a Self {
+        Self::new(arena, HandleKind::Part(self, selection))
+    }
+
+    /// The handle of a value that has either of two.
+    pub(super) fn either(arena: &'a Bump, a: Option<&'a Self>, b: Option<&'a Self>) -> Option<&'a Self> {
+        let (Some(a), Some(b)) = (a, b) else { return a.or(b) };
+        if ptr::eq(a, b) {
+            return Some(a);
+        }
+
+        let mut all = a.choices().collect_vec();
+        let known = all.len();
+        for choice in b.choices() {
+            if all.iter().all(|other| other.identity != choice.identity) {
+                all.push(choice);
+            }
+        }
+        Some(if all.len() == known { a } else { Self::new(arena, HandleKind::AnyOf(arena.alloc_slice_copy(&all))) })
+    }
+
+    pub fn is_keyed(&self) -> bool {
+        self.is_keyed
+    }
+
+    pub fn choices(&'a self) -> impl Iterator<Item = &'a Self> {
+        let (several, single) =
+            if let HandleKind::AnyOf(all) = self.kind { (all, None) } else { (&[][..], Some(self)) };
+        several.iter().copied().chain(single)
+    }
+
+    /// The last selection that leads to it, through any assignments.
+    pub fn selection(&self) -> Option<(&'a Handle<'a>, Selection<'a>)> {
+        match self.kind {
+            HandleKind::Part(whole, selection) => Some((whole, selection)),
+            HandleKind::Copy { of, depth: CopyDepth::Shallow | CopyDepth::ShallowIfStruct(_), .. } => of.selection(),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Selection<'a> {
+    fn name(self) -> &'a str {
+        match self {
+            Self::Field(name, _) => name,
+            Self::Entry(key) => {
+                key.as_text().map(|text| text.text).or(key.term().map(|term| term.name)).unwrap_or("[]")
+            }
+            Self::AnyElement => "[]",
+            Self::AnyKey => "{}",
+        }
+    }
+
+    /// Two kinds may have a field of one name and type.
+    fn owner(self) -> u64 {
+        if let Self::Field(_, owner) = self { hash(owner.spelling()) } else { 0 }
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+impl<'a> Value<'a> {
+    pub fn with_handle(self, handle: Option<&'a Handle<'a>>) -> Self {
+        Self { handle, ..self }
+    }
+
+    /// Its handle, or those of its alternatives.
+    pub fn any_handle(self, arena: &'a Bump) -> Option<&'a Handle<'a>> {
+        match (self.handle, self.shape) {
+            (None, Shape::OneOf(all)) => all.iter().fold(None, |found, one| Handle::either(arena, found, one.handle)),
+            (handle, _) => handle,
+        }
+    }
+
+    /// This value as taken from `whole`, if that has a handle.
+    pub(super) fn selected_from(self, arena: &'a Bump, whole: Self, selection: Selection<'a>) -> Self {
+        let Some(whole) = whole.any_handle(arena) else { return self };
+        let part = Some(whole.part(arena, selection));
+
+        match selection {
+            Selection::Field(..) => self.with_handle(part),
+            // A list may have items of its own beside those of the object.
+            _ => self.with_handle(Handle::either(arena, self.any_handle(arena), part)),
+        }
+    }
+
+    /// Where the code spells this text, or names the constant that it is.
+    pub fn named_at(self) -> Option<Site<'a>> {
+        self.as_text().map(|text| text.named_at).or(self.term().map(|term| term.site))
+    }
+}

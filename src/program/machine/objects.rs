@@ -1,0 +1,156 @@
+//! Gives API objects their handles, and logs what code does with them.
+
+use super::{At, Machine};
+use crate::golang::{Expr, ExprKind};
+use crate::program::library::objects::{is_api_type, is_identity_field};
+use crate::program::{
+    CopyDepth, Form, Handle, HandleKind, LiteralField, ObjectAction, ObjectEvent, Selection, Shape, Site, Text, Type,
+    Value,
+};
+
+impl<'a> Machine<'a> {
+    pub fn new_handle(&self, kind: HandleKind<'a>) -> &'a Handle<'a> {
+        Handle::new(self.arena, kind)
+    }
+
+    pub fn handle_of(&self, value: Value<'a>) -> Option<&'a Handle<'a>> {
+        value.any_handle(self.arena)
+    }
+
+    pub fn copy_of(&self, value: Value<'a>, depth: CopyDepth<'a>) -> Option<&'a Handle<'a>> {
+        let (of, time) = (self.handle_of(value)?, self.record.object_events.len());
+        Some(self.new_handle(HandleKind::Copy { of, depth, time }))
+    }
+
+    pub fn log(&mut self, at: At<'a>, action: ObjectAction<'a>) {
+        // Of most reads only the path matters, and so other objects of the type can share the run.
+        let is_plain_read = match action {
+            ObjectAction::Read(handle) => {
+                !handle.is_keyed()
+                    || !matches!(handle.selection(), Some((_, Selection::Entry(key))) if key.named_at().is_some())
+            }
+            ObjectAction::Compare(handle, _) => !handle.is_keyed(),
+            _ => false,
+        };
+        self.object_changes += usize::from(!is_plain_read);
+        self.record.object_events.push(ObjectEvent { at, action });
+    }
+
+    pub fn log_read(&mut self, at: At<'a>, value: Value<'a>) {
+        if let Some(handle) = self.handle_of(value) {
+            self.log(at, ObjectAction::Read(handle));
+        }
+    }
+
+    pub fn log_store(&mut self, at: At<'a>, target: Option<&'a Handle<'a>>, value: Value<'a>) {
+        if let Some(target) = target {
+            self.log(at, ObjectAction::Store(target, self.arena.alloc(value)));
+        }
+    }
+
+    pub fn entry_handle(&self, collection: Value<'a>, key: Value<'a>) -> Option<&'a Handle<'a>> {
+        Some(self.handle_of(collection)?.part(self.arena, Selection::Entry(self.arena.alloc(key))))
+    }
+
+    /// A comparison counts if it may pick a key out, or if both sides are parts of objects.
+    pub fn log_comparison(&mut self, at: At<'a>, left: Value<'a>, right: Value<'a>) {
+        for (one, other) in [(left, right), (right, left)] {
+            let Some(handle) = self.handle_of(one) else { continue };
+            let is_key =
+                || other.alternatives(self.arena).any(|key| key.named_at().is_some() || !key.fields().is_empty());
+            if self.handle_of(other).is_some() || handle.is_keyed() && is_key() {
+                self.log(at, ObjectAction::Compare(handle, self.arena.alloc(other)));
+            }
+        }
+    }
+
+    /// A value as a variable or parameter holds it. An object that has no handle yet gets one, and a struct is copied.
+    pub(super) fn bound(&self, value: Value<'a>) -> Value<'a> {
+        if value.handle.is_none() {
+            return self.with_new_handle(value);
+        }
+
+        let depth = match value.shape {
+            Shape::Struct(_) | Shape::Zero | Shape::Unknown | Shape::Foreign(_) => {
+                match self.names.underlying(value.ty) {
+                    Form::Struct(..) => CopyDepth::Shallow,
+                    Form::Library { .. } | Form::Unknown => CopyDepth::ShallowIfStruct(value.ty),
+                    _ => return value,
+                }
+            }
+            _ => return value,
+        };
+        value.with_handle(self.copy_of(value, depth))
+    }
+
+    /// The same value, with a handle if it is an API object that lacks one.
+    pub fn with_new_handle(&self, value: Value<'a>) -> Value<'a> {
+        let kind = match value.shape {
+            _ if !self.follows_objects || value.handle.is_some() => return value,
+            Shape::Unknown | Shape::Foreign(_) => HandleKind::Received { ty: value.ty, from: value.term() },
+            Shape::Zero if !value.ty.is_spelt_as_reference() => HandleKind::Made { ty: value.ty, fields: &[] },
+            _ => return value,
+        };
+        if is_api_type(&self.names, value.ty) { value.with_handle(Some(self.new_handle(kind))) } else { value }
+    }
+
+    /// A loop over a variable that is still nil is run as if it had items. Those must not be taken for given objects.
+    pub(super) fn with_handle_if_empty(&self, collection: Value<'a>, expr: &Expr) -> Value<'a> {
+        let is_empty = collection.is_nil() && collection.handle.is_none() && matches!(expr.kind, ExprKind::Local(..));
+        let may_matter =
+            || is_api_type(&self.names, collection.ty) || matches!(self.names.form(collection.ty), Form::Map(..));
+        match self.follows_objects && is_empty && may_matter() {
+            true => collection.with_handle(Some(self.new_handle(HandleKind::Made { ty: collection.ty, fields: &[] }))),
+            false => collection,
+        }
+    }
+
+    /// The handle of a struct literal.
+    pub(super) fn made(&self, ty: Type<'a>, fields: &[LiteralField<'a>]) -> Option<&'a Handle<'a>> {
+        let is_followed = self.follows_objects && is_api_type(&self.names, ty);
+        is_followed.then(|| self.new_handle(HandleKind::Made { ty, fields: self.arena.alloc_slice_copy(fields) }))
+    }
+
+    /// `value`, as the field `name` of `owner`.
+    pub fn as_field_of(&self, value: Value<'a>, owner: Value<'a>, name: &'a str) -> Value<'a> {
+        match owner.handle {
+            None => value,
+            Some(_) if is_identity_field(&self.names, owner.ty, name) => value.with_handle(None),
+            Some(_) => value.selected_from(self.arena, owner, Selection::Field(name, owner.ty)),
+        }
+    }
+
+    /// A constant's text remembers the line that names it, which is where a label or a finalizer is cited.
+    pub(super) fn named_here(&self, value: Value<'a>, site: Site<'a>) -> Value<'a> {
+        match value.shape {
+            Shape::Str(text) if self.follows_objects => {
+                Value { shape: Shape::Str(self.arena.alloc(Text { named_at: site, ..*text })), ..value }
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn is_scalar(&self, value: Value<'a>) -> bool {
+        matches!(self.names.underlying(value.ty), Form::Predeclared(name) if name != "any")
+    }
+
+    /// Whether `value` is a part of an object, or has one within a few steps.
+    pub fn holds_object(&self, value: Value<'a>, depth: u32) -> bool {
+        let Some(depth) = depth.checked_sub(1).filter(|_| self.follows_objects && value.handle.is_none()) else {
+            return value.handle.is_some();
+        };
+
+        match value.shape {
+            Shape::OneOf(all) | Shape::Tuple(all) => all.iter().any(|one| self.holds_object(*one, depth + 1)),
+            Shape::Struct(fields) => fields.iter().any(|(_, field)| self.holds_object(*field, depth)),
+            Shape::Pointer(_) => self.holds_object(self.pointee(value), depth),
+            Shape::Items(_) | Shape::Map(_) => {
+                let items = self.content(value).as_items().unwrap_or_default().iter();
+                items
+                    .flat_map(|item| item.key.into_iter().chain([&item.value]))
+                    .any(|one| self.holds_object(*one, depth))
+            }
+            _ => false,
+        }
+    }
+}
