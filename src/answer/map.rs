@@ -12,7 +12,7 @@ use super::Report;
 use super::document::{Cell, Document};
 use super::graph::GraphNode;
 use super::uses::Uses;
-use crate::model::facts::{FactKind, Facts, NamedFact, Requirements};
+use crate::model::facts::{EffectTarget, FactKind, Facts, NamedFact, Requirements};
 use crate::model::survey::Part;
 use crate::source::Citation;
 use crate::wording::{count, when};
@@ -33,6 +33,8 @@ pub enum Role {
     Writer,
     Watch,
     Predicate,
+    Writes,
+    Reads,
     Trigger,
     Algorithm,
     Filter,
@@ -53,6 +55,9 @@ pub enum Role {
     Guard,
     Use,
     Logged,
+    Copy,
+    Sent,
+    Woken,
     Read,
     Effect,
     Hook,
@@ -92,6 +97,10 @@ impl Role {
             Self::ApiCall => "API calls",
             Self::Watch | Self::Predicate => "Watches and predicates",
             Self::Context | Self::Injected => "Injected",
+            Self::Writes | Self::Reads => "Effects on objects",
+            Self::Copy => "Copied from and to",
+            Self::Sent => "Sent to the API server by",
+            Self::Woken => "A change wakes",
             Self::Definition => "Definition",
             Self::Flag => "Flags",
             Self::Option => "Option fields",
@@ -283,6 +292,7 @@ fn joined(labels: Vec<Label>) -> String {
 pub enum MapKind {
     Controller,
     Field,
+    Key(EffectTarget),
     Flag,
     Gate,
     Metric,
@@ -298,6 +308,7 @@ impl fmt::Display for MapKind {
         f.write_str(match self {
             Self::Controller => "controller",
             Self::Field => "field",
+            Self::Key(what) => what.noun(),
             Self::Flag => "flag",
             Self::Gate => "gate",
             Self::Metric => "metric",

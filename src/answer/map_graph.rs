@@ -54,7 +54,7 @@ fn box_for(role: Role, has_paths: bool) -> Option<NodeKind> {
         Role::UnitTest | Role::E2eTest => Some(NodeKind::Test),
         Role::Flag | Role::Gate => (!has_paths).then_some(NodeKind::Input),
         Role::Definition | Role::Registration | Role::Default | Role::Initializer | Role::SyncMode => None,
-        Role::Writer | Role::ApiCall => None,
+        Role::Writer | Role::ApiCall | Role::Writes | Role::Reads | Role::Copy | Role::Sent | Role::Woken => None,
         Role::Option | Role::Propagation | Role::Guard | Role::Context | Role::Injected => None,
         Role::Reconciler | Role::Watch | Role::Predicate | Role::Index | Role::Docs | Role::Rbac => None,
         _ => Some(NodeKind::Code),

@@ -8,6 +8,7 @@ pub mod controller_map;
 pub mod controllers;
 pub mod deployments;
 pub mod document;
+mod effect_words;
 pub mod effects;
 mod error;
 pub mod explain_placement;
@@ -22,6 +23,7 @@ pub mod graph;
 pub mod history;
 pub mod impact;
 mod install_rows;
+pub mod key_map;
 pub mod locate;
 mod map;
 mod map_graph;
@@ -42,6 +44,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use error::Error;
+pub use map::Maps;
 pub use reply::{Excerpts, Reply, excerpts};
 
 use crate::model::{Checkout, Examined, Target};

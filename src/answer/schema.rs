@@ -12,11 +12,12 @@ fn answer<R: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
     Answer::<R>::json_schema(generator)
 }
 
-const ANSWERS: [(&str, Generate); 16] = [
+const ANSWERS: [(&str, Generate); 17] = [
     ("check", answer::<check::Check>),
     ("cite", answer::<cite::Cite>),
     ("controllers", answer::<controllers::Controllers>),
     ("deployments", answer::<deployments::Deployments>),
+    ("effects", answer::<effects::EffectListing>),
     ("explain_placement", answer::<explain_placement::PlacementExplanation>),
     ("explain_search", answer::<explain_search::SearchExplanation>),
     ("flags", answer::<flags::Flags>),

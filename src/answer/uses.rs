@@ -47,6 +47,12 @@ impl User {
     }
 }
 
+impl std::fmt::Display for User {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.label)
+    }
+}
+
 /// Writers first, then by place.
 #[derive(Serialize, JsonSchema)]
 #[serde(transparent)]
@@ -84,7 +90,7 @@ impl Uses {
         for row in self.shown().filter(|row| !row.implied) {
             for user in &row.controllers {
                 // Two boxes for one that does both keep the graph flowing one way.
-                let name = format!("{} {}", user.label, verb(row.access));
+                let name = format!("{} {}", user.label, row.access);
                 let node = NodeKind::Controller.node(name).with(&row.function).at(row.at.clone());
                 let is_reader = row.access == ObjectAccess::Reads;
                 graph.path(if is_reader { [subject.clone(), node] } else { [node, subject.clone()] });
@@ -106,14 +112,6 @@ impl UseRow {
 
     fn is_beside(&self, other: &Self) -> bool {
         (self.at.path(), &self.function, &self.controllers) == (other.at.path(), &other.function, &other.controllers)
-    }
-}
-
-fn verb(access: ObjectAccess) -> &'static str {
-    match access {
-        ObjectAccess::Writes => "writes",
-        ObjectAccess::Removes => "removes",
-        ObjectAccess::Reads => "reads",
     }
 }
 

@@ -15,7 +15,8 @@ use crate::answer::schema;
 use crate::question::check::CheckOptions;
 use crate::question::explain::{Explain, PlacementOptions, SearchOptions};
 use crate::question::{
-    CiteOptions, HistoryOptions, ImpactOptions, LocateOptions, MapOptions, Only, Question, Trace, VerifyOptions,
+    CiteOptions, EffectsOptions, HistoryOptions, ImpactOptions, KeyOptions, LocateOptions, MapOptions, Only, Question,
+    Trace, VerifyOptions,
 };
 
 pub struct Tool {
@@ -25,7 +26,7 @@ pub struct Tool {
     parse: fn(Value) -> Result<Question>,
 }
 
-pub static TOOLS: [Tool; 10] = [
+pub static TOOLS: [Tool; 11] = [
     Tool {
         name: "list",
         description: "List Karmada's controllers, flags with their defaults, feature gates, plugins, deployments by \
@@ -40,6 +41,13 @@ pub static TOOLS: [Tool; 10] = [
             touches: wiring, options, watches, metrics, manifests, RBAC, docs and tests. Use it to plan a change, before reading code.",
         input: input::<NamedSubject>,
         parse: |given| parse::<NamedSubject>(given)?.question(),
+    },
+    Tool {
+        name: "effects",
+        description: "List the fields, labels, annotations, finalizers, conditions and taints that controllers read, \
+            write and remove, and the events that wake them. Give a `controller` or a `kind`: the whole list is long.",
+        input: input::<EffectsOptions>,
+        parse: |given| parse(given).map(Question::Effects),
     },
     Tool {
         name: "impact",
@@ -215,6 +223,11 @@ enum SubjectKind {
     Field,
     Flag,
     Gate,
+    Label,
+    Annotation,
+    Finalizer,
+    Condition,
+    Taint,
     Webhook,
     Metric,
     Search,
@@ -229,6 +242,11 @@ impl NamedSubject {
             (SubjectKind::Field, Some(name)) => Trace::Field { name, scope },
             (SubjectKind::Flag, Some(name)) => Trace::Flag { name, scope },
             (SubjectKind::Gate, Some(name)) => Trace::Gate { name, scope },
+            (SubjectKind::Label, Some(name)) => Trace::Label(KeyOptions { name, scope }),
+            (SubjectKind::Annotation, Some(name)) => Trace::Annotation(KeyOptions { name, scope }),
+            (SubjectKind::Finalizer, Some(name)) => Trace::Finalizer(KeyOptions { name, scope }),
+            (SubjectKind::Condition, Some(name)) => Trace::Condition(KeyOptions { name, scope }),
+            (SubjectKind::Taint, Some(name)) => Trace::Taint(KeyOptions { name, scope }),
             (SubjectKind::Webhook, Some(name)) => Trace::Webhook { name, scope },
             (SubjectKind::Metric, Some(name)) => Trace::Metric { name, scope },
             (SubjectKind::Search, name) => Trace::Search { name, scope },

@@ -10,6 +10,7 @@ pub mod controller;
 pub mod facts;
 pub mod history;
 pub mod install;
+pub mod meeting;
 mod object;
 pub mod process;
 pub mod profile;

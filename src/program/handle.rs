@@ -107,6 +107,14 @@ pub enum ObjectAction<'a> {
     Lose,
 }
 
+impl ObjectEvent<'_> {
+    /// Whether it compares a part of a watched object before an update with that part after it.
+    pub fn compares_an_update(&self) -> bool {
+        let ObjectAction::Compare(handle, other) = self.action else { return false };
+        other.handle.is_some_and(|other| handle.is_other_side_of(other))
+    }
+}
+
 impl<'a> Handle<'a> {
     pub(super) fn new(arena: &'a Bump, kind: HandleKind<'a>) -> &'a Self {
         let is_keyed = match kind {
@@ -164,6 +172,23 @@ impl<'a> Handle<'a> {
         let (several, single) =
             if let HandleKind::AnyOf(all) = self.kind { (all, None) } else { (&[][..], Some(self)) };
         several.iter().copied().chain(single)
+    }
+
+    /// Whether the two are the same part of a watched object, one before and one after an update.
+    pub(super) fn is_other_side_of(&self, other: &Self) -> bool {
+        use HandleKind::*;
+        match (self.kind, other.kind) {
+            (Copy { of, .. }, _) => of.is_other_side_of(other),
+            (_, Copy { of, .. }) => self.is_other_side_of(of),
+            (Part(a, Selection::Field(of_a, _)), Part(b, Selection::Field(of_b, _))) => {
+                of_a == of_b && a.is_other_side_of(b)
+            }
+            (Part(a, of_a @ Selection::Entry(key)), Part(b, of_b)) => {
+                key.named_at().is_some() && of_a.name() == of_b.name() && a.is_other_side_of(b)
+            }
+            (Watched { is_old: a, .. }, Watched { is_old: b, .. }) => a != b,
+            _ => false,
+        }
     }
 
     /// The last selection that leads to it, through any assignments.

@@ -145,6 +145,7 @@ pub struct Record<'a> {
     pub nil_uses: Vec<NilUse<'a>>,
     /// What was done with API objects, in order.
     pub object_events: Vec<ObjectEvent<'a>>,
+    pub sends_on_a_channel: bool,
     pub unresolved: Vec<(Context<'a>, Unresolved)>,
     /// Those of them after which no value can be trusted to be whole, such as a limit that was reached.
     pub skipped_code: Vec<Unresolved>,

@@ -253,6 +253,15 @@ impl<'a> Resolver<'a> {
         Some((unit.file.site(field.line), Type::Written(&field.ty, unit)))
     }
 
+    /// The type of the embedded field from which `ty` has the member `name`.
+    pub fn embedded_with(&self, ty: Type<'a>, name: &'a str) -> Option<Type<'a>> {
+        if let Member::Through(field, unit) = self.member(ty, name) {
+            Some(Type::Written(&field.ty, unit))
+        } else {
+            None
+        }
+    }
+
     /// Whether a value of this type has a method `name` whose body can be read.
     pub fn has_method(&self, ty: Type<'a>, name: &'a str) -> bool {
         self.method(ty, name).is_some()

@@ -2,10 +2,11 @@
 
 use std::io::{IsTerminal, Write};
 
-use super::{HistoryOptions, ImpactOptions, LocateOptions, Question, Trace, VerifyOptions};
+use super::{HistoryOptions, ImpactOptions, KeyOptions, LocateOptions, Question, Trace, VerifyOptions};
 use crate::answer::impact::ImpactRequest;
 use crate::answer::{self, Answer, Error, Reply, Report, history};
-use crate::model::Target;
+use crate::model::facts::EffectTarget;
+use crate::model::{Checkout, Target};
 use crate::supplied::Given;
 
 pub type Asked = Result<Box<dyn Reply>, Error>;
@@ -120,11 +121,22 @@ impl Trace {
             Self::Flag { name, scope } => answer::flag_map::answer(checkout, name, scope.only.name(), scope.all),
             Self::Field { name, scope } => answer::field_map::answer(checkout, name, scope.only.name()),
             Self::Gate { name, scope } => answer::gate_map::answer(checkout, name, scope.only.name()),
+            Self::Label(key) => key.trace(checkout, EffectTarget::Label),
+            Self::Annotation(key) => key.trace(checkout, EffectTarget::Annotation),
+            Self::Finalizer(key) => key.trace(checkout, EffectTarget::Finalizer),
+            Self::Condition(key) => key.trace(checkout, EffectTarget::Condition),
+            Self::Taint(key) => key.trace(checkout, EffectTarget::Taint),
             Self::Webhook { name, scope } => answer::webhook_map::answer(checkout, name, scope.only.name(), scope.all),
             Self::Metric { name, scope } => answer::metric_map::answer(checkout, name, scope.only.name()),
             Self::Scheduler { plugin, scope } => answer::scheduler_map::answer(checkout, plugin.as_deref(), scope.all),
             Self::Search { name, scope } => answer::search_map::answer(checkout, name.as_deref(), scope.all),
         }))
+    }
+}
+
+impl KeyOptions {
+    fn trace(&self, checkout: &Checkout, what: EffectTarget) -> Result<answer::Maps, Error> {
+        answer::key_map::answer(checkout, what, &self.name, self.scope.only.name())
     }
 }
 

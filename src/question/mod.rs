@@ -184,6 +184,26 @@ pub enum Trace {
         scope: MapOptions,
     },
 
+    /// Show who sets, removes and reads a label
+    #[command(after_help = "Examples:\n  karmap trace label LABEL\n  karmap trace label LABEL=value")]
+    Label(KeyOptions),
+
+    /// Show who sets, removes and reads an annotation
+    #[command(after_help = "Examples:\n  karmap trace annotation ANNOTATION")]
+    Annotation(KeyOptions),
+
+    /// Show who adds, removes and looks for a finalizer
+    #[command(after_help = "Examples:\n  karmap trace finalizer FINALIZER")]
+    Finalizer(KeyOptions),
+
+    /// Show who sets, removes and reads a condition
+    #[command(after_help = "Examples:\n  karmap trace condition CONDITION")]
+    Condition(KeyOptions),
+
+    /// Show who adds, removes and looks for a taint
+    #[command(after_help = "Examples:\n  karmap trace taint TAINT")]
+    Taint(KeyOptions),
+
     /// Map an admission webhook: its handler, its configuration in each install method, and its tests
     #[command(after_help = "Examples:\n  karmap trace webhook PATH\n  karmap trace webhook KIND --all")]
     Webhook {
@@ -226,6 +246,15 @@ pub struct MapOptions {
     #[arg(long)]
     #[serde(default)]
     pub all: bool,
+}
+
+#[derive(Args, Serialize)]
+pub struct KeyOptions {
+    /// Its text, with or without a value, or its Go constant
+    #[arg(allow_hyphen_values = true)]
+    pub name: String,
+    #[command(flatten)]
+    pub scope: MapOptions,
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]

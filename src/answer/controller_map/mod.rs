@@ -2,6 +2,7 @@
 
 mod alias;
 mod code;
+mod effects;
 mod inputs;
 mod signals;
 mod wiring;
@@ -15,7 +16,7 @@ use crate::model::Checkout;
 use crate::model::facts::details::{Anatomy, AnatomyOf};
 use crate::model::facts::{ApiCallFact, Facts};
 use crate::model::process::component::Component;
-use crate::model::survey::Survey;
+use crate::model::survey::{Part, Survey};
 
 /// The roles in which the Push and the Pull side of one controller differ in more than their place.
 const COMPARED: [Role; 10] = [
@@ -65,16 +66,23 @@ fn draw_each(checkout: &Checkout, name: &str, components: Vec<&Component>, is_fu
     let (parts, installs) = rayon::join(|| survey.facts_and(checkout, &detail), || checkout.installs());
     checkout.note(installs.unreadable());
 
+    // This takes a run of every part, and several times as long as the rest.
+    let everyone = (is_full && !parts.is_empty())
+        .then(|| checkout.quietly(|quiet| Survey::new(checkout.components.iter().collect()).facts(quiet)));
+
     let mut maps = Vec::new();
     for part in parts.iter().filter(|part| part.controller.is_some()).unique_by(|part| &part.component) {
         let (component, (facts, anatomy)) = (checkout.component(&part.component)?, &part.found);
-        maps.push(Drawing { checkout, component, name, facts, anatomy, is_full, rows: MapBuilder::default() }.draw());
+        maps.push(
+            Drawing { checkout, component, name, facts, anatomy, is_full, rows: MapBuilder::default() }
+                .draw(everyone.as_deref()),
+        );
     }
     Ok(maps)
 }
 
 impl Drawing<'_> {
-    fn draw(mut self) -> Map {
+    fn draw(mut self, everyone: Option<&[Part<Facts>]>) -> Map {
         self.checkout.note(self.facts.gaps.iter().cloned().chain(self.anatomy.by_default.gap()));
 
         self.registration();
@@ -82,6 +90,8 @@ impl Drawing<'_> {
         self.watches();
         self.predicates();
         self.injections();
+        self.effects();
+        self.readers(everyone);
 
         self.flags();
         self.docs();

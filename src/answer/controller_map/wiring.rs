@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::Drawing;
+use crate::answer::effect_words::filter_words;
 use crate::answer::map::Role;
 use crate::model::controller::ByDefault;
 use crate::model::controller::watch::Relation;
 use crate::model::facts::details::{Injection, PredicateFact, PredicateOrigin};
-use crate::model::facts::{Leadership, ReconcilerFact, StartFact, StartKind, WatchFact, WatchSource};
+use crate::model::facts::{Leadership, Passage, ReconcilerFact, StartFact, StartKind, WatchFact, WatchSource};
 use crate::model::profile::SyncModeReason;
 use crate::wording::{excerpt, when};
 
@@ -93,8 +94,11 @@ impl Drawing<'_> {
 
     pub(super) fn watches(&mut self) {
         for watch in &self.facts.watches {
+            let is_filtered = watch.filters.values().any(|filter| filter.passage != Passage::Always);
+            let events = if is_filtered { format!(" {}", filter_words(&watch.filters)) } else { String::new() };
+
             if let WatchSource::Informer { own_places, .. } = &watch.source {
-                let label = format!("watches {} through an informer", informer_kinds(watch));
+                let label = format!("watches {} through an informer{events}", informer_kinds(watch));
                 own_places.iter().for_each(|at| self.rows.cite(Role::Watch, at.clone(), &label));
                 continue;
             }
@@ -104,7 +108,7 @@ impl Drawing<'_> {
                 Relation::Owns => "owns",
                 Relation::Watches => "watches",
             };
-            let label = format!("{verb} {}", source_name(&watch.source));
+            let label = format!("{verb} {}{events}", source_name(&watch.source));
             self.rows.cite_when(Role::Watch, watch.at.clone(), label, watch.conditions.clone());
         }
     }

@@ -159,7 +159,7 @@ impl Resource {
 
     /// With its kind, if `package` declares that.
     fn of_plural<'a>(machine: &Machine<'a>, package: Option<&'a str>, group: &str, name: &str) -> Self {
-        let Some(package) = package.filter(|package| !package.starts_with("k8s.io/")) else {
+        let Some(package) = package else {
             return Self::named(group, name);
         };
 

@@ -7,6 +7,7 @@ pub mod metric;
 pub mod reconciler;
 pub mod run;
 mod validation;
+pub mod wake;
 pub mod watch;
 
 use std::collections::BTreeSet;

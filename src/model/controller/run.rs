@@ -55,7 +55,9 @@ impl<'a> Startup<'a> {
         command.machine.isolated(|machine| {
             let said = start(machine, controller, startup);
             if depth == Depth::Whole {
-                machine.run_callbacks(|term| !is_process || !hands_over_a_controller(term));
+                machine.run_callbacks(|term| {
+                    !is_process || !hands_over_a_controller(term) && !sets_up_watches(term.root())
+                });
             }
 
             let record = &machine.take_record();

@@ -29,6 +29,8 @@ pub struct Watch<'a> {
     pub kind: Option<KindType<'a>>,
     pub is_channel: bool,
     pub predicates: Vec<Value<'a>>,
+    /// What turns its events into requests, if that is given.
+    pub handler: Option<Value<'a>>,
 }
 
 impl<'a> KindType<'a> {
@@ -85,6 +87,7 @@ impl<'a> Watch<'a> {
             kind: None,
             is_channel: false,
             predicates: Vec::new(),
+            handler: None,
         };
 
         // Sources are calls since controller-runtime 0.15, and were structs before.
@@ -101,6 +104,9 @@ impl<'a> Watch<'a> {
             (None, kind) => watch.kind = kind,
         }
         rest.iter().for_each(|arg| watch.add_predicates(machine, *arg));
+
+        let after_kind = source.term().filter(|term| term.name.ends_with("Kind")).and_then(|term| term.args?.get(2));
+        watch.handler = after_kind.or(rest.first()).copied().filter(|_| relation == Relation::Watches);
         Some(watch)
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,8 @@ pub struct EffectFact {
     pub at: Citation,
     /// For a change, the last lines of the part's own code on the ways to the calls that send it.
     pub sent_at: BTreeSet<Citation>,
+    /// The kind that is sent, where the key is one of an object that it holds as JSON, as a Work holds its manifests.
+    pub carried_in: Option<ObjectKind>,
     /// The fields of other objects that a written value is taken from.
     pub copied_from: BTreeSet<EffectSubject>,
 }
@@ -64,14 +66,18 @@ impl EffectFact {
     /// Also gives the first place where an object was lost track of.
     pub(super) fn gather<'a>(run: &mut Run<'_, 'a>, calls: &[ApiCall<'a>]) -> (Vec<Self>, Option<Unresolved>) {
         let mut flow = ObjectFlow::new(run.machine, &run.graph, &run.record.object_events);
-        let (sendings, reads) = (flow.sendings(calls, &run.record.library_calls), flow.reads());
+        let sendings = flow.sendings(calls, &run.record.library_calls);
+        let mut reads = flow.reads();
+        reads.extend(flow.selected_labels(calls, &run.record.library_calls));
         let loss = flow.losses().next().map(|at| {
             Unresolved::new(at.site.cite(), "this is called for too many objects, so its effects on some are left out")
         });
 
         let mut all = EffectList::default();
         sendings.iter().for_each(|sending| all.add_sending(run, sending));
-        all.add_reads(&reads);
+        for (subject, at) in subjects_read(reads.iter()) {
+            all.add(ObjectAccess::Reads, subject, at);
+        }
         (all.0.into_values().collect(), loss)
     }
 
@@ -95,6 +101,7 @@ impl EffectList {
             subject: subject.clone(),
             at: at.clone(),
             sent_at: BTreeSet::new(),
+            carried_in: None,
             copied_from: BTreeSet::new(),
         })
     }
@@ -111,31 +118,36 @@ impl EffectList {
                 let at = subject.named_at.or(change.site).unwrap_or(sending.at.site).cite();
                 let copied_from = sources.get(&subject.name).filter(|_| subject.what == EffectTarget::Field);
 
+                let carried_in = subject.is_in_payload.then(|| sending.kind.clone());
+
                 let fact = self.add(access, EffectSubject::new(&sending.kind, subject), at);
+                fact.carried_in = carried_in;
                 fact.sent_at.extend(lines.iter().map(|line| line.site.cite()));
                 fact.copied_from.extend(copied_from.into_iter().flatten().cloned());
             }
         }
     }
+}
 
-    /// Taking a struct is no read of all its fields, where the code goes on to pick some of them.
-    fn add_reads(&mut self, reads: &[ObjectRead]) {
-        let named = reads.iter().flat_map(|read| read_by(&read.source).map(move |found| (read, found))).collect_vec();
-        let holders: BTreeSet<_> = named
-            .iter()
-            .filter(|(_, (subject, _))| subject.what == EffectTarget::Field)
-            .flat_map(|(_, (subject, _))| {
-                subject.name.match_indices('.').map(|(dot, _)| (&subject.kind, &subject.name[..dot]))
-            })
-            .collect();
-
-        for (read, (subject, named_at)) in &named {
-            let is_holder = read.source.path.is_section() || holders.contains(&(&subject.kind, &*subject.name));
-            if read.is_compared || subject.what != EffectTarget::Field || !is_holder || read.is_collection {
-                self.add(ObjectAccess::Reads, subject.clone(), named_at.clone().unwrap_or_else(|| read.at.site.cite()));
-            }
-        }
+/// Each with the line that names it. Taking a struct is no read of all its fields, where the code goes on to pick some.
+pub(super) fn subjects_read<'r, 'a: 'r>(
+    reads: impl Iterator<Item = &'r ObjectRead<'a>>,
+) -> Vec<(EffectSubject, Citation)> {
+    let named = reads.flat_map(|read| read_by(read).map(move |found| (read, found))).collect_vec();
+    let mut holders = FxHashSet::default();
+    for (_, (subject, _)) in named.iter().filter(|(_, (subject, _))| subject.what == EffectTarget::Field) {
+        holders.extend(
+            subject.name.match_indices('.').map(|(dot, _)| (subject.kind.clone(), subject.name[..dot].to_owned())),
+        );
     }
+
+    let is_only_a_holder = |read: &ObjectRead, subject: &EffectSubject| {
+        subject.what == EffectTarget::Field
+            && !read.is_compared
+            && !read.is_collection
+            && (read.source.path.is_section() || holders.contains(&(subject.kind.clone(), subject.name.clone())))
+    };
+    named.into_iter().filter(|(read, (subject, _))| !is_only_a_holder(read, subject)).map(|(_, found)| found).collect()
 }
 
 /// The field, the key, or both, that a change comes to.
@@ -148,7 +160,9 @@ fn changed_by<'a>(change: &ContentChange<'a>, kind: &ObjectKind) -> Vec<PathSubj
     match &change.edit {
         ObjectEdit::Assigns if path.is_section() => Vec::new(),
         ObjectEdit::Assigns => key.filter(|key| key.named_at.is_some()).into_iter().chain(path.own_field()).collect(),
-        ObjectEdit::Removes if key.is_some() => Vec::from_iter(key),
+        ObjectEdit::Removes if key.is_some() => {
+            Vec::from_iter(key.filter(|key| key.named_at.is_some() || !key.is_in_payload))
+        }
         ObjectEdit::Removes => Vec::from_iter(path.own_field()),
         ObjectEdit::Copies(source) if change.site.is_none() || is_unchanged(source) => Vec::new(),
         ObjectEdit::Copies(_) | ObjectEdit::Obscures if path.is_section() => Vec::from_iter(path.field()),
@@ -170,20 +184,50 @@ fn sources_by_field(sending: &Sending) -> FxHashMap<String, BTreeSet<EffectSubje
     all
 }
 
-/// The field and the key that are read, and where the key is named.
-fn read_by(source: &ObjectSource) -> impl Iterator<Item = (EffectSubject, Option<Citation>)> + use<> {
-    let kind = source.kind.clone().unwrap_or_else(ObjectKind::any);
-    let key = source.path.key().filter(|key| key.named_at.is_some());
-    let field = source.path.field().filter(|field| field.name != ANY_NAME && source.within.is_none());
+/// The key and the field that are read. A whole map of labels counts only where it is compared.
+fn read_by(read: &ObjectRead) -> impl Iterator<Item = (EffectSubject, Citation)> {
+    let ObjectSource { kind, path, within, .. } = &read.source;
+    let field = path.field().filter(|field| field.name != ANY_NAME && within.is_none());
+    let key = path
+        .key()
+        .filter(|key| key.named_at.is_some() || read.is_compared && field.is_none() && path.is_collection_of_keys());
 
-    let found = key.into_iter().chain(field).map(|subject| (subject.named_at.map(|site| site.cite()), subject));
-    found.map(|(at, subject)| (EffectSubject::new(&kind, subject), at)).collect_vec().into_iter()
+    key.into_iter().chain(field).map(|subject| {
+        let at = subject.named_at.unwrap_or(read.at.site).cite();
+        (EffectSubject::new(kind.as_ref().unwrap_or(&ObjectKind::any()), subject), at)
+    })
 }
 
 impl EffectSubject {
     pub(super) fn new(kind: &ObjectKind, subject: PathSubject) -> Self {
         let kind = if subject.is_in_payload { ObjectKind::any() } else { kind.clone() };
         Self { kind, what: subject.what, name: subject.name }
+    }
+
+    pub fn of_any_kind(self) -> Self {
+        Self { kind: ObjectKind::any(), ..self }
+    }
+
+    /// Whether a change to one may show in the other, whatever their kinds: one field holds the other, or the keys fit.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let holds = |outer: &str, inner: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        match self.what {
+            what if what != other.what => false,
+            EffectTarget::Field => holds(&self.name, &other.name) || holds(&other.name, &self.name),
+            _ => key_fits(&self.name, &other.name) || key_fits(&other.name, &self.name),
+        }
+    }
+}
+
+/// Whether `key` is one that `pattern` stands for.
+pub fn key_fits(pattern: &str, key: &str) -> bool {
+    match pattern.split_once(ANY_NAME) {
+        None => pattern == key,
+        Some((start, rest)) => {
+            key.strip_prefix(start).is_some_and(|tail| tail.ends_with(rest.rsplit(ANY_NAME).next().unwrap_or_default()))
+        }
     }
 }
 
@@ -209,15 +253,21 @@ impl fmt::Display for ObjectKind {
     }
 }
 
-impl fmt::Display for EffectTarget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl EffectTarget {
+    pub fn noun(self) -> &'static str {
+        match self {
             Self::Field => "field",
             Self::Label => "label",
             Self::Annotation => "annotation",
             Self::Finalizer => "finalizer",
             Self::Condition => "condition",
             Self::Taint => "taint",
-        })
+        }
+    }
+}
+
+impl fmt::Display for EffectTarget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.noun())
     }
 }

@@ -17,6 +17,7 @@ mod metric;
 mod reconciler;
 mod served;
 mod start;
+mod wake;
 mod watch;
 
 use std::fmt;
@@ -26,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub use api_call::{ApiCallFact, Need, UNKNOWN_SERVER};
 pub use declaration::{DeclarationId, Declared};
-pub use effect::{ANY_NAME, EffectFact, EffectSubject, EffectTarget, ObjectKind};
+pub use effect::{ANY_NAME, EffectFact, EffectSubject, EffectTarget, ObjectKind, key_fits};
 pub use event::EventFact;
 pub use index::{IndexAction, IndexFact};
 pub use input::{InputName, InputUse, Requirement, Requirements};
@@ -34,6 +35,7 @@ pub use metric::{MetricFact, MetricRegistration};
 pub use reconciler::{Leadership, ReconcilerFact};
 pub use served::{StorageFact, WebhookFact};
 pub use start::{StartFact, StartKind};
+pub use wake::{EventFilter, EventKind, Passage};
 pub use watch::{WatchFact, WatchSource};
 
 use super::controller::run::Run;

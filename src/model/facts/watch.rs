@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Declared, Requirement, Requirements};
+use super::{Declared, ObjectKind, Requirement, Requirements};
 use crate::model::api::{ApiCall, Purpose, Resource, Verb};
 use crate::model::controller::Start;
 use crate::model::controller::run::Run;
+use crate::model::controller::wake::{self, EventFilters};
 use crate::model::controller::watch::{Relation, Watch};
 use crate::model::install::Server;
 use crate::program::{At, LibraryCall, Shape, Value};
@@ -22,6 +23,8 @@ pub struct WatchFact {
     pub conditions: Requirements,
     /// Empty for a channel, and where it is not known which informer this is.
     pub feeds: Vec<Feed>,
+    /// Empty for an informer that has no handler, and only fills a cache.
+    pub filters: EventFilters,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,9 +55,17 @@ impl WatchFact {
         let is_watch = |call: &&ApiCall| matches!(call.purpose, Purpose::Informer | Purpose::Direct);
         let mut requests = calls.iter().filter(|call| call.verb == Verb::Watch).filter(is_watch).collect_vec();
 
-        let of_reconcilers = run.reconcilers.iter().flat_map(|reconciler| &reconciler.watches).collect_vec();
-        let mut all = of_reconcilers.iter().map(|watch| Self::of_reconciler(run, watch, &requests)).collect_vec();
+        let reconcilers = std::mem::take(&mut run.reconcilers);
+        let mut all = Vec::new();
+        for reconciler in &reconcilers {
+            for watch in &reconciler.watches {
+                let filters = wake::of_watch(run.machine, watch, &reconciler.filters);
+                all.push(Self::of_reconciler(run, watch, &requests, filters));
+            }
+        }
+        run.reconcilers = reconcilers;
 
+        let of_reconcilers = run.reconcilers.iter().flat_map(|reconciler| &reconciler.watches).collect_vec();
         requests.retain(|call| of_reconcilers.iter().all(|watch| !watch.makes(call)));
         if matches!(run.controller.start, Start::Process) {
             // The command builds some controllers' watches itself, and those are the controllers' own.
@@ -65,13 +76,19 @@ impl WatchFact {
         all
     }
 
-    fn of_reconciler<'a>(run: &Run<'_, 'a>, watch: &Watch<'a>, requests: &[&ApiCall<'a>]) -> Self {
+    fn of_reconciler<'a>(
+        run: &Run<'_, 'a>,
+        watch: &Watch<'a>,
+        requests: &[&ApiCall<'a>],
+        filters: EventFilters,
+    ) -> Self {
         Self {
             at: watch.at.site.cite(),
             relation: watch.relation,
             source: WatchSource::from(watch),
             conditions: Requirement::all(run.conditions_at(watch.at)),
             feeds: feeds(requests.iter().copied().filter(|call| watch.makes(call))),
+            filters,
         }
     }
 
@@ -83,7 +100,14 @@ impl WatchFact {
             source: WatchSource::Informer { own_places, handlers },
             conditions: Requirement::all(run.conditions_at(at)),
             feeds,
+            filters: EventFilters::new(),
         }
+    }
+
+    /// `*` for a channel, and where its kind is not known.
+    pub fn object_kinds(&self) -> impl Iterator<Item = ObjectKind> {
+        let known = self.feeds.iter().map(|feed| ObjectKind::from(&feed.resource)).unique();
+        known.chain(self.feeds.is_empty().then(ObjectKind::any))
     }
 
     /// The kinds that it is known to get, or their plurals.
@@ -108,7 +132,8 @@ fn informers<'a>(run: &mut Run<'_, 'a>, requests: Vec<&ApiCall<'a>>) -> Vec<Watc
     let mut all = Vec::new();
     for call in run.record.library_calls.iter().filter(|call| call.term.name.starts_with("AddEventHandler")) {
         let (feeds, handlers) = (feeds_of_handler(run, call, &requests), named_handlers(run, call));
-        all.push(WatchFact::of_informer(run, call.at(), feeds, handlers));
+        let filters = wake::of_informer(run.machine, call);
+        all.push(WatchFact { filters, ..WatchFact::of_informer(run, call.at(), feeds, handlers) });
     }
 
     for request in requests.into_iter().filter(|request| !request.resource.is_any()) {

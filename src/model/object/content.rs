@@ -36,7 +36,7 @@ pub struct ObjectSource<'a> {
     /// `None` if it is chosen at run time.
     pub kind: Option<ObjectKind>,
     pub path: ObjectPath<'a>,
-    /// Set if only a struct that lies somewhere in an object is known, and the path starts from that.
+    /// Set if only a struct that lies somewhere in an object is known, so that the path says nothing of fields.
     pub within: Option<Type<'a>>,
     /// Whether it was parsed from text, and not fetched.
     pub is_decoded: bool,
@@ -89,7 +89,7 @@ impl<'a> ObjectFlow<'_, 'a> {
         after
     }
 
-    fn trace(
+    pub(super) fn trace(
         &mut self,
         value: Value<'a>,
         goes_to: ObjectPath<'a>,
@@ -202,7 +202,7 @@ impl<'a> ContentTrace<'_, '_, 'a> {
         let is_decoded = fills
             .is_some_and(|calls| calls.iter().all(|call| call.name.contains("Unmarshal") || call.name == "DecodeInto"));
         let is_given = fills.is_some() || matches!(base.kind, HandleKind::Received { .. } | HandleKind::Watched { .. });
-        if is_given {
+        if is_given && self.flow.may_have(query.ty, query.wanted) {
             let source = self.source(base, query, is_decoded);
             self.note(query, ObjectEdit::Copies(source));
         }
@@ -230,16 +230,12 @@ impl<'a> ContentTrace<'_, '_, 'a> {
 
     fn source(&mut self, base: &'a Handle<'a>, query: ContentQuery<'a>, is_decoded: bool) -> ObjectSource<'a> {
         let (flow, ty) = (&mut *self.flow, query.ty);
-        let source = ObjectSource { base, kind: flow.kind_of(ty), path: query.wanted, within: None, is_decoded };
+        let is_metadata = flow.machine.names.type_name(ty) == Some((META, "ObjectMeta"));
+        let is_placed =
+            is_metadata || matches!(ty, Type::Unknown) || flow.is_untyped_object(ty) || flow.kind_of(ty).is_some();
 
-        match flow.machine.names.type_name(ty) {
-            Some((META, "ObjectMeta")) => {
-                let path = ObjectPath(&[JsonStep::Field("metadata")]).then(flow.machine.arena, query.wanted.0);
-                ObjectSource { path, ..source }
-            }
-            _ if matches!(ty, Type::Unknown) || flow.is_whole_object(ty) => source,
-            _ => ObjectSource { within: Some(ty), ..source },
-        }
+        let path = flow.place_of_part(ty).then(flow.machine.arena, query.wanted.0);
+        ObjectSource { base, kind: flow.kind_of(ty), path, within: Some(ty).filter(|_| !is_placed), is_decoded }
     }
 
     /// Follows a write if it is to the wanted part, to something in it, or to something that holds it.

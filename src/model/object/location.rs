@@ -208,8 +208,18 @@ impl<'a> ObjectFlow<'_, 'a> {
 
     /// Whether a value of this type is an object of some kind, and not a part of one.
     pub(super) fn is_whole_object(&self, ty: Type<'a>) -> bool {
-        let is_interface = self.machine.names.type_name(ty).is_some_and(|(_, name)| name == "Object");
-        is_interface || self.is_unstructured(ty) || self.embeds(ty, "TypeMeta")
+        self.is_untyped_object(ty) || self.embeds(ty, "TypeMeta")
+    }
+
+    pub(super) fn is_untyped_object(&self, ty: Type<'a>) -> bool {
+        self.is_unstructured(ty) || self.machine.names.type_name(ty).is_some_and(|(_, name)| name == "Object")
+    }
+
+    /// False if this is a kind that lacks the field. Code for unstructured objects tries the fields of many kinds.
+    pub(super) fn may_have(&mut self, ty: Type<'a>, path: ObjectPath<'a>) -> bool {
+        let Some(JsonStep::Key(first)) = path.0.first() else { return true };
+        let has_it = |member: JsonMember<'a>| member.json_name() == Some(first.text);
+        self.kind_of(ty).is_none() || JsonMember::all(&self.machine.names, ty).any(has_it)
     }
 
     /// `None` unless it is the Go type of one kind, or of a list of that.

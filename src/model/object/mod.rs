@@ -5,17 +5,20 @@
 //! and an object's content is traced back through assignments and copies. A change counts if it may have happened before
 //! the object was sent.
 
+mod alone;
 mod content;
 mod key;
 mod location;
 mod path;
 mod read;
 mod request;
+mod selector;
 
 use std::ptr;
 
 use rustc_hash::FxHashMap;
 
+pub use alone::key_uses_alone;
 pub use content::{ContentChange, ObjectEdit, ObjectSource};
 pub use path::{ObjectPath, PathSubject};
 pub use read::ObjectRead;

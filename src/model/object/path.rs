@@ -164,6 +164,10 @@ impl<'a> ObjectPath<'a> {
         })
     }
 
+    pub fn is_collection_of_keys(self) -> bool {
+        matches!(self.keyed(), Some((_, [])))
+    }
+
     /// Whether what is at this path decides which keys a collection has.
     pub fn hides_keys(self) -> bool {
         matches!(self.keyed(), Some((_, [] | [JsonStep::Any]))) || self.member_named_here().is_some()

@@ -32,7 +32,7 @@ impl<'a> ObjectFlow<'_, 'a> {
             // A key knows the line that names it, which its identity leaves out.
             let is_entry = super::key::entry_key(handle).is_some_and(|key| key.named_at().is_some());
             let traced = (handle.identity, is_entry.then_some(std::ptr::from_ref(handle)));
-            let found = sources.entry(traced).or_insert_with(|| self.sources_of(handle, usize::MAX));
+            let found = sources.entry(traced).or_insert_with(|| with_shared_kind(self.sources_of(handle, usize::MAX)));
             for source in found.iter().filter(|source| !source.path.is_empty()) {
                 all.extend(self.reads_of(source, handle, other, event.at));
             }
@@ -70,4 +70,13 @@ impl<'a> ObjectFlow<'_, 'a> {
             }
         }
     }
+}
+
+/// An unstructured object that was converted to a type is of that kind.
+fn with_shared_kind(mut sources: Vec<ObjectSource>) -> Vec<ObjectSource> {
+    let kind = sources.iter().find_map(|source| source.kind.clone());
+    for source in sources.iter_mut().filter(|source| source.kind.is_none() && source.within.is_none()) {
+        source.kind = kind.clone();
+    }
+    sources
 }

@@ -34,3 +34,13 @@ pub enum ObjectAccess {
     Removes,
     Reads,
 }
+
+impl std::fmt::Display for ObjectAccess {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Writes => "writes",
+            Self::Removes => "removes",
+            Self::Reads => "reads",
+        })
+    }
+}

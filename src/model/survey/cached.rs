@@ -49,7 +49,7 @@ impl Survey<'_> {
             }
 
             let watched = checkout.program.watched();
-            pending.run(&watched, |run| {
+            pending.run(&watched, true, |run| {
                 let facts = Facts::gather(run);
                 cache.put(Kept::Facts, &watched, &facts);
 
@@ -71,7 +71,7 @@ impl Survey<'_> {
             }
 
             let watched = checkout.program.watched();
-            let found = pending.run(&watched, |run| detail.gather(run));
+            let found = pending.run(&watched, D::FOLLOWS_OBJECTS, |run| detail.gather(run));
             cache.put(entry, &watched, &found);
             cache.put(Kept::Footprint, &watched, &true);
             found

@@ -27,6 +27,11 @@ pub struct Part<T> {
 }
 
 impl<T> Part<T> {
+    pub fn as_ref(&self) -> Part<&T> {
+        let Self { component, controller, is_registered, found } = self;
+        Part { component: component.clone(), controller: controller.clone(), is_registered: *is_registered, found }
+    }
+
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Part<U> {
         let Self { component, controller, is_registered, found } = self;
         Part { component, controller, is_registered, found: change(found) }
@@ -71,7 +76,7 @@ impl<'s> Survey<'s> {
 
     /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
     pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
-        self.visit(checkout, &|_| true, |pending| pending.run(checkout.program, &examine))
+        self.visit(checkout, &|_| true, |pending| pending.run(checkout.program, true, &examine))
     }
 
     fn visit<T: Send>(
@@ -151,10 +156,13 @@ impl Pending<'_, '_> {
     }
 
     /// On a detached copy, so that it depends on no earlier part, and reads all that it needs through `program`.
-    fn run<T>(&self, program: &Program, examine: impl FnOnce(&mut Run) -> T) -> T {
+    fn run<T>(&self, program: &Program, follows_objects: bool, examine: impl FnOnce(&mut Run) -> T) -> T {
         let mut arena = self.arena.borrow_mut();
         arena.reset();
-        self.startup.detached_copy(program, &arena).examine(self.part, examine)
+
+        let mut startup = self.startup.detached_copy(program, &arena);
+        startup.command.machine.follows_objects = follows_objects;
+        startup.examine(self.part, examine)
     }
 }
 

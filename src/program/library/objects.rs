@@ -1,10 +1,10 @@
 //! What Kubernetes' libraries do with API objects. These models only log events and hand out handles; they change no value.
 
-use super::generated::declared_result;
+use super::generated::gives_objects;
 use super::{CONTROLLER_RUNTIME, SETS};
 use crate::golang::{Expr, ExprKind, UnaryOp};
 use crate::program::{
-    At, CopyDepth, Handle, HandleKind, Machine, ObjectAction, Resolver, Selection, Term, Type, Unit, Value,
+    At, CopyDepth, Handle, HandleKind, Machine, ObjectAction, Resolver, Selection, Shape, Term, Type, Unit, Value,
 };
 
 pub const META: &str = "k8s.io/apimachinery/pkg/apis/meta/v1";
@@ -50,7 +50,7 @@ fn is_spelt_as_api_type<'a>(names: &Resolver<'a>, expr: &'a Expr, unit: Unit<'a>
 }
 
 /// By Kubernetes' convention, such a package is named after its version, somewhere below `api` or `apis`.
-fn is_api_package(import_path: &str) -> bool {
+pub fn is_api_package(import_path: &str) -> bool {
     let (above, last) = import_path.rsplit_once('/').unwrap_or_default();
     let is_version = matches!(last.as_bytes(), [b'v', b'0'..=b'9', ..]);
     is_version && above.split('/').any(|segment| matches!(segment, "api" | "apis")) || import_path == UNSTRUCTURED
@@ -75,11 +75,15 @@ pub fn is_identity_field<'a>(names: &Resolver<'a>, owner: Type<'a>, name: &str) 
 /// Logs what a call did with objects, and gives its result with a handle if that is one.
 pub fn follow<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>, result: Value<'a>) -> Value<'a> {
     let args = term.args.unwrap_or_default();
-    if let Some(received) = received(machine, at, term, result) {
-        return received;
-    }
     if may_send(term) && args.iter().any(|arg| machine.holds_object(*arg, 2)) {
         machine.log(at, ObjectAction::Send(term));
+    }
+    if gives_objects(&machine.names, term) {
+        return result.with_handle(Some(machine.new_handle(HandleKind::Received { ty: result.ty, from: Some(term) })));
+    }
+    if let ("reflect" | EQUALITY, "DeepEqual" | "DeepDerivative") = (term.package, term.name) {
+        let is_equal = machine.log_comparison(at, term.arg(0), term.arg(1));
+        return if is_equal { Value::new(Shape::Bool(true)) } else { result };
     }
     if let Some(object) = filled(term).and_then(|object| machine.handle_of(object)) {
         machine.log(at, ObjectAction::Fill(object, term));
@@ -93,22 +97,6 @@ pub fn follow<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>, res
         _ => None,
     };
     if handle.is_some() { result.with_handle(handle) } else { result }
-}
-
-/// What a typed or dynamic client, or a lister, returns. The module's own kinds get their type, since they have methods.
-fn received<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>, result: Value<'a>) -> Option<Value<'a>> {
-    let gives_objects = matches!(term.name, "Get" | "List" | "Create" | "Update" | "UpdateStatus" | "Patch");
-    let is_own = machine.names.program.own_folder(term.package).is_some();
-    let is_client = is_own || term.package.starts_with("k8s.io/client-go/") && !term.package.contains("/util/");
-    if !gives_objects || !is_client || term.receiver.is_none() {
-        return None;
-    }
-
-    let ty = if is_own { declared_result(&machine.names, term)? } else { result.ty };
-    if may_send(term) {
-        machine.log(at, ObjectAction::Send(term));
-    }
-    Some(result.typed(ty).with_handle(Some(machine.new_handle(HandleKind::Received { ty, from: Some(term) }))))
 }
 
 fn may_send(term: &Term) -> bool {
@@ -150,7 +138,7 @@ fn method<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>, object:
             let copy = object.with_handle(machine.copy_of(object, CopyDepth::Deep));
             machine.log_store(at, machine.handle_of(term.arg(0)), copy);
         }
-        "MatchTaint" | "Equal" => machine.log_comparison(at, object, term.arg(0)),
+        "MatchTaint" | "Equal" => _ = machine.log_comparison(at, object, term.arg(0)),
         _ => {}
     }
     None
@@ -164,7 +152,6 @@ fn function<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Op
         (API_META, "Accessor") => return machine.handle_of(first),
         (RUNTIME, "ToUnstructured") => return converted(machine, first),
         (RUNTIME, "FromUnstructured") => machine.log_store(at, machine.handle_of(second), first),
-        ("reflect" | EQUALITY, "DeepEqual" | "DeepDerivative") => machine.log_comparison(at, first, second),
         ("strings", "HasPrefix") if let Some(prefix) = second.as_text() => {
             let pattern = machine.concatenate(&[second, Value::UNKNOWN], prefix.named_at);
             machine.log_comparison(at, first, pattern);
@@ -184,7 +171,7 @@ fn function<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Op
 fn members_tested<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) {
     let members = term.receiver.and_then(|set| machine.content(set).as_items()).unwrap_or_default();
     for member in members.iter().filter_map(|item| item.key).filter(|key| key.handle.is_some_and(Handle::is_keyed)) {
-        term.args.unwrap_or_default().iter().for_each(|key| machine.log_comparison(at, *member, *key));
+        term.args.unwrap_or_default().iter().for_each(|key| _ = machine.log_comparison(at, *member, *key));
         if let (Some(element), "Delete") = (member.handle, term.name) {
             machine.log(at, ObjectAction::Keep(element));
         }
@@ -200,7 +187,7 @@ fn converted<'a>(machine: &Machine<'a>, object: Value<'a>) -> Option<&'a Handle<
 }
 
 /// A value that is no object, such as a map that spells a patch, becomes the content of a new one.
-pub fn encoded<'a>(machine: &mut Machine<'a>, at: At<'a>, value: Value<'a>) -> Option<&'a Handle<'a>> {
+fn encoded<'a>(machine: &mut Machine<'a>, at: At<'a>, value: Value<'a>) -> Option<&'a Handle<'a>> {
     if machine.handle_of(value).is_some() {
         return machine.copy_of(value, CopyDepth::Encoded);
     }

@@ -61,7 +61,7 @@ impl<'a> Machine<'a> {
             self.allow_for_callbacks(at, term);
         }
 
-        let result = Value::new(Shape::Foreign(term));
+        let result = Value::new(Shape::Foreign(term)).typed(library::generated::own_result(&self.names, term));
         // Were every result to carry its arguments' flags, a manager would carry them all to every controller.
         if effect == CallEffect::Computes { Value { trail, ..result } } else { result }
     }

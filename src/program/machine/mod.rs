@@ -37,7 +37,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::heap::{CellId, Changes, Heap, Mark, Place};
 use super::library::LibraryState;
 use super::record::{Call, Context, LibraryCall, Record};
-use super::{Function, Item, Program, Resolver, Shape, Site, Term, Type, Value};
+use super::{Function, Item, Program, Resolver, Shape, Site, Symbol, Term, Type, Value};
 use crate::source::Unresolved;
 use budget::Budget;
 use frame::Frame;
@@ -196,6 +196,13 @@ impl<'a> Machine<'a> {
     /// Runs a function as a callback is run: at any time, and with any arguments.
     pub fn run_later(&mut self, site: Site<'a>, callee: Value<'a>) {
         self.at_any_time(|this| _ = this.apply(site.into(), callee, &[]));
+    }
+
+    /// Runs a function or a method with nothing known of its arguments.
+    pub fn run_by_itself(&mut self, symbol: Symbol<'a>) {
+        let owner = symbol.decl.receiver().and_then(|receiver| symbol.unit.package.find("", &receiver.type_name));
+        let receiver = owner.map(|owner| Value::unknown(Type::Pointer(self.arena.alloc(Type::Named(owner)))));
+        self.run_later(symbol.site(), self.function_value(Function::declared(symbol, receiver)));
     }
 
     /// Makes a call of an earlier record again, outside any function.

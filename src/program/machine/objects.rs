@@ -53,7 +53,13 @@ impl<'a> Machine<'a> {
     }
 
     /// A comparison counts if it may pick a key out, or if both sides are parts of objects.
-    pub fn log_comparison(&mut self, at: At<'a>, left: Value<'a>, right: Value<'a>) {
+    ///
+    /// True for the same part of a watched object before and after an update. That is taken to be unchanged, which shows
+    /// whether the update needs a change to get through.
+    pub fn log_comparison(&mut self, at: At<'a>, left: Value<'a>, right: Value<'a>) -> bool {
+        let is_unchanged = left.handle.zip(right.handle).is_some_and(|(left, right)| left.is_other_side_of(right));
+        self.object_changes += usize::from(is_unchanged);
+
         for (one, other) in [(left, right), (right, left)] {
             let Some(handle) = self.handle_of(one) else { continue };
             let is_key =
@@ -62,6 +68,7 @@ impl<'a> Machine<'a> {
                 self.log(at, ObjectAction::Compare(handle, self.arena.alloc(other)));
             }
         }
+        is_unchanged
     }
 
     /// A value as a variable or parameter holds it. An object that has no handle yet gets one, and a struct is copied.

@@ -52,8 +52,8 @@ impl<'a> Machine<'a> {
         let left = self.eval(frame, left_expr);
         if !matches!(op, BinaryOp::And | BinaryOp::Or) {
             let right = self.eval(frame, right_expr);
-            if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
-                self.log_comparison(frame.at(expr), left, right);
+            if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && self.log_comparison(frame.at(expr), left, right) {
+                return Value::new(Shape::Bool(op == BinaryOp::Equal));
             }
             return self.binary(op, left, right, frame.at(expr).site);
         }

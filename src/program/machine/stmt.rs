@@ -33,7 +33,10 @@ impl<'a> Machine<'a> {
                 let new = self.binary(*op, old, change, frame.at(target).site);
                 self.assign(frame, target, new, value);
             }
-            Stmt::Send { channel, value } => _ = (self.eval(frame, channel), self.eval(frame, value)),
+            Stmt::Send { channel, value } => {
+                _ = (self.eval(frame, channel), self.eval(frame, value));
+                self.record.sends_on_a_channel = true;
+            }
             Stmt::Return { values, .. } => self.return_statement(frame, values),
             Stmt::If { condition, then, otherwise } => {
                 let test = self.eval(frame, condition);
