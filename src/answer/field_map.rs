@@ -50,6 +50,10 @@ fn lookup_error(typed: &str, error: FieldLookupError) -> Error {
     // A path from outside the checkout is not repeated.
     let name = if typed.contains(".go") { typed.rsplit(['/', '\\']).next().unwrap_or(typed) } else { typed };
     match error {
+        FieldLookupError::Unknown(_) if name.contains(".go") => Error::Choice {
+            problem: format!("no field is declared at `{name}`"),
+            help: "give the path from the root of the checkout, and the line of a struct's field".to_owned(),
+        },
         FieldLookupError::Unknown(near) => {
             let help = did_you_mean(name, near.iter().map(String::as_str)) + FORMS;
             Error::UnknownName { kind: "field", name: name.to_owned(), place: "this revision".to_owned(), help }
@@ -97,6 +101,9 @@ fn add_declaration(rows: &mut MapBuilder, checkout: &Checkout, overview: &FieldO
         rows.note(format!("One Go field holds {}. The uses are those of all.", and_list_of_some(&paths)));
     } else if !checkout.profile().is_api_package(&declared.id.folder) || declared.id.folder.starts_with("vendor/") {
         rows.note(format!("The uses are those of every `{}`, whatever holds it.", declared.id.receiver));
+    }
+    if declared.id.folder.starts_with("vendor/") {
+        rows.note("What a library does with it is not listed, nor are calls of its getters and setters.");
     }
 }
 

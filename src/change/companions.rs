@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
+use super::api_companions::api_companions;
 use super::surface::{Difference, EntryKind, EntryScope};
-use super::{AffectedBinary, Change, ChangedDeclaration, ComponentCause, DeclarationKind, PartReach};
+use super::{AffectedBinary, Change, ChangedDeclaration, ComponentCause, PartReach};
 use crate::model::Checkout;
 use crate::model::install::{Method, Who};
 use crate::model::process::component::Component;
 use crate::model::process::docs::FlagDocs;
-use crate::model::profile::Generator;
 use crate::program::{Resolver, Type};
 use crate::source::{Citation, RepoPath};
 
@@ -24,6 +24,8 @@ pub enum CompanionReason {
     FlagDocs { generator: Option<RepoPath>, further_pages: Vec<RepoPath> },
     /// A script that has to run after an API type changes.
     Generator(Generated),
+    /// The same struct in an internal twin, or in one of its versions.
+    Twin { field: String, version: Option<String> },
     /// Another method deploys a component whose deployment changed.
     OtherInstall { component: String, method: Method },
     /// Another binary starts a controller whose initializer changed.
@@ -48,7 +50,7 @@ pub fn companions(
 ) -> Vec<Companion> {
     let all = [
         flag_docs(head, change, surface),
-        generators(head, change),
+        api_companions(head, change),
         other_installs(head, change, surface, affected),
         same_controllers(head, change, parts),
         restricted_roles(head, surface),
@@ -71,7 +73,7 @@ pub fn with_one_for_flag_docs(companions: Vec<Companion>) -> Vec<Companion> {
 }
 
 /// `None` if this revision lacks it.
-fn script(head: &Checkout, path: &str) -> Option<RepoPath> {
+pub(super) fn script(head: &Checkout, path: &str) -> Option<RepoPath> {
     RepoPath::new(path).filter(|path| head.snapshot().entry(path).is_some())
 }
 
@@ -101,35 +103,6 @@ fn takes_flag_set(head: &Checkout, declaration: &ChangedDeclaration) -> bool {
     let params = function.decl.func().into_iter().flat_map(|func| &func.signature.params);
     let mut types = params.filter_map(|param| names.type_name(Type::Written(&param.ty, function.unit)));
     types.contains(&("github.com/spf13/pflag", "FlagSet"))
-}
-
-/// The scripts whose output the change does not have, if it alters an API type.
-fn generators(head: &Checkout, change: &Change) -> Vec<Companion> {
-    let generators = &head.profile().generators;
-    let alters_api_type = change.declarations.iter().any(|found| {
-        let is_in_api = generators.api_folders.iter().any(|folder| found.at.path().is_under(folder));
-        is_in_api && found.kind == DeclarationKind::Type && found.is_written_product()
-    });
-    if !alters_api_type {
-        return Vec::new();
-    }
-
-    let scripts = [
-        (Generated::Code, generators.code, change.declarations.iter().any(|found| found.is_generated)),
-        (Generated::Crds, generators.crds.script, touches_output(change, &generators.crds)),
-        (Generated::OpenApi, generators.openapi.script, touches_output(change, &generators.openapi)),
-    ];
-    let not_run = scripts.into_iter().filter(|(_, _, has_run)| !has_run);
-    not_run
-        .filter_map(|(output, path, _)| {
-            Some(Companion { at: script(head, path)?.at(0), reason: CompanionReason::Generator(output) })
-        })
-        .collect()
-}
-
-fn touches_output(change: &Change, generator: &Generator) -> bool {
-    let mut folder_names = change.paths.iter().flat_map(|path| path.folder().split('/'));
-    folder_names.any(|name| name.trim_start_matches('_') == generator.output_folder_name)
 }
 
 fn other_installs(

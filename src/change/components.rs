@@ -77,7 +77,7 @@ fn by_linking(head: &Checkout, change: &Change, binary: &Component) -> Option<Co
 
     let mut declarations = change.declarations.iter().filter(|found| !found.is_test_code);
     let runs_unseen = declarations.any(|found| {
-        let is_removed_method = found.edit == Edit::Removed && !found.id.receiver.is_empty();
+        let is_removed_method = found.edit == Edit::Removed && found.is_method();
         (found.id.name == "init" || is_removed_method) && linked.contains(&found.id.folder)
     });
 

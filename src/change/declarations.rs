@@ -5,9 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
 
+use super::fields::api_fields;
 use super::{Edit, is_test_file};
 use crate::golang::{DeclKind, ExprKind, GoFile, Span, tokens};
-use crate::model::facts::DeclarationId;
+use crate::model::facts::{DeclarationId, Declared};
 use crate::model::process::gate_table::gate_entries;
 use crate::model::{Checkout, Profile};
 use crate::program::{Program, Symbol, Unit};
@@ -23,6 +24,8 @@ pub struct ChangedDeclaration {
     /// In a test file, or in the folder of the end-to-end tests and their helpers.
     pub is_test_code: bool,
     pub(super) is_gate_table: bool,
+    /// The fields of the API that it is, or declares.
+    pub api_fields: Vec<Declared>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +33,8 @@ pub enum DeclarationKind {
     Function,
     Type,
     Value,
+    /// Of a struct of the API, which is the receiver in its id.
+    Field,
 }
 
 impl ChangedDeclaration {
@@ -49,7 +54,12 @@ impl ChangedDeclaration {
             is_generated: file.is_generated,
             is_test_code: file.is_test() || file.path.is_under(profile.test_folder),
             is_gate_table: gate_entries(symbol).is_some(),
+            api_fields: api_fields(profile, symbol),
         }
+    }
+
+    pub(super) fn is_method(&self) -> bool {
+        self.kind == DeclarationKind::Function && !self.id.receiver.is_empty()
     }
 
     pub fn is_in_test_file(&self) -> bool {
@@ -154,13 +164,7 @@ fn versions<'a>(units: &[Unit<'a>], other_side: &[Unit]) -> Vec<DeclarationVersi
 fn fingerprint(symbol: Symbol) -> u64 {
     let (file, mut hasher) = (&symbol.unit.file.go, DefaultHasher::new());
     let spans = hash_form(&symbol.decl.kind, &mut hasher);
-
-    let imports = import_paths_by_name(file);
-    for token in spans.into_iter().flat_map(|span| plain_tokens(file.source(span))) {
-        let meaning = imports.iter().find(|(name, _)| *name == token).map_or(token, |(_, path)| path);
-        meaning.iter().filter(|byte| **byte != b'\r').for_each(|byte| hasher.write_u8(*byte));
-        hasher.write_u8(0);
-    }
+    spans.into_iter().for_each(|span| hash_tokens(file, file.source(span), &mut hasher));
 
     symbol.decl.walk(&mut |expr| {
         if let ExprKind::Int(value) = expr.kind {
@@ -169,6 +173,16 @@ fn fingerprint(symbol: Symbol) -> u64 {
         true
     });
     hasher.finish()
+}
+
+/// `source` is a part of `file`.
+pub(super) fn hash_tokens(file: &GoFile, source: &str, hasher: &mut DefaultHasher) {
+    let imports = import_paths_by_name(file);
+    for token in plain_tokens(source) {
+        let meaning = imports.iter().find(|(name, _)| *name == token).map_or(token, |(_, path)| path);
+        meaning.iter().filter(|byte| **byte != b'\r').for_each(|byte| hasher.write_u8(*byte));
+        hasher.write_u8(0);
+    }
 }
 
 /// Hashes what a declaration says outside its body, and gives the spans of that body.

@@ -38,10 +38,12 @@ impl Change {
             unfollowed_folders,
             libraries: ChangedLibraries::find(Some(base), head, &paths),
             altered_gates: Vec::new(),
+            remarked_types: Vec::new(),
             is_planned: false,
             profile: head.profile(),
             paths,
         };
+        change.narrow_to_fields(base, head);
         change.add_embedding_variables(head, Edit::Modified);
         change.find_altered_gates(Some(base), head);
         change

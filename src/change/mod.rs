@@ -3,12 +3,15 @@
 //! The old side is the *base*, and the new one the *head*. A planned change has only a head. All results are typed
 //! values; `answer::impact` words them.
 
+mod api;
+mod api_companions;
 mod binaries;
 mod companions;
 mod components;
 mod declarations;
 mod embedding;
 mod examples;
+mod fields;
 mod file_readers;
 mod files;
 mod gate_table;
@@ -26,6 +29,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use api::{ApiChange, ApiDifference, KindDifference};
 pub use binaries::Binaries;
 pub use companions::{Companion, CompanionReason, Generated, companions, with_one_for_flag_docs};
 pub use components::{AffectedBinary, ComponentCause, affected_binaries};
@@ -56,6 +60,8 @@ pub struct Change {
     libraries: ChangedLibraries,
     /// The constants of the feature gates whose entries in a table of gates differ.
     altered_gates: Vec<DeclarationId>,
+    /// The types of the API whose own markers differ.
+    remarked_types: Vec<DeclarationId>,
     is_planned: bool,
     profile: &'static Profile,
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::declarations::unit_at;
 use super::{Change, ChangedDeclaration, ChangedLibraries, Edit, is_own_go_file};
-use crate::model::Checkout;
+use crate::model::{Checkout, Profile};
 use crate::program::{Symbol, Unit};
 use crate::source::RepoPath;
 
@@ -33,6 +33,7 @@ impl Change {
             unfollowed_folders: BTreeSet::new(),
             libraries: ChangedLibraries::default(),
             altered_gates: Vec::new(),
+            remarked_types: Vec::new(),
             is_planned: true,
             profile: checkout.profile(),
         };
@@ -52,11 +53,7 @@ impl Change {
 
     fn plan(&mut self, checkout: &Checkout, path: RepoPath, line: Option<u32>) {
         match unit_at(checkout.program, &path).filter(|_| is_own_go_file(&path)) {
-            Some(unit) => {
-                let symbols = symbols_on(unit, line).into_iter();
-                let planned = symbols.map(|symbol| ChangedDeclaration::new(self.profile, symbol, Edit::Planned));
-                self.declarations.extend(planned);
-            }
+            Some(unit) => self.declarations.extend(declarations_on(self.profile, unit, line)),
             None => self.other_files.push((path.clone(), Edit::Planned)),
         }
         self.paths.push(path);
@@ -93,6 +90,16 @@ fn split_place(place: &str) -> (String, Option<u32>) {
     let numbers = pieces.split_off(last_of_path.map_or(0, |last| last + 1));
 
     (pieces.join(":").replace('\\', "/"), numbers.first().and_then(|line| line.parse().ok()))
+}
+
+/// A field of the API stands for itself, and any other line for the declaration that it is in.
+fn declarations_on(profile: &Profile, unit: Unit, line: Option<u32>) -> Vec<ChangedDeclaration> {
+    let fields = line.map(|line| ChangedDeclaration::planned_fields(profile, unit, line)).unwrap_or_default();
+    if !fields.is_empty() {
+        return fields;
+    }
+
+    symbols_on(unit, line).into_iter().map(|symbol| ChangedDeclaration::new(profile, symbol, Edit::Planned)).collect()
 }
 
 /// A comment belongs to the declaration below it. A line among the imports stands for the whole file.

@@ -5,10 +5,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::surface::{Alteration, Difference, EntryKind};
-use super::{Change, ChangedDeclaration, DeclarationKind, TestCandidates};
+use super::{ApiChange, Change, ChangedDeclaration, DeclarationKind, TestCandidates};
 use crate::model::Checkout;
 use crate::model::facts::details::{Way, WayTo, Ways};
-use crate::model::facts::{DeclarationId, Facts, InputName};
+use crate::model::facts::{DeclarationId, Declared, Facts, InputName};
+use crate::model::schema::{FieldSearch, FieldUse};
 use crate::model::survey::Part;
 use crate::model::testing::{Clue, Spec, Suites};
 use crate::source::Citation;
@@ -46,11 +47,16 @@ pub enum Waypoint {
 }
 
 impl AlteredFunctions {
-    pub fn find(change: &Change, candidates: &TestCandidates) -> Self {
+    pub fn find(head: &Checkout, change: &Change, api: &ApiChange, candidates: &TestCandidates) -> Self {
         let named = change.present_declarations().filter(|found| found.id.name != "_" && !found.is_gate_table);
         let (functions, others): (Vec<_>, Vec<_>) = named.partition(|found| found.kind == DeclarationKind::Function);
 
-        let users: Vec<_> = others.into_par_iter().flat_map_iter(|used| users_of(candidates, used)).collect();
+        let fields = others.iter().flat_map(|found| found.api_fields.iter().cloned()).chain(api.further_fields(change));
+        let mut users = users_of_fields(head, candidates, &fields.collect_vec());
+
+        let by_name = others.into_par_iter().filter(|used| used.kind != DeclarationKind::Field);
+        users.par_extend(by_name.flat_map_iter(|used| users_of(candidates, used)));
+
         // Last, since a function that changed itself needs no further reason.
         let changed = functions.into_iter().map(|function| (function.id.clone(), None));
         Self(users.into_iter().chain(changed).collect())
@@ -81,6 +87,25 @@ fn users_of(
 ) -> impl Iterator<Item = (DeclarationId, Option<Hop>)> {
     let hop = Hop { to: Waypoint::Declaration(used.id.clone()), at: used.at.clone() };
     candidates.graph.functions_using(&used.id).into_iter().map(move |user| (user, Some(hop.clone())))
+}
+
+/// A field is used by type, mostly in functions that never name its struct.
+fn users_of_fields(
+    head: &Checkout,
+    candidates: &TestCandidates,
+    fields: &[Declared],
+) -> Vec<(DeclarationId, Option<Hop>)> {
+    if fields.is_empty() {
+        return Vec::new();
+    }
+
+    let mut users = Vec::new();
+    for FieldUse { field, user, is_in_function, .. } in (FieldSearch { fields, holders: &[] }).in_written_code(head) {
+        let hop = Hop { to: Waypoint::Declaration(field.id), at: field.at };
+        let functions = if is_in_function { vec![user.id] } else { candidates.graph.functions_using(&user.id) };
+        users.extend(functions.into_iter().map(|function| (function, Some(hop.clone()))));
+    }
+    users
 }
 
 impl PartReach {

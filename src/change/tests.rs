@@ -111,7 +111,9 @@ fn specs(head: &Checkout, change: &Change) -> Vec<Spec> {
 
     let usable =
         others.into_iter().filter(|found| is_in_suites(found) || found.id.receiver.is_empty() && !found.is_test_code);
-    let clues = usable.map(|found| Clue::Declaration(found.id.clone())).collect_vec();
+    let clues = usable.map(|found| Clue::Declaration(found.id.clone()));
+    let fields = change.present_declarations().filter(|found| found.kind == DeclarationKind::Field);
+    let clues = clues.chain(fields.flat_map(|found| &found.api_fields).cloned().map(Clue::Field)).collect_vec();
     let using = head.components.first().into_iter().flat_map(|component| suites.specs_using(component, &clues));
 
     changed.chain(using).collect()

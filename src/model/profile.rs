@@ -182,6 +182,11 @@ impl Profile {
         folder.contains(self.api_path_segment)
     }
 
+    /// Whether the generators read this file for the types of the API.
+    pub fn is_api_file(&self, path: &RepoPath) -> bool {
+        path.name().ends_with(".go") && self.generators.api_folders.iter().any(|folder| path.is_under(folder))
+    }
+
     /// Whether this file is prose, an end-to-end test or housekeeping, and so has no bearing on any answer's facts.
     pub fn is_inert(&self, path: &RepoPath) -> bool {
         path.is_under(self.docs_folder) && !path.is_under(self.flag_docs_folder)

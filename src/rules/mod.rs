@@ -29,6 +29,7 @@ mod review;
 mod role_drift;
 mod search_overreach;
 mod stale_flag_docs;
+mod stale_generated_api;
 mod uncalled_option_method;
 mod unconfigured_webhook;
 mod undeclared_variable;

@@ -82,6 +82,7 @@ registry! {
         PodDrift "pod-drift" in pod_drift;
         UnlistedCrd "unlisted-crd" in unlisted_crd;
         CrdDrift "crd-drift" in crd_drift;
+        StaleGeneratedApi "stale-generated-api" in stale_generated_api;
         UnconfiguredWebhook "unconfigured-webhook" in unconfigured_webhook;
         MisdirectedWebhook "misdirected-webhook" in misdirected_webhook;
         WebhookDrift "webhook-drift" in webhook_drift;

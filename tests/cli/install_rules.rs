@@ -56,6 +56,7 @@ fn with_webhooks() -> Repo {
     );
     repo.edit("cmd/controller-manager/app/command.go", "\tdesk := ", &(served.collect::<String>() + "\tdesk := "));
     repo.write(HOOKS, &configuration).write(CHART_HOOKS, &configuration);
+    std::fs::remove_dir_all(repo.root.join("charts/karmada/_crds")).unwrap();
     repo.write("charts/karmada/_crds/bases/fleet.karmada.io_ships.yaml", SHIPS);
     repo.write(KUSTOMIZATION, "resources:\n- bases/fleet.karmada.io_ships.yaml\n");
     repo
@@ -119,7 +120,7 @@ fn crd_drift() {
     let (repo, copy) = (Repo::copy(), "charts/karmada/templates/crd-fleet.karmada.io_ships.yaml");
     repo.write("operator/config/crds/fleet.karmada.io_ships.yaml", SHIPS);
     repo.write(copy, &format!("{{{{- if true }}}}\n{SHIPS}                description: other words\n{{{{- end }}}}\n"));
-    repo.assert_finds("crd-drift", &[]).edit(copy, "              port:\n", "");
+    repo.assert_finds("crd-drift", &[]).edit(copy, "            properties:\n              port:\n", "");
     repo.assert_finds("crd-drift", &["the CRD in charts/karmada/templates lacks `spec.port`"]);
 }
 

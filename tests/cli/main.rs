@@ -2,6 +2,7 @@
 
 mod access;
 mod action;
+mod api_changes;
 mod bots;
 mod cache;
 mod check;
@@ -11,6 +12,7 @@ mod code_rules;
 mod controllers;
 mod deployments;
 mod docs;
+mod fields;
 mod flag_docs;
 mod flags;
 mod history;

@@ -6,7 +6,7 @@ use super::findings;
 use crate::answer::Error;
 use crate::change::surface::{Surface, SurfaceChange};
 use crate::change::{
-    AffectedBinary, AlteredFunctions, Binaries, Change, Companion, PartReach, TestCandidates, TestPlan,
+    AffectedBinary, AlteredFunctions, ApiChange, Binaries, Change, Companion, PartReach, TestCandidates, TestPlan,
     affected_binaries, companions,
 };
 use crate::model::Checkout;
@@ -20,6 +20,7 @@ pub struct Analysis {
     pub parts: Vec<PartReach>,
     pub binaries: Vec<AffectedBinary>,
     pub surface: SurfaceChange,
+    pub api: ApiChange,
     pub findings: Vec<Finding>,
     pub companions: Vec<Companion>,
     pub tests: TestPlan,
@@ -57,7 +58,8 @@ impl Analysis {
             || compared.map(|base| Baseline::gather(base, head, change, &linking)).transpose(),
             || TestCandidates::find(head, change),
         );
-        let (baseline, altered) = (baseline?, AlteredFunctions::find(change, &candidates));
+        let api = compared.map(|base| ApiChange::between(base, head, change)).unwrap_or_default();
+        let (baseline, altered) = (baseline?, AlteredFunctions::find(head, change, &api, &candidates));
 
         let (Effects { parts, surface, introduced }, tests) = rayon::join(
             || match &baseline {
@@ -72,7 +74,7 @@ impl Analysis {
         let binaries = affected_binaries(head, change, &linking, &parts, &surface.differences);
         let companions = companions(head, change, &surface.differences, &parts, &binaries);
         let companions = findings::remaining_companions(companions, &findings);
-        Ok(Self { parts, binaries, surface, findings, companions, tests })
+        Ok(Self { parts, binaries, surface, api, findings, companions, tests })
     }
 }
 

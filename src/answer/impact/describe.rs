@@ -129,7 +129,7 @@ impl Impact {
             Cell::text(if found.incompatible { "incompatible" } else { "" }),
             Cell::text(format!("{} `{}`", noun(found.kind), found.name)),
             Cell::text(format!("{}{separator}{}", found.change.replace('-', " "), found.detail)),
-            Cell::text(some_of(alike.map(|other| short(&other.component)), 3)),
+            Cell::text(some_of(alike.filter_map(|other| other.component.as_deref()).map(short), 3)),
             Cell::at(&found.at),
         ]
     }

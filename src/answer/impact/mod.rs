@@ -1,6 +1,7 @@
 //! What does this change affect?
 
 mod analysis;
+mod api;
 mod describe;
 mod findings;
 mod graph;
@@ -92,7 +93,8 @@ impl Impact {
             return Ok(listed);
         }
 
-        let Analysis { parts, binaries, surface, findings, companions, tests } = Analysis::run(base, head, change)?;
+        let Analysis { parts, binaries, surface, api, findings, companions, tests } =
+            Analysis::run(base, head, change)?;
         head.note(surface::doubts(&surface.doubtful));
 
         let controllers = parts.iter().filter_map(AffectedController::new);
@@ -100,7 +102,10 @@ impl Impact {
             has_news: !(findings.is_empty() && surface.differences.is_empty() && companions.is_empty()),
             components: binaries.into_iter().map(AffectedComponent::from).collect(),
             controllers: controllers.sorted_by_key(|found| !found.is_own).collect(),
-            surface: surface.differences.iter().map(SurfaceRow::from).collect(),
+            surface: api::rows(&api)
+                .chain(surface.differences.iter().map(SurfaceRow::from))
+                .sorted_by_key(|row| !row.incompatible)
+                .collect(),
             findings,
             companions: companions.into_iter().map(CompanionRow::from).collect(),
             search_boundaries: change.search_boundaries(),

@@ -157,6 +157,10 @@ impl From<Companion> for CompanionRow {
                 };
                 format!("an API type changes, and this regenerates its {output}")
             }
+            CompanionReason::Twin { field, version } => {
+                let twin = version.as_deref().unwrap_or("the internal twin");
+                format!("{twin} has to agree on `{field}`, or the aggregated API server drops it")
+            }
             CompanionReason::OtherInstall { component, method } => format!("{method} deploys {component} too"),
             CompanionReason::SameController { component, controller } => {
                 format!("{component} starts `{controller}` too")

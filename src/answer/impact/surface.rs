@@ -17,7 +17,8 @@ use crate::wording::some_of;
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "SurfaceDifference")]
 pub struct SurfaceRow {
-    pub component: String,
+    /// Null for a kind or a field of the API.
+    pub component: Option<String>,
     #[schemars(with = "String")]
     #[serde(serialize_with = "as_text")]
     pub kind: EntryKind,
@@ -37,6 +38,20 @@ fn as_text<S: serde::Serializer>(kind: &EntryKind, serializer: S) -> Result<S::O
     serializer.collect_str(kind)
 }
 
+impl SurfaceRow {
+    pub fn about_api(
+        kind: EntryKind,
+        name: &str,
+        change: &'static str,
+        detail: String,
+        incompatible: bool,
+        at: &Citation,
+    ) -> Self {
+        let (at, base_at) = if change == "removed" { (None, Some(at.clone())) } else { (Some(at.clone()), None) };
+        Self { component: None, kind, name: name.to_owned(), change, detail, incompatible, at, base_at }
+    }
+}
+
 impl From<&Difference> for SurfaceRow {
     fn from(difference: &Difference) -> Self {
         let (change, detail) = match &difference.alteration {
@@ -51,7 +66,7 @@ impl From<&Difference> for SurfaceRow {
 
         let is_removed = matches!(difference.alteration, Alteration::Removed);
         Self {
-            component: difference.key.component.clone(),
+            component: Some(difference.key.component.clone()),
             kind: difference.key.kind,
             name: full_name(&difference.key),
             change,

@@ -39,6 +39,9 @@ pub enum EntryKind {
     /// What a manifest passes to the component.
     Argument,
     RbacRule,
+    /// These two belong to no component, and are compared by `ApiChange`.
+    ApiKind,
+    ApiField,
     /// Found by running the component.
     Fact(FactKind),
 }
@@ -86,7 +89,7 @@ impl EntryKind {
     /// Whether a command line, dashboard or client may rely on it.
     fn is_public(self) -> bool {
         match self {
-            Self::Flag | Self::Gate | Self::Controller | Self::Plugin => true,
+            Self::Flag | Self::Gate | Self::Controller | Self::Plugin | Self::ApiKind | Self::ApiField => true,
             Self::Argument | Self::RbacRule => false,
             Self::Fact(kind) => kind.is_public(),
         }
@@ -103,6 +106,8 @@ impl fmt::Display for EntryKind {
             Self::Plugin => "plugin",
             Self::Argument => "argument",
             Self::RbacRule => "rbac-rule",
+            Self::ApiKind => "api-kind",
+            Self::ApiField => "api-field",
             Self::Fact(kind) => return kind.fmt(f),
         })
     }

@@ -171,11 +171,15 @@ impl CrdCopy {
     }
 }
 
-/// Every file that may hold a generated CRD, or a chart's copy of one. None is read.
-pub fn crd_files(profile: &Profile, snapshot: &Snapshot) -> Vec<RepoPath> {
+/// Every file that may hold a generated CRD. None is read.
+pub fn generated_crd_files(profile: &Profile, snapshot: &Snapshot) -> Vec<RepoPath> {
     let operators = profile.operator.iter().map(|operator| operator.crd_folder.to_owned());
-    let generated = crd_folders(profile, snapshot).chain(operators).flat_map(|folder| files_in(snapshot, &folder));
+    let folders = crd_folders(profile, snapshot).chain(operators);
+    folders.flat_map(|folder| files_in(snapshot, &folder)).filter(is_yaml).collect()
+}
 
+/// The same, and the charts' copies.
+pub fn crd_files(profile: &Profile, snapshot: &Snapshot) -> Vec<RepoPath> {
     let copies = CrdCopy::all(profile, snapshot).into_iter().map(|found| found.copy);
-    generated.chain(copies).filter(is_yaml).collect()
+    generated_crd_files(profile, snapshot).into_iter().chain(copies).collect()
 }

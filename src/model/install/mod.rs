@@ -25,7 +25,7 @@ use serde::{Serialize, Serializer};
 pub use authorization::{Access, Extent, GrantDoubt, Limit, Objects, Permit, Shortfall};
 pub use certificate::Certificate;
 pub use chart::ChartValues;
-pub use crd::{Conversion, Crd, CrdCopy, CrdFolder, crd_files};
+pub use crd::{Conversion, Crd, CrdCopy, CrdFolder, crd_files, generated_crd_files};
 pub use deployment::Deployment;
 pub use grant::{Grant, Namesake, are_apart, namespace_of};
 pub use identity::{Identity, Server, Who};

@@ -11,17 +11,12 @@ use crate::model::Checkout;
 use crate::program::{DeclarationId, Resolver, Type};
 use crate::source::{Citation, RepoPath};
 
-/// A field that its struct's generated `DeepCopyInto` leaves shared with the original.
-pub struct ShallowCopy<'s> {
-    pub field: &'s ApiField,
-    /// The method, or else the file that should have it.
-    pub at: Citation,
-    pub has_method: bool,
-}
+/// A field that a deep copy leaves shared with the original, and the `DeepCopyInto` or the file that should copy it.
+type ShallowCopy<'s> = (&'s ApiField, Citation);
 
 impl ApiSchema {
     /// Only of the packages that have generated deep copies, and of the structs that have none by hand.
-    pub fn shallow_copies(&self, checkout: &Checkout) -> Vec<ShallowCopy<'_>> {
+    pub(super) fn shallow_copies(&self, checkout: &Checkout) -> Vec<ShallowCopy<'_>> {
         let deep = self.fields().filter(|field| self.needs_deep_copy(field));
         let by_package = deep.into_group_map_by(|field| &field.declared.id.folder).into_iter().sorted_by_key(|it| it.0);
         by_package.flat_map(|(folder, fields)| shallow_in_package(checkout, folder, &fields)).collect()
@@ -46,9 +41,9 @@ fn shallow_in_package<'s>(checkout: &Checkout, folder: &str, fields: &[&'s ApiFi
 
         match methods.iter().find(|(_, method)| method.receiver == receiver) {
             Some((_, method)) if mentions(method.text).contains(&copied) => {}
-            Some((file, method)) => found.push(ShallowCopy { field, at: file.at(method.line), has_method: true }),
+            Some((file, method)) => found.push((field, file.at(method.line))),
             None if package.find(receiver, METHOD).is_some() => {}
-            None => found.push(ShallowCopy { field, at: file.at(0), has_method: false }),
+            None => found.push((field, file.at(0))),
         }
     }
     found

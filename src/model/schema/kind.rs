@@ -32,7 +32,17 @@ pub struct DeclaredKind {
 pub(super) struct ApiPackage<'a> {
     pub package: &'a Package,
     pub group: String,
-    pub markers: Markers,
+}
+
+impl DeclaredKind {
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        (&self.group, &self.name, &self.version) == (&other.group, &other.name, &other.version)
+    }
+
+    /// Higher for a later version.
+    pub fn version_rank(&self) -> impl Ord + use<> {
+        version_rank(&self.id.folder)
+    }
 }
 
 impl Checkout<'_> {
@@ -56,7 +66,7 @@ impl<'a> ApiPackage<'a> {
     pub fn new(names: &Resolver<'a>, package: &'a Package) -> Option<Self> {
         let markers = Markers::on_package(package);
         let group = markers.value("groupName").or_else(|| group_constant(names, package))?.to_owned();
-        Some(Self { package, group, markers })
+        Some(Self { package, group })
     }
 
     pub fn version(&self) -> Option<&'a str> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::golang::{Declares, ExprKind, MemberDecl};
 use crate::model::facts::Declared;
-use crate::program::{Form, Resolver, Type, Unit};
+use crate::program::{Form, Resolver, Symbol, Type, Unit};
 
 /// Ends a walk through types that are defined by, or embed, each other.
 const DEPTH_LIMIT: usize = 8;
@@ -62,15 +62,19 @@ impl<'a> JsonMember<'a> {
         let part = unit.file.go.outline().take_while(|part| part.line <= line).last();
         let Some(part) = part.filter(|part| part.declares == Declares::Types) else { return Vec::new() };
 
+        let types = unit.symbols_where(|text| std::ptr::eq(text, part.text));
+        types.flat_map(Self::spelt_in).filter(|member| member.decl.line == line).collect()
+    }
+
+    /// The fields that a type's declaration lists, those of its structs without a name included.
+    pub fn spelt_in(symbol: Symbol<'a>) -> Vec<Self> {
         let mut found = Vec::new();
-        for symbol in unit.symbols_where(|text| std::ptr::eq(text, part.text)) {
-            symbol.decl.walk(&mut |expr| {
-                if let ExprKind::StructType(members) = &expr.kind {
-                    found.extend(members.iter().filter(|decl| decl.line == line).map(|decl| Self { decl, unit }));
-                }
-                true
-            });
-        }
+        symbol.decl.walk(&mut |expr| {
+            if let ExprKind::StructType(members) = &expr.kind {
+                found.extend(members.iter().map(|decl| Self { decl, unit: symbol.unit }));
+            }
+            true
+        });
         found
     }
 

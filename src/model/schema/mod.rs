@@ -9,21 +9,24 @@ pub mod member;
 mod overview;
 mod reader;
 mod spec;
+mod stale;
 mod structs;
+mod table;
 mod uses;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use crate::program::Usage;
-pub use crd::{CrdField, CrdSchema};
-pub use generated::ShallowCopy;
-pub use kind::DeclaredKind;
+pub use crd::CrdSchema;
+pub use kind::{DeclaredKind, group_folder};
 pub use lookup::{FieldLookupError, NamedField};
 pub use overview::FieldOverview;
 pub use reader::LibraryStructs;
-pub use spec::{FieldSpec, JsonType, ValueLimit};
+pub use spec::{FieldSpec, ValueLimit};
+pub use stale::{StaleField, StaleOutput};
 pub use structs::{ApiField, ApiSchema, parent_path};
+pub use table::{FieldAlteration, FieldDifference, FieldTable};
 pub use uses::{FieldSearch, FieldUse};
 
 /// What code does with a field or a key of an API object.

@@ -111,7 +111,7 @@ impl ValueLimit {
     }
 
     /// Whether every value that `other` lets through passes this too.
-    pub fn follows_from(&self, other: &Self) -> bool {
+    pub(super) fn follows_from(&self, other: &Self) -> bool {
         let numbers = self.value.parse::<f64>().ok().zip(other.value.parse::<f64>().ok());
         match numbers {
             _ if self.keyword != other.keyword => false,
@@ -123,13 +123,24 @@ impl ValueLimit {
 }
 
 impl JsonType {
+    pub fn is_known(&self) -> bool {
+        self.element != JsonElement::Unknown
+    }
+
+    pub(super) fn is_plain(&self) -> bool {
+        matches!(self.element, JsonElement::Plain(_))
+    }
+
+    /// A type with its own way into JSON may take any form there.
+    pub(super) fn is_comparable_to(&self, other: &Self) -> bool {
+        self.is_known() && other.is_known() && self.is_plain() == other.is_plain()
+    }
+
     /// False where either is not known well enough to say.
-    pub fn differs_from(&self, other: &Self) -> bool {
-        match (&self.element, &other.element) {
-            (JsonElement::Plain(_), JsonElement::Plain(_)) | (JsonElement::Custom(_), JsonElement::Custom(_)) => {
-                self != other
-            }
-            _ => self.collections.iter().zip(&other.collections).any(|(own, other)| own != other),
+    pub(super) fn differs_from(&self, other: &Self) -> bool {
+        match self.is_comparable_to(other) {
+            true => self != other,
+            false => self.collections.iter().zip(&other.collections).any(|(own, other)| own != other),
         }
     }
 }

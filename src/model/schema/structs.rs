@@ -42,10 +42,21 @@ pub struct ApiField {
 }
 
 /// A field, as one kind has it.
-pub struct FieldPath<'s> {
+pub(super) struct FieldPath<'s> {
     /// Without list indexes: `spec.clusters.replicas`.
     pub path: String,
     pub field: &'s ApiField,
+}
+
+impl ApiField {
+    /// The last name in its Go type, without a package.
+    pub fn type_name(&self) -> &str {
+        self.go_type.rsplit(['*', ']', '.']).next().unwrap_or_default()
+    }
+
+    pub fn is_in(&self, owner: &DeclarationId) -> bool {
+        (&self.declared.id.folder, &self.declared.id.receiver) == (&owner.folder, &owner.name)
+    }
 }
 
 impl ApiSchema {
@@ -73,12 +84,12 @@ impl ApiSchema {
         self.structs.iter().flat_map(|owner| &owner.fields)
     }
 
-    pub fn field(&self, wanted: &Declared) -> Option<&ApiField> {
+    pub(super) fn field(&self, wanted: &Declared) -> Option<&ApiField> {
         self.fields().find(|field| field.declared == *wanted)
     }
 
     /// Each field comes before those within it.
-    pub fn paths(&self, kind: &DeclaredKind) -> Vec<FieldPath<'_>> {
+    pub(super) fn paths(&self, kind: &DeclaredKind) -> Vec<FieldPath<'_>> {
         let mut found = Vec::new();
         self.root(kind).into_iter().for_each(|root| self.add_paths("", &mut vec![root], &mut found));
         found
@@ -106,7 +117,7 @@ impl ApiSchema {
     }
 
     /// Whether all the fields directly within this one, or else within the kind, are known.
-    pub fn lists_all_within(&self, kind: &DeclaredKind, field: Option<&ApiField>) -> bool {
+    pub(super) fn lists_all_within(&self, kind: &DeclaredKind, field: Option<&ApiField>) -> bool {
         let owner = field.map_or_else(|| self.root(kind), |field| field.inner);
         let parts = self.reachable(owner, |field| field.json_name.is_none());
 
@@ -115,7 +126,7 @@ impl ApiSchema {
     }
 
     /// Whether a plain copy of the field is known to share memory with the original.
-    pub fn needs_deep_copy(&self, field: &ApiField) -> bool {
+    pub(super) fn needs_deep_copy(&self, field: &ApiField) -> bool {
         let parts = self.reachable(field.inner, |_| true);
         field.is_reference || parts.iter().flat_map(|part| &self.structs[*part].fields).any(|field| field.is_reference)
     }
@@ -141,7 +152,7 @@ impl ApiSchema {
     }
 
     /// The fields whose value has `wanted` in it, at any depth.
-    pub fn holders_of(&self, wanted: &Declared) -> Vec<&ApiField> {
+    pub(super) fn holders_of(&self, wanted: &Declared) -> Vec<&ApiField> {
         self.fields().filter(|field| self.holds(field.inner, &|inner| inner.declared == *wanted)).collect()
     }
 
