@@ -19,7 +19,7 @@ const BUILD_DIRECTIVES: [&str; 4] = ["module", "go", "toolchain", "godebug"];
 pub(super) struct ChangedLibraries {
     /// The vendored packages that changed, and those that import one.
     pub folders: BTreeSet<String>,
-    /// `go.mod` changed, and `vendor/` does not show what that comes to.
+    /// Whether all code counts as changed, as when `vendor/` does not show what a change to `go.mod` comes to.
     pub may_be_any: bool,
 }
 
@@ -38,7 +38,11 @@ impl ChangedLibraries {
 
         // Whatever imports a package that came or went has changed too, so there is nothing to look for.
         let is_on_both_sides = |folder: &&str| base.into_iter().chain([head]).all(|side| has_go_files(side, folder));
-        let folders = match !may_be_any && changed.iter().any(is_on_both_sides) {
+        let may_have_importers = changed.iter().any(is_on_both_sides);
+
+        // Reading vendor/ is dear, and cannot narrow down an upgrade that all binaries import.
+        let may_be_any = may_be_any || may_have_importers && is_imported_by_all(head, &changed);
+        let folders = match may_have_importers && !may_be_any {
             true => dependent_libraries(head.program, changed),
             false => changed.into_iter().map(str::to_owned).collect(),
         };
@@ -50,6 +54,14 @@ impl ChangedLibraries {
 fn is_part_of_a_library(path: &RepoPath) -> bool {
     let is_prose = path.name().ends_with(".md") || !path.name().contains('.');
     is_vendored(path) && path.as_str() != VENDOR_LIST && !is_prose
+}
+
+fn is_imported_by_all(head: &Checkout, libraries: &[&str]) -> bool {
+    let mut binaries = head.profile().binaries(head.snapshot());
+    binaries.retain(|binary| !(head.profile().is_example)(&binary.name));
+
+    let mut linked = binaries.iter().map(|binary| binary.linked(head.program));
+    linked.all(|linked| libraries.iter().any(|library| linked.contains(*library)))
 }
 
 fn has_go_files(side: &Checkout, folder: &str) -> bool {

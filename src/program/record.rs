@@ -135,6 +135,8 @@ pub struct Record<'a> {
     /// Started during startup, and not yet run.
     pub goroutines: Vec<Call<'a>>,
     pub library_calls: Vec<LibraryCall<'a>>,
+    /// Those of them that spread a list whose length is not known.
+    pub open_spreads: Vec<&'a Term<'a>>,
     pub uses: Vec<Use<'a>>,
     pub transfers: Vec<Transfer<'a>>,
     /// Functions and objects put in a map under a known key.

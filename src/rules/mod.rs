@@ -1,6 +1,7 @@
 //! Findings, and the rules that give them. Each rule of `karmap check` has a file, whose opening comment is its manual.
 
 mod bad_argument;
+mod branch_drift;
 mod config;
 mod container_port;
 mod context;
@@ -12,6 +13,7 @@ mod flag_drift;
 mod gate_drift;
 mod ineffective_entry;
 mod list_drift;
+mod metric_labels;
 mod misdirected_webhook;
 mod missing_account;
 mod missing_index;

@@ -76,6 +76,7 @@ registry! {
     // What `check` finds in a checkout, and `impact` in a change. Each has a file, with its manual and its `check`.
     checked {
         ObjectDrift "object-drift" in object_drift;
+        BranchDrift "branch-drift" in branch_drift;
         RoleDrift "role-drift" in role_drift;
         FlagDrift "flag-drift" in flag_drift;
         ListDrift "list-drift" in list_drift;
@@ -114,6 +115,7 @@ registry! {
         ReplicasWithoutElection "replicas-without-election" in replicas_without_election, also [Verify, Deployments];
         NilWhenDisabled "nil-when-disabled" in nil_when_disabled;
         UnregisteredMetric "unregistered-metric" in unregistered_metric;
+        MetricLabels "metric-labels" in metric_labels;
         MissingIndex "missing-index" in missing_index;
         DuplicateControllerName "duplicate-controller-name" in duplicate_controller_name;
         StaleFlagDocs "stale-flag-docs" in stale_flag_docs;

@@ -428,3 +428,43 @@ fn a_chart_is_compared_by_what_it_runs_and_not_by_its_name() {
     repo.edit("charts/karmada/Chart.yaml", "name: karmada", "name: cooperator");
     assert_has(&repo.findings("flag-drift").join("\n"), "in artifacts, but not in the cooperator chart");
 }
+
+#[test]
+fn a_branch_of_a_chart_creates_what_its_sibling_does() {
+    const SERVICE: &str = "kind: APIService\nmetadata: {name: v1.fleet.karmada.io}\n";
+    let with_branches = |usual: &str, other: &str| {
+        let repo = Repo::copy();
+        let branches =
+            format!("{{{{- if eq .Values.seal \"wax\" }}}}\n{other}{{{{- else }}}}\n{usual}{{{{- end }}}}\n");
+        repo.write("charts/karmada/templates/seal.yaml", &branches);
+        repo.write("charts/karmada/values.yaml", &(repo.read("charts/karmada/values.yaml") + "\nseal: lead\n"));
+        repo
+    };
+
+    with_branches(SERVICE, "")
+        .assert_finds("branch-drift", &["`v1.fleet.karmada.io` by default, but not with `seal=wax`"]);
+    with_branches("", SERVICE)
+        .assert_finds("branch-drift", &["`v1.fleet.karmada.io` with `seal=wax`, but not by default"]);
+
+    let with_a_server = format!(
+        "{SERVICE}---\nkind: Deployment\nmetadata: {{name: extra}}\n\
+         spec: {{template: {{spec: {{containers: [{{name: extra, command: [/bin/karmada-extra]}}]}}}}}}\n"
+    );
+    for (usual, other) in [
+        (SERVICE, SERVICE),
+        (
+            SERVICE,
+            &*format!(
+                "kind: ConfigMap\ndata:\n  service.yaml: |\n    apiVersion: v1\n    {}",
+                SERVICE.replace('\n', "\n    ")
+            ),
+        ),
+        ("kind: Secret\nmetadata: {name: seal}\n", ""),
+        // The choice adds a server, and the APIService goes with that.
+        ("", &with_a_server),
+        // What this prints is not known.
+        (SERVICE, "{{ include \"common.objects\" . }}\n"),
+    ] {
+        with_branches(usual, other).assert_finds("branch-drift", &[]);
+    }
+}

@@ -1,4 +1,4 @@
-//! `karmap trace metric`.
+//! `karmap trace metric`, and the rule `metric-labels`.
 
 use crate::support::*;
 
@@ -67,4 +67,44 @@ fn a_list_that_is_not_known_may_have_the_metric() {
     let answer = repo.json("trace metric crates_stowed_total --component agent");
     assert_has(&answer["maps"][0]["notes"].to_string(), "not all code could be followed");
     assert_has(&answer["unresolved"].to_string(), "which metrics are registered here is not known");
+}
+
+/// The fixture, with `statements` in place of the write of `ship_afloat`, whose one label is `ship`.
+fn writing(statements: &str) -> Repo {
+    let repo = Repo::copy();
+    repo.declare(METRICS, &["os"], "func set(values ...string) { shipAfloat.WithLabelValues(values...).Set(1) }");
+    repo.edit(METRICS, "shipAfloat.WithLabelValues(ship).Set(value)", statements);
+    repo
+}
+
+#[test]
+fn a_metric_needs_one_value_for_each_label() {
+    for (statements, expected) in [
+        (
+            "shipAfloat.WithLabelValues().Set(value)",
+            "`ship_afloat` has the label `ship`, and `WithLabelValues` is given 0 values, so it panics",
+        ),
+        ("both := []string{ship, os.Args[0]}\nshipAfloat.WithLabelValues(both...).Set(value)", "given 2 values"),
+        ("shipAfloat.DeleteLabelValues(ship, ship)", "so it removes nothing"),
+        (r#"shipAfloat.With(prometheus.Labels{"boat": ship}).Set(value)"#, "`With` is given the label `boat`"),
+    ] {
+        writing(statements).assert_finds("metric-labels", &[expected]);
+    }
+}
+
+#[test]
+fn labels_that_fit_or_are_not_known_are_no_finding() {
+    let statements = r#"set(ship)
+	shipAfloat.WithLabelValues(os.Args...).Set(value)
+	var some []string
+	if afloat { some = append(some, ship) }
+	shipAfloat.WithLabelValues(some...).Set(value)
+	shipAfloat.With(prometheus.Labels{"ship": ship}).Set(value)
+	shipAfloat.With(prometheus.Labels{os.Args[1]: ship}).Set(value)
+	filled := prometheus.Labels{}
+	filled["ship"] = ship
+	shipAfloat.With(filled).Set(value)
+	shipAfloat.MustCurryWith(prometheus.Labels{"ship": ship}).WithLabelValues().Set(value)
+	shipAfloat.DeletePartialMatch(prometheus.Labels{})"#;
+    writing(statements).assert_finds("metric-labels", &[]);
 }

@@ -23,6 +23,7 @@ impl<'a> Machine<'a> {
         }
 
         self.spend(callee.chain().count());
+        let is_open = spreads && args.last().is_some_and(|list| self.content(*list).exact_elements().is_none());
         let args = Some(self.spread(args, spreads));
         let term = &*self.arena.alloc(match callee.args {
             None => Term { args, site: at.site, ..*callee },
@@ -32,6 +33,7 @@ impl<'a> Machine<'a> {
             }
         });
         self.record.library_calls.push(LibraryCall { context: at.context, term });
+        self.record.open_spreads.extend(is_open.then_some(term));
 
         let trail =
             term.operands().map(|operand| self.carried(operand)).fold(Trail::NONE, |all, one| all.and(self.arena, one));

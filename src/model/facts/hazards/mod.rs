@@ -1,6 +1,7 @@
 //! Code that may be at fault. Whether it is depends on the other parts of its component too, so the rules decide.
 
 mod flag_copy;
+mod label_values;
 mod name_set;
 mod nil_use;
 mod option_method;
@@ -9,6 +10,7 @@ mod unset_field;
 use serde::{Deserialize, Serialize};
 
 pub use flag_copy::{FlagCopy, FlagUsage};
+pub use label_values::{GivenLabels, WrongLabels};
 pub use name_set::NameSet;
 pub use nil_use::UnguardedUse;
 pub use option_method::UncalledMethod;
@@ -23,6 +25,7 @@ pub struct Hazards {
     pub unset_fields: Vec<UnsetField>,
     pub uncalled_methods: Vec<UncalledMethod>,
     pub unguarded_uses: Vec<UnguardedUse>,
+    pub wrong_labels: Vec<WrongLabels>,
     pub name_sets: Vec<NameSet>,
     pub unlisted_gate_reads: Vec<UnlistedRead>,
 }
@@ -34,6 +37,7 @@ impl Hazards {
             unset_fields: UnsetField::gather(run),
             uncalled_methods: UncalledMethod::gather(run),
             unguarded_uses: UnguardedUse::gather(run),
+            wrong_labels: WrongLabels::gather(run),
             name_sets: NameSet::gather(run),
             unlisted_gate_reads: UnlistedRead::all(run.machine, run.component, run.record),
         }
