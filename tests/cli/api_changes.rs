@@ -25,7 +25,7 @@ fn each_alteration_of_a_field_has_its_sentence() {
     for (field, expected) in [
         (
             format!("{kept}\n\tCrew []struct{{ Name string }} `json:\"crew,omitempty\"`"),
-            &["crew added false a new optional list of object"][..],
+            &["crew added false a new optional list of objects"][..],
         ),
         (format!("{kept}\n\tFlag string `json:\"flag\"`"), &["flag added true a new required string"]),
         (String::new(), &["tonnage removed true stored objects"]),

@@ -33,7 +33,7 @@ fn field_row(difference: &ApiDifference) -> SurfaceRow {
         _ => "changed",
     };
 
-    let places = version.as_deref().into_iter().chain(is_only_in_crd.then_some("the CRD")).join(" of ");
+    let places = is_only_in_crd.then_some("the CRD").into_iter().chain(version.as_deref()).join(" of ");
     let place = if places.is_empty() { places } else { format!(" (in {places})") };
     let detail = alterations.iter().map(sentence).join("; ") + &place;
     SurfaceRow::about_api(EntryKind::ApiField, name, change, detail, difference.is_incompatible(), at)

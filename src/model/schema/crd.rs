@@ -252,7 +252,7 @@ spec:
     #[test]
     fn fields_are_told_from_keywords_and_prose() {
         let expected = [
-            r#"properties: list of map of string false None Some({"1", "a"}) [minItems: 1]"#,
+            r#"properties: list of maps of strings false None Some({"1", "a"}) [minItems: 1]"#,
             "spec: object false None None [rule: has(self.a) || has(self.b)]",
             r#"spec.mode: string true Some("on") None []"#,
         ];

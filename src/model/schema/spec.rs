@@ -153,12 +153,14 @@ impl fmt::Display for ValueLimit {
 
 impl fmt::Display for JsonType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for collection in &self.collections {
-            f.write_str(if *collection == JsonCollection::List { "list of " } else { "map of " })?;
-        }
-        match &self.element {
-            JsonElement::Plain(name) | JsonElement::Custom(name) => f.write_str(name),
-            JsonElement::Unknown => f.write_str("any"),
-        }
+        let collections = self.collections.iter().map(|it| if *it == JsonCollection::List { "list" } else { "map" });
+        let element = match &self.element {
+            JsonElement::Plain(name) | JsonElement::Custom(name) => name,
+            JsonElement::Unknown => "value",
+        };
+
+        let mut nouns = collections.chain([element]);
+        f.write_str(nouns.next().unwrap_or_default())?;
+        nouns.try_for_each(|noun| write!(f, " of {noun}s"))
     }
 }
