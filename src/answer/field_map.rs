@@ -30,18 +30,12 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Resul
     let uses =
         own_uses(&overview).flat_map(|found| use_rows(checkout, &overview, found)).filter(is_chosen).collect_vec();
     if uses.iter().all(|row| row.implied) {
-        rows.note(format!(
-            "No code{} names it, apart from tests and generated code.",
-            of(component.map(|it| &it.name))
-        ));
+        let whose = component.map(|only| format!(" of {}", only.name)).unwrap_or_default();
+        rows.note(format!("No code{whose} was found to name it, apart from tests and generated code."));
     }
 
     add_tests(&mut rows, checkout, &overview)?;
     Ok(Maps::with_uses(MapKind::Field, rows.into_shared_map(&title(&named, &overview)), Uses::new(uses)))
-}
-
-fn of(component: Option<&String>) -> String {
-    component.map(|name| format!(" of {name}")).unwrap_or_default()
 }
 
 fn lookup_error(typed: &str, error: FieldLookupError) -> Error {

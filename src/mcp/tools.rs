@@ -37,8 +37,9 @@ pub static TOOLS: [Tool; 11] = [
     },
     Tool {
         name: "trace",
-        description: "Map all that a change to one controller, flag, gate, webhook, metric, Search or the scheduler \
-            touches: wiring, options, watches, metrics, manifests, RBAC, docs and tests. Use it to plan a change, before reading code.",
+        description: "Map all that a change to one controller, API field, flag, gate, webhook, metric, Search or the \
+            scheduler touches: wiring, options, watches, metrics, manifests, RBAC, docs and tests. Use it to plan a \
+            change, before reading code.",
         input: input::<NamedSubject>,
         parse: |given| parse::<NamedSubject>(given)?.question(),
     },
@@ -210,7 +211,7 @@ impl ListArguments {
 #[derive(Deserialize, JsonSchema)]
 struct NamedSubject {
     kind: SubjectKind,
-    /// As `list` gives it. Optional for `search` (a storage key or a boundary) and `scheduler` (a plugin)
+    /// As `list` gives it. A field is `Kind.json.path`. Optional for `search` (a storage key or a boundary) and `scheduler` (a plugin)
     name: Option<String>,
     #[serde(flatten)]
     scope: MapOptions,

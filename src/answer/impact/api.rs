@@ -64,7 +64,8 @@ fn new_field(spec: &FieldSpec) -> String {
     let presence = if spec.is_required { "required" } else { "optional" };
     let noun = if spec.json_type.is_known() { spec.json_type.to_string() } else { "field".to_owned() };
 
-    let allowed = spec.allowed.iter().map(|values| format!("that takes {}", as_code(values)));
+    let allowed =
+        spec.allowed.iter().map(|values| format!("({})", values.iter().map(|value| excerpt(value)).join(" or ")));
     let default = spec.default.iter().map(|value| format!("with the default {}", excerpt(value)));
     [format!("a new {presence} {noun}")].into_iter().chain(allowed).chain(default).join(" ")
 }

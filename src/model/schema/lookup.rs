@@ -10,7 +10,7 @@ use super::structs::ApiSchema;
 use crate::model::Checkout;
 use crate::model::api::is_versioned;
 use crate::model::facts::Declared;
-use crate::program::{Package, Resolver, Symbol, Type};
+use crate::program::{Resolver, Symbol, Type};
 use crate::source::Citation;
 
 pub struct NamedField {
@@ -39,6 +39,15 @@ struct FieldName<'n> {
     steps: &'n [&'n str],
 }
 
+/// Where a type of some name is sought.
+#[derive(Clone, Copy)]
+enum TypePlace {
+    OwnApi,
+    /// The API packages that the module imports.
+    LibraryApi,
+    Module,
+}
+
 impl NamedField {
     pub fn find(checkout: &Checkout, typed: &str) -> Result<Self, FieldLookupError> {
         if let Ok(at) = Citation::try_from(typed.trim_start_matches("./").to_owned())
@@ -63,10 +72,18 @@ impl NamedField {
             _ => return Self::by_end_of_path(checkout, &words.join(".")),
         };
 
-        match name.roots(checkout) {
-            roots if !roots.is_empty() => name.within(checkout, &roots),
-            _ if name.package == META => Err(FieldLookupError::unread((META, name.root))),
-            _ => Self::by_end_of_path(checkout, &words.join(".")),
+        let mut near = Vec::new();
+        for place in [TypePlace::OwnApi, TypePlace::LibraryApi, TypePlace::Module] {
+            match name.within(checkout, &name.roots(checkout, place)) {
+                Err(FieldLookupError::Unknown(names)) => near.extend(names),
+                outcome => return outcome,
+            }
+        }
+
+        match near.is_empty() {
+            true if name.package == META => Err(FieldLookupError::unread((META, name.root))),
+            true => Self::by_end_of_path(checkout, &words.join(".")),
+            false => Err(FieldLookupError::Unknown(near)),
         }
     }
 
@@ -131,26 +148,23 @@ impl FieldLookupError {
 }
 
 impl FieldName<'_> {
-    /// The types of its name: in the module's API, or else in an API that the module imports, or else anywhere in it.
-    fn roots<'a>(self, checkout: &Checkout<'a>) -> Vec<Symbol<'a>> {
-        let (program, profile) = (checkout.program, checkout.profile());
-        let own = program.own_packages();
-        let declared_in = |packages: &[&'a Package]| {
-            let named = packages.iter().filter(|package| self.may_be_in(&package.folder));
-            let symbols = named.filter_map(|package| package.find("", self.root));
-            symbols.filter(|symbol| symbol.decl.func().is_none() && !symbol.unit.file.is_generated).collect_vec()
+    /// The types of its name.
+    fn roots<'a>(self, checkout: &Checkout<'a>, place: TypePlace) -> Vec<Symbol<'a>> {
+        let (program, own) = (checkout.program, checkout.program.own_packages());
+        let folders = own.iter().map(|package| &package.folder);
+
+        let mut folders = match place {
+            TypePlace::OwnApi => folders.filter(|folder| checkout.profile().is_api_package(folder)).collect_vec(),
+            TypePlace::LibraryApi => {
+                let imported = own.iter().flat_map(|package| package.imported_folders(program));
+                imported.filter(|folder| is_library_api(folder)).unique().collect()
+            }
+            TypePlace::Module => folders.collect(),
         };
+        folders.retain(|folder| self.may_be_in(folder));
 
-        let api = own.iter().copied().filter(|package| profile.is_api_package(&package.folder)).collect_vec();
-        let in_api = declared_in(&api);
-        if !in_api.is_empty() {
-            return in_api;
-        }
-
-        let imported = own.iter().flat_map(|package| package.imported_folders(program)).unique();
-        let libraries = imported.filter(|folder| is_library_api(folder) && self.may_be_in(folder)).collect_vec();
-        let in_libraries = declared_in(&libraries.par_iter().map(|it| program.package(it)).collect::<Vec<_>>());
-        if in_libraries.is_empty() { declared_in(&own) } else { in_libraries }
+        let symbols = folders.into_par_iter().filter_map(|folder| program.package(folder).find("", self.root));
+        symbols.filter(|symbol| symbol.decl.func().is_none() && !symbol.unit.file.is_generated).collect()
     }
 
     fn may_be_in(self, folder: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use serde::Serialize;
 
 use super::crd::CrdSchema;
 use super::kind::DeclaredKind;
@@ -11,12 +12,13 @@ use super::reader::LibraryStructs;
 use super::structs::{ApiField, ApiSchema};
 use super::uses::{FieldSearch, FieldUse};
 use crate::model::Checkout;
-use crate::model::facts::details::WhichOf;
+use crate::model::controller::run::Run;
+use crate::model::facts::details::{Detail, WhichOf};
 use crate::model::facts::{DeclarationId, Declared};
 use crate::model::install::crd_files;
 use crate::model::process::component::Component;
 use crate::model::survey::{Part, Survey};
-use crate::source::Citation;
+use crate::source::{Citation, Unresolved};
 
 pub struct FieldOverview<'s> {
     pub field: &'s ApiField,
@@ -124,11 +126,32 @@ fn users(checkout: &Checkout, uses: &[FieldUse]) -> (Vec<Part<Vec<Citation>>>, C
 
     let by_component = checkout.components.iter().map(|component| (component, linked(component))).collect_vec();
     let linking = by_component.iter().filter(|(_, linked)| !linked.is_empty()).map(|(component, _)| *component);
-    let question = WhichOf(uses.iter().map(|found| found.user.at.clone()).collect());
-    let parts = Survey::new(linking.collect()).details(checkout, &question);
+    let question = WithGaps(WhichOf(uses.iter().map(|found| found.user.at.clone()).collect()));
+    let answers = Survey::new(linking.collect()).details(checkout, &question);
+
+    let (parts, gaps): (Vec<_>, Vec<_>) = answers.into_iter().map(Part::unzip).unzip();
+    checkout.note(gaps.into_iter().flat_map(|part| part.found));
 
     let in_components = BTreeSet::from_iter(by_component.into_iter().flat_map(|(_, linked)| linked));
     let clients = checkout.profile().binaries(checkout.snapshot()).into_iter();
     let clients = clients.filter(|binary| !checkout.components.contains(binary));
     (parts, clients.map(|client| (client.name.clone(), &linked(&client) - &in_components)).collect())
+}
+
+/// A part that reaches one use may reach others through code that was not followed.
+#[derive(Serialize)]
+struct WithGaps(WhichOf);
+
+impl Detail for WithGaps {
+    type Found = (Vec<Citation>, Vec<Unresolved>);
+
+    fn gather(&self, run: &mut Run) -> Self::Found {
+        let reached = self.0.gather(run);
+        let gaps = if reached.is_empty() { Vec::new() } else { run.unresolved().collect() };
+        (reached, gaps)
+    }
+
+    fn concerns(&self, folder: &str) -> bool {
+        self.0.concerns(folder)
+    }
 }

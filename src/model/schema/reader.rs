@@ -129,7 +129,7 @@ impl<'a> StructReader<'a> {
 }
 
 fn has_own_encoding(symbol: Symbol) -> bool {
-    symbol.methods().any(|name| matches!(name, "MarshalJSON" | "MarshalText"))
+    ["MarshalJSON", "MarshalText"].into_iter().any(|name| symbol.unit.package.find(symbol.name(), name).is_some())
 }
 
 fn set_plain(field: &mut ApiField, json_type: &str) {
