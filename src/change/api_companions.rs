@@ -28,21 +28,23 @@ fn generators(head: &Checkout, change: &Change, schema: &ApiSchema, types: &[Dec
     let generators = &head.profile().generators;
     let kinds = schema.kinds_holding(|field| types.iter().any(|ty| field.is_in(ty) || field.type_name() == ty.name));
 
-    let in_openapi =
-        |ty: &DeclarationId| Markers::on_package(head.program.package(&ty.folder)).has("k8s:openapi-gen=true");
-    let scripts = [
-        (Generated::Code, generators.code, !change.declarations.iter().any(|found| found.is_generated)),
-        (Generated::Crds, generators.crds.script, !touches_output(change, &generators.crds) && has_crd(head, &kinds)),
-        (
-            Generated::OpenApi,
-            generators.openapi.script,
-            !touches_output(change, &generators.openapi) && types.iter().any(in_openapi),
-        ),
-    ];
+    let in_go = types.iter().filter(|ty| !change.is_for_crd_only(ty)).collect_vec();
+    let needs_code = !in_go.is_empty() && !change.declarations.iter().any(|found| found.is_generated);
+    let needs_crds = !touches_output(change, &generators.crds) && has_crd(head, &kinds);
+    let needs_openapi = !touches_output(change, &generators.openapi) && in_go.iter().any(|ty| is_in_openapi(head, ty));
 
+    let scripts = [
+        (Generated::Code, generators.code, needs_code),
+        (Generated::Crds, generators.crds.script, needs_crds),
+        (Generated::OpenApi, generators.openapi.script, needs_openapi),
+    ];
     let due = scripts.into_iter().filter(|(_, _, is_due)| *is_due);
     let present = due.filter_map(|(output, path, _)| Some((output, script(head, path)?)));
     present.map(|(output, path)| Companion { at: path.at(0), reason: CompanionReason::Generator(output) }).collect()
+}
+
+fn is_in_openapi(head: &Checkout, ty: &DeclarationId) -> bool {
+    Markers::on_package(head.program.package(&ty.folder)).has("k8s:openapi-gen=true")
 }
 
 fn touches_output(change: &Change, generator: &Generator) -> bool {

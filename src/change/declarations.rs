@@ -161,7 +161,7 @@ fn versions<'a>(units: &[Unit<'a>], other_side: &[Unit]) -> Vec<DeclarationVersi
 }
 
 /// Of its tokens, with an import's path in place of its alias, and of the values that `iota` gave it.
-fn fingerprint(symbol: Symbol) -> u64 {
+pub(super) fn fingerprint(symbol: Symbol) -> u64 {
     let (file, mut hasher) = (&symbol.unit.file.go, DefaultHasher::new());
     let spans = hash_form(&symbol.decl.kind, &mut hasher);
     spans.into_iter().for_each(|span| hash_tokens(file, file.source(span), &mut hasher));

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
 
-use super::declarations::{hash_tokens, unit_at};
+use super::declarations::{fingerprint, hash_tokens, unit_at};
 use super::{Change, ChangedDeclaration, DeclarationKind, Edit};
 use crate::golang::DeclKind;
 use crate::model::facts::{DeclarationId, Declared};
@@ -13,6 +13,12 @@ use crate::model::schema::member::JsonMember;
 use crate::model::{Checkout, Profile};
 use crate::program::{Symbol, Unit};
 use crate::source::RepoPath;
+
+/// A type of the API whose markers differ, or those of its fields.
+pub(super) struct RemarkedType {
+    id: DeclarationId,
+    is_for_crd_only: bool,
+}
 
 impl ChangedDeclaration {
     fn of_field(field: Declared, edit: Edit) -> Self {
@@ -65,9 +71,13 @@ impl Change {
             }
             self.declarations.extend(changed);
 
+            if !marker_texts(*old).eq(marker_texts(*new)) {
+                let is_for_crd_only = !has_other_changes(*old, *new);
+                self.remarked_types.push(RemarkedType { id: id.clone(), is_for_crd_only });
+            }
+
             // A type's own markers alter what is generated from it, and no code.
             if !Markers::on_type(*old).texts().eq(Markers::on_type(*new).texts()) {
-                self.remarked_types.push(id.clone());
                 self.add_other_file(&new.unit.file.path);
             }
         }
@@ -90,7 +100,12 @@ impl Change {
                 DeclarationKind::Function | DeclarationKind::Value => None,
             }
         });
-        types.chain(self.remarked_types.iter().cloned()).unique().collect()
+        types.chain(self.remarked_types.iter().map(|found| found.id.clone())).unique().collect()
+    }
+
+    /// Whether this type differs only in markers that no generator but that of CRDs reads.
+    pub(super) fn is_for_crd_only(&self, ty: &DeclarationId) -> bool {
+        self.remarked_types.iter().any(|found| found.id == *ty && found.is_for_crd_only)
     }
 }
 
@@ -100,6 +115,21 @@ fn api_types<'p>(side: &Checkout<'p>, paths: &[RepoPath]) -> Vec<(DeclarationId,
 
     let types = units.flat_map(|unit| unit.symbols_where(|text| text.starts_with("type")));
     types.map(|symbol| (DeclarationId::of(symbol), symbol)).collect()
+}
+
+/// Those of a type and of its fields, each with the name that it stands above.
+fn marker_texts(ty: Symbol<'_>) -> impl Iterator<Item = (&str, String)> {
+    let fields = JsonMember::spelt_in(ty).into_iter();
+    let on_fields = fields.map(|member| (&*member.decl.name, Markers::on_member(member.unit.file, member.decl)));
+
+    let all = [(ty.name(), Markers::on_type(ty))].into_iter().chain(on_fields);
+    all.flat_map(|(name, markers)| markers.0.into_iter().map(move |marker| (name, marker.text)))
+}
+
+/// Whether a type differs in more than kubebuilder's markers.
+fn has_other_changes(old: Symbol, new: Symbol) -> bool {
+    let is_other = |(_, text): &(&str, String)| !text.starts_with("kubebuilder:");
+    fingerprint(old) != fingerprint(new) || !marker_texts(old).filter(is_other).eq(marker_texts(new).filter(is_other))
 }
 
 /// A field as one side has it.

@@ -60,8 +60,7 @@ pub struct Change {
     libraries: ChangedLibraries,
     /// The constants of the feature gates whose entries in a table of gates differ.
     altered_gates: Vec<DeclarationId>,
-    /// The types of the API whose own markers differ.
-    remarked_types: Vec<DeclarationId>,
+    remarked_types: Vec<fields::RemarkedType>,
     is_planned: bool,
     profile: &'static Profile,
 }

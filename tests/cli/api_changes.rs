@@ -120,6 +120,8 @@ fn companions_are_the_generators_that_read_the_type_and_its_twin() {
 
     repo.commit();
     repo.edit(FREIGHT, "MaxLength=32", "MaxLength=64");
+    assert_eq!(companions(), ["hack/update-crdgen.sh"]);
+    repo.edit(FREIGHT, "\tShip string", "\tShip *string");
     assert_eq!(companions(), ["hack/update-codegen.sh", "hack/update-crdgen.sh"]);
 }
 
