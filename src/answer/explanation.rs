@@ -10,9 +10,13 @@ use super::Error;
 use super::document::{Cell, Document};
 use crate::karmada::mirror::Mirror;
 use crate::karmada::placement::affinity::{Mismatch, Unmet};
+use crate::karmada::placement::cluster::{Cluster, ClusterFields, ClusterPart};
+use crate::model::process::component::Component;
 use crate::model::{Checkout, Profile};
 use crate::source::Citation;
-use crate::supplied::SuppliedFile;
+use crate::supplied::objects::{PrintedForm, Schema};
+use crate::supplied::workload::{self, Workloads};
+use crate::supplied::{SuppliedError, SuppliedFile};
 use crate::wording::some_of;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -50,6 +54,17 @@ impl Basis {
         self.missing.push(Missing { what: what.into(), command: command.into() });
     }
 
+    /// Lists what a table leaves out, if any of the clusters came as a row of one.
+    pub fn lacks_beyond_table(&mut self, clusters: &[Cluster]) {
+        if let Some(row) = clusters.iter().find(|cluster| cluster.form == PrintedForm::Table) {
+            let parts = row.not_shown.iter().map(|part| part_name(*part)).join(", ");
+            let what = format!(
+                "What the table leaves out: each cluster's {parts}, and whether it is being deleted (--clusters):"
+            );
+            self.lacks(what, ClusterFields::COMMAND);
+        }
+    }
+
     /// Lists the code as consulted, and whatever has changed in it as unresolved.
     pub fn consult(&mut self, checkout: &Checkout, code: &Mirror) {
         checkout.note(code.changes.iter().cloned());
@@ -72,6 +87,13 @@ impl Basis {
     }
 }
 
+/// The workloads in a file that run `component`.
+pub fn workloads_running(input: &SuppliedFile, component: &Component) -> Result<Workloads, SuppliedError> {
+    let runs_it =
+        |container: &_| component.profile.component_run_by(container).is_some_and(|(name, _)| name == component.name);
+    workload::read(input, runs_it, |_| false)
+}
+
 /// `text` if it is a Kubernetes name, and so safe in a command; else the placeholder.
 pub fn safe_name<'t>(text: &'t str, placeholder: &'t str) -> &'t str {
     let is_name = text.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -90,6 +112,19 @@ pub fn deployment_command(profile: &Profile, component: &str) -> String {
     format!("kubectl get deployment {} -n {} -o yaml", profile.full_name(component), profile.default_namespace)
 }
 
+fn part_name(part: ClusterPart) -> &'static str {
+    match part {
+        ClusterPart::Labels => "labels",
+        ClusterPart::Location => "location",
+        ClusterPart::Taints => "taints",
+        ClusterPart::Apis => "APIs",
+    }
+}
+
+pub fn describe_not_shown(part: ClusterPart) -> String {
+    format!("the table does not show its {}", part_name(part))
+}
+
 pub fn describe_mismatches(mismatches: &[Mismatch]) -> String {
     mismatches.iter().map(describe_mismatch).join("; ")
 }
@@ -99,6 +134,7 @@ pub fn describe_mismatch(mismatch: &Mismatch) -> String {
         Mismatch::Excluded => return "it is in `exclude`".to_owned(),
         Mismatch::NotNamed => return "it is not in `clusterNames`".to_owned(),
         Mismatch::EmptyFieldSelector => return "an empty `fieldSelector` matches nothing in this revision".to_owned(),
+        Mismatch::NotShown(part) => return describe_not_shown(*part),
         Mismatch::Label(requirement, unmet) => ("label", requirement, unmet),
         Mismatch::Field(requirement, unmet) | Mismatch::Zone(requirement, unmet) => ("field", requirement, unmet),
     };

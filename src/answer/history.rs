@@ -50,6 +50,7 @@ fn kind_name(kind: HistoryKind) -> &'static str {
         HistoryKind::Controller => "controller",
         HistoryKind::Flag => "flag",
         HistoryKind::Gate => "gate",
+        HistoryKind::Reconciler => "reconciler",
     }
 }
 
@@ -109,6 +110,7 @@ impl ReleaseSpan {
             Offering::Controller { is_on } => (switch(is_on), None),
             Offering::Flag { default, is_deprecated } => (default, is_deprecated.then(|| "deprecated".to_owned())),
             Offering::Gate { is_on, stage } => (switch(is_on), stage),
+            Offering::Reconciler => (None, None),
         };
         Self { component: component.to_owned(), from: release.clone(), to: release.clone(), default, detail }
     }

@@ -28,6 +28,7 @@ pub mod locate;
 mod map;
 mod map_graph;
 pub mod metric_map;
+mod other_build;
 pub mod plugins;
 pub mod rbac;
 mod reply;

@@ -18,7 +18,6 @@ use crate::model::process::help::HelpFacts;
 use crate::model::process::launch::{Launch, LaunchFacts, Registry};
 use crate::program::Text;
 use crate::source::{Citation, Unresolved};
-use crate::supplied::InputLine;
 
 /// All that one start of a component shows.
 #[derive(Serialize)]
@@ -35,7 +34,7 @@ pub struct ComponentLaunch {
 pub fn with_arguments(
     checkout: &Checkout,
     component: &Component,
-    container: Option<&ComponentContainer<InputLine>>,
+    container: Option<&ComponentContainer<impl ManifestPlace>>,
     typed: &[String],
 ) -> Result<ComponentLaunch, Unresolved> {
     let written = container.iter().flat_map(|container| container.arguments).map(CommandWord::from);

@@ -72,6 +72,8 @@ pub(super) const FLAG_DOCS: &str = "docs/command-line-flags";
 pub(super) const CLIENT: &str = "karmadactl";
 pub(super) const CLIENT_CODE: &str = "pkg/karmadactl";
 pub(super) const OPERATOR_CODE: &str = "operator/pkg";
+/// The types of the resource that the operator installs from.
+pub(super) const OPERATOR_API: &str = "operator/pkg/apis";
 /// Where the code that joins a member cluster has lived. Only these packages are read, not those below them.
 pub(super) const JOIN_CODE: [&str; 3] = ["pkg/util", CLIENT_CODE, "pkg/karmadactl/join"];
 
@@ -81,6 +83,14 @@ pub(super) const SCHEDULER_CODE: &str = "pkg/scheduler";
 pub(super) const SCHEDULER_CORE: &str = "pkg/scheduler/core";
 /// The package that lists the scheduler's plugins.
 pub(super) const SCHEDULER_PLUGINS: &str = "pkg/scheduler/framework/plugins";
+
+/// The function that says which namespaces are never propagated, and its package.
+pub(super) const RESERVED_NAMESPACES: (&str, &str) = ("pkg/util/names", "IsReservedNamespace");
+/// The function that lists the APIs which are never propagated, and its package.
+pub(super) const SKIPPED_APIS: (&str, &str) = ("pkg/util", "NewSkippedResourceConfig");
+/// The controller-manager's flags that add to those.
+pub(super) const SKIPPED_NAMESPACES_FLAG: &str = "skipped-propagating-namespaces";
+pub(super) const SKIPPED_APIS_FLAG: &str = "skipped-propagating-apis";
 
 pub(super) const SEARCH_CODE: &str = "pkg/search";
 pub(super) const SEARCH_STORAGE: &str = "pkg/registry/search/storage";

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::PROFILE;
 use super::mirror::Table;
 use super::placement::code::SchedulerCode;
+use super::propagation::code::DetectorCode;
 use super::search::code::SearchCode;
+use super::{PROFILE, operator};
 use crate::model::{Checkout, Target};
 use crate::source::{SourceError, Unresolved};
 
@@ -18,7 +19,10 @@ fn in_checkout(checkout: &Checkout) -> Vec<Unresolved> {
     let table = Table::built_in();
     let (scheduler, search) = (SchedulerCode::read(checkout, &table), SearchCode::read(checkout, &table));
 
+    let (detector, merging) = (DetectorCode::read(checkout, &table), operator::merging(checkout, &table));
+
     let filters = scheduler.filters.iter().map(|filter| &filter.code);
     let others = [&scheduler.pipeline, &scheduler.division].into_iter().chain(&scheduler.term_loops);
-    filters.chain(others).chain(search.all()).flat_map(|mirror| mirror.changes.clone()).collect()
+    let all = filters.chain(others).chain(search.all()).chain(detector.all());
+    all.chain(merging.exists().then_some(&merging)).flat_map(|mirror| mirror.changes.clone()).collect()
 }

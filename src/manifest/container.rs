@@ -113,7 +113,8 @@ pub fn volume_of<'n, P>(mount: &Node<P>, pod: &'n Node<P>) -> Option<&'n Node<P>
     pod.items(&["volumes"]).iter().find(|volume| volume.text(&["name"]) == mount.text(&["name"]))
 }
 
-fn container<P: Clone + PartialEq>(spec: &Node<P>, is_init: bool) -> Container<P> {
+/// One entry of a pod's `containers` or `initContainers`.
+pub fn container<P: Clone + PartialEq>(spec: &Node<P>, is_init: bool) -> Container<P> {
     let command = spec.items(&["command"]);
     let words: Vec<_> = command.iter().chain(spec.items(&["args"])).filter_map(argument).collect();
     Container {

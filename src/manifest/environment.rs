@@ -25,6 +25,8 @@ pub enum Unexpanded {
     Undeclared(String),
     /// `${NAME}` or `$NAME`, where no shell reads it.
     ForShell(String),
+    /// `$NAME` within a word of a systemd unit.
+    WithinWord(String),
 }
 
 impl Environment {
@@ -118,7 +120,10 @@ impl Environment {
 
         let is_braced = text.starts_with('{');
         let name = text.trim_start_matches('{').split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-        (is_braced && !name.is_empty() || self.values.contains_key(name)).then(|| Unexpanded::ForShell(name.to_owned()))
+        // Other text after a dollar may be a password, or a part of a pattern.
+        let is_usual = name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.contains(char::is_lowercase);
+        let is_variable = is_braced && !name.is_empty() || is_usual || self.values.contains_key(name);
+        is_variable.then(|| Unexpanded::ForShell(name.to_owned()))
     }
 }
 

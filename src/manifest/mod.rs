@@ -15,7 +15,7 @@ pub mod shell;
 mod template;
 pub mod yaml;
 
-pub use container::{Container, ScriptDoubt, Word, containers, mount_of, pod_spec, volume_of};
+pub use container::{Container, ScriptDoubt, Word, container, containers, mount_of, pod_spec, volume_of};
 pub use environment::{Environment, Unexpanded};
 pub use helm::{Chart, HelmRelease, Rendered};
 pub use node::{Content, Field, Node, Scalar};

@@ -38,6 +38,35 @@ impl<P> Node<P> {
         Self { at, content: Content::Scalar(Scalar { text: text.into(), is_plain, lines: Vec::new() }) }
     }
 
+    /// Each key is taken to stand where its value does.
+    pub fn map(at: P, fields: impl IntoIterator<Item = (impl Into<String>, Self)>) -> Self
+    where
+        P: Clone,
+    {
+        let fields = fields.into_iter().map(|(key, value)| (key.into(), Field { key_at: value.at.clone(), value }));
+        Self { at, content: Content::Map(fields.collect()) }
+    }
+
+    /// How many values it holds at any depth, itself included.
+    pub fn size(&self) -> usize {
+        let values = self.fields(&[]).map(|(_, field)| &field.value);
+        1 + values.chain(self.items(&[])).map(Self::size).sum::<usize>()
+    }
+
+    /// With the types that Helm gives its scalars.
+    pub fn to_json(&self) -> serde_json::Value {
+        let float = || serde_json::Number::from_f64(self.as_plain()?.parse().ok()?);
+        match &self.content {
+            Content::Null => serde_json::Value::Null,
+            Content::Scalar(scalar) => (self.as_bool().map(Into::into))
+                .or_else(|| self.as_integer().map(Into::into))
+                .or_else(|| float().map(Into::into))
+                .unwrap_or_else(|| scalar.text.as_str().into()),
+            Content::List(items) => items.iter().map(Self::to_json).collect(),
+            Content::Map(fields) => fields.iter().map(|(key, field)| (key.as_str(), field.value.to_json())).collect(),
+        }
+    }
+
     /// Adds to the list under `key` of this map, which is made if it is absent.
     pub fn extend_list(&mut self, key: &str, list: Field<P>) {
         let Content::Map(fields) = &mut self.content else { return };

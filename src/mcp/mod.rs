@@ -2,6 +2,7 @@
 
 mod result;
 mod tools;
+mod transport;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use crate::cache::Cache;
 use crate::karmada::PROFILE;
 use crate::model::Target;
 use tools::TOOLS;
+use transport::{REQUEST_LIMIT, StandardStreams};
 
 const INSTRUCTIONS: &str = "Answers come from the source of one Karmada checkout, read anew for each call, with \
     uncommitted edits. Quote each path:line as it is given. Answers are static: registered is not running. \
@@ -42,7 +44,7 @@ pub fn serve(
     let server = McpServer { folder, revision, cache, threads: Arc::new(threads) };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().into_diagnostic()?;
     let served = runtime.block_on(async {
-        let session = server.serve(rmcp::transport::stdio()).await.into_diagnostic()?;
+        let session = server.serve(StandardStreams::open()).await.into_diagnostic()?;
         session.waiting().await.into_diagnostic()
     });
     // Neither a question that nobody waits for nor a read of standard input may keep the process.
@@ -54,7 +56,7 @@ impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("karmap", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(format!("{INSTRUCTIONS} A request may have at most {REQUEST_LIMIT} MiB."))
     }
 
     async fn list_tools(
@@ -71,7 +73,8 @@ impl ServerHandler for McpServer {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = TOOLS.iter().find(|tool| tool.name == request.name);
-        let tool = tool.ok_or_else(|| ErrorData::invalid_params(format!("no tool is named {}", request.name), None))?;
+        let unknown = || ErrorData::invalid_params(result::brief(&format!("no tool is named {}", request.name)), None);
+        let tool = tool.ok_or_else(unknown)?;
         let Self { folder, revision: default, cache, threads } = self.clone();
         let answer = move || {
             let (question, revision) = tool.question(request.arguments.unwrap_or_default())?;
@@ -83,7 +86,8 @@ impl ServerHandler for McpServer {
             answer?.into_result()
         };
         let answered = tokio::task::spawn_blocking(answer).await;
-        let answered = answered.map_err(|failure| ErrorData::internal_error(failure.to_string(), None))?;
+        let answered =
+            answered.map_err(|failure| ErrorData::internal_error(result::brief(&failure.to_string()), None))?;
         Ok(answered.unwrap_or_else(|error| result::refusal(&error)).into())
     }
 }

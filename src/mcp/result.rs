@@ -14,6 +14,8 @@ use crate::render::{fit, text};
 
 /// In bytes, for the text and for the JSON.
 const LIMIT: usize = 50_000;
+/// In bytes, for an error's message and for its advice.
+const ERROR_LIMIT: usize = 2_000;
 const ADVICE: &str = "Narrow the question, as with `component`, or run the karmap command for all of it.";
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +44,18 @@ impl Capped {
 /// A result and not a protocol error, so that the model reads it and can ask better.
 pub fn refusal(error: &miette::Report) -> CallToolResult {
     let help = error.help().map(|help| help.to_string());
-    CallToolResult::error(vec![ContentBlock::text([error.to_string()].into_iter().chain(help).join("\n"))])
+    let text = [error.to_string()].into_iter().chain(help).map(|part| brief(&part)).join("\n");
+    CallToolResult::error(vec![ContentBlock::text(text)])
+}
+
+/// An error may quote an argument of any length. Its own words are at the two ends.
+pub fn brief(text: &str) -> String {
+    if text.len() <= ERROR_LIMIT {
+        return text.to_owned();
+    }
+    let (end, start) =
+        (text.floor_char_boundary(ERROR_LIMIT / 2), text.ceil_char_boundary(text.len() - ERROR_LIMIT / 2));
+    format!("{} … ({} bytes left out) … {}", &text[..end], start - end, &text[start..])
 }
 
 /// The longest lists lose their ends, and `cut` counts what each lost.

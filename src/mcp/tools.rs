@@ -75,7 +75,7 @@ pub static TOOLS: [Tool; 11] = [
     Tool {
         name: "verify",
         description: "Say whether a build starts with given arguments, and which controllers then run; or compare \
-            that with a workload's manifest or a startup log. Use it when a controller seems not to run, and before \
+            that with a workload's manifest, a systemd unit, Helm values or a startup log. Use it when a controller seems not to run, and before \
             an upgrade.",
         input: input::<VerifyOptions>,
         parse: |given| parse(given).map(Question::Verify),
@@ -88,7 +88,7 @@ pub static TOOLS: [Tool; 11] = [
     },
     Tool {
         name: "locate",
-        description: "Find the source line that emits a log line, event, condition or metric, and the controllers \
+        description: "Find the source line that emits a log line, event, condition, metric or panic, and the controllers \
             that reach it. Give either `message` or `log`.",
         input: input::<LocateOptions>,
         parse: |given| match parse::<LocateOptions>(given)? {
@@ -99,7 +99,8 @@ pub static TOOLS: [Tool; 11] = [
     Tool {
         name: "explain_placement",
         description: "Say, for each cluster, what a binding and the Cluster objects prove about why a workload did \
-            or did not go there. Give the objects as YAML or JSON from `kubectl get`.",
+            or did not go there. With a policy and no binding, say whether the policy takes effect, and which clusters would \
+            be eligible. Give the objects as `kubectl get -o yaml` or `kubectl describe` prints them.",
         input: input::<PlacementOptions>,
         parse: |given| parse(given).map(Explain::Placement).map(Question::Explain),
     },

@@ -10,12 +10,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Checkout;
-use super::facts::listings::{FlagFact, GateFact};
+use super::facts::listings::{FlagFact, GateFact, ListedController};
 use super::process::command::{Command, Depth, LibraryFlags};
 use super::process::component::Component;
 use super::process::startup::Startup;
 use crate::program::{Footprint, Program};
-use crate::source::{Release, Repository, Snapshot, SourceError, Unresolved, module_file};
+use crate::source::{Release, ReleaseRange, Repository, Snapshot, SourceError, Unresolved, module_file};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -23,6 +23,10 @@ pub enum HistoryKind {
     Controller,
     Flag,
     Gate,
+    /// By its runtime name. Only logs are compared with these.
+    #[value(skip)]
+    #[serde(skip)]
+    Reconciler,
 }
 
 /// What one release says of one name.
@@ -31,6 +35,7 @@ pub enum Offering {
     Controller { is_on: Option<bool> },
     Flag { default: Option<String>, is_deprecated: bool },
     Gate { is_on: Option<bool>, stage: Option<String> },
+    Reconciler,
 }
 
 /// Everything of one kind that one component has, by name.
@@ -54,6 +59,15 @@ pub struct ReleaseReader<'r> {
 }
 
 impl ReleaseReader<'_> {
+    /// The releases in which a component has the name, or with `has` false, in which one has others and not this.
+    pub fn ranges(&self, has: bool) -> Vec<ReleaseRange> {
+        let releases = self.checkout.target.repository().map(|repository| repository.releases()).unwrap_or_default();
+        let all = if releases.is_empty() { Vec::new() } else { self.read(&releases).unwrap_or_default() };
+
+        let agrees = |inventory: &Arc<Inventory>| !inventory.is_empty() && inventory.contains_key(self.name) == has;
+        ReleaseRange::covering(releases.iter().zip(all.iter().map(|by_component| by_component.values().any(agrees))))
+    }
+
     /// One for each of `releases`.
     pub fn read(&self, releases: &[Release]) -> Result<Vec<Inventories>, SourceError> {
         let done = AtomicUsize::new(0);
@@ -113,7 +127,7 @@ impl ReleaseReader<'_> {
     /// With why it may be larger.
     fn inventory(&self, program: &Program, component: &Component) -> Result<(Inventory, Vec<Unresolved>), Unresolved> {
         let may_have_any = match self.kind {
-            HistoryKind::Controller => component.may_have_controllers(program),
+            HistoryKind::Controller | HistoryKind::Reconciler => component.may_have_controllers(program),
             HistoryKind::Gate => component.mentions(program, ".AddFlag("),
             HistoryKind::Flag => true,
         };
@@ -127,6 +141,7 @@ impl ReleaseReader<'_> {
             HistoryKind::Controller => controllers(command),
             HistoryKind::Flag => flags(command),
             HistoryKind::Gate => gates(command),
+            HistoryKind::Reconciler => reconcilers(command),
         })
     }
 }
@@ -138,6 +153,21 @@ fn controllers(command: Command) -> (Inventory, Vec<Unresolved>) {
     let offerings = registered.iter().map(|found| Offering::Controller { is_on: defaults.of(found).is_on() });
     let names = registered.iter().map(|found| found.name.to_owned());
     (names.zip_eq(offerings).collect(), startup.dispatch.gaps.clone())
+}
+
+/// A reconciler whose name is not known is a gap.
+pub fn reconcilers(command: Command) -> (Inventory, Vec<Unresolved>) {
+    let mut listing = ListedController::list(command);
+    let mut inventory = Inventory::new();
+
+    for reconciler in listing.entries.iter().flat_map(|controller| &controller.reconcilers) {
+        match &reconciler.runtime_name {
+            Some(name) => _ = inventory.insert(name.clone(), Offering::Reconciler),
+            None if !reconciler.reconciles => {}
+            None => listing.gaps.push(Unresolved::new(reconciler.at.clone(), "this reconciler's name is not known")),
+        }
+    }
+    (inventory, listing.gaps)
 }
 
 fn flags(mut command: Command) -> (Inventory, Vec<Unresolved>) {

@@ -86,7 +86,8 @@ impl VerifyOptions {
             names: self.names.clone(),
             arguments: self.arguments.clone(),
             manifest: Given::read_optional(&self.manifest, "manifest")?,
-            log: Given::read_optional(&self.log, "log")?,
+            values: Given::read_optional(&self.values, "values")?,
+            log: self.log.as_ref(),
             binary: Given::read_optional(&self.binary, "binary")?,
         };
         reply(answer::verify::answer(target, &request))

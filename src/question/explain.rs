@@ -15,32 +15,43 @@ use crate::supplied::{Given, SuppliedError, SuppliedFile};
 
 #[derive(Subcommand, Serialize)]
 pub enum Explain {
-    /// Say what a binding and the Cluster objects prove about each cluster
-    #[command(after_help = "Files are YAML or JSON from `kubectl get`; - is standard input.\n\nExamples:\n  \
+    /// Say what a binding and the Cluster objects prove about each cluster, or whether a policy takes effect
+    #[command(
+        after_help = "Files are what `kubectl get -o yaml` or `describe` prints; - is standard input.\n\nExamples:\n  \
+        karmap explain placement --policy policy.yaml --workload web.yaml --clusters clusters.yaml\n  \
         karmap explain placement --binding binding.yaml --clusters clusters.yaml\n  \
-        karmap --rev v1.12.0 explain placement --binding all.yaml --name shop/web-deployment --clusters all.yaml")]
+        karmap --rev v1.12.0 explain placement --binding all.yaml --name shop/web-deployment --clusters all.yaml"
+    )]
     Placement(PlacementOptions),
 
     /// Say whether an object should show in Search, boundary by boundary
-    #[command(after_help = "Files are YAML or JSON from `kubectl get`; - is standard input.\n\nExample:\n  \
-        karmap explain search --registry registries.yaml --clusters clusters.yaml --kind Deployment -n shop --cluster east")]
+    #[command(
+        after_help = "Files are what `kubectl get -o yaml` or `describe` prints; - is standard input.\n\nExample:\n  \
+        karmap explain search --registry registries.yaml --clusters clusters.yaml --kind Deployment -n shop --cluster east"
+    )]
     Search(SearchOptions),
 }
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct PlacementOptions {
     /// A ResourceBinding or ClusterResourceBinding
-    #[arg(long, value_name = "FILE")]
-    binding: Given,
-    /// Which binding, if the file has several: NAME or NAMESPACE/NAME
+    #[arg(long, value_name = "FILE", required_unless_present = "policy")]
+    binding: Option<Given>,
+    /// Which binding, or without one which policy, if the file has several: NAME or NAMESPACE/NAME
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     shared: SharedOptions,
-    /// Its PropagationPolicy or ClusterPropagationPolicy
+    /// Its PropagationPolicy or ClusterPropagationPolicy, with any others that may select the workload
     #[arg(long, value_name = "FILE")]
     policy: Option<Given>,
+    /// The object that is to be propagated, to match with the policies
+    #[arg(long, value_name = "FILE")]
+    workload: Option<Given>,
+    /// The Deployment or Pod that runs karmada-controller-manager, for the namespaces and APIs that it skips
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<Given>,
     /// Events of the binding or its workload
     #[arg(long, value_name = "FILE")]
     events: Option<Given>,
@@ -79,7 +90,7 @@ pub struct SearchOptions {
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct SharedOptions {
-    /// Every Cluster object
+    /// Every Cluster object, or the table of `kubectl get clusters`
     #[arg(long, value_name = "FILE")]
     clusters: Given,
     /// Further known forms of the code that the rules mirror, for a fork or a newer Karmada
@@ -110,21 +121,25 @@ impl<'g> SuppliedFiles<'g> {
 impl Explain {
     pub(super) fn ask(&self, target: &Target) -> Asked {
         match self {
-            Self::Placement(PlacementOptions { binding, name, shared, policy, events, log }) => {
+            Self::Placement(PlacementOptions { binding, name, shared, policy, workload, manifest, events, log }) => {
                 let own = [
-                    ("binding", Some(binding)),
-                    ("policy", policy.as_ref()),
-                    ("events", events.as_ref()),
-                    ("log", log.as_ref()),
+                    ("binding", binding),
+                    ("policy", policy),
+                    ("workload", workload),
+                    ("manifest", manifest),
+                    ("events", events),
+                    ("log", log),
                 ];
-                let files = SuppliedFiles::read(shared, &own)?;
-                let [policy, events, log] = [policy, events, log].map(|given| files.optional(given));
-                let (binding, clusters, table) = (&files.0[binding], &files.0[&shared.clusters], files.table(shared)?);
+                let files = SuppliedFiles::read(shared, &own.map(|(role, given)| (role, given.as_ref())))?;
+                let [binding, policy, workload, manifest, events, log] = own.map(|(_, given)| files.optional(given));
+                let (name, clusters, table) = (name.as_deref(), &files.0[&shared.clusters], files.table(shared)?);
                 let request = explain_placement::PlacementRequest {
                     binding,
-                    name: name.as_deref(),
+                    name,
                     clusters,
                     policy,
+                    workload,
+                    manifest,
                     events,
                     log,
                 };

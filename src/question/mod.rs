@@ -46,7 +46,7 @@ pub enum Question {
 
     /// Say what a build does with given arguments, or compare that with a manifest, a log or a binary
     #[command(
-        after_help = "Examples:\n  karmap --rev v1.12.0 verify NAME\n  karmap verify -- '--controllers=*,-NAME'\n  karmap verify --manifest deployment.yaml --log startup.log"
+        after_help = "Examples:\n  karmap --rev v1.12.0 verify NAME\n  karmap verify -- '--controllers=*,-NAME'\n  karmap verify --manifest deployment.yaml --log startup.log\n  karmap --rev v1.12.0 verify --values values.yaml"
     )]
     Verify(VerifyOptions),
 
@@ -93,7 +93,7 @@ pub enum Question {
         only: Only,
     },
 
-    /// Find the line that emits a log line, event or metric, and who reaches it
+    /// Find the line that emits a log line, event, metric or panic, and who reaches it
     #[command(
         after_help = "Examples:\n  karmap locate '0/6 clusters are available: 6 cluster(s) had untolerated taint'\n  karmap locate --log controller-manager.log"
     )]
@@ -281,9 +281,14 @@ pub struct VerifyOptions {
     #[serde(flatten)]
     pub only: Only,
 
-    /// The output of `kubectl get -o yaml`, `-o json` or `kubectl describe`; - for standard input
+    /// A workload as `kubectl get` or `describe` prints it, a container, a systemd unit, or the operator's Karmada
+    /// resource; - for standard input
     #[arg(long, value_name = "FILE")]
     pub manifest: Option<Given>,
+
+    /// Helm values, with which the revision's chart is rendered; - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub values: Option<Given>,
 
     /// A startup log, as text or JSON; - for standard input
     #[arg(long, value_name = "FILE")]
@@ -318,7 +323,7 @@ pub struct ImpactOptions {
 
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 pub struct LocateOptions {
-    /// A log line, an event's reason or message, a condition's message, or a metric's name
+    /// A log line or its start, a stack trace, an event's reason or message, a condition's message, or a metric's name
     #[arg(required_unless_present = "log", conflicts_with = "log", allow_hyphen_values = true)]
     pub message: Option<String>,
 

@@ -67,6 +67,7 @@ pub use missing_permission::denials;
 pub use registry::{Reporter, Rule};
 pub use review::one_for_each_cause;
 pub use search_overreach::search_overreach;
+pub use unread_value::in_supplied as unread_supplied_values;
 
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.
 pub fn findings(context: RuleContext, parts: &[Part<Facts>]) -> Vec<Finding> {

@@ -104,7 +104,7 @@ registry! {
         UncalledOptionMethod "uncalled-option-method" in uncalled_option_method;
         GateDrift "gate-drift" in gate_drift;
         MissingPermission "missing-permission" in missing_permission, also [Rbac];
-        UnreadValue "unread-value" in unread_value;
+        UnreadValue "unread-value" in unread_value, also [Verify];
         UndefinedValue "undefined-value" in undefined_value;
         UnmountedFile "unmounted-file" in unmounted_file, also [Verify, Deployments];
         MissingAccount "missing-account" in missing_account;
@@ -162,7 +162,8 @@ registry! {
 
         /// A log, a binary or an image comes from another build than the revision that is read.
         ///
-        /// The answer may then be about code that is not deployed.
+        /// The answer may then be about code that is not deployed. For a file, line, message, stack frame or reconciler
+        /// that the revision lacks, the finding names the releases that do fit.
         ///
         /// Bad: `--rev v1.12.0` with a log whose version line names the commit of v1.13.0.
         ///

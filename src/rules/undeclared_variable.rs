@@ -1,4 +1,4 @@
-//! An argument uses `$(NAME)` and the container declares no such variable, or it uses `${NAME}` and no shell reads it.
+//! An argument uses `$(NAME)` and the container declares no such variable, or `${NAME}` or `$NAME` with no shell.
 //!
 //! Kubernetes passes the text as it is written.
 //!
@@ -27,6 +27,7 @@ fn message(UnexpandedVariable { name, cause, argument, .. }: &UnexpandedVariable
         UnexpandedCause::NoShell => {
             format!("`{name}` in a form that no shell expands here, and Kubernetes expands only `$({name})`")
         }
+        UnexpandedCause::WithinWord => format!("`${name}` within a word, where systemd expands only `${{{name}}}`"),
     };
     format!("`{argument}` uses {why}, so it is passed as written")
 }

@@ -1,4 +1,4 @@
-//! A chart's `values.yaml` offers a value that no template reads.
+//! A chart offers a value that no template reads, or a user's Helm values or Karmada resource set one that nothing reads.
 //!
 //! Users set it, and nothing happens.
 //!
@@ -12,9 +12,11 @@ use itertools::Itertools;
 
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::{Node, Usage};
+use crate::model::Checkout;
 use crate::model::install::ChartValues;
-use crate::source::{Citation, Snapshot};
-use crate::wording::and_list;
+use crate::source::{Citation, Snapshot, Unresolved};
+use crate::supplied::values::HelmValues;
+use crate::wording::{and_list, did_you_mean};
 
 type Keys<'v> = Vec<&'v str>;
 
@@ -32,9 +34,46 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     found
 }
 
+/// One for each key of a user's that no template reads.
+pub fn in_supplied(checkout: &Checkout, chart: &ChartValues, given: &HelmValues) -> Vec<Finding> {
+    let mut unread = unread_in(checkout.snapshot(), chart, &given.tree);
+    unread.retain(|(_, input)| given.anchor_lines.binary_search(&input.line).is_err());
+
+    if let Some(at) = chart.unread.as_ref().filter(|_| !unread.is_empty()) {
+        checkout.note([Unresolved::new(at.clone(), "this is not rendered, so no value is called unread")]);
+        return Vec::new();
+    }
+    unread.iter().map(|(path, input)| supplied_finding(&chart.offered, path).supplied(Some(input))).collect()
+}
+
+/// It stands at the key in values.yaml, or at the map that lacks it.
+fn supplied_finding(offered: &Node<Citation>, path: &str) -> Finding {
+    let (mut map, mut at, mut advice) = (offered, offered.at.path().at(0), String::new());
+    for key in path.split('.') {
+        let Some(field) = map.field(key) else {
+            advice = did_you_mean(key, map.fields(&[]).map(|(known, _)| known));
+            break;
+        };
+        (map, at) = (&field.value, field.key_at.clone());
+    }
+
+    let message = format!("no template reads `{path}`, so setting it does nothing. {advice}");
+    Finding::new(Severity::Warning, Rule::UnreadValue, at, message.trim_end_matches([' ', '.']))
+}
+
 fn unread_values(snapshot: &Snapshot, values: &ChartValues) -> Vec<Offered> {
+    let mut unread = unread_in(snapshot, values, &values.offered);
+    if !unread.is_empty() {
+        let text = snapshot.read(values.offered.at.path()).unwrap_or_default();
+        unread.retain(|(_, at)| !defines_anchor(&text, at));
+    }
+    unread
+}
+
+fn unread_in<P: Clone>(snapshot: &Snapshot, values: &ChartValues, tree: &Node<P>) -> Vec<(String, P)> {
     let mut unread = Vec::new();
-    ReadValues::by_templates(values).collect_unread(&values.offered, &mut Vec::new(), &mut unread);
+    ReadValues::by_templates(values).collect_unread(tree, &mut Vec::new(), &mut unread);
+    unread.retain(|(path, _)| !values.dependencies.iter().any(|name| path.split('.').next() == Some(name)));
     if unread.is_empty() {
         return unread;
     }
@@ -48,9 +87,6 @@ fn unread_values(snapshot: &Snapshot, values: &ChartValues) -> Vec<Offered> {
         .filter_map(|entry| snapshot.read(&entry.path))
         .collect_vec();
     unread.retain(|(path, _)| !unparsed.iter().any(|text| text.contains(&format!(".Values.{path}"))));
-
-    let text = snapshot.read(file).unwrap_or_default();
-    unread.retain(|(_, at)| !defines_anchor(&text, at));
     unread
 }
 
@@ -97,7 +133,7 @@ impl<'v> ReadValues<'v> {
         from_there.find(|named| named.len() >= keys.len() + further).is_some_and(|named| named.starts_with(keys))
     }
 
-    fn collect_unread(&self, map: &'v Node<Citation>, keys: &mut Keys<'v>, unread: &mut Vec<Offered>) {
+    fn collect_unread<P: Clone>(&self, map: &'v Node<P>, keys: &mut Keys<'v>, unread: &mut Vec<(String, P)>) {
         // A map of which no key is named is data, which may be used only when it is not empty.
         if self.whole.contains(keys) || !self.names_within(keys, 1) {
             return;

@@ -10,6 +10,7 @@ mod head;
 mod journal;
 mod prefix;
 mod release;
+mod release_search;
 mod revision;
 mod snapshot;
 mod sparse;
@@ -22,7 +23,8 @@ pub use citation::{Citation, RepoPath, Unresolved, module_file};
 pub use error::{ReadError, SourceError};
 pub use git::{ObjectId, Repository};
 pub use journal::Journal;
-pub use release::Release;
+pub use release::{Release, ReleaseRange};
+pub use release_search::SoughtCode;
 pub use snapshot::{Entry, Files, Origin, Snapshot};
 
 /// Bytes as text: without a byte-order mark, and with anything that is not UTF-8 replaced.

@@ -24,6 +24,28 @@ impl Release {
     }
 }
 
+/// Releases that follow each other in the order of their versions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReleaseRange {
+    pub from: Release,
+    pub to: Release,
+}
+
+impl ReleaseRange {
+    /// `releases` are all that there are, in order, each with whether it is to be covered.
+    pub fn covering<'r>(releases: impl IntoIterator<Item = (&'r Release, bool)>) -> Vec<Self> {
+        let releases = Vec::from_iter(releases);
+        let runs = releases.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1);
+        runs.map(|run| Self { from: run[0].0.clone(), to: run[run.len() - 1].0.clone() }).collect()
+    }
+}
+
+impl fmt::Display for ReleaseRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.from == self.to { self.from.fmt(f) } else { write!(f, "{} to {}", self.from, self.to) }
+    }
+}
+
 fn version(tag: &str) -> Option<Version> {
     Version::parse(tag.strip_prefix('v')?).ok()
 }

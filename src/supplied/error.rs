@@ -6,7 +6,7 @@ use miette::Diagnostic;
 use thiserror::Error;
 
 use super::{InputLine, SuppliedFile};
-use crate::manifest::yaml::Problem;
+use crate::manifest::yaml::{Failure, Problem};
 
 #[derive(Clone, Debug, Diagnostic, Error, PartialEq)]
 pub enum SuppliedError {
@@ -19,7 +19,7 @@ pub enum SuppliedError {
     Empty(String),
 
     #[error("{0} is larger than {limit} MiB", limit = SuppliedFile::SIZE_LIMIT >> 20)]
-    #[diagnostic(help("keep the part that matters; for a log that is its start: `head -n 5000`"))]
+    #[diagnostic(help("keep the part that matters"))]
     TooLarge(String),
 
     #[error("{0} is not a text file")]
@@ -29,6 +29,24 @@ pub enum SuppliedError {
     #[error("cannot read the document at {0}: {1}")]
     #[diagnostic(help("save it again with `kubectl get deployment NAME -o yaml`; pasting often breaks indentation"))]
     BadDocument(InputLine, Problem),
+
+    #[error("cannot read the document at {0}: {1}")]
+    #[diagnostic(help("no Kubernetes object is like that; keep only the objects that the question is about"))]
+    BeyondLimit(InputLine, Problem),
+
+    #[error("{file} has more than {limit} {what}, which is the most that is read")]
+    #[diagnostic(help("keep only the objects that the question is about, as with kubectl's -n or -l"))]
+    TooMany { file: String, limit: usize, what: String },
+
+    #[error("cannot read the unit at {0}: {1}")]
+    #[diagnostic(help("give the output of `systemctl cat NAME`"))]
+    BadUnit(InputLine, &'static str),
+
+    #[error("{0} does not hold Helm values: {1}")]
+    #[diagnostic(help(
+        "give the file that goes to `helm install -f`, or the output of `helm get values NAME -o yaml`"
+    ))]
+    NoValues(String, String),
 
     #[error("cannot read the object at {0}: {1}")]
     #[diagnostic(help("save it again with `kubectl get … -o yaml`; pasting often breaks indentation"))]
@@ -43,7 +61,9 @@ pub enum SuppliedError {
     Repeated(String, InputLine, InputLine),
 
     #[error("{0} describes no container")]
-    #[diagnostic(help("give the output of `kubectl get deployment NAME -o yaml` or `kubectl describe pod NAME`"))]
+    #[diagnostic(help(
+        "give the output of `kubectl get deployment NAME -o yaml` or `kubectl describe pod NAME`, a container, or a systemd unit"
+    ))]
     NoContainer(String),
 
     #[error("{0} has no log line in klog's text or JSON format")]
@@ -65,4 +85,10 @@ pub enum SuppliedError {
     #[error("{0} was built with a Go older than 1.18, which records no commit")]
     #[diagnostic(help("name its release with --rev, or give its log with --log"))]
     OldGo(String),
+}
+
+impl From<Failure<InputLine>> for SuppliedError {
+    fn from(Failure { at, problem }: Failure<InputLine>) -> Self {
+        if problem.is_limit() { Self::BeyondLimit(at, problem) } else { Self::BadObject(at, problem.to_string()) }
+    }
 }

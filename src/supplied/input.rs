@@ -1,5 +1,6 @@
 //! A file that the user named, and places in it.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
@@ -10,7 +11,6 @@ use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::SuppliedError;
-use crate::source::decode;
 
 /// The content of a supplied file, and its name without the folder.
 pub struct SuppliedFile {
@@ -24,10 +24,10 @@ impl SuppliedFile {
     /// Reads a file, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self, SuppliedError> {
         let (name, reader) = Self::open(path)?;
-        if path.metadata().is_ok_and(|found| found.len() > Self::SIZE_LIMIT) {
-            return Err(SuppliedError::TooLarge(name));
+        match path.metadata().map_or(0, |found| found.len()) {
+            size if size > Self::SIZE_LIMIT => Err(SuppliedError::TooLarge(name)),
+            size => Self::fill(&name, reader, Vec::with_capacity(size as usize)),
         }
-        Self::from_reader(&name, reader)
     }
 
     /// Its name without the folder, and its content.
@@ -45,7 +45,10 @@ impl SuppliedFile {
 
     /// Reads content that has no path. `name` is what messages call it.
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self, SuppliedError> {
-        let mut bytes = Vec::new();
+        Self::fill(name, reader, Vec::new())
+    }
+
+    fn fill(name: &str, reader: impl Read, mut bytes: Vec<u8>) -> Result<Self, SuppliedError> {
         match reader.take(Self::SIZE_LIMIT + 1).read_to_end(&mut bytes) {
             Err(error) => Err(SuppliedError::Unreadable(name.to_owned(), error.kind())),
             Ok(0) => Err(SuppliedError::Empty(name.to_owned())),
@@ -63,7 +66,20 @@ impl SuppliedFile {
     }
 
     pub fn text(&self) -> Result<String, SuppliedError> {
-        let text = decode(&self.bytes);
+        self.decoded().map(Cow::into_owned)
+    }
+
+    /// Without what pasting does to a text: a lone carriage return ends a line, and a hard space is a space.
+    pub fn pasted_text(&self) -> Result<Cow<'_, str>, SuppliedError> {
+        let mut text = self.decoded()?;
+        if memchr::memchr_iter(b'\r', text.as_bytes()).any(|at| !text[at + 1..].starts_with('\n')) {
+            text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
+        Ok(if text.contains('\u{a0}') { text.replace('\u{a0}', " ").into() } else { text })
+    }
+
+    fn decoded(&self) -> Result<Cow<'_, str>, SuppliedError> {
+        let (text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
         if text.trim().is_empty() {
             Err(SuppliedError::Empty(self.name().to_owned()))
         } else if text.bytes().take(512).any(|byte| byte == 0) {

@@ -1,4 +1,4 @@
-//! Readers of the files that users hand to karmap: workloads, logs and binaries.
+//! Readers of the files that users hand to karmap: workloads, objects, values, logs and binaries.
 //!
 //! This layer says what a file holds. It does not know which container or component is Karmada's.
 
@@ -12,6 +12,9 @@ pub mod objects;
 mod quoted;
 pub mod run;
 pub mod scheduling;
+mod section;
+mod unit;
+pub mod values;
 pub mod workload;
 
 pub use error::SuppliedError;

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::InputLine;
-use super::log::{Log, LogRecord};
+use super::log::{self, LogEntry, LogRecord};
 use super::objects::{Schema, SuppliedObject, Time};
 use super::quoted::split_quoted;
+use super::{InputLine, SuppliedError, SuppliedFile};
 
 pub type SuppliedEvent = SuppliedObject<EventFields>;
 
@@ -84,37 +84,53 @@ pub struct Rejection {
     pub reason: String,
 }
 
-/// The attempts on the binding with this `NAMESPACE/NAME`, or name alone.
-///
-/// A line about a cluster names no binding. A scheduler works on one at a time, so the line belongs to the
-/// attempt that its pod has open.
-pub fn attempts(log: &Log, binding: &str) -> Vec<Attempt> {
-    let mut attempts: Vec<Attempt> = Vec::new();
-    let mut open_in_pod = FxHashMap::default();
-    for record in &log.records {
-        let message = &record.message;
-        if message.starts_with("Begin scheduling") && subject(record).is_some_and(|key| key == binding) {
-            open_in_pod.insert(&record.pod, attempts.len());
-            attempts.push(Attempt { at: record.at.clone(), rejections: Vec::new(), result: None });
-        } else if message.starts_with("Begin scheduling") || message.starts_with("End scheduling") {
-            open_in_pod.remove(&record.pod);
-        } else if let Some(attempt) = open_in_pod.get(&record.pod).map(|index| &mut attempts[*index]) {
-            if message.starts_with("Schedule ") && message.contains(" index(") {
-                attempt.rejections.clear();
-            } else if let Some((_, targets)) = message.split_once(" scheduled to clusters ") {
-                attempt.result = Some(printed_targets(targets));
-            }
-            attempt.rejections.extend(rejection(record));
-        }
-    }
-    attempts
+/// What a scheduler's log says of one binding.
+#[derive(Default)]
+pub struct SchedulerLog {
+    pub last_attempt: Option<Attempt>,
+    /// The names in `"NAME" is disabled`.
+    pub disabled_plugins: FxHashMap<String, InputLine>,
+    /// The pod that is still at the last attempt.
+    open_in: Option<Option<String>>,
 }
 
-/// The names in `"NAME" is disabled`.
-pub fn disabled_plugins(log: &Log) -> impl Iterator<Item = (String, &InputLine)> {
-    log.records.iter().filter_map(|record| {
-        split_quoted(&record.message).filter(|(_, rest)| *rest == " is disabled").map(|(name, _)| (name, &record.at))
-    })
+impl SchedulerLog {
+    /// `binding` is its `NAMESPACE/NAME`, or its name alone.
+    pub fn read(input: &SuppliedFile, binding: &str) -> Result<Self, SuppliedError> {
+        let (mut found, mut is_log) = (Self::default(), false);
+        log::stream(input.name(), input.bytes(), |entry| {
+            if let LogEntry::Record(record) = entry {
+                found.add(&record, binding);
+                is_log |= !record.is_bare() || found.last_attempt.is_some();
+            }
+        })?;
+        if is_log { Ok(found) } else { Err(SuppliedError::NoLogLines(input.name().to_owned())) }
+    }
+
+    /// A line about a cluster names no binding. A scheduler works on one at a time, so the line belongs to the
+    /// attempt that its pod has open.
+    fn add(&mut self, record: &LogRecord, binding: &str) {
+        let message = &record.message;
+        if let Some((name, " is disabled")) = split_quoted(message) {
+            self.disabled_plugins.insert(name, record.at.clone());
+        }
+        if message.starts_with("Begin scheduling") && subject(record).is_some_and(|key| key == binding) {
+            self.last_attempt = Some(Attempt { at: record.at.clone(), rejections: Vec::new(), result: None });
+            self.open_in = Some(record.pod.clone());
+            return;
+        }
+
+        let is_open = self.open_in.as_ref() == Some(&record.pod);
+        let Some(attempt) = self.last_attempt.as_mut().filter(|_| is_open) else { return };
+        if message.starts_with("Begin scheduling") || message.starts_with("End scheduling") {
+            self.open_in = None;
+        } else if message.starts_with("Schedule ") && message.contains(" index(") {
+            attempt.rejections.clear();
+        } else if let Some((_, targets)) = message.split_once(" scheduled to clusters ") {
+            attempt.result = Some(printed_targets(targets));
+        }
+        attempt.rejections.extend(rejection(record));
+    }
 }
 
 fn subject(record: &LogRecord) -> Option<String> {

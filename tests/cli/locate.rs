@@ -82,7 +82,7 @@ fn a_line_whose_header_is_anothers_is_not_pinned_on_a_literal_that_fits() {
     );
     let logged = line("report.go:5", wrapped);
     assert_eq!(located(&repo, &logged), ["part pkg/util/report.go:5", &hatch[0]]);
-    assert_eq!(rows(&repo.json_with("locate --log -", &logged)["matches"], &["at"]), ["pkg/util/report.go:5"]);
+    assert_eq!(rows(&repo.json_with("locate --log -", &logged)["matches"], &["kind", "at"]), located(&repo, &logged));
 }
 
 #[test]

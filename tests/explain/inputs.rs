@@ -59,7 +59,11 @@ fn a_useless_file_gets_a_message_that_names_the_cause() {
             altered("clusters", "cluster.karmada.io", "cluster.x-k8s.io"),
             "holds Cluster (cluster.x-k8s.io/v1alpha1), but Cluster is needed",
         ),
-        (("clusters", "NAME   READY\neast   True\n".to_owned()), "holds no Kubernetes object"),
+        (("clusters", "NAME   READY\neast   True\n".to_owned()), "holds a table of NAME READY,"),
+        (("clusters", "NAME  MODE  READY\neast  Push  Yes\n".to_owned()), "at clusters:2: READY is \"Yes\""),
+        (("clusters", "some prose\n".to_owned()), "holds no Kubernetes object"),
+        (("clusters", "[".repeat(200) + &"]".repeat(200)), "nest more than 128 deep"),
+        (("clusters", format!("NAME MODE READY\n{}", "a Push True\n".repeat(200_001))), "more than 200000 objects"),
         (("clusters", "kind: List\nitems: []\n".to_owned()), "holds an empty list"),
         (
             altered("clusters", "zones: [a]", "zones: a"),

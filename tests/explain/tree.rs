@@ -139,26 +139,34 @@ impl Tree {
     /// Learns the fingerprints as the author of a fork would: from what karmap lists as unresolved.
     pub fn with(behaviours: &[(&str, &str)]) -> Self {
         let tree = Self(tempfile::tempdir().unwrap());
-        for (path, text) in SOURCES.split("\n-- ").skip(1).map(|file| file.split_once('\n').unwrap()) {
-            tree.write(path, format!("{text}\n"));
-        }
+        tree.write_all(SOURCES);
         tree.write("mirrors.json", "{}");
         let termed = binding(json!({"placement": {"clusterAffinities": [{"affinityName": "t"}]}}));
         let behaviours: BTreeMap<_, _> = CURRENT.iter().chain(behaviours).copied().collect();
-        let mut table = json!({});
         // The order of terms is looked at only once the filter that reads them is known.
         for _ in 0..2 {
             let answers = [tree.place(&termed, &[cluster("a", json!({}))]), tree.search(&[], &["--cluster=east"])];
-            for found in answers.iter().flat_map(|answer| list(&answer["unresolved"])) {
-                let words =
-                    text(&found["what"]).split(['`', ' ', ',', ')']).filter(|word| !word.is_empty()).collect_vec();
-                let [.., name, "(entry", entry, "fingerprint", fingerprint] = words[..] else { panic!("{found}") };
-                table[entry]["forms"][fingerprint] =
-                    json!(behaviours.get(name).unwrap_or(&"").split_whitespace().collect_vec());
-            }
-            tree.write("mirrors.json", table.to_string());
+            tree.learn(&answers, &behaviours);
         }
         tree
+    }
+
+    pub fn learn(&self, answers: &[Value], behaviours: &BTreeMap<&str, &str>) {
+        let mut table: Value = serde_json::from_slice(&fs::read(self.0.path().join("mirrors.json")).unwrap()).unwrap();
+        for found in answers.iter().flat_map(|answer| list(&answer["unresolved"])) {
+            let words = text(&found["what"]).split(['`', ' ', ',', ')']).filter(|word| !word.is_empty()).collect_vec();
+            let [.., name, "(entry", entry, "fingerprint", fingerprint] = words[..] else { panic!("{found}") };
+            table[entry]["forms"][fingerprint] =
+                json!(behaviours.get(name).unwrap_or(&"").split_whitespace().collect_vec());
+        }
+        self.write("mirrors.json", table.to_string());
+    }
+
+    /// Each file comes after a line with `--` and its path.
+    pub fn write_all(&self, sources: &str) {
+        for (path, text) in sources.split("\n-- ").skip(1).map(|file| file.split_once('\n').unwrap()) {
+            self.write(path, format!("{text}\n"));
+        }
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {

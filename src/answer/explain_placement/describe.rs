@@ -2,16 +2,22 @@
 
 use itertools::Itertools;
 
-use super::{BindingSummary, ClusterRow, EvidenceRow, PlacementExplanation, ReplicaDivision};
+use super::PlacementExplanation;
+use super::rows::{BindingSummary, ClusterRow, EvidenceRow, ReplicaDivision};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
 use crate::answer::explanation::spelled;
+use crate::karmada::placement::diagnosis::Observed;
 use crate::karmada::placement::division::Share;
 use crate::wording::count;
 
 impl Report for PlacementExplanation {
     fn describe(&self, document: &mut Document) {
-        self.binding.describe(document);
+        match &self.binding {
+            Some(binding) => binding.describe(document),
+            None => document.title("Before the binding"),
+        }
+        self.propagation.iter().for_each(|row| row.describe(document));
 
         if let Some(first) = self.terms.first() {
             document.heading("Terms of clusterAffinities, in order");
@@ -20,7 +26,11 @@ impl Report for PlacementExplanation {
         }
 
         let columns = ["Cluster", "Observed", "Replicas", "Policy", "Weight", "Expected"];
-        document.heading("Clusters");
+        document.heading(
+            self.foreseen_for
+                .as_ref()
+                .map_or("Clusters".to_owned(), |what| format!("Clusters, if there were a binding for {what}")),
+        );
         document.table(&columns, self.clusters.iter().map(ClusterRow::cells));
 
         let reasons = self.clusters.iter().flat_map(ClusterRow::reason_lines).collect_vec();
@@ -68,7 +78,7 @@ impl ClusterRow {
         let expected = self.expected_replicas.map(|Share { least, most }| [least, most].iter().dedup().join(" or "));
         [
             Cell::text(&self.name),
-            spelled(self.observed),
+            if self.observed == Observed::Unknown { Cell::text("") } else { spelled(self.observed) },
             Cell::text(self.replicas.iter().join("")),
             spelled(self.policy),
             Cell::text(self.weight.iter().join("")),

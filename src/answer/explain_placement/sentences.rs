@@ -1,6 +1,6 @@
 //! The words for each part of a diagnosis.
 
-use crate::answer::explanation::{describe_mismatch, describe_mismatches};
+use crate::answer::explanation::{describe_mismatch, describe_mismatches, describe_not_shown};
 use crate::karmada::placement::caveat::Caveat;
 use crate::karmada::placement::code::FilterDoubt;
 use crate::karmada::placement::evidence::{Generations, Observation, Staleness};
@@ -46,6 +46,7 @@ fn doubt(doubt: &FilterDoubt) -> String {
 fn objection(objection: &Objection) -> String {
     match objection {
         Objection::ClusterNotSupplied => "its Cluster object was not supplied".into(),
+        Objection::NotShown(part) => describe_not_shown(*part),
         Objection::PlacementNotSupplied => "no placement was supplied".into(),
         Objection::PipelineNotModelled => "karmap has no model of the code that runs the filters".into(),
         Objection::FilterNotModelled => "karmap has no model of this code".into(),
@@ -143,6 +144,14 @@ fn weighing(weighing: Weighing) -> &'static str {
 
 pub fn caveat(caveat: Caveat) -> &'static str {
     match caveat {
+        Caveat::NoBinding => "No binding was supplied, so nothing here shows that any cluster was or will be chosen.",
+        Caveat::PolicyNotAdmitted => {
+            "The policy is taken as written. The webhook may add defaults to it, such as tolerations."
+        }
+        Caveat::DescribedLabels => {
+            "`kubectl describe` capitalises the keys of `matchLabels`. They are read as starting in lower case; `-o yaml` \
+            shows them as they are."
+        }
         Caveat::BeingDeleted => "The binding is being deleted.",
         Caveat::Suspended => "Scheduling is suspended by `spec.suspension.scheduling`.",
         Caveat::OtherScheduler => "`spec.schedulerName` is not the default. That scheduler may have other filters.",

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Cell, Document};
-use super::explanation::{Basis, deployment_command, logs_command, safe_name, spelled};
+use super::explanation::{Basis, deployment_command, logs_command, safe_name, spelled, workloads_running};
 use super::{Error, Report};
 use crate::karmada::SEARCH;
 use crate::karmada::mirror::Table;
@@ -21,7 +21,7 @@ use crate::karmada::search::visibility::{
 use crate::model::{Checkout, Profile};
 use crate::source::Citation;
 use crate::supplied::objects::{self, Schema};
-use crate::supplied::{InputLine, SuppliedFile, workload};
+use crate::supplied::{InputLine, SuppliedFile};
 
 pub struct SearchRequest<'r> {
     pub registry: &'r SuppliedFile,
@@ -65,7 +65,7 @@ pub fn answer(checkout: &Checkout, request: &SearchRequest, table: &Table) -> Re
         rayon::join(|| objects::read(request.clusters), || SearchCode::read(checkout, table));
     let clusters = clusters?;
     let api_services: Option<Vec<ApiService>> = request.apiservice.map(objects::read).transpose()?;
-    let workloads = request.manifest.map(workload::read).transpose()?;
+    let workloads = request.manifest.map(|input| workloads_running(input, search)).transpose()?;
 
     let objects = SearchObjects {
         registries: &registries,
@@ -78,6 +78,7 @@ pub fn answer(checkout: &Checkout, request: &SearchRequest, table: &Table) -> Re
 
     let mut basis = Basis::new([Some(request.registry), Some(request.clusters), request.apiservice, request.manifest]);
     code.all().into_iter().for_each(|code| basis.consult(checkout, code));
+    basis.lacks_beyond_table(&clusters);
     list_missing(&mut basis, checkout.profile(), &object, &visibility);
 
     let (cache, proxy) = (visibility.worst(Affects::Cache), visibility.worst(Affects::Proxy));

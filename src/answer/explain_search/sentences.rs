@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::answer::explanation::describe_mismatches;
+use crate::answer::explanation::{describe_mismatches, describe_not_shown};
 use crate::karmada::placement::cluster::ObjectCondition;
 use crate::karmada::search::objects::GROUP;
 use crate::karmada::search::visibility::{SoughtObject, State, VisibilityCause};
@@ -64,6 +64,7 @@ pub fn cause(found: &VisibilityCause, object: &SoughtObject) -> String {
         }
 
         VisibilityCause::ClusterNotSupplied => "the Cluster object was not supplied".into(),
+        VisibilityCause::NotShown(part) => describe_not_shown(*part),
         VisibilityCause::ClusterBeingDeleted(ready) => format!("the cluster is being deleted; {}", readiness(ready)),
         VisibilityCause::ReadinessIgnored(ready) => {
             format!("{}; this revision tries to reach it all the same", readiness(ready))

@@ -7,6 +7,7 @@ use super::evidence::BuildEvidence;
 use crate::answer::Error;
 use crate::model::Target;
 use crate::source::{Release, Repository, SourceError};
+use crate::supplied::run::LoggedRun;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Build {
@@ -98,15 +99,23 @@ fn claims(target: &Target, evidence: &BuildEvidence) -> Vec<Claim> {
         witness: "--rev".to_owned(),
         is_dirty: false,
     });
-    [by_option, claim_of_log(evidence), claim_of_binary(evidence), claim_of_image(evidence)]
+    [by_option, claim_of_log(evidence), claim_of_binary(evidence), claim_of_image(target, evidence)]
         .into_iter()
         .flatten()
         .collect()
 }
 
+impl LoggedRun {
+    /// The commit or release that its version line names.
+    pub(super) fn revision(&self) -> Option<String> {
+        let version = self.version.as_ref()?;
+        as_hash(version.git_commit.as_deref()).or(as_tag(version.git_version.as_deref()))
+    }
+}
+
 fn claim_of_log(evidence: &BuildEvidence) -> Option<Claim> {
-    let version = evidence.log.as_ref()?.run.version.as_ref()?;
-    let revision = as_hash(version.git_commit.as_deref()).or(as_tag(version.git_version.as_deref()))?;
+    let run = &evidence.log.as_ref()?.run;
+    let (version, revision) = run.version.as_ref().zip(run.revision())?;
 
     let is_dirty = version.git_tree_state.as_deref() == Some("dirty");
     Some(Claim { basis: BuildBasis::Log, revision, witness: format!("the version line at {}", version.at), is_dirty })
@@ -122,16 +131,12 @@ fn claim_of_binary(evidence: &BuildEvidence) -> Option<Claim> {
     Some(Claim { basis: BuildBasis::Binary, revision, witness: format!("the build information of {name}"), is_dirty })
 }
 
-fn claim_of_image(evidence: &BuildEvidence) -> Option<Claim> {
-    let image = evidence.container.as_ref()?.container.image.as_ref()?;
-    let revision = as_tag(image.text.split('@').next()?.rsplit(':').next())?;
+fn claim_of_image(target: &Target, evidence: &BuildEvidence) -> Option<Claim> {
+    let component = evidence.component.clone().unwrap_or_else(|| target.profile.main_name());
+    let (tag, at) = evidence.configuration.as_ref()?.image_tag(target.profile, &component)?;
 
-    Some(Claim {
-        basis: BuildBasis::Image,
-        revision,
-        witness: format!("the image tag at {}", image.at),
-        is_dirty: false,
-    })
+    let witness = format!("the image tag at {at}");
+    Some(Claim { basis: BuildBasis::Image, revision: as_tag(Some(tag))?, witness, is_dirty: false })
 }
 
 fn as_hash(text: Option<&str>) -> Option<String> {

@@ -17,6 +17,7 @@ impl Report for Verification {
         document.text(format!("Build: {}.", self.build.description));
         document.findings(&self.prediction.findings);
 
+        self.describe_components(document);
         self.describe_controllers(document);
         self.describe_plugins_and_storage(document);
         self.contract.iter().for_each(|contract| contract.describe(document));
@@ -41,6 +42,20 @@ impl Verification {
         let has_exited = self.log.as_ref().is_some_and(|log| log.exit.is_some());
         let exit = if has_exited && starts { ", but exits in the log" } else { "" };
         format!("{} {verdict} {arguments}{exit}", self.component)
+    }
+
+    fn describe_components(&self, document: &mut Document) {
+        if self.components.len() < 2 {
+            return;
+        }
+
+        document.heading("Components");
+        let verdict = |starts| if starts { "accepts its arguments" } else { "does not start" };
+        document.table(
+            &[],
+            self.components.iter().map(|one| [Cell::text(&one.component), Cell::text(verdict(one.starts))]),
+        );
+        document.text(format!("What follows is about {}; --component chooses another.", self.component));
     }
 
     fn describe_evidence(&self, document: &mut Document) {

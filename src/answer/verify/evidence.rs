@@ -2,44 +2,46 @@
 
 use itertools::Itertools;
 
+use super::container::{SuppliedContainer, may_run_component};
 use crate::answer::Error;
-use crate::manifest::{self, Container, ScriptDoubt};
+use crate::karmada::operator;
+use crate::manifest::Node;
 use crate::model::Profile;
 use crate::model::process::component::Component;
-use crate::model::process::contract::ComponentContainer;
 use crate::supplied::binary::{self, BuildInfo};
-use crate::supplied::log::{self, Ending};
-use crate::supplied::run::{Exit, LoggedRun, runs};
-use crate::supplied::workload::{self, Workload};
-use crate::supplied::{InputLine, SuppliedFile};
+use crate::supplied::log::{self, Ending, LogDigest};
+use crate::supplied::run::{Exit, LoggedRun, LoggedRuns};
+use crate::supplied::values::{self, HelmValues};
+use crate::supplied::{Given, InputLine, SuppliedError, SuppliedFile, workload};
 use crate::wording::shell_line;
 
-#[derive(Default)]
-pub struct VerifyRequest {
+pub struct VerifyRequest<'r> {
     pub component: Option<String>,
     /// Controllers to look for.
     pub names: Vec<String>,
     /// They follow those of the manifest.
     pub arguments: Vec<String>,
     pub manifest: Option<SuppliedFile>,
-    pub log: Option<SuppliedFile>,
+    pub values: Option<SuppliedFile>,
+    /// It is read as a stream.
+    pub log: Option<&'r Given>,
     pub binary: Option<SuppliedFile>,
 }
 
 pub struct BuildEvidence<'r> {
     pub component: Option<String>,
-    pub container: Option<SuppliedContainer>,
+    pub configuration: Option<Configuration>,
     pub log: Option<Logged>,
     pub binary: Option<(&'r str, BuildInfo)>,
     has_arguments: bool,
 }
 
-/// A container that runs a component.
-pub struct SuppliedContainer {
-    workload: Workload,
-    pub container: Container<InputLine>,
-    component: String,
-    arguments: Vec<manifest::Word<InputLine>>,
+/// Where the user keeps the arguments.
+pub enum Configuration {
+    Container(Box<SuppliedContainer>),
+    Values(HelmValues),
+    /// The resource that the operator installs from.
+    Operator(Node<InputLine>),
 }
 
 /// The latest start in a log.
@@ -49,16 +51,19 @@ pub struct Logged {
     /// Those of the latest start of each other pod, with that pod.
     pub other_exits: Vec<(String, Exit)>,
     pub cut_off_at: Option<InputLine>,
+    pub digest: LogDigest,
+    /// The program that it says it is of, in its version line or its usage text.
+    program: Option<String>,
 }
 
 impl<'r> BuildEvidence<'r> {
     pub fn read(profile: &Profile, request: &'r VerifyRequest) -> Result<Self, Error> {
         let binary =
             request.binary.as_ref().map(|input| binary::read(input).map(|info| (input.name(), info))).transpose()?;
-        let log = request.log.as_ref().map(Logged::read).transpose()?.flatten();
+        let log = request.log.map(Logged::read).transpose()?;
 
         let asked = request.component.as_deref().map(|name| profile.full_name(name));
-        let logged = log.as_ref().and_then(|log| Some(log.run.version.as_ref()?.component.clone()));
+        let logged = log.as_ref().and_then(|log| Some(profile.binary_built_from(log.program.as_ref()?)));
         let built =
             binary.as_ref().and_then(|(_, info)| Some(profile.binary_built_from(info.main_package.as_deref()?)));
         let mut names = [asked, logged, built].into_iter().flatten().unique();
@@ -67,12 +72,12 @@ impl<'r> BuildEvidence<'r> {
             (named, _) => named,
         };
 
-        let manifest = request.manifest.as_ref();
-        let container = manifest.map(|input| SuppliedContainer::find(profile, input, named.as_deref())).transpose()?;
+        let configuration = Configuration::read(profile, request, named.as_deref())?;
+        let container = configuration.as_ref().and_then(Configuration::container);
         Ok(Self {
-            component: named.or_else(|| Some(container.as_ref()?.component.clone())),
-            has_arguments: container.is_some() || !request.arguments.is_empty(),
-            container,
+            component: named.or_else(|| Some(container?.component.clone())),
+            has_arguments: configuration.is_some() || !request.arguments.is_empty(),
+            configuration,
             log,
             binary,
         })
@@ -80,7 +85,7 @@ impl<'r> BuildEvidence<'r> {
 
     /// They only read.
     pub fn commands_for_missing(&self, component: &Component) -> Vec<String> {
-        let workload = self.container.as_ref().map(|container| &container.workload);
+        let workload = self.configuration.as_ref().and_then(Configuration::container).map(|found| &found.workload);
         let namespace = workload.and_then(|workload| workload.namespace.as_deref());
         let deployment = workload
             .filter(|workload| workload.object.as_ref().and_then(|object| object.text(&["kind"])) == Some("Deployment"))
@@ -93,106 +98,89 @@ impl<'r> BuildEvidence<'r> {
         if !self.has_arguments {
             commands.push(shell_line(["kubectl", "get", &namespace, &object, "--output=yaml"]) + " > deployment.yaml");
         }
-        if self.log.is_none() {
+        if self.log.is_none() && workload.is_some_and(|workload| workload.is_unit) {
+            commands.push(shell_line(["journalctl", "--boot", "--identifier", &component.name]) + " > startup.log");
+        } else if self.log.is_none() {
             commands.push(shell_line(["kubectl", "logs", &namespace, &object]) + " > startup.log");
         }
         commands
     }
 }
 
-impl Logged {
-    fn read(input: &SuppliedFile) -> Result<Option<Self>, Error> {
-        let log = log::read(input)?;
-        let mut all = runs(&log);
-        let cut_off_at = if let Ending::CutOff(at) = log.ending { Some(at) } else { None };
-        // Of several replicas, the one that took the lease says the most.
-        let leader = all.iter().rposition(|run| run.pod.is_some() && !run.reconcilers.is_empty());
-        let examined = leader.unwrap_or(all.len().saturating_sub(1));
-
-        let latest =
-            all.iter().enumerate().rev().unique_by(|(_, run)| &run.pod).filter(|(index, _)| *index != examined);
-        let other_exits = latest.filter_map(|(_, run)| run.pod.clone().zip(run.exit.clone())).collect();
-        let run = (examined < all.len()).then(|| all.remove(examined));
-        Ok(run.map(|run| Self { run, earlier_runs: all.len(), other_exits, cut_off_at }))
-    }
-}
-
-impl SuppliedContainer {
-    fn find(profile: &Profile, input: &SuppliedFile, wanted: Option<&str>) -> Result<Self, Error> {
-        let workloads = workload::read(input)?.workloads;
-        let containers = workloads
-            .iter()
-            .flat_map(|workload| workload.containers.iter().map(move |container| (workload, container)))
-            .filter(|(_, container)| !container.is_init)
-            .collect_vec();
-        let running = containers
-            .iter()
-            .filter_map(|&(workload, container)| Some((workload, container, profile.component_run_by(container)?)))
-            .collect_vec();
-
-        let names = running.iter().map(|(.., (name, _))| name.as_str()).unique().collect_vec();
-        let component = chosen_component(profile, input, wanted, &names)?;
-        let Some(&(workload, container, (_, arguments))) = running.iter().find(|(.., (name, _))| *name == component)
-        else {
-            let all = containers.iter().map(|(_, container)| *container).collect_vec();
-            return Err(not_found(input, wanted, &component, &all));
+impl Configuration {
+    fn read(profile: &Profile, request: &VerifyRequest, wanted: Option<&str>) -> Result<Option<Self>, Error> {
+        let input = match (&request.manifest, &request.values) {
+            (None, None) => return Ok(None),
+            (None, Some(values)) => return Ok(Some(Self::Values(values::read(values)?))),
+            (Some(manifest), None) => manifest,
+            (Some(_), Some(_)) => {
+                let help = "a manifest shows what runs, and values what Helm would install".to_owned();
+                return Err(Error::Choice { problem: "give either a manifest or values".to_owned(), help });
+            }
         };
 
-        let mut container = container.clone();
-        let arguments = last_run(&mut container, &component).unwrap_or_else(|| arguments.to_vec());
-        Ok(Self { workload: workload.clone(), container, component, arguments })
-    }
+        let mut found =
+            workload::read(input, |container| may_run_component(profile, container), operator::is_resource)?;
+        // The operator's own Deployment often comes with its resource.
+        let containers = found.workloads.iter().flat_map(|workload| &workload.containers);
+        let mut running = containers.filter_map(|container| profile.component_run_by(container)).map(|(name, _)| name);
+        let has_container = running.any(|name| wanted.map_or(!profile.is_operator(&name), |wanted| name == wanted));
 
-    pub fn borrowed(&self) -> ComponentContainer<'_, InputLine> {
-        let Self { workload, container, arguments, .. } = self;
-        ComponentContainer { container, arguments, workload: workload.object.as_ref() }
-    }
-}
-
-/// `wanted`, or else the only component that the file runs, or else the main one.
-fn chosen_component(
-    profile: &Profile,
-    input: &SuppliedFile,
-    wanted: Option<&str>,
-    running: &[&str],
-) -> Result<String, Error> {
-    let main = profile.main_name();
-    match (wanted, running) {
-        (Some(name), _) | (None, &[name]) => Ok(name.to_owned()),
-        (None, [_, ..]) if !running.contains(&main.as_str()) => {
-            Err(Error::SeveralComponents { file: input.name().to_owned(), names: running.join(", ") })
+        match &found.objects[..] {
+            [_] if !has_container => Ok(found.objects.pop().map(Self::Operator)),
+            [first, second, ..] if !has_container => Err(Error::Choice {
+                problem: format!("there are several Karmada resources, at {} and {}", first.at, second.at),
+                help: "verify one at a time".to_owned(),
+            }),
+            _ => Ok(Some(Self::Container(SuppliedContainer::find(profile, input, &found, wanted)?.into()))),
         }
-        (None, _) => Ok(main),
+    }
+
+    fn container(&self) -> Option<&SuppliedContainer> {
+        if let Self::Container(container) = self { Some(container) } else { None }
+    }
+
+    /// The tag that it gives the component's image, and where.
+    pub fn image_tag(&self, profile: &Profile, component: &str) -> Option<(&str, &InputLine)> {
+        let tag = match self {
+            Self::Container(found) => {
+                let image = found.container.image.as_ref()?;
+                return Some((image.text.split('@').next()?.rsplit(':').next()?, &image.at));
+            }
+            Self::Operator(resource) => operator::settings(resource, component)?.1.get(&["imageTag"])?,
+            Self::Values(values) => {
+                let mut all = values.tree.fields(&[]);
+                let (_, own) = all.find(|(key, _)| operator::is_key_of(key, profile.short_name(component)))?;
+                own.value.get(&["image", "tag"])?
+            }
+        };
+        Some((tag.as_str()?, &tag.at))
     }
 }
 
-fn not_found(
-    input: &SuppliedFile,
-    wanted: Option<&str>,
-    component: &str,
-    containers: &[&Container<InputLine>],
-) -> Error {
-    match containers.iter().find_map(|container| container.doubts.last()) {
-        Some(ScriptDoubt { what, at }) => Error::Choice {
-            problem: format!("no command that runs {component} was found; at {at}, {what}"),
-            help: "give its arguments after `--` in place of --manifest".to_owned(),
-        },
-        None => Error::NoContainer {
-            file: input.name().to_owned(),
-            wanted: wanted.unwrap_or("a Karmada component").to_owned(),
-            found: containers.iter().map(|container| format!("`{}`", container.name)).unique().join(", "),
-        },
+impl Logged {
+    fn read(given: &Given) -> Result<Self, SuppliedError> {
+        let (name, log) = given.open("log")?;
+        let (mut runs, mut digest) = (LoggedRuns::default(), LogDigest::default());
+        let ending = log::stream(&name, log, |entry| {
+            runs.add(&entry);
+            digest.add(entry);
+        })?;
+
+        let run = match runs.most_telling() {
+            Some(run) => run.clone(),
+            None if digest.is_log() || runs.usage_of.is_some() => LoggedRun::silent(InputLine::first_of(&name)),
+            None => return Err(SuppliedError::NoLogLines(name)),
+        };
+        let others = runs.latest().filter(|other| other.at != run.at).sorted_by_key(|other| other.at.line);
+
+        Ok(Self {
+            program: run.version.as_ref().map(|version| version.component.clone()).or(runs.usage_of.clone()),
+            earlier_runs: runs.count.saturating_sub(1),
+            other_exits: others.filter_map(|other| other.pod.clone().zip(other.exit.clone())).collect(),
+            cut_off_at: if let Ending::CutOff(at) = ending { Some(at) } else { None },
+            run,
+            digest,
+        })
     }
-}
-
-/// The arguments of the last of several commands of a script that run `component` in different ways.
-fn last_run(container: &mut Container<InputLine>, component: &str) -> Option<Vec<manifest::Word<InputLine>>> {
-    let ways = container.commands.iter().rev().filter(|words| words[0].text.rsplit('/').next() == Some(component));
-    let mut ways = ways.unique_by(|words| words[1..].iter().map(|word| &word.text).collect_vec());
-    let (last, other) = (ways.next()?, ways.next()?);
-
-    let what =
-        format!("the script may also run {component} with other arguments, at {}; they were not checked", other[0].at);
-    container.doubts.push(ScriptDoubt { what, at: last[0].at.clone() });
-    Some(last[1..].to_vec())
 }

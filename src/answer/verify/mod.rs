@@ -1,25 +1,30 @@
 //! What runs in this build with these arguments?
 
 mod build;
+mod container;
 mod describe;
 mod evidence;
 mod observed;
 mod prediction;
+mod refusal;
+mod trial;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use evidence::VerifyRequest;
 
 use super::contract::Contract;
-use super::{Answer, Error};
-use crate::karmada::launch;
-use crate::model::Target;
-use crate::rules::{Finding, Rule, Severity, launch_findings};
+use super::{Answer, Error, other_build};
+use crate::model::code::message::LogOrigins;
+use crate::model::{Checkout, Target};
+use crate::rules::{Finding, Rule, Severity};
 use build::Build;
-use evidence::{BuildEvidence, SuppliedContainer};
-use observed::LogObservation;
+use evidence::{BuildEvidence, Configuration, Logged};
+use observed::{LogComparison, LogObservation};
 use prediction::Prediction;
+use trial::{Trial, trials};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Verification {
@@ -37,8 +42,17 @@ pub struct Verification {
     /// Null without a manifest.
     pub contract: Option<Contract>,
     pub log: Option<LogObservation>,
+    /// Each component that Helm values or the operator's resource run. `findings` has those of them all.
+    pub components: Vec<ComponentVerdict>,
     /// Read-only commands that collect what was not supplied.
     pub missing_evidence: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ComponentVerdict {
+    pub component: String,
+    pub starts: bool,
+    pub arguments: Vec<String>,
 }
 
 pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verification>, Error> {
@@ -46,27 +60,34 @@ pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verific
     let (build, target, conflicts) = Build::identify(target, &evidence)?;
 
     target.ask(|checkout| {
-        let component = match &evidence.component {
-            Some(name) => checkout.component(name)?,
-            None => checkout.main_component()?,
-        };
-        let container = evidence.container.as_ref().map(SuppliedContainer::borrowed);
-        let launch = launch::with_arguments(checkout, component, container.as_ref(), &request.arguments)
-            .map_err(Error::NoCommand)?;
-        let process = &launch.process;
+        let mut trials = trials(checkout, &evidence, request)?;
+        let is_install = matches!(evidence.configuration, Some(Configuration::Values(_) | Configuration::Operator(_)));
+        let components = trials.iter().filter(|_| is_install).map(ComponentVerdict::from).collect();
 
-        let mut findings = launch_findings(checkout, &launch, &request.names);
-        for message in conflicts {
+        // The rest of the answer is about one: the first that does not start, unless a log is to be compared.
+        let failing = trials.iter().position(|trial| !trial.launch.process.starts()).filter(|_| evidence.log.is_none());
+        let mut trial = trials.remove(failing.unwrap_or(0));
+        if let Some(log) = &evidence.log {
+            refusal::compare(checkout, log, &mut trial, evidence.component.is_some())?;
+        }
+
+        let Trial { component, launch, contract, mut findings } = trial;
+        let process = &launch.process;
+        findings.extend(trials.into_iter().flat_map(|other| other.findings));
+        for message in &conflicts {
             findings.push(Finding::new(Severity::Error, Rule::BuildMismatch, process.at.clone(), message));
         }
 
         let mut prediction = Prediction::new(&launch, findings);
-        let knows_arguments = process.arguments.is_some() && !process.has_open_argument;
-        let log = evidence
-            .log
-            .as_ref()
-            .map(|log| LogObservation::compare(log, &mut prediction, knows_arguments, &process.at));
+        let log = evidence.log.as_ref().map(|log| {
+            let seeks_releases = log.run.revision().is_none();
+            prediction
+                .findings
+                .extend(seeks_releases.then(|| signs_of_other_build(checkout, log)).into_iter().flatten());
+            LogComparison { checkout, process, seeks_releases }.compare(log, &mut prediction)
+        });
         prediction.findings.sort_by_key(|finding| finding.severity);
+        prediction.findings = prediction.findings.into_iter().dedup().collect();
 
         Ok(Verification {
             component: component.name.clone(),
@@ -75,9 +96,23 @@ pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verific
             arguments: process.arguments.clone(),
             has_open_argument: process.has_open_argument,
             prediction,
-            contract: container.and_then(|container| Contract::new(&container, &launch)),
+            contract,
             log,
+            components,
             missing_evidence: evidence.commands_for_missing(component),
         })
     })
+}
+
+/// For a log that does not say which build it is of.
+fn signs_of_other_build(checkout: &Checkout, log: &Logged) -> Vec<Finding> {
+    let of_lines = other_build::of_lines(&LogOrigins::find(checkout, &log.digest));
+    of_lines.into_iter().chain(other_build::of_reconcilers(checkout, &log.digest, Severity::Error)).collect()
+}
+
+impl From<&Trial<'_>> for ComponentVerdict {
+    fn from(Trial { component, launch, .. }: &Trial) -> Self {
+        let arguments = launch.process.arguments.clone().unwrap_or_default();
+        Self { component: component.name.clone(), starts: launch.process.starts(), arguments }
+    }
 }

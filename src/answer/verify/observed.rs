@@ -1,11 +1,15 @@
 //! What a log shows, beside what was predicted.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::evidence::Logged;
 use super::prediction::Prediction;
-use crate::model::process::launch::LaunchState;
+use crate::answer::other_build::releases_where;
+use crate::model::Checkout;
+use crate::model::history::HistoryKind;
+use crate::model::process::launch::{LaunchFacts, LaunchState};
 use crate::rules::{Finding, Rule, Severity};
 use crate::source::Citation;
 use crate::supplied::run::{ControllerOutcome, LeaseState, LoggedOutcome, LoggedRun};
@@ -34,16 +38,24 @@ pub enum Lease {
     Lost,
 }
 
-impl LogObservation {
+/// What a log is compared with.
+pub struct LogComparison<'c> {
+    pub checkout: &'c Checkout<'c>,
+    pub process: &'c LaunchFacts,
+    /// False for a log that says which build it is of.
+    pub seeks_releases: bool,
+}
+
+impl LogComparison<'_> {
     /// Fills in the observed states, and adds a finding for each way in which the log and the prediction differ.
-    /// `has_arguments` says that all of them are known.
-    pub fn compare(log: &Logged, prediction: &mut Prediction, has_arguments: bool, site: &Citation) -> Self {
-        let run = &log.run;
+    pub fn compare(&self, log: &Logged, prediction: &mut Prediction) -> LogObservation {
+        let (run, site) = (&log.run, &self.process.at);
         if prediction.starts {
-            for seen in &run.controllers {
-                let difference = observe(seen, prediction, has_arguments, site);
-                prediction.findings.extend(difference);
-            }
+            let has_arguments = self.process.arguments.is_some() && !self.process.has_open_argument;
+            let differences =
+                run.controllers.iter().filter_map(|seen| observe(seen, prediction, has_arguments)).collect_vec();
+            let lacking = self.lacking_controllers(run, prediction);
+            prediction.findings.extend(lacking.into_iter().chain(differences));
         }
 
         match failure(run, prediction, site) {
@@ -57,7 +69,7 @@ impl LogObservation {
                 .push(Finding::new(Severity::Error, Rule::FailedStart, site.clone(), message).supplied(Some(&exit.at)));
         }
 
-        let lease = run.lease.last().map(|event| match event.state {
+        let lease = run.lease.as_ref().map(|event| match event.state {
             LeaseState::Attempted => Lease::Attempted,
             LeaseState::Acquired => Lease::Acquired,
             LeaseState::Lost => Lease::Lost,
@@ -65,25 +77,30 @@ impl LogObservation {
         let working =
             run.reconcilers.iter().filter(|found| found.has_workers).map(|found| found.name.clone()).collect();
         let exit = run.exit.as_ref().map(|exit| exit.error.clone());
-        Self { input: run.at.to_string(), other_starts: log.earlier_runs, lease, working, exit }
+        LogObservation { input: run.at.to_string(), other_starts: log.earlier_runs, lease, working, exit }
+    }
+
+    fn lacking_controllers(&self, run: &LoggedRun, prediction: &Prediction) -> Option<Finding> {
+        let is_known = |name: &str| prediction.controllers.iter().any(|controller| controller.name == name);
+        let is_plugin = |name: &str| prediction.plugins.iter().any(|plugin| plugin.name == name);
+        let lacking =
+            run.controllers.iter().filter(|seen| !is_known(&seen.name) && !is_plugin(&seen.name)).collect_vec();
+        let ControllerOutcome { name, at, .. } = lacking.first()?;
+
+        let advice = match self.seeks_releases {
+            true => releases_where(self.checkout, HistoryKind::Controller, name, Some(&self.process.component), true),
+            false => history_hint("controller", name),
+        };
+        let names = some_of(lacking.iter().map(|seen| format!("`{}`", seen.name)), 4);
+        let message = format!("the log names the controller {names}, which this build lacks. {advice}");
+        Some(Finding::new(Severity::Error, Rule::BuildMismatch, self.process.at.clone(), message).supplied(Some(at)))
     }
 }
 
 /// Notes what the log says of one controller, and gives any way in which that differs from the prediction.
-fn observe(
-    seen: &ControllerOutcome,
-    prediction: &mut Prediction,
-    has_arguments: bool,
-    site: &Citation,
-) -> Option<Finding> {
+fn observe(seen: &ControllerOutcome, prediction: &mut Prediction, has_arguments: bool) -> Option<Finding> {
     let (name, line) = (&seen.name, Some(&seen.at));
-    let Some(controller) = prediction.controllers.iter_mut().find(|controller| controller.name == *name) else {
-        let message = format!(
-            "the log names the controller `{name}`, which this build lacks. {}",
-            history_hint("controller", name)
-        );
-        return Some(Finding::new(Severity::Error, Rule::BuildMismatch, site.clone(), message).supplied(line));
-    };
+    let controller = prediction.controllers.iter_mut().find(|controller| controller.name == *name)?;
 
     let observed = match seen.outcome {
         LoggedOutcome::Started => LaunchState::Started,

@@ -69,7 +69,7 @@ fn grants_account(code: &str) -> bool {
 }
 
 /// `root` and the folders below it, without those of API types and generated code.
-fn folders(snapshot: &Snapshot, root: &str) -> Vec<String> {
+pub(super) fn folders(snapshot: &Snapshot, root: &str) -> Vec<String> {
     let inner = snapshot.entries(root).into_iter().filter(|entry| entry.is_folder);
     let inner = inner.filter(|entry| !matches!(entry.path.name(), "apis" | "generated" | "testdata"));
     [root.to_owned()].into_iter().chain(inner.flat_map(|entry| folders(snapshot, entry.path.as_str()))).collect()

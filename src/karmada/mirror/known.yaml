@@ -313,3 +313,104 @@ MultiNamespace.Merge:
   via: mergeResourcesByClusters
   forms:
     "519161113b9d": [merges-namespaces] # v1.10.11
+
+# The detector: which objects it looks at.
+ResourceDetector.EventFilter:
+  folder: pkg/detector
+  forms:
+    "393684c39150": [] # v1.0.0
+    "0e4b9283e9c5": [skips-token-secrets] # v1.2.0
+    "ae115d180deb": [skips-token-secrets] # v1.3.0
+    "428961c1714d": [skips-by-pattern, skips-token-secrets] # v1.6.0
+    "1d83c94ed422": [skips-by-pattern, skips-token-secrets, skips-authentication-config] # v1.8.0-preview1
+    "bc5f71293489": [skips-by-pattern, skips-authentication-config] # v1.10.0-preview4
+ResourceDetector.gvrDisabled:
+  folder: pkg/detector
+  forms:
+    "06cb1dac5f2a": [] # v1.0.0
+    "a1c0921128e5": [] # v1.17.0
+SkippedResourceConfig.parseSingle:
+  folder: pkg/util
+  forms:
+    "73ec1d5a8d73": [] # v1.0.0
+    "5308ef4723c3": [] # v1.17.0
+
+# The detector: which policy an object gets.
+ResourceDetector.Reconcile:
+  folder: pkg/detector
+  forms:
+    "7a66f6f3f23b": [] # v1.0.0
+    "90e5039dc032": [] # v1.0.2
+    "07005634dfc2": [] # v1.1.6
+    "fd3b552ff148": [honours-controller-claims] # v1.9.0-preview2
+    "838e771d77a4": [honours-controller-claims] # v1.9.0-preview4
+ResourceDetector.propagateResource:
+  folder: pkg/detector
+  forms:
+    "98a158f0b1ef": [keeps-claims] # v1.1.6
+    "82ae011849cd": [keeps-claims] # v1.4.0
+    "a1fdcf5aa7f3": [keeps-claims] # v1.7.0-alpha.3
+    "fea89ed97ed0": [keeps-claims] # v1.8.0-alpha.1
+    "3d1e8984a398": [keeps-claims] # v1.9.0-preview4
+    "de460932e16f": [keeps-claims] # v1.10.0
+ResourceDetector.LookForMatchedPolicy:
+  folder: pkg/detector
+  forms:
+    "81d5d440aa1f": [] # v1.0.0
+    "df622a6d043b": [] # v1.3.0
+    "f2979729431e": [] # v1.4.0
+    "4d61b90b2e28": [skips-deleting] # v1.10.0-preview4
+    "86bd0a5ebb0c": [skips-deleting] # v1.14.0-alpha.2
+    "86c57d064457": [skips-deleting] # v1.14.0-beta.0
+    "4dcd3ece2514": [skips-deleting] # v1.19.0-alpha.1
+ResourceDetector.LookForMatchedClusterPolicy:
+  folder: pkg/detector
+  forms:
+    "64999cffaac6": [] # v1.0.0
+    "19ea92d99092": [] # v1.3.0
+    "20e281c0012a": [] # v1.4.0
+    "85b35a855df9": [skips-deleting] # v1.10.0-preview4
+    "efc3c1c585fc": [skips-deleting] # v1.14.0-alpha.2
+    "6f2dc677cbc0": [skips-deleting] # v1.14.0-beta.0
+    "17edfcce359c": [skips-deleting] # v1.19.0-alpha.1
+getHighestPriorityPropagationPolicy:
+  forms:
+    "dc0eb6d20429": [ranks-by-priority] # v1.4.0
+getHighestPriorityClusterPropagationPolicy:
+  forms:
+    "ed3eb424a75c": [ranks-by-priority] # v1.4.0
+getHigherPriorityPropagationPolicy:
+  forms:
+    "a37c028a9117": [] # v1.4.0
+getHigherPriorityClusterPropagationPolicy:
+  forms:
+    "a37c028a9117": [] # v1.4.0
+GetHigherPriorityPropagationPolicy:
+  forms:
+    "a37c028a9117": [] # v1.0.0
+GetHigherPriorityClusterPropagationPolicy:
+  forms:
+    "a37c028a9117": [] # v1.0.0
+PropagationSpec.ExplicitPriority:
+  folder: pkg/apis/policy/v1alpha1
+  forms:
+    "96410b87ef38": [] # v1.4.0
+ResourceMatchSelectors:
+  forms:
+    "74fbcfee81de": [] # v1.0.0
+ResourceMatches:
+  forms:
+    "dda9c13b7a3a": [] # v1.0.0
+ResourceMatchSelectorsPriority:
+  forms:
+    "ef2ad0949532": [] # v1.4.0
+ResourceSelectorPriority:
+  forms:
+    "4122ca3015b1": [] # v1.4.0
+
+# How the operator lays a component's extra arguments over its own.
+buildArgumentListFromMap:
+  folder: operator/pkg/util/patcher
+  forms:
+    "0fddff566a24": [] # v1.7.0-alpha.2
+    "3572f8737b15": [] # v1.17.0

@@ -44,6 +44,17 @@ pub enum Behaviour {
     AppliesNamespace,
     /// The namespaces of several registries add up.
     MergesNamespaces,
+    /// A skipped namespace is a regular expression, and not a name.
+    SkipsByPattern,
+    SkipsTokenSecrets,
+    /// The API server's own `extension-apiserver-authentication` is not propagated.
+    SkipsAuthenticationConfig,
+    /// An object that a controller has claimed is left to that.
+    HonoursControllerClaims,
+    /// An object stays with the policy that has claimed it.
+    KeepsClaims,
+    /// Without this, the first policy by name wins.
+    RanksByPriority,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,7 +79,7 @@ impl Table {
 
     /// Adds the entries and forms of another table.
     pub fn with(mut self, input: &SuppliedFile) -> Result<Self, SuppliedError> {
-        for node in objects::documents(input, &input.text()?)? {
+        for node in objects::documents(input)? {
             for (name, added) in objects::typed::<BTreeMap<String, MirrorEntry>>(&node)? {
                 let entry = self.0.entry(name).or_default();
                 entry.folder = added.folder.or(entry.folder.take());

@@ -1,11 +1,11 @@
 //! Cluster affinity, which the scheduler, static weights and Search all match in the same way.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
 use serde::Deserialize;
 
-use super::cluster::Cluster;
+use super::cluster::{Cluster, ClusterPart};
 use super::selector::SelectorRequirement;
 use crate::karmada::mirror::{Behaviour, Mirror};
 use crate::source::Citation;
@@ -13,15 +13,15 @@ use crate::source::Citation;
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Affinity {
-    exclude: BTreeSet<String>,
-    label_selector: Option<LabelSelector>,
-    field_selector: Option<LabelSelector>,
-    cluster_names: BTreeSet<String>,
+    pub(super) exclude: BTreeSet<String>,
+    pub(super) label_selector: Option<LabelSelector>,
+    pub(super) field_selector: Option<LabelSelector>,
+    pub(super) cluster_names: BTreeSet<String>,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
-struct LabelSelector {
+pub struct LabelSelector {
     match_labels: BTreeMap<String, String>,
     match_expressions: Vec<SelectorRequirement>,
 }
@@ -36,6 +36,8 @@ pub enum Mismatch {
     Zone(SelectorRequirement, Unmet),
     /// In older revisions, that matches nothing.
     EmptyFieldSelector,
+    /// It may or may not meet it.
+    NotShown(ClusterPart),
 }
 
 /// Why a cluster does not meet a requirement.
@@ -54,6 +56,13 @@ impl Affinity {
         self.mismatches(cluster, code).next().is_none()
     }
 
+    /// The part that is not shown, where only that keeps the cluster from matching.
+    pub fn undecided_by(&self, cluster: &Cluster, code: &Mirror) -> Option<ClusterPart> {
+        let mismatches = (!cluster.not_shown.is_empty()).then(|| self.mismatches(cluster, code))?;
+        let parts: Option<Vec<_>> = mismatches.map(|mismatch| mismatch.not_shown()).collect();
+        parts?.first().copied()
+    }
+
     pub fn mismatches(&self, cluster: &Cluster, code: &Mirror) -> impl Iterator<Item = Mismatch> {
         let is_named = self.cluster_names.is_empty() || self.cluster_names.contains(cluster.name());
         let excluded = self.exclude.contains(cluster.name()).then_some(Mismatch::Excluded);
@@ -66,22 +75,46 @@ impl Affinity {
 }
 
 impl LabelSelector {
+    pub fn requirements(&self) -> impl Iterator<Item = Cow<'_, SelectorRequirement>> {
+        let exact = self.match_labels.iter().map(|(key, value)| Cow::Owned(SelectorRequirement::equals(key, value)));
+        exact.chain(self.expressions())
+    }
+
+    /// All that a field selector has.
+    pub fn expressions(&self) -> impl Iterator<Item = Cow<'_, SelectorRequirement>> {
+        self.match_expressions.iter().map(Cow::Borrowed)
+    }
+
+    /// Each requirement that these labels do not meet.
+    pub fn unmet_by(&self, labels: &BTreeMap<String, String>) -> Vec<Mismatch> {
+        let mismatch = |needed: Cow<SelectorRequirement>| {
+            let why = unmet(&needed, labels.get(&needed.key).as_slice(), needed.is_valid(false))?;
+            Some(Mismatch::Label(needed.into_owned(), why))
+        };
+        self.requirements().filter_map(mismatch).collect()
+    }
+
+    /// The requirements that keep it from matching any labels.
+    pub fn invalid(&self) -> Vec<Mismatch> {
+        let mut unmet = self.unmet_by(&BTreeMap::new());
+        unmet.retain(|mismatch| matches!(mismatch, Mismatch::Label(_, Unmet::Invalid)));
+        unmet
+    }
+
     fn label_mismatches(&self, cluster: &Cluster) -> Vec<Mismatch> {
-        let exact = self.match_labels.iter().map(|(key, value)| SelectorRequirement::equals(key, value)).collect_vec();
-        exact.iter().chain(&self.match_expressions).filter_map(|needed| label_mismatch(needed, cluster)).collect()
+        if !cluster.shows(ClusterPart::Labels) && self.requirements().next().is_some() {
+            return vec![Mismatch::NotShown(ClusterPart::Labels)];
+        }
+        self.unmet_by(&cluster.metadata.labels)
     }
 
     fn field_mismatches(&self, cluster: &Cluster, code: &Mirror) -> Vec<Mismatch> {
-        if self.match_expressions.is_empty() && code.does(Behaviour::SingleZone) {
-            return vec![Mismatch::EmptyFieldSelector];
+        match self.match_expressions.is_empty() {
+            true if code.does(Behaviour::SingleZone) => vec![Mismatch::EmptyFieldSelector],
+            false if !cluster.shows(ClusterPart::Location) => vec![Mismatch::NotShown(ClusterPart::Location)],
+            _ => self.match_expressions.iter().filter_map(|needed| field_mismatch(needed, cluster, code)).collect(),
         }
-        self.match_expressions.iter().filter_map(|needed| field_mismatch(needed, cluster, code)).collect()
     }
-}
-
-fn label_mismatch(needed: &SelectorRequirement, cluster: &Cluster) -> Option<Mismatch> {
-    let why = unmet(needed, cluster.metadata.labels.get(&needed.key).as_slice(), needed.is_valid(false))?;
-    Some(Mismatch::Label(needed.clone(), why))
 }
 
 fn field_mismatch(needed: &SelectorRequirement, cluster: &Cluster, code: &Mirror) -> Option<Mismatch> {
@@ -115,13 +148,17 @@ fn unmet(needed: &SelectorRequirement, actual: &[impl AsRef<str>], is_valid: boo
 }
 
 impl Mismatch {
+    pub fn not_shown(&self) -> Option<ClusterPart> {
+        if let Self::NotShown(part) = self { Some(*part) } else { None }
+    }
+
     /// The part of the matcher that decides.
     pub fn cite(&self, code: &Mirror) -> Citation {
         code.cite(&[match self {
             Self::Excluded => "ExcludeClusters",
             Self::NotNamed => "ClusterNames",
-            Self::Label(..) => "LabelSelector",
-            Self::Field(..) | Self::EmptyFieldSelector => "FieldSelector",
+            Self::Label(..) | Self::NotShown(ClusterPart::Labels) => "LabelSelector",
+            Self::Field(..) | Self::EmptyFieldSelector | Self::NotShown(_) => "FieldSelector",
             Self::Zone(..) => "matchZones",
         }])
     }

@@ -1,15 +1,16 @@
-//! A binding, and the placement that a policy gives it.
+//! A binding: one workload, its placement, and the clusters that the scheduler chose.
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::affinity::Affinity;
-use super::cluster::{ObjectConditions, Taint};
+use super::cluster::ObjectConditions;
+use super::policy::Placement;
 use crate::supplied::objects::{Schema, SuppliedObject, Time};
 
 pub type Binding = SuppliedObject<BindingFields>;
-pub type Policy = SuppliedObject<PolicyFields>;
 
 #[derive(Debug, Deserialize, PartialEq)]
 pub struct BindingFields {
@@ -24,24 +25,7 @@ impl Schema for BindingFields {
     const COMMAND: &str = "kubectl get resourcebinding NAME -n NAMESPACE -o yaml";
 }
 
-#[derive(Debug, Deserialize, PartialEq)]
-pub struct PolicyFields {
-    pub spec: PolicySpec,
-}
-
-impl Schema for PolicyFields {
-    const KINDS: &[&str] = &["PropagationPolicy", "ClusterPropagationPolicy"];
-    const GROUPS: &[&str] = &["policy.karmada.io"];
-    const COMMAND: &str = "kubectl get propagationpolicies,clusterpropagationpolicies -A -o yaml";
-}
-
 #[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
-pub struct PolicySpec {
-    pub placement: Placement,
-}
-
-#[derive(Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct BindingSpec {
     pub resource: ResourceReference,
@@ -54,7 +38,7 @@ pub struct BindingSpec {
     #[serde(default)]
     pub clusters: Vec<TargetCluster>,
     #[serde(default)]
-    pub graceful_eviction_tasks: Vec<Eviction>,
+    pub graceful_eviction_tasks: Evictions,
     #[serde(default)]
     pub required_by: Vec<IgnoredAny>,
     pub scheduler_name: Option<String>,
@@ -65,7 +49,7 @@ pub struct BindingSpec {
     pub workload_affinity_groups: Groups,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "BindingReference")]
 pub struct ResourceReference {
     #[serde(rename(deserialize = "apiVersion"))]
@@ -84,11 +68,22 @@ pub struct TargetCluster {
     pub replicas: u32,
 }
 
+/// The reason of the first task for each cluster.
 #[derive(Debug, Default, Deserialize, PartialEq)]
+#[serde(from = "Vec<Eviction>")]
+pub struct Evictions(pub BTreeMap<String, String>);
+
+#[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Eviction {
-    pub from_cluster: String,
-    pub reason: String,
+struct Eviction {
+    from_cluster: String,
+    reason: String,
+}
+
+impl From<Vec<Eviction>> for Evictions {
+    fn from(tasks: Vec<Eviction>) -> Self {
+        Self(tasks.into_iter().rev().map(|task| (task.from_cluster, task.reason)).collect())
+    }
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
@@ -113,65 +108,6 @@ pub struct BindingStatus {
     pub conditions: ObjectConditions,
 }
 
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Placement {
-    pub cluster_affinity: Option<Affinity>,
-    pub cluster_affinities: Vec<AffinityTerm>,
-    pub cluster_tolerations: Vec<Toleration>,
-    pub spread_constraints: Vec<Spread>,
-    pub replica_scheduling: Option<ReplicaScheduling>,
-}
-
-/// An entry of `clusterAffinities`, or of an entry's `overflowAffinities`.
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default, rename_all = "camelCase")]
-pub struct AffinityTerm {
-    pub affinity_name: String,
-    #[serde(flatten)]
-    pub affinity: Affinity,
-    pub overflow_affinities: Vec<AffinityTerm>,
-}
-
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
-pub struct Toleration {
-    key: String,
-    operator: String,
-    value: String,
-    effect: String,
-}
-
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Spread {
-    pub spread_by_field: String,
-    min_groups: i64,
-    max_groups: i64,
-}
-
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ReplicaScheduling {
-    pub replica_scheduling_type: Option<String>,
-    pub replica_division_preference: String,
-    pub weight_preference: Option<Weights>,
-}
-
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Weights {
-    pub static_weight_list: Vec<Weight>,
-    pub dynamic_weight: String,
-}
-
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Weight {
-    pub target_cluster: Affinity,
-    pub weight: i64,
-}
-
 impl BindingFields {
     pub fn has_replicas(&self) -> bool {
         self.spec.replicas > 0 || self.spec.replica_requirements.is_some()
@@ -183,33 +119,5 @@ impl BindingFields {
 
     pub fn awaits_reschedule(&self) -> bool {
         self.spec.reschedule_triggered_at.zip(self.status.last_scheduled_time).is_some_and(|(asked, done)| asked > done)
-    }
-}
-
-impl Placement {
-    /// Static weights take every eligible cluster, whatever the constraints say.
-    pub fn applies_spread_constraints(&self) -> bool {
-        !self.spread_constraints.is_empty()
-            && !self.replica_scheduling.as_ref().is_some_and(ReplicaScheduling::has_static_weights)
-    }
-}
-
-impl ReplicaScheduling {
-    fn has_static_weights(&self) -> bool {
-        let weights = self.weight_preference.as_ref();
-        self.replica_scheduling_type.as_deref().is_none_or(|kind| kind == "Divided")
-            && self.replica_division_preference == "Weighted"
-            && weights.is_none_or(|weights| !weights.static_weight_list.is_empty() && weights.dynamic_weight.is_empty())
-    }
-}
-
-impl Toleration {
-    pub fn tolerates(&self, taint: &Taint) -> bool {
-        let covers = |own: &str, tainted: &str| own.is_empty() || own == tainted;
-        let takes_value = match self.operator.as_str() {
-            "" | "Equal" => self.value == taint.value,
-            operator => operator == "Exists",
-        };
-        covers(&self.effect, &taint.effect) && covers(&self.key, &taint.key) && takes_value
     }
 }

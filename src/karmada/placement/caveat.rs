@@ -1,15 +1,21 @@
 //! What qualifies the diagnosis of a binding.
 
-use super::binding::{Binding, Placement};
+use super::binding::Binding;
 use super::code::SchedulerCode;
 use super::diagnosis::{ClusterStanding, Observed};
 use super::division::Strategy;
 use super::eligibility::{ClusterVerdict, Eligibility, TermState};
+use super::policy::Placement;
 use crate::karmada::mirror::{Behaviour, Mirror};
 
 /// In the order in which they are told.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Caveat {
+    NoBinding,
+    /// The policy is as it was written, and not as an API server keeps it.
+    PolicyNotAdmitted,
+    /// `kubectl describe` does not keep the case of a label selector's keys.
+    DescribedLabels,
     BeingDeleted,
     Suspended,
     OtherScheduler,
@@ -56,7 +62,7 @@ pub(super) fn of_unread_fields(
     let terms = placement.map_or(&[][..], |placement| &placement.cluster_affinities);
     let has_single_affinity = placement.is_some_and(|placement| placement.cluster_affinity.is_some());
     let has_overflow = terms.iter().any(|term| !term.overflow_affinities.is_empty());
-    let has_evictions = !binding.spec.graceful_eviction_tasks.is_empty();
+    let has_evictions = !binding.spec.graceful_eviction_tasks.0.is_empty();
 
     holding([
         (!terms.is_empty() && has_single_affinity, Caveat::TermsOverridden),

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use crate::karmada::mirror::{Behaviour, Mirror};
-use crate::supplied::objects::{Schema, SuppliedObject, Time};
+use crate::supplied::objects::{Schema, SuppliedObject, TableRow, Time};
 
 pub type Cluster = SuppliedObject<ClusterFields>;
 
@@ -14,12 +14,49 @@ pub type Cluster = SuppliedObject<ClusterFields>;
 pub struct ClusterFields {
     pub spec: ClusterSpec,
     pub status: ClusterStatus,
+    /// Empty unless it is a row of a table.
+    #[serde(skip)]
+    pub not_shown: Vec<ClusterPart>,
+}
+
+/// What a table may leave out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ClusterPart {
+    Labels,
+    /// Its provider, region and zones.
+    Location,
+    Taints,
+    Apis,
 }
 
 impl Schema for ClusterFields {
     const KINDS: &[&str] = &["Cluster"];
     const GROUPS: &[&str] = &["cluster.karmada.io"];
     const COMMAND: &str = "kubectl get clusters.cluster.karmada.io -o yaml";
+    const COLUMNS: &[&str] = &["NAME", "MODE", "READY"];
+
+    fn from_row(row: &TableRow) -> Result<Self, String> {
+        // Before it had a printer of its own, a cluster without the condition had a blank.
+        let status = row.get("READY").unwrap_or_default();
+        if !matches!(status, "True" | "False" | "Unknown" | "") {
+            return Err(format!("READY is {status:?}, and not True, False or Unknown"));
+        }
+        let ready = ObjectCondition { r#type: "Ready".into(), status: status.into(), ..Default::default() };
+        let conditions = ObjectConditions(Vec::from_iter((!status.is_empty()).then_some(ready)));
+
+        let [provider, region, zones] = ["PROVIDER", "REGION", "ZONES"].map(|column| row.get(column));
+        let mut not_shown = Vec::from_iter(row.get("LABELS").is_none().then_some(ClusterPart::Labels));
+        not_shown.extend(provider.and(region).and(zones).is_none().then_some(ClusterPart::Location));
+        not_shown.extend([ClusterPart::Taints, ClusterPart::Apis]);
+
+        let spec = ClusterSpec {
+            provider: provider.unwrap_or_default().to_owned(),
+            region: region.unwrap_or_default().to_owned(),
+            zones: zones.unwrap_or_default().split_terminator(',').map(str::to_owned).collect(),
+            ..Default::default()
+        };
+        Ok(Self { spec, status: ClusterStatus { conditions, ..Default::default() }, not_shown })
+    }
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
@@ -76,6 +113,10 @@ pub struct ObjectCondition {
 }
 
 impl ClusterFields {
+    pub fn shows(&self, part: ClusterPart) -> bool {
+        !self.not_shown.contains(&part)
+    }
+
     /// The zones as the mirrored code reads them.
     pub fn zones(&self, code: &Mirror) -> &[String] {
         match &self.spec.zone {

@@ -8,8 +8,8 @@ use crate::karmada::plugin::{ExtensionPoint, Plugin};
 use crate::model::Checkout;
 use crate::program::{Form, Machine, Resolver, Symbol, Type};
 use crate::source::{Citation, module_file};
-use crate::supplied::log::Log;
-use crate::supplied::{InputLine, scheduling};
+use crate::supplied::InputLine;
+use crate::supplied::scheduling::SchedulerLog;
 
 pub struct SchedulerCode {
     /// By name.
@@ -60,9 +60,9 @@ impl SchedulerCode {
     }
 
     /// Doubts the filters that the scheduler's log calls disabled.
-    pub fn heed(&mut self, log: &Log) {
-        for (name, at) in scheduling::disabled_plugins(log) {
-            for filter in self.filters.iter_mut().filter(|filter| filter.name == name) {
+    pub fn heed(&mut self, log: &SchedulerLog) {
+        for filter in &mut self.filters {
+            if let Some(at) = log.disabled_plugins.get(&filter.name) {
                 filter.doubt = Some(FilterDoubt::Disabled(at.clone()));
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::binding::{Binding, Policy};
+use super::binding::Binding;
 use super::caveat::{self, Caveat};
 use super::cluster::Cluster;
 use super::code::SchedulerCode;
@@ -13,13 +13,14 @@ use super::division::Share;
 use super::eligibility::{ClusterVerdict, Eligibility, Judgement, TermState};
 use super::evidence::{Evidence, SchedulingHistory};
 use super::origin::PlacementOrigin;
+use super::policy::{Placement, Policy};
 use super::reason::{ClusterReason, Objection, SchedulingStep, StepOutcome};
 use super::replicas::{self, Assignment};
 use crate::karmada::mirror::Mirror;
 use crate::source::Citation;
 use crate::supplied::InputLine;
-use crate::supplied::log::Log;
-use crate::supplied::scheduling::SuppliedEvent;
+use crate::supplied::objects::PrintedForm;
+use crate::supplied::scheduling::{SchedulerLog, SuppliedEvent};
 
 /// What the user collected from a running Karmada.
 pub struct SchedulingObjects<'s> {
@@ -27,7 +28,7 @@ pub struct SchedulingObjects<'s> {
     pub clusters: &'s [Cluster],
     pub policies: Option<&'s [Policy]>,
     pub events: &'s [SuppliedEvent],
-    pub log: Option<&'s Log>,
+    pub log: Option<&'s SchedulerLog>,
 }
 
 pub struct Diagnosis<'c> {
@@ -72,6 +73,8 @@ pub enum Observed {
     Selected,
     Rejected,
     NotSelected,
+    /// No binding was supplied.
+    Unknown,
 }
 
 impl<'c> Diagnosis<'c> {
@@ -91,6 +94,10 @@ impl<'c> Diagnosis<'c> {
             (binding.spec.placement.is_none() && placement.is_some()).then_some(Caveat::PlacementFromElsewhere),
         );
         caveats.extend((policies.is_some() && origin.policy.is_none()).then_some(Caveat::NoPolicyFits));
+        let form =
+            if binding.spec.placement.is_some() { Some(binding.form) } else { origin.policy.map(|policy| policy.form) };
+        let has_labels = placement.is_some_and(Placement::matches_labels);
+        caveats.extend((form == Some(PrintedForm::Described) && has_labels).then_some(Caveat::DescribedLabels));
         caveats.extend(caveat::of_unread_fields(scheduler, binding, placement));
         caveats.extend(caveat::of_drift(binding, &eligibility, &standings));
         caveats
@@ -114,6 +121,25 @@ impl<'c> Diagnosis<'c> {
             has_current_attempt: history.has_current_attempt,
             consulted,
         }
+    }
+
+    /// For a binding that `policy` would make. Nothing is observed of it, and its replicas are not known.
+    pub fn foreseen(
+        scheduler: &'c SchedulerCode,
+        binding: &Binding,
+        policy: Option<&Policy>,
+        clusters: &[Cluster],
+    ) -> Self {
+        let policies = policy.map(std::slice::from_ref);
+        let mut all = Self::new(scheduler, &SchedulingObjects { binding, clusters, policies, events: &[], log: None });
+
+        for standing in &mut all.clusters {
+            (standing.observed, standing.weight, standing.expected_replicas) = (Observed::Unknown, None, None);
+        }
+        all.caveats.remove(&Caveat::PlacementFromElsewhere);
+        all.caveats.insert(Caveat::NoBinding);
+        all.caveats.extend(policy.filter(|policy| policy.metadata.uid.is_none()).map(|_| Caveat::PolicyNotAdmitted));
+        Self { assignment: None, evidence: Vec::new(), ..all }
     }
 }
 

@@ -7,8 +7,10 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::binding::{Binding, Placement, Weight};
+use super::binding::Binding;
 use super::cluster::Cluster;
+use super::policy::{Placement, Weight};
+use super::weight::weights;
 use crate::karmada::mirror::{Behaviour, Mirror};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -69,11 +71,7 @@ pub fn by_static_weight(
     candidates: &[&Cluster],
     code: &Mirror,
 ) -> Vec<(u64, Share)> {
-    let weight = |cluster: &&Cluster| {
-        let matching = rules.iter().filter(|rule| rule.target_cluster.matches(cluster, code));
-        matching.filter_map(|rule| u64::try_from(rule.weight).ok()).max().unwrap_or(0)
-    };
-    let mut weights = candidates.iter().map(weight).collect_vec();
+    let mut weights = weights(rules, candidates, code);
     if weights.iter().all(|weight| *weight == 0) {
         weights.fill(1);
     }

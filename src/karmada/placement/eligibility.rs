@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::binding::{AffinityTerm, Binding, Placement};
+use super::binding::Binding;
 use super::cluster::Cluster;
 use super::code::{Filter, SchedulerCode};
 use super::filters::FilterCall;
+use super::policy::{AffinityTerm, Placement};
 use super::reason::{ClusterReason, Objection, SchedulingStep, StepOutcome};
 use crate::karmada::mirror::{Behaviour, Mirror};
 
@@ -110,11 +111,14 @@ impl<'a> Eligibility<'a> {
 
     /// Of the other filters, on the clusters that match the term.
     fn best_verdict_under(&self, term: &AffinityTerm, filter: &Filter, binding: &Binding) -> Option<ClusterVerdict> {
-        self.clusters
-            .iter()
-            .filter(|judged| FilterCall { filter, binding, cluster: judged.cluster }.matching_tier(term).is_some())
-            .map(|judged| judged.verdict)
-            .min()
+        let verdicts = self.clusters.iter().filter_map(|judged| {
+            let call = FilterCall { filter, binding, cluster: judged.cluster };
+            match call.matching_tier(term) {
+                Some(_) => Some(judged.verdict),
+                None => call.undecided_by(term).map(|_| judged.verdict.max(ClusterVerdict::Unresolved)),
+            }
+        });
+        verdicts.min()
     }
 
     fn terms_in(&self, states: &[TermState]) -> Vec<&'a AffinityTerm> {
@@ -130,6 +134,9 @@ impl<'a> Eligibility<'a> {
             let call = FilterCall { filter, binding, cluster: judged.cluster };
             let tiers = terms.iter().filter_map(|term| call.matching_tier(term)).collect_vec();
             match (&terms[..], &tiers[..]) {
+                (_, []) if let Some(part) = terms.iter().find_map(|term| call.undecided_by(term)) => {
+                    judged.reasons.push(call.not_shown(part));
+                }
                 (_, []) => judged.reasons.extend(terms.iter().flat_map(|term| call.term_reasons(term))),
                 ([term], [tier]) if !std::ptr::eq(*term, *tier) => judged.overflow = Some(&tier.affinity_name),
                 _ if has_winner && tiers.len() < terms.len() => {

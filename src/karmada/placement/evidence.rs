@@ -1,15 +1,14 @@
 //! What supplied events and logs show of a binding, and whether it still holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
 use super::binding::Binding;
 use super::cluster::{Cluster, ObjectCondition};
 use crate::supplied::InputLine;
-use crate::supplied::log::Log;
 use crate::supplied::objects::Time;
-use crate::supplied::scheduling::{Attempt, SuppliedEvent, attempts};
+use crate::supplied::scheduling::{Attempt, SchedulerLog, SuppliedEvent};
 
 #[derive(Clone)]
 pub struct Evidence {
@@ -85,10 +84,10 @@ impl Evidence {
 }
 
 impl SchedulingHistory {
-    pub fn read(binding: &Binding, clusters: &[Cluster], events: &[SuppliedEvent], log: Option<&Log>) -> Self {
+    pub fn read(binding: &Binding, clusters: &[Cluster], events: &[SuppliedEvent], log: Option<&SchedulerLog>) -> Self {
         let mut history = Self::default();
         history.add_events(binding, clusters, events);
-        if let Some(attempt) = log.and_then(|log| attempts(log, &binding.key()).pop()) {
+        if let Some(attempt) = log.and_then(|log| log.last_attempt.as_ref()) {
             history.add_attempt(binding, attempt);
         }
         history
@@ -113,19 +112,19 @@ impl SchedulingHistory {
         }
     }
 
-    fn add_attempt(&mut self, binding: &Binding, attempt: Attempt) {
+    fn add_attempt(&mut self, binding: &Binding, attempt: &Attempt) {
         let result = attempt.result.as_ref().map(|result| result.iter().map(|(name, count)| (name.as_str(), *count)));
         let stale =
-            result.and_then(|result| other_result(binding, result)).or_else(|| rejected_target(binding, &attempt));
+            result.and_then(|result| other_result(binding, result)).or_else(|| rejected_target(binding, attempt));
         self.has_current_attempt = stale.is_none();
 
         let shows = Observation::Attempt { rejected_clusters: attempt.rejections.len() };
         self.evidence.push(Evidence::new(&attempt.at, shows, stale));
 
         if self.has_current_attempt {
-            for rejection in attempt.rejections {
-                let evidence = Evidence::new(&rejection.at, Observation::Rejection(rejection.reason), None);
-                self.rejections.insert(rejection.cluster, evidence);
+            for rejection in &attempt.rejections {
+                let evidence = Evidence::new(&rejection.at, Observation::Rejection(rejection.reason.clone()), None);
+                self.rejections.insert(rejection.cluster.clone(), evidence);
             }
         }
     }
@@ -179,6 +178,7 @@ fn other_result<'r>(binding: &'r Binding, result: impl Iterator<Item = (&'r str,
 
 fn rejected_target(binding: &Binding, attempt: &Attempt) -> Option<Staleness> {
     let mut rejected = attempt.rejections.iter().map(|rejection| &rejection.cluster);
-    let target = rejected.find(|name| binding.spec.clusters.iter().any(|target| target.name == **name))?;
+    let targets: BTreeSet<_> = binding.spec.clusters.iter().map(|target| &target.name).collect();
+    let target = rejected.find(|name| targets.contains(name))?;
     Some(Staleness::RejectsTarget(target.clone()))
 }

@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use super::affinity::Mismatch;
-use super::binding::{AffinityTerm, Binding, Placement};
-use super::cluster::{Cluster, Taint};
+use super::binding::Binding;
+use super::cluster::{Cluster, ClusterPart, Taint};
 use super::code::Filter;
+use super::policy::{AffinityTerm, Placement};
 use super::reason::{ClusterReason, Objection, SchedulingStep, StepOutcome};
 use crate::karmada::mirror::Behaviour::*;
 use crate::source::Citation;
@@ -28,6 +29,9 @@ impl FilterCall<'_> {
 
         let groups = &self.binding.spec.workload_affinity_groups;
         let reasons = match placement {
+            _ if let Some(part) = self.needed_part(placement).filter(|part| !self.cluster.shows(*part)) => {
+                vec![self.not_shown(part)]
+            }
             _ if code.does(FiltersApi) => Vec::from_iter(self.api()),
             _ if code.does(FiltersEviction) => Vec::from_iter(self.eviction()),
             _ if code.does(FiltersAffinityGroup) => Vec::from_iter(self.group(&groups.affinity_group)),
@@ -39,9 +43,25 @@ impl FilterCall<'_> {
             Some(_) => Vec::new(),
         };
 
-        let exempts_targets =
-            code.does(ExemptsTargets) || code.does(ExemptsTargetsIfPartial) && !self.cluster.lists_every_api();
+        let has_partial_list = self.cluster.shows(ClusterPart::Apis) && !self.cluster.lists_every_api();
+        let exempts_targets = code.does(ExemptsTargets) || code.does(ExemptsTargetsIfPartial) && has_partial_list;
         if is_target && exempts_targets { reasons.into_iter().map(|one| self.exempt(one)).collect() } else { reasons }
+    }
+
+    /// The part of a cluster that it goes by, apart from an affinity.
+    fn needed_part(self, placement: Option<&Placement>) -> Option<ClusterPart> {
+        let mut spreads = placement.iter().flat_map(|placement| &placement.spread_constraints);
+        let spreads_by_location =
+            spreads.any(|spread| matches!(&*spread.spread_by_field, "provider" | "region" | "zone"));
+
+        let code = &self.filter.code;
+        (code.does(FiltersApi).then_some(ClusterPart::Apis))
+            .or(code.does(FiltersTaints).then_some(ClusterPart::Taints))
+            .or((code.does(FiltersSpread) && spreads_by_location).then_some(ClusterPart::Location))
+    }
+
+    pub fn not_shown(self, part: ClusterPart) -> ClusterReason {
+        self.unresolved(Objection::NotShown(part), self.filter.code.at.clone())
     }
 
     pub fn unresolved(self, objection: Objection, at: Citation) -> ClusterReason {
@@ -75,9 +95,8 @@ impl FilterCall<'_> {
     }
 
     fn eviction(self) -> Option<ClusterReason> {
-        let mut tasks = self.binding.spec.graceful_eviction_tasks.iter();
-        let task = tasks.find(|task| task.from_cluster == self.cluster.name())?;
-        Some(self.fails(Objection::BeingEvicted(task.reason.clone()), 0))
+        let reason = self.binding.spec.graceful_eviction_tasks.0.get(self.cluster.name())?;
+        Some(self.fails(Objection::BeingEvicted(reason.clone()), 0))
     }
 
     fn group(self, group: &str) -> Option<ClusterReason> {
@@ -120,6 +139,9 @@ impl FilterCall<'_> {
     }
 
     fn mismatch(self, mismatch: Mismatch) -> ClusterReason {
+        if let Some(part) = mismatch.not_shown() {
+            return self.not_shown(part);
+        }
         let matcher = Some(mismatch.cite(&self.filter.code));
         ClusterReason { matcher, ..self.fails(Objection::Affinity(mismatch), 0) }
     }
@@ -133,6 +155,11 @@ impl FilterCall<'_> {
     /// The term itself or the overflow entry that lets the cluster in.
     pub fn matching_tier(self, term: &AffinityTerm) -> Option<&AffinityTerm> {
         self.tiers(term).find(|tier| tier.affinity.matches(self.cluster, &self.filter.code))
+    }
+
+    /// The part of the cluster that is not shown, and by which it may match the term.
+    pub fn undecided_by(self, term: &AffinityTerm) -> Option<ClusterPart> {
+        self.tiers(term).find_map(|tier| tier.affinity.undecided_by(self.cluster, &self.filter.code))
     }
 
     /// For a term that the cluster does not match.

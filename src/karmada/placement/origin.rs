@@ -1,9 +1,10 @@
 //! Where a binding's placement comes from, and what the binding and its policy show of it.
 
-use super::binding::{Binding, Placement, Policy};
+use super::binding::Binding;
 use super::evidence::{Evidence, Generations, Observation, Staleness};
+use super::policy::{Placement, Policy};
 use crate::manifest::yaml;
-use crate::supplied::objects::typed;
+use crate::supplied::objects::{Metadata, typed};
 
 /// The annotation in which the scheduler records the placement that it last worked from.
 pub const APPLIED_PLACEMENT: &str = "policy.karmada.io/applied-placement";
@@ -30,17 +31,17 @@ impl PolicyKind {
     }
 }
 
-/// The kind and name of the policy that claims the binding. Older releases record it in labels.
-pub fn claiming_policy(binding: &Binding) -> Option<(PolicyKind, &str)> {
+/// The kind and name of the policy that claims a binding or its workload. Older releases record it in labels.
+pub fn claiming_policy(metadata: &Metadata) -> Option<(PolicyKind, &str)> {
     [PolicyKind::Namespaced, PolicyKind::ClusterWide].into_iter().find_map(|kind| {
         let key = format!("{}.karmada.io/name", kind.name().to_lowercase());
-        Some((kind, binding.metadata.annotations.get(&key).or(binding.metadata.labels.get(&key))?.as_str()))
+        Some((kind, metadata.annotations.get(&key).or(metadata.labels.get(&key))?.as_str()))
     })
 }
 
 impl<'s> PlacementOrigin<'s> {
     pub fn new(binding: &'s Binding, policies: &'s [Policy]) -> Self {
-        let policy = match (claiming_policy(binding), policies) {
+        let policy = match (claiming_policy(&binding.metadata), policies) {
             (Some((kind, name)), all) => all
                 .iter()
                 .find(|policy| policy.kind == kind.name() && policy.name() == name && reaches(policy, binding)),
@@ -98,7 +99,7 @@ impl<'s> PlacementOrigin<'s> {
             (Some(&policy.spec.placement) != self.placement()).then_some(Staleness::OtherPlacement)
         };
 
-        let is_named = claiming_policy(self.binding).is_some();
+        let is_named = claiming_policy(&self.binding.metadata).is_some();
         let shows = Observation::Policy { kind: policy.kind.clone(), key: policy.key(), is_named };
         Some(Evidence::new(&policy.at, shows, stale))
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::affinity::Mismatch;
-use super::cluster::Taint;
+use super::cluster::{ClusterPart, Taint};
 use super::code::FilterDoubt;
 use crate::source::Citation;
 
@@ -42,6 +42,7 @@ pub enum StepOutcome {
 #[derive(Clone)]
 pub enum Objection {
     ClusterNotSupplied,
+    NotShown(ClusterPart),
     PlacementNotSupplied,
     PipelineNotModelled,
     FilterNotModelled,

@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 
-use super::binding::{Binding, Placement};
+use super::binding::Binding;
+use super::cluster::Cluster;
 use super::diagnosis::ClusterStanding;
 use super::division::{Share, Strategy, by_static_weight};
 use super::eligibility::{ClusterVerdict, Eligibility};
+use super::policy::Placement;
 use crate::karmada::mirror::{Behaviour, Mirror};
 use crate::source::Citation;
 
@@ -101,7 +103,13 @@ fn weigh(
     let eligible = eligibility.clusters.iter().filter(|judged| judged.verdict == ClusterVerdict::Eligible);
     let candidates = eligible.map(|judged| judged.cluster).collect_vec();
 
-    if standings.iter().any(|standing| standing.verdict == ClusterVerdict::Unresolved) {
+    let is_undecided = |cluster: &&Cluster| {
+        !cluster.not_shown.is_empty()
+            && rules.iter().any(|rule| rule.target_cluster.undecided_by(cluster, code).is_some())
+    };
+    if standings.iter().any(|standing| standing.verdict == ClusterVerdict::Unresolved)
+        || candidates.iter().any(is_undecided)
+    {
         return Weighing::SomeUnresolved;
     } else if candidates.is_empty() {
         return Weighing::NoneEligible;

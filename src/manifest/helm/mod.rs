@@ -81,6 +81,12 @@ impl<'s> Chart<'s> {
         self.metadata.as_ref()?.text(&["name"])
     }
 
+    /// The charts that it depends on, each by its alias if it has one.
+    pub fn dependencies(&self) -> impl Iterator<Item = &str> {
+        let listed = self.metadata.iter().flat_map(|metadata| metadata.items(&["dependencies"]));
+        listed.filter_map(|dependency| dependency.text(&["alias"]).or(dependency.text(&["name"])))
+    }
+
     /// values.yaml.
     pub fn values(&self) -> Option<&Node<Citation>> {
         self.values.as_ref()

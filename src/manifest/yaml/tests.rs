@@ -128,3 +128,20 @@ fn any_text_gives_places_inside_it() {
         read(&text, &|offset| assert!(offset < text.len(), "{text:?}"));
     }
 }
+
+#[test]
+fn a_stream_gives_the_objects_that_a_whole_reading_does() {
+    for text in [
+        "items:\n- &a {kind: A}\n- kind: BList\n  items: [*a, {kind: C}]\nkind: List\n---\nkind: D\nitems: [1]\n",
+        r#"{"kind": "List", "items": [{"kind": "A"}, {"kind": "B"}], "metadata": {}}"#,
+        "a: [\n---\n<<: {kind: A}\nb:\n---\ntext\n",
+    ] {
+        let mut streamed = Documents { nodes: Vec::new(), failures: Vec::new() };
+        let mut keep = |node: Result<_, _>| {
+            node.map_or_else(|failure| streamed.failures.push(failure), |node| streamed.nodes.push(node));
+            Ok::<_, ()>(())
+        };
+        assert_eq!(each_object(text, &|offset| offset, &mut keep), Ok(()));
+        assert_eq!(streamed, super::read(text, &|offset| offset), "{text}");
+    }
+}

@@ -22,15 +22,36 @@ pub struct ChartValues {
     pub reads: Vec<Arc<BTreeSet<ValueRead>>>,
     /// A template or subchart that was not parsed, and may read any value.
     pub unread: Option<Citation>,
+    /// The keys under which the charts that it depends on get their values.
+    pub dependencies: Vec<String>,
 }
 
 /// `folder` is a chart itself, or a folder of charts.
 pub fn read(snapshot: &Snapshot, folder: &str) -> Vec<Install> {
+    let charts = charts(snapshot, folder);
+    charts.par_iter().flat_map(|chart| installs(chart, chart.name().unwrap_or(folder))).collect()
+}
+
+/// What `helm install` creates with a user's values, from the first of the charts that have the most of their keys.
+pub fn with_values<P>(snapshot: &Snapshot, folder: &str, given: &Node<P>) -> Option<Install> {
+    let offers = |chart: &Chart, key| chart.values().is_some_and(|offered| offered.field(key).is_some());
+    let charts = charts(snapshot, folder).into_iter();
+    let chart = charts.min_by_key(|chart| given.fields(&[]).filter(|(key, _)| !offers(chart, key)).count())?;
+
+    let name = chart.name().unwrap_or(folder);
+    let plain = Variants::offered_by(&chart, name, &BTreeSet::new());
+    let parts = chart.render(&plain.release(given.to_json()));
+
+    // A key counts as read if any choice of the other values reads it.
+    let mut values = installs(&chart, name).swap_remove(0).values;
+    values.iter_mut().for_each(|values| values.reads.extend(parts.iter().map(|part| part.reads.clone())));
+    Some(Install { values, ..plain.install(None, &parts) })
+}
+
+fn charts<'s>(snapshot: &'s Snapshot, folder: &str) -> Vec<Chart<'s>> {
     let inner = snapshot.entries(folder).into_iter().filter(|entry| entry.is_folder).map(|entry| entry.path);
     let candidates = RepoPath::new(folder).into_iter().chain(inner).collect_vec();
-
-    let charts = candidates.par_iter().filter_map(|candidate| Chart::load(snapshot, candidate));
-    charts.flat_map(|chart| installs(&chart, chart.name().unwrap_or(folder))).collect()
+    candidates.par_iter().filter_map(|candidate| Chart::load(snapshot, candidate)).collect()
 }
 
 fn installs(chart: &Chart, name: &str) -> Vec<Install> {
@@ -50,7 +71,9 @@ fn installs(chart: &Chart, name: &str) -> Vec<Install> {
     let all_parts = defaults.iter().chain(other_parts.iter().flatten());
     let reads = all_parts.map(|part| part.reads.clone()).unique_by(Arc::as_ptr).collect();
     let unread = chart.unresolved.first().map(|gap| gap.at.clone());
-    let values = chart.values().map(|offered| ChartValues { offered: offered.clone(), mentions, reads, unread });
+    let dependencies = chart.dependencies().map(str::to_owned).collect();
+    let values =
+        chart.values().map(|offered| ChartValues { offered: offered.clone(), mentions, reads, unread, dependencies });
 
     [Install { values, ..variants.install(None, &defaults) }].into_iter().chain(others).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Install, Installs, is_sample};
-use crate::manifest::{Container, Manifest, Node, Word, containers, pod_spec};
+use crate::manifest::{Assumed, Container, Manifest, Node, Word, containers, pod_spec};
 use crate::model::process::component::Component;
 use crate::source::{Citation, Unresolved};
 
@@ -101,5 +101,12 @@ impl<'i> Deployment<'i> {
     /// What is not known of the text or code that it was made from.
     pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {
         self.manifest.gaps()
+    }
+
+    /// The branches of its template that were taken without knowing their conditions.
+    pub fn assumed_branches(&self) -> impl Iterator<Item = Unresolved> {
+        let branches =
+            self.manifest.assumptions.iter().filter(|one| !matches!(one.assumed, Assumed::OpaqueTemplate(_)));
+        branches.cloned().map(Unresolved::from)
     }
 }

@@ -24,7 +24,7 @@ use serde::{Serialize, Serializer};
 
 pub use authorization::{Access, Extent, GrantDoubt, Limit, Objects, Permit, Shortfall};
 pub use certificate::Certificate;
-pub use chart::ChartValues;
+pub use chart::{ChartValues, with_values as chart_with_values};
 pub use crd::{Conversion, Crd, CrdCopy, CrdFolder, crd_files, generated_crd_files};
 pub use deployment::Deployment;
 pub use grant::{Grant, Namesake, are_apart, namespace_of};

@@ -13,7 +13,7 @@ use crate::source::{Citation, Unresolved};
 use crate::supplied::InputLine;
 
 // A line in the checkout, or in a file that the user supplied.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "ContractPlace")]
 pub enum ManifestLine {
@@ -35,6 +35,12 @@ impl ManifestPlace for Citation {
 impl ManifestPlace for InputLine {
     fn manifest_line(&self) -> ManifestLine {
         ManifestLine::Input(self.clone())
+    }
+}
+
+impl ManifestPlace for ManifestLine {
+    fn manifest_line(&self) -> ManifestLine {
+        self.clone()
     }
 }
 
@@ -100,6 +106,8 @@ pub enum UnexpandedCause {
     DeclaredLater,
     /// It is written for a shell, and none reads it.
     NoShell,
+    /// systemd expands `$NAME` only as a word of its own.
+    WithinWord,
 }
 
 #[derive(Serialize)]
@@ -207,6 +215,7 @@ impl<P: ManifestPlace> ComponentContainer<'_, P> {
                 Unexpanded::Undeclared(name) if self.declares(name) => (name, UnexpandedCause::DeclaredLater),
                 Unexpanded::Undeclared(name) => (name, UnexpandedCause::Undeclared),
                 Unexpanded::ForShell(name) => (name, UnexpandedCause::NoShell),
+                Unexpanded::WithinWord(name) => (name, UnexpandedCause::WithinWord),
             };
             UnexpandedVariable { name: name.clone(), cause, argument: word.text.clone(), at: word.at.manifest_line() }
         });

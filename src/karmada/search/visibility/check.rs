@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::karmada::mirror::Mirror;
 use crate::karmada::placement::affinity::Mismatch;
-use crate::karmada::placement::cluster::ObjectCondition;
+use crate::karmada::placement::cluster::{ClusterPart, ObjectCondition};
 use crate::source::Citation;
 use crate::supplied::InputLine;
 
@@ -69,6 +69,7 @@ pub enum VisibilityCause {
 
     // The cluster. A condition is its `Ready` one.
     ClusterNotSupplied,
+    NotShown(ClusterPart),
     ClusterBeingDeleted(Option<ObjectCondition>),
     /// It is not ready, and the revision does not ask.
     ReadinessIgnored(Option<ObjectCondition>),
@@ -119,7 +120,7 @@ impl VisibilityCause {
             FlagsUnread | FlagAbsent(_) | ManifestNotSupplied | NoContainer(_) | ContainersDiffer(_) => State::Missing,
             FlagValueUnknown(_) | FlagMayBeSet(_) | FlagUnset(_, None) => State::Missing,
             ClusterNotSupplied | ReadinessIgnored(_) | ApiListIncomplete | OpenSearch(_) | NoProxy => State::Missing,
-            NamespaceNotGiven(_) | LastRegistryWins | NamespaceMayLeak(_) => State::Missing,
+            NotShown(_) | NamespaceNotGiven(_) | LastRegistryWins | NamespaceMayLeak(_) => State::Missing,
         }
     }
 }

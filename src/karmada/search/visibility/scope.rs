@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{SearchObjects, SoughtObject, VisibilityCause, VisibilityCheck};
 use crate::karmada::mirror::{Behaviour, Mirror};
-use crate::karmada::placement::cluster::Cluster;
+use crate::karmada::placement::cluster::{Cluster, ClusterPart};
 use crate::karmada::search::code::SearchCode;
 use crate::karmada::search::objects::ResourceRegistry;
 
@@ -67,7 +67,10 @@ impl<'s> SearchScope<'s> {
 
         self.on_cluster(&[targets, selectors], |cluster| {
             let selecting = self.selecting(cluster, targets);
-            let Some(first) = selecting.first() else { return self.not_targeted(cluster).by(&first_with_kind.at) };
+            let Some(first) = selecting.first() else {
+                let undecided = undecided(self.with_kind(), cluster, targets);
+                return undecided.unwrap_or_else(|| self.not_targeted(cluster).by(&first_with_kind.at));
+            };
 
             let covers_namespace = selecting.iter().any(|registry| self.covers_namespace(registry));
             let cause = VisibilityCause::Selected { registries: names(&selecting), covers_namespace };
@@ -100,7 +103,9 @@ impl<'s> SearchScope<'s> {
 
     pub fn api(&self, code: &Mirror) -> VisibilityCheck {
         self.on_cluster(&[code], |cluster| {
-            let cause = if cluster.lists_api(&self.sought.api_version, &self.sought.kind) {
+            let cause = if !cluster.shows(ClusterPart::Apis) {
+                VisibilityCause::NotShown(ClusterPart::Apis)
+            } else if cluster.lists_api(&self.sought.api_version, &self.sought.kind) {
                 VisibilityCause::ApiListed
             } else if code.does(Behaviour::NeedsListedApi) || cluster.lists_every_api() {
                 VisibilityCause::ApiNotListed
@@ -127,7 +132,7 @@ impl<'s> SearchScope<'s> {
                 Some(registry) => VisibilityCheck::new(VisibilityCause::OpenSearch(registry.name().to_owned()))
                     .at(backend.cite(&["NewOpenSearch"]))
                     .by(&registry.at),
-                None => default_backend,
+                None => undecided(with_open_search.iter().copied(), cluster, targets).unwrap_or(default_backend),
             }
         })
     }
@@ -143,6 +148,10 @@ impl<'s> SearchScope<'s> {
 
     fn proxy_scope(&self, cluster: &Cluster) -> VisibilityCheck {
         let code = &self.code.proxy;
+        if let Some(undecided) = undecided(self.with_kind(), cluster, code) {
+            return undecided;
+        }
+
         let selecting = self.selecting(cluster, code);
         let Some(first) = selecting.first() else {
             return VisibilityCheck::new(VisibilityCause::NotSelectedForProxy).at(code.cite(&["ClusterMatches"]));
@@ -176,6 +185,18 @@ impl<'s> SearchScope<'s> {
         let mut its_clusters = self.clusters.iter().filter(|cluster| targets(other, cluster));
         self.covers_namespace(other) && its_clusters.any(|cluster| selecting.iter().any(|own| targets(own, cluster)))
     }
+}
+
+/// For the first registry that may target the cluster, by a part of it that is not shown.
+fn undecided<'r>(
+    mut registries: impl Iterator<Item = &'r ResourceRegistry>,
+    cluster: &Cluster,
+    code: &Mirror,
+) -> Option<VisibilityCheck> {
+    registries.find_map(|registry| {
+        let part = registry.spec.target_cluster.undecided_by(cluster, code)?;
+        Some(VisibilityCheck::new(VisibilityCause::NotShown(part)).at(code.cite(&["ClusterMatches"])).by(&registry.at))
+    })
 }
 
 fn names(registries: &[&ResourceRegistry]) -> Vec<String> {

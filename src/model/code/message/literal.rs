@@ -6,12 +6,10 @@ use std::ops::Range;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::golang::{Expr, ExprKind, format_fragments};
+use super::coverage::{coverage, coverage_of_piece, is_telling};
+use crate::golang::{Expr, ExprKind};
 use crate::model::{Checkout, Profile};
 use crate::program::{Program, Resolver, Site, Symbol, Unit};
-
-/// A fixed part shorter than this says nothing of where a longer message came from.
-const PART_LENGTH: usize = 10;
 
 /// Every string literal of the module's code. It is found without parsing, and serves only to rule code out.
 pub struct Literals<'a> {
@@ -38,6 +36,8 @@ pub struct Source<'a> {
     pub covers: Vec<Range<usize>>,
     /// Whether it accounts for the message from end to end.
     pub is_whole: bool,
+    /// Whether it prints more, and the message was cut from that.
+    pub is_cut: bool,
     /// The other literals in the same call, which for a structured message are its keys.
     pub keys: Vec<&'a str>,
 }
@@ -50,25 +50,33 @@ impl<'a> Literals<'a> {
         Self { program, by_file: units.map(|unit| (unit, Literal::all_in(unit))).collect() }
     }
 
+    pub fn units(&self) -> impl Iterator<Item = Unit<'a>> {
+        self.by_file.iter().map(|(unit, _)| *unit)
+    }
+
     /// Best first: whole matches, then by how much they account for.
     pub fn sources_of(&self, message: &str, is_in: impl Fn(Unit<'a>) -> bool) -> Vec<Source<'a>> {
-        let literals = self.by_file.iter().filter(|(unit, _)| is_in(*unit)).flat_map(|(_, literals)| literals);
-        let matching = literals.filter_map(|literal| Some((literal, coverage(&literal.text, message)?)));
-
+        let literals = || self.by_file.iter().filter(|(unit, _)| is_in(*unit)).flat_map(|(_, literals)| literals);
         let names = Resolver::new(self.program);
-        let sources = matching.filter_map(|(literal, (covers, is_whole))| literal.source(&names, covers, is_whole));
 
-        // `%s: %v` matches much from end to end, and says nothing.
-        let enough = message.len().min(48);
+        let matching = literals().filter_map(|literal| Some((literal, coverage(&literal.text, message)?)));
+        let mut sources =
+            matching.filter_map(|(literal, (covers, is_whole))| literal.source(&names, covers, is_whole)).collect_vec();
+
+        if message.contains(' ') && !sources.iter().any(|source| source.explains(message)) {
+            let longer = literals().filter_map(|literal| Some((literal, coverage_of_piece(&literal.text, message)?)));
+            let longer = longer.filter_map(|(literal, covers)| literal.source(&names, covers, true));
+            sources.extend(longer.map(|source| Source { is_cut: true, ..source }).filter(|cut| cut.explains(message)));
+        }
+
+        sources.sort_by_key(|source| Reverse((source.explains(message), source.length())));
         sources
-            .sorted_by_key(|source| Reverse((source.is_whole && source.length() * 4 > enough, source.length())))
-            .collect()
     }
 
     /// The call on this line of a file that `is_in` takes, if it logs and can have written `message`.
     pub fn logging_call(&self, line: u32, message: &str, is_in: impl Fn(Unit<'a>) -> bool) -> Option<Source<'a>> {
         let names = Resolver::new(self.program);
-        let units = self.by_file.iter().map(|(unit, _)| *unit).filter(|unit| is_in(*unit));
+        let units = self.units().filter(|unit| is_in(*unit));
         let mut functions = units.flat_map(|unit| {
             let part = unit.file.go.outline().take_while(|part| part.line <= line).last();
             unit.symbols_where(move |text| part.is_some_and(|part| std::ptr::eq(text, part.text)))
@@ -94,6 +102,7 @@ impl<'a> Literals<'a> {
                 is_logged: true,
                 covers: Vec::new(),
                 is_whole: false,
+                is_cut: false,
                 keys: Vec::new(),
             })
         })
@@ -130,36 +139,17 @@ impl Source<'_> {
         self.covers.iter().map(ExactSizeIterator::len).sum()
     }
 
+    /// Whether it accounts for all of `message`, and not by its verbs alone.
+    pub fn explains(&self, message: &str) -> bool {
+        self.is_whole && is_telling(self.length(), message)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.covers
             .iter()
             .cartesian_product(&other.covers)
             .any(|(a, b)| a.start < b.end && b.start < a.end && a.end.min(b.end) - a.start.max(b.start) > 2)
     }
-}
-
-/// Where a format's fixed parts stand in `message`, in order, and whether the format is all of it.
-fn coverage(format: &str, message: &str) -> Option<(Vec<Range<usize>>, bool)> {
-    let format = format.trim_end();
-    // Most literals fail here, before anything is allocated.
-    let fixed = &format[..memchr::memchr(b'%', format.as_bytes()).unwrap_or(format.len())];
-    if format.len() < 3 || !message.contains(fixed) {
-        return None;
-    }
-
-    let (fragments, mut covers, mut from) = (format_fragments(format), Vec::new(), 0);
-    for (index, fragment) in fragments.iter().enumerate() {
-        let at_end = (index > 0 && index + 1 == fragments.len() && message[from..].ends_with(fragment.as_str()))
-            .then(|| message.len() - fragment.len());
-        let start = at_end.or_else(|| Some(from + message[from..].find(fragment.as_str())?))?;
-        from = start + fragment.len();
-        covers.push(start..from);
-    }
-
-    let is_whole = covers[0].start == 0 && from == message.len();
-    let letters = fragments.iter().flat_map(|fragment| fragment.chars()).filter(|c| c.is_alphanumeric()).count();
-    (letters >= if is_whole { 3 } else { PART_LENGTH } && (is_whole || format.contains(' ')))
-        .then_some((covers, is_whole))
 }
 
 impl<'a> Literal<'a> {
@@ -196,30 +186,9 @@ impl<'a> Literal<'a> {
                 is_logged: call.is_some_and(|(_, callee, _)| logs(names, self.unit, callee)),
                 covers: covers.clone(),
                 is_whole,
+                is_cut: false,
                 keys,
             })
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_format_matches_whatever_it_prints() {
-        let mut random = fastrand::Rng::with_seed(8);
-        let (words, verbs) =
-            (["sailed to ", "at 100%% of ", " (", "é knots", ": "], ["%s", "%q", "%-8d", "%+v", "%[1]s", "%.2f"]);
-        for _ in 0..500 {
-            let (mut format, mut message) = ("ship ".to_owned(), "ship ".to_owned());
-            for _ in 0..random.usize(1..5) {
-                let (word, value) = (words[random.usize(..words.len())], words[random.usize(..words.len())]);
-                format += &format!("{}{word}.", verbs[random.usize(..verbs.len())]);
-                message += &format!("{value}{}.", word.replace("%%", "%"));
-            }
-            assert!(coverage(&format, &message).is_some_and(|(_, is_whole)| is_whole), "{format:?} {message:?}");
-        }
-        assert_eq!(coverage("ship %s sank", "ship a sailed"), None);
     }
 }

@@ -1,31 +1,31 @@
-//! The code that emits a log line, an event or a metric.
+//! The code that emits a log line, an event or a metric, or that a stack trace names.
 
+mod coverage;
+mod frame;
 mod holders;
 mod literal;
+mod log;
 mod metric;
+mod other_build;
 mod ranking;
-mod stream;
+mod record;
 
-use itertools::Itertools;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use stream::{LogGroup, locate_log};
+pub use log::{Counterpart, LogMisfit, LogOrigins, TraceOrigin};
+pub use other_build::{BuildClue, FittingReleases};
 
 use crate::model::Checkout;
 use crate::model::facts::details::WhichOf;
 use crate::model::process::component::Component;
 use crate::model::survey::{Part, Survey};
-use crate::program::Resolver;
 use crate::source::Citation;
-use crate::supplied::log::LogRecord;
-use holders::Holders;
-use literal::{Literals, Source};
-use ranking::{Ranking, best_for_each_part};
+use literal::Source;
 
 /// A place that can emit a message, or some of it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Emitter {
     pub at: Citation,
     pub fit: Fit,
@@ -45,60 +45,10 @@ pub enum Fit {
     Part,
     /// Uses the constant or metric that the message names.
     Use,
-}
-
-/// A message that is in the file which its header names, and on another line.
-#[derive(Serialize, Deserialize)]
-pub struct MovedLine {
-    pub logged_file: String,
-    pub logged_line: u32,
-    pub at: Citation,
-}
-
-/// Where one record comes from.
-#[derive(Default, Serialize, Deserialize)]
-pub struct RecordOrigin {
-    /// Best first.
-    pub emitters: Vec<Emitter>,
-    /// Whether its header names a place that is not this code's.
-    pub is_foreign: bool,
-    pub moved: Option<MovedLine>,
-}
-
-pub fn locate_record(checkout: &Checkout, record: &LogRecord) -> RecordOrigin {
-    let (literals, names) = (Literals::read(checkout), Resolver::new(checkout.program));
-    let mut origin = RecordOrigin::default();
-
-    match Ranking::for_record(&literals, record) {
-        Some(ranking) => {
-            origin.moved = ranking.moved_line();
-            let sources = ranking.into_parts(&literals, &record.message);
-            origin.emitters.extend(sources.iter().map(Emitter::from));
-            origin.emitters.extend(sources.iter().flat_map(|source| Holders::follow(&names, source).uses));
-        }
-        None => origin.is_foreign = true,
-    }
-
-    origin.emitters.extend(error_parts(&literals, record, origin.is_foreign));
-    if origin.emitters.is_empty() && record.caller.is_none() {
-        origin.emitters = metric::emitters(&literals, &names, &record.message);
-    }
-
-    origin.emitters = origin.emitters.into_iter().unique_by(|emitter| emitter.at.clone()).collect();
-    origin
-}
-
-/// The sources of a structured record's `err`. A library's record may hold an error of this code too: controller-runtime
-/// logs what a reconciler returns, and names the controller. From other libraries only a whole error counts.
-fn error_parts(literals: &Literals, record: &LogRecord, is_foreign: bool) -> Vec<Emitter> {
-    let Some(error) = record.value("err") else { return Vec::new() };
-    let sources = best_for_each_part(literals.sources_of(error, |_| true));
-
-    let is_from_reconciler = record.value("controller").is_some() || record.message == "Reconciler error";
-    if is_foreign && !is_from_reconciler && !sources.first().is_some_and(|best| best.is_whole) {
-        return Vec::new();
-    }
-    sources.iter().map(|source| Emitter { fit: Fit::Part, ..source.into() }).collect()
+    /// Prints a longer message, which this one was cut from.
+    Cut,
+    /// Is a call in a stack trace.
+    Frame,
 }
 
 /// Which of the emitters' functions each part reaches. Only the components that link one are run.
@@ -115,7 +65,11 @@ fn links_any(checkout: &Checkout, component: &Component, emitters: &[&Emitter]) 
 
 impl From<&Source<'_>> for Emitter {
     fn from(source: &Source) -> Self {
-        let fit = if source.is_whole { Fit::Whole } else { Fit::Part };
+        let fit = match (source.is_whole, source.is_cut) {
+            (true, true) => Fit::Cut,
+            (true, false) => Fit::Whole,
+            (false, _) => Fit::Part,
+        };
         Self { at: source.site.cite(), fit, text: source.text.clone(), function: source.function.site().cite() }
     }
 }

@@ -1,8 +1,8 @@
 //! Which of the literals that fit a record wrote it.
 
-use super::MovedLine;
+use super::coverage::PART_LENGTH;
 use super::literal::{Literals, Source};
-use crate::program::Unit;
+use crate::program::{Site, Unit};
 use crate::supplied::log::{Caller, LogRecord};
 
 /// More equally good sources than this are not told apart by a message.
@@ -43,18 +43,24 @@ impl<'a, 'r> Ranking<'a, 'r> {
 
         // Among those that fit the text equally well, the rest of the record decides.
         let best = sources.first().map(|best| (best.is_whole, best.length()));
+        let is_among_best = |source: &Source| Some((source.is_whole, source.length())) == best;
+        let distance = |source: &Source| caller.map(|caller| caller.line.abs_diff(source.site.line));
         sources.sort_by_key(|source| {
-            let is_among_best = Some((source.is_whole, source.length())) == best;
-            let distance = caller.map(|caller| caller.line.abs_diff(source.site.line));
-            (!is_among_best, is_among_best.then(|| (distance, unshared_keys(source, record), !source.is_logged)))
+            let rank =
+                (distance(source) != Some(0), unshared_keys(source, record), distance(source), !source.is_logged);
+            (!is_among_best(source), is_among_best(source).then_some(rank))
         });
+
+        // Within the header's file, a call with other keys is another call.
+        if let Some(fewest) = caller.and(sources.first()).map(|best| unshared_keys(best, record)) {
+            sources.retain(|source| !is_among_best(source) || unshared_keys(source, record) <= fewest);
+        }
         Self { sources, caller }
     }
 
-    /// `None` where the header agrees with the best source on the line.
-    pub fn moved_line(&self) -> Option<MovedLine> {
-        let (Caller { file, line }, site) = (self.caller?, self.sources.first()?.site);
-        (*line != site.line).then(|| MovedLine { logged_file: file.clone(), logged_line: *line, at: site.cite() })
+    /// The place in the header's file that has the message, on the header's line or another.
+    pub fn place(&self) -> Option<Site<'a>> {
+        self.caller.and(self.sources.first()).map(|best| best.site)
     }
 
     /// A source for each part of the message. One that the header confirms has no equals.
@@ -91,6 +97,7 @@ pub fn best_for_each_part(sources: Vec<Source>) -> Vec<Source> {
         let is_twin = |other: &Source| other.covers == source.covers;
         if chosen.iter().filter(|other| is_twin(other)).count() < MATCH_LIMIT
             && chosen.iter().all(|other| is_twin(other) || !other.overlaps(&source))
+            && (source.length() >= PART_LENGTH || chosen.iter().all(is_twin))
         {
             chosen.push(Source { is_whole: source.is_whole && chosen.iter().all(is_twin), ..source });
         }

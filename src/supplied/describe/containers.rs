@@ -1,76 +1,39 @@
-//! Containers from the text of `kubectl describe`, which is an outline by indentation but is not YAML.
-
-use std::iter::from_fn;
+//! The containers of a described pod or workload.
 
 use itertools::Itertools;
 
-use super::workload::Workload;
-use super::{InputLine, SuppliedFile};
-use crate::manifest::lines::indentation;
+use super::{Line, entries, outline, take_inside};
+use crate::manifest::yaml::Failure;
 use crate::manifest::{Argument, Container, Environment, Partial, Word, shell};
-
-struct Line<'a> {
-    at: InputLine,
-    depth: usize,
-    text: &'a str,
-}
+use crate::supplied::InputLine;
+use crate::supplied::section::Section;
+use crate::supplied::workload::Workload;
 
 impl Line<'_> {
-    fn key_and_value(&self) -> (&str, &str) {
-        self.text.split_once(':').map_or((self.text, ""), |(key, value)| (key, value.trim()))
-    }
-
     fn word(&self, text: &str) -> Word<InputLine> {
         Word::new(text, self.at.clone())
     }
 }
 
-pub fn workloads(input: &SuppliedFile, text: &str) -> Vec<Workload> {
-    let line = |(text, number): (_, u32)| Line { at: input.at(number), depth: indentation(text), text: text.trim() };
-    let lines = text.lines().zip(1..).map(line).filter(|line| !line.text.is_empty()).collect_vec();
-
-    let blank = || Workload { name: None, namespace: None, containers: Vec::new(), object: None };
-    let (mut workloads, mut current) = (Vec::new(), blank());
+/// It has no containers if the object is of another kind.
+pub fn workload(section: &Section) -> Result<Workload, Failure<InputLine>> {
+    let lines = outline(section)?;
     // Volumes have a `Name:` too, further in than the object's own.
-    let top = lines.iter().filter(|line| line.key_and_value().0 == "Name").map(|line| line.depth).min();
+    let own = |key| entries(&lines).map(|(line, _)| line.key_and_value()).find(|(found, _)| *found == key);
+    let [name, namespace] = ["Name", "Namespace"].map(|key| own(key).map(|(_, value)| value.to_owned()));
 
-    let mut rest = &lines[..];
-    while let Some((line, below)) = rest.split_first() {
-        rest = below;
-        match line.key_and_value() {
-            ("Name", name) if Some(line.depth) == top => {
-                workloads.push(std::mem::replace(&mut current, Workload { name: Some(name.to_owned()), ..blank() }));
-            }
-            ("Namespace", namespace) if Some(line.depth) == top => current.namespace = Some(namespace.to_owned()),
-            (heading @ ("Containers" | "Init Containers"), "") => {
-                let inside = take_inside(line, &mut rest);
-                let is_init = heading != "Containers";
-                current.containers.extend(sections(inside).map(|(name, body)| container(name, body, is_init)));
-            }
-            _ => {}
+    let (mut containers, mut rest) = (Vec::new(), &lines[..]);
+    while let Some(line) = rest.split_off_first() {
+        if let (heading @ ("Containers" | "Init Containers"), "") = line.key_and_value() {
+            let inside = entries(take_inside(line, &mut rest));
+            containers.extend(inside.map(|(name, body)| container(name, body, heading != "Containers")));
         }
     }
-
-    workloads.into_iter().chain([current]).filter(|workload| !workload.containers.is_empty()).collect()
-}
-
-/// Takes the lines that are indented under `heading` off the front of `rest`.
-fn take_inside<'a>(heading: &Line, rest: &mut &'a [Line<'a>]) -> &'a [Line<'a>] {
-    let inside;
-    (inside, *rest) = rest.split_at(rest.iter().take_while(|line| line.depth > heading.depth).count());
-    inside
-}
-
-/// Each outermost line with the lines under it.
-fn sections<'a>(mut lines: &'a [Line<'a>]) -> impl Iterator<Item = (&'a Line<'a>, &'a [Line<'a>])> {
-    from_fn(move || {
-        let heading = lines.split_off_first()?;
-        Some((heading, take_inside(heading, &mut lines)))
-    })
+    Ok(Workload { name, namespace, containers, ..Workload::default() })
 }
 
 fn container(heading: &Line, body: &[Line], is_init: bool) -> Container<InputLine> {
-    let section = |key| sections(body).find(|(line, _)| line.key_and_value().0 == key);
+    let section = |key| entries(body).find(|(line, _)| line.key_and_value().0 == key);
     let under = |key| section(key).map_or(&[][..], |(_, lines)| lines);
 
     let words = arguments(&under("Command").iter().chain(under("Args")).collect_vec());
@@ -79,7 +42,7 @@ fn container(heading: &Line, body: &[Line], is_init: bool) -> Container<InputLin
         is_init,
         image: section("Image").map(|(line, _)| line.word(line.key_and_value().1)),
         has_command: !under("Command").is_empty(),
-        env: sections(under("Environment")).map(|(line, _)| line.word(line.key_and_value().0)).collect(),
+        env: entries(under("Environment")).map(|(line, _)| line.word(line.key_and_value().0)).collect(),
         ..Container::running(heading.key_and_value().0, heading.at.clone(), &words, environment)
     }
 }
@@ -116,7 +79,7 @@ fn environment(lines: &[Line], has_further_sources: bool) -> Environment {
         environment.leave_open("");
     }
 
-    for (line, further) in sections(lines) {
+    for (line, further) in entries(lines) {
         let (name, value) = line.key_and_value();
         let remark = value.strip_suffix(')').and_then(|value| value.rsplit_once('(')).map_or("", |(_, remark)| remark);
         let is_from_elsewhere = value.starts_with("<set to the key ")
@@ -132,6 +95,11 @@ fn environment(lines: &[Line], has_further_sources: bool) -> Environment {
 mod tests {
     use super::*;
     use crate::supplied::input::tests::input;
+    use crate::supplied::section::sections;
+
+    fn read(text: &str) -> Workload {
+        workload(&sections(&input(text), text).next().unwrap()).unwrap()
+    }
 
     #[test]
     fn a_described_script_gets_its_parameters_and_variables() {
@@ -151,7 +119,7 @@ Containers:
       IP:     10.0.0.1 (v1:status.podIP)
       KEY:    <set to the key 'a' in secret 'b'>  Optional: false
 ";
-        let words = workloads(&input(text), text)[0].containers[0].commands[1].clone();
+        let words = read(text).containers[0].commands[1].clone();
         let shown = words.iter().map(|word| format!("{}@{}", word.text, word.at.line)).join(" ");
         assert_eq!(shown, "app@7 --v=4@7 $(IP)@7 $(KEY)@7 --x=4@10");
     }
@@ -182,7 +150,7 @@ Pod Template:
    settings:
     Name:  other
 ";
-        let [workload] = &workloads(&input(text), text)[..] else { panic!("expected one workload") };
+        let workload = read(text);
         assert_eq!((workload.name.as_deref(), workload.namespace.as_deref()), (Some("shop"), Some("web")));
         let show = |container: &Container<InputLine>| {
             let words = container.image.iter().chain(container.commands.iter().flatten()).chain(&container.env);
