@@ -4,6 +4,7 @@
 //! write under the value's handle instead, and `model::object` works out what reaches a server. A pointer has the handle
 //! of what it points to.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 use std::ptr;
 
@@ -22,6 +23,8 @@ pub struct Handle<'a> {
     pub pattern: u64,
     /// Whether it is, or is in, a collection whose members go by a key: labels, finalizers and the like.
     is_keyed: bool,
+    /// For an object or a copy, a hash of how it began and of all that has been done to it.
+    history: Cell<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -123,7 +126,16 @@ impl<'a> Handle<'a> {
             HandleKind::AnyOf(all) => all.iter().any(|one| one.is_keyed),
             _ => false,
         };
-        let handle = arena.alloc(Self { kind, identity: 0, pattern: 0, is_keyed });
+        let history = Cell::new(match kind {
+            HandleKind::Made { ty, .. } | HandleKind::Received { ty, from: None } => hash((ty.spelling(), matches!(kind, HandleKind::Made { .. }))),
+            HandleKind::Received { from: Some(call), .. } => hash(call.site),
+            HandleKind::Watched { is_old, .. } => u64::from(is_old),
+            HandleKind::Copy { of, depth, .. } => hash((of.content(), matches!(depth, CopyDepth::Encoded))),
+            HandleKind::Patch { old, new } => hash((old.content(), new.content())),
+            HandleKind::Part(..) | HandleKind::AnyOf(_) => 0,
+        });
+
+        let handle = arena.alloc(Self { kind, identity: 0, pattern: 0, is_keyed, history });
         let fresh = ptr::from_ref(handle).addr() as u64;
 
         (handle.identity, handle.pattern) = match kind {
@@ -162,6 +174,39 @@ impl<'a> Handle<'a> {
             }
         }
         Some(if all.len() == known { a } else { Self::new(arena, HandleKind::AnyOf(arena.alloc_slice_copy(&all))) })
+    }
+
+    /// Equal for two handles that have come by the same content in the same way, though of two objects.
+    pub fn content(&self) -> u64 {
+        match self.kind {
+            HandleKind::Part(whole, selection) => hash((whole.content(), selection.name(), selection.owner())),
+            HandleKind::AnyOf(all) => all.iter().map(|one| one.content()).sorted_unstable().dedup().fold(0, u64::wrapping_add),
+            HandleKind::Copy { of, depth: CopyDepth::ShallowIfStruct(_), .. } => of.content(),
+            _ => self.history.get(),
+        }
+    }
+
+    pub(super) fn add_to_history(&self, change: impl Hash) {
+        self.history.set(hash((self.history.get(), change)));
+    }
+
+    /// Visits the objects and copies that a write to this part may change. `is_inside` is for a write to something in it.
+    pub(super) fn visit_owners(&'a self, is_inside: bool, visit: &mut impl FnMut(&'a Self)) {
+        self.visit_owners_at(if is_inside { 2 } else { 0 }, visit);
+    }
+
+    fn visit_owners_at(&'a self, depth: usize, visit: &mut impl FnMut(&'a Self)) {
+        match self.kind {
+            HandleKind::Part(whole, _) => whole.visit_owners_at(depth + 1, visit),
+            HandleKind::AnyOf(all) => all.iter().for_each(|one| one.visit_owners_at(depth, visit)),
+            HandleKind::Copy { of, depth: CopyDepth::ShallowIfStruct(_), .. } => of.visit_owners_at(depth, visit),
+            // Only the fields of a shallow copy are its own, and not what they point to.
+            HandleKind::Copy { of, depth: CopyDepth::Shallow, .. } if depth > 1 => {
+                visit(self);
+                of.visit_owners_at(depth, visit);
+            }
+            _ => visit(self),
+        }
     }
 
     pub fn is_keyed(&self) -> bool {
@@ -219,7 +264,7 @@ impl<'a> Selection<'a> {
     }
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(super) fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 

@@ -241,7 +241,8 @@ impl<'a> ContentTrace<'_, '_, 'a> {
     /// Follows a write if it is to the wanted part, to something in it, or to something that holds it.
     fn write(&mut self, write: LoggedWrite<'a>, outer: ContentQuery<'a>) {
         let Some((deeper, wanted)) = write.path.overlap(outer.wanted) else { return };
-        if !self.looks_inside && !deeper.is_empty() {
+        // What was stored whole was read where it was taken, by a line that names it.
+        if !self.looks_inside && wanted.is_empty() {
             return;
         }
 

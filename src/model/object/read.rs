@@ -25,13 +25,13 @@ impl<'a> ObjectFlow<'_, 'a> {
                 ObjectAction::Compare(handle, other) => (handle, Some(*other)),
                 _ => continue,
             };
-            if other.is_none() && !seen.insert((handle.identity, event.at.site)) {
+
+            // A key knows the line that names it, which the content leaves out.
+            let traced = (handle.content(), super::key::entry_key(handle).and_then(Value::named_at));
+            if other.is_none() && !seen.insert((traced, event.at.site)) {
                 continue;
             }
 
-            // A key knows the line that names it, which its identity leaves out.
-            let is_entry = super::key::entry_key(handle).is_some_and(|key| key.named_at().is_some());
-            let traced = (handle.identity, is_entry.then_some(std::ptr::from_ref(handle)));
             let found = sources.entry(traced).or_insert_with(|| with_shared_kind(self.sources_of(handle, usize::MAX)));
             for source in found.iter().filter(|source| !source.path.is_empty()) {
                 all.extend(self.reads_of(source, handle, other, event.at));

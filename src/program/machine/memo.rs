@@ -10,12 +10,12 @@ use std::ptr;
 use foldhash::SharedSeed;
 use foldhash::quality::FoldHasher;
 use log::{debug, trace};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Machine;
 use crate::golang::Func;
 use crate::program::heap::Place;
-use crate::program::{ActivationId, Call, CopyDepth, Function, ObjectAction, Shape, Type, Value};
+use crate::program::{ActivationId, Call, CopyDepth, Function, Handle, ObjectAction, Shape, Type, Value};
 
 /// After this many runs of a function, text and booleans no longer tell its calls apart.
 const DETAILED_RUNS: u32 = 40;
@@ -32,8 +32,16 @@ struct SharedRun<'a> {
     activation: ActivationId,
     /// `None` while it is in progress.
     outcome: Option<SharedResult<'a>>,
-    /// Set if it changed, sent or returned an API object, and so stands only for calls with just these objects.
-    objects: Option<u64>,
+    /// Set if it changed, sent or returned an API object.
+    objects: Option<ObjectsOfRun>,
+}
+
+/// A run stands for another call if the objects have like content, and those that it changes or returns are the same.
+#[derive(Clone, Copy)]
+struct ObjectsOfRun {
+    /// A bit for each of [`ArgumentHashes::handles`] that it changes or returns. The last is for all the rest.
+    own: u64,
+    hash: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -49,12 +57,43 @@ pub struct Memo<'a> {
     /// How often each function has been run with other arguments, and its latest run.
     counts: FxHashMap<*const Func, (u32, ActivationId)>,
     reruns: FxHashMap<*const Func, u32>,
+    /// The identities of the objects that have been changed, in order.
+    changed: Vec<u64>,
+    /// Each of them with a hash of each change.
+    changes: FxHashSet<(u64, u64)>,
 }
 
-struct ArgumentHashes {
+struct ArgumentHashes<'a> {
     likeness: FoldHasher<'static>,
-    /// Which objects and maps they are, and where their texts were named.
-    objects: FoldHasher<'static>,
+    /// Of the objects' content, which maps there are, and where the texts were named.
+    content: FoldHasher<'static>,
+    handles: Vec<&'a Handle<'a>>,
+}
+
+impl<'a> Memo<'a> {
+    pub(super) fn note_changed(&mut self, object: &'a Handle<'a>) {
+        self.changed.push(object.identity);
+    }
+
+    pub(super) fn is_new_change(&mut self, object: &'a Handle<'a>, change: u64) -> bool {
+        self.changes.insert((object.identity, change))
+    }
+}
+
+impl<'a> ArgumentHashes<'a> {
+    fn own_handles(&self, own: u64) -> impl Iterator<Item = &'a Handle<'a>> {
+        self.handles.iter().enumerate().filter(move |(index, _)| own & bit(*index) != 0).map(|(_, handle)| *handle)
+    }
+
+    fn objects(&self, own: u64) -> ObjectsOfRun {
+        let mut hasher = self.content.clone();
+        self.own_handles(own).for_each(|handle| handle.identity.hash(&mut hasher));
+        ObjectsOfRun { own, hash: hasher.finish() }
+    }
+}
+
+fn bit(index: usize) -> u64 {
+    1 << index.min(63)
 }
 
 impl<'a> Machine<'a> {
@@ -63,17 +102,19 @@ impl<'a> Machine<'a> {
         let (count, latest) = self.memo.counts.get(&func).copied().unwrap_or_default();
         let is_detailed = count < DETAILED_RUNS;
         let args: Vec<_> = call.args.iter().map(|arg| generalize(*arg, is_detailed)).collect();
-        let (likeness, objects) = self.hash_arguments(function, &args, is_detailed);
+        let hashes = self.hash_arguments(function, &args, is_detailed);
+        let likeness = hashes.likeness.finish();
 
         let alike = self.memo.runs.get(&(func, likeness)).copied();
-        let is_rerun = alike.is_some_and(|run| run.objects.is_some_and(|own| own != objects));
-        let key = (func, if is_rerun { likeness ^ objects } else { likeness });
+        let of_first = alike.and_then(|run| run.objects);
+        let other_objects = of_first.map(|first| hashes.objects(first.own).hash).filter(|hash| Some(*hash) != of_first.map(|first| first.hash));
+        let key = (func, likeness ^ other_objects.unwrap_or_default());
         if let Some(run) = self.memo.runs.get(&key).copied() {
-            return self.share(run, call, function);
+            return self.share(run, call, function, &hashes);
         }
         if let Some(run) = alike.filter(|_| !self.may_rerun(func)) {
             self.log(call.at(), ObjectAction::Lose);
-            return self.share(run, call, function);
+            return self.share(run, call, function, &hashes);
         }
 
         let unknown = |this: &Self| this.unknown_results(&function.func.signature, function.symbol.unit);
@@ -97,15 +138,34 @@ impl<'a> Machine<'a> {
         }
 
         let activation = self.record.activations.len();
-        self.memo.counts.insert(func, (count + u32::from(!is_rerun), activation));
+        self.memo.counts.insert(func, (count + u32::from(alike.is_none()), activation));
         self.memo.runs.insert(key, SharedRun { activation, outcome: None, objects: None });
 
-        let changes = self.object_changes;
+        let (changes, changed) = (self.object_changes, self.memo.changed.len());
         let outcome = self.run_for_all(call, function, &args, is_detailed);
-        let concerns_objects = is_rerun || self.object_changes != changes || self.holds_object(outcome.result, 3);
-        let objects = concerns_objects.then_some(objects);
+        let concerns_objects = self.object_changes != changes || self.holds_object(outcome.result, 3);
+        let objects = concerns_objects.then(|| hashes.objects(self.own_arguments(&hashes, changed, outcome.result)));
         self.memo.runs.insert(key, SharedRun { activation, outcome: Some(outcome), objects });
         outcome.result
+    }
+
+    /// Those that are in an object which has changed since the position `since`, or which `result` leads into.
+    fn own_arguments(&self, hashes: &ArgumentHashes<'a>, since: usize, result: Value<'a>) -> u64 {
+        if hashes.handles.is_empty() {
+            return 0;
+        }
+        let mut objects = FxHashSet::from_iter(self.memo.changed[since..].iter().copied());
+        self.any_part(result, 3, &mut |part| {
+            let returned = part.handle.filter(|_| !self.is_scalar(part));
+            returned.into_iter().for_each(|handle| handle.visit_owners(true, &mut |owner| _ = objects.insert(owner.identity)));
+            false
+        });
+
+        let mut own = 0;
+        for (index, handle) in hashes.handles.iter().enumerate() {
+            handle.visit_owners(true, &mut |owner| own |= if objects.contains(&owner.identity) { bit(index) } else { 0 });
+        }
+        own
     }
 
     fn may_rerun(&mut self, func: *const Func) -> bool {
@@ -114,10 +174,15 @@ impl<'a> Machine<'a> {
         *reruns <= RERUN_LIMIT
     }
 
-    fn share(&mut self, run: SharedRun<'a>, call: Call<'a>, function: &'a Function<'a>) -> Value<'a> {
+    fn share(&mut self, run: SharedRun<'a>, call: Call<'a>, function: &'a Function<'a>, hashes: &ArgumentHashes<'a>) -> Value<'a> {
         trace!("{}: shares an earlier run of `{}`", call.site, function.label());
         self.record.calls.push(Call { target: Some(run.activation), ..call });
-        self.object_changes += usize::from(run.objects.is_some());
+
+        // The callers depend on the objects as they would if it were run again.
+        if let Some(objects) = run.objects {
+            self.object_changes += 1;
+            hashes.own_handles(objects.own).for_each(|handle| handle.visit_owners(true, &mut |owner| self.memo.note_changed(owner)));
+        }
 
         match run.outcome {
             Some(outcome) => self.with_own_object(outcome),
@@ -159,27 +224,28 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn hash_arguments(&self, function: &Function<'a>, args: &[Value<'a>], is_detailed: bool) -> (u64, u64) {
-        let [likeness, objects] = [0, 1].map(|seed| FoldHasher::with_seed(seed, SharedSeed::global_fixed()));
-        let mut hashes = ArgumentHashes { likeness, objects };
+    fn hash_arguments(&self, function: &Function<'a>, args: &[Value<'a>], is_detailed: bool) -> ArgumentHashes<'a> {
+        let [likeness, content] = [0, 1].map(|seed| FoldHasher::with_seed(seed, SharedSeed::global_fixed()));
+        let mut hashes = ArgumentHashes { likeness, content, handles: Vec::new() };
         function.captured.hash(&mut hashes.likeness);
         function.type_arguments.iter().for_each(|ty| hash_type(*ty, &mut hashes.likeness));
         function.receiver.iter().chain(args).for_each(|value| self.fingerprint(*value, 3, is_detailed, &mut hashes));
 
-        (hashes.likeness.finish(), hashes.objects.finish())
+        hashes
     }
 
-    fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hashes: &mut ArgumentHashes) {
+    fn fingerprint(&self, value: Value<'a>, depth: u32, is_detailed: bool, hashes: &mut ArgumentHashes<'a>) {
         let is_shared = |cell| self.shared_below.is_some_and(|limit| cell < limit);
-        let ArgumentHashes { likeness, objects } = hashes;
+        let ArgumentHashes { likeness, content, handles } = hashes;
         (value.trail.inputs(), value.is_certain, discriminant(&value.shape)).hash(likeness);
         hash_type(value.ty, likeness);
         match value.handle {
             // Nothing can be read out of a number or a text, or written into one.
-            Some(handle) if !handle.is_keyed() && self.is_scalar(value) => handle.pattern.hash(objects),
+            Some(handle) if !handle.is_keyed() && self.is_scalar(value) => handle.pattern.hash(content),
             Some(handle) => {
                 handle.pattern.hash(likeness);
-                handle.identity.hash(objects);
+                handle.content().hash(content);
+                handles.push(handle);
             }
             None => {}
         }
@@ -187,7 +253,7 @@ impl<'a> Machine<'a> {
         match value.shape {
             Shape::Pointer(place) if is_shared(place.cell) => return place.hash(likeness),
             Shape::Map(cell) if is_shared(cell) => return cell.hash(likeness),
-            Shape::Map(cell) => cell.hash(objects),
+            Shape::Map(cell) => cell.hash(content),
             Shape::Func(function) => (ptr::from_ref(function.func), function.captured).hash(likeness),
             // Which client or constant it is, and not which of its many results.
             Shape::Foreign(term) => {
@@ -195,7 +261,7 @@ impl<'a> Machine<'a> {
             }
             Shape::Str(text) if is_detailed => {
                 text.text.hash(likeness);
-                text.named_at.hash(objects);
+                text.named_at.hash(content);
             }
             Shape::Bool(value) if is_detailed => value.hash(likeness),
             Shape::Yield(id) => id.hash(likeness),

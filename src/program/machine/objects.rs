@@ -2,7 +2,8 @@
 
 use super::{At, Machine};
 use crate::golang::{Expr, ExprKind};
-use crate::program::library::objects::{is_api_type, is_identity_field};
+use crate::program::handle::hash;
+use crate::program::library::objects::{IDENTITY_FIELDS, is_api_type, is_identity_field};
 use crate::program::{
     CopyDepth, Form, Handle, HandleKind, LiteralField, ObjectAction, ObjectEvent, Selection, Shape, Site, Text, Type,
     Value,
@@ -33,7 +34,47 @@ impl<'a> Machine<'a> {
             _ => false,
         };
         self.object_changes += usize::from(!is_plain_read);
+
+        match action {
+            ObjectAction::Store(target, value) => self.note_change(target, at.site, *value),
+            ObjectAction::Remove(target) | ObjectAction::Fill(target, _) => self.note_change(target, at.site, Value::NIL),
+            ObjectAction::Keep(element) => self.note_change(element, at.site, Value::NIL),
+            _ => {}
+        }
         self.record.object_events.push(ObjectEvent { at, action });
+    }
+
+    /// A change that is made again leaves the history as it is, so that a function which makes it can share its run.
+    fn note_change(&mut self, target: &'a Handle<'a>, site: Site<'a>, value: Value<'a>) {
+        let key = if let Some((_, Selection::Entry(key))) = target.selection() { key.named_at() } else { None };
+        let change = hash((site, target.pattern, key, value.handle.map(|source| source.pattern)));
+        let content = self.content_hash(value, 2);
+
+        target.visit_owners(false, &mut |owner| {
+            self.memo.note_changed(owner);
+            if self.memo.is_new_change(owner, change) {
+                owner.add_to_history((change, content));
+            }
+        });
+    }
+
+    /// Of all in a value that can show in an effect: objects, texts that may be keys, and the lines that name them.
+    fn content_hash(&self, value: Value<'a>, depth: u32) -> u64 {
+        let inner = |values: &mut dyn Iterator<Item = Value<'a>>| match depth.checked_sub(1) {
+            Some(depth) => values.fold(0, |all, one| hash((all, self.content_hash(one, depth)))),
+            None => 0,
+        };
+        let own = match value.shape {
+            Shape::Str(text) => hash((text.text, text.named_at)),
+            Shape::Foreign(term) if term.args.is_none() => hash(term.site),
+            Shape::OneOf(all) => all.iter().fold(0, |all, one| hash((all, self.content_hash(*one, depth)))),
+            Shape::Items(_) | Shape::Map(_) => {
+                inner(&mut self.items(value).iter().flat_map(|item| item.key.into_iter().chain([&item.value])).copied())
+            }
+            Shape::Struct(fields) if value.handle.is_none() => inner(&mut fields.iter().map(|(_, field)| *field)),
+            _ => 0,
+        };
+        hash((own, value.handle.map(Handle::content)))
     }
 
     pub fn log_read(&mut self, at: At<'a>, value: Value<'a>) {
@@ -114,8 +155,16 @@ impl<'a> Machine<'a> {
 
     /// The handle of a struct literal.
     pub(super) fn made(&self, ty: Type<'a>, fields: &[LiteralField<'a>]) -> Option<&'a Handle<'a>> {
-        let is_followed = self.follows_objects && is_api_type(&self.names, ty);
-        is_followed.then(|| self.new_handle(HandleKind::Made { ty, fields: self.arena.alloc_slice_copy(fields) }))
+        if !self.follows_objects || !is_api_type(&self.names, ty) {
+            return None;
+        }
+
+        let handle = self.new_handle(HandleKind::Made { ty, fields: self.arena.alloc_slice_copy(fields) });
+        for LiteralField { name, value, at } in fields {
+            let content = (!IDENTITY_FIELDS.contains(name)).then(|| self.content_hash(*value, 2));
+            handle.add_to_history((at.site, content));
+        }
+        Some(handle)
     }
 
     /// `value`, as the field `name` of `owner`.
@@ -143,19 +192,23 @@ impl<'a> Machine<'a> {
 
     /// Whether `value` is a part of an object, or has one within a few steps.
     pub fn holds_object(&self, value: Value<'a>, depth: u32) -> bool {
+        self.any_part(value, depth, &mut |_| true)
+    }
+
+    /// Whether `accepts` takes one of the values in `value`, itself included, that have a handle.
+    pub(super) fn any_part(&self, value: Value<'a>, depth: u32, accepts: &mut dyn FnMut(Value<'a>) -> bool) -> bool {
         let Some(depth) = depth.checked_sub(1).filter(|_| self.follows_objects && value.handle.is_none()) else {
-            return value.handle.is_some();
+            return value.handle.is_some() && accepts(value);
         };
 
         match value.shape {
-            Shape::OneOf(all) | Shape::Tuple(all) => all.iter().any(|one| self.holds_object(*one, depth + 1)),
-            Shape::Struct(fields) => fields.iter().any(|(_, field)| self.holds_object(*field, depth)),
-            Shape::Pointer(_) => self.holds_object(self.pointee(value), depth),
+            Shape::OneOf(all) | Shape::Tuple(all) => all.iter().any(|one| self.any_part(*one, depth + 1, accepts)),
+            Shape::Struct(fields) => fields.iter().any(|(_, field)| self.any_part(*field, depth, accepts)),
+            Shape::Pointer(_) => self.any_part(self.pointee(value), depth, accepts),
             Shape::Items(_) | Shape::Map(_) => {
                 let items = self.content(value).as_items().unwrap_or_default().iter();
-                items
-                    .flat_map(|item| item.key.into_iter().chain([&item.value]))
-                    .any(|one| self.holds_object(*one, depth))
+                let mut parts = items.flat_map(|item| item.key.into_iter().chain([&item.value]));
+                parts.any(|one| self.any_part(*one, depth, accepts))
             }
             _ => false,
         }
