@@ -39,8 +39,17 @@ pub fn some_of(names: impl IntoIterator<Item = impl Display>, limit: usize) -> S
 
 /// `a, b and c`, each once.
 pub fn and_list(names: impl IntoIterator<Item = impl Display>) -> String {
+    listed(names, "and")
+}
+
+/// `a, b or c`, each once.
+pub fn or_list(names: impl IntoIterator<Item = impl Display>) -> String {
+    listed(names, "or")
+}
+
+fn listed(names: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     match &names.into_iter().map(|name| name.to_string()).unique().collect_vec()[..] {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
         only => only.concat(),
     }
 }

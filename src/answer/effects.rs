@@ -113,7 +113,7 @@ pub fn answer(checkout: &Checkout, question: &EffectsQuestion) -> Result<EffectL
     let EffectsQuestion { component, controller, kind } = *question;
     let components =
         if controller.is_some() { checkout.chosen_with_controllers(component)? } else { checkout.chosen(component)? };
-    let parts = Survey { controller, ..Survey::new(components) }.facts(checkout);
+    let parts = Survey { controller, ..Survey::with_objects(components) }.facts(checkout);
     if let Some(name) = controller.filter(|_| parts.is_empty()) {
         return Err(controllers::unknown(checkout, name, component));
     }

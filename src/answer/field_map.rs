@@ -3,12 +3,15 @@
 use itertools::Itertools;
 
 use super::Error;
+use super::effect_words::qualified_words;
 use super::map::{MapBuilder, MapKind, Maps, Role};
 use super::uses::{UseRow, User, Uses};
 use crate::model::Checkout;
 use crate::model::api::is_versioned;
-use crate::model::facts::Declared;
-use crate::model::schema::{ApiField, FieldLookupError, FieldOverview, FieldUse, NamedField, ObjectAccess, Usage};
+use crate::model::facts::{Declared, EffectSubject, EffectTarget, FactKind, ObjectKind};
+use crate::model::schema::{
+    ApiField, ApiSchema, DeclaredKind, FieldLookupError, FieldOverview, FieldUse, NamedField, ObjectAccess, Usage,
+};
 use crate::model::testing::Clue;
 use crate::wording::{and_list, did_you_mean, excerpt, some_of};
 
@@ -24,6 +27,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Resul
     add_declaration(&mut rows, checkout, &overview);
     add_generated(&mut rows, &overview);
     add_code_around(&mut rows, &overview);
+    add_meetings(&mut rows, checkout, &schema, &overview);
 
     let is_chosen =
         |row: &UseRow| component.is_none_or(|only| row.controllers.iter().any(|it| it.component == only.name));
@@ -139,6 +143,28 @@ fn add_code_around(rows: &mut MapBuilder, overview: &FieldOverview) {
     }
 }
 
+/// Where its value is copied from and to, and whom a change to it wakes.
+fn add_meetings(rows: &mut MapBuilder, checkout: &Checkout, schema: &ApiSchema, overview: &FieldOverview) {
+    let subjects = overview.paths.iter().map(|(kind, path)| field_subject(kind, path)).unique().collect_vec();
+    let facts = overview.parts.iter().map(|part| part.as_ref().map(|(facts, _)| facts)).collect_vec();
+    checkout.note(
+        facts.iter().flat_map(|part| part.found.gaps.iter().chain(part.found.blind_spot(FactKind::Effect))).cloned(),
+    );
+
+    for other in rows.add_copies(checkout.profile(), &facts, &subjects) {
+        let field = schema.field_at(&other.kind.name, &other.name);
+        if let Some(field) = field.filter(|field| field.declared != overview.field.declared) {
+            rows.cite(Role::Copy, field.declared.at.clone(), format!("declares {}", qualified_words(&other)));
+        }
+    }
+    rows.add_woken(checkout.profile(), &facts, &subjects);
+}
+
+fn field_subject(kind: &DeclaredKind, path: &str) -> EffectSubject {
+    let kind = ObjectKind { name: kind.name.clone(), group: kind.group.clone() };
+    EffectSubject { kind, what: EffectTarget::Field, name: path.to_owned() }
+}
+
 fn role_of(found: &FieldUse, overview: &FieldOverview) -> Option<(Role, &'static str)> {
     match found.accesses()[0] {
         _ if found.usage == Usage::Defaulted => Some((Role::Defaulting, "set when empty")),
@@ -155,7 +181,7 @@ fn own_uses<'o>(overview: &'o FieldOverview) -> impl Iterator<Item = &'o FieldUs
 
 fn use_rows(checkout: &Checkout, overview: &FieldOverview, found: &FieldUse) -> Vec<UseRow> {
     let profile = checkout.profile();
-    let parts = overview.parts.iter().filter(|part| part.found.contains(&found.user.at));
+    let parts = overview.parts.iter().filter(|part| part.found.1.contains(&found.user.at));
     let clients = overview.clients.iter().filter(|(_, folders)| folders.contains(&found.user.id.folder));
 
     let in_parts = parts.map(|part| User::new(profile, &part.component, part.controller.as_deref()));

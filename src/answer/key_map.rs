@@ -9,7 +9,7 @@ use super::effect_words::kind_words;
 use super::map::{MapBuilder, MapKind, Maps, Role};
 use super::uses::{UseRow, User, Uses};
 use crate::model::Checkout;
-use crate::model::code::key::{KeyMention, KeySpellings};
+use crate::model::code::key::{KeyMention, KeySpellings, KeyUse};
 use crate::model::facts::details::WhichOf;
 use crate::model::facts::{ANY_NAME, EffectFact, EffectTarget, FactKind, Facts, key_fits};
 use crate::model::schema::ObjectAccess;
@@ -29,7 +29,7 @@ struct KeyTrace<'k> {
 pub fn answer(checkout: &Checkout, what: EffectTarget, given: &str, component: Option<&str>) -> Result<Maps, Error> {
     let spellings = checkout.spellings_of(&key_text(checkout, what, given)?);
     let holders = WhichOf(spellings.mentions.iter().map(|mention| mention.holder.at.clone()).collect());
-    let parts = Survey::new(checkout.chosen(component)?).facts_and(checkout, &holders);
+    let parts = Survey::with_objects(checkout.chosen(component)?).facts_and(checkout, &holders);
 
     let trace = KeyTrace { checkout, what, spellings, parts };
     let uses = trace.uses();
@@ -96,7 +96,8 @@ impl KeyTrace<'_> {
             self.spellings.mentions.iter().filter(|mention| !mention.is_test_code && !explained.contains(&mention.at));
         let others = others.collect_vec();
         let holders = others.iter().map(|mention| &mention.holder).unique().collect_vec();
-        for (at, access) in self.checkout.uses_alone(&holders, self.what, &self.spellings.text) {
+        let alone = self.checkout.uses_alone(&holders, &self.spellings.text);
+        for KeyUse { at, access, .. } in alone.into_iter().filter(|found| found.what == self.what) {
             rows.extend(others.iter().find(|mention| mention.at == at).map(|mention| self.row_of(mention, access)));
         }
 

@@ -30,6 +30,7 @@ mod map_graph;
 pub mod metric_map;
 mod other_build;
 pub mod plugins;
+mod pointer;
 pub mod rbac;
 mod reply;
 pub mod resources;

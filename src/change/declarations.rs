@@ -20,6 +20,7 @@ pub struct ChangedDeclaration {
     pub edit: Edit,
     /// In the base for one that was removed.
     pub at: Citation,
+    pub(super) last_line: u32,
     pub is_generated: bool,
     /// In a test file, or in the folder of the end-to-end tests and their helpers.
     pub is_test_code: bool,
@@ -51,6 +52,7 @@ impl ChangedDeclaration {
             kind,
             edit,
             at: symbol.site().cite(),
+            last_line: last_line(symbol),
             is_generated: file.is_generated,
             is_test_code: file.is_test() || file.path.is_under(profile.test_folder),
             is_gate_table: gate_entries(symbol).is_some(),
@@ -76,6 +78,16 @@ impl ChangedDeclaration {
         let unit = unit_at(head, self.at.path()).filter(|_| self.edit != Edit::Removed)?;
         unit.find(&self.id.receiver, &self.id.name).find(|symbol| symbol.site().cite() == self.at)
     }
+}
+
+fn last_line(symbol: Symbol) -> u32 {
+    let span = match &symbol.decl.kind {
+        DeclKind::Func { func, .. } => Some(func.span),
+        DeclKind::Value { value, .. } => value.as_ref().map(|value| value.span),
+        DeclKind::Type { .. } => None,
+    };
+    let lines = span.map_or(0, |span| symbol.unit.file.go.source(span).matches('\n').count());
+    symbol.decl.line + lines as u32
 }
 
 /// `None` for a file that is not there, or not built.

@@ -27,6 +27,7 @@ impl ChangedDeclaration {
             id,
             kind,
             edit,
+            last_line: at.line().unwrap_or_default(),
             at,
             is_generated: false,
             is_test_code: false,

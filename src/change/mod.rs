@@ -5,10 +5,12 @@
 
 mod api;
 mod api_companions;
+mod behaviour;
 mod binaries;
 mod companions;
 mod components;
 mod declarations;
+mod downstream;
 mod embedding;
 mod examples;
 mod fields;
@@ -30,10 +32,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use api::{ApiChange, ApiDifference, KindDifference};
+pub use behaviour::{BehaviourChange, BehaviourTurn, Behaviours, Deed};
 pub use binaries::Binaries;
 pub use companions::{Companion, CompanionReason, Generated, companions, with_one_for_flag_docs};
 pub use components::{AffectedBinary, ComponentCause, affected_binaries};
 pub use declarations::{ChangedDeclaration, DeclarationKind};
+pub use downstream::{Consumer, downstream};
 pub use owners::{Owners, nearest_owners};
 pub use planned::UnknownPlace;
 pub use reach::{AlteredFunctions, Hop, PartReach, Waypoint};
@@ -83,6 +87,12 @@ impl Change {
 
     pub fn touches(&self, path: &RepoPath) -> bool {
         self.paths.binary_search(path).is_ok()
+    }
+
+    /// Whether this line of the head is in a declaration that changed.
+    pub fn has_changed_code_at(&self, at: &Citation) -> bool {
+        let mut in_file = self.present_declarations().filter(|found| found.at.path() == at.path());
+        in_file.any(|found| found.at.line() <= at.line() && at.line() <= Some(found.last_line))
     }
 
     /// False for a change to tests and prose alone.

@@ -127,7 +127,9 @@ impl<'a> Handle<'a> {
             _ => false,
         };
         let history = Cell::new(match kind {
-            HandleKind::Made { ty, .. } | HandleKind::Received { ty, from: None } => hash((ty.spelling(), matches!(kind, HandleKind::Made { .. }))),
+            HandleKind::Made { ty, .. } | HandleKind::Received { ty, from: None } => {
+                hash((ty.spelling(), matches!(kind, HandleKind::Made { .. })))
+            }
             HandleKind::Received { from: Some(call), .. } => hash(call.site),
             HandleKind::Watched { is_old, .. } => u64::from(is_old),
             HandleKind::Copy { of, depth, .. } => hash((of.content(), matches!(depth, CopyDepth::Encoded))),
@@ -180,7 +182,9 @@ impl<'a> Handle<'a> {
     pub fn content(&self) -> u64 {
         match self.kind {
             HandleKind::Part(whole, selection) => hash((whole.content(), selection.name(), selection.owner())),
-            HandleKind::AnyOf(all) => all.iter().map(|one| one.content()).sorted_unstable().dedup().fold(0, u64::wrapping_add),
+            HandleKind::AnyOf(all) => {
+                all.iter().map(|one| one.content()).sorted_unstable().dedup().fold(0, u64::wrapping_add)
+            }
             HandleKind::Copy { of, depth: CopyDepth::ShallowIfStruct(_), .. } => of.content(),
             _ => self.history.get(),
         }

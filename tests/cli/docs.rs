@@ -29,6 +29,16 @@ const COUNTERPARTS: &[(&str, &str)] = &[
     ("webhook PATH", "webhook /validate-ship"),
     ("webhook KIND", "webhook Ship"),
     ("metric METRIC", "metric ship_afloat"),
+    ("label LABEL", "label BerthLabel"),
+    ("label propagationpolicy.karmada.io/permanent-id", "label freight.karmada.io/berth"),
+    ("annotation ANNOTATION", "annotation freight.karmada.io/note"),
+    ("finalizer FINALIZER", "finalizer freight.karmada.io/unload"),
+    ("finalizer karmada.io/binding-controller", "finalizer freight.karmada.io/unload"),
+    ("condition CONDITION", "condition Sailing"),
+    ("condition FullyApplied", "condition Sailing"),
+    ("taint TAINT", "taint fleet.karmada.io/leaking"),
+    ("--kind KIND", "--kind Cargo"),
+    ("--kind Work", "--kind Cargo"),
     ("-C karmada", "-C ."),
 ];
 
@@ -92,6 +102,7 @@ fn with_users_files() -> Repo {
         repo.write(name, &text);
     }
     crate::webhooks::add_webhooks(&repo);
+    crate::keys::add_keys(&repo);
     fs::write(repo.root.join("karmada-agent"), go_binary("example.test/flotilla/cmd/agent")).unwrap();
     repo.commit();
     repo

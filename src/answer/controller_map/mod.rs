@@ -61,14 +61,14 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
 
 /// One map for each of the components that has a controller of this name.
 fn draw_each(checkout: &Checkout, name: &str, components: Vec<&Component>, is_full: bool) -> Result<Vec<Map>, Error> {
-    let survey = Survey { controller: Some(name), ..Survey::new(components) };
+    let survey = Survey { controller: Some(name), ..Survey::with_objects(components) };
     let detail = AnatomyOf { has_shared_options: is_full };
     let (parts, installs) = rayon::join(|| survey.facts_and(checkout, &detail), || checkout.installs());
     checkout.note(installs.unreadable());
 
     // This takes a run of every part, and several times as long as the rest.
     let everyone = (is_full && !parts.is_empty())
-        .then(|| checkout.quietly(|quiet| Survey::new(checkout.components.iter().collect()).facts(quiet)));
+        .then(|| checkout.quietly(|quiet| Survey::with_objects(checkout.components.iter().collect()).facts(quiet)));
 
     let mut maps = Vec::new();
     for part in parts.iter().filter(|part| part.controller.is_some()).unique_by(|part| &part.component) {

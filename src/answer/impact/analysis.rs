@@ -6,8 +6,8 @@ use super::findings;
 use crate::answer::Error;
 use crate::change::surface::{Surface, SurfaceChange};
 use crate::change::{
-    AffectedBinary, AlteredFunctions, ApiChange, Binaries, Change, Companion, PartReach, TestCandidates, TestPlan,
-    affected_binaries, companions,
+    AffectedBinary, AlteredFunctions, ApiChange, BehaviourChange, Behaviours, Binaries, Change, Companion, Consumer,
+    PartReach, TestCandidates, TestPlan, affected_binaries, companions, downstream,
 };
 use crate::model::Checkout;
 use crate::model::facts::Facts;
@@ -20,23 +20,28 @@ pub struct Analysis {
     pub parts: Vec<PartReach>,
     pub binaries: Vec<AffectedBinary>,
     pub surface: SurfaceChange,
+    pub behaviour: Vec<BehaviourChange>,
+    pub downstream: Vec<Consumer>,
     pub api: ApiChange,
     pub findings: Vec<Finding>,
     pub companions: Vec<Companion>,
     pub tests: TestPlan,
 }
 
-/// What running the head showed. Without a base to compare with, that is only which parts get to the change.
+/// What running the head showed. Without a base to compare with, that is only who gets to the change or lies downstream.
 #[derive(Default)]
 struct Effects {
     parts: Vec<PartReach>,
     surface: SurfaceChange,
+    behaviour: Vec<BehaviourChange>,
+    downstream: Vec<Consumer>,
     introduced: Vec<Finding>,
 }
 
 /// What is kept of the base.
 struct Baseline {
     surface: Surface,
+    behaviours: Behaviours,
     faults: Faults,
     /// The components that were run; `None` for all.
     scope: Option<Vec<String>>,
@@ -61,10 +66,10 @@ impl Analysis {
         let api = compared.map(|base| ApiChange::between(base, head, change)).unwrap_or_default();
         let (baseline, altered) = (baseline?, AlteredFunctions::find(head, change, &api, &candidates));
 
-        let (Effects { parts, surface, introduced }, tests) = rayon::join(
+        let (Effects { parts, surface, behaviour, downstream, introduced }, tests) = rayon::join(
             || match &baseline {
                 Some(baseline) => Effects::against(baseline, head, change, &altered),
-                None => Effects::without_base(head, &linking, &altered),
+                None => Effects::without_base(head, change, &linking, &altered),
             },
             || candidates.choose(head, change, &altered),
         );
@@ -74,7 +79,7 @@ impl Analysis {
         let binaries = affected_binaries(head, change, &linking, &parts, &surface.differences);
         let companions = companions(head, change, &surface.differences, &parts, &binaries);
         let companions = findings::remaining_companions(companions, &findings);
-        Ok(Self { parts, binaries, surface, api, findings, companions, tests })
+        Ok(Self { parts, binaries, surface, behaviour, downstream, api, findings, companions, tests })
     }
 }
 
@@ -82,17 +87,22 @@ impl Baseline {
     fn gather(base: &Checkout, head: &Checkout, change: &Change, linking: &Binaries) -> Result<Self, SourceError> {
         let scope = linking.worth_comparing(base, head, change);
 
-        let (surface, faults, unread_installs) = base.remembered(&("baseline", &scope), |base| {
+        let (surface, behaviours, faults, unread_installs) = base.remembered(&("baseline", &scope), |base| {
             // A change that is confined to some components leaves the install methods as they were.
             let with_shared_installs = scope.as_ref().map(|_| base.with_installs_of(head));
             let base = with_shared_installs.as_ref().unwrap_or(base);
 
             let side = base.quietly_with(scope.as_deref(), |base| Side::examine(base, || survey(base).facts(base)));
-            (side.surface, Faults::behind(&side.findings), Vec::from_iter(base.installs().unreadable()))
+            (
+                side.surface,
+                Behaviours::new(&side.parts),
+                Faults::behind(&side.findings),
+                Vec::from_iter(base.installs().unreadable()),
+            )
         })?;
 
         base.note(unread_installs.into_iter().filter(|gap| change.touches(gap.at.path())));
-        Ok(Self { surface, faults, scope })
+        Ok(Self { surface, behaviours, faults, scope })
     }
 }
 
@@ -115,16 +125,27 @@ impl Effects {
             .zip(&side.parts)
             .filter_map(|(reach, facts)| reach.or_else(|| PartReach::through_surface(&surface.differences, facts)));
 
-        Self { parts: parts.collect(), surface, introduced: baseline.faults.introduced(side.findings) }
+        let behaviour = baseline.behaviours.changes_to(&Behaviours::new(&side.parts));
+        let downstream = downstream(head, change, &behaviour, &side.parts);
+        Self {
+            parts: parts.collect(),
+            surface,
+            behaviour,
+            downstream,
+            introduced: baseline.faults.introduced(side.findings),
+        }
     }
 
-    fn without_base(head: &Checkout, linking: &Binaries, altered: &AlteredFunctions) -> Self {
+    fn without_base(head: &Checkout, change: &Change, linking: &Binaries, altered: &AlteredFunctions) -> Self {
         if altered.is_empty() {
             return Self::default();
         }
 
-        let ways = Survey::new(linking.components(head)).details(head, &altered.question());
-        Self { parts: through_code(head, altered, &ways).into_iter().flatten().collect(), ..Self::default() }
+        let found = Survey::with_objects(linking.components(head)).facts_and(head, &altered.question());
+        let (facts, ways): (Vec<_>, Vec<_>) = found.into_iter().map(Part::unzip).unzip();
+
+        let parts = through_code(head, altered, &ways).into_iter().flatten().collect();
+        Self { parts, downstream: downstream(head, change, &[], &facts), ..Self::default() }
     }
 }
 
@@ -135,7 +156,7 @@ fn through_code(head: &Checkout, altered: &AlteredFunctions, parts: &[Part<Ways>
 }
 
 fn survey<'c>(checkout: &'c Checkout) -> Survey<'c> {
-    Survey::new(checkout.components.iter().collect())
+    Survey::with_objects(checkout.components.iter().collect())
 }
 
 /// One side's facts, its surface, and all that `karmap check` finds in it.

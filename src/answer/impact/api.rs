@@ -21,7 +21,7 @@ fn kind_row(KindDifference { kind, is_added }: &KindDifference) -> SurfaceRow {
         true => ("added", format!("a new kind in {version}")),
         false => ("removed", format!("{version} no longer has it, so its clients and stored objects stop working")),
     };
-    SurfaceRow::about_api(EntryKind::ApiKind, &kind.name, change, detail, !is_added, &kind.at)
+    SurfaceRow::plain(EntryKind::ApiKind, &kind.name, change, detail, !is_added, &kind.at)
 }
 
 fn field_row(difference: &ApiDifference) -> SurfaceRow {
@@ -36,7 +36,7 @@ fn field_row(difference: &ApiDifference) -> SurfaceRow {
     let places = is_only_in_crd.then_some("the CRD").into_iter().chain(version.as_deref()).join(" of ");
     let place = if places.is_empty() { places } else { format!(" (in {places})") };
     let detail = alterations.iter().map(sentence).join("; ") + &place;
-    SurfaceRow::about_api(EntryKind::ApiField, name, change, detail, difference.is_incompatible(), at)
+    SurfaceRow::plain(EntryKind::ApiField, name, change, detail, difference.is_incompatible(), at)
 }
 
 fn sentence(alteration: &FieldAlteration) -> String {

@@ -1,8 +1,10 @@
 //! An impact, laid out for a reviewer: what matters most first, and long lists folded.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Impact;
+use super::behaviour::DownstreamRow;
 use super::rows::{AffectedComponent, AffectedController, Link};
 use super::surface::{SurfaceRow, noun};
 use crate::answer::Report;
@@ -14,23 +16,29 @@ use crate::wording::{count, some_of};
 /// Rows of one table that are shown without unfolding.
 const SHOWN_ROWS: usize = 8;
 
-/// Test commands are folded from this many bytes on.
-const LONG_COMMANDS: usize = 400;
-
 impl Report for Impact {
     fn describe(&self, document: &mut Document) {
         if self.changes.is_empty() {
             return self.describe_empty(document);
         }
 
-        self.describe_summary(document);
-        self.describe_reach(document);
-        self.describe_surface(document);
+        // A change that only does what its diff shows gets one line, with the rest folded under it.
+        if !self.has_news && !self.is_planned {
+            document.graph(self.graph());
+            return document.fold(self.quiet_summary(), |document| {
+                document.text(self.origin());
+                self.describe_details(document);
+            });
+        }
+
+        document.title(self.reach_summary());
+        document.text(self.origin());
+        document.graph(self.graph());
         self.describe_findings(document);
+        self.describe_behaviour(document);
+        self.describe_surface(document);
         self.describe_companions(document);
-        self.describe_tests(document);
-        self.describe_untested(document);
-        self.describe_owners(document);
+        self.describe_details(document);
     }
 
     fn findings(&self) -> Option<&[Finding]> {
@@ -45,31 +53,64 @@ impl Impact {
             _ => "Only comments, layout, spelling or the order of declarations differ",
         };
 
-        document.title("The change is empty");
         document.graph(self.graph());
-        document.text(format!("{why}: {}.", self.compared));
+        document.text(format!("The change is empty. {why}: {}.", self.compared));
     }
 
-    fn describe_summary(&self, document: &mut Document) {
+    fn quiet_summary(&self) -> String {
+        format!("No finding, and no change to watches, writes, calls or the API. {}.", self.reach_summary())
+    }
+
+    fn reach_summary(&self) -> String {
         let controllers = self.controllers.iter().map(|found| &found.name).unique().count();
-        document.title(match (self.components.len(), controllers) {
+        match (self.components.len(), controllers) {
+            (0, _) if !self.surface.is_empty() => "Changes the API".to_owned(),
             (0, _) => "No component was found to be affected".to_owned(),
             (components, 0) => format!("Affects {}", count(components, "component")),
             (components, _) => {
                 format!("Affects {} and {}", count(components, "component"), count(controllers, "controller"))
             }
-        });
+        }
+    }
 
+    fn origin(&self) -> String {
         let written = self.changes.iter().filter(|change| change.is_written_code);
         let names = some_of(written.filter_map(|change| change.name.as_ref()).map(|name| format!("`{name}`")), 4);
-        let separator = if names.is_empty() { "" } else { ": " };
-        document.text(format!("From {}{separator}{names}.", self.compared));
-        document.graph(self.graph());
+        format!("From {}{}{names}.", self.compared, if names.is_empty() { "" } else { ": " })
+    }
+
+    fn describe_details(&self, document: &mut Document) {
+        self.describe_reach(document);
+        self.describe_downstream(document);
+        self.describe_tests(document);
+        self.describe_untested(document);
+        self.describe_owners(document);
+    }
+
+    fn describe_behaviour(&self, document: &mut Document) {
+        let rows = self.behaviour.iter().map(|sentence| vec![Cell::text(&sentence.text), Cell::at(&sentence.at)]);
+        section(document, "Behaviour", rows.collect(), "change");
+    }
+
+    /// Those who take up the same fields in the same way share a row.
+    fn describe_downstream(&self, document: &mut Document) {
+        let mut by_words: IndexMap<_, Vec<&DownstreamRow>> = IndexMap::new();
+        for rows in self.downstream.chunk_by(|a, b| (&a.user, a.verb()) == (&b.user, b.verb())) {
+            by_words.entry((rows[0].verb(), some_of(rows.iter().map(|row| &row.words), 3))).or_default().push(&rows[0]);
+        }
+
+        let rows = by_words.into_iter().map(|((verb, subjects), rows)| {
+            let users = some_of(rows.iter().map(|row| format!("`{}`", row.user)), 5);
+            vec![Cell::text(format!("{users}: {verb} {subjects}")), Cell::at(&rows[0].at)]
+        });
+        section(document, "Downstream of what it writes", rows.collect(), "row");
     }
 
     fn describe_reach(&self, document: &mut Document) {
         let (running, mut others): (Vec<_>, Vec<_>) = self.components.iter().partition(|found| !found.via.is_empty());
-        others.retain(|found| self.controllers.iter().all(|controller| controller.component != found.name));
+        others.retain(|found| {
+            !found.is_client && self.controllers.iter().all(|controller| controller.component != found.name)
+        });
 
         let rows = self.reach_rows(&running);
         if !rows.is_empty() || !others.is_empty() {
@@ -109,14 +150,15 @@ impl Impact {
     }
 
     fn describe_surface(&self, document: &mut Document) {
-        if self.surface.is_empty() {
+        if self.surface.iter().all(SurfaceRow::is_behaviour) {
             return;
         }
 
-        let distinct = self.surface.iter().unique_by(|found| apart_from_component(found));
+        let distinct =
+            self.surface.iter().filter(|found| !found.is_behaviour()).unique_by(|found| apart_from_component(found));
         let rows = distinct.map(|found| self.surface_row(found)).collect();
 
-        document.heading("Public surface");
+        document.heading("API and public surface");
         table(document, &["", "What", "Change", "In", "Where"], rows, "change");
     }
 
@@ -155,22 +197,15 @@ impl Impact {
 
     fn describe_tests(&self, document: &mut Document) {
         let testing = &self.testing;
-        if testing.test_packages.is_empty() && testing.e2e.is_empty() && testing.untested.is_empty() {
+        let commands = testing.narrow_commands();
+        if commands.is_empty() && testing.test_packages.is_empty() && testing.e2e.is_empty() {
             return;
         }
         document.heading("Tests, narrowest first");
 
-        let commands = testing.narrow_commands();
         let (tests, packages) = (count(testing.tests.len(), "test"), count(commands.len(), "package"));
-        let summary = format!("{tests} in {packages} can execute the change");
-        match commands.iter().map(String::len).sum::<usize>() {
-            0 => {}
-            1..LONG_COMMANDS => {
-                document.text(summary + ":");
-                document.code("sh", commands);
-            }
-            _ => document.fold(summary, |document| document.code("sh", commands)),
-        }
+        document
+            .fold(format!("{tests} in {packages} can execute the change"), |document| document.code("sh", commands));
 
         if let Some(command) = testing.package_command() {
             let packages = testing.test_packages.len();

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod api;
+mod behaviour;
 mod describe;
 mod findings;
 mod graph;
@@ -14,13 +15,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Answer, Error};
+use crate::change::surface::{Difference, EntryKind};
 use crate::change::{Change, Comparison, Owners, Sides, nearest_owners};
 use crate::karmada::search::Boundary;
+use crate::model::facts::FactKind;
 use crate::model::{Checkout, Target};
 use crate::rules::Finding;
 use crate::supplied::SuppliedFile;
 use crate::wording::count;
 use analysis::Analysis;
+use behaviour::{BehaviourSentence, DownstreamRow};
 use rows::{AffectedComponent, AffectedController, ChangedItem, CompanionRow};
 use surface::SurfaceRow;
 use tests::Testing;
@@ -47,6 +51,12 @@ pub struct Impact {
     components: Vec<AffectedComponent>,
     controllers: Vec<AffectedController>,
     surface: Vec<SurfaceRow>,
+    /// Who reads, or is woken by, the fields and keys that the changed code writes.
+    downstream: Vec<DownstreamRow>,
+    #[serde(skip)]
+    behaviour: Vec<BehaviourSentence>,
+    #[serde(skip)]
+    is_planned: bool,
     findings: Vec<Finding>,
     companions: Vec<CompanionRow>,
     search_boundaries: Vec<Boundary>,
@@ -86,6 +96,7 @@ impl Impact {
         let listed = Self {
             compared: what_was_compared(comparison, change),
             changed_files: change.paths.len(),
+            is_planned: base.is_none(),
             changes: ChangedItem::all(head, change),
             ..Self::default()
         };
@@ -93,19 +104,29 @@ impl Impact {
             return Ok(listed);
         }
 
-        let Analysis { parts, binaries, surface, api, findings, companions, tests } =
+        let Analysis { parts, binaries, mut surface, behaviour, downstream, api, findings, companions, tests } =
             Analysis::run(base, head, change)?;
-        head.note(surface::doubts(&surface.doubtful));
 
+        // The rows for API calls are those of each controller.
+        let is_of_component = |found: &Difference| found.key.kind != EntryKind::Fact(FactKind::ApiCall);
+        surface.differences.retain(is_of_component);
+        surface.doubtful.retain(|(found, _)| is_of_component(found));
+
+        let (behaviour, doubtful): (Vec<_>, Vec<_>) = behaviour.into_iter().partition(|found| found.doubt.is_none());
+        head.note([surface::doubts(&surface.doubtful), behaviour::doubts(head.profile(), &doubtful)].concat());
+
+        let rows = api::rows(&api)
+            .chain(surface.differences.iter().map(SurfaceRow::from))
+            .chain(behaviour.iter().map(behaviour::row));
+        let rows = rows.sorted_by_key(|row| !row.incompatible).collect_vec();
         let controllers = parts.iter().filter_map(AffectedController::new);
         Ok(Self {
-            has_news: !(findings.is_empty() && surface.differences.is_empty() && companions.is_empty()),
+            has_news: !(findings.is_empty() && rows.is_empty() && companions.is_empty()),
             components: binaries.into_iter().map(AffectedComponent::from).collect(),
             controllers: controllers.sorted_by_key(|found| !found.is_own).collect(),
-            surface: api::rows(&api)
-                .chain(surface.differences.iter().map(SurfaceRow::from))
-                .sorted_by_key(|row| !row.incompatible)
-                .collect(),
+            surface: rows,
+            downstream: DownstreamRow::all(head.profile(), downstream),
+            behaviour: behaviour::sentences(head.profile(), &behaviour),
             findings,
             companions: companions.into_iter().map(CompanionRow::from).collect(),
             search_boundaries: change.search_boundaries(),

@@ -109,6 +109,9 @@ pub struct AffectedComponent {
     pub why: String,
     /// For code outside any controller.
     pub via: Vec<Link>,
+    /// A client links most of the module, which says little to a reviewer.
+    #[serde(skip)]
+    pub is_client: bool,
 }
 
 impl From<AffectedBinary> for AffectedComponent {
@@ -129,7 +132,7 @@ impl From<AffectedBinary> for AffectedComponent {
 
         let via =
             if let ComponentCause::Process(way) = &cause { way.iter().map(Link::from).collect() } else { Vec::new() };
-        Self { name, why, via }
+        Self { name, why, via, is_client: matches!(cause, ComponentCause::Client) }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::answer::gates::on_or_off;
 use crate::change::surface::{
     Alteration, Attributes, DefaultValue, Difference, EntryKind, EntryScope, Key, SurfaceDoubt,
 };
+use crate::model::facts::FactKind;
 use crate::source::{Citation, Unresolved};
 use crate::wording::some_of;
 
@@ -19,6 +20,8 @@ use crate::wording::some_of;
 pub struct SurfaceRow {
     /// Null for a kind or a field of the API.
     pub component: Option<String>,
+    /// Null where the row is not about one.
+    pub controller: Option<String>,
     #[schemars(with = "String")]
     #[serde(serialize_with = "as_text")]
     pub kind: EntryKind,
@@ -39,7 +42,15 @@ fn as_text<S: serde::Serializer>(kind: &EntryKind, serializer: S) -> Result<S::O
 }
 
 impl SurfaceRow {
-    pub fn about_api(
+    /// Whether a sentence about a controller's behaviour tells of it.
+    pub fn is_behaviour(&self) -> bool {
+        matches!(
+            self.kind,
+            EntryKind::Watch | EntryKind::Predicate | EntryKind::Effect(_) | EntryKind::Fact(FactKind::ApiCall)
+        )
+    }
+
+    pub fn plain(
         kind: EntryKind,
         name: &str,
         change: &'static str,
@@ -48,7 +59,17 @@ impl SurfaceRow {
         at: &Citation,
     ) -> Self {
         let (at, base_at) = if change == "removed" { (None, Some(at.clone())) } else { (Some(at.clone()), None) };
-        Self { component: None, kind, name: name.to_owned(), change, detail, incompatible, at, base_at }
+        Self {
+            component: None,
+            controller: None,
+            kind,
+            name: name.to_owned(),
+            change,
+            detail,
+            incompatible,
+            at,
+            base_at,
+        }
     }
 }
 
@@ -67,6 +88,7 @@ impl From<&Difference> for SurfaceRow {
         let is_removed = matches!(difference.alteration, Alteration::Removed);
         Self {
             component: Some(difference.key.component.clone()),
+            controller: None,
             kind: difference.key.kind,
             name: full_name(&difference.key),
             change,

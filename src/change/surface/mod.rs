@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use difference::{Alteration, Difference, SurfaceChange, SurfaceDoubt};
 
-use crate::model::facts::{FactKind, Requirements};
+use crate::model::facts::{EffectTarget, FactKind, Requirements};
 use crate::model::install::Server;
 use crate::source::{Citation, Unresolved};
 
@@ -42,6 +42,10 @@ pub enum EntryKind {
     /// These two belong to no component, and are compared by `ApiChange`.
     ApiKind,
     ApiField,
+    /// These three are of one controller, and are compared by `Behaviours`.
+    Watch,
+    Predicate,
+    Effect(EffectTarget),
     /// Found by running the component.
     Fact(FactKind),
 }
@@ -90,7 +94,7 @@ impl EntryKind {
     fn is_public(self) -> bool {
         match self {
             Self::Flag | Self::Gate | Self::Controller | Self::Plugin | Self::ApiKind | Self::ApiField => true,
-            Self::Argument | Self::RbacRule => false,
+            Self::Argument | Self::RbacRule | Self::Watch | Self::Predicate | Self::Effect(_) => false,
             Self::Fact(kind) => kind.is_public(),
         }
     }
@@ -108,6 +112,10 @@ impl fmt::Display for EntryKind {
             Self::RbacRule => "rbac-rule",
             Self::ApiKind => "api-kind",
             Self::ApiField => "api-field",
+            Self::Watch => "watch",
+            Self::Predicate => "predicate",
+            Self::Effect(EffectTarget::Field) => "field-write",
+            Self::Effect(what) => what.noun(),
             Self::Fact(kind) => return kind.fmt(f),
         })
     }

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use crate::golang::{DeclKind, ExprKind};
 use crate::model::Checkout;
-use crate::model::facts::{Declared, EffectTarget, key_fits};
+use crate::model::facts::{Declared, key_fits};
+pub use crate::model::object::KeyUse;
 use crate::model::object::key_uses_alone;
-use crate::model::schema::ObjectAccess;
 use crate::program::library::objects::is_api_package;
 use crate::program::{Machine, Package, Program, Referent, Resolver, Symbol, Unit};
 use crate::source::Citation;
@@ -86,13 +86,12 @@ impl Checkout<'_> {
     }
 
     /// What each of these functions does with the key, and where, when it is run by itself.
-    pub fn uses_alone(&self, holders: &[&Declared], what: EffectTarget, text: &str) -> Vec<(Citation, ObjectAccess)> {
+    pub fn uses_alone(&self, holders: &[&Declared], text: &str) -> Vec<KeyUse> {
         let each = holders.par_iter().flat_map_iter(|holder| {
             let function = holder.id.find(&Resolver::new(self.program)).filter(|symbol| symbol.decl.func().is_some());
             function.map(|function| key_uses_alone(self.program, function)).unwrap_or_default()
         });
-        let fitting = each.filter(|found| found.what == what && key_fits(&found.name, text));
-        fitting.map(|found| (found.at, found.access)).collect()
+        each.filter(|found| key_fits(&found.name, text)).collect()
     }
 }
 

@@ -47,6 +47,10 @@ fn filters<'a>(
     events: &[EventKind],
     deliver: impl Fn(&mut Delivery<'_, 'a>) -> Option<bool>,
 ) -> EventFilters {
+    if !machine.follows_objects {
+        return EventFilters::new();
+    }
+
     let ty = kind.map_or(Type::Unknown, |kind| pointer_to(machine, kind));
     let filter = |machine: &mut Machine<'a>, event| {
         let [old, new] = [true, false]

@@ -65,6 +65,10 @@ struct EffectList(IndexMap<(ObjectAccess, EffectSubject, Citation), EffectFact, 
 impl EffectFact {
     /// Also gives the first place where an object was lost track of.
     pub(super) fn gather<'a>(run: &mut Run<'_, 'a>, calls: &[ApiCall<'a>]) -> (Vec<Self>, Option<Unresolved>) {
+        if !run.machine.follows_objects {
+            return (Vec::new(), None);
+        }
+
         let mut flow = ObjectFlow::new(run.machine, &run.graph, &run.record.object_events);
         let sendings = flow.sendings(calls, &run.record.library_calls);
         let mut reads = flow.reads();

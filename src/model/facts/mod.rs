@@ -52,6 +52,7 @@ pub struct Facts {
     pub reconcilers: Vec<ReconcilerFact>,
     pub watches: Vec<WatchFact>,
     pub api_calls: Vec<ApiCallFact>,
+    /// Empty unless the survey follows objects, as are the filters of the watches.
     pub effects: Vec<EffectFact>,
     /// The first use of each flag and gate.
     pub inputs: Vec<InputUse>,

@@ -79,6 +79,10 @@ impl EventFilter {
         Self { passage: Passage::Sometimes, compares, tests }
     }
 
+    pub fn subjects(&self) -> impl Iterator<Item = &EffectSubject> {
+        self.compares.keys().chain(self.tests.keys())
+    }
+
     /// Where it compares `changed`, or something that holds it. The generation stands for all of the spec.
     pub fn comparison_of(&self, changed: &EffectSubject) -> Option<(&EffectSubject, &Citation)> {
         let is_in_spec = changed.what == EffectTarget::Field && changed.name.split('.').next() == Some("spec");

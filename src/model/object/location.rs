@@ -14,7 +14,7 @@ use crate::program::library::generated::declared_result;
 use crate::program::library::objects::{
     IDENTITY_FIELDS, META, METADATA_FIELDS, UNSTRUCTURED, is_api_type, is_identity_field,
 };
-use crate::program::{At, CopyDepth, Form, Handle, HandleKind, Selection, Type, Value};
+use crate::program::{At, CopyDepth, Form, Handle, HandleKind, ObjectAction, Selection, Type, Value};
 
 #[derive(Clone, Copy)]
 pub struct ObjectLocation<'a> {
@@ -135,7 +135,8 @@ impl<'a> ObjectFlow<'_, 'a> {
     ) -> Option<ObjectLocation<'a>> {
         let is_struct = |ty| matches!(self.api_structure(self.machine.names.pointee(ty)), Form::Struct(..));
         let is_typed = is_struct(owner.ty) && !self.is_unstructured(owner.ty);
-        let owner_type = if is_typed || !is_struct(in_code) { owner.ty } else { in_code };
+        let knows_better = is_struct(in_code) || matches!(owner.ty, Type::Unknown) || self.is_unread(in_code);
+        let owner_type = if is_typed || !knows_better { owner.ty } else { in_code };
         let (steps, ty) = self.steps_to_field(owner_type, name)?;
 
         let is_behind_pointer = !owner.path.is_empty() && matches!(self.machine.names.form(owner.ty), Form::Pointer(_));
@@ -156,7 +157,10 @@ impl<'a> ObjectFlow<'_, 'a> {
             return self.steps_in_untyped(owner, name);
         }
 
-        let way = JsonMember::way_to(names, owner, name)?;
+        let Some(way) = JsonMember::way_to(names, owner, name) else {
+            // It is promoted from metadata that is not in the tree.
+            return self.steps_in_untyped(Type::Unknown, name).filter(|_| METADATA_FIELDS.contains(&name));
+        };
         let (field, embedded) = way.split_last()?;
         if name == "TypeMeta" || is_identity_field(names, embedded.last().map_or(owner, |member| member.ty()), name) {
             return None;
@@ -167,19 +171,30 @@ impl<'a> ObjectFlow<'_, 'a> {
         Some((steps.map(JsonStep::Field).collect(), field.ty()))
     }
 
-    /// For an interface, an `Unstructured`, a type that is not known, or a leaf such as `RawExtension`.
+    /// For an interface, an `Unstructured`, a leaf such as `RawExtension`, or a type that is not known or not in the tree.
     fn steps_in_untyped(&self, owner: Type<'a>, name: &'a str) -> Option<(Vec<JsonStep<'a>>, Type<'a>)> {
-        if METADATA_FIELDS.contains(&name) {
-            let json_name = self.machine.arena.alloc_str(&(name[..1].to_lowercase() + &name[1..]));
-            return Some((vec![JsonStep::Field("metadata"), JsonStep::Field(json_name)], Type::Unknown));
-        }
+        let (metadata, field) = (JsonStep::Field("metadata"), || {
+            JsonStep::Field(self.machine.arena.alloc_str(&conventional_json_name(name)))
+        });
+        let owner_name = self.machine.names.type_name(owner);
+        let is_leaf =
+            owner_name.is_some() && (self.is_untyped_object(owner) || !is_api_type(&self.machine.names, owner));
 
-        match name {
-            _ if name == "TypeMeta" || IDENTITY_FIELDS.contains(&name) => None,
-            "ObjectMeta" => Some((vec![JsonStep::Field("metadata")], Type::Library(&(META, "ObjectMeta")))),
-            "Items" if self.is_unstructured(owner) => Some((Vec::new(), Type::List(&UNSTRUCTURED_TYPE))),
-            _ => Some((Vec::new(), Type::Unknown)),
-        }
+        let steps = match name {
+            _ if owner_name == Some((META, "ObjectMeta")) && !IDENTITY_FIELDS.contains(&name) => vec![field()],
+            _ if METADATA_FIELDS.contains(&name) => vec![metadata, field()],
+            _ if name == "TypeMeta" || IDENTITY_FIELDS.contains(&name) => return None,
+            "ObjectMeta" => return Some((vec![metadata], Type::Library(&(META, "ObjectMeta")))),
+            "Items" if self.is_unstructured(owner) => return Some((Vec::new(), Type::List(&UNSTRUCTURED_TYPE))),
+            "Items" if let Some((package, list)) = owner_name => {
+                let item = Type::Library(self.machine.arena.alloc((package, list.trim_end_matches("List"))));
+                return Some((Vec::new(), Type::List(self.machine.arena.alloc(item))));
+            }
+            "Object" => Vec::new(),
+            _ if is_leaf => Vec::new(),
+            _ => vec![field()],
+        };
+        Some((steps, Type::Unknown))
     }
 
     /// What a field of a literal amounts to.
@@ -195,6 +210,14 @@ impl<'a> ObjectFlow<'_, 'a> {
         Some(LoggedWrite { path, value: Some(value), key: None, ty, at, time: 0 })
     }
 
+    /// Whether it is a type of an API package that is not in the tree.
+    pub(super) fn is_unread(&self, ty: Type<'a>) -> bool {
+        let names = &self.machine.names;
+        is_api_type(names, ty)
+            && !self.is_untyped_object(ty)
+            && matches!(self.api_structure(names.pointee(ty)), Form::Library { .. })
+    }
+
     fn is_unstructured(&self, ty: Type<'a>) -> bool {
         self.machine.names.type_name(ty).is_some_and(|(package, _)| package == UNSTRUCTURED)
     }
@@ -208,7 +231,7 @@ impl<'a> ObjectFlow<'_, 'a> {
 
     /// Whether a value of this type is an object of some kind, and not a part of one.
     pub(super) fn is_whole_object(&self, ty: Type<'a>) -> bool {
-        self.is_untyped_object(ty) || self.embeds(ty, "TypeMeta")
+        self.is_untyped_object(ty) || self.is_unread(ty) || self.embeds(ty, "TypeMeta")
     }
 
     pub(super) fn is_untyped_object(&self, ty: Type<'a>) -> bool {
@@ -219,7 +242,22 @@ impl<'a> ObjectFlow<'_, 'a> {
     pub(super) fn may_have(&mut self, ty: Type<'a>, path: ObjectPath<'a>) -> bool {
         let Some(JsonStep::Key(first)) = path.0.first() else { return true };
         let has_it = |member: JsonMember<'a>| member.json_name() == Some(first.text);
-        self.kind_of(ty).is_none() || JsonMember::all(&self.machine.names, ty).any(has_it)
+        self.kind_of(ty).is_none() || self.is_unread(ty) || JsonMember::all(&self.machine.names, ty).any(has_it)
+    }
+
+    /// Without its source, a library's type is known to be a kind by a client's filling one in.
+    fn is_fetched(&self, package: &str, name: &str) -> bool {
+        let mut filled = self.events.iter().filter_map(|event| match event.action {
+            ObjectAction::Fill(Handle { kind: HandleKind::Made { ty, .. }, .. }, call) if call.receiver.is_some() => {
+                Some(*ty)
+            }
+            _ => None,
+        });
+        filled.any(|ty| {
+            self.machine.names.type_name(ty).is_some_and(|found| {
+                (found.0, found.1.trim_end_matches("List")) == (package, name.trim_end_matches("List"))
+            })
+        })
     }
 
     /// `None` unless it is the Go type of one kind, or of a list of that.
@@ -229,7 +267,9 @@ impl<'a> ObjectFlow<'_, 'a> {
             return known.clone();
         }
 
-        let is_kind = self.embeds(ty, "TypeMeta") && (self.embeds(ty, "ObjectMeta") || self.embeds(ty, "ListMeta"));
+        let has_metadata =
+            self.embeds(ty, "TypeMeta") && (self.embeds(ty, "ObjectMeta") || self.embeds(ty, "ListMeta"));
+        let is_kind = has_metadata || self.is_unread(ty) && self.is_fetched(package, name);
         let resource = is_kind.then(|| Resource::of_type(self.machine, KindType { package, name })).flatten();
         let kind = resource.as_ref().map(ObjectKind::from).filter(|kind| !kind.is_any());
         self.kinds.insert((package, name), kind.clone());
@@ -238,3 +278,10 @@ impl<'a> ObjectFlow<'_, 'a> {
 }
 
 const UNSTRUCTURED_TYPE: Type = Type::Library(&(UNSTRUCTURED, "Unstructured"));
+
+/// By the API's conventions: `clusterIP` for `ClusterIP`, and `tlsConfig` for `TLSConfig`.
+fn conventional_json_name(field: &str) -> String {
+    let capitals = field.bytes().take_while(u8::is_ascii_uppercase).count();
+    let (start, rest) = field.split_at(if capitals > 1 && capitals < field.len() { capitals - 1 } else { capitals });
+    start.to_lowercase() + rest
+}

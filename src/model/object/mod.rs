@@ -18,7 +18,7 @@ use std::ptr;
 
 use rustc_hash::FxHashMap;
 
-pub use alone::key_uses_alone;
+pub use alone::{KeyUse, key_uses_alone};
 pub use content::{ContentChange, ObjectEdit, ObjectSource};
 pub use path::{ObjectPath, PathSubject};
 pub use read::ObjectRead;

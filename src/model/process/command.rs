@@ -60,7 +60,6 @@ impl<'a> Command<'a> {
         depth: Depth,
         library_flags: LibraryFlags,
     ) -> Result<Self, Unresolved> {
-        machine.follows_objects = depth == Depth::Whole;
         let (program, arena) = (machine.names.program, machine.arena);
         let package = program.package(&component.folder);
         machine.is_wiring = true;

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use serde::Serialize;
 
 use super::crd::CrdSchema;
 use super::kind::DeclaredKind;
@@ -12,13 +11,12 @@ use super::reader::LibraryStructs;
 use super::structs::{ApiField, ApiSchema};
 use super::uses::{FieldSearch, FieldUse};
 use crate::model::Checkout;
-use crate::model::controller::run::Run;
-use crate::model::facts::details::{Detail, WhichOf};
-use crate::model::facts::{DeclarationId, Declared};
+use crate::model::facts::details::WhichOf;
+use crate::model::facts::{DeclarationId, Declared, Facts};
 use crate::model::install::crd_files;
 use crate::model::process::component::Component;
 use crate::model::survey::{Part, Survey};
-use crate::source::{Citation, Unresolved};
+use crate::source::Citation;
 
 pub struct FieldOverview<'s> {
     pub field: &'s ApiField,
@@ -33,8 +31,8 @@ pub struct FieldOverview<'s> {
     pub in_crds: Vec<(Citation, String)>,
     pub in_openapi: Vec<Citation>,
     pub in_apply_configuration: Option<Citation>,
-    /// For each part of the components, the declarations with a use that it reaches.
-    pub parts: Vec<Part<Vec<Citation>>>,
+    /// For each part of the components, its facts and the declarations with a use that it reaches.
+    pub parts: Vec<Part<(Facts, Vec<Citation>)>>,
     /// For each client, the folders with a use that it links and no component does.
     pub clients: Vec<(String, BTreeSet<String>)>,
 }
@@ -119,39 +117,15 @@ fn in_crds(checkout: &Checkout, paths: &[(&DeclaredKind, String)]) -> Vec<(Citat
 
 type ClientFolders = Vec<(String, BTreeSet<String>)>;
 
-/// Only the components that link a use are run. A client's code is not followed, so linking is all that is known.
-fn users(checkout: &Checkout, uses: &[FieldUse]) -> (Vec<Part<Vec<Citation>>>, ClientFolders) {
+/// A client's code is not followed, so linking is all that is known.
+fn users(checkout: &Checkout, uses: &[FieldUse]) -> (Vec<Part<(Facts, Vec<Citation>)>>, ClientFolders) {
+    let question = WhichOf(uses.iter().map(|found| found.user.at.clone()).collect());
+    let parts = Survey::with_objects(checkout.components.iter().collect()).facts_and(checkout, &question);
+
     let folders = BTreeSet::from_iter(uses.iter().map(|found| found.user.id.folder.clone()));
     let linked = |binary: &Component| &binary.linked(checkout.program) & &folders;
-
-    let by_component = checkout.components.iter().map(|component| (component, linked(component))).collect_vec();
-    let linking = by_component.iter().filter(|(_, linked)| !linked.is_empty()).map(|(component, _)| *component);
-    let question = WithGaps(WhichOf(uses.iter().map(|found| found.user.at.clone()).collect()));
-    let answers = Survey::new(linking.collect()).details(checkout, &question);
-
-    let (parts, gaps): (Vec<_>, Vec<_>) = answers.into_iter().map(Part::unzip).unzip();
-    checkout.note(gaps.into_iter().flat_map(|part| part.found));
-
-    let in_components = BTreeSet::from_iter(by_component.into_iter().flat_map(|(_, linked)| linked));
+    let in_components = BTreeSet::from_iter(checkout.components.iter().flat_map(linked));
     let clients = checkout.profile().binaries(checkout.snapshot()).into_iter();
     let clients = clients.filter(|binary| !checkout.components.contains(binary));
     (parts, clients.map(|client| (client.name.clone(), &linked(&client) - &in_components)).collect())
-}
-
-/// A part that reaches one use may reach others through code that was not followed.
-#[derive(Serialize)]
-struct WithGaps(WhichOf);
-
-impl Detail for WithGaps {
-    type Found = (Vec<Citation>, Vec<Unresolved>);
-
-    fn gather(&self, run: &mut Run) -> Self::Found {
-        let reached = self.0.gather(run);
-        let gaps = if reached.is_empty() { Vec::new() } else { run.unresolved().collect() };
-        (reached, gaps)
-    }
-
-    fn concerns(&self, folder: &str) -> bool {
-        self.0.concerns(folder)
-    }
 }

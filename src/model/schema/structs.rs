@@ -60,6 +60,12 @@ impl ApiField {
 }
 
 impl ApiSchema {
+    /// The field at a JSON path of the kind with this name, in the first version that has it.
+    pub fn field_at(&self, kind: &str, path: &str) -> Option<&ApiField> {
+        let versions = self.kinds().filter(|found| found.version.is_some() && found.name == kind);
+        Some(versions.flat_map(|version| self.paths(version)).find(|found| found.path == path)?.field)
+    }
+
     pub fn read(checkout: &Checkout, libraries: LibraryStructs) -> Self {
         Self::with_types(checkout, libraries, &[])
     }

@@ -43,13 +43,13 @@ impl Survey<'_> {
     pub fn facts_and<D: Detail>(&self, checkout: &Checkout, detail: &D) -> Vec<Part<(Facts, D::Found)>> {
         let entry = Kept::for_detail(detail, true);
         self.visit(checkout, &|command| detail.is_for(command), |pending| {
-            let cache = PartCache::new(checkout, self.libraries, pending);
+            let cache = PartCache::new(checkout, self, pending);
             if let Some(both) = cache.facts_and(detail, entry) {
                 return both;
             }
 
             let watched = checkout.program.watched();
-            pending.run(&watched, true, |run| {
+            pending.run(&watched, |run| {
                 let facts = Facts::gather(run);
                 cache.put(Kept::Facts, &watched, &facts);
 
@@ -63,7 +63,7 @@ impl Survey<'_> {
     pub fn details<D: Detail>(&self, checkout: &Checkout, detail: &D) -> Vec<Part<D::Found>> {
         let entry = Kept::for_detail(detail, false);
         self.visit(checkout, &|command| detail.is_for(command), |pending| {
-            let cache = PartCache::new(checkout, self.libraries, pending);
+            let cache = PartCache::new(checkout, self, pending);
             if let Some((_, found)) = cache.get(entry) {
                 return found;
             } else if cache.rules_out(detail) {
@@ -71,7 +71,7 @@ impl Survey<'_> {
             }
 
             let watched = checkout.program.watched();
-            let found = pending.run(&watched, D::FOLLOWS_OBJECTS, |run| detail.gather(run));
+            let found = pending.run(&watched, |run| detail.gather(run));
             cache.put(entry, &watched, &found);
             cache.put(Kept::Footprint, &watched, &true);
             found
@@ -82,15 +82,16 @@ impl Survey<'_> {
 /// The entries of one part.
 struct PartCache<'c> {
     checkout: &'c Checkout<'c>,
-    /// The component's folder, whether libraries' flags were read, and the part's index.
-    part: (&'c str, bool, usize),
+    /// The component's folder, whether libraries' flags were read and objects followed, and the part's index.
+    part: (&'c str, [bool; 2], usize),
     /// What startup read. `None` when nothing can be kept.
     at_startup: Option<&'c Footprint>,
 }
 
 impl<'c> PartCache<'c> {
-    fn new(checkout: &'c Checkout<'c>, libraries: LibraryFlags, pending: &'c Pending) -> Self {
-        let part = (pending.startup.command.component.folder.as_str(), libraries == LibraryFlags::Read, pending.index);
+    fn new(checkout: &'c Checkout<'c>, survey: &Survey, pending: &'c Pending) -> Self {
+        let manner = [survey.libraries == LibraryFlags::Read, survey.follows_objects];
+        let part = (pending.startup.command.component.folder.as_str(), manner, pending.index);
         let at_startup = checkout.target.store.is_wanted().then(|| pending.at_startup()).flatten();
         Self { checkout, part, at_startup }
     }

@@ -52,6 +52,8 @@ pub struct Survey<'s> {
     pub libraries: LibraryFlags,
     /// Runs only this controller.
     pub controller: Option<&'s str>,
+    /// Whether the facts include effects on objects and the filters of watches. That takes half as long again.
+    pub follows_objects: bool,
 }
 
 /// Shares a component's parts out among threads.
@@ -71,12 +73,16 @@ impl Claims {
 
 impl<'s> Survey<'s> {
     pub fn new(components: Vec<&'s Component>) -> Self {
-        Self { components, libraries: LibraryFlags::Skip, controller: None }
+        Self { components, libraries: LibraryFlags::Skip, controller: None, follows_objects: false }
+    }
+
+    pub fn with_objects(components: Vec<&'s Component>) -> Self {
+        Self { follows_objects: true, ..Self::new(components) }
     }
 
     /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
     pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
-        self.visit(checkout, &|_| true, |pending| pending.run(checkout.program, true, &examine))
+        self.visit(checkout, &|_| true, |pending| pending.run(checkout.program, &examine))
     }
 
     fn visit<T: Send>(
@@ -116,10 +122,11 @@ impl<'s> Survey<'s> {
     /// Starts a component up, and visits those of its parts that no other thread claims. Each comes with its index.
     fn visit_parts<T>(
         &self,
-        command: Command,
+        mut command: Command,
         claims: &Claims,
         visit: &impl Fn(&Pending) -> T,
     ) -> Vec<(usize, Part<T>)> {
+        command.machine.follows_objects = self.follows_objects;
         let startup = Startup::run(command, |_| false);
         let parts = [vec![startup.process()], startup.controllers()].concat();
 
@@ -156,13 +163,10 @@ impl Pending<'_, '_> {
     }
 
     /// On a detached copy, so that it depends on no earlier part, and reads all that it needs through `program`.
-    fn run<T>(&self, program: &Program, follows_objects: bool, examine: impl FnOnce(&mut Run) -> T) -> T {
+    fn run<T>(&self, program: &Program, examine: impl FnOnce(&mut Run) -> T) -> T {
         let mut arena = self.arena.borrow_mut();
         arena.reset();
-
-        let mut startup = self.startup.detached_copy(program, &arena);
-        startup.command.machine.follows_objects = follows_objects;
-        startup.examine(self.part, examine)
+        self.startup.detached_copy(program, &arena).examine(self.part, examine)
     }
 }
 

@@ -107,7 +107,9 @@ impl<'a> Machine<'a> {
 
         let alike = self.memo.runs.get(&(func, likeness)).copied();
         let of_first = alike.and_then(|run| run.objects);
-        let other_objects = of_first.map(|first| hashes.objects(first.own).hash).filter(|hash| Some(*hash) != of_first.map(|first| first.hash));
+        let other_objects = of_first
+            .map(|first| hashes.objects(first.own).hash)
+            .filter(|hash| Some(*hash) != of_first.map(|first| first.hash));
         let key = (func, likeness ^ other_objects.unwrap_or_default());
         if let Some(run) = self.memo.runs.get(&key).copied() {
             return self.share(run, call, function, &hashes);
@@ -157,13 +159,16 @@ impl<'a> Machine<'a> {
         let mut objects = FxHashSet::from_iter(self.memo.changed[since..].iter().copied());
         self.any_part(result, 3, &mut |part| {
             let returned = part.handle.filter(|_| !self.is_scalar(part));
-            returned.into_iter().for_each(|handle| handle.visit_owners(true, &mut |owner| _ = objects.insert(owner.identity)));
+            returned
+                .into_iter()
+                .for_each(|handle| handle.visit_owners(true, &mut |owner| _ = objects.insert(owner.identity)));
             false
         });
 
         let mut own = 0;
         for (index, handle) in hashes.handles.iter().enumerate() {
-            handle.visit_owners(true, &mut |owner| own |= if objects.contains(&owner.identity) { bit(index) } else { 0 });
+            handle
+                .visit_owners(true, &mut |owner| own |= if objects.contains(&owner.identity) { bit(index) } else { 0 });
         }
         own
     }
@@ -174,14 +179,22 @@ impl<'a> Machine<'a> {
         *reruns <= RERUN_LIMIT
     }
 
-    fn share(&mut self, run: SharedRun<'a>, call: Call<'a>, function: &'a Function<'a>, hashes: &ArgumentHashes<'a>) -> Value<'a> {
+    fn share(
+        &mut self,
+        run: SharedRun<'a>,
+        call: Call<'a>,
+        function: &'a Function<'a>,
+        hashes: &ArgumentHashes<'a>,
+    ) -> Value<'a> {
         trace!("{}: shares an earlier run of `{}`", call.site, function.label());
         self.record.calls.push(Call { target: Some(run.activation), ..call });
 
         // The callers depend on the objects as they would if it were run again.
         if let Some(objects) = run.objects {
             self.object_changes += 1;
-            hashes.own_handles(objects.own).for_each(|handle| handle.visit_owners(true, &mut |owner| self.memo.note_changed(owner)));
+            hashes
+                .own_handles(objects.own)
+                .for_each(|handle| handle.visit_owners(true, &mut |owner| self.memo.note_changed(owner)));
         }
 
         match run.outcome {

@@ -37,7 +37,9 @@ impl<'a> Machine<'a> {
 
         match action {
             ObjectAction::Store(target, value) => self.note_change(target, at.site, *value),
-            ObjectAction::Remove(target) | ObjectAction::Fill(target, _) => self.note_change(target, at.site, Value::NIL),
+            ObjectAction::Remove(target) | ObjectAction::Fill(target, _) => {
+                self.note_change(target, at.site, Value::NIL)
+            }
             ObjectAction::Keep(element) => self.note_change(element, at.site, Value::NIL),
             _ => {}
         }

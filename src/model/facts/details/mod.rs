@@ -29,9 +29,6 @@ use crate::model::process::command::Command;
 pub trait Detail: Serialize + Sync {
     type Found: Serialize + DeserializeOwned + Default + Send;
 
-    /// Whether it needs to know what is done with API objects, which makes a run dearer.
-    const FOLLOWS_OBJECTS: bool = false;
-
     fn gather(&self, run: &mut Run) -> Self::Found;
 
     /// False for a component that need not be run at all.

@@ -1,0 +1,257 @@
+//! Changes of behaviour and who lies downstream, in the sentences that a reviewer would write.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::surface::SurfaceRow;
+use crate::answer::effect_words::{
+    condition_words, kind_words, names_words, outline_of, qualified_words, subject_words,
+};
+use crate::answer::uses::User;
+use crate::change::surface::EntryKind;
+use crate::change::{BehaviourChange, BehaviourTurn, Consumer, Deed};
+use crate::model::Profile;
+use crate::model::api::Verb;
+use crate::model::facts::{ANY_NAME, EffectSubject, EffectTarget, EventFilter, EventKind, FactKind, Passage};
+use crate::model::install::Server;
+use crate::model::schema::ObjectAccess;
+use crate::source::{Citation, Unresolved};
+use crate::wording::{and_list, or_list, some_of};
+
+/// How many fields or keys of one sort a sentence names.
+const NAMES_IN_A_SENTENCE: usize = 5;
+
+/// All who changed in one way.
+pub struct BehaviourSentence {
+    pub text: String,
+    /// `None` for what only the base has.
+    pub at: Option<Citation>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Downstream")]
+pub struct DownstreamRow {
+    component: String,
+    /// Null for a whole process.
+    name: Option<String>,
+    /// The field, as `Kind.json.path`, or the key that the change writes and this takes up.
+    through: String,
+    /// False if it reads that, and true if only a watch of its compares it.
+    is_only_woken: bool,
+    pub at: Citation,
+    #[serde(skip)]
+    pub user: User,
+    #[serde(skip)]
+    pub words: String,
+}
+
+impl DownstreamRow {
+    /// Readers first. A field stands for those in it.
+    pub fn all(profile: &Profile, consumers: Vec<Consumer>) -> Vec<Self> {
+        let rows = consumers.into_iter().map(|consumer| Self::new(profile, consumer));
+        let ordered = rows.sorted_by_key(|row| row.is_only_woken);
+        ordered.unique_by(|row| (row.user.clone(), row.through.clone())).collect()
+    }
+
+    fn new(profile: &Profile, Consumer { component, controller, subject, is_only_woken, at }: Consumer) -> Self {
+        let words = qualified_words(&outline_of(&subject));
+        let user = User::new(profile, &component, controller.as_deref());
+        Self { component, name: controller, through: words.replace('`', ""), is_only_woken, at, user, words }
+    }
+
+    pub fn verb(&self) -> &'static str {
+        if self.is_only_woken { "is woken by" } else { "reads" }
+    }
+}
+
+pub fn row(change: &BehaviourChange) -> SurfaceRow {
+    let (kind, name) = match (&change.deed, &change.turn) {
+        (Deed::Watch(kind), BehaviourTurn::Filters(_)) => (EntryKind::Predicate, kind.name.clone()),
+        (Deed::Watch(kind), _) => (EntryKind::Watch, kind.name.clone()),
+        (Deed::Call { server, resource, verb }, _) => {
+            let place = server.map(|server| format!(" on the {server} server")).unwrap_or_default();
+            (EntryKind::Fact(FactKind::ApiCall), format!("{verb} {resource}{place}"))
+        }
+        (Deed::Effect { subject: EffectSubject { kind, what: EffectTarget::Field, name }, .. }, _) => {
+            (EntryKind::Effect(EffectTarget::Field), format!("{kind}.{name}"))
+        }
+        (Deed::Effect { subject, .. }, _) => (EntryKind::Effect(subject.what), subject.name.clone()),
+    };
+    let turn = match change.turn {
+        BehaviourTurn::Starts => "added",
+        BehaviourTurn::Stops => "removed",
+        BehaviourTurn::Filters(_) => "changed",
+    };
+
+    let mut row = SurfaceRow::plain(kind, &name, turn, clause(&[change]), false, &change.at);
+    (row.component, row.controller) = (Some(change.component.clone()), change.controller.clone());
+    row
+}
+
+/// One gap for each part that only may have changed.
+pub fn doubts(profile: &Profile, doubtful: &[BehaviourChange]) -> Vec<Unresolved> {
+    let by_part =
+        doubtful.chunk_by(|a, b| (&a.component, &a.controller, &a.doubt) == (&b.component, &b.controller, &b.doubt));
+    let gaps = by_part.filter_map(|changes| {
+        let (Unresolved { at, what }, user) = (changes[0].doubt.clone()?, user_of(profile, &changes[0]));
+        let clauses = some_of(alike(changes.iter()).iter().map(|group| clause(group)), 2);
+        Some(Unresolved::new(at, format!("whether {user} {clauses} is not known: {what}")))
+    });
+    gaps.collect()
+}
+
+/// Controllers that changed in the same way share a sentence.
+pub fn sentences(profile: &Profile, changes: &[BehaviourChange]) -> Vec<BehaviourSentence> {
+    let mut by_clause: IndexMap<String, (Vec<User>, &BehaviourChange)> = IndexMap::new();
+    for of_part in changes.chunk_by(|a, b| (&a.component, &a.controller) == (&b.component, &b.controller)) {
+        for group in alike(of_part.iter()) {
+            by_clause.entry(clause(&group)).or_insert((Vec::new(), group[0])).0.push(user_of(profile, group[0]));
+        }
+    }
+
+    let ordered = by_clause.into_iter().sorted_by_key(|(_, (users, first))| (rank(first), users.len()));
+    let sentence = |(clause, (users, first)): (String, (Vec<User>, &BehaviourChange))| {
+        let names =
+            users.iter().sorted_by_key(|user| (&user.name, user.to_string().len())).map(|user| format!("`{user}`"));
+        let subject =
+            if users.len() > 1 { format!("Each of {}", and_list_of_some(names.collect())) } else { names.collect() };
+        let at = (!matches!(first.turn, BehaviourTurn::Stops)).then(|| first.at.clone());
+        BehaviourSentence { text: format!("{subject} {clause}."), at }
+    };
+    ordered.map(sentence).collect()
+}
+
+fn and_list_of_some(names: Vec<String>) -> String {
+    if names.len() > NAMES_IN_A_SENTENCE + 1 { some_of(names, NAMES_IN_A_SENTENCE) } else { and_list(names) }
+}
+
+fn user_of(profile: &Profile, change: &BehaviourChange) -> User {
+    User::new(profile, &change.component, change.controller.as_deref())
+}
+
+/// What wakes a controller and what it changes matter more than what it reads.
+fn rank(change: &BehaviourChange) -> u8 {
+    match &change.deed {
+        Deed::Watch(_) => 0,
+        Deed::Call { verb, .. } if !is_read(*verb) => 1,
+        Deed::Effect { .. } => 2,
+        Deed::Call { .. } => 3,
+    }
+}
+
+fn is_read(verb: Verb) -> bool {
+    matches!(verb, Verb::Get | Verb::List | Verb::Watch)
+}
+
+/// The changes of one part, in groups that one clause can tell.
+fn alike<'c>(changes: impl Iterator<Item = &'c BehaviourChange>) -> Vec<Vec<&'c BehaviourChange>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for change in changes {
+        let about = match &change.deed {
+            Deed::Watch(kind) if matches!(change.turn, BehaviourTurn::Filters(_)) => format!("filter {kind}"),
+            Deed::Watch(_) => String::new(),
+            Deed::Call { server, resource, .. } => format!("{} {resource}", place_words(*server)),
+            Deed::Effect { access, subject, carried_in } => {
+                format!("{access} {}", kind_words(&subject.kind, carried_in.as_ref()))
+            }
+        };
+        groups.entry((rank(change), matches!(change.turn, BehaviourTurn::Stops), about)).or_default().push(change);
+    }
+    groups.into_values().collect()
+}
+
+/// `no longer creates or updates objects on member clusters`.
+fn clause(group: &[&BehaviourChange]) -> String {
+    let has_stopped = matches!(group[0].turn, BehaviourTurn::Stops);
+    let list = |names: Vec<String>| if has_stopped { or_list(names) } else { and_list(names) };
+
+    let deeds = group.iter().map(|change| &change.deed);
+    let what = match (&group[0].deed, &group[0].turn) {
+        (Deed::Watch(kind), BehaviourTurn::Filters(events)) => {
+            let kind = if kind.is_any() { "objects of any kind".to_owned() } else { kind.to_string() };
+            return events.iter().map(|(event, old, new)| filter_clause(&kind, *event, old, new)).join(", and ");
+        }
+        (Deed::Watch(_), _) => format!("watches {}", list(deeds.filter_map(watched_words).collect())),
+        (Deed::Call { server, resource, .. }, _) => {
+            let objects = if resource.starts_with(ANY_NAME) {
+                resource.replace(ANY_NAME, "objects")
+            } else {
+                format!("`{resource}`")
+            };
+            format!("{} {objects}{}", list(deeds.filter_map(verb_words).collect()), place_words(*server))
+        }
+        (Deed::Effect { access, subject, carried_in }, _) => {
+            let subjects =
+                deeds.filter_map(|deed| if let Deed::Effect { subject, .. } = deed { Some(subject) } else { None });
+            let (verb, preposition) =
+                if *access == ObjectAccess::Removes { ("removes", "from") } else { ("writes", "on") };
+            let names = exact_names(subjects.collect());
+            format!("{verb} {names} {preposition} {}", kind_words(&subject.kind, carried_in.as_ref()))
+        }
+    };
+    format!("{} {what}", if has_stopped { "no longer" } else { "now" })
+}
+
+/// Fields are named in full, since what holds them may have been written before.
+fn exact_names(subjects: Vec<&EffectSubject>) -> String {
+    let (fields, keys): (Vec<_>, Vec<_>) =
+        subjects.into_iter().partition(|subject| subject.what == EffectTarget::Field);
+    let names =
+        [some_of(fields.into_iter().map(subject_words), NAMES_IN_A_SENTENCE), names_words(keys, NAMES_IN_A_SENTENCE)];
+    names.into_iter().filter(|names| !names.is_empty()).join("; ")
+}
+
+fn watched_words(deed: &Deed) -> Option<String> {
+    let Deed::Watch(kind) = deed else { return None };
+    Some(if kind.is_any() { "kinds chosen at run time".to_owned() } else { kind.to_string() })
+}
+
+fn verb_words(deed: &Deed) -> Option<String> {
+    Some(match deed {
+        Deed::Call { verb: verb @ (Verb::Patch | Verb::Watch), .. } => format!("{verb}es"),
+        Deed::Call { verb: Verb::DeleteCollection, .. } => "deletes collections of".to_owned(),
+        Deed::Call { verb, .. } => format!("{verb}s"),
+        _ => return None,
+    })
+}
+
+fn place_words(server: Option<Server>) -> &'static str {
+    match server {
+        Some(Server::Member) => " on member clusters",
+        Some(Server::Host) => " on the host cluster",
+        Some(Server::ControlPlane) | None => "",
+    }
+}
+
+fn filter_clause(kind: &str, event: EventKind, old: &EventFilter, new: &EventFilter) -> String {
+    let events = format!("{event} events of {kind}");
+    match (old.passage, new.passage) {
+        (_, Passage::Never) => format!("now ignores all {events}"),
+        (Passage::Never, _) => format!("no longer ignores {events}{}", parenthesis(new)),
+        (_, Passage::Always) => format!("now takes all {events}"),
+        _ => {
+            let [added, dropped] = [(new, old), (old, new)].map(|(one, other)| {
+                let beyond = one.subjects().filter(|subject| other.subjects().all(|known| known != *subject));
+                some_of(beyond.map(subject_words), NAMES_IN_A_SENTENCE)
+            });
+            let (more, less) = (
+                (!added.is_empty()).then(|| format!("now looks at {added}")),
+                (!dropped.is_empty()).then(|| format!("no longer looks at {dropped}")),
+            );
+            format!("{} to filter {events}", more.into_iter().chain(less).join(" and "))
+        }
+    }
+}
+
+fn parenthesis(filter: &EventFilter) -> String {
+    match condition_words(filter) {
+        words if filter.subjects().next().is_some() && !words.is_empty() => {
+            format!(" ({})", words.trim_start_matches([',', ' ']))
+        }
+        _ => String::new(),
+    }
+}

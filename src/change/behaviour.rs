@@ -1,0 +1,239 @@
+//! What each controller does on one side, minus what it does on the other.
+//!
+//! Behaviour has no places in it, so moving or renaming code changes none.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::model::api::{Purpose, Verb};
+use crate::model::controller::wake::EventFilters;
+use crate::model::facts::{
+    ANY_NAME, EffectSubject, EffectTarget, EventFilter, EventKind, FactKind, Facts, ObjectKind, Passage, WatchFact,
+    WatchSource,
+};
+use crate::model::install::Server;
+use crate::model::schema::ObjectAccess;
+use crate::model::survey::Part;
+use crate::source::{Citation, Unresolved};
+
+/// By component and controller.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Behaviours(BTreeMap<(String, Option<String>), Behaviour>);
+
+#[derive(Default, Serialize, Deserialize)]
+struct Behaviour {
+    deeds: BTreeMap<Deed, Citation>,
+    /// Those of each watch of a kind.
+    filters: BTreeMap<ObjectKind, Vec<EventFilters>>,
+    is_registered: bool,
+    /// Why it may do more.
+    gap: Option<Unresolved>,
+}
+
+/// One thing that a controller does.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Deed {
+    Watch(ObjectKind),
+    /// `resource` is `*` for a kind that is chosen at run time.
+    Call {
+        server: Option<Server>,
+        resource: String,
+        verb: Verb,
+    },
+    Effect {
+        access: ObjectAccess,
+        subject: EffectSubject,
+        carried_in: Option<ObjectKind>,
+    },
+}
+
+pub struct BehaviourChange {
+    pub component: String,
+    pub controller: Option<String>,
+    pub deed: Deed,
+    pub turn: BehaviourTurn,
+    /// In the base for what has stopped.
+    pub at: Citation,
+    /// Set if the side that lacks it was not all followed, and so may have it all the same.
+    pub doubt: Option<Unresolved>,
+}
+
+pub enum BehaviourTurn {
+    Starts,
+    Stops,
+    /// Of a watch: each event that gets through otherwise, with its filter before and after.
+    Filters(Vec<(EventKind, EventFilter, EventFilter)>),
+}
+
+impl Behaviours {
+    pub fn new(parts: &[Part<Facts>]) -> Self {
+        Self(
+            parts
+                .iter()
+                .map(|part| ((part.component.clone(), part.controller.clone()), Behaviour::new(part)))
+                .collect(),
+        )
+    }
+
+    pub fn changes_to(&self, head: &Self) -> Vec<BehaviourChange> {
+        let (mut changes, absent) = (Vec::new(), Behaviour::default());
+        for name @ (component, controller) in self.0.keys().merge(head.0.keys()).dedup() {
+            let (old, new) = match (self.0.get(name), head.0.get(name)) {
+                (Some(_), None) if head.renamed_from(self, component).is_some() && !self.0[name].is_registered => {
+                    continue;
+                }
+                (None, Some(new)) if !new.is_registered => (head.renamed_from(self, component).unwrap_or(&absent), new),
+                (old, new) => (old.unwrap_or(&absent), new.unwrap_or(&absent)),
+            };
+
+            let turns = old.changes_to(new).map(|(deed, turn, at)| {
+                let doubt = match turn {
+                    BehaviourTurn::Starts => old.gap.as_ref().map(|gap| gap.elsewhere("the base")),
+                    BehaviourTurn::Stops => new.gap.clone(),
+                    BehaviourTurn::Filters(_) => None,
+                };
+                BehaviourChange { component: component.clone(), controller: controller.clone(), deed, turn, at, doubt }
+            });
+            changes.extend(turns);
+        }
+        changes
+    }
+
+    /// A controller outside the registry goes by its type. Where one such comes and one goes, it is the same.
+    fn renamed_from<'b>(&self, base: &'b Self, component: &str) -> Option<&'b Behaviour> {
+        self.only_unregistered_beyond(base, component)?;
+        base.only_unregistered_beyond(self, component)
+    }
+
+    fn only_unregistered_beyond(&self, other: &Self, component: &str) -> Option<&Behaviour> {
+        let beyond = self
+            .0
+            .iter()
+            .filter(|(name, own)| name.0 == component && !own.is_registered && !other.0.contains_key(name));
+        Some(beyond.exactly_one().ok()?.1)
+    }
+}
+
+impl Behaviour {
+    fn new(part: &Part<Facts>) -> Self {
+        let facts = &part.found;
+        let gap = facts.gaps.first().or(facts.blind_spot(FactKind::Effect)).cloned();
+        let mut behaviour = Self { is_registered: part.is_registered, gap, ..Self::default() };
+
+        for watch in facts
+            .watches
+            .iter()
+            .filter(|watch| !watch.filters.is_empty() && !matches!(watch.source, WatchSource::Channel))
+        {
+            watch.object_kinds().for_each(|kind| behaviour.add_watch(kind, watch));
+        }
+
+        // What a watch or a library needs goes with that.
+        let calls = facts
+            .sorted_api_calls()
+            .into_iter()
+            .filter(|call| call.purpose != Purpose::Informer && call.resource.unread.is_none());
+        for call in calls {
+            let deed = Deed::Call { server: call.server, resource: call.resource.path(), verb: call.verb };
+            behaviour.deeds.entry(deed).or_insert_with(|| call.at.clone());
+        }
+
+        for effect in facts.changes().filter(|effect| effect.subject.name != ANY_NAME) {
+            let deed = Deed::Effect {
+                access: effect.access,
+                subject: effect.subject.clone(),
+                carried_in: effect.carried_in.clone(),
+            };
+            behaviour.deeds.entry(deed).or_insert_with(|| effect.at.clone());
+        }
+        behaviour
+    }
+
+    fn add_watch(&mut self, kind: ObjectKind, watch: &WatchFact) {
+        self.deeds.entry(Deed::Watch(kind.clone())).or_insert_with(|| watch.at.clone());
+        self.filters.entry(kind).or_default().push(watch.filters.clone());
+    }
+
+    fn changes_to<'b>(&'b self, new: &'b Self) -> impl Iterator<Item = (Deed, BehaviourTurn, Citation)> {
+        let started = new.deeds_beyond(self).map(|(deed, at)| (deed.clone(), BehaviourTurn::Starts, at.clone()));
+        let stopped = self.deeds_beyond(new).map(|(deed, at)| (deed.clone(), BehaviourTurn::Stops, at.clone()));
+
+        let filtered = new.filters.iter().filter_map(|(kind, filters)| {
+            let (events, deed) = (changed_filters(self.filters.get(kind)?, filters), Deed::Watch(kind.clone()));
+            (!events.is_empty()).then(|| (deed.clone(), BehaviourTurn::Filters(events), new.deeds[&deed].clone()))
+        });
+        filtered.chain(started).chain(stopped)
+    }
+
+    /// Without the fields inside one that is listed.
+    fn deeds_beyond<'b>(&'b self, other: &'b Self) -> impl Iterator<Item = (&'b Deed, &'b Citation)> {
+        let beyond = self.deeds.iter().filter(|(deed, _)| !other.may_do(deed)).collect_vec();
+        let holders = beyond.iter().map(|(deed, _)| *deed).collect_vec();
+        beyond.into_iter().filter(move |(deed, _)| !holders.iter().any(|holder| holder.holds(deed)))
+    }
+
+    /// Whether it does this, or something that only says it more or less exactly.
+    fn may_do(&self, deed: &Deed) -> bool {
+        let is_told_by_fields = |holder: &Deed| self.deeds.keys().any(|own| holder.holds(own));
+        let covers = |own: &Deed| own.is_vaguely(deed) || deed.holds(own) || own.holds(deed) && !is_told_by_fields(own);
+        self.deeds.contains_key(deed) || self.deeds.keys().any(covers)
+    }
+}
+
+impl Deed {
+    /// Whether both write fields, and the other's lies within this one's.
+    fn holds(&self, other: &Self) -> bool {
+        let (Self::Effect { access, subject: outer, .. }, Self::Effect { access: other_access, subject: inner, .. }) =
+            (self, other)
+        else {
+            return false;
+        };
+        (access, &outer.kind, outer.what) == (other_access, &inner.kind, EffectTarget::Field)
+            && inner.name.len() > outer.name.len()
+            && outer.overlaps(inner)
+    }
+
+    /// Whether the two are the same, but that one has a kind or a server which is not known.
+    fn is_vaguely(&self, other: &Self) -> bool {
+        match (self, other) {
+            (
+                Self::Call { server: a, resource, verb },
+                Self::Call { server: b, resource: other_resource, verb: other_verb },
+            ) => (resource, verb) == (other_resource, other_verb) && (a.is_none() || b.is_none()),
+            (
+                Self::Effect { access, subject: a, carried_in: None },
+                Self::Effect { access: other_access, subject: b, carried_in: None },
+            ) => (access, a.what, &a.name) == (other_access, b.what, &b.name) && (a.kind.is_any() || b.kind.is_any()),
+            _ => false,
+        }
+    }
+}
+
+fn changed_filters(old: &[EventFilters], new: &[EventFilters]) -> Vec<(EventKind, EventFilter, EventFilter)> {
+    let pairs = EventKind::OF_INFORMER
+        .into_iter()
+        .filter_map(|event| Some((event, together(old, event)?, together(new, event)?)));
+    pairs.filter(|(_, old, new)| essence(old) != essence(new)).collect()
+}
+
+/// An event gets to a controller if any of its watches of the kind lets it.
+fn together(watches: &[EventFilters], event: EventKind) -> Option<EventFilter> {
+    watches.iter().filter_map(|filters| filters.get(&event)).cloned().reduce(|mut all, one| {
+        all.passage = all.passage.max(one.passage);
+        all.compares.extend(one.compares);
+        all.tests.extend(one.tests);
+        all
+    })
+}
+
+/// What decides which events pass. A condition of which nothing is known may only be a check for an error.
+fn essence(filter: &EventFilter) -> (Passage, BTreeSet<&EffectSubject>) {
+    let subjects: BTreeSet<_> = filter.subjects().collect();
+    match filter.passage {
+        Passage::Never | Passage::Always => (filter.passage, BTreeSet::new()),
+        _ if subjects.is_empty() => (Passage::Always, subjects),
+        _ => (Passage::Sometimes, subjects),
+    }
+}
