@@ -62,14 +62,16 @@ pub fn companions(
 
 /// One command renews all flag references, so the first stands for the others.
 pub fn with_one_for_flag_docs(companions: Vec<Companion>) -> Vec<Companion> {
-    let joined = companions.into_iter().coalesce(|mut first, next| match (&mut first.reason, &next.reason) {
-        (CompanionReason::FlagDocs { further_pages, .. }, CompanionReason::FlagDocs { .. }) => {
-            further_pages.push(next.at.path().clone());
-            Ok(first)
+    let mut joined: Vec<Companion> = Vec::new();
+    for next in companions {
+        match (joined.last_mut().map(|last| &mut last.reason), &next.reason) {
+            (Some(CompanionReason::FlagDocs { further_pages, .. }), CompanionReason::FlagDocs { .. }) => {
+                further_pages.push(next.at.path().clone())
+            }
+            _ => joined.push(next),
         }
-        _ => Err((first, next)),
-    });
-    joined.collect()
+    }
+    joined
 }
 
 /// `None` if this revision lacks it.

@@ -24,8 +24,7 @@ const NO_COMPONENT: &str = "no component";
 
 pub fn answer(checkout: &Checkout, pasted: &str, component: Option<&str>) -> Result<Maps, Error> {
     let survey = Survey::new(checkout.chosen(component)?);
-    let (parts, declared) =
-        rayon::join(|| survey.facts_and(checkout, &MetricUses), || MetricDefinition::all(checkout.program));
+    let (parts, declared) = rayon::join(|| survey.facts_and(checkout, &MetricUses), || MetricDefinition::all(checkout));
 
     let used = parts.iter().flat_map(|part| &part.found.1).map(|found| &found.definition);
     let known = used.chain(&declared).collect_vec();

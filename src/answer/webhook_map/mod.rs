@@ -28,7 +28,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
     let mut components = checkout.chosen(component)?;
     let (parts, callers) = rayon::join(
         || {
-            components.retain(|component| may_serve_webhooks(checkout, component));
+            components.retain(|component| Handlers::may_be_in(checkout, component));
             Survey::new(components).facts_and(checkout, &Handlers)
         },
         || Callers::read(checkout),
@@ -43,15 +43,6 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
     let chosen = choice::choose(name, component, &served, &callers)?;
     let maps = chosen.into_iter().map(|path| path.map(checkout, &callers, is_full)).try_collect()?;
     Ok(Maps::new(MapKind::Webhook, maps, &[]))
-}
-
-/// A webhook server comes from the manager, or from its own package.
-fn may_serve_webhooks(checkout: &Checkout, component: &Component) -> bool {
-    let linked = component.linked(checkout.program);
-    let own = linked.iter().filter(|folder| !folder.starts_with("vendor/"));
-
-    let mut texts = own.flat_map(|folder| &checkout.program.package(folder).files).map(|file| file.go.text());
-    texts.any(|text| ["GetWebhookServer", "WebhookManagedBy", "/pkg/webhook\""].iter().any(|word| text.contains(word)))
 }
 
 impl<'p> ServedPath<'p> {

@@ -5,9 +5,11 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Detail;
+use crate::model::Checkout;
 use crate::model::api::{ApiCall, Purpose, Resource, Verb};
 use crate::model::controller::run::Run;
 use crate::model::facts::{Declared, InputUse, served};
+use crate::model::process::component::Component;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{ActivationId, Context, Symbol, Term};
 use crate::source::Citation;
@@ -39,6 +41,18 @@ pub struct HandlerFact {
 pub enum Response {
     Denies,
     Patches,
+}
+
+impl Handlers {
+    /// False for a component that links no code with a webhook server, which comes from the manager or its own package.
+    pub fn may_be_in(checkout: &Checkout, component: &Component) -> bool {
+        const WORDS: [&str; 3] = ["GetWebhookServer", "WebhookManagedBy", "/pkg/webhook\""];
+
+        let linked = component.linked(checkout.program);
+        let own = linked.iter().filter(|folder| !folder.starts_with("vendor/"));
+        let mut files = own.flat_map(|folder| &checkout.program.package(folder).files);
+        files.any(|file| WORDS.iter().any(|word| file.go.text().contains(word)))
+    }
 }
 
 impl Detail for Handlers {

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Detail;
 use crate::golang::{Expr, ExprKind};
+use crate::model::Checkout;
 use crate::model::controller::metric::Metric;
 use crate::model::controller::run::Run;
 use crate::model::facts::Declared;
-use crate::program::{At, Machine, Meaning, Program, Resolver, Symbol};
+use crate::program::{At, Machine, Meaning, Resolver, Symbol};
 use crate::source::Citation;
 
 /// Which metrics does a part write or register, and where?
@@ -98,8 +99,8 @@ impl MetricWriter {
 
 impl MetricDefinition {
     /// Those of the module's package-level variables, whether or not any component uses them.
-    pub fn all(program: &Program) -> Vec<Self> {
-        let arena = bumpalo::Bump::new();
+    pub fn all(checkout: &Checkout) -> Vec<Self> {
+        let (program, arena) = (checkout.program, bumpalo::Bump::new());
         let mut machine = Machine::new(program, &arena);
 
         let units = program.units_mentioning("Opts{", false).into_iter();
