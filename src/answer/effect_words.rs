@@ -19,7 +19,7 @@ use crate::wording::{and_list, some_of};
 pub fn kind_words(kind: &ObjectKind, carried_in: Option<&ObjectKind>) -> String {
     match carried_in {
         Some(carrier) if !carrier.is_any() => format!("objects inside a {carrier}"),
-        _ if kind.is_any() => "any kind".to_owned(),
+        _ if kind.is_any() => "objects of any kind".to_owned(),
         _ => kind.to_string(),
     }
 }

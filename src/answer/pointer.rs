@@ -18,7 +18,8 @@ pub fn traces_for(checkout: &Checkout, message: &str) -> Vec<String> {
     let holders = spellings.mentions.iter().filter(|mention| !mention.is_test_code).map(|mention| &mention.holder);
     let sorts = checkout.uses_alone(&holders.unique().collect_vec(), name).into_iter().map(|found| found.what.noun());
 
-    let is_field = !name.contains('/') && matches!(NamedField::find(checkout, name), Ok(_) | Err(FieldLookupError::Ambiguous(_)));
+    let is_field =
+        !name.contains('/') && matches!(NamedField::find(checkout, name), Ok(_) | Err(FieldLookupError::Ambiguous(_)));
     let sorts = sorts.sorted().dedup().chain(is_field.then_some("field"));
     sorts.map(|sort| shell_line(["karmap", "trace", sort, name])).collect()
 }

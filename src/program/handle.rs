@@ -15,6 +15,10 @@ use itertools::Itertools;
 use super::library::objects::is_keyed_collection;
 use super::{At, Shape, Site, Term, Type, Value};
 
+/// A handle that is made of more others than this, or lies this many steps from its object, is given up.
+const SIZE_LIMIT: u32 = 2000;
+const DEPTH_LIMIT: u32 = 200;
+
 pub struct Handle<'a> {
     pub kind: HandleKind<'a>,
     /// Equal for two handles of the same part of the same object.
@@ -25,6 +29,8 @@ pub struct Handle<'a> {
     is_keyed: bool,
     /// For an object or a copy, a hash of how it began and of all that has been done to it.
     history: Cell<u64>,
+    size: u32,
+    depth: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -57,6 +63,8 @@ pub enum HandleKind<'a> {
         new: &'a Handle<'a>,
     },
     AnyOf(&'a [&'a Handle<'a>]),
+    /// Of a part of some object, by too many ways to keep.
+    Lost,
 }
 
 #[derive(Clone, Copy)]
@@ -120,40 +128,21 @@ impl ObjectEvent<'_> {
 
 impl<'a> Handle<'a> {
     pub(super) fn new(arena: &'a Bump, kind: HandleKind<'a>) -> &'a Self {
+        let (size, depth) = kind.size_and_depth();
+        if size > SIZE_LIMIT || depth > DEPTH_LIMIT {
+            return Self::new(arena, HandleKind::Lost);
+        }
+
         let is_keyed = match kind {
             HandleKind::Part(whole, selection) => whole.is_keyed || is_keyed_collection(selection.name()),
             HandleKind::Copy { of, .. } => of.is_keyed,
             HandleKind::AnyOf(all) => all.iter().any(|one| one.is_keyed),
             _ => false,
         };
-        let history = Cell::new(match kind {
-            HandleKind::Made { ty, .. } | HandleKind::Received { ty, from: None } => {
-                hash((ty.spelling(), matches!(kind, HandleKind::Made { .. })))
-            }
-            HandleKind::Received { from: Some(call), .. } => hash(call.site),
-            HandleKind::Watched { is_old, .. } => u64::from(is_old),
-            HandleKind::Copy { of, depth, .. } => hash((of.content(), matches!(depth, CopyDepth::Encoded))),
-            HandleKind::Patch { old, new } => hash((old.content(), new.content())),
-            HandleKind::Part(..) | HandleKind::AnyOf(_) => 0,
-        });
+        let (pattern, history) = (kind.pattern(), Cell::new(kind.beginning()));
 
-        let handle = arena.alloc(Self { kind, identity: 0, pattern: 0, is_keyed, history });
-        let fresh = ptr::from_ref(handle).addr() as u64;
-
-        (handle.identity, handle.pattern) = match kind {
-            HandleKind::Made { fields, .. } => (fresh, u64::from(fields.is_empty())),
-            HandleKind::Received { .. } => (fresh, 1),
-            HandleKind::Watched { is_old, .. } => (fresh, 2 + u64::from(is_old)),
-            HandleKind::Part(whole, selection) => {
-                (hash((whole.identity, selection.name())), hash((whole.pattern, selection.name(), selection.owner())))
-            }
-            HandleKind::Copy { of, depth: CopyDepth::ShallowIfStruct(_), .. } => (of.identity, of.pattern),
-            HandleKind::Copy { of, .. } | HandleKind::Patch { new: of, .. } => (fresh, of.pattern),
-            HandleKind::AnyOf(all) => (
-                all.iter().fold(0, |sum, one| hash(one.identity).wrapping_add(sum)),
-                all.iter().map(|one| one.pattern).unique().fold(0, u64::wrapping_add),
-            ),
-        };
+        let handle = arena.alloc(Self { kind, identity: 0, pattern, is_keyed, history, size, depth });
+        handle.identity = kind.derived_identity().unwrap_or(ptr::from_ref(handle).addr() as u64);
         handle
     }
 
@@ -246,6 +235,56 @@ impl<'a> Handle<'a> {
             HandleKind::Part(whole, selection) => Some((whole, selection)),
             HandleKind::Copy { of, depth: CopyDepth::Shallow | CopyDepth::ShallowIfStruct(_), .. } => of.selection(),
             _ => None,
+        }
+    }
+}
+
+impl HandleKind<'_> {
+    /// `None` for an object or a copy, which is like no other.
+    fn derived_identity(self) -> Option<u64> {
+        match self {
+            Self::Part(whole, selection) => Some(hash((whole.identity, selection.name()))),
+            Self::Copy { of, depth: CopyDepth::ShallowIfStruct(_), .. } => Some(of.identity),
+            Self::AnyOf(all) => Some(all.iter().map(|one| hash(one.identity)).fold(0, u64::wrapping_add)),
+            _ => None,
+        }
+    }
+
+    fn pattern(self) -> u64 {
+        match self {
+            // An empty literal is there to be filled in by a client.
+            Self::Made { fields, .. } => u64::from(fields.is_empty()),
+            Self::Received { .. } | Self::Lost => 1,
+            Self::Watched { is_old, .. } => 2 + u64::from(is_old),
+            Self::Part(whole, selection) => hash((whole.pattern, selection.name(), selection.owner())),
+            Self::Copy { of, .. } | Self::Patch { new: of, .. } => of.pattern,
+            Self::AnyOf(all) => all.iter().map(|one| one.pattern).unique().fold(0, u64::wrapping_add),
+        }
+    }
+
+    /// What its history starts from.
+    fn beginning(self) -> u64 {
+        match self {
+            Self::Made { ty, .. } => hash((ty.spelling(), true)),
+            Self::Received { ty, from } => hash((ty.spelling(), from.map(|call| call.site))),
+            Self::Watched { is_old, .. } => u64::from(is_old),
+            Self::Copy { depth: CopyDepth::ShallowIfStruct(_), .. } | Self::Part(..) | Self::AnyOf(_) | Self::Lost => 0,
+            Self::Copy { of, depth, .. } => hash((of.content(), matches!(depth, CopyDepth::Encoded))),
+            Self::Patch { old, new } => hash((old.content(), new.content())),
+        }
+    }
+
+    /// Nothing walks on through a deep copy without remembering it, so that starts a new count of the size.
+    fn size_and_depth(self) -> (u32, u32) {
+        match self {
+            Self::Copy { of, depth: CopyDepth::Deep | CopyDepth::Encoded, .. } | Self::Patch { new: of, .. } => {
+                (1, of.depth + 1)
+            }
+            Self::Part(of, _) | Self::Copy { of, .. } => (of.size + 1, of.depth + 1),
+            Self::AnyOf(all) => {
+                all.iter().fold((1, 0), |(size, depth), one| (size + one.size, depth.max(one.depth + 1)))
+            }
+            Self::Made { .. } | Self::Received { .. } | Self::Watched { .. } | Self::Lost => (1, 0),
         }
     }
 }

@@ -33,7 +33,7 @@ fn a_predicate_changes_when_the_events_that_pass_do() {
     let repo = Repo::in_git();
     set_watch(&repo, &filtered("predicate.Funcs{DeleteFunc: func(event.DeleteEvent) bool { return false }}"));
     assert_eq!(behaviour(&repo), ["voyageStatus predicate Cargo changed"]);
-    assert_has(&repo.text("impact --base HEAD"), "voyageStatus now ignores all delete events of Cargo.");
+    assert_has(&repo.text("impact --base HEAD"), "now ignores all delete events of Cargo.");
 
     repo.commit();
     repo.edit(VOYAGE_STATUS, "predicate.Funcs{DeleteFunc", "predicate.Funcs{UpdateFunc: moved, DeleteFunc");

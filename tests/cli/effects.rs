@@ -246,7 +246,7 @@ fn a_write_keeps_its_own_line_and_that_of_the_call() {
 
     let map = repo.text("trace controller delivery --all --component controller-manager");
     assert_has(&map, "writes Voyage: spec.ship");
-    assert_has(&map, "Of what it writes, Dispatcher reads spec.ship.");
+    assert_has(&map, "Of what it writes, Dispatcher reads ConfigMap.data, Voyage.spec.ship.");
 }
 
 /// A small model says which of some copies has which fields, and so what an update of one of them must write.

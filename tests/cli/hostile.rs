@@ -31,6 +31,18 @@ fn cycles_end() {
 }
 
 #[test]
+fn an_object_that_goes_too_many_ways_is_unresolved() {
+    let fork = "if voyage.Spec.Ship == \"\" { part = part[\"a\"].(map[string]any) } else { part = part[\"b\"].(map[string]any) }\n";
+    let statements = format!(
+        "any := &unstructured.Unstructured{{}}\npart := any.Object\n{}part[\"c\"] = 1\nc.Update(ctx, any)",
+        fork.repeat(60)
+    );
+
+    let answer = crate::effects::with_statements(&statements).json("effects --controller delivery");
+    assert_has(&answer["unresolved"].to_string(), "objects go too many ways");
+}
+
+#[test]
 fn deep_syntax_is_refused() {
     const DEPTH: usize = 20_000;
     for nested in [

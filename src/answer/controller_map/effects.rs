@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Drawing;
-use crate::answer::effect_words::{by_access_and_kind, kind_words, names_words};
+use crate::answer::effect_words::{by_access_and_kind, kind_words, names_words, outline_of, qualified_words};
 use crate::answer::map::Role;
 use crate::answer::uses::User;
 use crate::model::facts::details::CodeRole;
@@ -11,6 +11,7 @@ use crate::model::facts::{EffectFact, FactKind, Facts};
 use crate::model::schema::ObjectAccess;
 use crate::model::survey::Part;
 use crate::source::Citation;
+use crate::wording::some_of;
 
 /// How many names of one sort a row gives.
 const NAMES_IN_A_ROW: usize = 4;
@@ -56,7 +57,10 @@ impl Drawing<'_> {
             let read = written.iter().copied().filter(|subject| part.found.read_of(subject).is_some()).collect_vec();
             if !read.is_empty() {
                 let user = User::new(self.checkout.profile(), &part.component, part.controller.as_deref());
-                self.rows.note(format!("Of what it writes, {user} reads {}.", names_words(read, NAMES_IN_A_ROW)));
+                self.rows.note(format!(
+                    "Of what it writes, {user} reads {}.",
+                    some_of(read.into_iter().map(|subject| qualified_words(&outline_of(subject))), NAMES_IN_A_ROW)
+                ));
             }
         }
     }

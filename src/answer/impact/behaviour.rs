@@ -115,14 +115,24 @@ pub fn sentences(profile: &Profile, changes: &[BehaviourChange]) -> Vec<Behaviou
 
     let ordered = by_clause.into_iter().sorted_by_key(|(_, (users, first))| (rank(first), users.len()));
     let sentence = |(clause, (users, first)): (String, (Vec<User>, &BehaviourChange))| {
-        let names =
-            users.iter().sorted_by_key(|user| (&user.name, user.to_string().len())).map(|user| format!("`{user}`"));
-        let subject =
-            if users.len() > 1 { format!("Each of {}", and_list_of_some(names.collect())) } else { names.collect() };
+        let names = names_of(profile, &users);
+        let subject = if names.len() > 1 { format!("Each of {}", and_list_of_some(names)) } else { names.concat() };
         let at = (!matches!(first.turn, BehaviourTurn::Stops)).then(|| first.at.clone());
         BehaviourSentence { text: format!("{subject} {clause}."), at }
     };
     ordered.map(sentence).collect()
+}
+
+/// A controller that several binaries have is named once: `` `execution` (also in agent) ``.
+pub fn names_of(profile: &Profile, users: &[User]) -> Vec<String> {
+    let sorted = users.iter().sorted_by_key(|user| (&user.name, user.to_string().len())).collect_vec();
+    let twins = sorted.chunk_by(|a, b| a.name.is_some() && a.name == b.name);
+
+    let name = |same: &[&User]| match and_list(same[1..].iter().map(|user| profile.short_name(&user.component))) {
+        others if others.is_empty() => format!("`{}`", same[0]),
+        others => format!("`{}` (also in {others})", same[0]),
+    };
+    twins.map(name).collect()
 }
 
 fn and_list_of_some(names: Vec<String>) -> String {
@@ -172,7 +182,7 @@ fn clause(group: &[&BehaviourChange]) -> String {
     let deeds = group.iter().map(|change| &change.deed);
     let what = match (&group[0].deed, &group[0].turn) {
         (Deed::Watch(kind), BehaviourTurn::Filters(events)) => {
-            let kind = if kind.is_any() { "objects of any kind".to_owned() } else { kind.to_string() };
+            let kind = kind_words(kind, None);
             return events.iter().map(|(event, old, new)| filter_clause(&kind, *event, old, new)).join(", and ");
         }
         (Deed::Watch(_), _) => format!("watches {}", list(deeds.filter_map(watched_words).collect())),

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Impact;
-use super::behaviour::DownstreamRow;
+use super::behaviour::{DownstreamRow, names_of};
 use super::rows::{AffectedComponent, AffectedController, Link};
 use super::surface::{SurfaceRow, noun};
 use crate::answer::Report;
@@ -100,7 +100,7 @@ impl Impact {
         }
 
         let rows = by_words.into_iter().map(|((verb, subjects), rows)| {
-            let users = some_of(rows.iter().map(|row| format!("`{}`", row.user)), 5);
+            let users = some_of(names_of(&PROFILE, &rows.iter().map(|row| row.user.clone()).collect_vec()), 5);
             vec![Cell::text(format!("{users}: {verb} {subjects}")), Cell::at(&rows[0].at)]
         });
         section(document, "Downstream of what it writes", rows.collect(), "row");
@@ -222,7 +222,8 @@ impl Impact {
     fn describe_untested(&self, document: &mut Document) {
         let functions = self.testing.untested.iter();
         let rows = functions.map(|link| vec![Cell::at(&link.at), Cell::text(format!("`{}`", link.name))]);
-        section(document, "No unit test reaches", rows.collect(), "function");
+        let summary = format!("No unit test reaches {}", count(self.testing.untested.len(), "changed function"));
+        document.fold(summary, |document| document.table(&[], rows));
     }
 
     fn describe_owners(&self, document: &mut Document) {
@@ -230,7 +231,7 @@ impl Impact {
             let approvers = owners.approvers.iter().map(|name| format!("`{name}`")).join(", ");
             vec![Cell::at(&owners.at), Cell::text(approvers)]
         });
-        section(document, "Approvers", rows.collect(), "file");
+        document.fold("Approvers", |document| document.table(&[], rows));
     }
 }
 

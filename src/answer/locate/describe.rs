@@ -12,7 +12,10 @@ use crate::wording::{count, excerpt, some_of};
 impl Report for Located {
     fn describe(&self, document: &mut Document) {
         document.list(self.traces.iter().map(TraceSummary::sentence));
-        if let Some(why) = self.why_nothing_matches() {
+        if !self.see_also.is_empty() {
+            document.text("This names a key or a field of API objects. For who writes and reads it:");
+            document.code("sh", &self.see_also);
+        } else if let Some(why) = self.why_nothing_matches() {
             document.text(why);
         }
 

@@ -27,6 +27,8 @@ pub struct Located {
     pub unmatched: Vec<Unmatched>,
     pub traces: Vec<TraceSummary>,
     pub findings: Vec<Finding>,
+    /// The commands that answer better, when the message is a key or the name of a field.
+    pub see_also: Vec<String>,
     /// A flag that the log says the program does not have.
     #[serde(skip)]
     refused_flag: Option<String>,
@@ -92,7 +94,7 @@ pub fn answer(checkout: &Checkout, message: &str) -> Result<Located, Error> {
     located.matches.iter_mut().for_each(|found| found.tally = None);
     located.unmatched.retain(|unmatched| unmatched.caller != ELSEWHERE);
     located.findings.iter_mut().for_each(|finding| finding.input = None);
-    Ok(located)
+    Ok(Located { see_also: super::pointer::traces_for(checkout, message), ..located })
 }
 
 pub fn answer_for_log(checkout: &Checkout, name: &str, log: impl Read) -> Result<Located, Error> {
@@ -121,6 +123,7 @@ fn locate(checkout: &Checkout, digest: &LogDigest) -> Located {
     let of_reconcilers = other_build::of_reconcilers(checkout, digest, Severity::Warning);
     let mut errors = digest.groups().map(|group| group.first.value("err").unwrap_or(&group.first.message));
     Located {
+        see_also: Vec::new(),
         matches: sightings.into_iter().map(|sighting| Match::new(checkout, sighting, &parts)).collect(),
         unmatched: unmatched(&origins, digest.is_log()),
         traces: origins.traces.iter().map(TraceSummary::from).collect(),

@@ -73,8 +73,8 @@ impl EffectFact {
         let sendings = flow.sendings(calls, &run.record.library_calls);
         let mut reads = flow.reads();
         reads.extend(flow.selected_labels(calls, &run.record.library_calls));
-        let loss = flow.losses().next().map(|at| {
-            Unresolved::new(at.site.cite(), "this is called for too many objects, so its effects on some are left out")
+        let loss = flow.loss().map(|at| {
+            Unresolved::new(at.site.cite(), "objects go too many ways from here, so the effects on some are left out")
         });
 
         let mut all = EffectList::default();

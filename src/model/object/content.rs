@@ -12,7 +12,9 @@ use crate::program::library::objects::META;
 use crate::program::{At, CopyDepth, Form, Handle, HandleKind, Item, Shape, Site, Type, Value};
 
 /// No API nests deeper. It ends the trace of a value that holds itself.
-const DEPTH_LIMIT: usize = 24;
+const PATH_LIMIT: usize = 24;
+/// How many assignments and copies in a row are followed.
+const CHAIN_LIMIT: usize = 200;
 
 pub struct ContentChange<'a> {
     pub path: ObjectPath<'a>,
@@ -54,6 +56,8 @@ struct ContentQuery<'a> {
     site: Option<Site<'a>>,
     /// What the code took the value for.
     ty: Type<'a>,
+    /// How many assignments lie behind.
+    chain: usize,
 }
 
 struct ContentTrace<'t, 'f, 'a> {
@@ -97,7 +101,10 @@ impl<'a> ObjectFlow<'_, 'a> {
         looks_inside: bool,
     ) -> Vec<ContentChange<'a>> {
         let mut trace = ContentTrace { flow: self, looks_inside, seen: FxHashMap::default(), changes: Vec::new() };
-        trace.value(value, ContentQuery { wanted: ObjectPath::default(), goes_to, time, site: None, ty: value.ty });
+        trace.value(
+            value,
+            ContentQuery { wanted: ObjectPath::default(), goes_to, time, site: None, ty: value.ty, chain: 0 },
+        );
         trace.changes
     }
 }
@@ -108,7 +115,7 @@ impl<'a> ContentTrace<'_, '_, 'a> {
     }
 
     fn is_new(&mut self, holder: *const (), query: ContentQuery<'a>) -> bool {
-        let is_too_deep = query.goes_to.0.len().max(query.wanted.0.len()) > DEPTH_LIMIT;
+        let is_too_deep = query.goes_to.0.len().max(query.wanted.0.len()) > PATH_LIMIT;
         let key = (holder, query.wanted, query.goes_to);
         let is_new = !is_too_deep && self.seen.get(&key).is_none_or(|latest| *latest < query.time);
         if is_new {
@@ -257,7 +264,11 @@ impl<'a> ContentTrace<'_, '_, 'a> {
         // A struct is copied when it is assigned. Anything else goes on changing with its original.
         let is_copied = write.time > 0 && matches!(self.flow.api_structure(write.ty), Form::Struct(..));
         let time = if is_copied { write.time } else { outer.time };
-        let query = ContentQuery { wanted, goes_to, time, site: Some(write.at.site), ..outer };
+        let query = ContentQuery { wanted, goes_to, time, site: Some(write.at.site), chain: outer.chain + 1, ..outer };
+        if query.chain > CHAIN_LIMIT {
+            self.flow.is_incomplete = true;
+            return;
+        }
 
         match goes_to.keyed() {
             Some((EffectTarget::Label | EffectTarget::Annotation, [_, ..])) if self.looks_inside => {

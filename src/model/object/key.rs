@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::ObjectFlow;
 use super::path::{JsonStep, KeyText};
-use crate::program::{At, Guard, Handle, ObjectAction, Selection, Text, Value};
+use crate::program::{At, Guard, Handle, ObjectAction, ObjectEvent, Selection, Text, Value};
 
 /// The key under which something is written to a map.
 pub(super) fn entry_key<'a>(target: &'a Handle<'a>) -> Option<Value<'a>> {
@@ -19,7 +19,12 @@ pub(super) fn maps_of_key<'a>(key: &'a Handle<'a>) -> impl Iterator<Item = &'a H
     })
 }
 
-impl<'a> ObjectFlow<'_, 'a> {
+impl<'f, 'a> ObjectFlow<'f, 'a> {
+    /// A search of the log is far quicker for each event than a trace.
+    fn searched_events(&mut self) -> &'f [ObjectEvent<'a>] {
+        if self.spend(self.events.len() / 16) { self.events } else { &[] }
+    }
+
     /// One for each text that `key` may be, and [`JsonStep::Any`] if it may be another.
     pub(super) fn key_steps(&mut self, key: Value<'a>) -> Vec<JsonStep<'a>> {
         let is_one = |one: &Value| !one.is_nil() || key.is_nil();
@@ -46,7 +51,7 @@ impl<'a> ObjectFlow<'_, 'a> {
         let conditions = Guard::chain(at.context.guards).map(|guard| guard.site).chain([at.site]).collect_vec();
 
         let mut keys = Vec::new();
-        for event in self.events {
+        for event in self.searched_events() {
             let ObjectAction::Compare(compared, other) = event.action else { continue };
             let is_of_another_list =
                 other.handle.is_some_and(|other| other.choices().any(|one| one.selection().is_some()));
@@ -63,7 +68,7 @@ impl<'a> ObjectFlow<'_, 'a> {
     /// The keys that are left out where elements of a list are kept only under some condition.
     pub(super) fn keys_filtered_from(&mut self, element: &'a Handle<'a>) -> Vec<KeyText<'a>> {
         let is_kept = |action| matches!(action, ObjectAction::Keep(kept) if kept.identity == element.identity);
-        let keeps = self.events.iter().filter(|event| is_kept(event.action));
+        let keeps = self.searched_events().iter().filter(|event| is_kept(event.action));
         keeps.flat_map(|keep| self.keys_tested_for(element, keep.at)).collect()
     }
 

@@ -43,6 +43,10 @@ impl<'a> ObjectFlow<'_, 'a> {
             HandleKind::Made { ty, .. } | HandleKind::Received { ty, .. } | HandleKind::Watched { ty, .. } => {
                 vec![ObjectLocation::whole(handle, ty)]
             }
+            HandleKind::Lost => {
+                self.is_incomplete = true;
+                Vec::new()
+            }
             HandleKind::Part(whole, selection) => {
                 self.locate(whole).iter().flat_map(|owner| self.select(*owner, selection)).collect()
             }

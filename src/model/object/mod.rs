@@ -28,6 +28,9 @@ use super::facts::ObjectKind;
 use crate::program::{At, CallGraph, Handle, HandleKind, Machine, ObjectAction, ObjectEvent, Term, Type, Value};
 use location::ObjectLocation;
 
+/// For one run. A step is a look at one write or event.
+const STEP_LIMIT: usize = 5_000_000;
+
 pub struct ObjectFlow<'f, 'a> {
     machine: &'f mut Machine<'a>,
     graph: &'f CallGraph<'f, 'a>,
@@ -38,6 +41,9 @@ pub struct ObjectFlow<'f, 'a> {
     writes: FxHashMap<*const Handle<'a>, Vec<LoggedWrite<'a>>>,
     /// The library calls that read something into each object.
     fills: FxHashMap<*const Handle<'a>, Vec<&'a Term<'a>>>,
+    steps_left: usize,
+    /// Whether a limit was reached.
+    is_incomplete: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +63,17 @@ struct LoggedWrite<'a> {
 impl<'f, 'a> ObjectFlow<'f, 'a> {
     pub fn new(machine: &'f mut Machine<'a>, graph: &'f CallGraph<'f, 'a>, events: &'f [ObjectEvent<'a>]) -> Self {
         let (locations, kinds, writes, fills) = Default::default();
-        let mut flow = Self { machine, graph, events, locations, kinds, writes, fills };
+        let mut flow = Self {
+            machine,
+            graph,
+            events,
+            locations,
+            kinds,
+            writes,
+            fills,
+            steps_left: STEP_LIMIT,
+            is_incomplete: false,
+        };
 
         for (&ObjectEvent { at, action }, time) in events.iter().zip(1..) {
             match action {
@@ -70,9 +86,17 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
         flow
     }
 
-    /// The calls at which an object was not followed.
-    pub fn losses(&self) -> impl Iterator<Item = At<'a>> {
-        self.events.iter().filter(|event| matches!(event.action, ObjectAction::Lose)).map(|event| event.at)
+    /// A place from which on some object was not followed.
+    pub fn loss(&self) -> Option<At<'a>> {
+        let lost = self.events.iter().find(|event| matches!(event.action, ObjectAction::Lose));
+        Some(lost.or(self.events.first().filter(|_| self.is_incomplete))?.at)
+    }
+
+    /// False when the limit is reached.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        self.is_incomplete |= self.steps_left == 0;
+        self.steps_left > 0
     }
 
     fn index_write(&mut self, target: &'a Handle<'a>, value: Option<Value<'a>>, at: At<'a>, time: usize) {
@@ -99,6 +123,6 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
         }
 
         all.extend(self.writes.get(&ptr::from_ref(base)).into_iter().flatten());
-        all
+        if self.spend(1 + all.len()) { all } else { Vec::new() }
     }
 }
