@@ -10,7 +10,7 @@ use crate::model::Checkout;
 use crate::model::api::is_versioned;
 use crate::model::facts::{Declared, EffectSubject, EffectTarget, FactKind, ObjectKind};
 use crate::model::schema::{
-    ApiField, ApiSchema, DeclaredKind, FieldLookupError, FieldOverview, FieldUse, NamedField, ObjectAccess, Usage,
+    ApiField, ApiSchema, DeclaredKind, FieldLookupError, FieldOverview, FieldUsage, FieldUse, NamedField, ObjectAccess,
 };
 use crate::model::testing::Clue;
 use crate::wording::{and_list, did_you_mean, excerpt, some_of};
@@ -167,7 +167,7 @@ fn field_subject(kind: &DeclaredKind, path: &str) -> EffectSubject {
 
 fn role_of(found: &FieldUse, overview: &FieldOverview) -> Option<(Role, &'static str)> {
     match found.accesses()[0] {
-        _ if found.usage == Usage::Defaulted => Some((Role::Defaulting, "set when empty")),
+        _ if found.usage == FieldUsage::Defaulted => Some((Role::Defaulting, "set when empty")),
         ObjectAccess::Reads if found.is_in_validation => Some((Role::Validation, "checked")),
         _ if found.field == overview.field.declared => None,
         ObjectAccess::Reads => Some((Role::Version, "read")),

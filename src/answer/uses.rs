@@ -61,15 +61,15 @@ pub struct Uses(Vec<UseRow>);
 impl Uses {
     /// Rows of one access at one place become one.
     pub fn new(rows: impl IntoIterator<Item = UseRow>) -> Self {
-        let sorted = rows.into_iter().sorted_by_key(|row| (row.implied, row.access, row.at.clone()));
-        let merged = sorted.coalesce(|mut first, second| {
-            if (first.implied, first.access, &first.at) != (second.implied, second.access, &second.at) {
-                return Err((first, second));
+        let mut rows = rows.into_iter().sorted_by_key(|row| (row.implied, row.access, row.at.clone())).collect_vec();
+        rows.dedup_by(|next, kept| {
+            let is_same = (kept.implied, kept.access, &kept.at) == (next.implied, next.access, &next.at);
+            if is_same {
+                kept.controllers = kept.controllers.iter().chain(&next.controllers).unique().cloned().collect();
             }
-            first.controllers = first.controllers.into_iter().chain(second.controllers).unique().collect();
-            Ok(first)
+            is_same
         });
-        Self(merged.collect())
+        Self(rows)
     }
 
     /// A line that both writes and reads is shown once, among the writes.

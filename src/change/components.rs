@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::examples::changed_examples;
 use super::surface::{Difference, EntryKind};
-use super::{Binaries, Change, Edit, Hop, PartReach, is_go_file};
+use super::{AlteredFunctions, Binaries, Change, Edit, Hop, PartReach, is_go_file};
 use crate::model::Checkout;
 use crate::model::install::Method;
 use crate::model::process::component::Component;
@@ -38,6 +38,7 @@ pub fn affected_binaries(
     head: &Checkout,
     change: &Change,
     linking: &Binaries,
+    altered: &AlteredFunctions,
     parts: &[PartReach],
     surface: &[Difference],
 ) -> Vec<AffectedBinary> {
@@ -59,7 +60,7 @@ pub fn affected_binaries(
 
     causes.extend(surface.iter().map(|found| (&found.key.component, ComponentCause::Surface(found.key.kind))));
 
-    let examples = changed_examples(head, change, linking);
+    let examples = changed_examples(head, change, altered);
     causes.extend(examples.iter().map(|name| (name, ComponentCause::Example)));
 
     let strongest = causes.into_iter().unique_by(|(name, _)| *name);

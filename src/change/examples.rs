@@ -1,14 +1,15 @@
 //! The example programs that a change is about.
 
-use super::{Binaries, Change};
+use super::{AlteredFunctions, Change};
 use crate::model::Checkout;
 use crate::model::code::imports::dependencies;
 
-/// Those that link a changed package which no real binary links. A change to shared code is not about them.
-pub(super) fn changed_examples(head: &Checkout, change: &Change, linking: &Binaries) -> Vec<String> {
-    let mut left = change.packages();
+/// Those that link a package which changed, or uses a changed field, and which no real binary links. A change to shared
+/// code is not about them.
+pub(super) fn changed_examples(head: &Checkout, change: &Change, altered: &AlteredFunctions) -> Vec<String> {
+    let (profile, mut left) = (head.profile(), &change.packages() | &altered.folders_using_fields);
     left.retain(|folder| !folder.starts_with("vendor/"));
-    for binary in linking.iter() {
+    for binary in profile.binaries(head.snapshot()).iter().filter(|binary| !(profile.is_example)(&binary.name)) {
         if !left.is_empty() {
             left = &left - &binary.linked(head.program);
         }

@@ -1,5 +1,7 @@
 //! The controllers and processes whose code leads to a change.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -16,7 +18,11 @@ use crate::source::Citation;
 
 /// The functions whose behaviour a change can alter. Each that did not change itself has the changed type or value
 /// that it uses.
-pub struct AlteredFunctions(FxHashMap<DeclarationId, Option<Hop>>);
+pub struct AlteredFunctions {
+    reasons: FxHashMap<DeclarationId, Option<Hop>>,
+    /// The packages that use a changed field of the API.
+    pub(super) folders_using_fields: BTreeSet<String>,
+}
 
 /// How one controller, or the rest of one process, gets to a change.
 pub struct PartReach {
@@ -53,17 +59,18 @@ impl AlteredFunctions {
 
         let fields = others.iter().flat_map(|found| found.api_fields.iter().cloned()).chain(api.further_fields(change));
         let mut users = users_of_fields(head, candidates, &fields.collect_vec());
+        let folders_using_fields = users.iter().map(|(user, _)| user.folder.clone()).collect();
 
         let by_name = others.into_par_iter().filter(|used| used.kind != DeclarationKind::Field);
         users.par_extend(by_name.flat_map_iter(|used| users_of(candidates, used)));
 
         // Last, since a function that changed itself needs no further reason.
         let changed = functions.into_iter().map(|function| (function.id.clone(), None));
-        Self(users.into_iter().chain(changed).collect())
+        Self { reasons: users.into_iter().chain(changed).collect(), folders_using_fields }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.reasons.is_empty()
     }
 
     /// What to ask of each part.
@@ -72,12 +79,12 @@ impl AlteredFunctions {
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = &DeclarationId> {
-        self.0.keys()
+        self.reasons.keys()
     }
 
     /// The changed type or value that the function at the end of this way uses, unless it changed itself.
     fn used_at_end(&self, way: &Way) -> Option<&Hop> {
-        self.0.get(&way.functions.last()?.id)?.as_ref()
+        self.reasons.get(&way.functions.last()?.id)?.as_ref()
     }
 }
 

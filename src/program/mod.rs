@@ -38,5 +38,5 @@ pub use record::*;
 pub use references::Referent;
 pub use trail::{Copied, ExprInDecl, Guard, Input, InputState, Step, StepKind, Trail};
 pub use types::{Form, Type};
-pub use typing::{FieldMention, Selected, TypeChecker, Usage};
+pub use typing::{FieldMention, FieldUsage, Selected, TypeChecker};
 pub use value::{Function, Item, Shape, Term, Text, Value};

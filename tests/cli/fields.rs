@@ -249,3 +249,31 @@ fn impact_on_a_fields_line_reaches_just_its_users() {
     // The dispatcher never names the struct.
     assert!(affected("type VoyageSpec").1.contains(&"Dispatcher".to_owned()));
 }
+
+#[test]
+fn an_example_that_uses_a_field_is_affected_by_it() {
+    let repo = Repo::copy();
+    let program = "package main\n\nimport freight \"example.test/flotilla/pkg/apis/freight/v1alpha1\"\n\n\
+        func main() { println(new(freight.Voyage).Spec.Waters) }\n";
+    repo.write("examples/sounding/main.go", program);
+
+    let affected = |text| rows(&repo.json(&format!("impact {}", repo.at(FREIGHT, text)))["components"], &["name"]);
+    assert!(affected("json:\"waters").contains(&"examples/sounding".to_owned()));
+    assert!(!affected("json:\"ship").contains(&"examples/sounding".to_owned()));
+}
+
+#[test]
+fn each_choice_that_is_offered_names_one_field() {
+    let repo = Repo::copy();
+    let files = ["north", "south"].map(|sea| format!("pkg/{sea}/app/charts/charts.go"));
+    files.iter().for_each(|file| _ = repo.write(file, "package charts\n\ntype Sounding struct{ Depth int }\n"));
+
+    for file in files {
+        let choice = file.replace("/charts.go", ".Sounding.Depth");
+        assert_has(&repo.error("trace field Sounding.Depth"), &choice);
+        assert_eq!(
+            places(&repo.json(&format!("trace field {choice}"))["maps"][0], "definition"),
+            [format!("{file}:3")]
+        );
+    }
+}

@@ -135,9 +135,11 @@ impl NamedField {
         &self.declared.id.folder
     }
 
-    /// `work/v1alpha2.ResourceBindingSpec.Clusters`.
+    /// `work/v1alpha2.ResourceBindingSpec.Clusters`. Outside the API, only a whole folder tells packages apart.
     fn full_name(&self) -> String {
-        format!("{}.{}", self.folder().split('/').tail(2).join("/"), self.declared.id)
+        let folder = self.folder();
+        let package = if is_versioned(folder) { folder.split('/').tail(2).join("/") } else { folder.to_owned() };
+        format!("{package}.{}", self.declared.id)
     }
 }
 

@@ -17,7 +17,7 @@ mod uses;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use crate::program::Usage;
+pub use crate::program::FieldUsage;
 pub use crd::CrdSchema;
 pub use kind::{DeclaredKind, group_folder};
 pub use lookup::{FieldLookupError, NamedField};

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::ObjectAccess;
 use crate::model::Checkout;
 use crate::model::facts::Declared;
-use crate::program::{FieldMention, Program, Resolver, Selected, Symbol, Type, TypeChecker, Unit, Usage};
+use crate::program::{FieldMention, FieldUsage, Program, Resolver, Selected, Symbol, Type, TypeChecker, Unit};
 use crate::source::{Citation, Unresolved};
 
 const VALIDATION: &str = "k8s.io/apimachinery/pkg/util/validation/field";
@@ -17,7 +17,7 @@ pub struct FieldUse {
     pub field: Declared,
     /// Whether that only holds a field that was sought, and is copied whole.
     pub is_implied: bool,
-    pub usage: Usage,
+    pub usage: FieldUsage,
     pub at: Citation,
     /// The function or variable that the line is in.
     pub user: Declared,
@@ -36,10 +36,10 @@ pub struct FieldSearch<'s> {
 impl FieldUse {
     pub fn accesses(&self) -> &'static [ObjectAccess] {
         match self.usage {
-            Usage::Read | Usage::CopiedFrom => &[ObjectAccess::Reads],
-            Usage::Set | Usage::CopiedTo | Usage::Defaulted => &[ObjectAccess::Writes],
-            Usage::Updated => &[ObjectAccess::Writes, ObjectAccess::Reads],
-            Usage::Emptied => &[ObjectAccess::Removes, ObjectAccess::Reads],
+            FieldUsage::Read | FieldUsage::CopiedFrom => &[ObjectAccess::Reads],
+            FieldUsage::Set | FieldUsage::CopiedTo | FieldUsage::Defaulted => &[ObjectAccess::Writes],
+            FieldUsage::Updated => &[ObjectAccess::Writes, ObjectAccess::Reads],
+            FieldUsage::Emptied => &[ObjectAccess::Removes, ObjectAccess::Reads],
         }
     }
 }
@@ -112,7 +112,7 @@ impl FieldSearch<'_> {
     /// The field that it names, and whether that is a holder.
     fn used_by(&self, mention: &FieldMention) -> Option<(&Declared, bool)> {
         let is_it = |field: &&Declared| mention.is_of(field.name(), &field.at);
-        let is_whole = matches!(mention.usage, Usage::CopiedFrom | Usage::CopiedTo);
+        let is_whole = matches!(mention.usage, FieldUsage::CopiedFrom | FieldUsage::CopiedTo);
 
         let direct = self.fields.iter().find(is_it).map(|field| (field, false));
         direct.or_else(|| self.holders.iter().find(is_it).filter(|_| is_whole).map(|holder| (holder, true)))

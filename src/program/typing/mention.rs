@@ -6,7 +6,7 @@ use std::ptr;
 use super::locals::Locals;
 use super::selection::listed;
 use super::usage::Usages;
-use super::{Selected, StaticType, TypeChecker, Usage};
+use super::{FieldUsage, Selected, StaticType, TypeChecker};
 use crate::golang::{Element, Expr, ExprKind, Span};
 use crate::program::Symbol;
 use crate::source::Citation;
@@ -15,7 +15,7 @@ pub struct FieldMention<'a> {
     pub name: &'a str,
     pub selected: Selected<'a>,
     pub span: Span,
-    pub usage: Usage,
+    pub usage: FieldUsage,
 }
 
 impl FieldMention<'_> {
@@ -84,7 +84,7 @@ impl<'a> TypeChecker<'a> {
             let selected = if let StaticType::Unknown = ty { Selected::Unknown } else { listed(&ty, name)?.0 };
 
             let span = key.as_ref().unwrap_or(value).span;
-            Some(FieldMention { name, selected, span, usage: Usage::given(value) })
+            Some(FieldMention { name, selected, span, usage: FieldUsage::given(value) })
         })
     }
 }

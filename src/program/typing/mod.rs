@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub use mention::FieldMention;
 pub use selection::Selected;
-pub use usage::Usage;
+pub use usage::FieldUsage;
 
 use super::{Form, Meaning, Resolver, Symbol, Type, Unit, library};
 use crate::golang::{DeclKind, Expr, ExprKind, MemberDecl, Signature, UnaryOp};

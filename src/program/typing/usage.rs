@@ -13,7 +13,7 @@ use crate::program::{Meaning, Symbol};
 const CALL_LIMIT: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Usage {
+pub enum FieldUsage {
     Read,
     /// All of its value goes into another field, or to a library.
     CopiedFrom,
@@ -29,7 +29,7 @@ pub enum Usage {
     Emptied,
 }
 
-impl Usage {
+impl FieldUsage {
     /// Of the field that gets this value.
     pub(super) fn given(value: &Expr) -> Self {
         match &value.kind {
@@ -44,7 +44,7 @@ impl Usage {
 pub(super) struct Usages<'c, 'a> {
     checker: &'c TypeChecker<'a>,
     locals: &'c Locals<'a>,
-    by_selection: FxHashMap<*const Expr, Usage>,
+    by_selection: FxHashMap<*const Expr, FieldUsage>,
     /// The selections that are arguments, or within one, with the call's callee and their position.
     arguments: FxHashMap<*const Expr, (&'a Expr, usize, &'a Expr)>,
 }
@@ -58,7 +58,7 @@ impl<'c, 'a> Usages<'c, 'a> {
             match &expr.kind {
                 ExprKind::Call { callee, args, .. } => usages.add_call(callee, args),
                 ExprKind::Composite { elements, .. } => {
-                    elements.iter().for_each(|element| usages.mark(copied(&element.value), Usage::CopiedFrom));
+                    elements.iter().for_each(|element| usages.mark(copied(&element.value), FieldUsage::CopiedFrom));
                 }
                 _ => {}
             }
@@ -68,19 +68,23 @@ impl<'c, 'a> Usages<'c, 'a> {
     }
 
     /// A callee is looked up only here, for the few selections that are asked about.
-    pub fn of(&self, selection: &'a Expr) -> Usage {
+    pub fn of(&self, selection: &'a Expr) -> FieldUsage {
         if let Some(usage) = self.by_selection.get(&ptr::from_ref(selection)) {
             return *usage;
         }
-        let Some(&(callee, position, arg)) = self.arguments.get(&ptr::from_ref(selection)) else { return Usage::Read };
+        let Some(&(callee, position, arg)) = self.arguments.get(&ptr::from_ref(selection)) else {
+            return FieldUsage::Read;
+        };
 
         let function = self.checker.function(self.locals, callee);
         match (address_in(arg), function) {
-            (Some(_), Some(function)) if !self.checker.writes_argument(function, position, CALL_LIMIT) => Usage::Read,
+            (Some(_), Some(function)) if !self.checker.writes_argument(function, position, CALL_LIMIT) => {
+                FieldUsage::Read
+            }
             // Code that cannot be read, such as `json.Unmarshal`, is given the means to write it.
-            (Some(_), _) => Usage::Updated,
-            (None, _) if self.is_library(callee, function) => Usage::CopiedFrom,
-            (None, _) => Usage::Read,
+            (Some(_), _) => FieldUsage::Updated,
+            (None, _) if self.is_library(callee, function) => FieldUsage::CopiedFrom,
+            (None, _) => FieldUsage::Read,
         }
     }
 
@@ -90,18 +94,18 @@ impl<'c, 'a> Usages<'c, 'a> {
     }
 
     /// The first that is found stays.
-    fn mark(&mut self, expr: &Expr, usage: Usage) {
+    fn mark(&mut self, expr: &Expr, usage: FieldUsage) {
         self.by_selection.entry(expr).or_insert(usage);
     }
 
     /// Whatever holds the target is written in part.
-    fn mark_target(&mut self, target: &'a Expr, mut usage: Usage) {
+    fn mark_target(&mut self, target: &'a Expr, mut usage: FieldUsage) {
         for step in steps(target) {
             self.mark(step, usage);
             usage = match step.kind {
-                ExprKind::Index(..) if usage != Usage::Defaulted => usage,
-                ExprKind::Unary(..) => Usage::Updated,
-                _ => Usage::Set,
+                ExprKind::Index(..) if usage != FieldUsage::Defaulted => usage,
+                ExprKind::Unary(..) => FieldUsage::Updated,
+                _ => FieldUsage::Set,
             };
         }
     }
@@ -113,15 +117,18 @@ impl<'c, 'a> Usages<'c, 'a> {
                     values.get(position).or(values.first()).into_iter().for_each(|value| self.assign(target, value));
                 }
             }
-            Stmt::Update { target, .. } => self.mark_target(target, Usage::Updated),
+            Stmt::Update { target, .. } => self.mark_target(target, FieldUsage::Updated),
             Stmt::Range { targets, .. } => {
-                targets.iter().filter_map(AssignTarget::existing).for_each(|to| self.mark_target(to, Usage::CopiedTo));
+                targets
+                    .iter()
+                    .filter_map(AssignTarget::existing)
+                    .for_each(|to| self.mark_target(to, FieldUsage::CopiedTo));
             }
             Stmt::If { condition, then, .. } => {
                 let (file, empty) = (&self.locals.scope.unit.file.go, taken_for_empty(condition));
                 for target in then.iter().flat_map(assigned) {
                     if empty.iter().any(|tested| file.source(tested.span) == file.source(target.span)) {
-                        self.mark(target, Usage::Defaulted);
+                        self.mark(target, FieldUsage::Defaulted);
                     }
                 }
             }
@@ -133,8 +140,8 @@ impl<'c, 'a> Usages<'c, 'a> {
         let variable = match target {
             AssignTarget::New(slot) | AssignTarget::Existing(Expr { kind: ExprKind::Local(slot, _), .. }) => *slot,
             AssignTarget::Existing(target) => {
-                self.mark_target(target, Usage::given(value));
-                return self.mark(copied(value), Usage::CopiedFrom);
+                self.mark_target(target, FieldUsage::given(value));
+                return self.mark(copied(value), FieldUsage::CopiedFrom);
             }
             AssignTarget::Discard => return,
         };
@@ -142,7 +149,7 @@ impl<'c, 'a> Usages<'c, 'a> {
         if let Some(pointee) = address_in(value)
             && self.checker.writes_through(self.locals.symbol, variable, CALL_LIMIT)
         {
-            steps(pointee).for_each(|step| self.mark(step, Usage::Updated));
+            steps(pointee).for_each(|step| self.mark(step, FieldUsage::Updated));
         }
     }
 
@@ -150,7 +157,7 @@ impl<'c, 'a> Usages<'c, 'a> {
         if let (ExprKind::Name(name), [emptied, ..]) = (&callee.kind, args)
             && matches!(&**name, "delete" | "clear")
         {
-            return self.mark(emptied, Usage::Emptied);
+            return self.mark(emptied, FieldUsage::Emptied);
         }
 
         for (position, arg) in args.iter().enumerate() {
