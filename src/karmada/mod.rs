@@ -1,4 +1,4 @@
-//! What only Karmada has: its layout, sync modes, installers in Go, Search, the scheduler and placement.
+//! What only Karmada has: its layout, sync modes, installers in Go, Search, the detector, the scheduler and placement.
 
 mod branch;
 mod install;
