@@ -60,11 +60,11 @@ pub enum SuppliedError {
     #[diagnostic(help("keep the newer one"))]
     Repeated(String, InputLine, InputLine),
 
-    #[error("{0} describes no container")]
+    #[error("{0} describes no container{found}", found = .1.iter().map(|kind| format!(": it has a {kind}")).collect::<String>())]
     #[diagnostic(help(
         "give the output of `kubectl get deployment NAME -o yaml` or `kubectl describe pod NAME`, a container, or a systemd unit"
     ))]
-    NoContainer(String),
+    NoContainer(String, Option<String>),
 
     #[error("{0} has no log line in klog's text or JSON format")]
     #[diagnostic(help("give the output of `kubectl logs POD`, from its first line"))]

@@ -69,11 +69,15 @@ impl SuppliedFile {
         self.decoded().map(Cow::into_owned)
     }
 
-    /// Without what pasting does to a text: a lone carriage return ends a line, and a hard space is a space.
+    /// Without what pasting does to a text: a lone carriage return ends a line, a hard space is a space, and a
+    /// terminal's colours are gone.
     pub fn pasted_text(&self) -> Result<Cow<'_, str>, SuppliedError> {
         let mut text = self.decoded()?;
         if memchr::memchr_iter(b'\r', text.as_bytes()).any(|at| !text[at + 1..].starts_with('\n')) {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
+        if text.contains('\x1b') {
+            text = anstream::adapter::strip_str(&text).to_string().into();
         }
         Ok(if text.contains('\u{a0}') { text.replace('\u{a0}', " ").into() } else { text })
     }

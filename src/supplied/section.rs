@@ -101,7 +101,8 @@ fn heads_containers(text: &str) -> bool {
 
 fn is_table_header(text: &str) -> bool {
     let mut words = text.split_whitespace();
-    matches!(words.next(), Some("NAME" | "NAMESPACE")) && words.next().is_some() && !text.contains(char::is_lowercase)
+    matches!(words.next(), Some("NAME" | "NAMESPACE"))
+        && words.next().is_some_and(|word| word.chars().all(|c| c.is_ascii_uppercase() || c == '-'))
 }
 
 /// It starts with an object's name, and is no command.

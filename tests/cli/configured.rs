@@ -85,6 +85,7 @@ fn values_that_are_of_no_use_are_refused_with_the_cause() {
     let repo = Repo::fixture();
     for (text, expected) in [
         ("installMode: hots", "the chart runs no component"),
+        ("installMode: hots", "stdin:1: templates know only"),
         ("apiVersion: v1\nkind: Pod", "it has a Pod, which goes to --manifest"),
         ("- a\n- b", "stdin:1 is not a map of keys"),
         ("some prose", "it has no key"),

@@ -154,7 +154,7 @@ fn what_a_table_leaves_out_is_missing_evidence() {
 
     assert_eq!(verdicts(&place(table(false))), "a?affinity+api+taints b?affinity+api+taints c:affinity+api+taints");
     let squeezed = table(true).lines().map(|row| row.split_whitespace().join(" ")).join("\r\n");
-    for wide in [table(true), squeezed] {
+    for wide in [table(true).replacen("NAME", "\x1b[1mNAME\x1b[0m", 1), squeezed] {
         assert_eq!(verdicts(&place(wide)), "a?api+taints b:affinity+api+taints c:affinity+api+taints");
     }
     assert!(column(&place(table(false))["missing"], "what").contains("labels, location, taints, APIs"));

@@ -118,9 +118,12 @@ fn locate(checkout: &Checkout, digest: &LogDigest) -> Located {
     let origins = LogOrigins::find(checkout, digest);
     let frames = origins.traces.iter().flat_map(frames).unique_by(|sighting| &sighting.emitter.at);
     let sightings = frames.chain(records(&origins)).collect_vec();
-    let parts = reaching_parts(checkout, &sightings.iter().map(|sighting| sighting.emitter).collect_vec());
+    let emitters = sightings.iter().map(|sighting| sighting.emitter).collect_vec();
+    let (parts, of_reconcilers) = rayon::join(
+        || reaching_parts(checkout, &emitters),
+        || other_build::of_reconcilers(checkout, digest, Severity::Warning),
+    );
 
-    let of_reconcilers = other_build::of_reconcilers(checkout, digest, Severity::Warning);
     let mut errors = digest.groups().map(|group| group.first.value("err").unwrap_or(&group.first.message));
     Located {
         see_also: Vec::new(),

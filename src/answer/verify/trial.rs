@@ -8,15 +8,15 @@ use crate::answer::Error;
 use crate::answer::contract::Contract;
 use crate::karmada::launch::{self, ComponentLaunch};
 use crate::karmada::operator::{self, IgnoredSetting, Operated};
-use crate::manifest::Node;
+use crate::manifest::{Node, ValueTest};
 use crate::model::Checkout;
-use crate::model::install::chart_with_values;
+use crate::model::install::{ChartValues, chart_with_values};
 use crate::model::process::component::Component;
 use crate::model::process::contract::{ComponentContainer, ManifestPlace};
 use crate::rules::{Finding, Rule, Severity, launch_findings, unread_supplied_values};
 use crate::supplied::InputLine;
 use crate::supplied::values::HelmValues;
-use crate::wording::some_of;
+use crate::wording::and_list;
 
 /// One start of one component.
 pub struct Trial<'c> {
@@ -87,7 +87,8 @@ impl<'c> Starter<'c, '_> {
         let unread = install.values.iter().flat_map(|chart| unread_supplied_values(self.checkout, chart, values));
         let Some(first) = trials.first_mut() else {
             let causes = failures.iter().map(|failure| format!("{}: {}", failure.at, failure.what));
-            let causes = some_of(causes.chain(unread.map(|finding| finding.placed_message())), 3);
+            let choices = install.values.iter().flat_map(|chart| unknown_choices(chart, &values.tree));
+            let causes = choices.chain(causes).chain(unread.map(|finding| finding.placed_message())).take(3).join("\n");
             let help =
                 if causes.is_empty() { "check the values that choose what is installed".to_owned() } else { causes };
             return Err(Error::Choice { problem: format!("with these values the chart runs {}", self.none()), help });
@@ -118,6 +119,24 @@ impl<'c> Starter<'c, '_> {
     fn none(&self) -> String {
         if let [only] = &self.components[..] { format!("no {}", only.name) } else { "no component".to_owned() }
     }
+}
+
+/// A sentence for each value that the user sets to none of the texts that templates compare it with.
+fn unknown_choices(chart: &ChartValues, values: &Node<InputLine>) -> Vec<String> {
+    let tests = chart.mentions.iter().filter_map(|mention| match &mention.test {
+        Some(ValueTest::Is(choice)) => Some((mention.path.keys(), choice.as_str())),
+        _ => None,
+    });
+
+    let by_value = tests.into_group_map().into_iter().sorted().filter_map(|(keys, choices)| {
+        let (last, above) = keys.split_last()?;
+        let given = values.get(above)?.field(last)?;
+        let is_known = given.value.as_str().is_some_and(|text| choices.contains(&text));
+
+        let known = and_list(choices.iter().map(|choice| format!("`{choice}`")));
+        (!is_known).then(|| format!("{}: templates know only {known} for `{}`", given.key_at, keys.join(".")))
+    });
+    by_value.collect()
 }
 
 fn ignored_setting(IgnoredSetting { path, input, at }: IgnoredSetting) -> Finding {

@@ -8,6 +8,9 @@ use super::{BYTES_PER_NODE, Failure, NESTING_LIMIT, OBJECT_LIMIT, Problem};
 use crate::manifest::lines::{indentation, with_offsets};
 use crate::manifest::{Content, Field, Node, Scalar, placeholder};
 
+/// The places of a text's lines take about as much memory.
+const LINES_PER_NODE: usize = 4;
+
 struct Anchored<P> {
     node: Node<P>,
     size: usize,
@@ -120,7 +123,9 @@ impl<'a, P: Clone> Builder<'a, P> {
             return Content::Null;
         }
         self.size += text.len() / BYTES_PER_NODE;
-        let lines = if span.end.line() > span.start.line() { self.align_lines(&text, span) } else { Vec::new() };
+        let breaks = span.end.line().saturating_sub(span.start.line());
+        let lines = if (1..OBJECT_LIMIT).contains(&breaks) { self.align_lines(&text, span) } else { Vec::new() };
+        self.size += lines.len() / LINES_PER_NODE;
         Content::Scalar(Scalar { text: placeholder::restore(text), is_plain, lines })
     }
 

@@ -6,6 +6,8 @@ use crate::supplied::{InputLine, SuppliedError};
 /// kubectl prints these as blanks when they are not set yet.
 const MAY_BE_BLANK: [&str; 2] = ["VERSION", "API-ENDPOINT"];
 
+const COLUMN_LIMIT: usize = 100;
+
 pub struct TableRow<'t> {
     pub at: InputLine,
     cells: Vec<(&'t str, &'t str)>,
@@ -20,7 +22,7 @@ impl<'t> TableRow<'t> {
 }
 
 pub fn columns<'t>(table: &Section<'t>) -> Vec<&'t str> {
-    table.lines().take(1).flat_map(|(_, header)| header.split_whitespace()).collect()
+    table.lines().take(1).flat_map(|(_, header)| header.split_whitespace()).take(COLUMN_LIMIT).collect()
 }
 
 pub fn rows<'t>(table: &Section<'t>) -> impl Iterator<Item = Result<TableRow<'t>, SuppliedError>> {
@@ -35,7 +37,10 @@ pub fn rows<'t>(table: &Section<'t>) -> impl Iterator<Item = Result<TableRow<'t>
 
 /// Each with its offset.
 fn words(line: &str) -> Vec<(usize, &str)> {
-    line.split_whitespace().map(|word| (word.as_ptr() as usize - line.as_ptr() as usize, word)).collect()
+    line.split_whitespace()
+        .take(COLUMN_LIMIT)
+        .map(|word| (word.as_ptr() as usize - line.as_ptr() as usize, word))
+        .collect()
 }
 
 /// By position where the row is still aligned with the header, and else by count.

@@ -32,6 +32,7 @@ pub struct Workloads {
     pub other_containers: Vec<Container<InputLine>>,
     /// The objects without containers that are wanted.
     pub objects: Vec<Node<InputLine>>,
+    first_kind: Option<String>,
     /// The first document that could not be read, and that may have held more.
     pub failure: Option<Failure<InputLine>>,
 }
@@ -76,7 +77,7 @@ pub fn read(
     Err(match found.failure {
         Some(failure) if failure.problem.is_limit() => failure.into(),
         Some(Failure { at, problem }) => SuppliedError::BadDocument(at, problem),
-        None => SuppliedError::NoContainer(input.name().to_owned()),
+        None => SuppliedError::NoContainer(input.name().to_owned(), found.first_kind),
     })
 }
 
@@ -113,6 +114,7 @@ impl WorkloadReader<'_> {
             return Ok(());
         }
 
+        self.found.first_kind = self.found.first_kind.take().or_else(|| Some(format!("`{:.63}`", node.kind()?)));
         let has_words = ["command", "args"].iter().any(|key| !node.items(&[key]).is_empty());
         if node.kind().is_none() && (has_words || node.text(&["image"]).is_some()) {
             return self.add(Workload { containers: vec![container(&node, false)], ..Workload::default() });

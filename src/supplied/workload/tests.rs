@@ -86,9 +86,9 @@ fn a_broken_document_is_an_error_only_when_nothing_else_is_there() {
     let found = read(&input(format!("{broken}---\n{YAML}---\nkind: Service"))).unwrap();
     assert_eq!((found.workloads.len(), found.failure.is_some()), (1, true));
     assert!(read(&input(broken)).unwrap_err().to_string().starts_with("cannot read the document at given:2: "));
-    for text in ["kind: Service", "some prose: [\nand more"] {
-        assert_eq!(read(&input(text)), Err(SuppliedError::NoContainer("given".into())));
-    }
+    let refusal = |text| read(&input(text)).unwrap_err().to_string();
+    assert_eq!(refusal("kind: Service"), "given describes no container: it has a `Service`");
+    assert_eq!(refusal("some prose: [\nand more"), "given describes no container");
 }
 
 #[test]

@@ -69,6 +69,9 @@ impl<'a, 'r> Ranking<'a, 'r> {
             self.sources.first().filter(|best| self.caller.is_some_and(|caller| caller.line == best.site.line));
         let Some(best) = confirmed else { return best_for_each_part(self.sources) };
 
+        if best.length() + PART_LENGTH > message.len() {
+            return vec![best.clone()];
+        }
         let mut all = literals.sources_of(message, |_| true);
         all.retain(|other| !other.overlaps(best));
         [vec![best.clone()], best_for_each_part(all)].concat()
