@@ -136,6 +136,8 @@ impl<'c> Diagnosis<'c> {
         for standing in &mut all.clusters {
             (standing.observed, standing.weight, standing.expected_replicas) = (Observed::Unknown, None, None);
         }
+        // The division of replicas bears only on whether a later term is reached.
+        all.consulted.retain(|code| !all.terms.is_empty() || !std::ptr::eq(*code, &scheduler.division));
         all.caveats.remove(&Caveat::PlacementFromElsewhere);
         all.caveats.insert(Caveat::NoBinding);
         all.caveats.extend(policy.filter(|policy| policy.metadata.uid.is_none()).map(|_| Caveat::PolicyNotAdmitted));

@@ -6,6 +6,7 @@ use super::template::ResourceTemplate;
 use crate::karmada::mirror::{Behaviour, Mirror};
 use crate::karmada::placement::origin::claiming_policy;
 use crate::karmada::placement::policy::Policy;
+use crate::source::Citation;
 
 pub struct PolicyChoice<'c, 's> {
     pub code: &'c Mirror,
@@ -26,13 +27,22 @@ impl<'s> PolicyChoice<'_, 's> {
             Some((cause, policy)) => (cause, policy, self.code.cite(&["getAndApplyPolicy"])),
             None => {
                 let (cause, policy) = self.by_rank();
-                (cause, policy, self.code.cite(&["ExplicitPriority", "ResourceMatchSelectors"]))
+                (cause, policy, self.ranking_at(policy.or(self.asked)))
             }
         };
         (
             DetectorStep { input: policy.map(|policy| policy.at.clone()), ..DetectorStage::Policy.finds(cause, at) },
             policy,
         )
+    }
+
+    /// The code that ranks policies of this one's kind.
+    fn ranking_at(&self, policy: Option<&Policy>) -> Citation {
+        let names = match policy.is_none_or(Policy::is_namespaced) {
+            true => ["getHighestPriorityPropagationPolicy", "LookForMatchedPolicy"],
+            false => ["getHighestPriorityClusterPropagationPolicy", "LookForMatchedClusterPolicy"],
+        };
+        names.iter().find_map(|name| self.code.declaration(name)).unwrap_or(&self.code.at).clone()
     }
 
     fn is_passed_over(&self, winner: Option<&Policy>) -> bool {
