@@ -36,10 +36,10 @@ async function refusal(name, given) {
 }
 
 test("every tool only reads, and asks for evidence as text", () => {
-  assert.equal(tools.length, 10);
+  assert.equal(tools.length, 11);
   assert.ok(tools.every((tool) => tool.annotations.readOnlyHint && tool.outputSchema && tool.inputSchema.properties.rev));
   const { manifest, binary } = tools.find((tool) => tool.name === "verify").inputSchema.properties;
-  assert.match(manifest.description, /kubectl describe`\. The text itself/);
+  assert.match(manifest.description, /Karmada\sresource\. The text itself/);
   assert.equal(binary, undefined);
 });
 
