@@ -20,10 +20,10 @@ use crate::source::{Citation, Unresolved};
 
 /// By component and controller.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Behaviours(BTreeMap<(String, Option<String>), Behaviour>);
+pub struct Behaviours(BTreeMap<(String, Option<String>), PartBehaviour>);
 
 #[derive(Default, Serialize, Deserialize)]
-struct Behaviour {
+struct PartBehaviour {
     deeds: BTreeMap<Deed, Citation>,
     /// Those of each watch of a kind.
     filters: BTreeMap<ObjectKind, Vec<EventFilters>>,
@@ -72,13 +72,13 @@ impl Behaviours {
         Self(
             parts
                 .iter()
-                .map(|part| ((part.component.clone(), part.controller.clone()), Behaviour::new(part)))
+                .map(|part| ((part.component.clone(), part.controller.clone()), PartBehaviour::new(part)))
                 .collect(),
         )
     }
 
     pub fn changes_to(&self, head: &Self) -> Vec<BehaviourChange> {
-        let (mut changes, absent) = (Vec::new(), Behaviour::default());
+        let (mut changes, absent) = (Vec::new(), PartBehaviour::default());
         for name @ (component, controller) in self.0.keys().merge(head.0.keys()).dedup() {
             let (old, new) = match (self.0.get(name), head.0.get(name)) {
                 (Some(_), None) if head.renamed_from(self, component).is_some() && !self.0[name].is_registered => {
@@ -102,12 +102,12 @@ impl Behaviours {
     }
 
     /// A controller outside the registry goes by its type. Where one such comes and one goes, it is the same.
-    fn renamed_from<'b>(&self, base: &'b Self, component: &str) -> Option<&'b Behaviour> {
+    fn renamed_from<'b>(&self, base: &'b Self, component: &str) -> Option<&'b PartBehaviour> {
         self.only_unregistered_beyond(base, component)?;
         base.only_unregistered_beyond(self, component)
     }
 
-    fn only_unregistered_beyond(&self, other: &Self, component: &str) -> Option<&Behaviour> {
+    fn only_unregistered_beyond(&self, other: &Self, component: &str) -> Option<&PartBehaviour> {
         let beyond = self
             .0
             .iter()
@@ -116,7 +116,7 @@ impl Behaviours {
     }
 }
 
-impl Behaviour {
+impl PartBehaviour {
     fn new(part: &Part<Facts>) -> Self {
         let facts = &part.found;
         let gap = facts.gaps.first().or(facts.blind_spot(FactKind::Effect)).cloned();

@@ -9,6 +9,7 @@ use super::rows::{AffectedComponent, AffectedController, Link};
 use super::surface::{SurfaceRow, noun};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
+use crate::change::surface::EntryKind;
 use crate::karmada::PROFILE;
 use crate::rules::Finding;
 use crate::wording::{count, some_of};
@@ -155,21 +156,21 @@ impl Impact {
         }
 
         let distinct =
-            self.surface.iter().filter(|found| !found.is_behaviour()).unique_by(|found| apart_from_component(found));
+            self.surface.iter().filter(|found| !found.is_behaviour()).unique_by(|found| cause_of(found));
         let rows = distinct.map(|found| self.surface_row(found)).collect();
 
         document.heading("API and public surface");
         table(document, &["", "What", "Change", "In", "Where"], rows, "change");
     }
 
-    /// The same difference in several components is one row.
+    /// The same difference in several components or kinds is one row.
     fn surface_row(&self, found: &SurfaceRow) -> Vec<Cell> {
-        let alike = self.surface.iter().filter(|other| apart_from_component(other) == apart_from_component(found));
+        let alike = self.surface.iter().filter(|other| cause_of(other) == cause_of(found));
         let separator = if found.detail.is_empty() { "" } else { ": " };
 
         vec![
             Cell::text(if found.incompatible { "incompatible" } else { "" }),
-            Cell::text(format!("{} `{}`", noun(found.kind), found.name)),
+            Cell::text(format!("{} {}", noun(found.kind), some_of(alike.clone().map(|other| format!("`{}`", other.name)), 2))),
             Cell::text(format!("{}{separator}{}", found.change.replace('-', " "), found.detail)),
             Cell::text(some_of(alike.filter_map(|other| other.component.as_deref()).map(short), 3)),
             Cell::at(&found.at),
@@ -239,8 +240,10 @@ fn short(component: &str) -> &str {
     PROFILE.short_name(component)
 }
 
-fn apart_from_component(row: &SurfaceRow) -> impl Eq + std::hash::Hash {
-    (row.kind, &row.name, row.change, &row.detail)
+/// One Go field has a row for each kind and path that leads to it.
+fn cause_of(row: &SurfaceRow) -> impl Eq + std::hash::Hash {
+    let name = if row.kind == EntryKind::ApiField { row.name.rsplit('.').next() } else { Some(&*row.name) };
+    (row.kind, name, row.change, &row.detail, row.at.as_ref().filter(|_| row.component.is_none()))
 }
 
 fn reach_row(controller: &str, components: &str, via: &[Link]) -> Vec<Cell> {
