@@ -199,7 +199,7 @@ impl WakeRow {
             controller: user.name.clone(),
             words: match watch.source {
                 WatchSource::Channel => "a channel".to_owned(),
-                _ => format!("{} {}", kind_words(&kind, None), filter_words(&watch.filters)),
+                _ => format!("{} {}", kind_words(&kind, None), filter_words(&watch.telling_filters())),
             },
             group: kind.group,
             kind: kind.name,

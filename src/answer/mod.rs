@@ -34,6 +34,7 @@ mod pointer;
 pub mod rbac;
 mod reply;
 pub mod resources;
+mod role;
 pub mod scheduler_map;
 pub mod schema;
 pub mod search_map;

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use crate::model::Checkout;
 use crate::model::code::message::{BuildClue, Counterpart, FittingReleases, LogMisfit, LogOrigins};
-use crate::model::history::{self, HistoryKind, ReleaseReader};
-use crate::model::process::command::{Depth, LibraryFlags};
+use crate::model::history::{HistoryKind, ReleaseReader};
+use crate::model::process::command::LibraryFlags;
 use crate::rules::{Finding, Rule, Severity};
 use crate::source::module_file;
 use crate::supplied::log::LogDigest;
@@ -66,9 +66,8 @@ pub fn of_reconcilers(checkout: &Checkout, log: &LogDigest, severity: Severity) 
     // The main component comes first, and mostly has them all.
     let mut gaps = Vec::new();
     for component in &checkout.components {
-        if !lacking.is_empty() && component.may_have_controllers(checkout.program) {
-            let listed = checkout.try_command(component, Depth::Wiring, LibraryFlags::Skip, history::reconcilers);
-            let (known, open) = listed.unwrap_or_else(|why| (Default::default(), vec![why]));
+        if !lacking.is_empty() {
+            let (known, open) = checkout.reconciler_names(component);
             lacking.retain(|(name, _)| !known.contains_key(*name));
             gaps.extend(open);
         }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::surface::{EntryKind, Surface};
 use crate::model::api::{Purpose, Verb};
 use crate::model::controller::wake::EventFilters;
 use crate::model::facts::{
@@ -18,9 +19,13 @@ use crate::model::schema::ObjectAccess;
 use crate::model::survey::Part;
 use crate::source::{Citation, Unresolved};
 
-/// By component and controller.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Behaviours(BTreeMap<(String, Option<String>), PartBehaviour>);
+pub struct Behaviours {
+    /// By component and controller.
+    parts: BTreeMap<(String, Option<String>), PartBehaviour>,
+    /// By component, why it may have further controllers.
+    gaps: BTreeMap<String, Unresolved>,
+}
 
 #[derive(Default, Serialize, Deserialize)]
 struct PartBehaviour {
@@ -68,50 +73,50 @@ pub enum BehaviourTurn {
 }
 
 impl Behaviours {
-    pub fn new(parts: &[Part<Facts>]) -> Self {
-        Self(
-            parts
-                .iter()
-                .map(|part| ((part.component.clone(), part.controller.clone()), PartBehaviour::new(part)))
-                .collect(),
-        )
+    pub fn new(parts: &[Part<Facts>], surface: &Surface) -> Self {
+        let parts =
+            parts.iter().map(|part| ((part.component.clone(), part.controller.clone()), PartBehaviour::new(part)));
+        Self { parts: parts.collect(), gaps: surface.gaps_of(EntryKind::Controller).collect() }
     }
 
     pub fn changes_to(&self, head: &Self) -> Vec<BehaviourChange> {
-        let (mut changes, absent) = (Vec::new(), PartBehaviour::default());
-        for name @ (component, controller) in self.0.keys().merge(head.0.keys()).dedup() {
-            let (old, new) = match (self.0.get(name), head.0.get(name)) {
-                (Some(_), None) if head.renamed_from(self, component).is_some() && !self.0[name].is_registered => {
-                    continue;
-                }
-                (None, Some(new)) if !new.is_registered => (head.renamed_from(self, component).unwrap_or(&absent), new),
-                (old, new) => (old.unwrap_or(&absent), new.unwrap_or(&absent)),
+        let mut changes = Vec::new();
+        for name @ (component, controller) in self.parts.keys().merge(head.parts.keys()).dedup() {
+            let [was_absent, is_absent] = [self, head]
+                .map(|side| PartBehaviour { gap: side.gaps.get(component).cloned(), ..PartBehaviour::default() });
+            let (old, new) = match (self.parts.get(name), head.parts.get(name), self.renamed_in(head, component)) {
+                (Some(_), None, Some(_)) => continue,
+                (None, Some(new), Some(old)) => (old, new),
+                (old, new, _) => (old.unwrap_or(&was_absent), new.unwrap_or(&is_absent)),
             };
 
-            let turns = old.changes_to(new).map(|(deed, turn, at)| {
+            for (deed, turn, at) in old.changes_to(new) {
                 let doubt = match turn {
                     BehaviourTurn::Starts => old.gap.as_ref().map(|gap| gap.elsewhere("the base")),
                     BehaviourTurn::Stops => new.gap.clone(),
                     BehaviourTurn::Filters(_) => None,
                 };
-                BehaviourChange { component: component.clone(), controller: controller.clone(), deed, turn, at, doubt }
-            });
-            changes.extend(turns);
+                changes.push(BehaviourChange {
+                    component: component.clone(),
+                    controller: controller.clone(),
+                    deed,
+                    turn,
+                    at,
+                    doubt,
+                });
+            }
         }
         changes
     }
 
-    /// A controller outside the registry goes by its type. Where one such comes and one goes, it is the same.
-    fn renamed_from<'b>(&self, base: &'b Self, component: &str) -> Option<&'b PartBehaviour> {
-        self.only_unregistered_beyond(base, component)?;
-        base.only_unregistered_beyond(self, component)
+    /// Where just one controller goes and one comes, and they do the same or go by their types, it has a new name.
+    fn renamed_in(&self, head: &Self, component: &str) -> Option<&PartBehaviour> {
+        let (old, new) = (self.only_one_beyond(head, component)?, head.only_one_beyond(self, component)?);
+        (!old.is_registered && !new.is_registered || old.deeds.keys().eq(new.deeds.keys())).then_some(old)
     }
 
-    fn only_unregistered_beyond(&self, other: &Self, component: &str) -> Option<&PartBehaviour> {
-        let beyond = self
-            .0
-            .iter()
-            .filter(|(name, own)| name.0 == component && !own.is_registered && !other.0.contains_key(name));
+    fn only_one_beyond(&self, other: &Self, component: &str) -> Option<&PartBehaviour> {
+        let beyond = self.parts.iter().filter(|(name, _)| name.0 == component && !other.parts.contains_key(name));
         Some(beyond.exactly_one().ok()?.1)
     }
 }
@@ -140,7 +145,10 @@ impl PartBehaviour {
             behaviour.deeds.entry(deed).or_insert_with(|| call.at.clone());
         }
 
-        for effect in facts.changes().filter(|effect| effect.subject.name != ANY_NAME) {
+        for effect in facts
+            .changes()
+            .filter(|effect| effect.subject.name != ANY_NAME || effect.subject.what != EffectTarget::Field)
+        {
             let deed = Deed::Effect {
                 access: effect.access,
                 subject: effect.subject.clone(),
@@ -153,7 +161,7 @@ impl PartBehaviour {
 
     fn add_watch(&mut self, kind: ObjectKind, watch: &WatchFact) {
         self.deeds.entry(Deed::Watch(kind.clone())).or_insert_with(|| watch.at.clone());
-        self.filters.entry(kind).or_default().push(watch.filters.clone());
+        self.filters.entry(kind).or_default().push(watch.telling_filters());
     }
 
     fn changes_to<'b>(&'b self, new: &'b Self) -> impl Iterator<Item = (Deed, BehaviourTurn, Citation)> {
@@ -228,12 +236,10 @@ fn together(watches: &[EventFilters], event: EventKind) -> Option<EventFilter> {
     })
 }
 
-/// What decides which events pass. A condition of which nothing is known may only be a check for an error.
+/// What decides which events pass. Whether a comparison could be decided depends on how it is written.
 fn essence(filter: &EventFilter) -> (Passage, BTreeSet<&EffectSubject>) {
-    let subjects: BTreeSet<_> = filter.subjects().collect();
     match filter.passage {
         Passage::Never | Passage::Always => (filter.passage, BTreeSet::new()),
-        _ if subjects.is_empty() => (Passage::Always, subjects),
-        _ => (Passage::Sometimes, subjects),
+        Passage::OnChange | Passage::Sometimes => (Passage::Sometimes, filter.subjects().collect()),
     }
 }

@@ -44,24 +44,31 @@ pub fn downstream(
     consumers
 }
 
-/// What changed code writes or sends, and what is newly or no longer written. Each is with the name of its writer.
+/// What each part newly or no longer writes. For a part with nothing of the kind, all that changed code writes or sends.
+/// Each is with the name of its writer.
 fn written_by<'w>(
     change: &Change,
     behaviour: &'w [BehaviourChange],
     parts: &'w [Part<Facts>],
 ) -> BTreeSet<(&'w EffectSubject, &'w String)> {
+    let mut written = BTreeSet::new();
+    for found in behaviour {
+        if let Deed::Effect { subject, .. } = &found.deed {
+            written.insert((subject, found.controller.as_ref().unwrap_or(&found.component)));
+        }
+    }
+
+    let told: BTreeSet<_> = written.iter().map(|(_, writer)| *writer).collect();
     let is_changed =
         |effect: &&EffectFact| effect.sent_at.iter().chain([&effect.at]).any(|at| change.has_changed_code_at(at));
-    let by_line = parts.iter().flat_map(|part| {
+    for part in parts {
         let writer = part.controller.as_ref().unwrap_or(&part.component);
-        part.found.changes().filter(is_changed).map(move |effect| (&effect.subject, writer))
-    });
-    let by_behaviour = behaviour.iter().filter_map(|found| match &found.deed {
-        Deed::Effect { subject, .. } => Some((subject, found.controller.as_ref().unwrap_or(&found.component))),
-        _ => None,
-    });
+        let effects = part.found.changes().filter(|_| !told.contains(writer)).filter(is_changed);
+        written.extend(effects.map(|effect| (&effect.subject, writer)));
+    }
 
-    by_line.chain(by_behaviour).filter(|(subject, _)| subject.name != ANY_NAME).collect()
+    written.retain(|(subject, _)| subject.name != ANY_NAME);
+    written
 }
 
 impl Consumer {

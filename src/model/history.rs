@@ -155,8 +155,19 @@ fn controllers(command: Command) -> (Inventory, Vec<Unresolved>) {
     (names.zip_eq(offerings).collect(), startup.dispatch.gaps.clone())
 }
 
+impl Checkout<'_> {
+    /// The names that a component's reconcilers log under, and why there may be others.
+    pub fn reconciler_names(&self, component: &Component) -> (Inventory, Vec<Unresolved>) {
+        if !component.may_have_controllers(self.program) {
+            return Default::default();
+        }
+        let listed = self.try_command(component, Depth::Wiring, LibraryFlags::Skip, reconcilers);
+        listed.unwrap_or_else(|why| (Inventory::new(), vec![why]))
+    }
+}
+
 /// A reconciler whose name is not known is a gap.
-pub fn reconcilers(command: Command) -> (Inventory, Vec<Unresolved>) {
+fn reconcilers(command: Command) -> (Inventory, Vec<Unresolved>) {
     let mut listing = ListedController::list(command);
     let mut inventory = Inventory::new();
 

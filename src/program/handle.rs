@@ -95,37 +95,6 @@ pub enum CopyDepth<'a> {
     ShallowIfStruct(Type<'a>),
 }
 
-#[derive(Clone, Copy)]
-pub struct ObjectEvent<'a> {
-    pub at: At<'a>,
-    pub action: ObjectAction<'a>,
-}
-
-#[derive(Clone, Copy)]
-pub enum ObjectAction<'a> {
-    Read(&'a Handle<'a>),
-    Store(&'a Handle<'a>, &'a Value<'a>),
-    Remove(&'a Handle<'a>),
-    /// With another part of an object, or with a value that may be a key.
-    Compare(&'a Handle<'a>, &'a Value<'a>),
-    /// An element of a list goes into another, as when some are filtered out.
-    Keep(&'a Handle<'a>),
-    /// A library fills the object in.
-    Fill(&'a Handle<'a>, &'a Term<'a>),
-    /// A call that may send an object to a server has returned.
-    Send(&'a Term<'a>),
-    /// A function was not run again for a further object.
-    Lose,
-}
-
-impl ObjectEvent<'_> {
-    /// Whether it compares a part of a watched object before an update with that part after it.
-    pub fn compares_an_update(&self) -> bool {
-        let ObjectAction::Compare(handle, other) = self.action else { return false };
-        other.handle.is_some_and(|other| handle.is_other_side_of(other))
-    }
-}
-
 impl<'a> Handle<'a> {
     pub(super) fn new(arena: &'a Bump, kind: HandleKind<'a>) -> &'a Self {
         let (size, depth) = kind.size_and_depth();

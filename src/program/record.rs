@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::handle::ObjectEvent;
 use super::heap::Place;
 use super::machine::At;
+use super::object_event::ObjectEvent;
 use super::package::{Site, Symbol};
 use super::trail::{Guard, Input, InputState, Step, Trail};
 use super::value::{Function, Term, Value};

@@ -70,6 +70,10 @@ fn predicates_say_which_events_pass_and_what_they_compare() {
             "predicate.Or(predicate.GenerationChangedPredicate{}, predicate.Funcs{})",
             "always; always metadata.generation; always",
         ),
+        (
+            "predicate.GenerationChangedPredicate{}, predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }}",
+            "always; never metadata.generation; always",
+        ),
         ("onlyAboard{}", "sometimes status.aboard; always; always"),
     ] {
         assert_eq!(events(&filtered(predicate)), expected, "{predicate}");

@@ -47,7 +47,7 @@ impl Drawing<'_> {
             return self
                 .rows
                 .notes
-                .extend((!written.is_empty()).then(|| "With --all: who reads what it writes.".to_owned()));
+                .extend((!written.is_empty()).then(|| "`--all` also names who reads what it writes.".to_owned()));
         };
 
         for part in all

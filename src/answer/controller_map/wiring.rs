@@ -94,8 +94,9 @@ impl Drawing<'_> {
 
     pub(super) fn watches(&mut self) {
         for watch in &self.facts.watches {
-            let is_filtered = watch.filters.values().any(|filter| filter.passage != Passage::Always);
-            let events = if is_filtered { format!(" {}", filter_words(&watch.filters)) } else { String::new() };
+            let filters = watch.telling_filters();
+            let is_filtered = filters.values().any(|filter| filter.passage != Passage::Always);
+            let events = if is_filtered { format!(" {}", filter_words(&filters)) } else { String::new() };
 
             if let WatchSource::Informer { own_places, .. } = &watch.source {
                 let label = format!("watches {} through an informer{events}", informer_kinds(watch));

@@ -93,12 +93,8 @@ impl Baseline {
             let base = with_shared_installs.as_ref().unwrap_or(base);
 
             let side = base.quietly_with(scope.as_deref(), |base| Side::examine(base, || survey(base).facts(base)));
-            (
-                side.surface,
-                Behaviours::new(&side.parts),
-                Faults::behind(&side.findings),
-                Vec::from_iter(base.installs().unreadable()),
-            )
+            let behaviours = Behaviours::new(&side.parts, &side.surface);
+            (side.surface, behaviours, Faults::behind(&side.findings), Vec::from_iter(base.installs().unreadable()))
         })?;
 
         base.note(unread_installs.into_iter().filter(|gap| change.touches(gap.at.path())));
@@ -125,7 +121,7 @@ impl Effects {
             .zip(&side.parts)
             .filter_map(|(reach, facts)| reach.or_else(|| PartReach::through_surface(&surface.differences, facts)));
 
-        let behaviour = baseline.behaviours.changes_to(&Behaviours::new(&side.parts));
+        let behaviour = baseline.behaviours.changes_to(&Behaviours::new(&side.parts, &side.surface));
         let downstream = downstream(head, change, &behaviour, &side.parts);
         Self {
             parts: parts.collect(),

@@ -41,7 +41,7 @@ pub struct DownstreamRow {
     /// The field, as `Kind.json.path`, or the key that the change writes and this takes up.
     through: String,
     /// False if it reads that, and true if only a watch of its compares it.
-    is_only_woken: bool,
+    pub is_only_woken: bool,
     pub at: Citation,
     #[serde(skip)]
     pub user: User,
@@ -63,8 +63,13 @@ impl DownstreamRow {
         Self { component, name: controller, through: words.replace('`', ""), is_only_woken, at, user, words }
     }
 
-    pub fn verb(&self) -> &'static str {
-        if self.is_only_woken { "is woken by" } else { "reads" }
+    pub fn verb(&self, is_plural: bool) -> &'static str {
+        match (self.is_only_woken, is_plural) {
+            (true, false) => "is woken by",
+            (true, true) => "are woken by",
+            (false, false) => "reads",
+            (false, true) => "read",
+        }
     }
 }
 
@@ -125,7 +130,9 @@ pub fn sentences(profile: &Profile, changes: &[BehaviourChange]) -> Vec<Behaviou
 
 /// A controller that several binaries have is named once: `` `execution` (also in agent) ``.
 pub fn names_of(profile: &Profile, users: &[User]) -> Vec<String> {
-    let sorted = users.iter().sorted_by_key(|user| (&user.name, user.to_string().len())).collect_vec();
+    let first_of_name =
+        |user: &User| users.iter().position(|other| other == user || other.name.is_some() && other.name == user.name);
+    let sorted = users.iter().sorted_by_key(|user| first_of_name(user)).collect_vec();
     let twins = sorted.chunk_by(|a, b| a.name.is_some() && a.name == b.name);
 
     let name = |same: &[&User]| match and_list(same[1..].iter().map(|user| profile.short_name(&user.component))) {
@@ -243,6 +250,7 @@ fn filter_clause(kind: &str, event: EventKind, old: &EventFilter, new: &EventFil
         (_, Passage::Never) => format!("now ignores all {events}"),
         (Passage::Never, _) => format!("no longer ignores {events}{}", parenthesis(new)),
         (_, Passage::Always) => format!("now takes all {events}"),
+        _ if old.subjects().chain(new.subjects()).next().is_none() => format!("now takes only some {events}"),
         _ => {
             let [added, dropped] = [(new, old), (old, new)].map(|(one, other)| {
                 let beyond = one.subjects().filter(|subject| other.subjects().all(|known| known != *subject));

@@ -59,7 +59,7 @@ impl Impact {
     }
 
     fn quiet_summary(&self) -> String {
-        format!("No finding, and no change to watches, writes, calls or the API. {}.", self.reach_summary())
+        format!("No finding, and no watch, write, call or API field is added or dropped. {}.", self.reach_summary())
     }
 
     fn reach_summary(&self) -> String {
@@ -96,13 +96,15 @@ impl Impact {
     /// Those who take up the same fields in the same way share a row.
     fn describe_downstream(&self, document: &mut Document) {
         let mut by_words: IndexMap<_, Vec<&DownstreamRow>> = IndexMap::new();
-        for rows in self.downstream.chunk_by(|a, b| (&a.user, a.verb()) == (&b.user, b.verb())) {
-            by_words.entry((rows[0].verb(), some_of(rows.iter().map(|row| &row.words), 3))).or_default().push(&rows[0]);
+        for rows in self.downstream.chunk_by(|a, b| (&a.user, a.is_only_woken) == (&b.user, b.is_only_woken)) {
+            let subjects = some_of(rows.iter().map(|row| &row.words), 3);
+            by_words.entry((rows[0].is_only_woken, subjects)).or_default().push(&rows[0]);
         }
 
-        let rows = by_words.into_iter().map(|((verb, subjects), rows)| {
-            let users = some_of(names_of(&PROFILE, &rows.iter().map(|row| row.user.clone()).collect_vec()), 5);
-            vec![Cell::text(format!("{users}: {verb} {subjects}")), Cell::at(&rows[0].at)]
+        let rows = by_words.into_iter().map(|((_, subjects), rows)| {
+            let users = names_of(&PROFILE, &rows.iter().map(|row| row.user.clone()).collect_vec());
+            let verb = rows[0].verb(users.len() > 1);
+            vec![Cell::text(format!("{} {verb} {subjects}.", some_of(users, 5))), Cell::at(&rows[0].at)]
         });
         section(document, "Downstream of what it writes", rows.collect(), "row");
     }
@@ -155,9 +157,12 @@ impl Impact {
             return;
         }
 
-        let distinct =
-            self.surface.iter().filter(|found| !found.is_behaviour()).unique_by(|found| cause_of(found));
-        let rows = distinct.map(|found| self.surface_row(found)).collect();
+        let distinct = self.surface.iter().filter(|found| !found.is_behaviour()).unique_by(|found| cause_of(found));
+
+        // Many rows of one kind must not push the only one of another under the fold.
+        let counts = self.surface.iter().counts_by(|found| found.kind);
+        let ordered = distinct.sorted_by_key(|found| (!found.incompatible, counts[&found.kind] > SHOWN_ROWS));
+        let rows = ordered.map(|found| self.surface_row(found)).collect();
 
         document.heading("API and public surface");
         table(document, &["", "What", "Change", "In", "Where"], rows, "change");
@@ -170,7 +175,11 @@ impl Impact {
 
         vec![
             Cell::text(if found.incompatible { "incompatible" } else { "" }),
-            Cell::text(format!("{} {}", noun(found.kind), some_of(alike.clone().map(|other| format!("`{}`", other.name)), 2))),
+            Cell::text(format!(
+                "{} {}",
+                noun(found.kind),
+                some_of(alike.clone().map(|other| format!("`{}`", other.name)), 2)
+            )),
             Cell::text(format!("{}{separator}{}", found.change.replace('-', " "), found.detail)),
             Cell::text(some_of(alike.filter_map(|other| other.component.as_deref()).map(short), 3)),
             Cell::at(&found.at),

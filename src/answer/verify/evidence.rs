@@ -53,7 +53,7 @@ pub struct Logged {
     pub cut_off_at: Option<InputLine>,
     pub digest: LogDigest,
     /// The program that it says it is of, in its version line or its usage text.
-    program: Option<String>,
+    binary_name: Option<String>,
 }
 
 impl<'r> BuildEvidence<'r> {
@@ -63,7 +63,7 @@ impl<'r> BuildEvidence<'r> {
         let log = request.log.map(Logged::read).transpose()?;
 
         let asked = request.component.as_deref().map(|name| profile.full_name(name));
-        let logged = log.as_ref().and_then(|log| Some(profile.binary_built_from(log.program.as_ref()?)));
+        let logged = log.as_ref().and_then(|log| Some(profile.binary_built_from(log.binary_name.as_ref()?)));
         let built =
             binary.as_ref().and_then(|(_, info)| Some(profile.binary_built_from(info.main_package.as_deref()?)));
         let mut names = [asked, logged, built].into_iter().flatten().unique();
@@ -175,7 +175,7 @@ impl Logged {
         let others = runs.latest().filter(|other| other.at != run.at).sorted_by_key(|other| other.at.line);
 
         Ok(Self {
-            program: run.version.as_ref().map(|version| version.component.clone()).or(runs.usage_of.clone()),
+            binary_name: run.version.as_ref().map(|version| version.component.clone()).or(runs.usage_of.clone()),
             earlier_runs: runs.count.saturating_sub(1),
             other_exits: others.filter_map(|other| other.pod.clone().zip(other.exit.clone())).collect(),
             cut_off_at: if let Ending::CutOff(at) = ending { Some(at) } else { None },

@@ -86,6 +86,14 @@ pub enum Attributes {
     Argument { value: String },
 }
 
+impl Surface {
+    /// Each component that may have further entries of this kind, and why.
+    pub(super) fn gaps_of(&self, kind: EntryKind) -> impl Iterator<Item = (String, Unresolved)> {
+        let of_kind = self.gaps.iter().filter(move |((_, open), _)| *open == kind);
+        of_kind.map(|((component, _), why)| (component.clone(), why.clone()))
+    }
+}
+
 impl EntryKind {
     /// The kinds that a command's `--help` lists.
     pub(super) const IN_HELP: [Self; 3] = [Self::Flag, Self::Gate, Self::Controller];

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::watch::{KindType, Watch};
+use crate::model::facts::Passage::{Always, Never, OnChange, Sometimes};
 use crate::model::facts::{EventFilter, EventKind, Passage};
 use crate::model::object::ObjectFlow;
 use crate::program::library::CONTROLLER_RUNTIME;
-use crate::program::{At, CallGraph, HandleKind, LibraryCall, Machine, Meaning, Shape, Term, Type, Value};
+use crate::program::{At, CallGraph, HandleKind, LibraryCall, Machine, Meaning, ObjectEvent, Shape, Term, Type, Value};
 
 /// How deep predicates and handlers may wrap each other.
 const DEPTH_LIMIT: u32 = 8;
@@ -26,9 +27,8 @@ struct Delivery<'d, 'a> {
 pub fn of_watch<'a>(machine: &mut Machine<'a>, watch: &Watch<'a>, shared: &[Value<'a>]) -> EventFilters {
     let events = if watch.is_channel { &[EventKind::Generic][..] } else { &EventKind::OF_INFORMER };
     filters(machine, watch.at, watch.kind, events, |delivery| {
-        let predicates = watch.predicates.iter().chain(shared).copied();
-        let passes = delivery.passes_all(predicates, DEPTH_LIMIT);
-        both(passes, || watch.handler.map_or(Some(true), |handler| delivery.is_enqueued_by(handler)))
+        let by_predicates = delivery.passes_all(watch.predicates.iter().chain(shared), DEPTH_LIMIT);
+        by_predicates.min(watch.handler.map_or(Always, |handler| delivery.is_enqueued_by(handler)))
     })
 }
 
@@ -39,13 +39,12 @@ pub fn of_informer<'a>(machine: &mut Machine<'a>, call: &LibraryCall<'a>) -> Eve
     })
 }
 
-/// `deliver` says whether the event surely gets through, or surely does not.
 fn filters<'a>(
     machine: &mut Machine<'a>,
     at: At<'a>,
     kind: Option<KindType<'a>>,
     events: &[EventKind],
-    deliver: impl Fn(&mut Delivery<'_, 'a>) -> Option<bool>,
+    deliver: impl Fn(&mut Delivery<'_, 'a>) -> Passage,
 ) -> EventFilters {
     if !machine.follows_objects {
         return EventFilters::new();
@@ -55,19 +54,12 @@ fn filters<'a>(
     let filter = |machine: &mut Machine<'a>, event| {
         let [old, new] = [true, false]
             .map(|is_old| Value::unknown(ty).with_handle(Some(machine.new_handle(HandleKind::Watched { ty, is_old }))));
-        let mut passes = None;
-        machine.at_any_time(|machine| passes = deliver(&mut Delivery { machine, at: at.site.into(), event, old, new }));
+        let mut passage = Sometimes;
+        machine
+            .at_any_time(|machine| passage = deliver(&mut Delivery { machine, at: at.site.into(), event, old, new }));
 
         let record = machine.take_record();
-        let reads = ObjectFlow::new(machine, &CallGraph::new(&record), &record.object_events).reads();
-        let mut filter = EventFilter::new(&reads);
-        filter.passage = match passes {
-            Some(true) => Passage::Always,
-            Some(false) if filter.compares.is_empty() => Passage::Never,
-            Some(false) => Passage::OnChange,
-            None => Passage::Sometimes,
-        };
-        filter
+        EventFilter::new(passage, &ObjectFlow::new(machine, &CallGraph::new(&record), &record.object_events).reads())
     };
 
     events.iter().map(|&event| (event, machine.isolated(|machine| filter(machine, event)))).collect()
@@ -80,99 +72,88 @@ fn pointer_to<'a>(machine: &Machine<'a>, kind: KindType<'a>) -> Type<'a> {
     }))
 }
 
-/// `first && second()`, where either may be unknown.
-fn both(first: Option<bool>, second: impl FnOnce() -> Option<bool>) -> Option<bool> {
-    // An update that fails for want of a change passes when there is one, so the rest is looked at all the same.
-    match (first, second()) {
-        (Some(false), _) | (_, Some(false)) => Some(false),
-        (first, second) => first.and(second),
-    }
-}
-
 impl<'a> Delivery<'_, 'a> {
-    fn passes_all(&mut self, predicates: impl Iterator<Item = Value<'a>>, depth: u32) -> Option<bool> {
-        predicates.fold(Some(true), |so_far, predicate| both(so_far, || self.passes(predicate, depth)))
+    fn passes_all<'p>(&mut self, predicates: impl Iterator<Item = &'p Value<'a>>, depth: u32) -> Passage
+    where
+        'a: 'p,
+    {
+        predicates.map(|predicate| self.passes(*predicate, depth)).min().unwrap_or(Always)
     }
 
-    fn passes(&mut self, predicate: Value<'a>, depth: u32) -> Option<bool> {
-        let depth = depth.checked_sub(1)?;
+    fn passes(&mut self, predicate: Value<'a>, depth: u32) -> Passage {
+        let Some(depth) = depth.checked_sub(1) else { return Sometimes };
         let outcomes = predicate.alternatives(self.machine.arena).map(|one| self.passes_one(one, depth));
-        outcomes.reduce(|a, b| a.filter(|_| a == b)).flatten()
+        outcomes.reduce(|a, b| if a == b { a } else { Sometimes }).unwrap_or(Sometimes)
     }
 
-    fn passes_one(&mut self, predicate: Value<'a>, depth: u32) -> Option<bool> {
+    fn passes_one(&mut self, predicate: Value<'a>, depth: u32) -> Passage {
         if let Some(made) = predicate.term() {
             return self.passes_made(made, depth);
         }
-        if self.machine.names.has_method(predicate.ty, self.event.method()) {
-            let event = self.event_value();
-            return self.machine.invoke_method(self.at.site, predicate, self.event.method(), &[event])?.decided();
+        if let Some(function) = self.function_for_event(predicate) {
+            return function.map_or(Always, |function| self.verdict_of(function, self.event_value()));
         }
 
-        let funcs = self.machine.pointee(self.embedded_funcs(predicate));
-        let (package, name) = self.machine.names.type_name(funcs.ty)?;
-        let compared = match name.trim_start_matches("Typed") {
-            _ if !package.starts_with(CONTROLLER_RUNTIME) => return None,
-            "Funcs" => {
-                let Some(function) = set_field(funcs, self.event.function_field()) else { return Some(true) };
-                return self.call(function, &[self.event_value()])?.decided();
-            }
-            _ if self.event != EventKind::Update => return Some(true),
-            "GenerationChangedPredicate" => "Generation",
-            "LabelChangedPredicate" => "Labels",
-            "AnnotationChangedPredicate" => "Annotations",
+        let library = self.machine.names.type_name(self.embedded_funcs(predicate).ty);
+        let library = library.filter(|(package, _)| package.starts_with(CONTROLLER_RUNTIME));
+        let compared = match library.map(|(_, name)| name.trim_start_matches("Typed")) {
+            Some("GenerationChangedPredicate") => "Generation",
+            Some("LabelChangedPredicate") => "Labels",
+            Some("AnnotationChangedPredicate") => "Annotations",
             // Only a resync leaves it as it was.
-            "ResourceVersionChangedPredicate" => return Some(true),
-            _ => return None,
+            Some("ResourceVersionChangedPredicate") => return Always,
+            _ => return Sometimes,
         };
+        if self.event != EventKind::Update {
+            return Always;
+        }
 
         let [old, new] = [self.old, self.new].map(|side| self.machine.as_field_of(Value::UNKNOWN, side, compared));
-        let at = predicate.site().map_or(self.at, At::from);
-        Some(!self.machine.log_comparison(at, old, new))
+        self.machine.log_comparison(predicate.site().map_or(self.at, At::from), old, new);
+        OnChange
     }
 
     /// A predicate that one of controller-runtime's functions made.
-    fn passes_made(&mut self, made: &'a Term<'a>, depth: u32) -> Option<bool> {
-        let parts = made.args?.iter().copied();
+    fn passes_made(&mut self, made: &'a Term<'a>, depth: u32) -> Passage {
+        let parts = made.args.unwrap_or_default().iter();
         match made.name {
             "And" => self.passes_all(parts, depth),
-            "Or" => {
-                let fails_all =
-                    parts.fold(Some(true), |so_far, part| both(so_far, || Some(!self.passes(part, depth)?)));
-                Some(!fails_all?)
-            }
-            // What needs a change to pass does not need the lack of one to fail.
-            "Not" => Some(!self.passes(made.arg(0), depth)?).filter(|_| self.event != EventKind::Update),
-            "NewPredicateFuncs" | "NewTypedPredicateFuncs" => self.call(made.arg(0), &[self.new])?.decided(),
-            _ => None,
+            "Or" => parts.map(|part| self.passes(*part, depth)).max().unwrap_or(Never),
+            "Not" => match self.passes(made.arg(0), depth) {
+                Always => Never,
+                Never => Always,
+                OnChange | Sometimes => Sometimes,
+            },
+            "NewPredicateFuncs" | "NewTypedPredicateFuncs" => self.verdict_of(made.arg(0), self.new),
+            _ => Sometimes,
         }
     }
 
     /// The library's own handlers enqueue on every event, for whichever objects they find.
-    fn is_enqueued_by(&mut self, handler: Value<'a>) -> Option<bool> {
-        let (method, event) = (self.event.method(), self.event_value());
-        let function = match self.machine.names.has_method(handler.ty, method) {
-            true => self.machine.method(self.at, handler, method),
-            false => {
-                let funcs = self.machine.pointee(self.embedded_funcs(handler));
-                if !self.machine.names.type_name(funcs.ty).is_some_and(|(_, name)| name.ends_with("Funcs")) {
-                    return Some(true);
-                }
-                let Some(function) = set_field(funcs, self.event.function_field()) else { return Some(false) };
-                function
-            }
-        };
+    fn is_enqueued_by(&mut self, handler: Value<'a>) -> Passage {
+        let Some(function) = self.function_for_event(handler) else { return Always };
+        let Some(function) = function else { return Never };
 
         // Handlers take a context first since controller-runtime 0.15.
-        let takes_context = function.function()?.func.signature.params.len() > 2;
-        self.enqueues(function, &[Value::UNKNOWN, event, Value::UNKNOWN][usize::from(!takes_context)..])
+        let takes_context = function.function().is_some_and(|function| function.func.signature.params.len() > 2);
+        self.enqueues(function, &[Value::UNKNOWN, self.event_value(), Value::UNKNOWN][usize::from(!takes_context)..])
     }
 
-    fn is_handled_by(&mut self, handler: Value<'a>, depth: u32) -> Option<bool> {
-        let (depth, fields) = (depth.checked_sub(1)?, self.machine.pointee(handler));
-        if let Some(inner) = fields.field("Handler") {
-            let passes = self.call(fields.field("FilterFunc")?, &[self.new]).and_then(Value::decided);
-            return both(passes, || self.is_handled_by(inner, depth));
+    /// The method of a predicate or a handler, or the field of its `Funcs`, which may be unset. `None` if it has neither.
+    fn function_for_event(&mut self, object: Value<'a>) -> Option<Option<Value<'a>>> {
+        if self.machine.names.has_method(object.ty, self.event.method()) {
+            return Some(Some(self.machine.method(self.at, object, self.event.method())));
+        }
+
+        let funcs = self.machine.pointee(self.embedded_funcs(object));
+        let is_funcs = matches!(self.machine.names.type_name(funcs.ty), Some((_, "Funcs" | "TypedFuncs")));
+        (is_funcs && matches!(funcs.shape, Shape::Struct(_))).then(|| set_field(funcs, self.event.function_field()))
+    }
+
+    fn is_handled_by(&mut self, handler: Value<'a>, depth: u32) -> Passage {
+        let fields = self.machine.pointee(handler);
+        if let (Some(filter), Some(inner), 1..) = (fields.field("FilterFunc"), fields.field("Handler"), depth) {
+            return self.verdict_of(filter, self.new).min(self.is_handled_by(inner, depth - 1));
         }
 
         let (method, field, objects) = match self.event {
@@ -183,40 +164,50 @@ impl<'a> Delivery<'_, 'a> {
         let function = match fields.shape {
             _ if self.machine.names.has_method(handler.ty, method) => self.machine.method(self.at, handler, method),
             Shape::Struct(_) if let Some(function) = set_field(fields, field) => function,
-            Shape::Struct(_) => return Some(false),
-            _ => return None,
+            Shape::Struct(_) => return Never,
+            _ => return Sometimes,
         };
 
         // Such a handler may do its work by itself, and enqueue nothing.
-        let compared = self.comparisons();
-        let is_empty = function.function().is_some_and(|function| function.func.body.is_empty());
         match self.enqueues(function, &objects) {
-            Some(false) => Some(!is_empty && self.comparisons() == compared),
-            outcome => outcome,
+            Never if function.function().is_some_and(|function| !function.func.body.is_empty()) => Always,
+            passage => passage,
         }
     }
 
-    fn comparisons(&self) -> usize {
-        self.machine.record.object_events.iter().filter(|event| event.compares_an_update()).count()
+    /// Runs a predicate's function.
+    fn verdict_of(&mut self, function: Value<'a>, argument: Value<'a>) -> Passage {
+        let (result, refusal) = self.call(function, &[argument]);
+        match result.and_then(Value::decided) {
+            Some(true) => Always,
+            Some(false) => refusal,
+            None => Sometimes,
+        }
     }
 
     /// Runs a handler, and says whether it hands something on to a queue or a channel.
-    fn enqueues(&mut self, function: Value<'a>, args: &[Value<'a>]) -> Option<bool> {
+    fn enqueues(&mut self, function: Value<'a>, args: &[Value<'a>]) -> Passage {
         let before = self.machine.record.library_calls.len();
-        self.call(function, args)?;
+        let (_, refusal) = self.call(function, args);
 
         let record = &self.machine.record;
         let additions = record.library_calls[before..].iter().filter(|call| adds_to_a_queue(call.term));
         let graph = CallGraph::new(record);
         match additions.map(|call| graph.guards_of(call.context).next().is_none()).max() {
-            Some(true) => Some(true),
-            None if !record.sends_on_a_channel && record.unknown_calls.is_empty() => Some(false),
-            _ => None,
+            Some(true) => Always,
+            None if !record.sends_on_a_channel && record.unknown_calls.is_empty() => refusal,
+            _ => Sometimes,
         }
     }
 
-    fn call(&mut self, function: Value<'a>, args: &[Value<'a>]) -> Option<Value<'a>> {
-        self.machine.invoke(self.at.site, function, args)
+    /// Also gives what it means if the function turns the event down: an update that changes nothing may lack only a change.
+    fn call(&mut self, function: Value<'a>, args: &[Value<'a>]) -> (Option<Value<'a>>, Passage) {
+        let before = self.machine.record.object_events.len();
+        self.machine.forget_runs();
+        let result = self.machine.invoke(self.at.site, function, args);
+
+        let has_compared = self.machine.record.object_events[before..].iter().any(ObjectEvent::compares_an_update);
+        (result, if has_compared { OnChange } else { Never })
     }
 
     /// The library's struct that gives `value` the methods which it lacks itself.

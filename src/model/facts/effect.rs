@@ -170,9 +170,9 @@ fn changed_by<'a>(change: &ContentChange<'a>, kind: &ObjectKind) -> Vec<PathSubj
         ObjectEdit::Removes => Vec::from_iter(path.own_field()),
         ObjectEdit::Copies(source) if change.site.is_none() || is_unchanged(source) => Vec::new(),
         ObjectEdit::Copies(_) | ObjectEdit::Obscures if path.is_section() => Vec::from_iter(path.field()),
-        ObjectEdit::Copies(_) | ObjectEdit::Obscures => {
-            Vec::from_iter(key.filter(|key| path.hides_keys() && !key.is_in_payload))
-        }
+        // An object that is carried as JSON brings its own keys along.
+        ObjectEdit::Copies(_) => Vec::from_iter(key.filter(|key| path.hides_keys() && !key.is_in_payload)),
+        ObjectEdit::Obscures => Vec::from_iter(key.filter(|_| path.hides_keys())),
     }
 }
 

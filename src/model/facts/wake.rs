@@ -22,6 +22,7 @@ pub enum EventKind {
     Generic,
 }
 
+/// From the strictest to the most open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Passage {
@@ -68,7 +69,7 @@ impl EventKind {
 }
 
 impl EventFilter {
-    pub fn new(reads: &[ObjectRead]) -> Self {
+    pub fn new(passage: Passage, reads: &[ObjectRead]) -> Self {
         let [compares, mut tests] = [true, false].map(|wanted| {
             let is_of_side = |read: &&ObjectRead| matches!(read.source.base.kind, HandleKind::Watched { is_old, .. } if is_old == wanted);
             let subjects = subjects_read(reads.iter().filter(is_of_side)).into_iter().rev();
@@ -76,7 +77,7 @@ impl EventFilter {
         });
 
         tests.retain(|subject, _| !compares.contains_key(subject));
-        Self { passage: Passage::Sometimes, compares, tests }
+        Self { passage, compares, tests }
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &EffectSubject> {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Declared, ObjectKind, Requirement, Requirements};
+use super::{Declared, ObjectKind, Passage, Requirement, Requirements};
 use crate::model::api::{ApiCall, Purpose, Resource, Verb};
 use crate::model::controller::Start;
 use crate::model::controller::run::Run;
@@ -102,6 +102,17 @@ impl WatchFact {
             feeds,
             filters: EventFilters::new(),
         }
+    }
+
+    /// In an informer's handler, a condition of which nothing is known is mostly a check for an error, and is left out.
+    pub fn telling_filters(&self) -> EventFilters {
+        let mut filters = self.filters.clone();
+        for filter in filters.values_mut().filter(|_| matches!(self.source, WatchSource::Informer { .. })) {
+            if filter.passage == Passage::Sometimes && filter.subjects().next().is_none() {
+                filter.passage = Passage::Always;
+            }
+        }
+        filters
     }
 
     /// `*` for a channel, and where its kind is not known.

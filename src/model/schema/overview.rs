@@ -32,7 +32,7 @@ pub struct FieldOverview<'s> {
     pub in_openapi: Vec<Citation>,
     pub in_apply_configuration: Option<Citation>,
     /// For each part of the components, its facts and the declarations with a use that it reaches.
-    pub parts: Vec<Part<(Facts, Vec<Citation>)>>,
+    pub parts: Vec<ReachingPart>,
     /// For each client, the folders with a use that it links and no component does.
     pub clients: Vec<(String, BTreeSet<String>)>,
 }
@@ -115,10 +115,11 @@ fn in_crds(checkout: &Checkout, paths: &[(&DeclaredKind, String)]) -> Vec<(Citat
     places.collect()
 }
 
+type ReachingPart = Part<(Facts, Vec<Citation>)>;
 type ClientFolders = Vec<(String, BTreeSet<String>)>;
 
 /// A client's code is not followed, so linking is all that is known.
-fn users(checkout: &Checkout, uses: &[FieldUse]) -> (Vec<Part<(Facts, Vec<Citation>)>>, ClientFolders) {
+fn users(checkout: &Checkout, uses: &[FieldUse]) -> (Vec<ReachingPart>, ClientFolders) {
     let question = WhichOf(uses.iter().map(|found| found.user.at.clone()).collect());
     let parts = Survey::with_objects(checkout.components.iter().collect()).facts_and(checkout, &question);
 

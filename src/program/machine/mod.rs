@@ -234,6 +234,11 @@ impl<'a> Machine<'a> {
         std::mem::take(&mut self.record)
     }
 
+    /// Makes the calls from now on run afresh, so that all which they do is recorded again.
+    pub fn forget_runs(&mut self) {
+        self.memo = Default::default();
+    }
+
     /// Returns the variables to how they were when a call was first held.
     pub fn rewind_to_held(&mut self) {
         if let Some(state) = self.when_first_held.take() {
