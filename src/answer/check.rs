@@ -92,7 +92,7 @@ fn faults_at(base: &Target) -> Result<Faults, Error> {
 }
 
 fn all_findings(checkout: &Checkout, config: &Config) -> Vec<Finding> {
-    let survey = Survey::new(checkout.components.iter().collect());
+    let survey = Survey::with_objects(checkout.components.iter().collect());
     let (parts, context) = rayon::join(|| survey.facts(checkout), || RuleContext::new(checkout));
 
     let mut findings = rules::findings(context, &parts);

@@ -27,6 +27,11 @@ impl<'r, 'a> CallGraph<'r, 'a> {
         context.activation.map_or(&[], |activation| &self.callers[activation])
     }
 
+    /// The declaration whose code runs in `context`.
+    pub fn symbol(&self, context: Context<'a>) -> Option<Symbol<'a>> {
+        self.record.symbol(context)
+    }
+
     /// On each way to `at`, the last place that lies in a declaration which `accepts` takes.
     pub fn last_places(&self, at: At<'a>, accepts: impl Fn(Symbol<'a>) -> bool) -> Vec<At<'a>> {
         let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![at]);

@@ -87,6 +87,8 @@ pub enum Selection<'a> {
 #[derive(Clone, Copy)]
 pub enum CopyDepth<'a> {
     Deep,
+    /// What a call gets that shares an earlier run: a further object, which came about in the same way.
+    Repeated,
     /// As JSON.
     Encoded,
     /// An assignment of a struct, which shares its maps, slices and pointers.
@@ -246,9 +248,8 @@ impl HandleKind<'_> {
     /// Nothing walks on through a deep copy without remembering it, so that starts a new count of the size.
     fn size_and_depth(self) -> (u32, u32) {
         match self {
-            Self::Copy { of, depth: CopyDepth::Deep | CopyDepth::Encoded, .. } | Self::Patch { new: of, .. } => {
-                (1, of.depth + 1)
-            }
+            Self::Copy { of, depth: CopyDepth::Deep | CopyDepth::Repeated | CopyDepth::Encoded, .. }
+            | Self::Patch { new: of, .. } => (1, of.depth + 1),
             Self::Part(of, _) | Self::Copy { of, .. } => (of.size + 1, of.depth + 1),
             Self::AnyOf(all) => {
                 all.iter().fold((1, 0), |(size, depth), one| (size + one.size, depth.max(one.depth + 1)))

@@ -117,6 +117,13 @@ registry! {
         UnregisteredMetric "unregistered-metric" in unregistered_metric;
         MetricLabels "metric-labels" in metric_labels;
         MissingIndex "missing-index" in missing_index;
+        StuckFinalizer "stuck-finalizer" in stuck_finalizer;
+        SharedFieldOverwritten "shared-field-overwritten" in shared_field_overwritten;
+        FieldNotCarried "field-not-carried" in field_not_carried;
+        DroppedEvent "dropped-event" in dropped_event;
+        UnlockedListPatch "unlocked-list-patch" in unlocked_list_patch;
+        UnhandledTombstone "unhandled-tombstone" in unhandled_tombstone;
+        CacheMutated "cache-mutated" in cache_mutated;
         DuplicateControllerName "duplicate-controller-name" in duplicate_controller_name;
         StaleFlagDocs "stale-flag-docs" in stale_flag_docs;
     }

@@ -29,6 +29,7 @@ mod logging;
 mod maps;
 mod mcp;
 mod metrics;
+mod object_rules;
 mod open_sets;
 mod properties;
 mod quoted_logs;

@@ -59,7 +59,14 @@ fn filters<'a>(
             .at_any_time(|machine| passage = deliver(&mut Delivery { machine, at: at.site.into(), event, old, new }));
 
         let record = machine.take_record();
-        EventFilter::new(passage, &ObjectFlow::new(machine, &CallGraph::new(&record), &record.object_events).reads())
+        let reads = ObjectFlow::new(machine, &CallGraph::new(&record), &record.object_events).reads();
+        EventFilter {
+            may_enqueue: record.sends_on_a_channel
+                || !record.unknown_calls.is_empty()
+                || record.library_calls.iter().any(|call| adds_to_a_queue(call.term)),
+            first_function: record.activations.first().map(|function| function.site().cite()),
+            ..EventFilter::new(passage, &reads)
+        }
     };
 
     events.iter().map(|&event| (event, machine.isolated(|machine| filter(machine, event)))).collect()

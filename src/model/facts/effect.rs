@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::hazards::WriteHazards;
 use crate::model::api::{ApiCall, Resource};
 use crate::model::controller::run::Run;
 use crate::model::object::{ContentChange, ObjectEdit, ObjectFlow, ObjectRead, ObjectSource, PathSubject, Sending};
@@ -63,16 +64,20 @@ pub enum EffectTarget {
 struct EffectList(IndexMap<(ObjectAccess, EffectSubject, Citation), EffectFact, FxBuildHasher>);
 
 impl EffectFact {
-    /// Also gives the first place where an object was lost track of.
-    pub(super) fn gather<'a>(run: &mut Run<'_, 'a>, calls: &[ApiCall<'a>]) -> (Vec<Self>, Option<Unresolved>) {
+    /// Also gives the writes that may lose something, and the first place where an object was lost track of.
+    pub(super) fn gather<'a>(
+        run: &mut Run<'_, 'a>,
+        calls: &[ApiCall<'a>],
+    ) -> (Vec<Self>, WriteHazards, Option<Unresolved>) {
         if !run.machine.follows_objects {
-            return (Vec::new(), None);
+            return Default::default();
         }
 
         let mut flow = ObjectFlow::new(run.machine, &run.graph, &run.record.object_events);
         let sendings = flow.sendings(calls, &run.record.library_calls);
         let mut reads = flow.reads();
         reads.extend(flow.selected_labels(calls, &run.record.library_calls));
+        let hazards = WriteHazards::gather(&mut flow, calls);
         let loss = flow.loss().map(|at| {
             Unresolved::new(at.site.cite(), "objects go too many ways from here, so the effects on some are left out")
         });
@@ -82,7 +87,7 @@ impl EffectFact {
         for (subject, at) in subjects_read(reads.iter()) {
             all.add(ObjectAccess::Reads, subject, at);
         }
-        (all.0.into_values().collect(), loss)
+        (all.0.into_values().collect(), hazards, loss)
     }
 
     /// What an answer lacks because a change could not be named.
@@ -203,7 +208,7 @@ fn read_by(read: &ObjectRead) -> impl Iterator<Item = (EffectSubject, Citation)>
 }
 
 impl EffectSubject {
-    pub(super) fn new(kind: &ObjectKind, subject: PathSubject) -> Self {
+    pub fn new(kind: &ObjectKind, subject: PathSubject) -> Self {
         let kind = if subject.is_in_payload { ObjectKind::any() } else { kind.clone() };
         Self { kind, what: subject.what, name: subject.name }
     }

@@ -38,6 +38,10 @@ pub enum Passage {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EventFilter {
     pub passage: Passage,
+    /// Whether they may hand work on by themselves, even for an event that they refuse.
+    pub may_enqueue: bool,
+    /// The function that runs first on the event.
+    pub first_function: Option<Citation>,
     /// What they read of the object as it was before an update, each with its first place.
     pub compares: BTreeMap<EffectSubject, Citation>,
     /// What they read only of the object as it is.
@@ -77,7 +81,7 @@ impl EventFilter {
         });
 
         tests.retain(|subject, _| !compares.contains_key(subject));
-        Self { passage, compares, tests }
+        Self { passage, may_enqueue: false, first_function: None, compares, tests }
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &EffectSubject> {

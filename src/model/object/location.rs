@@ -91,7 +91,10 @@ impl<'a> ObjectFlow<'_, 'a> {
     /// Whether assigning the value with this handle, of the type `ty` if that is known, copies it.
     fn is_struct(&mut self, handle: &'a Handle<'a>, ty: Type<'a>) -> bool {
         // What `DeepCopy` returns for a struct is a pointer.
-        let is_deep_copy = matches!(handle.kind, HandleKind::Copy { depth: CopyDepth::Deep | CopyDepth::Encoded, .. });
+        let is_deep_copy = matches!(
+            handle.kind,
+            HandleKind::Copy { depth: CopyDepth::Deep | CopyDepth::Repeated | CopyDepth::Encoded, .. }
+        );
         let ty = if matches!(ty, Type::Unknown) { self.type_at(handle) } else { ty };
         !is_deep_copy && matches!(self.api_structure(ty), Form::Struct(..))
     }

@@ -6,23 +6,33 @@
 //! the object was sent.
 
 mod alone;
+mod cached;
 mod content;
 mod key;
 mod location;
+mod overwrite;
 mod path;
 mod read;
 mod request;
 mod selector;
+mod uncarried;
+mod unlocked;
+mod update;
 
 use std::ptr;
 
 use rustc_hash::FxHashMap;
 
 pub use alone::{KeyUse, key_uses_alone};
+pub use cached::CacheWrite;
 pub use content::{ContentChange, ObjectEdit, ObjectSource};
+pub use overwrite::Overwrite;
 pub use path::{ObjectPath, PathSubject};
 pub use read::ObjectRead;
 pub use request::Sending;
+pub use uncarried::UncarriedFields;
+pub use unlocked::UnlockedPatch;
+pub use update::ObjectUpdate;
 
 use super::facts::ObjectKind;
 use crate::program::{At, CallGraph, Handle, HandleKind, Machine, ObjectAction, ObjectEvent, Term, Type, Value};

@@ -61,7 +61,7 @@ impl<'a> ObjectFlow<'_, 'a> {
     }
 
     /// Startup leaves the callback of a `CreateOrUpdate` for later, so its place in the log says nothing.
-    fn time_of(&self, call: &'a Term<'a>) -> usize {
+    pub(super) fn time_of(&self, call: &'a Term<'a>) -> usize {
         let is_it = |action| matches!(action, ObjectAction::Send(sent) if std::ptr::eq(sent, call));
         let logged = self.events.iter().position(|event| is_it(event.action));
         let is_late = |time: &usize| self.has_callback_after(call, *time);
@@ -86,7 +86,7 @@ impl<'a> ObjectFlow<'_, 'a> {
     }
 
     /// `Patch(ctx, object, client.MergeFrom(old))` and its like.
-    fn runtime_patch(&mut self, object: Value<'a>, patch: Value<'a>, time: usize) -> Vec<ContentChange<'a>> {
+    pub(super) fn runtime_patch(&mut self, object: Value<'a>, patch: Value<'a>, time: usize) -> Vec<ContentChange<'a>> {
         let made = patch.term().filter(|made| made.args.is_some());
         let sides = made.and_then(|made| self.machine.handle_of(made.arg(0))).zip(self.machine.handle_of(object));
         match (made.map(|made| (made.name, made.arg(1))), sides) {

@@ -218,7 +218,7 @@ impl<'a> Machine<'a> {
         self.heap.keep_new(mark);
         let made = match result.result(0).shape {
             Shape::Pointer(place) if place.cell >= first_new && place.path.is_empty() => {
-                Some(self.heap.read(place).with_handle(self.copy_of(result.result(0), CopyDepth::Deep)))
+                Some(self.heap.read(place).with_handle(self.copy_of(result.result(0), CopyDepth::Repeated)))
             }
             _ => None,
         };
@@ -228,7 +228,7 @@ impl<'a> Machine<'a> {
     /// Two calls of a constructor make two objects, which their callers go on to fill differently.
     fn with_own_object(&mut self, SharedResult { result, made }: SharedResult<'a>) -> Value<'a> {
         let Some(made) = made else { return result };
-        let made = made.with_handle(self.copy_of(made, CopyDepth::Deep));
+        let made = made.with_handle(self.copy_of(made, CopyDepth::Repeated));
         let shape = Shape::Pointer(Place::whole(self.heap.allocate(made)));
         let pointer = Value { shape, handle: made.handle, ..result.result(0) };
         match result.shape {

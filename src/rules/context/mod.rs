@@ -6,6 +6,7 @@ pub mod launch;
 pub mod permission;
 pub mod route;
 mod webhook;
+pub mod writer;
 
 use rayon::prelude::*;
 

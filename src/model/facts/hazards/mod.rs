@@ -4,16 +4,23 @@ mod flag_copy;
 mod label_values;
 mod name_set;
 mod nil_use;
+mod object_write;
 mod option_method;
+mod request_key;
+mod tombstone;
 mod unset_field;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::model::object::{CacheWrite, Overwrite, UncarriedFields, UnlockedPatch};
 pub use flag_copy::{FlagCopy, FlagUsage};
 pub use label_values::{GivenLabels, WrongLabels};
 pub use name_set::NameSet;
 pub use nil_use::UnguardedUse;
+pub use object_write::WriteHazards;
 pub use option_method::UncalledMethod;
+pub use request_key::MismatchedKey;
+pub use tombstone::BlindAssertion;
 pub use unset_field::UnsetField;
 
 use crate::model::controller::run::Run;
@@ -28,10 +35,14 @@ pub struct Hazards {
     pub wrong_labels: Vec<WrongLabels>,
     pub name_sets: Vec<NameSet>,
     pub unlisted_gate_reads: Vec<UnlistedRead>,
+    pub blind_assertions: Vec<BlindAssertion>,
+    pub mismatched_keys: Vec<MismatchedKey>,
+    /// Empty unless the survey follows objects.
+    pub writes: WriteHazards,
 }
 
 impl Hazards {
-    pub(super) fn gather(run: &mut Run) -> Self {
+    pub(super) fn gather(run: &mut Run, writes: WriteHazards) -> Self {
         Self {
             flags: FlagUsage::gather(run),
             unset_fields: UnsetField::gather(run),
@@ -40,6 +51,9 @@ impl Hazards {
             wrong_labels: WrongLabels::gather(run),
             name_sets: NameSet::gather(run),
             unlisted_gate_reads: UnlistedRead::all(run.machine, run.component, run.record),
+            blind_assertions: BlindAssertion::gather(run),
+            mismatched_keys: MismatchedKey::gather(run),
+            writes,
         }
     }
 }

@@ -1,0 +1,58 @@
+//! All the labels, annotations, finalizers or conditions of a fetched object are replaced, although others write them too.
+//!
+//! Each update drops what the other writer put there. The other writer is code that sets a further key on that kind, or
+//! the user, for a kind that no component creates.
+//!
+//! Bad: `existing.Finalizers = desired.Finalizers` in the callback of `CreateOrUpdate`.
+//!
+//! Good: the desired keys merged into those that the object has.
+
+use itertools::Itertools;
+
+use super::context::writer::actor;
+use super::{Finding, Rule, RuleContext, Severity};
+use crate::model::api::Verb;
+use crate::model::facts::hazards::Overwrite;
+use crate::model::facts::{ANY_NAME, EffectFact, EffectTarget, Facts, ObjectKind};
+use crate::model::schema::ObjectAccess;
+use crate::model::survey::Part;
+
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let all = context.parts.iter().flat_map(|part| &part.found.hazards.writes.overwrites);
+    let by_place = all.into_group_map_by(|overwrite| (&overwrite.at, &overwrite.kind, overwrite.what));
+    by_place.values().filter_map(|same| finding(context, same)).collect()
+}
+
+/// `same` has one assignment, as each of its callers makes it.
+fn finding(context: &RuleContext, same: &[&Overwrite]) -> Option<Finding> {
+    let Overwrite { kind, what, at, function, sent_at, .. } = same[0];
+    let is_lost = |change: &EffectFact| {
+        (change.access, &change.subject.kind, change.subject.what) == (ObjectAccess::Writes, kind, *what)
+            && change.subject.name != ANY_NAME
+            && same.iter().all(|overwrite| !overwrite.keys.contains(&change.subject.name))
+    };
+
+    // What another caller of the same request sets beforehand may be for objects of its own.
+    let shares_request = |part: &Part<Facts>| part.found.api_calls.iter().any(|call| call.at == *sent_at);
+    let writers = context.changes().filter(|(_, change)| is_lost(change));
+    let writers = writers.filter(|(part, change)| !shares_request(part) || change.at.path() == at.path());
+
+    let other = writers.min_by_key(|(part, change)| (shares_request(part), &change.at));
+    let lost = match other {
+        Some((part, change)) => format!("`{}`, which {} sets", change.subject.name, actor(part)),
+        None if is_the_users(context, kind, *what) => "those that its user set".to_owned(),
+        None => return None,
+    };
+
+    let fault = format!("`{function}` replaces all {what}s of an existing {kind}");
+    let message = format!("{fault}, and so drops {lost}. Merge them into those that the object has");
+    let finding = Finding::new(Severity::Warning, Rule::SharedFieldOverwritten, at.clone(), message);
+    let other = other.map(|(_, change)| ("the other writer", change.at.clone()));
+    Some(finding.related_all(other).related_all([("sent", sent_at.clone())]).faults([fault]))
+}
+
+fn is_the_users(context: &RuleContext, kind: &ObjectKind, what: EffectTarget) -> bool {
+    let mut calls = context.parts.iter().flat_map(|part| &part.found.api_calls);
+    matches!(what, EffectTarget::Label | EffectTarget::Annotation)
+        && !calls.any(|call| call.verb == Verb::Create && ObjectKind::from(&call.resource) == *kind)
+}

@@ -1,0 +1,197 @@
+//! The rules that follow API objects. Each test has a hit, and near misses that must stay quiet.
+
+use crate::support::Repo;
+
+const TARIFF: &str = "pkg/controllers/tariff/tariff.go";
+const DISPATCHER: &str = "pkg/dispatcher/dispatcher.go";
+const TYPES: &str = "pkg/apis/freight/v1alpha1/types.go";
+const IMPORTS: [&str; 8] = [
+    "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured",
+    "k8s.io/apimachinery/pkg/labels",
+    "k8s.io/apimachinery/pkg/runtime",
+    "k8s.io/client-go/tools/cache",
+    "sigs.k8s.io/controller-runtime/pkg/builder",
+    "sigs.k8s.io/controller-runtime/pkg/controller/controllerutil",
+    "sigs.k8s.io/controller-runtime/pkg/event",
+    "sigs.k8s.io/controller-runtime/pkg/predicate",
+];
+
+/// The tariff controller runs `code` once it has fetched its `voyage`.
+fn reconciling(code: &str) -> Repo {
+    let repo = Repo::copy();
+    repo.edit(TARIFF, "\tbefore :=", &format!("\t{code}\n\tbefore :=")).declare(TARIFF, &IMPORTS, "");
+    repo
+}
+
+/// The dispatcher runs `code` once it has fetched its `voyage`, and sends that.
+fn add_other_writer(repo: &Repo, code: &str) {
+    let creation = "\treturn client.IgnoreAlreadyExists(d.Create(ctx, &freightv1alpha1.Cargo{";
+    repo.edit(DISPATCHER, creation, &format!("\t{code}\n\t_ = d.Update(ctx, voyage)\n{creation}"));
+    repo.declare(DISPATCHER, &["sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"], "");
+}
+
+fn filter_voyages(repo: &Repo, predicate: &str) {
+    let filtered = format!("For(&freightv1alpha1.Voyage{{}}, builder.WithPredicates({predicate}))");
+    repo.edit(TARIFF, "For(&freightv1alpha1.Voyage{})", &filtered);
+}
+
+fn comparing(field: &str) -> String {
+    let [old, new] = ["Old", "New"].map(|side| format!("e.Object{side}.(*freightv1alpha1.Voyage).{field}"));
+    format!("predicate.Funcs{{UpdateFunc: func(e event.UpdateEvent) bool {{ return {old} != {new} }}}}")
+}
+
+#[test]
+fn stuck_finalizer() {
+    let adding =
+        |name: &str| reconciling(&format!("controllerutil.AddFinalizer(voyage, {name:?})\n_ = c.Update(ctx, voyage)"));
+    adding("foregroundDeletion").assert_finds("stuck-finalizer", &[]);
+
+    let repo = adding("example.io/duty");
+    add_other_writer(&repo, "controllerutil.RemoveFinalizer(voyage, \"example.io/other\")");
+    repo.assert_finds("stuck-finalizer", &["adds the finalizer `example.io/duty` to a Voyage"]);
+    repo.edit(DISPATCHER, "example.io/other", "example.io/duty").assert_finds("stuck-finalizer", &[]);
+
+    repo.edit(DISPATCHER, "\"example.io/duty\"", "key.Name").assert_finds("stuck-finalizer", &[]);
+    assert!(repo.json("check")["unresolved"].to_string().contains("removes the finalizer `example.io/duty`"));
+}
+
+#[test]
+fn shared_field_overwritten() {
+    let rule = "shared-field-overwritten";
+    let literal = "voyage.Labels = map[string]string{\"example.io/duty\": \"paid\"}";
+    let shared = |code: &str| {
+        let repo = reconciling(&format!("{code}\n_ = c.Update(ctx, voyage)"));
+        add_other_writer(&repo, "voyage.Labels[\"example.io/packed\"] = \"yes\"");
+        repo
+    };
+
+    shared(literal)
+        .assert_finds(rule, &["replaces all labels of an existing Voyage, and so drops `example.io/packed`"]);
+    shared(&format!("if voyage.Labels == nil {{\n{literal}\n}}")).assert_finds(rule, &[]);
+    shared("voyage.Labels = labels.Merge(voyage.Labels, labels.Set{\"a\": \"b\"})").assert_finds(rule, &[]);
+    shared(
+        "all := map[string]string{\"a\": \"b\"}\nfor k, v := range voyage.Labels {\nall[k] = v\n}\nvoyage.Labels = all",
+    )
+    .assert_finds(rule, &[]);
+    shared(&format!("{literal}\nvoyage.Labels[\"example.io/packed\"] = \"no\"")).assert_finds(rule, &[]);
+    reconciling(&format!("{literal}\n_ = c.Update(ctx, voyage)")).assert_finds(rule, &[]);
+}
+
+#[test]
+fn field_not_carried() {
+    let desired = "desired := &freightv1alpha1.Cargo{Spec: freightv1alpha1.CargoSpec{Voyage: voyage.Spec.Ship, Crates: voyage.Spec.Crates}}";
+    let by_callback = |copies: &str| {
+        reconciling(&format!(
+            "{desired}\ncargo := desired.DeepCopyObject().(*freightv1alpha1.Cargo)\n\
+             controllerutil.CreateOrUpdate(ctx, c.Client, cargo, func() error {{\n{copies}\nreturn nil\n}})"
+        ))
+    };
+    let (rule, one) = ("field-not-carried", "cargo.Spec.Voyage = desired.Spec.Voyage");
+
+    by_callback(one).assert_finds(rule, &["creates a Cargo with `spec.crates`"]);
+    for copies in [&format!("{one}\ncargo.Spec.Crates = desired.Spec.Crates"), "cargo.Spec = desired.Spec", ""] {
+        by_callback(copies).assert_finds(rule, &[]);
+    }
+
+    let by_hand = format!(
+        "{desired}\nif c.Create(ctx, desired) != nil {{\ncargo := &freightv1alpha1.Cargo{{}}\n\
+         _ = c.Get(ctx, req.NamespacedName, cargo)\n{one}\n_ = c.Update(ctx, cargo)\n}}"
+    );
+    reconciling(&by_hand).assert_finds(rule, &["creates a Cargo with `spec.crates`"]);
+}
+
+#[test]
+fn dropped_creates() {
+    let repo = reconciling("");
+    filter_voyages(&repo, "predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return false }}");
+    repo.assert_finds("dropped-event", &["refuses create events"]);
+
+    repo.edit(TARIFF, "{ return false }", "{ arrivals <- e; return false }");
+    repo.declare(TARIFF, &[], "var arrivals = make(chan event.CreateEvent)").assert_finds("dropped-event", &[]);
+    repo.edit(TARIFF, "arrivals <- e; ", "").edit(TARIFF, ".Build(c)", ".Owns(&freightv1alpha1.Cargo{}).Build(c)");
+    repo.assert_finds("dropped-event", &[]);
+}
+
+#[test]
+fn dropped_updates() {
+    let finds = |code: &str, predicate: &str, expected: &[&str]| {
+        let repo = reconciling(code);
+        filter_voyages(&repo, predicate);
+        repo.assert_finds("dropped-event", expected);
+    };
+    let removal = "controllerutil.RemoveFinalizer(voyage, \"example.io/duty\")\n_ = c.Update(ctx, voyage)";
+
+    finds(removal, &comparing("Spec.Ship"), &["drops the update that starts the deletion of a Voyage"]);
+    finds(removal, "predicate.GenerationChangedPredicate{}", &[]);
+    finds("", &comparing("Spec.Ship"), &[]);
+    finds("", &comparing("Status.ArrivedAt"), &["uses `status.duty` of a Voyage"]);
+    finds("", &comparing("Status.Duty"), &[]);
+}
+
+#[test]
+fn a_request_for_another_kind() {
+    let repo = Repo::copy();
+    repo.edit(TARIFF, "For(&freightv1alpha1.Voyage{})", "For(&freightv1alpha1.Charter{})");
+    repo.assert_finds("dropped-event", &["is `For` a Charter, but gets a Voyage by the request's key"]);
+
+    reconciling("_ = c.Get(ctx, req.NamespacedName, &freightv1alpha1.Cargo{})").assert_finds("dropped-event", &[]);
+}
+
+#[test]
+fn unlocked_list_patch() {
+    let rule = "unlocked-list-patch";
+    let repo = reconciling(
+        "old := voyage.DeepCopyObject().(client.Object)\nvoyage.Spec.Ports = append(voyage.Spec.Ports, \"customs\")\n\
+         voyage.Spec.Ship = \"tender\"\n_ = c.Patch(ctx, voyage, client.MergeFrom(old))",
+    );
+    repo.edit(TYPES, "type VoyageSpec struct {", "type VoyageSpec struct {\n\tPorts []string `json:\"ports\"`");
+    // The scheduler writes the ship too, which is no list.
+    repo.assert_finds(rule, &[]);
+
+    add_other_writer(&repo, "voyage.Spec.Ports = []string{\"home\"}");
+    repo.assert_finds(rule, &["replaces `spec.ports` of a Voyage by a merge patch without a lock"]);
+    repo.edit(TARIFF, "MergeFrom(old)", "MergeFromWithOptions(old, client.MergeFromWithOptimisticLock{})");
+    repo.assert_finds(rule, &[]);
+}
+
+#[test]
+fn unhandled_tombstone() {
+    let finds = |body: &str, expected: &[&str]| {
+        let repo = Repo::copy();
+        repo.edit(DISPATCHER, "AddFunc: add,", &format!("AddFunc: add, DeleteFunc: func(gone any) {{\n{body}\n}},"));
+        repo.assert_finds("unhandled-tombstone", expected);
+    };
+    let checked = "if object, ok := gone.(client.Object); ok {\nadd(object)\n}";
+
+    finds("add(gone.(client.Object))", &["panics on the tombstone"]);
+    finds(checked, &["ignores the tombstone"]);
+    finds(&format!("{checked} else {{\nadd(gone.(toolscache.DeletedFinalStateUnknown).Obj)\n}}"), &[]);
+    finds("toolscache.DeletionHandlingMetaNamespaceKeyFunc(gone)", &[]);
+}
+
+#[test]
+fn cache_mutated() {
+    let finds = |code: &str, expected: &[&str]| {
+        let repo = reconciling(&format!("cached, _ := c.Lister.Get(req.Name)\n{code}"));
+        repo.edit(TARIFF, "\tRates Rates", "\tRates Rates\n\tLister cache.GenericLister");
+        repo.declare(
+            TARIFF,
+            &[],
+            "func stamp(u *unstructured.Unstructured) { u.SetLabels(map[string]string{\"a\": \"b\"}) }",
+        );
+        repo.assert_finds("cache-mutated", expected);
+    };
+    let (hit, object) = (["takes from a lister is written to"], "cached.(*unstructured.Unstructured)");
+    let converted = "content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(cached)";
+
+    finds(&format!("stamp({object})"), &hit);
+    finds(&format!("{converted}\nstamp(&unstructured.Unstructured{{Object: content}})"), &hit);
+    finds(
+        &format!(
+            "wrap := func() *unstructured.Unstructured {{\n{converted}\nreturn &unstructured.Unstructured{{Object: content}}\n}}\nwrap()\nstamp(wrap())"
+        ),
+        &hit,
+    );
+    finds(&format!("stamp({object}.DeepCopy())"), &[]);
+    finds(&format!("{object}.GetLabels()[\"a\"] = \"b\""), &[]);
+}
