@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::api_companions::api_companions;
 use super::surface::{Difference, EntryKind, EntryScope};
-use super::{AffectedBinary, Change, ChangedDeclaration, ComponentCause, PartReach};
+use super::{AffectedBinary, Change, ChangedDeclaration, ComponentCause, DeclarationKind, Edit, PartReach};
 use crate::model::Checkout;
+use crate::model::code::twin::Twins;
 use crate::model::install::{Method, Who};
 use crate::model::process::component::Component;
 use crate::model::process::docs::FlagDocs;
@@ -26,6 +27,8 @@ pub enum CompanionReason {
     Generator(Generated),
     /// The same struct in an internal twin, or in one of its versions.
     Twin { field: String, version: Option<String> },
+    /// The same logic as a changed function, for the namespaced or the cluster-scoped form of its kind.
+    TwinFunction { changed: String, kind: String },
     /// Another method deploys a component whose deployment changed.
     OtherInstall { component: String, method: Method },
     /// Another binary starts a controller whose initializer changed.
@@ -57,7 +60,28 @@ pub fn companions(
     ];
 
     let untouched = all.into_iter().flatten().filter(|found| !change.touches(found.at.path()));
-    untouched.unique_by(|found| found.at.clone()).collect()
+    untouched.chain(twin_functions(head, change)).unique_by(|found| found.at.clone()).collect()
+}
+
+/// A twin is often in the very file that changed.
+fn twin_functions(head: &Checkout, change: &Change) -> Vec<Companion> {
+    let is_edited_function = |found: &ChangedDeclaration| {
+        found.kind == DeclarationKind::Function && found.edit != Edit::Added && found.is_written_product()
+    };
+    let edited = change.present_declarations().filter(|found| is_edited_function(found)).collect_vec();
+    if edited.is_empty() {
+        return Vec::new();
+    }
+
+    let all = Twins::all(head);
+    let pairs = all.iter().flat_map(Twins::both_ways);
+    let lone =
+        pairs.filter(|(one, other)| edited.iter().any(|it| it.at == one.at) && !change.has_changed_code_at(&other.at));
+    lone.map(|(one, other)| Companion {
+        at: other.at.clone(),
+        reason: CompanionReason::TwinFunction { changed: one.name.clone(), kind: other.kind.name.clone() },
+    })
+    .collect()
 }
 
 /// One command renews all flag references, so the first stands for the others.

@@ -216,11 +216,7 @@ fn hash_form(kind: &DeclKind, hasher: &mut DefaultHasher) -> Vec<Span> {
 }
 
 fn import_paths_by_name(file: &GoFile) -> Vec<(&[u8], &[u8])> {
-    let named = file.imports().map(|import| {
-        let name = import.alias.as_deref().or(import.path.rsplit('/').next()).unwrap_or_default();
-        (name.as_bytes(), import.path.as_bytes())
-    });
-    named.collect()
+    file.imports().map(|import| (import.name().as_bytes(), import.path.as_bytes())).collect()
 }
 
 /// Without commas, which layout adds, and with `interface{}` as `any`, which is another name for it.

@@ -12,6 +12,13 @@ pub struct Import {
     pub path: Name,
 }
 
+impl Import {
+    /// What the file calls the package, if that is named after its folder.
+    pub fn name(&self) -> &str {
+        self.alias.as_deref().or(self.path.rsplit('/').next()).unwrap_or_default()
+    }
+}
+
 pub fn imports(declaration: &str) -> impl Iterator<Item = Import> {
     let mut alias = None;
     tokens(declaration).skip(1).filter_map(move |(start, token)| {

@@ -325,6 +325,11 @@ impl Expr {
         }
     }
 
+    /// The `x` of `a.x`.
+    pub fn selected_name(&self) -> Option<&str> {
+        if let ExprKind::Select(_, name) = &self.kind { Some(name) } else { None }
+    }
+
     /// The last name in `x`, `a.x`, `*a.x` or `a.x[T]`.
     pub fn last_name(&self) -> Option<&str> {
         match &self.kind {

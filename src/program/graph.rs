@@ -56,6 +56,12 @@ impl<'r, 'a> CallGraph<'r, 'a> {
         found
     }
 
+    /// Those on any way to `context`, in the order of the record.
+    pub fn calls_leading_to(&self, context: Context<'a>) -> Vec<&'r Call<'a>> {
+        let leading = self.activations_leading_to([context]).into_iter().sorted_unstable();
+        leading.flat_map(|activation| self.callers[activation].iter().copied()).collect()
+    }
+
     /// For each of `targets`, the fewest activations that lead there from outside any function.
     pub fn shortest_ways(&self, targets: impl IntoIterator<Item = ActivationId>) -> Vec<Vec<ActivationId>> {
         let callees =

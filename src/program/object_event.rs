@@ -1,6 +1,7 @@
 //! The log of what code does with API objects.
 
 use super::{At, Handle, Term, Value};
+use crate::golang::Expr;
 
 #[derive(Clone, Copy)]
 pub struct ObjectEvent<'a> {
@@ -15,6 +16,9 @@ pub enum ObjectAction<'a> {
     Remove(&'a Handle<'a>),
     /// With another part of an object, or with a value that may be a key.
     Compare(&'a Handle<'a>, &'a Value<'a>),
+    TestForNil(&'a Handle<'a>),
+    /// A selection from, or a dereference of, a field that may be a pointer.
+    Follow(&'a Handle<'a>, &'a Expr),
     /// An element of a list goes into another, as when some are filtered out.
     Keep(&'a Handle<'a>),
     /// A library fills the object in.

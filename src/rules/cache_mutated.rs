@@ -13,7 +13,7 @@ use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::facts::hazards::CacheWrite;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    let all = context.parts.iter().flat_map(|part| &part.found.hazards.writes.to_caches);
+    let all = context.parts.iter().flat_map(|part| &part.found.hazards.objects.to_caches);
     let by_file =
         all.sorted_by_key(|write| (&write.at, &write.read_at)).into_group_map_by(|write| write.read_at.path());
     by_file.values().map(|same| finding(same)).collect()

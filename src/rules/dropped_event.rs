@@ -15,9 +15,7 @@ use super::context::writer::actor;
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::controller::watch::Relation;
 use crate::model::facts::hazards::MismatchedKey;
-use crate::model::facts::{
-    EffectFact, EffectSubject, EffectTarget, EventFilter, EventKind, Facts, ObjectKind, Passage, WatchFact,
-};
+use crate::model::facts::{EffectFact, EffectTarget, EventFilter, EventKind, Facts, ObjectKind, Passage, WatchFact};
 use crate::model::schema::ObjectAccess;
 use crate::model::survey::Part;
 use crate::source::Citation;
@@ -121,13 +119,13 @@ impl<'f> ChoosyWatches<'f> {
 
     fn ignored_status(&self) -> Option<Finding> {
         let mut compared = self.updates.iter().flat_map(|(_, filter)| &filter.compares);
-        let (_, compared_at) = compared.find(|(subject, _)| field_of_status(subject).is_some())?;
+        let (_, compared_at) = compared.find(|(subject, _)| subject.field_of_status().is_some())?;
 
         let is_compared = |field: &str| {
             let mut all = self.updates.iter().flat_map(|(_, filter)| filter.subjects());
-            all.any(|subject| subject.name == "status" || field_of_status(subject) == Some(field))
+            all.any(|subject| subject.name == "status" || subject.field_of_status() == Some(field))
         };
-        let used = self.effects().filter_map(|effect| Some((field_of_status(&effect.subject)?, &effect.at)));
+        let used = self.effects().filter_map(|effect| Some((effect.subject.field_of_status()?, &effect.at)));
         let ignored =
             used.filter(|(field, _)| !is_compared(field)).sorted().unique_by(|(field, _)| *field).collect_vec();
 
@@ -144,14 +142,6 @@ impl<'f> ChoosyWatches<'f> {
             .related_all(ignored.iter().map(|(field, at)| (format!("`status.{field}` is used"), (*at).clone())))
             .faults(ignored.iter().map(|(field, _)| format!("{actor} {kind} {field}")));
         (!ignored.is_empty()).then_some(finding)
-    }
-}
-
-fn field_of_status(subject: &EffectSubject) -> Option<&str> {
-    match subject.what {
-        EffectTarget::Field => subject.name.strip_prefix("status.")?.split('.').next(),
-        EffectTarget::Condition => Some("conditions"),
-        _ => None,
     }
 }
 

@@ -14,7 +14,7 @@ use crate::model::facts::hazards::UncarriedFields;
 use crate::wording::and_list;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    let all = context.parts.iter().flat_map(|part| &part.found.hazards.writes.uncarried);
+    let all = context.parts.iter().flat_map(|part| &part.found.hazards.objects.uncarried);
     all.unique_by(|uncarried| &uncarried.at).map(finding).collect()
 }
 

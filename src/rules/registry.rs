@@ -124,6 +124,8 @@ registry! {
         UnlockedListPatch "unlocked-list-patch" in unlocked_list_patch;
         UnhandledTombstone "unhandled-tombstone" in unhandled_tombstone;
         CacheMutated "cache-mutated" in cache_mutated;
+        UncheckedOptional "unchecked-optional" in unchecked_optional;
+        TwinDrift "twin-drift" in twin_drift;
         DuplicateControllerName "duplicate-controller-name" in duplicate_controller_name;
         StaleFlagDocs "stale-flag-docs" in stale_flag_docs;
     }

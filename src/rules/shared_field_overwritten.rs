@@ -1,4 +1,5 @@
 //! All the labels, annotations, finalizers or conditions of a fetched object are replaced, although others write them too.
+//! Or a retry reads the object again, and puts back a whole status from before.
 //!
 //! Each update drops what the other writer put there. The other writer is code that sets a further key on that kind, or
 //! the user, for a kind that no component creates.
@@ -12,15 +13,40 @@ use itertools::Itertools;
 use super::context::writer::actor;
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::api::Verb;
-use crate::model::facts::hazards::Overwrite;
+use crate::model::facts::hazards::{Overwrite, StaleStatus};
 use crate::model::facts::{ANY_NAME, EffectFact, EffectTarget, Facts, ObjectKind};
 use crate::model::schema::ObjectAccess;
 use crate::model::survey::Part;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    let all = context.parts.iter().flat_map(|part| &part.found.hazards.writes.overwrites);
+    let all = context.parts.iter().flat_map(|part| &part.found.hazards.objects.overwrites);
     let by_place = all.into_group_map_by(|overwrite| (&overwrite.at, &overwrite.kind, overwrite.what));
-    by_place.values().filter_map(|same| finding(context, same)).collect()
+    let stale = context.parts.iter().flat_map(|part| &part.found.hazards.objects.stale_statuses);
+    let reverting = stale.filter_map(|status| reverted_status(context, status));
+    by_place.values().filter_map(|same| finding(context, same)).chain(reverting).collect()
+}
+
+fn reverted_status(context: &RuleContext, status: &StaleStatus) -> Option<Finding> {
+    let StaleStatus { kind, fields, at, function, read_again_at } = status;
+    let shares_assignment =
+        |part: &Part<Facts>| part.found.hazards.objects.stale_statuses.iter().any(|it| it.at == *at);
+
+    let others = context.changes().filter(|(part, change)| change.subject.kind == *kind && !shares_assignment(part));
+    let lost = others.filter_map(|(part, change)| Some((part, change, change.subject.field_of_status()?)));
+    let (part, change, field) =
+        lost.filter(|(.., field)| !fields.contains(*field)).min_by_key(|(_, change, _)| &change.at)?;
+
+    let fault = format!("after a conflict, `{function}` puts back the whole status that a {kind} had before");
+    let message = format!(
+        "{fault}, and so undoes what {} wrote to `status.{field}`. Set only the fields that it owns",
+        actor(part)
+    );
+    let places = [("read again", read_again_at.clone()), ("the other writer", change.at.clone())];
+    Some(
+        Finding::new(Severity::Warning, Rule::SharedFieldOverwritten, at.clone(), message)
+            .related_all(places)
+            .faults([fault]),
+    )
 }
 
 /// `same` has one assignment, as each of its callers makes it.

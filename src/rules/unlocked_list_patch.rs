@@ -19,7 +19,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     let all = context
         .parts
         .iter()
-        .flat_map(|part| part.found.hazards.writes.unlocked_patches.iter().map(move |one| (part, one)));
+        .flat_map(|part| part.found.hazards.objects.unlocked_patches.iter().map(move |one| (part, one)));
     let each_once = all.unique_by(|(_, patch)| (&patch.at, &patch.list));
     each_once.filter_map(|(part, patch)| finding(context, part, patch)).collect()
 }

@@ -5,6 +5,9 @@ use crate::support::Repo;
 const TARIFF: &str = "pkg/controllers/tariff/tariff.go";
 const DISPATCHER: &str = "pkg/dispatcher/dispatcher.go";
 const TYPES: &str = "pkg/apis/freight/v1alpha1/types.go";
+const VOYAGE: &str = "pkg/controllers/retirement/voyage.go";
+const CHARTER: &str = "pkg/controllers/retirement/charter.go";
+const RETRY: &str = "k8s.io/client-go/util/retry";
 const IMPORTS: [&str; 8] = [
     "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured",
     "k8s.io/apimachinery/pkg/labels",
@@ -194,4 +197,102 @@ fn cache_mutated() {
     );
     finds(&format!("stamp({object}.DeepCopy())"), &[]);
     finds(&format!("{object}.GetLabels()[\"a\"] = \"b\""), &[]);
+}
+
+#[test]
+fn unchecked_optional() {
+    let rule = "unchecked-optional";
+    let with_pilot = |comment: &str, code: &str| {
+        let repo = reconciling(code);
+        let field = format!("\t{comment}\n\tPilot *CargoSpec `json:\"pilot,omitempty\"`\n\t// Waters is where");
+        repo.edit(TYPES, "\t// Waters is where", &field);
+        let helpers = "func piloted(v *freightv1alpha1.Voyage) bool { return v.Spec.Pilot != nil }\n\
+                       func nameOf(pilot *freightv1alpha1.CargoSpec) string { return pilot.Voyage }\n";
+        repo.declare(TARIFF, &[], helpers);
+        repo
+    };
+
+    let direct = "println(voyage.Spec.Pilot.Voyage)";
+    for code in [direct, "_ = *voyage.Spec.Pilot", "nameOf(voyage.Spec.Pilot)", &format!("{direct}\npiloted(voyage)")] {
+        with_pilot("", code).assert_finds(rule, &["follows the optional `spec.pilot` of a Voyage"]);
+    }
+
+    for code in [
+        "if voyage.Spec.Pilot != nil {\nnameOf(voyage.Spec.Pilot)\n}",
+        "if pilot := voyage.Spec.Pilot; pilot != nil && pilot.Voyage != \"\" {\n}",
+        &format!("if piloted(voyage) {{\n{direct}\n}}"),
+        &format!("voyage.Spec.Pilot = &freightv1alpha1.CargoSpec{{}}\n{direct}"),
+    ] {
+        with_pilot("", code).assert_finds(rule, &[]);
+    }
+    for marker in ["// +required", "// +kubebuilder:default={}"] {
+        with_pilot(marker, direct).assert_finds(rule, &[]);
+    }
+
+    let defaulted = with_pilot("", direct);
+    let default = "func Default(v *Voyage) {\nif v.Spec.Pilot == nil {\nv.Spec.Pilot = &CargoSpec{}\n}\n}\n";
+    defaulted.declare(TYPES, &[], default);
+    defaulted.assert_finds(rule, &[]);
+
+    for (refusal, expected) in [("field.Required(nil, \"\")", &[][..]), ("nil", &["follows the optional"])] {
+        let repo = with_pilot("", direct);
+        let check = format!(
+            "func check(v *Voyage) *field.Error {{\nif v.Spec.Pilot == nil {{\nreturn {refusal}\n}}\nreturn nil\n}}"
+        );
+        repo.declare(TYPES, &["k8s.io/apimachinery/pkg/util/validation/field"], &check).assert_finds(rule, expected);
+    }
+}
+
+#[test]
+fn a_status_from_before_a_retry_undoes_another_writers() {
+    let retrying = |before: &str, inside: &str| {
+        let repo = reconciling(&format!(
+            "{before}\n_ = retry.RetryOnConflict(retry.DefaultRetry, func() error {{\n\
+             _ = c.Get(ctx, req.NamespacedName, voyage)\n{inside}\nreturn c.Status().Update(ctx, voyage)\n}})"
+        ));
+        repo.declare(TARIFF, &[RETRY], "");
+        repo
+    };
+    let (rule, snapshot) = ("shared-field-overwritten", "status := voyage.Status\nstatus.Duty = 1");
+
+    retrying(snapshot, "voyage.Status = status").assert_finds(rule, &["wrote to `status.arrivedAt`"]);
+    retrying("", &format!("{snapshot}\nvoyage.Status = status")).assert_finds(rule, &[]);
+    retrying(snapshot, "voyage.Status.Duty = status.Duty").assert_finds(rule, &[]);
+}
+
+#[test]
+fn twin_drift() {
+    let rule = "twin-drift";
+    let updating = |for_voyage: &str, for_charter: &str| {
+        let repo = Repo::copy();
+        for (path, name, code) in [(VOYAGE, "voyage", for_voyage), (CHARTER, "charter", for_charter)] {
+            repo.edit(path, "\tc.Recorder.Event(", &format!("\t{}\n\tc.Recorder.Event(", code.replace("it", name)));
+            repo.declare(path, &[RETRY], "");
+        }
+        repo
+    };
+    let once = "it.Spec.Ship = \"\"\n_ = c.Update(ctx, it)";
+    let retried = format!("_ = retry.RetryOnConflict(retry.DefaultRetry, func() error {{\n{once}\nreturn nil\n}})");
+
+    updating(&retried, once).assert_finds(rule, &["does not try its update of a Charter again"]);
+    updating(&retried, &retried).assert_finds(rule, &[]);
+    updating(once, once).assert_finds(rule, &[]);
+    updating(once, &format!("it.Spec.Waters = \"\"\n{once}"))
+        .assert_finds(rule, &["`VoyageController.Reconcile` for a Voyage does not write `spec.waters`"]);
+
+    let limiter = "controller.Options{RateLimiter: backoff.Limiter[ctrl.Request](c.Backoff)}";
+    let repo = Repo::copy();
+    repo.edit(CHARTER, limiter, "controller.Options{}")
+        .assert_finds(rule, &["SetupWithManager` for a Charter does not use `--"]);
+}
+
+#[test]
+fn a_change_to_one_twin_names_the_other() {
+    let companions = |repo: &Repo| repo.json("impact --base HEAD")["companions"].to_string();
+    let repo = Repo::in_git();
+
+    repo.edit(VOYAGE, "left > 0", "left > time.Second");
+    assert!(companions(&repo).contains("the twin of `VoyageController.Reconcile`, for a Charter"));
+    repo.edit(CHARTER, "left > 0", "left > time.Second");
+    assert!(!companions(&repo).contains("twin"));
 }

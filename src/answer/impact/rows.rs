@@ -164,6 +164,7 @@ impl From<Companion> for CompanionRow {
                 let twin = version.as_deref().unwrap_or("the internal twin");
                 format!("{twin} has to agree on `{field}`, or the aggregated API server drops it")
             }
+            CompanionReason::TwinFunction { changed, kind } => format!("the twin of `{changed}`, for a {kind}"),
             CompanionReason::OtherInstall { component, method } => format!("{method} deploys {component} too"),
             CompanionReason::SameController { component, controller } => {
                 format!("{component} starts `{controller}` too")

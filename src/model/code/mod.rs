@@ -3,3 +3,4 @@
 pub mod imports;
 pub mod key;
 pub mod message;
+pub mod twin;

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::hazards::WriteHazards;
+use super::hazards::ObjectHazards;
 use crate::model::api::{ApiCall, Resource};
 use crate::model::controller::run::Run;
 use crate::model::object::{ContentChange, ObjectEdit, ObjectFlow, ObjectRead, ObjectSource, PathSubject, Sending};
@@ -68,7 +68,7 @@ impl EffectFact {
     pub(super) fn gather<'a>(
         run: &mut Run<'_, 'a>,
         calls: &[ApiCall<'a>],
-    ) -> (Vec<Self>, WriteHazards, Option<Unresolved>) {
+    ) -> (Vec<Self>, ObjectHazards, Option<Unresolved>) {
         if !run.machine.follows_objects {
             return Default::default();
         }
@@ -77,7 +77,7 @@ impl EffectFact {
         let sendings = flow.sendings(calls, &run.record.library_calls);
         let mut reads = flow.reads();
         reads.extend(flow.selected_labels(calls, &run.record.library_calls));
-        let hazards = WriteHazards::gather(&mut flow, calls);
+        let hazards = ObjectHazards::gather(&mut flow, calls, &run.record.library_calls);
         let loss = flow.loss().map(|at| {
             Unresolved::new(at.site.cite(), "objects go too many ways from here, so the effects on some are left out")
         });
@@ -215,6 +215,15 @@ impl EffectSubject {
 
     pub fn of_any_kind(self) -> Self {
         Self { kind: ObjectKind::any(), ..self }
+    }
+
+    /// The field right under `status` that it is, or is in.
+    pub fn field_of_status(&self) -> Option<&str> {
+        match self.what {
+            EffectTarget::Field => self.name.strip_prefix("status.")?.split('.').next(),
+            EffectTarget::Condition => Some("conditions"),
+            _ => None,
+        }
     }
 
     /// Whether a change to one may show in the other, whatever their kinds: one field holds the other, or the keys fit.

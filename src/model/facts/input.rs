@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::controller::run::Run;
 use crate::model::process::manager::SettingScope;
-use crate::program::{Input, InputState};
+use crate::program::{At, Copied, Input, InputState};
 use crate::source::Citation;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -89,5 +89,15 @@ impl InputUse {
         let by_input = uses.flat_map(|(trail, site)| trail.inputs().iter().map(move |input| (*input, site)));
         let first_uses = by_input.unique_by(|(input, _)| *input);
         first_uses.map(|(input, site)| Self { input: input.into(), at: site.cite() }).collect()
+    }
+
+    pub(super) fn in_each_function(run: &Run) -> Vec<Self> {
+        let uses = run.record.uses.iter().map(|found| (found.trail, found.at()));
+        let copies = run.record.transfers.iter().filter(|copy| copy.step.copied != Copied::Function);
+        let all = uses.chain(copies.map(|copy| (copy.trail, At { context: copy.context, site: copy.step.site })));
+
+        let by_input = all.flat_map(|(trail, at)| trail.inputs().iter().map(move |input| (*input, at)));
+        let first = by_input.unique_by(|(input, at)| (*input, run.record.symbol(at.context)));
+        first.map(|(input, at)| Self { input: input.into(), at: at.site.cite() }).collect()
     }
 }

@@ -95,7 +95,7 @@ pub struct NamedFact {
 impl Facts {
     pub fn gather(run: &mut Run) -> Self {
         let calls = run.api_calls();
-        let (effects, write_hazards, lost_object) = EffectFact::gather(run, &calls);
+        let (effects, object_hazards, lost_object) = EffectFact::gather(run, &calls);
         let blind_spots = [
             (FactKind::Effect, lost_object),
             (FactKind::MetricRegistration, metric::unknown_registration(run)),
@@ -118,7 +118,7 @@ impl Facts {
             events: EventFact::gather(run),
             storage: StorageFact::gather(run),
             webhooks: WebhookFact::gather(run),
-            hazards: Hazards::gather(run, write_hazards),
+            hazards: Hazards::gather(run, object_hazards),
             gaps: run.unresolved().collect(),
             blind_spots: blind_spots.into_iter().filter_map(|(kind, gap)| Some((kind, gap?))).collect(),
         }

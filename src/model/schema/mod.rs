@@ -7,6 +7,7 @@ mod lookup;
 pub mod marker;
 pub mod member;
 mod overview;
+mod presence;
 mod reader;
 mod spec;
 mod stale;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::marker::{Markers, unquoted};
+use super::member::JsonMember;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FieldSpec {
@@ -56,6 +57,13 @@ pub(super) const LIMIT_KEYWORDS: [&str; 14] = [
 pub(super) const CEL_RULE: &str = "rule";
 
 impl FieldSpec {
+    /// By its tag and its own markers.
+    pub fn of_member(member: JsonMember) -> Self {
+        let mut spec = Self { is_required: !member.omits_empty(), ..Self::default() };
+        spec.apply(&Markers::on_member(member.unit.file, member.decl));
+        spec
+    }
+
     /// Later markers win, so those of a field's type go before the field's own.
     pub(super) fn apply(&mut self, markers: &Markers) {
         if let Some(default) = markers.value("kubebuilder:default").or_else(|| markers.value("default")) {

@@ -10,7 +10,7 @@ use crate::model::facts::Declared;
 use crate::program::{FieldMention, FieldUsage, Program, Resolver, Selected, Symbol, Type, TypeChecker, Unit};
 use crate::source::{Citation, Unresolved};
 
-const VALIDATION: &str = "k8s.io/apimachinery/pkg/util/validation/field";
+pub(super) const VALIDATION: &str = "k8s.io/apimachinery/pkg/util/validation/field";
 
 pub struct FieldUse {
     /// The field that the line names.

@@ -83,7 +83,7 @@ impl<'a> Machine<'a> {
             }
             ExprKind::Select(operand, name) => {
                 let base = self.operand(frame, operand, false);
-                self.note_if_nil(frame, operand, base.value, Some(name));
+                self.note_if_nil(frame, expr, operand, base.value);
                 if is_called && matches!(operand.kind, ExprKind::Select(..) | ExprKind::Index(..)) {
                     self.log_read(frame.at(operand), base.value);
                 }
@@ -94,7 +94,7 @@ impl<'a> Machine<'a> {
             }
             ExprKind::Unary(UnaryOp::Star, operand) => {
                 let pointer = self.eval(frame, operand);
-                self.note_if_nil(frame, operand, pointer, None);
+                self.note_if_nil(frame, expr, operand, pointer);
                 self.dereference(pointer)
             }
             ExprKind::Index(base, indices) => self.index_expr(frame, base, indices, is_called).0,

@@ -31,6 +31,7 @@ impl<'a> Machine<'a> {
                     || !matches!(handle.selection(), Some((_, Selection::Entry(key))) if key.named_at().is_some())
             }
             ObjectAction::Compare(handle, _) => !handle.is_keyed(),
+            ObjectAction::TestForNil(_) | ObjectAction::Follow(..) => true,
             _ => false,
         };
         self.object_changes += usize::from(!is_plain_read);
@@ -105,6 +106,10 @@ impl<'a> Machine<'a> {
 
         for (one, other) in [(left, right), (right, left)] {
             let Some(handle) = self.handle_of(one) else { continue };
+            if other.is_nil() && other.handle.is_none() {
+                self.log(at, ObjectAction::TestForNil(handle));
+            }
+
             let is_key =
                 || other.alternatives(self.arena).any(|key| key.named_at().is_some() || !key.fields().is_empty());
             if self.handle_of(other).is_some() || handle.is_keyed() && is_key() {

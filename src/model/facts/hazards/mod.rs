@@ -4,7 +4,7 @@ mod flag_copy;
 mod label_values;
 mod name_set;
 mod nil_use;
-mod object_write;
+mod object_use;
 mod option_method;
 mod request_key;
 mod tombstone;
@@ -12,17 +12,20 @@ mod unset_field;
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::model::object::{CacheWrite, Overwrite, UncarriedFields, UnlockedPatch};
+pub use crate::model::object::{
+    BlindDereference, CacheWrite, Overwrite, StaleStatus, UncarriedFields, UnlockedPatch, UpdateAttempt,
+};
 pub use flag_copy::{FlagCopy, FlagUsage};
 pub use label_values::{GivenLabels, WrongLabels};
 pub use name_set::NameSet;
 pub use nil_use::UnguardedUse;
-pub use object_write::WriteHazards;
+pub use object_use::ObjectHazards;
 pub use option_method::UncalledMethod;
 pub use request_key::MismatchedKey;
 pub use tombstone::BlindAssertion;
 pub use unset_field::UnsetField;
 
+use super::InputUse;
 use crate::model::controller::run::Run;
 use crate::model::process::gate_read::UnlistedRead;
 
@@ -37,12 +40,14 @@ pub struct Hazards {
     pub unlisted_gate_reads: Vec<UnlistedRead>,
     pub blind_assertions: Vec<BlindAssertion>,
     pub mismatched_keys: Vec<MismatchedKey>,
+    /// Where each function first uses, or hands on, each flag and gate.
+    pub input_places: Vec<InputUse>,
     /// Empty unless the survey follows objects.
-    pub writes: WriteHazards,
+    pub objects: ObjectHazards,
 }
 
 impl Hazards {
-    pub(super) fn gather(run: &mut Run, writes: WriteHazards) -> Self {
+    pub(super) fn gather(run: &mut Run, objects: ObjectHazards) -> Self {
         Self {
             flags: FlagUsage::gather(run),
             unset_fields: UnsetField::gather(run),
@@ -53,7 +58,8 @@ impl Hazards {
             unlisted_gate_reads: UnlistedRead::all(run.machine, run.component, run.record),
             blind_assertions: BlindAssertion::gather(run),
             mismatched_keys: MismatchedKey::gather(run),
-            writes,
+            input_places: InputUse::in_each_function(run),
+            objects,
         }
     }
 }

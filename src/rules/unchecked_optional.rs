@@ -1,0 +1,45 @@
+//! An optional pointer of an API object is followed, with no test for nil on the way, no default and no validation.
+//!
+//! An object without that field is valid, and makes the code panic. A default counts if it comes from a marker, from the
+//! API's own package or from a webhook. In the specs of Kubernetes' own kinds nothing is reported, since its server fills
+//! those in.
+//!
+//! Bad: `voyage.Status.ArrivedAt.Time`, where `ArrivedAt` is a pointer with `omitempty`.
+//!
+//! Good: `if voyage.Status.ArrivedAt != nil` before it, in the same function or in a caller.
+
+use itertools::Itertools;
+
+use super::{Finding, Rule, RuleContext, Severity};
+use crate::model::facts::hazards::BlindDereference;
+use crate::model::schema::ObjectAccess;
+
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let all = context.parts.iter().flat_map(|part| &part.found.hazards.objects.dereferences);
+    let by_function = all.sorted_by_key(|one| &one.at).into_group_map_by(|one| (&one.function, &one.field));
+    by_function.values().filter(|same| !is_always_set(context, same[0])).map(|same| finding(same)).collect()
+}
+
+fn is_always_set(context: &RuleContext, BlindDereference { field, subject, .. }: &BlindDereference) -> bool {
+    let mut by_webhooks = context.changes().filter(|(part, _)| !part.found.webhooks.is_empty());
+    by_webhooks.any(|(_, change)| change.access == ObjectAccess::Writes && Some(&change.subject) == subject.as_ref())
+        || context.checkout.ensures(field)
+}
+
+/// `same` has the places in one function that follow one field.
+fn finding(same: &[&BlindDereference]) -> Finding {
+    let BlindDereference { field, subject, at, function, taken_at } = same[0];
+    let name = match subject {
+        Some(subject) => format!("`{}` of a {}", subject.name, subject.kind),
+        None => format!("`{}`", field.local_name()),
+    };
+
+    let message =
+        format!("`{function}` follows the optional {name}, and panics where that is not set. Test it for nil");
+    let others = same.iter().map(|one| &one.at).dedup().skip(1).map(|at| ("here too", at.clone()));
+    Finding::new(Severity::Warning, Rule::UncheckedOptional, at.clone(), message)
+        .related_all(taken_at.clone().map(|at| ("taken from the object", at)))
+        .related("declared", field.at.clone())
+        .related_all(others)
+        .faults([format!("{function} {}", field.local_name())])
+}
