@@ -68,7 +68,9 @@ pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controller
         }
     }
 
-    let has_none = all.controllers.is_empty() && listings.iter().all(|listing| listing.gaps.is_empty());
+    let has_none = all.controllers.is_empty()
+        && checkout.profile().found.is_none()
+        && listings.iter().all(|listing| listing.gaps.is_empty());
     if has_none { Err(Error::no_registry(component)) } else { Ok(all) }
 }
 

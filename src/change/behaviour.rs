@@ -139,7 +139,7 @@ impl PartBehaviour {
         let calls = facts
             .sorted_api_calls()
             .into_iter()
-            .filter(|call| call.purpose != Purpose::Informer && call.resource.unread.is_none());
+            .filter(|call| call.purpose != Purpose::Informer && !call.resource.is_left_out());
         for call in calls {
             let deed = Deed::Call { server: call.server, resource: call.resource.path(), verb: call.verb };
             behaviour.deeds.entry(deed).or_insert_with(|| call.at.clone());

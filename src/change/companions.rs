@@ -110,7 +110,7 @@ fn flag_docs(head: &Checkout, change: &Change, surface: &[Difference]) -> Vec<Co
     // The surface does not have a flag's help text.
     let by_code = head.components.iter().filter(|component| {
         let mut declarations = change.declarations.iter();
-        declarations.any(|found| found.at.path().is_under(&component.folder) && takes_flag_set(head, found))
+        declarations.any(|found| component.holds_path(found.at.path()) && takes_flag_set(head, found))
     });
 
     let generator = script(head, head.profile().generators.flag_docs);

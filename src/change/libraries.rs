@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::is_vendored;
+use crate::golang::Directive;
 use crate::model::Checkout;
 use crate::model::code::imports::dependent_libraries;
 use crate::source::RepoPath;
@@ -68,17 +69,8 @@ fn has_go_files(side: &Checkout, folder: &str) -> bool {
     side.snapshot().entries(folder).iter().any(|entry| super::is_go_file(&entry.path))
 }
 
-fn build_settings(side: &Checkout, module_file: &RepoPath) -> Vec<String> {
-    let text = side.snapshot().read(module_file).unwrap_or_default();
-
-    // The lines in a directive's brackets belong to it.
-    let (mut directive, mut is_in_block, mut settings) = ("", false, Vec::new());
-    for line in text.lines().map(|line| line.split("//").next().unwrap_or_default().trim()) {
-        if !is_in_block {
-            directive = line.split([' ', '\t', '(']).next().unwrap_or_default();
-        }
-        is_in_block = line.ends_with('(') || is_in_block && line != ")";
-        settings.extend(BUILD_DIRECTIVES.contains(&directive).then(|| line.to_owned()));
-    }
-    settings
+fn build_settings(side: &Checkout, module_file: &RepoPath) -> Vec<(String, Vec<String>)> {
+    let directives = Directive::all_in(&side.snapshot().read(module_file).unwrap_or_default()).into_iter();
+    let settings = directives.filter(|directive| BUILD_DIRECTIVES.contains(&directive.verb.as_str()));
+    settings.map(|directive| (directive.verb, directive.words)).collect()
 }

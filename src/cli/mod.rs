@@ -15,9 +15,8 @@ use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
-use crate::karmada::PROFILE;
 use crate::model::Target;
-use crate::question::Question;
+use crate::question::{self, Question};
 use crate::render::{Format, Renderer, printable_lines};
 use arguments::{Arguments, CliCommand};
 
@@ -62,7 +61,7 @@ fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
         CliCommand::Ask(question) => {
             output::check(&arguments.output, arguments.overwrite)?;
             // Freeing all that was parsed would only delay the end of the process.
-            let target = ManuallyDrop::new(Target::new(&PROFILE, folder, revision, cache));
+            let target = ManuallyDrop::new(question::target(folder, revision, cache));
             let formats: Vec<_> = arguments.output.iter().map(|output| output.format).collect();
             let asked = ("printed", question, arguments.format, formats, arguments.max_length);
             let printed =

@@ -11,6 +11,7 @@ use crate::source::Files;
 
 pub static PROFILE: Profile = Profile {
     is_checkout,
+    found: None,
 
     command_folders: &["cmd", "operator/cmd"],
     main_command: MAIN_COMMAND,
@@ -65,6 +66,8 @@ pub static PROFILE: Profile = Profile {
 };
 
 const MAIN_COMMAND: &str = "cmd/controller-manager";
+/// The folders that hold something which is named after the project.
+const NAMED_IN: [&str; 4] = ["cmd", "pkg", "charts", "artifacts/deploy"];
 const OPERATOR: &str = "operator";
 pub(super) const FLAG_DOCS: &str = "docs/command-line-flags";
 
@@ -119,12 +122,11 @@ pub fn is_search(component: &Component) -> bool {
 
 /// Whether these files are a Go module that holds Karmada's commands.
 fn is_checkout(files: &dyn Files) -> bool {
-    has_entry(files, "go.mod") && has_entry(files, MAIN_COMMAND)
-}
-
-fn has_entry(files: &dyn Files, path: &str) -> bool {
-    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-    files.entries(folder).is_ok_and(|entries| entries.iter().any(|entry| entry.path.as_str() == path))
+    // Other projects have a controller-manager too. A fork may rename the module, but not all that is called after it.
+    let has_namesake = |folder: &&str| {
+        files.entries(folder).is_ok_and(|entries| entries.iter().any(|entry| entry.path.name().starts_with("karmada")))
+    };
+    files.has("go.mod") && files.has(MAIN_COMMAND) && NAMED_IN.iter().any(has_namesake)
 }
 
 fn is_component(binary: &str) -> bool {

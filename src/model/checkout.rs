@@ -20,6 +20,7 @@ use crate::source::{Citation, Origin, Snapshot, SourceError, Unresolved, lock};
 pub struct Checkout<'c> {
     pub target: &'c Target,
     pub program: &'c Program<'c>,
+    profile: &'static Profile,
     pub components: Vec<Component>,
     /// With the program that they are read from.
     installs: (&'c OnceLock<Installs>, &'c Program<'c>),
@@ -44,10 +45,12 @@ pub struct UnknownComponent {
 impl Target {
     pub fn examine<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Checkout) -> T) -> Examined<T> {
         let (program, installs) = (Program::new(snapshot, &self.files), OnceLock::new());
+        let profile = self.profile_of(&program);
         let checkout = Checkout {
+            profile,
             target: self,
             program: &program,
-            components: self.profile.components(snapshot),
+            components: profile.components(snapshot),
             installs: (&installs, &program),
             unresolved: Mutex::default(),
         };
@@ -64,7 +67,7 @@ impl Target {
 
 impl Checkout<'_> {
     pub fn profile(&self) -> &'static Profile {
-        self.target.profile
+        self.profile
     }
 
     pub fn snapshot(&self) -> &Snapshot {

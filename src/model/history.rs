@@ -90,7 +90,7 @@ impl ReleaseReader<'_> {
     fn read_release(&self, repository: &Arc<Repository>, release: &Release, earlier: &mut Earlier) -> Inventories {
         let Some(snapshot) = self.open(repository, release) else { return Inventories::new() };
         let program = Program::new(&snapshot, &self.checkout.target.files);
-        let mut components = self.checkout.profile().components(&snapshot);
+        let mut components = self.checkout.target.profile_of(&program).components(&snapshot);
         components.retain(|component| self.component.is_none_or(|name| component.is_called(name)));
 
         let mut found = Inventories::new();

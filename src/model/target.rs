@@ -1,14 +1,15 @@
 //! Where a question is put, and the reuse of earlier answers.
 
+use std::iter::successors;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Profile;
+use super::profile::{Profile, is_module};
 use crate::cache::{Cache, Store};
-use crate::program::GoFiles;
+use crate::program::{GoFiles, Program};
 use crate::source::{Journal, RepoPath, Repository, Snapshot, SourceError};
 
 /// A folder inside a checkout, and a revision or else the work tree. It serves one question, and its clones share
@@ -16,7 +17,8 @@ use crate::source::{Journal, RepoPath, Repository, Snapshot, SourceError};
 #[derive(Clone)]
 pub struct Target {
     folder: PathBuf,
-    pub profile: &'static Profile,
+    /// The profile that is tried first. A project that it does not fit gets the default one.
+    best_known: &'static Profile,
     pub revision: Option<String>,
     pub files: Arc<GoFiles>,
     pub store: Arc<Store>,
@@ -25,10 +27,10 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(profile: &'static Profile, folder: PathBuf, revision: Option<String>, cache: Option<Cache>) -> Self {
+    pub fn new(best_known: &'static Profile, folder: PathBuf, revision: Option<String>, cache: Option<Cache>) -> Self {
         Self {
             folder,
-            profile,
+            best_known,
             revision,
             has_cache: cache.is_some(),
             files: Arc::new(GoFiles::new(cache.clone())),
@@ -98,8 +100,37 @@ impl Target {
         serde_json::to_string(&(Snapshot::folder_at(&self.folder).ok()?, &self.revision, question)).ok()
     }
 
+    /// The nearest module with a command that runs controllers, or else the nearest module.
     pub fn open(&self) -> Result<Snapshot, SourceError> {
-        Snapshot::open(&self.folder, self.revision.as_deref(), self.profile.is_checkout, &self.journal)
+        let nearest = Snapshot::open(&self.folder, self.revision.as_deref(), is_module, &self.journal)?;
+        Ok(self.checkout_around(nearest))
+    }
+
+    pub(super) fn checkout_around(&self, nearest: Snapshot) -> Snapshot {
+        if (self.best_known.is_checkout)(nearest.files()) {
+            return nearest;
+        }
+
+        // Searching a module for its commands takes time, and with only one module there is nothing to choose.
+        let mut outer = successors(nearest.enclosing(is_module), |inner| inner.enclosing(is_module)).peekable();
+        if outer.peek().is_none() || self.has_components(&nearest) {
+            return nearest;
+        }
+        outer.find(|snapshot| self.has_components(snapshot)).unwrap_or(nearest)
+    }
+
+    fn has_components(&self, snapshot: &Snapshot) -> bool {
+        !self.profile_of(&Program::new(snapshot, &self.files)).components(snapshot).is_empty()
+    }
+
+    pub(super) fn profile_of(&self, program: &Program) -> &'static Profile {
+        let fits = (self.best_known.is_checkout)(program.snapshot().files());
+        if fits { self.best_known } else { Profile::by_default(program) }
+    }
+
+    /// For what has to be known before the revision is chosen.
+    pub fn profile(&self) -> &'static Profile {
+        self.open().map_or(self.best_known, |snapshot| self.profile_of(&Program::new(&snapshot, &self.files)))
     }
 
     pub fn repository(&self) -> Result<Repository, SourceError> {
@@ -120,6 +151,6 @@ impl Target {
     /// The place in the checkout of a path that is absolute, or relative to the folder.
     pub fn repo_path(&self, typed: &str) -> Option<RepoPath> {
         let path = Snapshot::folder_at(&self.folder).ok()?.join(typed);
-        Snapshot::open(&self.folder, None, self.profile.is_checkout, &self.journal).ok()?.repo_path(&path)
+        Self { revision: None, ..self.clone() }.open().ok()?.repo_path(&path)
     }
 }

@@ -12,7 +12,7 @@ pub type Footprint = Reads<CodeRead>;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CodeRead {
-    /// The module's name, which tells its own imports from others.
+    /// The modules' paths, which say where each import leads.
     Module,
     Files(String, FileKind),
     FoldersFrom(String),
@@ -60,7 +60,7 @@ impl Reader for Program<'_> {
         }
 
         let found = match read {
-            CodeRead::Module => digest(&self.loaded.module),
+            CodeRead::Module => digest(&self.loaded.modules),
             CodeRead::Files(folder, kind) => {
                 digest(&self.snapshot.ids(folder, |name| FileKind::from_name(name) == Some(*kind)))
             }

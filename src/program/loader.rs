@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::GoFiles;
 use super::footprint::CodeRead;
+use super::modules::Modules;
 use super::package::{FileKind, Package, SourceFile, Unit};
 use crate::cache::{Digest, Recorder};
 use crate::source::{RepoPath, Snapshot, Unresolved};
@@ -25,7 +26,7 @@ pub struct Program<'s> {
 
 #[derive(Default)]
 pub(super) struct Loaded {
-    pub module: String,
+    pub modules: Modules,
     own_folders: OnceLock<Vec<String>>,
     /// By folder.
     packages: FrozenMap<String, Box<OnceLock<Package>>>,
@@ -35,10 +36,7 @@ pub(super) struct Loaded {
 
 impl<'s> Program<'s> {
     pub fn new(snapshot: &'s Snapshot, files: &'s GoFiles) -> Self {
-        let manifest = RepoPath::new("go.mod").and_then(|path| snapshot.read(&path)).unwrap_or_default();
-        let module =
-            manifest.lines().find_map(|line| line.trim_start().strip_prefix("module")?.split_whitespace().next());
-        let loaded = Loaded { module: module.unwrap_or_default().trim_matches('"').to_owned(), ..Loaded::default() };
+        let loaded = Loaded { modules: Modules::read(snapshot), ..Loaded::default() };
         Self { snapshot, files, loaded: Arc::new(loaded), recorder: None }
     }
 
@@ -67,12 +65,17 @@ impl<'s> Program<'s> {
     }
 
     pub fn import_path(&self, folder: &str) -> String {
-        folder.strip_prefix("vendor/").map_or_else(|| format!("{}/{folder}", self.loaded.module), str::to_owned)
+        folder.strip_prefix("vendor/").map_or_else(|| self.loaded.modules.import_path(folder), str::to_owned)
     }
 
-    /// The folder of a package of this module; `None` for a library.
-    pub fn own_folder<'p>(&self, import_path: &'p str) -> Option<&'p str> {
-        import_path.strip_prefix(&self.loaded.module)?.strip_prefix('/')
+    /// The folder of a package of a module in the checkout; `None` for a library.
+    pub fn own_folder<'p>(&self, import_path: &'p str) -> Option<Cow<'p, str>> {
+        self.loaded.modules.own_folder(import_path)
+    }
+
+    /// The folders of the modules that lie in the checkout and are built with the main one, whose own is empty.
+    pub fn module_folders(&self) -> impl Iterator<Item = &str> {
+        self.loaded.modules.own().map(|(_, folder)| folder)
     }
 
     /// A package of this module or of `vendor/`. One that does not exist has no files.
@@ -82,7 +85,7 @@ impl<'s> Program<'s> {
 
     /// A library's is under `vendor/`.
     pub fn folder_of<'p>(&self, import_path: &'p str) -> Cow<'p, str> {
-        self.own_folder(import_path).map_or_else(|| format!("vendor/{import_path}").into(), Cow::from)
+        self.own_folder(import_path).unwrap_or_else(|| format!("vendor/{import_path}").into())
     }
 
     pub fn package(&self, folder: &str) -> &Package {
@@ -102,11 +105,18 @@ impl<'s> Program<'s> {
     fn own_folders(&self) -> Vec<String> {
         // Go's own tools pass over the others.
         let is_read = |name: &str| !(name.starts_with(['.', '_']) || name == "vendor" || name == "testdata");
-        let top = self.snapshot.entries("").into_iter().filter(|entry| entry.is_folder && is_read(entry.path.name()));
+        let (top, at_root): (Vec<_>, Vec<_>) = self.snapshot.entries("").into_iter().partition(|entry| entry.is_folder);
+        let top = top.iter().filter(|entry| is_read(entry.path.name()));
         let files = top.flat_map(|entry| self.snapshot.files_under(entry.path.as_str()));
+        let files = files.chain(at_root.into_iter().map(|entry| entry.path)).collect_vec();
 
-        let folders = files.filter(|path| path.name().ends_with(".go")).map(|path| path.folder().to_owned());
-        folders.sorted().dedup().filter(|folder| folder.split('/').all(is_read)).collect()
+        // A module that the main one does not use is another program.
+        let modules = files.iter().filter(|path| path.name() == "go.mod").map(RepoPath::folder);
+        let apart = modules.filter(|folder| !self.module_folders().contains(folder)).collect_vec();
+        let is_own = |path: &&RepoPath| path.name().ends_with(".go") && !apart.iter().any(|root| path.is_under(root));
+
+        let folders = files.iter().filter(is_own).map(RepoPath::folder).sorted().dedup();
+        folders.filter(|folder| folder.split('/').all(is_read)).map(str::to_owned).collect()
     }
 
     /// The module's files whose text has `word`. Large generated files are left out.

@@ -113,9 +113,7 @@ impl Package {
     pub(super) fn load(program: &Program, folder: &str, import_path: String) -> Self {
         let mut package = Self::empty(folder, import_path);
         let mut code = Vec::new();
-        // The root is not read as a package: its empty name stands for any library in a change.
-        let entries = if folder.is_empty() { Vec::new() } else { program.snapshot.entries(folder) };
-        for Entry { path, .. } in entries.into_iter().filter(|entry| !entry.is_folder) {
+        for Entry { path, .. } in program.snapshot.entries(folder).into_iter().filter(|entry| !entry.is_folder) {
             match FileKind::from_name(path.name()) {
                 Some(FileKind::Code) => code.push(path),
                 Some(FileKind::Bulk) => package.bulk.paths.push(path),

@@ -1,10 +1,13 @@
 //! From a question to its answer. The command line and the MCP server both come through here.
 
 use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
 
 use super::{HistoryOptions, ImpactOptions, KeyOptions, LocateOptions, Question, Trace, VerifyOptions};
 use crate::answer::impact::ImpactRequest;
 use crate::answer::{self, Answer, Error, Reply, Report, history};
+use crate::cache::Cache;
+use crate::karmada;
 use crate::model::facts::EffectTarget;
 use crate::model::{Checkout, Target};
 use crate::supplied::Given;
@@ -13,6 +16,11 @@ pub type Asked = Result<Box<dyn Reply>, Error>;
 
 pub(super) fn reply(answer: Result<Answer<impl Report + 'static>, Error>) -> Asked {
     Ok(Box::new(answer?))
+}
+
+/// Where questions are put. Karmada is the one project whose conventions are known.
+pub fn target(folder: PathBuf, revision: Option<String>, cache: Option<Cache>) -> Target {
+    Target::new(&karmada::PROFILE, folder, revision, cache)
 }
 
 impl Question {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::history::HistoryKind;
 use crate::supplied::Given;
+pub use ask::target;
 
 #[derive(Subcommand, Serialize)]
 pub enum Question {

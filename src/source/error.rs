@@ -8,15 +8,17 @@ use thiserror::Error;
 #[derive(Clone, Debug, Diagnostic, Error, PartialEq)]
 pub enum SourceError {
     #[error("cannot open the folder given to -C: {0}")]
-    #[diagnostic(help("-C takes any folder inside a Karmada checkout"))]
+    #[diagnostic(help("-C takes any folder inside a checkout"))]
     NoFolder(io::ErrorKind),
 
-    #[error("this is not a Karmada checkout: no go.mod here or above holds Karmada's commands")]
-    #[diagnostic(help("run karmap inside a clone of Karmada, or name one with -C DIR"))]
+    #[error("this is not a checkout of a Go module: there is no go.mod here or above")]
+    #[diagnostic(help(
+        "run karmap inside a clone of Karmada or of another controller-runtime project, or name one with -C DIR"
+    ))]
     NotACheckout,
 
-    #[error("revision `{0}` is not Karmada: it has no go.mod that holds Karmada's commands")]
-    #[diagnostic(help("check that -C names a clone of Karmada and that --rev names one of its commits"))]
+    #[error("revision `{0}` is not a Go module: it has no go.mod here or above")]
+    #[diagnostic(help("check that -C names the right clone and that --rev names one of its commits"))]
     NotACheckoutAt(String),
 
     #[error("reading a revision needs git, which could not be started: {0}")]
@@ -24,7 +26,7 @@ pub enum SourceError {
     GitMissing(io::ErrorKind),
 
     #[error("reading a revision needs a git repository, and this folder is not in one")]
-    #[diagnostic(help("use a git clone of Karmada, or leave out --rev to read the files as they stand"))]
+    #[diagnostic(help("use a git clone, or leave out --rev to read the files as they stand"))]
     NotARepository,
 
     #[error("git refuses this repository because another user owns it")]

@@ -35,6 +35,12 @@ impl Entry {
 pub trait Files {
     fn entries(&self, folder: &str) -> Result<Vec<Entry>, ReadError>;
     fn file(&self, path: &RepoPath) -> Result<(ObjectId, Vec<u8>), ReadError>;
+
+    /// Whether there is a file or a folder at `path`.
+    fn has(&self, path: &str) -> bool {
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        self.entries(folder).is_ok_and(|entries| entries.iter().any(|entry| entry.path.as_str() == path))
+    }
 }
 
 /// What an answer was read from.
@@ -76,10 +82,7 @@ impl Snapshot {
         let completed = |root: &Path| Completed::new(disk(root), Repository::discover(root, journal).ok());
         let tree = folder.ancestors().find(|root| is_root(&disk(root))).map(completed);
         let tree = tree.or_else(|| folder.ancestors().map(completed).find(|tree| is_root(tree)));
-
-        let tree = Arc::new(tree.ok_or(SourceError::NotACheckout)?);
-        let backing = Backing::WorkTree { head: Mutex::new(Some(HeadCheck::start(tree.clone()))), tree };
-        Ok(Self::backed_by(backing))
+        tree.map(Self::on_disk).ok_or(SourceError::NotACheckout)
     }
 
     pub fn at_revision(
@@ -96,6 +99,26 @@ impl Snapshot {
             }
             None => Err(SourceError::NotACheckoutAt(name.to_owned())),
         }
+    }
+
+    /// The same files, from the nearest folder above the root that `is_root` accepts.
+    pub fn enclosing(&self, is_root: fn(&dyn Files) -> bool) -> Option<Self> {
+        match &self.backing {
+            Backing::Revision(revision) => {
+                let mut above = successors(revision.parent_folder(), Revision::parent_folder);
+                Some(Self::backed_by(Backing::Revision(above.find(|candidate| is_root(candidate))?)))
+            }
+            Backing::WorkTree { tree, .. } => {
+                let disk = successors(tree.disk.parent_folder(), WorkTree::parent_folder).find(|disk| is_root(disk))?;
+                let repository = disk.repository();
+                Some(Self::on_disk(Completed::new(disk, repository)))
+            }
+        }
+    }
+
+    fn on_disk(tree: Completed) -> Self {
+        let tree = Arc::new(tree);
+        Self::backed_by(Backing::WorkTree { head: Mutex::new(Some(HeadCheck::start(tree.clone()))), tree })
     }
 
     fn backed_by(backing: Backing) -> Self {
@@ -182,7 +205,8 @@ impl Snapshot {
         }
     }
 
-    fn files(&self) -> &dyn Files {
+    /// The files without the overlay.
+    pub fn files(&self) -> &dyn Files {
         match &self.backing {
             Backing::Revision(revision) => revision,
             Backing::WorkTree { tree, .. } => &**tree,

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::journal::SourceQuery;
-use super::{Entry, Files, Journal, ObjectId, ReadError, RepoPath, lock};
+use super::{Entry, Files, Journal, ObjectId, ReadError, RepoPath, Repository, lock};
 
 pub struct WorkTree {
     root: Arc<Path>,
@@ -22,6 +22,14 @@ pub struct WorkTree {
 impl WorkTree {
     pub fn new(root: &Path, journal: &Journal) -> Self {
         Self { root: root.into(), journal: journal.clone(), plain_folders: Mutex::default(), listed: Mutex::default() }
+    }
+
+    pub(super) fn parent_folder(&self) -> Option<Self> {
+        Some(Self::new(self.root.parent()?, &self.journal))
+    }
+
+    pub(super) fn repository(&self) -> Option<Repository> {
+        Repository::discover(&self.root, &self.journal).ok()
     }
 
     /// Links are refused: one could lead out of the checkout, and a revision holds only its text.

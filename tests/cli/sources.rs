@@ -39,7 +39,7 @@ fn a_file_that_is_being_edited_is_named_and_the_rest_is_used() {
 #[test]
 fn what_cannot_be_opened_is_explained() {
     let repo = Repo::in_git();
-    assert_has(&repo.error("-C .. controllers"), "not a Karmada checkout");
+    assert_has(&repo.error("-C .. controllers"), "there is no go.mod here or above");
     assert_has(&repo.error("-C nowhere controllers"), "cannot open the folder");
     assert_has(&repo.error("--rev v7 controllers"), "no tag, branch or commit is named `v7`");
     assert_has(&repo.error("--rev=--output=x controllers"), "no tag, branch or commit");

@@ -130,7 +130,7 @@ fn unknown_servers(component: &str, rows: &[AccessRow]) -> Vec<Unresolved> {
 fn rows(parts: &[Part<Facts>], identities: &[Identity]) -> Vec<AccessRow> {
     let mut grouped: BTreeMap<_, (Vec<&ApiCallFact>, Vec<&String>)> = BTreeMap::new();
     for part in parts {
-        for call in part.found.sorted_api_calls().into_iter().filter(|call| call.resource.unread.is_none()) {
+        for call in part.found.sorted_api_calls().into_iter().filter(|call| !call.resource.is_left_out()) {
             let ApiCallFact { server, resource, verb, .. } = call;
             let key = (server.is_none(), server, resource.is_any(), &resource.group, resource.path(), verb);
             let (calls, controllers) = grouped.entry(key).or_default();

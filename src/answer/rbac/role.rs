@@ -61,6 +61,7 @@ pub fn documents(component: &str, controller: Option<&str>, calls: &[&ApiCallFac
 fn lacking(call: &ApiCallFact) -> Option<String> {
     Some(match call.resource.unread.as_ref()? {
         Unread::Member { package, name } => format!("Lacks the calls for {name:?}: {package:?} is not in vendor/."),
+        Unread::Group { package } => format!("Lacks the calls for {:?}: {package:?} was not read.", call.resource.name),
         Unread::RawRequest => "Lacks the requests that are put together by hand.".to_owned(),
         Unread::ApiServer => {
             "Lacks what k8s.io/apiserver calls to authenticate, authorize and admit requests.".to_owned()

@@ -99,7 +99,7 @@ fn claims(target: &Target, evidence: &BuildEvidence) -> Vec<Claim> {
         witness: "--rev".to_owned(),
         is_dirty: false,
     });
-    [by_option, claim_of_log(evidence), claim_of_binary(evidence), claim_of_image(target, evidence)]
+    [by_option, claim_of_log(evidence), claim_of_binary(evidence), claim_of_image(evidence)]
         .into_iter()
         .flatten()
         .collect()
@@ -131,9 +131,9 @@ fn claim_of_binary(evidence: &BuildEvidence) -> Option<Claim> {
     Some(Claim { basis: BuildBasis::Binary, revision, witness: format!("the build information of {name}"), is_dirty })
 }
 
-fn claim_of_image(target: &Target, evidence: &BuildEvidence) -> Option<Claim> {
-    let component = evidence.component.clone().unwrap_or_else(|| target.profile.main_name());
-    let (tag, at) = evidence.configuration.as_ref()?.image_tag(target.profile, &component)?;
+fn claim_of_image(evidence: &BuildEvidence) -> Option<Claim> {
+    let component = evidence.component.clone().unwrap_or_else(|| evidence.profile.main_name());
+    let (tag, at) = evidence.configuration.as_ref()?.image_tag(evidence.profile, &component)?;
 
     let witness = format!("the image tag at {at}");
     Some(Claim { basis: BuildBasis::Image, revision: as_tag(Some(tag))?, witness, is_dirty: false })

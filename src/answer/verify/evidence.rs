@@ -33,6 +33,7 @@ pub struct BuildEvidence<'r> {
     pub configuration: Option<Configuration>,
     pub log: Option<Logged>,
     pub binary: Option<(&'r str, BuildInfo)>,
+    pub profile: &'static Profile,
     has_arguments: bool,
 }
 
@@ -57,12 +58,12 @@ pub struct Logged {
 }
 
 impl<'r> BuildEvidence<'r> {
-    pub fn read(profile: &Profile, request: &'r VerifyRequest) -> Result<Self, Error> {
+    pub fn read(profile: &'static Profile, request: &'r VerifyRequest) -> Result<Self, Error> {
         let binary =
             request.binary.as_ref().map(|input| binary::read(input).map(|info| (input.name(), info))).transpose()?;
         let log = request.log.map(Logged::read).transpose()?;
 
-        let asked = request.component.as_deref().map(|name| profile.full_name(name));
+        let asked = request.component.as_deref().map(|name| profile.binary_built_from(name));
         let logged = log.as_ref().and_then(|log| Some(profile.binary_built_from(log.binary_name.as_ref()?)));
         let built =
             binary.as_ref().and_then(|(_, info)| Some(profile.binary_built_from(info.main_package.as_deref()?)));
@@ -80,6 +81,7 @@ impl<'r> BuildEvidence<'r> {
             configuration,
             log,
             binary,
+            profile,
         })
     }
 

@@ -56,7 +56,7 @@ pub struct ComponentVerdict {
 }
 
 pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verification>, Error> {
-    let evidence = BuildEvidence::read(target.profile, request)?;
+    let evidence = BuildEvidence::read(target.profile(), request)?;
     let (build, target, conflicts) = Build::identify(target, &evidence)?;
 
     target.ask(|checkout| {

@@ -229,7 +229,7 @@ impl<'r, 'a> Normalised<'r, 'a> {
             },
             // A fork renames the module.
             Meaning::Library { package, name } => {
-                self.token(format!("{}.{name}", self.names.program.own_folder(package).unwrap_or(package)))
+                self.token(format!("{}.{name}", self.names.program.own_folder(package).unwrap_or(package.into())))
             }
             Meaning::Import(name) | Meaning::Undeclared(name) => self.token(name),
         }

@@ -201,8 +201,8 @@ fn before_version(name: &str) -> Option<&str> {
 /// The resource of a generated method. The module's own clientset has groups of the same short names as Kubernetes'.
 fn generated<'a>(machine: &mut Machine<'a>, accessor: &Term<'a>, group: &str, method: &str) -> Resource {
     let (program, group) = (machine.names.program, group.to_lowercase());
-    let Some((root, _)) = program.own_folder(accessor.package).and_then(|folder| folder.split_once("generated/"))
-    else {
+    let folder = program.own_folder(accessor.package);
+    let Some((root, _)) = folder.as_deref().and_then(|folder| folder.split_once("generated/")) else {
         return Resource::of_method(&built_in_group(&group), method);
     };
 

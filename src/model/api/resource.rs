@@ -28,6 +28,8 @@ pub struct Resource {
 pub enum Unread {
     /// A member of a package that is not in the tree: a kind's type, or its group.
     Member { package: String, name: String },
+    /// The group of a kind whose package is not in the tree. The kind's name is known, and its plural is the usual one.
+    Group { package: String },
     /// Whatever `k8s.io/apiserver` calls to authenticate, authorize and admit requests.
     ApiServer,
     /// What a request that is put together by hand asks for.
@@ -35,6 +37,7 @@ pub enum Unread {
 }
 
 const ANY: &str = "*";
+const UNKNOWN_GROUP: &str = "unknown";
 
 impl Resource {
     /// A kind that is chosen at run time.
@@ -84,18 +87,31 @@ impl Resource {
         Self { unread: Some(unread), ..Self::any() }
     }
 
-    /// Stands for a resource that `package` would name, if that is a library which is not in the tree.
-    fn lost_with(machine: &Machine, package: &str, name: &str) -> Option<Self> {
-        let program = machine.names.program;
-        let is_absent = program.own_folder(package).is_none() && program.imported(package).files.is_empty();
-        is_absent.then(|| Self::unread(Unread::Member { package: package.to_owned(), name: name.to_owned() }))
+    /// Whether the kind is known and its group is not, so that a rule for any group may be the one for it.
+    pub fn has_unknown_group(&self) -> bool {
+        self.group == UNKNOWN_GROUP
     }
 
-    /// Takes its scope from the type of its kind in `package`.
+    /// Whether the code fixes it, and not even its name is known.
+    pub fn is_left_out(&self) -> bool {
+        self.unread.is_some() && !self.has_unknown_group()
+    }
+
+    /// Stands for a resource that `package` would name, if that is a library which is not in the tree.
+    fn lost_with(machine: &Machine, package: &str, name: &str) -> Option<Self> {
+        let unread = Unread::Member { package: package.to_owned(), name: name.to_owned() };
+        is_absent(machine, package).then(|| Self::unread(unread))
+    }
+
+    /// Takes its scope and its plural from the markers on the type of its kind in `package`.
     pub(super) fn declared_in<'a>(self, machine: &Machine<'a>, package: &'a str) -> Self {
         let name = self.kind.as_deref().map(|kind| &*machine.arena.alloc_str(kind));
-        let is_marked = name.is_some_and(|name| scope::is_marked_cluster_scoped(machine, KindType { package, name }));
-        Self { is_cluster_scoped: self.is_cluster_scoped || is_marked, ..self }
+        let markers = name.map(|name| scope::markers_on(machine, KindType { package, name })).unwrap_or_default();
+        Self {
+            is_cluster_scoped: self.is_cluster_scoped || markers.mark_cluster_scope(),
+            name: markers.resource_setting("path").map_or(self.name, str::to_owned),
+            ..self
+        }
     }
 
     pub fn of_kind(group: &str, kind: &str) -> Self {
@@ -112,8 +128,11 @@ impl Resource {
         match kind.group(machine) {
             Some(group) => Some(Self::of_kind(&group, name).declared_in(machine, kind.package)),
             // Kubernetes' own groups are known without their source, so this is no kind.
-            None if kind.package.starts_with("k8s.io/") || !is_versioned(kind.package) => None,
-            None => Self::lost_with(machine, kind.package, name),
+            None if kind.is_built_in() || !is_versioned(kind.package) => None,
+            None => {
+                let unread = Some(Unread::Group { package: kind.package.to_owned() });
+                Some(Self { unread, ..Self::of_kind(UNKNOWN_GROUP, name) })
+            }
         }
     }
 
@@ -192,10 +211,15 @@ impl Resource {
     }
 }
 
+fn is_absent(machine: &Machine, package: &str) -> bool {
+    let program = machine.names.program;
+    program.own_folder(package).is_none() && program.imported(package).files.is_empty()
+}
+
 /// `jobs.batch/status`, as kubectl writes it.
 pub fn qualified(group: &str, resource: &str) -> String {
     match resource.split_once('/') {
-        _ if group.is_empty() || group == "*" => resource.to_owned(),
+        _ if matches!(group, "" | ANY | UNKNOWN_GROUP) => resource.to_owned(),
         Some((name, subresource)) => format!("{name}.{group}/{subresource}"),
         None => format!("{resource}.{group}"),
     }

@@ -51,11 +51,8 @@ pub fn is_built_in_and_cluster_scoped(group: &str, plural: &str) -> bool {
     (group.is_empty() || group.ends_with(".k8s.io")) && BUILT_IN.contains(&plural)
 }
 
-/// By the markers above its type, from which its clients and its CRD are generated.
-pub fn is_marked_cluster_scoped<'a>(machine: &Machine<'a>, kind: KindType<'a>) -> bool {
-    if kind.package.starts_with("k8s.io/") {
-        return false;
-    }
-    let declared = machine.names.declared_in(kind.package, kind.name);
-    declared.is_some_and(|symbol| Markers::on_type(symbol).mark_cluster_scope())
+/// Those above its type, from which its clients and its CRD are generated.
+pub fn markers_on<'a>(machine: &Machine<'a>, kind: KindType<'a>) -> Markers {
+    let declared = (!kind.is_built_in()).then(|| machine.names.declared_in(kind.package, kind.name));
+    declared.flatten().map(Markers::on_type).unwrap_or_default()
 }

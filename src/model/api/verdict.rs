@@ -55,8 +55,10 @@ impl Identity {
     pub fn access_if_made(&self, ApiCallFact { resource, verb, .. }: &ApiCallFact) -> Access<'_> {
         let path = resource.path();
         match self.allows_for(&resource.group, &path, verb.name(), &resource.objects) {
-            // A kind that is chosen at run time may well be one that is granted.
-            Access::Denied(_) | Access::Unknown(_) if path.contains('*') => Access::Unknown(None),
+            // A kind that is chosen at run time, or whose group is not known, may well be one that is granted.
+            Access::Denied(_) | Access::Unknown(_) if path.contains('*') || resource.has_unknown_group() => {
+                Access::Unknown(None)
+            }
             access => access,
         }
     }

@@ -169,11 +169,12 @@ impl<'a> Run<'_, 'a> {
 
     /// Whether code that this controller reaches is its own: in the command, or beside or below its reconcilers.
     pub fn owns(&self, site: Site) -> bool {
-        self.own_folders().any(|folder| site.file.path.is_under(folder))
+        self.component.holds(site) || self.own_folders().any(|folder| site.file.path.is_under(folder))
     }
 
     pub fn own_folders(&self) -> impl Iterator<Item = &str> {
-        [self.component.folder.as_str()].into_iter().chain(self.own_folders.iter().copied())
+        let command = self.component.has_own_subfolders().then_some(self.component.folder.as_str());
+        command.into_iter().chain(self.own_folders.iter().copied())
     }
 
     /// What a file of end-to-end specs for it may be called.

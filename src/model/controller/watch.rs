@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::api::ApiCall;
+use crate::model::api::{ApiCall, is_versioned};
+use crate::model::schema::marker::Markers;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{At, LibraryCall, Machine, Shape, Type, Value};
 
@@ -43,19 +44,55 @@ impl<'a> KindType<'a> {
         !matches!(object.ty, Type::Unknown)
     }
 
-    /// By the convention that an API package declares its `GroupName`. `None` for a type that is no kind.
+    /// `None` for a type that is no kind, and for one whose package cannot be read.
     pub fn group(self, machine: &mut Machine<'a>) -> Option<String> {
         let mut segments = self.package.rsplit('/');
-        let (version, group) = (segments.next()?, segments.next()?);
-        if !version.starts_with('v') || group == "meta" {
-            return None;
+        let (version, folder) = (segments.next()?, segments.next()?);
+        if self.is_built_in() {
+            return (version.starts_with('v') && folder != "meta").then(|| built_in_group(folder));
         }
-        if self.package.starts_with("k8s.io/") {
-            return Some(built_in_group(group));
-        }
-        let constant = machine.names.declared_in(self.package, "GroupName")?;
-        machine.value_of(constant).as_str().map(str::to_owned)
+        (is_versioned(self.package) || self.has_type_meta(machine)).then(|| declared_group(machine, self.package))?
     }
+
+    /// Whether it is one of Kubernetes' own, whose groups are known without their source.
+    pub fn is_built_in(self) -> bool {
+        let library = self.package.strip_prefix("k8s.io/").and_then(|path| path.split('/').next());
+        library.is_some_and(|library| BUILT_IN_LIBRARIES.contains(&library))
+    }
+
+    /// For a package of the module that is not named after a version. A library is not read only to learn that.
+    fn has_type_meta(self, machine: &Machine<'a>) -> bool {
+        let is_own = machine.names.program.own_folder(self.package).is_some();
+        let declared = is_own.then(|| machine.names.declared_in(self.package, self.name)).flatten();
+        declared.is_some_and(|symbol| {
+            let embeds = |name| machine.names.field(Type::Named(symbol), name).is_some();
+            embeds("TypeMeta") && (embeds("ObjectMeta") || embeds("ListMeta")) && !symbol.folder().contains("/apis/")
+        })
+    }
+}
+
+/// The modules under `k8s.io` that have a folder for each of their groups, named as the group is.
+const BUILT_IN_LIBRARIES: [&str; 9] = [
+    "api",
+    "apiextensions-apiserver",
+    "apimachinery",
+    "apiserver",
+    "client-go",
+    "component-base",
+    "kube-aggregator",
+    "kubernetes",
+    "metrics",
+];
+
+/// By the package's `GroupName` or `GroupVersion`, or else by the marker from which its CRDs are generated.
+fn declared_group<'a>(machine: &mut Machine<'a>, package: &'a str) -> Option<String> {
+    let in_code = ["GroupName", "GroupVersion", "SchemeGroupVersion"].into_iter().find_map(|name| {
+        let value = machine.value_of(machine.names.declared_in(package, name)?);
+        machine.resolve_library_value(value.field("Group").unwrap_or(value)).as_str()
+    });
+    let by_marker =
+        || Markers::on_package(machine.names.program.imported(package)).value("groupName").map(str::to_owned);
+    in_code.map(str::to_owned).or_else(by_marker)
 }
 
 /// The group of Kubernetes' own API package with this name.

@@ -69,6 +69,10 @@ impl ApiCallFact {
             Unread::Member { package, name } => {
                 format!("the calls for `{name}` here are left out, because its package `{package}` is not in vendor/")
             }
+            Unread::Group { package } => {
+                let kind = self.resource.kind.as_ref().unwrap_or(&self.resource.name);
+                format!("the API group of `{kind}` is not known, because its package `{package}` was not read")
+            }
             Unread::RawRequest => "this request is put together by hand, and is left out".to_owned(),
             Unread::ApiServer => {
                 "the calls that `k8s.io/apiserver` makes to authenticate, authorize and admit requests are left out"

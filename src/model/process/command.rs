@@ -1,4 +1,6 @@
-//! A component's cobra command, as its `main` has built it when the arguments are about to be parsed.
+//! A component's command, as its `main` has built it when the arguments are about to be parsed.
+
+use std::rc::Rc;
 
 use bumpalo::Bump;
 use itertools::Itertools;
@@ -7,7 +9,7 @@ use super::component::Component;
 use super::flag::Flag;
 use super::manager;
 use crate::program::library::{COBRA, FLAGS_ON_IMPORT, FlagEntry};
-use crate::program::{Follow, Form, Invocation, Machine, Program, Shape, Site, Symbol, Term, Value};
+use crate::program::{Follow, Form, Invocation, Machine, PausedMain, Program, Shape, Site, Symbol, Term, Value};
 use crate::source::{RepoPath, Unresolved};
 
 /// How much of a component is run.
@@ -31,10 +33,12 @@ pub struct Command<'a> {
     pub machine: Machine<'a>,
     pub component: &'a Component,
     pub depth: Depth,
-    /// The `*cobra.Command`.
+    /// The `*cobra.Command`, or what stands for one where `main` parses its arguments itself.
     pub value: Value<'a>,
-    /// Where `main` executes it.
+    /// Where `main` executes it, or parses them.
     pub site: Site<'a>,
+    /// Set where there is no cobra command, so that the rest of `main` is what runs.
+    pub(super) paused: Option<Rc<PausedMain<'a>>>,
     /// By name.
     pub flags: Vec<Flag<'a>>,
     /// Whether it takes `_` in a flag's name for `-`.
@@ -76,22 +80,16 @@ impl<'a> Command<'a> {
                 imports.filter_map(|import| FLAGS_ON_IMPORT.iter().find(|(importer, _)| **importer == *import.path));
             linked.unique().for_each(|(_, definer)| machine.initialize(program.imported(definer)));
         }
-        run_main(&mut machine, component, main);
 
+        let (value, site, paused) = run_to_arguments(&mut machine, component, main).ok_or_else(|| {
+            let what = format!("the place where {} parses its arguments was not found", component.name);
+            Unresolved::new(main.site().cite(), what)
+        })?;
         let calls = || machine.record.library_calls.iter().map(|call| call.term);
-        let (value, site) = calls()
-            .find_map(executed_command)
-            .filter(|(value, _)| matches!(value.shape, Shape::Pointer(_)))
-            .ok_or_else(|| {
-                Unresolved::new(
-                    main.site().cite(),
-                    format!("the cobra command that {} executes was not found", component.name),
-                )
-            })?;
         // Where a library executes it, `main` is still the place to show.
         let site = if site.file.path.is_under("vendor") { main.site() } else { site };
         let normalises = calls().any(|term| term.package == CLI || term.name == "SetGlobalNormalizationFunc");
-        let mut command = Self { machine, component, depth, value, site, flags: Vec::new(), normalises };
+        let mut command = Self { machine, component, depth, value, site, paused, flags: Vec::new(), normalises };
         let named = |entry: FlagEntry<'a>| {
             Some(Flag { name: &*arena.alloc_str(&command.normalised(entry.name.as_str()?)), entry })
         };
@@ -108,7 +106,7 @@ impl<'a> Command<'a> {
         let Self { component, depth, value, site, normalises, .. } = *self;
         let mut machine = self.machine.detached_copy(program, arena);
         machine.set_call_policy(move |machine, invocation| depth.follow(component, machine, invocation));
-        Command { machine, component, depth, value, site, flags: self.flags.clone(), normalises }
+        Command { machine, component, depth, value, site, paused: None, flags: self.flags.clone(), normalises }
     }
 
     /// The same command afresh, with only its wiring and its own flags.
@@ -158,16 +156,31 @@ impl<'a> Command<'a> {
     }
 }
 
+/// Runs `main` up to where its arguments are parsed. Gives the command, and that place.
+fn run_to_arguments<'a>(
+    machine: &mut Machine<'a>,
+    component: &Component,
+    main: Symbol<'a>,
+) -> Option<(Value<'a>, Site<'a>, Option<Rc<PausedMain<'a>>>)> {
+    let before = machine.clone();
+    if component.mentions(machine.names.program, COBRA) || component.profile.found.is_none() {
+        run_cobra_main(machine, component, main);
+        let executed = machine.record.library_calls.iter().find_map(|call| executed_command(call.term));
+        if let Some((value, site)) = executed.filter(|(value, _)| matches!(value.shape, Shape::Pointer(_))) {
+            return Some((value, site, None));
+        }
+        *machine = before;
+    }
+
+    let paused = machine.run_until_parsing(main)?;
+    Some((machine.command_with(paused.flag_set), paused.site, Some(Rc::new(paused))))
+}
+
 /// A package's `init` is run when one of its variables is first used. That misses one that only adds to a table in
 /// another package, so where there is such a table, `main` is run again after every `init`.
-fn run_main<'a>(machine: &mut Machine<'a>, component: &Component, main: Symbol<'a>) {
-    let run = |machine: &mut Machine<'a>| {
-        machine.initialize(main.unit.package);
-        let function = machine.value_of(main);
-        machine.invoke(main.site(), function, &[]);
-    };
+fn run_cobra_main<'a>(machine: &mut Machine<'a>, component: &Component, main: Symbol<'a>) {
     let before = machine.clone();
-    run(machine);
+    machine.run_main(main);
 
     let shared =
         machine.shared_tables().filter(|table| !component.holds(table.site())).map(Symbol::folder).collect_vec();
@@ -182,7 +195,7 @@ fn run_main<'a>(machine: &mut Machine<'a>, component: &Component, main: Symbol<'
             machine.initialize(package);
         }
     }
-    run(machine);
+    machine.run_main(main);
 }
 
 /// The command of `cmd.Execute()` or `cli.Run(cmd)`.

@@ -1,8 +1,8 @@
 //! controller-runtime's manager, and the settings through which it reaches every controller.
 
 use crate::model::controller::reconciler::Reconciler;
-use crate::program::library::CONTROLLER_RUNTIME;
-use crate::program::{Machine, Record, Site, Term, Trail, Value};
+use crate::program::library::makes_manager;
+use crate::program::{Machine, Record, Site, Trail, Value};
 
 #[derive(Clone, Copy)]
 pub struct Manager<'a> {
@@ -31,11 +31,6 @@ pub enum SettingScope {
 
 pub fn is_manager(value: Value) -> bool {
     value.term().is_some_and(makes_manager)
-}
-
-fn makes_manager(term: &Term) -> bool {
-    let inner = term.package.strip_prefix(CONTROLLER_RUNTIME);
-    term.args.is_some() && matches!((inner, term.name), (Some(""), "NewManager") | (Some("/pkg/manager"), "New"))
 }
 
 /// Whether `value` is the manager, or a struct with the manager in a field.

@@ -9,7 +9,7 @@ use super::dispatch::{self, Dispatch, SELECTOR};
 use super::flag::Flag;
 use super::manager::Manager;
 use crate::model::controller::handed_with_types;
-use crate::program::{Follow, Machine, Program, Record, Shape, Term, Value};
+use crate::program::{Follow, Machine, Program, Record, Shape, Site, Term, Value};
 use crate::source::Unresolved;
 
 /// For one component. Each is run from a copy of the state after startup, which code could make large.
@@ -33,7 +33,7 @@ pub struct Startup<'a> {
 impl<'a> Startup<'a> {
     /// Runs the command for any arguments at once: no flag's value is known, except those that `is_fixed` takes.
     pub fn run(mut command: Command<'a>, is_fixed: impl Fn(&Flag<'a>) -> bool) -> Self {
-        let Command { machine, component, depth, value, site, flags, .. } = &mut command;
+        let Command { machine, component, depth, value, site, flags, paused, .. } = &mut command;
         flags.iter().filter(|flag| !is_fixed(flag)).for_each(|flag| flag.set(machine, None));
         machine.names.read_flag_libraries(false);
         let (component, depth, calls_before_run) = (*component, *depth, machine.record.library_calls.len());
@@ -47,16 +47,10 @@ impl<'a> Startup<'a> {
             }
         });
 
-        // cobra's order; of each pair it runs the first that is set.
-        let hooks = [["PersistentPreRunE", "PersistentPreRun"], ["PreRunE", "PreRun"], ["RunE", "Run"]];
-        let failure = hooks.into_iter().find_map(|pair| {
-            let hook = pair.into_iter().find_map(|name| machine.pointee(*value).field(name))?;
-            match machine.invoke(*site, hook, &[*value, Value::UNKNOWN]) {
-                None => Some(None),
-                Some(Value { shape: Shape::Failure(error), is_certain: true, .. }) => Some(Some(error)),
-                Some(_) => None,
-            }
-        });
+        let failure = match paused {
+            Some(paused) => machine.resume(paused).is_none().then_some(None),
+            None => run_hooks(machine, *value, *site),
+        };
 
         machine.rewind_to_held();
         machine.is_wiring = false;
@@ -97,6 +91,20 @@ impl<'a> Startup<'a> {
         let (command, record) = (self.command.detached_copy(program, arena), self.record.clone());
         Startup { command, record, calls_before_run, manager, failure, dispatch: self.dispatch.clone() }
     }
+}
+
+/// Runs a cobra command, and gives its sure failure.
+fn run_hooks<'a>(machine: &mut Machine<'a>, command: Value<'a>, site: Site<'a>) -> Option<Option<&'a Term<'a>>> {
+    // cobra's order; of each pair it runs the first that is set.
+    let hooks = [["PersistentPreRunE", "PersistentPreRun"], ["PreRunE", "PreRun"], ["RunE", "Run"]];
+    hooks.into_iter().find_map(|pair| {
+        let hook = pair.into_iter().find_map(|name| machine.pointee(command).field(name))?;
+        match machine.invoke(site, hook, &[command, Value::UNKNOWN]) {
+            None => Some(None),
+            Some(Value { shape: Shape::Failure(error), is_certain: true, .. }) => Some(Some(error)),
+            Some(_) => None,
+        }
+    })
 }
 
 /// A runnable that the controllers can get at too may build its parts only when the manager starts it. Controllers

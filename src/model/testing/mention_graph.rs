@@ -209,7 +209,7 @@ impl<'a> Index<'a> {
     /// The folder that each qualifier stands for in a file, as far as the graph has that package.
     fn qualifiers(&self, program: &Program, unit: Unit<'a>) -> Vec<(&'a [u8], &'a str)> {
         let imported = unit.file.go.imports().filter_map(|import| {
-            let package = *self.packages.get(program.own_folder(&import.path)?)?;
+            let package = *self.packages.get(&*program.own_folder(&import.path)?)?;
             Some((import.alias.as_deref().or_else(|| package.name())?.as_bytes(), package.folder.as_str()))
         });
         imported.chain([(UNQUALIFIED, unit.package.folder.as_str())]).collect()

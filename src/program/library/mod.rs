@@ -116,6 +116,11 @@ pub fn makes_error(term: &Term) -> bool {
     )
 }
 
+pub fn makes_manager(term: &Term) -> bool {
+    let inner = term.package.strip_prefix(CONTROLLER_RUNTIME);
+    term.args.is_some() && matches!((inner, term.name), (Some(""), "NewManager") | (Some("/pkg/manager"), "New"))
+}
+
 /// Whether a call surely changes nothing.
 pub fn only_reads(term: &Term) -> bool {
     effect(term) != CallEffect::Any || makes_error(term) || (term.package, term.name) == (FEATURE_GATE, "Enabled")
@@ -209,6 +214,12 @@ pub(super) fn member<'a>(machine: &mut Machine<'a>, package: &'a str, name: &'a 
 pub(super) fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
     match term.package {
         _ if makes_error(term) => Some(Value::new(Shape::Failure(term))),
+        // A program that has come this far without parsing its arguments has no flags.
+        _ if makes_manager(term) => {
+            let no_flags = pflag::new_set(machine);
+            machine.pause_here(no_flags, at.site);
+            None
+        }
         "flag" | PFLAG | COBRA => pflag::evaluate(machine, at, term),
         "k8s.io/component-base/cli/flag" if term.name == "FlagSet" => pflag::named_set(machine, term),
         SETS => sets::evaluate(machine, term),

@@ -43,6 +43,11 @@ impl<'a> Machine<'a> {
         ["flags", "pflags"].into_iter().filter_map(move |name| self.pointee(command).field(name))
     }
 
+    /// Stands for the command of a program that parses this flag set itself.
+    pub fn command_with(&mut self, flag_set: Value<'a>) -> Value<'a> {
+        self.boxed(Value::new(Shape::Struct(self.arena.alloc([("flags", flag_set)]))))
+    }
+
     /// Where code that was not followed may have given a command further flags.
     pub fn gaps_in_flags_of(&self, command: Value<'a>) -> Vec<Site<'a>> {
         let items = self.flag_sets(command).flat_map(|set| self.content(set).as_items().unwrap_or_default());
@@ -86,7 +91,7 @@ pub fn is_flag_set(value: &Value) -> bool {
     matches!(value.ty, Type::Library(&(PFLAG, "FlagSet")))
 }
 
-fn new_set<'a>(machine: &mut Machine<'a>) -> Value<'a> {
+pub(super) fn new_set<'a>(machine: &mut Machine<'a>) -> Value<'a> {
     machine.new_map([]).typed(FLAG_SET)
 }
 
@@ -144,6 +149,10 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
     };
     let Shape::Map(_) = set.shape else { return None };
     match term.name {
+        "Parse" => {
+            machine.pause_here(set, at.site);
+            return None;
+        }
         "Lookup" => {
             let (found, is_there) = machine.look_up(set, first);
             return Some(found.unwrap_or(Value::NIL.certain_if(is_there.decided().is_some())));

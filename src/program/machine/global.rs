@@ -142,7 +142,9 @@ impl<'a> Machine<'a> {
             self.previewed_from.take(),
             replace(&mut self.call_policy, &|_, _| Follow::Enter),
         );
+        let pause = self.pause.take();
         run(self);
+        self.pause = pause;
         self.heap.keep(mark);
 
         let record = take(&mut self.record);

@@ -21,6 +21,7 @@ mod iterator;
 mod memo;
 mod objects;
 mod operator;
+mod pause;
 mod repeat;
 mod select;
 mod stmt;
@@ -41,6 +42,7 @@ use super::{Function, Item, Program, Resolver, Shape, Site, Symbol, Term, Type, 
 use crate::source::Unresolved;
 use budget::Budget;
 use frame::Frame;
+pub use pause::PausedMain;
 
 /// What to do with a call.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,6 +126,7 @@ pub struct Machine<'a> {
     budget: Budget,
     start: Mark,
     when_first_held: Option<Changes<'a>>,
+    pause: Option<pause::Pause<'a>>,
 }
 
 impl<'a> Machine<'a> {
@@ -161,6 +164,7 @@ impl<'a> Machine<'a> {
             is_dead: false,
             budget: Budget::new(arena),
             when_first_held: None,
+            pause: None,
         }
     }
 

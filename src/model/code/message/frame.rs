@@ -25,6 +25,7 @@ impl<'t> OwnFrame<'t> {
 
         // A fork's module has another name, so a file that declares the function counts too.
         let folder = program.own_folder(frame.package()).filter(|_| frame.place.file.ends_with(".go"));
+        let folder = folder.as_deref();
         let package = literals.units().filter(|unit| Some(unit.file.path.folder()) == folder);
         let emitter = unit.into_iter().chain(package).find_map(|unit| at_declaration(unit, frame));
 

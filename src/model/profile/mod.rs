@@ -2,6 +2,9 @@
 //!
 //! They say where to look. What is found there is always read from the revision itself.
 
+mod discovery;
+mod kubebuilder;
+
 use serde::{Deserialize, Serialize};
 
 use super::controller::run::Run;
@@ -9,11 +12,15 @@ use super::install::{Certificate, Install, Server};
 use super::process::component::Component;
 use crate::program::Program;
 use crate::source::{Citation, Files, RepoPath};
+pub use discovery::{FoundCommand, FoundLayout, is_module};
 
 /// Folders are relative to the root of the checkout.
 pub struct Profile {
     /// Whether these files are the root of such a project.
     pub is_checkout: fn(&dyn Files) -> bool,
+
+    /// Set for a project whose commands and API types were searched for, since no profile says where they are.
+    pub found: Option<&'static FoundLayout>,
 
     /// The folders that hold a folder for each binary.
     pub command_folders: &'static [&'static str],
@@ -162,7 +169,10 @@ impl Profile {
 
     /// The binary that is built from the `main` package with this folder or import path.
     pub fn binary_built_from(&self, package: &str) -> String {
-        self.full_name(package.rsplit('/').next().unwrap_or(package))
+        match self.found.and_then(|layout| layout.command_at(package)) {
+            Some(command) => command.name.clone(),
+            None => self.full_name(package.rsplit('/').next().unwrap_or(package)),
+        }
     }
 
     pub fn main_name(&self) -> String {
@@ -179,7 +189,7 @@ impl Profile {
     }
 
     pub fn is_api_package(&self, folder: &str) -> bool {
-        folder.contains(self.api_path_segment)
+        folder.contains(self.api_path_segment) || self.found.is_some() && self.generators.api_folders.contains(&folder)
     }
 
     /// Whether the generators read this file for the types of the API.
