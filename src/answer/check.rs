@@ -122,13 +122,12 @@ fn rule_named(name: &str) -> Result<Rule, Error> {
 impl Report for Check {
     fn describe(&self, document: &mut Document) {
         let loud = self.findings.partition_point(Finding::is_loud);
-        document.findings(if self.shows_notes { &self.findings } else { &self.findings[..loud] });
 
         let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
             count(self.findings.iter().filter(|finding| finding.severity == severity).count(), severity.name())
         });
         let since = self.base.iter().map(|base| format!(" since {base:.9}")).join("");
-        document.heading(if self.findings.is_empty() {
+        document.title(if self.findings.is_empty() {
             format!("No findings{since}")
         } else {
             counts.join(", ") + &since
@@ -140,6 +139,7 @@ impl Report for Check {
         if self.suppressed > 0 {
             document.text(format!("{} suppresses {}.", Config::FILE, count(self.suppressed, "finding")));
         }
+        document.findings(if self.shows_notes { &self.findings } else { &self.findings[..loud] });
     }
 
     fn findings(&self) -> Option<&[Finding]> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::map::{MapBuilder, Role};
 use crate::model::facts::Declared;
-use crate::wording::some_of;
+use crate::wording::folded_list;
 
 impl MapBuilder {
     /// One row for each file, or for each function if the map `is_full`.
@@ -15,7 +15,9 @@ impl MapBuilder {
             return functions.iter().for_each(|one| self.cite(role, one.at.clone(), format!("`{}`", one.local_name())));
         }
         for file in functions.chunk_by(|a, b| a.at.path() == b.at.path()) {
-            let names = some_of(file.iter().map(|function| format!("`{}`", function.name())), 4);
+            // Its own functions are those that people come to edit.
+            let limit = if role == Role::Code { usize::MAX } else { 4 };
+            let names = folded_list(file.iter().map(|function| format!("`{}`", function.name())), limit);
             self.cite(role, file[0].at.clone(), names);
         }
     }

@@ -11,6 +11,7 @@ use crate::model::Checkout;
 use crate::model::facts::listings::ListedController;
 use crate::model::facts::{Declared, ReconcilerFact, Requirement, StartKind};
 use crate::source::Citation;
+use crate::wording::{and_list, count};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Controllers {
@@ -134,11 +135,27 @@ impl From<&ReconcilerFact> for ReconcilerRow {
     }
 }
 
+impl Controllers {
+    fn tally(&self, component: &str) -> String {
+        let rows =
+            self.controllers.iter().chain(&self.unregistered).filter(|row| row.component == component).collect_vec();
+        let off = rows.iter().filter(|row| row.disabled_by_default == Some(true)).map(|row| &row.name);
+        let conditional = rows.iter().filter(|row| !row.conditions.is_empty()).map(|row| &row.name);
+
+        let exceptions = [("off by default", and_list(off)), ("behind a gate or a flag", and_list(conditional))];
+        let exceptions = exceptions.iter().filter(|(_, names)| !names.is_empty());
+        count(rows.len(), "controller") + &exceptions.map(|(state, names)| format!("; {state}: {names}")).join("")
+    }
+}
+
 impl Report for Controllers {
     fn describe(&self, document: &mut Document) {
         if self.controllers.is_empty() {
             document.text("No registry of controllers was recognised.");
         }
+
+        let components = self.controllers.iter().chain(&self.unregistered).map(|row| row.component.as_str()).unique();
+        document.summary(components.map(|component| (component, self.tally(component))));
 
         for rows in self.controllers.chunk_by(|a, b| a.component == b.component) {
             let component = &rows[0].component;

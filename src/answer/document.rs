@@ -4,13 +4,21 @@ use std::fmt::Display;
 
 use super::graph::Graph;
 use crate::rules::{Finding, Severity};
-use crate::source::Citation;
+use crate::source::{Citation, Overlay};
 
 #[derive(Clone, Default)]
 pub struct Document {
     pub blocks: Vec<DocumentBlock>,
     /// It is one file, to be saved as it is printed. All else is then a comment in it.
     pub is_file: bool,
+    /// The rows that it may take in a terminal, unless all is asked for. Its sections come most useful first.
+    pub height: Option<usize>,
+    /// Its title says all that most readers need, so a comment folds the rest under that.
+    pub is_quiet: bool,
+    /// The exact commands that run its tests. `None` for an answer that is not about tests.
+    pub script: Option<Vec<String>>,
+    /// The files that its citations mean, where those are not the checkout's.
+    pub patched: Overlay,
 }
 
 #[derive(Clone)]
@@ -48,6 +56,15 @@ pub enum Cell {
     Text(String),
     At(Citation),
     Severity(Severity),
+    /// What a row of a summary tells.
+    Term(String),
+    /// A text that holds only in these components.
+    OnlyIn {
+        components: String,
+        text: String,
+    },
+    /// Whether the row is true of this column.
+    Holds(bool),
 }
 
 impl DocumentBlock {
@@ -57,6 +74,30 @@ impl DocumentBlock {
 
     pub fn starts_a_finding(&self) -> bool {
         matches!(self, Self::Table { rows, .. } if matches!(rows[0][0], Cell::Severity(_)))
+    }
+
+    pub fn is_summary(&self) -> bool {
+        matches!(self, Self::Table { rows, .. } if matches!(rows[0][0], Cell::Term(_)))
+    }
+
+    /// The text of the section that it starts.
+    pub fn heading(&self) -> Option<&str> {
+        match self {
+            Self::Title(text) | Self::Heading(text) | Self::Fold { summary: text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    /// All its prose, and that of what it folds.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Title(text) | Self::Heading(text) | Self::Text(text) | Self::Footer(text) => vec![text],
+            Self::Table { rows, .. } | Self::Records { rows, .. } => {
+                rows.iter_mut().flatten().filter_map(Cell::text_mut).collect()
+            }
+            Self::Fold { summary, blocks } => blocks.iter_mut().flat_map(Self::texts_mut).chain([summary]).collect(),
+            Self::Code { .. } | Self::Graph(_) => Vec::new(),
+        }
     }
 
     /// Itself, or what it folds.
@@ -73,9 +114,16 @@ impl Cell {
     pub fn at<'c>(at: impl Into<Option<&'c Citation>>) -> Self {
         at.into().cloned().map_or(Self::text(""), Self::At)
     }
+
+    fn text_mut(&mut self) -> Option<&mut String> {
+        if let Self::Text(text) | Self::OnlyIn { text, .. } = self { Some(text) } else { None }
+    }
 }
 
 impl Document {
+    /// The title of what could not be determined.
+    pub const UNRESOLVED: &str = "Unresolved";
+
     pub fn title(&mut self, text: impl Into<String>) {
         self.blocks.push(DocumentBlock::Title(text.into()));
     }
@@ -138,6 +186,20 @@ impl Document {
             };
             let header = used.iter().filter_map(|column| Some(header.get(*column)?.to_string())).collect();
             self.blocks.push(DocumentBlock::Table { header, rows: rows.iter().map(pick).collect() });
+        }
+    }
+
+    /// The few lines that answer the question, each under a term. One without a text is left out.
+    pub fn summary<'t>(&mut self, rows: impl IntoIterator<Item = (&'t str, String)>) {
+        let told = rows.into_iter().filter(|(_, text)| !text.is_empty());
+        self.table(&[], told.map(|(term, text)| [Cell::Term(term.to_owned()), Cell::Text(text)]));
+    }
+
+    /// A heading and a table, or nothing if there are no rows.
+    pub fn section(&mut self, heading: &str, header: &[&str], rows: Vec<Vec<Cell>>) {
+        if !rows.is_empty() {
+            self.heading(heading);
+            self.table(header, rows);
         }
     }
 

@@ -4,16 +4,19 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::graph::NodeKind;
 use super::map::{MapBuilder, Role};
-use super::uses::User;
+use super::uses::{USERS_IN_SUMMARY, User};
 use crate::model::Profile;
+use crate::model::api::Verb;
 use crate::model::controller::wake::EventFilters;
 use crate::model::facts::{
     ANY_NAME, EffectFact, EffectSubject, EffectTarget, EventFilter, EventKind, Facts, ObjectKind, Passage,
 };
+use crate::model::install::Server;
 use crate::model::meeting::Waking;
 use crate::model::survey::Part;
-use crate::wording::{and_list, some_of};
+use crate::wording::{and_list, folded_list};
 
 /// `Work`, `any kind`, or `objects inside a Work`.
 pub fn kind_words(kind: &ObjectKind, carried_in: Option<&ObjectKind>) -> String {
@@ -21,6 +24,24 @@ pub fn kind_words(kind: &ObjectKind, carried_in: Option<&ObjectKind>) -> String 
         Some(carrier) if !carrier.is_any() => format!("objects inside a {carrier}"),
         _ if kind.is_any() => "objects of any kind".to_owned(),
         _ => kind.to_string(),
+    }
+}
+
+/// `creates`, `patches`.
+pub fn verb_words(verb: Verb) -> String {
+    match verb {
+        Verb::Patch | Verb::Watch => format!("{verb}es"),
+        Verb::DeleteCollection => "deletes collections of".to_owned(),
+        _ => format!("{verb}s"),
+    }
+}
+
+/// ` on member clusters`, or nothing for the server that is usually meant.
+pub fn place_words(server: Option<Server>) -> &'static str {
+    match server {
+        Some(Server::Member) => " on member clusters",
+        Some(Server::Host) => " on the host cluster",
+        Some(Server::ControlPlane) | None => "",
     }
 }
 
@@ -66,7 +87,7 @@ pub fn names_words<'s>(subjects: impl IntoIterator<Item = &'s EffectSubject>, li
     let mut sorts = outlines.chunk_by(|a, b| a.what == b.what).map(|same| match same {
         [only] => subject_words(only),
         _ => {
-            let names = some_of(same.iter().map(|subject| format!("`{}`", subject.name)), limit);
+            let names = folded_list(same.iter().map(|subject| format!("`{}`", subject.name)), limit);
             if same[0].what == EffectTarget::Field { names } else { format!("{}s {names}", same[0].what) }
         }
     });
@@ -97,8 +118,9 @@ pub fn filter_words(filters: &EventFilters) -> String {
 
 /// `` when `spec` changes``, or nothing for an event that always passes.
 pub fn condition_words(filter: &EventFilter) -> String {
-    let names =
-        |subjects: &BTreeMap<EffectSubject, _>| some_of(subjects.keys().map(|one| subject_words(&outline_of(one))), 4);
+    let names = |subjects: &BTreeMap<EffectSubject, _>| {
+        folded_list(subjects.keys().map(|one| subject_words(&outline_of(one))), 4)
+    };
     match filter.passage {
         Passage::Never | Passage::Always => String::new(),
         Passage::OnChange => format!(" of {}", names(&filter.compares)),
@@ -111,6 +133,7 @@ pub fn condition_words(filter: &EventFilter) -> String {
 impl MapBuilder {
     /// Who is woken by an update of any of `changed`.
     pub fn add_woken(&mut self, profile: &Profile, parts: &[Part<&Facts>], changed: &[EffectSubject]) {
+        let mut woken = Vec::new();
         for (part, subject) in parts.iter().cartesian_product(changed) {
             let user = User::new(profile, &part.component, part.controller.as_deref());
             for Waking { compared, at, passage } in part.found.wakings_by(subject) {
@@ -119,12 +142,20 @@ impl MapBuilder {
                         "compares {}",
                         qualified_words(&EffectSubject { kind: subject.kind.clone(), ..compared.clone() })
                     ),
-                    (None, Passage::Always) => format!("takes every {} of a {}", EventKind::Update, subject.kind),
-                    (None, _) => format!("may take any {} of a {}", EventKind::Update, subject.kind),
+                    (None, Passage::Always) => format!("takes every {} of {}", EventKind::Update, subject.kind),
+                    (None, _) => format!("may take any {} of {}", EventKind::Update, subject.kind),
                 };
                 self.cite(Role::Woken, at.clone(), format!("{user} {why}"));
+                self.leading_out
+                    .push(vec![NodeKind::Controller.node(format!("{user} is woken")).with([why]).at(at.clone())]);
+                woken.push((compared.is_none() && passage != Passage::Always, user.to_string()));
             }
         }
+
+        let (unsure, sure): (Vec<_>, Vec<_>) = woken.into_iter().partition(|(is_unsure, _)| *is_unsure);
+        let unsure = unsure.iter().map(|(_, user)| user).filter(|user| sure.iter().all(|(_, other)| other != *user));
+        self.tell("Wakes", folded_list(sure.iter().map(|(_, user)| user), USERS_IN_SUMMARY));
+        self.tell("May wake", folded_list(unsure, USERS_IN_SUMMARY));
     }
 
     /// The fields that written values of any of `fields` are taken from, and those that they are copied to.

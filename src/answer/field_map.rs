@@ -13,7 +13,7 @@ use crate::model::schema::{
     ApiField, ApiSchema, DeclaredKind, FieldLookupError, FieldOverview, FieldUsage, FieldUse, NamedField, ObjectAccess,
 };
 use crate::model::testing::Clue;
-use crate::wording::{and_list, did_you_mean, excerpt, some_of};
+use crate::wording::{and_list, did_you_mean, excerpt, folded_list, some_of};
 
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Result<Maps, Error> {
     let component = component.map(|name| checkout.component(name)).transpose()?;
@@ -39,7 +39,7 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>) -> Resul
     }
 
     add_tests(&mut rows, checkout, &overview)?;
-    Ok(Maps::with_uses(MapKind::Field, rows.into_shared_map(&title(&named, &overview)), Uses::new(uses)))
+    Ok(Maps::with_uses(MapKind::Field, rows, &title(&named, &overview), Uses::new(uses)))
 }
 
 fn lookup_error(typed: &str, error: FieldLookupError) -> Error {
@@ -78,6 +78,7 @@ fn add_declaration(rows: &mut MapBuilder, checkout: &Checkout, overview: &FieldO
     let in_json =
         overview.field.json_name.as_ref().filter(|_| !overview.paths.is_empty() && is_versioned(&declared.id.folder));
     let in_json = in_json.map(|name| format!("; `{name}` in JSON, {presence}")).unwrap_or_default();
+    rows.tell_place("Declared", &declared.at);
     rows.cite(Role::Definition, declared.at.clone(), format!("`{} {go_type}`{in_json}", declared.qualified_name()));
 
     for marker in markers.0.iter().chain(&type_markers.0) {
@@ -107,7 +108,7 @@ fn add_declaration(rows: &mut MapBuilder, checkout: &Checkout, overview: &FieldO
 
 fn and_list_of_some(names: &[String]) -> String {
     const LIMIT: usize = 6;
-    if names.len() > LIMIT + 1 { some_of(names, LIMIT) } else { and_list(names) }
+    if names.len() > LIMIT + 1 { folded_list(names, LIMIT) } else { and_list(names) }
 }
 
 fn version_of(field: &Declared) -> String {

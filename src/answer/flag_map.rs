@@ -53,7 +53,9 @@ fn map(checkout: &Checkout, parts: &[Part<FlagFlow>], asked: &str) -> Result<Map
             false => "No code was found that uses its value.",
         });
     }
+    rows.tell_rows("Its value is", Role::Use, 2);
     add_mentions(&mut rows, checkout, component, name);
+    rows.tell_rows("Set by", Role::Manifest, 3);
     let users = parts.iter().flat_map(|part| &part.found.users).unique().cloned().collect_vec();
     rows.add_unit_tests(checkout, &users, Role::UnitTest);
 
@@ -64,7 +66,7 @@ fn map(checkout: &Checkout, parts: &[Part<FlagFlow>], asked: &str) -> Result<Map
              on to any controller.",
         );
     }
-    Ok(rows.into_map(&component.name, name))
+    Ok(rows.into_map(component, name))
 }
 
 fn add_definition(rows: &mut MapBuilder, FlagDefinition { flag, added_at, default_constant, fields }: &FlagDefinition) {
@@ -73,6 +75,7 @@ fn add_definition(rows: &mut MapBuilder, FlagDefinition { flag, added_at, defaul
     let deprecation = flag.deprecation.as_ref().map(|advice| format!(", deprecated: {advice}")).unwrap_or_default();
     let label = format!("--{} is bound here: {type_name}, default {default}{deprecation}", flag.name);
     rows.cite(Role::Flag, flag.at.clone(), label);
+    rows.tell("Default", format!("{default} ({type_name}){deprecation}"));
 
     if let Some(at) = added_at {
         rows.cite(Role::Flag, at.clone(), "added to the command");

@@ -9,7 +9,7 @@ use super::{Error, Report};
 use crate::model::Checkout;
 use crate::model::facts::listings::{FlagFact, Listing};
 use crate::source::{Citation, Unresolved};
-use crate::wording::some_of;
+use crate::wording::{counted, some_of};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Flags {
@@ -92,11 +92,25 @@ pub fn shown_default(default: Option<&str>) -> String {
     }
 }
 
+fn tally(rows: &[FlagRow]) -> String {
+    let from_libraries = rows.iter().filter(|row| row.library).count();
+    let total =
+        counted([(rows.len() - from_libraries, "flag", " of its own"), (from_libraries, "flag", " of libraries")]);
+
+    match rows.iter().filter(|row| row.deprecated && !row.library).map(|row| format!("--{}", row.name)).join(", ") {
+        deprecated if deprecated.is_empty() => total,
+        deprecated => format!("{total}; deprecated: {deprecated}"),
+    }
+}
+
 impl Report for Flags {
     fn describe(&self, document: &mut Document) {
         const HEADER: &[&str] = &["Flag", "Type", "Default", "Defined at", "Usage"];
 
-        for rows in self.flags.chunk_by(|a, b| a.component == b.component) {
+        let by_component = self.flags.chunk_by(|a, b| a.component == b.component);
+        document.summary(by_component.clone().map(|rows| (rows[0].component.as_str(), tally(rows))));
+
+        for rows in by_component {
             let (from_libraries, own): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.library);
             document.title(&rows[0].component);
             document.table(HEADER, own.into_iter().map(FlagRow::cells));

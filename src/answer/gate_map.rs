@@ -12,7 +12,7 @@ use crate::model::process::component::Component;
 use crate::model::process::docs::FlagDocs;
 use crate::model::survey::{Part, Survey, by_component};
 use crate::source::Citation;
-use crate::wording::some_of;
+use crate::wording::folded_list;
 
 /// `featuregate` names it.
 const FLAG: &str = "feature-gates";
@@ -87,7 +87,12 @@ fn map(checkout: &Checkout, parts: &[Part<GateEffects>], name: &str, mentions: V
 
     let stage = parts.iter().find_map(|part| part.found.gate.as_ref()?.stage.as_deref());
     add_settings(&mut rows, checkout, component, name, stage);
-    Ok(rows.into_map(&component.name, name))
+
+    let gate = parts.iter().find_map(|part| part.found.gate.as_ref());
+    rows.tell("Gate", gate.map(gates::summary).unwrap_or_default());
+    rows.tell_rows("Effects", Role::Effect, 3);
+    rows.tell_rows("Set by", Role::Manifest, 3);
+    Ok(rows.into_map(component, name))
 }
 
 fn add_part(rows: &mut MapBuilder, part: &Part<GateEffects>) {
@@ -114,7 +119,7 @@ fn label(effect: &GateEffect, controller: &str) -> String {
         GateEffect::Controller { is_on } => format!("turns {} the controller `{controller}`", state(is_on)),
         GateEffect::Reconciler { is_on, name } => format!("turns {} `{name}` inside `{controller}`", state(is_on)),
         GateEffect::Calls { is_on, functions } => {
-            format!("when {}, calls {}", state(is_on), some_of(functions.iter().map(|name| format!("`{name}`")), 4))
+            format!("when {}, calls {}", state(is_on), folded_list(functions.iter().map(|name| format!("`{name}`")), 4))
         }
         GateEffect::Registers(key) => format!("registers `{key}`"),
         GateEffect::SetsLibraryField(name) => format!("sets a library's `{name}`"),

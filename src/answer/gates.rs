@@ -9,6 +9,7 @@ use super::{Error, Report};
 use crate::model::Checkout;
 use crate::model::facts::listings::{GateFact, GateListing, Listing};
 use crate::source::{Citation, Unresolved};
+use crate::wording::count;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Gates {
@@ -69,6 +70,8 @@ impl Report for Gates {
         for rows in tables.iter().unique_by(|rows| places(rows)) {
             let sharing = tables.iter().filter(|other| places(other) == places(rows));
             document.title(sharing.map(|other| &other[0].component).join(", "));
+            let on = rows.iter().filter(|row| row.default == Some(true)).count();
+            document.text(format!("{}, {on} on by default.", count(rows.len(), "gate")));
             document.table(&["Gate", "Default", "Stage", "Defined at"], rows.iter().map(GateRow::cells));
         }
     }

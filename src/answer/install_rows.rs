@@ -10,7 +10,7 @@ use crate::model::facts::ApiCallFact;
 use crate::model::install::{Access, Identity, Installs, Who};
 use crate::model::process::argument::CommandLine;
 use crate::model::process::component::Component;
-use crate::wording::some_of;
+use crate::wording::folded_list;
 
 impl MapBuilder {
     pub fn add_deployments(&mut self, installs: &Installs, component: &Component) {
@@ -78,7 +78,7 @@ impl MapBuilder {
 
         for ((is_denied, at), calls) in by_rule {
             let verb = if is_denied { "does not grant" } else { "grants" };
-            self.cite(Role::Rbac, at, format!("{} {verb} {}", identity.method, some_of(calls, 4)));
+            self.cite(Role::Rbac, at, format!("{} {verb} {}", identity.method, folded_list(calls, 4)));
         }
     }
 }

@@ -38,8 +38,7 @@ pub fn answer(checkout: &Checkout, what: EffectTarget, given: &str, component: O
     }
 
     trace.note_gaps();
-    let map = trace.rows(&uses).into_shared_map(&trace.spellings.text);
-    Ok(Maps::with_uses(MapKind::Key(what), map, Uses::new(uses)))
+    Ok(Maps::with_uses(MapKind::Key(what), trace.rows(&uses), &trace.spellings.text, Uses::new(uses)))
 }
 
 /// The key in `app=web`, `"app": "web"`, `- app` or `type: Ready`.

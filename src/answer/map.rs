@@ -8,17 +8,17 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use super::Report;
-use super::document::{Cell, Document};
 use super::graph::GraphNode;
 pub use super::role::Role;
+use super::test_commands::TestCommands;
 use super::uses::Uses;
 use crate::model::facts::{EffectTarget, FactKind, Facts, NamedFact, Requirements};
+use crate::model::process::component::Component;
 use crate::model::survey::Part;
 use crate::source::Citation;
-use crate::wording::{count, when};
+use crate::wording::{count, folded_list, when};
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[schemars(rename = "Item")]
 pub struct MapItem {
     pub role: Role,
@@ -39,9 +39,25 @@ pub struct Map {
     /// `go test` commands, narrowest first.
     pub commands: Vec<String>,
     #[serde(skip)]
+    pub tests: TestCommands,
+    #[serde(skip)]
+    pub summary: Vec<SummaryLine>,
+    /// What marks the rows that only this map has.
+    #[serde(skip)]
+    pub short_component: String,
+    #[serde(skip)]
     pub leading_in: Vec<Vec<GraphNode>>,
     #[serde(skip)]
     pub leading_out: Vec<Vec<GraphNode>>,
+}
+
+/// One of the few lines that open a map.
+#[derive(PartialEq, Eq, Hash)]
+pub struct SummaryLine {
+    pub term: &'static str,
+    pub text: String,
+    /// Stands in place of a text.
+    pub at: Option<Citation>,
 }
 
 /// A component's controllers, by whether a flag or gate bears on them.
@@ -79,6 +95,8 @@ pub struct MapBuilder {
     pub notes: Vec<String>,
     pub reach: Option<Reach>,
     pub commands: Vec<String>,
+    pub tests: TestCommands,
+    summary: Vec<SummaryLine>,
     /// The paths of its graph that end at the thing mapped, and those that start there.
     pub leading_in: Vec<Vec<GraphNode>>,
     pub leading_out: Vec<Vec<GraphNode>>,
@@ -100,6 +118,23 @@ impl MapBuilder {
 
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    /// Adds a line to those that open the map, unless `text` is empty.
+    pub fn tell(&mut self, term: &'static str, text: impl Into<String>) {
+        let text = text.into();
+        self.summary.extend((!text.is_empty()).then_some(SummaryLine { term, text, at: None }));
+    }
+
+    pub fn tell_place(&mut self, term: &'static str, at: &Citation) {
+        self.summary.push(SummaryLine { term, text: String::new(), at: Some(at.clone()) });
+    }
+
+    /// Tells the first of what the rows of one role say.
+    pub fn tell_rows(&mut self, term: &'static str, role: Role, limit: usize) {
+        let rows = self.rows.iter().filter(|((found, _), _)| *found == role).map(|(_, row)| row);
+        let labels = rows.sorted_by_key(|(position, _)| position).flat_map(|(_, labels)| labels);
+        self.tell(term, folded_list(labels.map(|(text, _)| text), limit));
     }
 
     /// The facts that need no more than their name and place.
@@ -127,8 +162,9 @@ impl MapBuilder {
         self.places(role).next().is_some()
     }
 
-    pub fn into_map(self, component: &str, name: &str) -> Map {
-        Map { component: Some(component.to_owned()), ..self.into_shared_map(name) }
+    pub fn into_map(self, component: &Component, name: &str) -> Map {
+        let short_component = component.profile.short_name(&component.name).to_owned();
+        Map { component: Some(component.name.clone()), short_component, ..self.into_shared_map(name) }
     }
 
     /// For what belongs to no one component.
@@ -142,6 +178,9 @@ impl MapBuilder {
             reach: self.reach,
             items,
             commands: self.commands,
+            tests: self.tests,
+            summary: self.summary,
+            short_component: String::new(),
             leading_in: self.leading_in,
             leading_out: self.leading_out,
         }
@@ -224,7 +263,7 @@ impl Maps {
         let mut differences = Vec::new();
         for map in &maps {
             let items = map.items.iter().filter(|item| compared.contains(&item.role));
-            let differing = items.filter(|item| !maps.iter().all(|other| other.has_like(item)));
+            let differing = items.filter(|item| maps.iter().any(|other| other.count_like(item) == 0));
             let component = map.component.clone().unwrap_or_default();
             differences
                 .extend(differing.map(|item| MapDifference { component: component.clone(), item: item.clone() }));
@@ -235,66 +274,19 @@ impl Maps {
     }
 
     /// The one map of a field or a key of API objects.
-    pub fn with_uses(kind: MapKind, map: Map, uses: Uses) -> Self {
-        Self { uses: Some(uses), ..Self::new(kind, vec![map], &[]) }
+    pub fn with_uses(kind: MapKind, mut rows: MapBuilder, name: &str, uses: Uses) -> Self {
+        let later = std::mem::take(&mut rows.summary);
+        uses.summarise(&mut rows);
+        rows.summary.extend(later);
+
+        Self { uses: Some(uses), ..Self::new(kind, vec![rows.into_shared_map(name)], &[]) }
     }
 }
 
 impl Map {
-    /// Wherever it stands.
-    fn has_like(&self, item: &MapItem) -> bool {
-        self.items.iter().any(|other| (other.role, &other.label) == (item.role, &item.label))
-    }
-
-    pub(super) fn title(&self, kind: MapKind) -> String {
-        let place = self.component.as_ref().map(|component| format!(" in {component}"));
-        format!("{kind} `{}`{}", self.name, place.unwrap_or_default())
-    }
-
-    fn describe(&self, document: &mut Document, kind: MapKind, uses: Option<&Uses>) {
-        document.title(self.title(kind));
-        document.graph(self.graph(kind, uses));
-        self.notes.iter().for_each(|note| document.text(note));
-
-        if let Some(Reach { reaches, does_not_reach }) = &self.reach {
-            let names = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-            document.text(format!("Controllers that it reaches: {}.", names(reaches)));
-            document.text(format!("Controllers that it does not: {}.", names(does_not_reach)));
-        }
-
-        let (before_uses, after_uses) = self.items.split_at(self.items.partition_point(|item| item.role < Role::Use));
-        describe_items(document, before_uses);
-        uses.iter().for_each(|uses| uses.describe(document));
-        describe_items(document, after_uses);
-
-        if !self.commands.is_empty() {
-            document.heading("Test commands, narrowest first");
-            document.code("sh", &self.commands);
-        }
-    }
-}
-
-fn describe_items(document: &mut Document, items: &[MapItem]) {
-    for (heading, items) in &items.iter().chunk_by(|item| item.role.heading()) {
-        document.heading(heading);
-        document.places(items.map(|item| (&item.at, &item.label)));
-    }
-}
-
-impl MapDifference {
-    fn cells(&self) -> [Cell; 3] {
-        [Cell::text(&self.component), Cell::at(&self.item.at), Cell::text(&self.item.label)]
-    }
-}
-
-impl Report for Maps {
-    fn describe(&self, document: &mut Document) {
-        self.maps.iter().for_each(|map| map.describe(document, self.kind, self.uses.as_ref()));
-
-        if !self.differences.is_empty() {
-            document.title("What differs");
-            document.table(&["Only in", "Where", "What"], self.differences.iter().map(MapDifference::cells));
-        }
+    /// Its items that say the same, wherever they stand.
+    pub(super) fn count_like(&self, item: &MapItem) -> usize {
+        self.items.iter().filter(|other| (other.role, &other.label) == (item.role, &item.label)).count()
     }
 }
 

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::graph::{Graph, GraphNode, NodeKind};
 use super::map::{Map, MapKind, Role};
+use super::map_layout::title;
 use super::uses::Uses;
 use crate::model::facts::details::OptionField;
 
@@ -24,7 +25,7 @@ impl Map {
         };
         subject.at = self.items.first().map(|item| item.at.clone());
 
-        let mut graph = Graph::new(self.title(kind));
+        let mut graph = Graph::new(title(kind, &[self]));
         graph.path([subject.clone()]);
         uses.iter().for_each(|uses| uses.draw(&mut graph, &subject));
         for path in &self.leading_in {

@@ -9,6 +9,7 @@ use super::{Answer, Error, Report};
 use crate::model::Target;
 use crate::rules::{Finding, Severity};
 use crate::source::{Citation, Origin, Unresolved};
+use crate::wording::unfolded;
 
 pub trait Reply: Send {
     fn json(&self) -> serde_json::Result<String>;
@@ -36,14 +37,14 @@ pub trait Reply: Send {
 
 impl<R: Report> Reply for Answer<R> {
     fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string_pretty(self)
+        serde_json::to_string_pretty(self).map(|json| unfolded(&json))
     }
 
     fn document(&self) -> Document {
         let mut document = Document::default();
         self.report.describe(&mut document);
         if !self.unresolved.is_empty() {
-            document.title("Unresolved");
+            document.title(Document::UNRESOLVED);
             document.places(self.unresolved.iter().map(|found| (&found.at, &found.what)));
         }
         document.footer(match &self.source {

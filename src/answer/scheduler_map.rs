@@ -13,18 +13,18 @@ use crate::karmada::scheduler::{
 };
 use crate::model::Checkout;
 use crate::model::facts::{DeclarationId, Declared, WatchFact, WatchSource};
-use crate::wording::{did_you_mean, excerpt, some_of};
+use crate::wording::{and_list, did_you_mean, excerpt, folded_list};
 
 pub fn answer(checkout: &Checkout, plugin: Option<&str>, is_full: bool) -> Result<Maps, Error> {
     let scheduler = checkout.component(SCHEDULER)?;
     let Some(name) = plugin else {
         let rows = pipeline_rows(checkout, Pipeline::read(checkout, scheduler), is_full);
-        return Ok(Maps::new(MapKind::Scheduler, vec![rows.into_map(&scheduler.name, "pipeline")], &[]));
+        return Ok(Maps::new(MapKind::Scheduler, vec![rows.into_map(scheduler, "pipeline")], &[]));
     };
 
     let plugin = PluginAnatomy::read(checkout, name).map_err(|known| unknown_plugin(name, &known))?;
     let rows = plugin_rows(checkout, name, plugin);
-    Ok(Maps::new(MapKind::SchedulerPlugin, vec![rows.into_map(&scheduler.name, name)], &[]))
+    Ok(Maps::new(MapKind::SchedulerPlugin, vec![rows.into_map(scheduler, name)], &[]))
 }
 
 fn unknown_plugin(name: &str, known: &[String]) -> Error {
@@ -39,6 +39,7 @@ fn plugin_rows(checkout: &Checkout, name: &str, plugin: PluginAnatomy) -> MapBui
         rows.cite(Role::Initializer, factory.at.clone(), format!("made by `{}`", factory.qualified_name()));
     }
     for (point, method) in plugin.methods {
+        rows.tell_place(point.name(), &method.at);
         rows.cite(role_of(point), method.at.clone(), format!("`{}`", method.local_name()));
     }
 
@@ -53,6 +54,7 @@ fn plugin_rows(checkout: &Checkout, name: &str, plugin: PluginAnatomy) -> MapBui
         }
     }
 
+    rows.tell_rows("Can say", Role::Reason, 3);
     rows.add_unit_tests(checkout, &plugin.own_functions, Role::UnitTest);
     rows
 }
@@ -67,6 +69,15 @@ fn role_of(point: ExtensionPoint) -> Role {
 fn pipeline_rows(checkout: &Checkout, pipeline: Pipeline, is_full: bool) -> MapBuilder {
     let mut map = PipelineMap { rows: MapBuilder::default(), functions: BTreeMap::new(), is_full };
     pipeline.watches.iter().for_each(|watch| map.add_handlers(watch));
+
+    let handled = pipeline.watches.iter().filter(|watch| !handlers_of(watch).is_empty());
+    map.rows.tell("Watches", and_list(handled.flat_map(WatchFact::kinds)));
+    for point in [ExtensionPoint::Filter, ExtensionPoint::Score] {
+        let methods = pipeline.plugin_methods.iter().filter(|method| method.point == point);
+        map.rows.tell(point.name(), and_list(methods.filter_map(|method| method.plugin.as_ref())));
+    }
+    map.rows.tell("Writes", and_list(pipeline.writes.iter().map(|write| write.call.resource.path())));
+    pipeline.algorithm.iter().for_each(|algorithm| map.rows.tell_place("Code", &algorithm.function.at));
 
     for method in pipeline.plugin_methods {
         let label = format!("plugin `{}`", method.plugin.unwrap_or_default());
@@ -95,6 +106,10 @@ fn pipeline_rows(checkout: &Checkout, pipeline: Pipeline, is_full: bool) -> MapB
     map.rows
 }
 
+fn handlers_of(watch: &WatchFact) -> &[Declared] {
+    if let WatchSource::Informer { handlers, .. } = &watch.source { handlers } else { &[] }
+}
+
 struct PipelineMap {
     rows: MapBuilder,
     /// The functions under each heading, whose tests are listed there too.
@@ -113,8 +128,7 @@ impl PipelineMap {
     }
 
     fn add_handlers(&mut self, watch: &WatchFact) {
-        let WatchSource::Informer { handlers, .. } = &watch.source else { return };
-        for handler in handlers {
+        for handler in handlers_of(watch) {
             self.add_function(Role::Watch, handler, format!("`{}` on {}", handler.name(), watch.kinds().join(", ")));
         }
     }
@@ -146,7 +160,7 @@ impl PipelineMap {
 
         for file in stage.files {
             if self.is_full || file.is_core {
-                let names = some_of(file.functions.iter().map(|function| format!("`{}`", function.name())), 4);
+                let names = folded_list(file.functions.iter().map(|function| format!("`{}`", function.name())), 4);
                 self.rows.cite(role, file.functions[0].at.clone(), names);
                 self.count_under(role, file.functions.into_iter().map(|function| function.id));
             }

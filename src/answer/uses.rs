@@ -4,12 +4,17 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::document::{Cell, Document};
+use super::document::Cell;
 use super::graph::{Graph, GraphNode, NodeKind};
+use super::map::{MapBuilder, Role};
+use super::map_layout::MapSection;
 use crate::model::Profile;
 use crate::model::schema::ObjectAccess;
 use crate::source::Citation;
-use crate::wording::some_of;
+use crate::wording::folded_list;
+
+/// How many a line of the summary names.
+pub const USERS_IN_SUMMARY: usize = 8;
 
 #[derive(Clone, Serialize, JsonSchema)]
 #[schemars(rename = "Use")]
@@ -77,11 +82,33 @@ impl Uses {
         self.0.iter().unique_by(|row| &row.at)
     }
 
-    pub(super) fn describe(&self, document: &mut Document) {
+    pub(super) fn sections(&self) -> Vec<MapSection> {
+        let mut sections = Vec::new();
         for (heading, rows) in &self.shown().chunk_by(|row| row.heading()) {
-            let rows = rows.collect_vec();
-            document.heading(heading);
-            document.table(&[], rows.chunk_by(|a, b| a.is_beside(b)).map(cells));
+            // What a controller runs matters more than what only a client or nobody does.
+            let rows = rows.sorted_by_key(|row| row.controllers.is_empty()).collect_vec();
+            let role = if rows[0].implied { Role::Generated } else { Role::Use };
+            sections.push(MapSection {
+                role,
+                heading,
+                rows: rows.chunk_by(|a, b| a.is_beside(b)).map(cells).collect(),
+            });
+        }
+        sections
+    }
+
+    /// Names those who write, remove and read it.
+    pub(super) fn summarise(&self, map: &mut MapBuilder) {
+        for access in [ObjectAccess::Writes, ObjectAccess::Removes, ObjectAccess::Reads] {
+            let rows = self.0.iter().filter(|row| !row.implied && row.access == access).collect_vec();
+            let users = folded_list(rows.iter().flat_map(|row| &row.controllers), USERS_IN_SUMMARY);
+
+            if let Some(first) = rows.first() {
+                map.tell(
+                    first.heading(),
+                    if users.is_empty() { "code that no component was seen to run" } else { &users },
+                );
+            }
         }
     }
 
@@ -116,16 +143,16 @@ impl UseRow {
 }
 
 /// The uses within one function share a row.
-fn cells(rows: &[&UseRow]) -> [Cell; 2] {
+fn cells(rows: &[&UseRow]) -> Vec<Cell> {
     let UseRow { at, function, controllers, .. } = rows[0];
-    let users = (!controllers.is_empty()).then(|| some_of(controllers.iter().map(|user| &user.label), 4));
+    let users = (!controllers.is_empty()).then(|| folded_list(controllers.iter().map(|user| &user.label), 4));
     let function = function.as_ref().map(|name| format!("in `{name}`"));
 
     let lines = rows[1..].iter().filter_map(|row| row.at.line()).collect_vec();
     let further = match lines[..] {
         [] => None,
         [line] => Some(format!("(and line {line})")),
-        _ => Some(format!("(and lines {})", some_of(&lines, 4))),
+        _ => Some(format!("(and lines {})", folded_list(&lines, 4))),
     };
-    [Cell::at(at), Cell::text([users, function, further].into_iter().flatten().join(" "))]
+    vec![Cell::at(at), Cell::text([users, function, further].into_iter().flatten().join(" "))]
 }

@@ -24,6 +24,14 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t = Format::Text, global = true, help_heading = GLOBAL)]
     pub format: Format,
 
+    /// Cut nothing from the answer
+    #[arg(long, global = true, help_heading = GLOBAL)]
+    pub all: bool,
+
+    /// Show only the sections whose headings have these words, and cut nothing from them
+    #[arg(long, value_name = "WORD", value_delimiter = ',', global = true, help_heading = GLOBAL)]
+    pub section: Vec<String>,
+
     /// Also write the answer to a file, in another format; may be repeated
     #[arg(long, value_name = "FORMAT=FILE", global = true, help_heading = GLOBAL)]
     pub output: Vec<Output>,

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::Cache;
 use crate::model::Target;
 use crate::question::{self, Question};
+use crate::render::view::View;
 use crate::render::{Format, Renderer, printable_lines};
 use arguments::{Arguments, CliCommand};
 
@@ -63,9 +64,10 @@ fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
             // Freeing all that was parsed would only delay the end of the process.
             let target = ManuallyDrop::new(question::target(folder, revision, cache));
             let formats: Vec<_> = arguments.output.iter().map(|output| output.format).collect();
-            let asked = ("printed", question, arguments.format, formats, arguments.max_length);
-            let printed =
-                threads()?.install(|| target.answer_once(&asked, |target| answer(question, target, arguments)))?;
+            let view = View { is_whole: arguments.all, sections: arguments.section.clone(), width: terminal_width() };
+            let asked = ("printed", question, arguments.format, formats, arguments.max_length, &view);
+            let printed = threads()?
+                .install(|| target.answer_once(&asked, |target| answer(question, target, arguments, &view)))?;
             arguments.output.iter().zip(&printed.files).try_for_each(|(output, text)| output.write(text))?;
             _ = anstream::stderr().write_all(printed.stderr.as_bytes());
             match (printed.is_verbatim, stdout().is_terminal()) {
@@ -85,6 +87,14 @@ fn run(arguments: &Arguments, serve: Serve) -> miette::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// `COLUMNS` overrules the terminal, and gives a pipe a width.
+fn terminal_width() -> Option<usize> {
+    const NARROWEST: u16 = 40;
+    let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
+    let width = given.or_else(|| terminal_size::terminal_size_of(stdout()).map(|(width, _)| width.0))?;
+    Some(usize::from(width.max(NARROWEST)))
+}
+
 fn threads() -> miette::Result<ThreadPool> {
     // Each holds a machine, so more would cost more memory than they save time. With 0, rayon takes the variable.
     let usual = std::thread::available_parallelism().map_or(1, usize::from).min(4);
@@ -93,14 +103,14 @@ fn threads() -> miette::Result<ThreadPool> {
     builder.build().into_diagnostic().wrap_err("cannot start a thread")
 }
 
-fn answer(question: &Question, target: &Target, arguments: &Arguments) -> miette::Result<Printed> {
+fn answer(question: &Question, target: &Target, arguments: &Arguments, view: &View) -> miette::Result<Printed> {
     let reply = question.ask(target)?;
-    let renderer = Renderer { reply: &*reply, target, markdown_limit: arguments.max_length };
+    let renderer = Renderer { reply: &*reply, target, markdown_limit: arguments.max_length, view };
     // A text that is printed as it is leaves no room for what is wrong with it.
     let is_verbatim = reply.verbatim().is_some() && matches!(arguments.format, Format::Text | Format::Markdown);
     Ok(Printed {
         stdout: renderer.render(arguments.format)?,
-        stderr: if is_verbatim { crate::render::text::render(&reply.document()) } else { String::new() },
+        stderr: if is_verbatim { crate::render::text::render(&reply.document(), None) } else { String::new() },
         files: arguments.output.iter().map(|output| renderer.render(output.format)).collect::<Result<_, _>>()?,
         has_errors: reply.has_errors(),
         is_verbatim,

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::answer::Reply;
 use crate::answer::document::Document;
-use crate::render::{fit, text};
+use crate::render::{fit, text, view};
 
 /// In bytes, for the text and for the JSON.
 const LIMIT: usize = 50_000;
@@ -29,8 +29,8 @@ impl Capped {
         let whole = reply.json().and_then(|json| serde_json::from_str(&json)).into_diagnostic()?;
         let json = capped(&whole, LIMIT).to_string();
         ensure!(json.len() <= LIMIT, help = "send a text in parts", "the answer is larger than {LIMIT} bytes");
-        let plain = |document: &Document| anstream::adapter::strip_str(&text::render(document)).to_string();
-        let described = fit::within(LIMIT, &reply.document(), ADVICE, plain);
+        let plain = |document: &Document| anstream::adapter::strip_str(&text::render(document, None)).to_string();
+        let described = fit::within(LIMIT, &view::whole(reply.document()), ADVICE, plain);
         Ok(Self { texts: reply.verbatim().map(str::to_owned).into_iter().chain([described]).collect(), json })
     }
 

@@ -243,7 +243,7 @@ pub struct MapOptions {
     #[serde(flatten)]
     pub only: Only,
 
-    /// Add all else that it reaches
+    /// Add all else that it reaches, and cut nothing
     #[arg(long)]
     #[serde(default)]
     pub all: bool,

@@ -18,7 +18,8 @@ pub fn within(limit: usize, document: &Document, advice: &str, render: fn(&Docum
         let sections =
             if dropped > 0 { format!(", without its last {}", count(dropped, "part")) } else { String::new() };
         let note = DocumentBlock::Footer(format!("Cut to {limit} characters{sections}. {advice}"));
-        render(&Document { blocks: [blocks, &[note]].concat(), is_file: document.is_file })
+        let Document { is_file, height, is_quiet, .. } = *document;
+        render(&Document { blocks: [blocks, &[note]].concat(), is_file, height, is_quiet, ..Document::default() })
     };
     let rows = largest(limit, |rows| finish(&shortened(&document.blocks, rows), 0).len() <= limit);
     let blocks = shortened(&document.blocks, rows.max(1));

@@ -4,9 +4,39 @@ use itertools::Itertools;
 
 use super::{escape_html, printable};
 use crate::answer::document::{Cell, Document, DocumentBlock};
+use crate::wording::count;
+
+/// The rows of a long table that a comment shows without unfolding.
+const SHOWN_ROWS: usize = 8;
 
 pub fn render(document: &Document) -> String {
-    blocks(&document.blocks) + "\n"
+    let mut all = document.blocks.clone();
+    if document.height.is_some() {
+        all = all.into_iter().flat_map(with_end_folded).collect();
+    }
+
+    if let (true, Some(DocumentBlock::Title(summary))) = (document.is_quiet, all.first().cloned()) {
+        let is_apart = |block: &DocumentBlock| matches!(block, DocumentBlock::Title(_) | DocumentBlock::Footer(_));
+        let end = all[1..].iter().position(is_apart).map_or(all.len(), |position| position + 1);
+        let blocks = all.drain(1..end).collect();
+        all[0] = DocumentBlock::Fold { summary, blocks };
+    }
+    blocks(&all) + "\n"
+}
+
+fn with_end_folded(block: DocumentBlock) -> Vec<DocumentBlock> {
+    match block {
+        DocumentBlock::Table { header, mut rows } if rows.len() > SHOWN_ROWS + 2 && !block.is_summary() => {
+            let rest = rows.split_off(SHOWN_ROWS);
+            let summary = count(rest.len(), "more row");
+            let blocks = vec![DocumentBlock::Table { header: header.clone(), rows: rest }];
+            vec![DocumentBlock::Table { header, rows }, DocumentBlock::Fold { summary, blocks }]
+        }
+        DocumentBlock::Code { ref lines, .. } if lines.len() > SHOWN_ROWS + 2 => {
+            vec![DocumentBlock::Fold { summary: count(lines.len(), "command"), blocks: vec![block] }]
+        }
+        other => vec![other],
+    }
 }
 
 fn blocks(blocks: &[DocumentBlock]) -> String {
@@ -30,7 +60,7 @@ fn block(block: &DocumentBlock) -> String {
             format!("{fence}{language}\n{text}\n{fence}")
         }
         DocumentBlock::Table { header, rows } if header.is_empty() => {
-            rows.iter().map(|row| format!("- {}", row.iter().map(cell).join(" ").trim_end())).join("\n")
+            rows.iter().map(|row| format!("- {}", row.iter().map(cell).join(" ").trim())).join("\n")
         }
         DocumentBlock::Table { header, rows } | DocumentBlock::Records { header, rows } => {
             let line =
@@ -46,6 +76,10 @@ fn cell(cell: &Cell) -> String {
         Cell::Text(text) => prose(text),
         Cell::At(at) => code(&printable(&at.to_string())),
         Cell::Severity(severity) => format!("**{}:**", severity.name()),
+        Cell::Term(term) if term.is_empty() => String::new(),
+        Cell::Term(term) => format!("**{}:**", prose(term)),
+        Cell::OnlyIn { components, text } => format!("*({})* {}", prose(components), prose(text)),
+        Cell::Holds(holds) => if *holds { "x" } else { "." }.to_owned(),
     }
 }
 

@@ -8,6 +8,7 @@ mod mermaid;
 mod rdjson;
 mod sarif;
 pub mod text;
+pub mod view;
 
 use std::fmt;
 
@@ -18,6 +19,8 @@ use serde::Serialize;
 use crate::answer::{self, Error, Reply};
 use crate::model::Target;
 use crate::rules::Finding;
+use crate::wording::unfolded;
+use view::{View, with_lists_counted};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is for a bot's own words.
 pub const COMMENT_LIMIT: usize = 65_000;
@@ -32,6 +35,7 @@ pub enum Format {
     Rdjson,
     Mermaid,
     Html,
+    Commands,
 }
 
 impl fmt::Display for Format {
@@ -46,6 +50,7 @@ pub struct Renderer<'r> {
     pub target: &'r Target,
     /// In bytes, of which a character has at least one; 0 for none.
     pub markdown_limit: usize,
+    pub view: &'r View,
 }
 
 impl Renderer<'_> {
@@ -57,21 +62,27 @@ impl Renderer<'_> {
             return Err(Error::Choice { problem, help: format!("it has {offered}") });
         }
         let (reply, findings) = (self.reply, self.reply.findings().unwrap_or_default());
+        let document = || self.view.of(reply.document());
+        let printed = || document().map(with_lists_counted);
+
         Ok(match (format, reply.verbatim()) {
             (Format::Text | Format::Markdown, Some(text)) => text.to_owned(),
-            (Format::Text, _) => text::render(&reply.document()),
+            (Format::Text, _) => text::render(&printed()?, self.view.width),
             (Format::Json, _) => printable_json(&reply.json().expect("an answer has only string keys")),
-            (Format::Markdown, _) if self.markdown_limit == 0 => markdown::render(&reply.document()),
+            (Format::Markdown, _) if self.markdown_limit == 0 => markdown::render(&printed()?),
             (Format::Markdown, _) => {
-                fit::within(self.markdown_limit, &reply.document(), "`--max-length 0` gives all.", markdown::render)
+                fit::within(self.markdown_limit, &printed()?, "`--max-length 0` gives all.", markdown::render)
             }
             (Format::Sarif, _) => printable_json(&format!("{:#}", sarif::log(findings, reply.unresolved()))),
             (Format::Github, _) => github::render(findings),
             (Format::Rdjson, _) => printable_json(&format!("{:#}", rdjson::result(findings))),
             (Format::Mermaid, _) => mermaid::render(&reply.document().graphs()),
             (Format::Html, _) => {
-                let document = reply.document();
+                let document = document()?;
                 html::render(&document, &answer::excerpts(self.target, &document)?)
+            }
+            (Format::Commands, _) => {
+                reply.document().script.iter().flatten().map(|line| printable(line) + "\n").collect()
             }
         })
     }
@@ -84,13 +95,14 @@ impl Renderer<'_> {
                 self.reply.findings().is_none().then_some("answers with findings")
             }
             Format::Mermaid | Format::Html => self.reply.document().graphs().is_empty().then_some("maps"),
+            Format::Commands => self.reply.document().script.is_none().then_some("`trace` and `impact`"),
         }
     }
 }
 
 /// Text from a repository or a user, without what could move a terminal's cursor, end a line or reorder it.
 pub fn printable(text: &str) -> String {
-    text.replace(is_invisible, " ")
+    unfolded(text).replace(is_invisible, " ")
 }
 
 /// [`printable`], but with its lines and tabs.

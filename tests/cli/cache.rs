@@ -185,6 +185,7 @@ fn a_read_only_or_full_cache_changes_nothing() {
     let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {MAP}");
     let mut shell = assert_cmd::Command::new("sh");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_karmap")]).current_dir(&repo.root);
+    shell.env("COLUMNS", WIDE);
     shell.env("KARMAP_CACHE_DIR", repo.cache()).assert().success().stdout(expected.clone()).stderr("");
     assert_eq!(repo.text(MAP), expected);
 

@@ -59,7 +59,7 @@ fn a_label_has_its_uses_in_components_and_clients() {
     assert_has(&answer["uses"][0]["controllers"].to_string(), "delivery");
     assert_eq!(places(&answer["maps"][0], "definition"), [repo.at(NAMES, "BerthLabel")]);
     assert_eq!(places(&answer["maps"][0], "sent"), [repo.at(DELIVERY, "c.Update(ctx, voyage)")]);
-    assert_has(&repo.text("trace label BerthLabel"), "voyageStatus takes every update of a Voyage");
+    assert_has(&repo.text("trace label BerthLabel"), "voyageStatus takes every update of Voyage");
 }
 
 #[test]

@@ -36,6 +36,7 @@ mod quoted_logs;
 mod resources;
 mod review;
 mod rewrites;
+mod screen;
 mod search_and_scheduler;
 mod sources;
 mod staged;

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
-fn a_controller_in_two_binaries_gets_two_maps_and_their_differences() {
+fn a_controller_in_two_binaries_gets_one_map_with_its_differences_marked() {
     insta::assert_snapshot!(Repo::fixture().body("trace controller delivery"));
 }
 

@@ -18,6 +18,9 @@ pub const OPTIONS: &str = "cmd/controller-manager/app/options/options.go";
 pub const DELIVERY: &str = "pkg/controllers/delivery/delivery.go";
 pub const FEATURES: &str = "pkg/features/features.go";
 
+/// As `COLUMNS`, keeps each row on one line.
+pub const WIDE: &str = "2000";
+
 /// Between them, these read every kind of file and run every part of the fixture.
 pub const BROAD_QUESTIONS: [&str; 7] = [
     "check --notes",
@@ -135,6 +138,7 @@ impl Repo {
             .current_dir(&self.root)
             .env("KARMAP_CACHE_DIR", self.cache())
             .env_remove("KARMAP_LOG")
+            .env("COLUMNS", WIDE)
             // Ends a hang; no test is about speed.
             .timeout(Duration::from_secs(300))
             .args(shlex::split(words).unwrap());

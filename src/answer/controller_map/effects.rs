@@ -11,7 +11,7 @@ use crate::model::facts::{EffectFact, FactKind, Facts};
 use crate::model::schema::ObjectAccess;
 use crate::model::survey::Part;
 use crate::source::Citation;
-use crate::wording::some_of;
+use crate::wording::folded_list;
 
 /// How many names of one sort a row gives.
 const NAMES_IN_A_ROW: usize = 4;
@@ -59,7 +59,7 @@ impl Drawing<'_> {
                 let user = User::new(self.checkout.profile(), &part.component, part.controller.as_deref());
                 self.rows.note(format!(
                     "Of what it writes, {user} reads {}.",
-                    some_of(read.into_iter().map(|subject| qualified_words(&outline_of(subject))), NAMES_IN_A_ROW)
+                    folded_list(read.into_iter().map(|subject| qualified_words(&outline_of(subject))), NAMES_IN_A_ROW)
                 ));
             }
         }

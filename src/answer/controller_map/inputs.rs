@@ -9,7 +9,7 @@ use crate::answer::graph::{GraphNode, NodeKind};
 use crate::answer::map::Role;
 use crate::model::facts::details::{CopyTarget, GateInfluence, ManagerEffect};
 use crate::model::process::docs::FlagDocs;
-use crate::wording::some_of;
+use crate::wording::folded_list;
 
 impl Drawing<'_> {
     pub(super) fn flags(&mut self) {
@@ -28,7 +28,11 @@ impl Drawing<'_> {
         }
 
         for (at, (target, flags)) in copies {
-            self.rows.cite(Role::Propagation, at.clone(), format!("{} takes {}", receiver(target), some_of(flags, 3)));
+            self.rows.cite(
+                Role::Propagation,
+                at.clone(),
+                format!("{} takes {}", receiver(target), folded_list(flags, 3)),
+            );
         }
     }
 

@@ -5,6 +5,7 @@ mod code;
 mod effects;
 mod inputs;
 mod signals;
+mod summary;
 mod wiring;
 
 use itertools::Itertools;
@@ -85,6 +86,7 @@ impl Drawing<'_> {
     fn draw(mut self, everyone: Option<&[Part<Facts>]>) -> Map {
         self.checkout.note(self.facts.gaps.iter().cloned().chain(self.anatomy.by_default.gap()));
 
+        self.summary();
         self.registration();
         self.reconcilers();
         self.watches();
@@ -106,7 +108,7 @@ impl Drawing<'_> {
         self.tests();
         self.manifests();
         self.api_calls();
-        self.rows.into_map(&self.component.name, self.name)
+        self.rows.into_map(self.component, self.name)
     }
 
     fn manifests(&mut self) {

@@ -10,7 +10,7 @@ use crate::answer::graph::{Graph, NodeKind};
 use crate::model::install::{Identity, Who};
 use crate::model::process::launch::LaunchState;
 use crate::rules::Finding;
-use crate::wording::some_of;
+use crate::wording::{and_list, count, counted, folded_list};
 
 /// A topic, and what is said of it.
 type Statement = (&'static str, String);
@@ -20,7 +20,11 @@ const LEADING_TOPICS: [&str; 6] = ["Started", "Skipped", "Disabled", "Not known"
 
 impl Report for Deployments {
     fn describe(&self, document: &mut Document) {
-        for rows in self.deployments.chunk_by(|a, b| a.component == b.component) {
+        let by_component = self.deployments.chunk_by(|a, b| a.component == b.component);
+        let tallies = by_component.clone().map(|rows| (rows[0].component.as_str(), tally(rows)));
+        document.summary(tallies.chain([("Findings", counted([(self.findings.len(), "finding", ", at the end")]))]));
+
+        for rows in by_component {
             describe_component(document, rows);
         }
 
@@ -38,6 +42,17 @@ impl Report for Deployments {
     }
 }
 
+fn tally(rows: &[DeploymentRow]) -> String {
+    let methods = and_list(rows.iter().map(|row| &row.method));
+    let all = rows.iter().map(arguments).collect_vec();
+    let differing = all.iter().flatten().unique().filter(|argument| holders(&all, argument).contains(&false)).count();
+
+    match differing {
+        0 => format!("by {methods}"),
+        _ => format!("by {methods}, which differ in {}", count(differing, "argument")),
+    }
+}
+
 fn describe_component(document: &mut Document, rows: &[DeploymentRow]) {
     document.title(&rows[0].component);
     document.graph(graph(rows));
@@ -48,6 +63,7 @@ fn describe_component(document: &mut Document, rows: &[DeploymentRow]) {
         [Cell::text(column), Cell::text(&row.label), Cell::at(&row.at), Cell::text(verdict)]
     });
     document.table(&["Column", "Method", "Where", ""], heads);
+    document.text("Below, x marks a row that is true of a column, and a dot one that is not.");
 
     compare(document, "Arguments", &columns, &rows.iter().map(arguments).collect_vec());
     compare(document, "Controllers and gates", &columns, &outcomes(rows));
@@ -94,7 +110,7 @@ fn compare(document: &mut Document, heading: &str, columns: &[String], statement
         (topics.iter().position(|known| known == topic), topic.is_empty().then_some(text))
     });
     let rows = ordered.map(|statement @ (topic, text)| {
-        let marks = holders(statements, statement).into_iter().map(|holds| Cell::text(if holds { "x" } else { "." }));
+        let marks = holders(statements, statement).into_iter().map(Cell::Holds);
         marks.chain([Cell::text(topic), Cell::text(text)]).collect_vec()
     });
 
@@ -143,7 +159,7 @@ fn grouped(own: &[Statement], all: &[Vec<Statement>]) -> Vec<Statement> {
 
     let statements = groups.into_iter().map(|((topic, holders), names)| {
         let limit = if holders.contains(&false) { usize::MAX } else { 4 };
-        (topic, some_of(names.into_iter().sorted(), limit))
+        (topic, folded_list(names.into_iter().sorted(), limit))
     });
     statements.collect()
 }
@@ -160,7 +176,7 @@ fn identity(identity: &Identity) -> Statement {
         _ if identity.is_unrestricted() => "; RBAC does not restrict it".to_owned(),
         Who::Supplied => String::new(),
         _ if grants.is_empty() => "; no role".to_owned(),
-        _ => format!("; has {}", some_of(grants.iter().map(|grant| format!("`{}`", grant.role)), 3)),
+        _ => format!("; has {}", folded_list(grants.iter().map(|grant| format!("`{}`", grant.role)), 3)),
     };
     ("Identity", format!("{server}: {who}{rights}"))
 }

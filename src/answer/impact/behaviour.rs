@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::surface::SurfaceRow;
 use crate::answer::effect_words::{
-    condition_words, kind_words, names_words, outline_of, qualified_words, subject_words,
+    condition_words, kind_words, names_words, outline_of, place_words, qualified_words, subject_words, verb_words,
 };
 use crate::answer::uses::User;
 use crate::change::surface::EntryKind;
@@ -17,10 +17,9 @@ use crate::change::{BehaviourChange, BehaviourTurn, Consumer, Deed};
 use crate::model::Profile;
 use crate::model::api::Verb;
 use crate::model::facts::{ANY_NAME, EffectSubject, EffectTarget, EventFilter, EventKind, FactKind, Passage};
-use crate::model::install::Server;
 use crate::model::schema::ObjectAccess;
 use crate::source::{Citation, Unresolved};
-use crate::wording::{and_list, or_list, some_of};
+use crate::wording::{and_list, folded_list, or_list};
 
 /// How many fields or keys of one sort a sentence names.
 const NAMES_IN_A_SENTENCE: usize = 5;
@@ -103,7 +102,7 @@ pub fn doubts(profile: &Profile, doubtful: &[BehaviourChange]) -> Vec<Unresolved
         doubtful.chunk_by(|a, b| (&a.component, &a.controller, &a.doubt) == (&b.component, &b.controller, &b.doubt));
     let gaps = by_part.filter_map(|changes| {
         let (Unresolved { at, what }, user) = (changes[0].doubt.clone()?, user_of(profile, &changes[0]));
-        let clauses = some_of(alike(changes.iter()).iter().map(|group| clause(group)), 2);
+        let clauses = folded_list(alike(changes.iter()).iter().map(|group| clause(group)), 2);
         Some(Unresolved::new(at, format!("whether {user} {clauses} is not known: {what}")))
     });
     gaps.collect()
@@ -143,7 +142,7 @@ pub fn names_of(profile: &Profile, users: &[User]) -> Vec<String> {
 }
 
 fn and_list_of_some(names: Vec<String>) -> String {
-    if names.len() > NAMES_IN_A_SENTENCE + 1 { some_of(names, NAMES_IN_A_SENTENCE) } else { and_list(names) }
+    if names.len() > NAMES_IN_A_SENTENCE + 1 { folded_list(names, NAMES_IN_A_SENTENCE) } else { and_list(names) }
 }
 
 fn user_of(profile: &Profile, change: &BehaviourChange) -> User {
@@ -199,7 +198,7 @@ fn clause(group: &[&BehaviourChange]) -> String {
             } else {
                 format!("`{resource}`")
             };
-            format!("{} {objects}{}", list(deeds.filter_map(verb_words).collect()), place_words(*server))
+            format!("{} {objects}{}", list(deeds.filter_map(verb_of).collect()), place_words(*server))
         }
         (Deed::Effect { access, subject, carried_in }, _) => {
             let subjects =
@@ -217,8 +216,10 @@ fn clause(group: &[&BehaviourChange]) -> String {
 fn exact_names(subjects: Vec<&EffectSubject>) -> String {
     let (fields, keys): (Vec<_>, Vec<_>) =
         subjects.into_iter().partition(|subject| subject.what == EffectTarget::Field);
-    let names =
-        [some_of(fields.into_iter().map(subject_words), NAMES_IN_A_SENTENCE), names_words(keys, NAMES_IN_A_SENTENCE)];
+    let names = [
+        folded_list(fields.into_iter().map(subject_words), NAMES_IN_A_SENTENCE),
+        names_words(keys, NAMES_IN_A_SENTENCE),
+    ];
     names.into_iter().filter(|names| !names.is_empty()).join("; ")
 }
 
@@ -227,21 +228,8 @@ fn watched_words(deed: &Deed) -> Option<String> {
     Some(if kind.is_any() { "kinds chosen at run time".to_owned() } else { kind.to_string() })
 }
 
-fn verb_words(deed: &Deed) -> Option<String> {
-    Some(match deed {
-        Deed::Call { verb: verb @ (Verb::Patch | Verb::Watch), .. } => format!("{verb}es"),
-        Deed::Call { verb: Verb::DeleteCollection, .. } => "deletes collections of".to_owned(),
-        Deed::Call { verb, .. } => format!("{verb}s"),
-        _ => return None,
-    })
-}
-
-fn place_words(server: Option<Server>) -> &'static str {
-    match server {
-        Some(Server::Member) => " on member clusters",
-        Some(Server::Host) => " on the host cluster",
-        Some(Server::ControlPlane) | None => "",
-    }
+fn verb_of(deed: &Deed) -> Option<String> {
+    if let Deed::Call { verb, .. } = deed { Some(verb_words(*verb)) } else { None }
 }
 
 fn filter_clause(kind: &str, event: EventKind, old: &EventFilter, new: &EventFilter) -> String {
@@ -254,7 +242,7 @@ fn filter_clause(kind: &str, event: EventKind, old: &EventFilter, new: &EventFil
         _ => {
             let [added, dropped] = [(new, old), (old, new)].map(|(one, other)| {
                 let beyond = one.subjects().filter(|subject| other.subjects().all(|known| known != *subject));
-                some_of(beyond.map(subject_words), NAMES_IN_A_SENTENCE)
+                folded_list(beyond.map(subject_words), NAMES_IN_A_SENTENCE)
             });
             let (more, less) = (
                 (!added.is_empty()).then(|| format!("now looks at {added}")),

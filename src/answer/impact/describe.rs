@@ -5,41 +5,50 @@ use itertools::Itertools;
 
 use super::Impact;
 use super::behaviour::{DownstreamRow, names_of};
-use super::rows::{AffectedComponent, AffectedController, Link};
+use super::rows::{AffectedComponent, AffectedController, ChangedItem, Link};
 use super::surface::{SurfaceRow, noun};
 use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
+use crate::answer::test_commands::{TestCommands, short_for_packages};
+use crate::answer::uses::User;
+use crate::change::Edit;
 use crate::change::surface::EntryKind;
 use crate::karmada::PROFILE;
 use crate::rules::Finding;
-use crate::wording::{count, some_of};
+use crate::wording::{count, counted, folded_list};
 
-/// Rows of one table that are shown without unfolding.
-const SHOWN_ROWS: usize = 8;
+/// The rows of a terminal that an impact may take.
+const HEIGHT: usize = 60;
+/// More differences of one kind than this come after the rarer ones.
+const MANY_OF_A_KIND: usize = 8;
+const NAMES_IN_SUMMARY: usize = 5;
 
 impl Report for Impact {
     fn describe(&self, document: &mut Document) {
+        let commands = self.testing.commands();
+        (document.height, document.script) = (Some(HEIGHT), Some(commands.script()));
         if self.changes.is_empty() {
             return self.describe_empty(document);
         }
 
-        // A change that only does what its diff shows gets one line, with the rest folded under it.
-        if !self.has_news && !self.is_planned {
-            document.graph(self.graph());
-            return document.fold(self.quiet_summary(), |document| {
-                document.text(self.origin());
-                self.describe_details(document);
-            });
-        }
-
-        document.title(self.reach_summary());
-        document.text(self.origin());
+        // A change that only does what its diff shows needs no more than one line.
+        document.is_quiet = !self.has_news && !self.is_planned;
+        document.title(if document.is_quiet { self.quiet_summary() } else { self.reach_summary() });
+        self.describe_summary(document, &commands);
         document.graph(self.graph());
+
         self.describe_findings(document);
         self.describe_behaviour(document);
         self.describe_surface(document);
         self.describe_companions(document);
-        self.describe_details(document);
+        self.describe_reach(document);
+        self.describe_tests(document, &commands);
+        self.describe_downstream(document);
+        document.fold("End-to-end specs, for a running cluster", |inner| inner.code("sh", commands.short_for_specs()));
+        self.describe_untested(document);
+        self.describe_changes(document);
+        self.describe_owners(document);
+        self.describe_importers(document);
     }
 
     fn findings(&self) -> Option<&[Finding]> {
@@ -74,39 +83,56 @@ impl Impact {
         }
     }
 
-    fn origin(&self) -> String {
+    fn describe_summary(&self, document: &mut Document, commands: &TestCommands) {
         let written = self.changes.iter().filter(|change| change.is_written_code);
-        let names = some_of(written.filter_map(|change| change.name.as_ref()).map(|name| format!("`{name}`")), 4);
-        format!("From {}{}{names}.", self.compared, if names.is_empty() { "" } else { ": " })
+        let names = folded_list(written.filter_map(|change| change.name.as_ref()).map(|name| format!("`{name}`")), 3);
+
+        let packages = format!(" in {}", count(commands.package_count(), "package"));
+        let to_run = [(self.testing.tests.len(), "test", &*packages), (self.testing.e2e.len(), "end-to-end spec", "")];
+
+        document.summary([
+            ("Change", format!("{}{}{names}", self.compared, if names.is_empty() { "" } else { ": " })),
+            ("Look at", self.news()),
+            ("Controllers", folded_list(self.controllers.iter().map(|found| &found.name), NAMES_IN_SUMMARY)),
+            ("Components", folded_list(self.components.iter().map(|found| short(&found.name)), NAMES_IN_SUMMARY + 1)),
+            ("Downstream", folded_list(self.downstream.iter().map(|row| &row.user), NAMES_IN_SUMMARY - 1)),
+            ("Run", counted(to_run)),
+        ]);
     }
 
-    fn describe_details(&self, document: &mut Document) {
-        self.describe_reach(document);
-        self.describe_downstream(document);
-        self.describe_tests(document);
-        self.describe_untested(document);
-        self.describe_owners(document);
+    /// What the diff does not show, counted.
+    fn news(&self) -> String {
+        let surface = self.distinct_surface();
+        let incompatible = surface.iter().filter(|found| found.incompatible).count();
+
+        counted([
+            (self.findings.len(), "finding", ""),
+            (self.behaviour.len(), "change", " of behaviour"),
+            (incompatible, "incompatible change", ""),
+            (surface.len() - incompatible, "change", " of the surface"),
+            (self.companions.len(), "place", " that may need to follow"),
+        ])
     }
 
     fn describe_behaviour(&self, document: &mut Document) {
         let rows = self.behaviour.iter().map(|sentence| vec![Cell::text(&sentence.text), Cell::at(&sentence.at)]);
-        section(document, "Behaviour", rows.collect(), "change");
+        document.section("Behaviour", &[], rows.collect());
     }
 
     /// Those who take up the same fields in the same way share a row.
     fn describe_downstream(&self, document: &mut Document) {
         let mut by_words: IndexMap<_, Vec<&DownstreamRow>> = IndexMap::new();
         for rows in self.downstream.chunk_by(|a, b| (&a.user, a.is_only_woken) == (&b.user, b.is_only_woken)) {
-            let subjects = some_of(rows.iter().map(|row| &row.words), 3);
+            let subjects = folded_list(rows.iter().map(|row| &row.words), 3);
             by_words.entry((rows[0].is_only_woken, subjects)).or_default().push(&rows[0]);
         }
 
         let rows = by_words.into_iter().map(|((_, subjects), rows)| {
             let users = names_of(&PROFILE, &rows.iter().map(|row| row.user.clone()).collect_vec());
             let verb = rows[0].verb(users.len() > 1);
-            vec![Cell::text(format!("{} {verb} {subjects}.", some_of(users, 5))), Cell::at(&rows[0].at)]
+            vec![Cell::at(&rows[0].at), Cell::text(format!("{} {verb} {subjects}.", folded_list(users, 5)))]
         });
-        section(document, "Downstream of what it writes", rows.collect(), "row");
+        document.section("Downstream of what it writes", &[], rows.collect());
     }
 
     fn describe_reach(&self, document: &mut Document) {
@@ -119,7 +145,7 @@ impl Impact {
         if !rows.is_empty() || !others.is_empty() {
             document.heading("Affected");
         }
-        table(document, &["Controller", "Component", "Through", "To"], rows, "row");
+        document.table(&[], rows);
 
         document.list(others.iter().map(|found| &found.why).unique().map(|why| {
             let alike = others.iter().filter(|found| found.why == *why);
@@ -138,7 +164,9 @@ impl Impact {
         let (own, shared): (Vec<_>, Vec<_>) = distinct.partition(|found| found.is_own);
 
         let mut rows = own.into_iter().map(|found| self.controller_row(found)).collect_vec();
-        rows.extend(processes.iter().map(|found| reach_row("", short(&found.name), &found.via)));
+        rows.extend(
+            processes.iter().map(|found| reach_row(&format!("the {} process", short(&found.name)), &found.via)),
+        );
         rows.extend(shared.into_iter().map(|found| self.controller_row(found)));
         rows
     }
@@ -147,25 +175,22 @@ impl Impact {
     fn controller_row(&self, controller: &AffectedController) -> Vec<Cell> {
         let way = chain(&controller.via);
         let alike = self.controllers.iter().filter(|other| other.name == controller.name && chain(&other.via) == way);
-        let components = alike.map(|other| short(&other.component)).join(", ");
+        let users = alike.map(|other| User::new(&PROFILE, &other.component, Some(&other.name))).collect_vec();
 
-        reach_row(&format!("`{}`", controller.name), &components, &controller.via)
+        reach_row(&names_of(&PROFILE, &users).concat(), &controller.via)
+    }
+
+    fn distinct_surface(&self) -> Vec<&SurfaceRow> {
+        self.surface.iter().filter(|found| !found.is_behaviour()).unique_by(|found| cause_of(found)).collect()
     }
 
     fn describe_surface(&self, document: &mut Document) {
-        if self.surface.iter().all(SurfaceRow::is_behaviour) {
-            return;
-        }
-
-        let distinct = self.surface.iter().filter(|found| !found.is_behaviour()).unique_by(|found| cause_of(found));
-
-        // Many rows of one kind must not push the only one of another under the fold.
+        // Many rows of one kind must not push the only one of another out of sight.
         let counts = self.surface.iter().counts_by(|found| found.kind);
-        let ordered = distinct.sorted_by_key(|found| (!found.incompatible, counts[&found.kind] > SHOWN_ROWS));
-        let rows = ordered.map(|found| self.surface_row(found)).collect();
+        let distinct = self.distinct_surface().into_iter();
+        let ordered = distinct.sorted_by_key(|found| (!found.incompatible, counts[&found.kind] > MANY_OF_A_KIND));
 
-        document.heading("API and public surface");
-        table(document, &["", "What", "Change", "In", "Where"], rows, "change");
+        document.section("API and public surface", &[], ordered.map(|found| self.surface_row(found)).collect());
     }
 
     /// The same difference in several components or kinds is one row.
@@ -173,17 +198,15 @@ impl Impact {
         let alike = self.surface.iter().filter(|other| cause_of(other) == cause_of(found));
         let separator = if found.detail.is_empty() { "" } else { ": " };
 
-        vec![
-            Cell::text(if found.incompatible { "incompatible" } else { "" }),
-            Cell::text(format!(
-                "{} {}",
-                noun(found.kind),
-                some_of(alike.clone().map(|other| format!("`{}`", other.name)), 2)
-            )),
-            Cell::text(format!("{}{separator}{}", found.change.replace('-', " "), found.detail)),
-            Cell::text(some_of(alike.filter_map(|other| other.component.as_deref()).map(short), 3)),
-            Cell::at(&found.at),
-        ]
+        let names = folded_list(alike.clone().map(|other| format!("`{}`", other.name)), 2);
+        let place = match folded_list(alike.filter_map(|other| other.component.as_deref()).map(short), 3) {
+            components if components.is_empty() => components,
+            components => format!(" in {components}"),
+        };
+
+        let warning = if found.incompatible { "Incompatible: " } else { "" };
+        let change = format!("{}{place}{separator}{}", found.change.replace('-', " "), found.detail);
+        vec![Cell::text(format!("{warning}{} {names} {change}", noun(found.kind))), Cell::at(&found.at)]
     }
 
     fn describe_findings(&self, document: &mut Document) {
@@ -202,37 +225,40 @@ impl Impact {
 
     fn describe_companions(&self, document: &mut Document) {
         let rows = self.companions.iter().map(|found| vec![Cell::at(&found.at), Cell::text(&found.label)]);
-        section(document, "Not touched, and may need to be", rows.collect(), "place");
+        document.section("Not touched, and may need to be", &[], rows.collect());
     }
 
-    fn describe_tests(&self, document: &mut Document) {
-        let testing = &self.testing;
-        let commands = testing.narrow_commands();
-        if commands.is_empty() && testing.test_packages.is_empty() && testing.e2e.is_empty() {
-            return;
+    fn describe_tests(&self, document: &mut Document, commands: &TestCommands) {
+        if !self.testing.tests.is_empty() {
+            document.heading("Tests that can run it");
+            document.code("sh", commands.short_for_tests());
         }
-        document.heading("Tests, narrowest first");
+    }
 
-        let (tests, packages) = (count(testing.tests.len(), "test"), count(commands.len(), "package"));
-        document
-            .fold(format!("{tests} in {packages} can execute the change"), |document| document.code("sh", commands));
+    fn describe_importers(&self, document: &mut Document) {
+        let commands = short_for_packages(&self.testing.test_packages);
+        let summary = format!("Packages that import it ({}); any may still fail", self.testing.test_packages.len());
+        document.fold(summary, |document| document.code("sh", commands));
+    }
 
-        if let Some(command) = testing.package_command() {
-            let packages = testing.test_packages.len();
-            let summary = format!("Every package with tests that imports it ({packages}); any of them may still fail");
-            document.fold(summary, |document| document.code("sh", [command]));
-        }
+    /// One row for each file, at its first change.
+    fn describe_changes(&self, document: &mut Document) {
+        let by_file = self.changes.iter().into_group_map_by(|change| &change.path);
+        let ordered =
+            by_file.into_iter().sorted_by_key(|(path, all)| (!all.iter().any(|one| one.is_written_code), *path));
 
-        if !testing.e2e.is_empty() {
-            let summary = format!("{}, for a running Karmada", count(testing.e2e.len(), "end-to-end spec"));
-            document.fold(summary, |document| document.code("sh", testing.e2e_commands()));
-        }
+        let rows = ordered.map(|(path, changes)| {
+            let first = changes.iter().filter_map(|change| change.at.as_ref()).min();
+            let place = first.map_or_else(|| Cell::text(format!("`{path}`")), Cell::at);
+            [place, Cell::text(change_words(&changes))]
+        });
+        document.fold("Changed files", |document| document.table(&[], rows));
     }
 
     fn describe_untested(&self, document: &mut Document) {
         let functions = self.testing.untested.iter();
         let rows = functions.map(|link| vec![Cell::at(&link.at), Cell::text(format!("`{}`", link.name))]);
-        let summary = format!("No unit test reaches {}", count(self.testing.untested.len(), "changed function"));
+        let summary = format!("Untested: no unit test reaches {}", count(self.testing.untested.len(), "function"));
         document.fold(summary, |document| document.table(&[], rows));
     }
 
@@ -255,9 +281,24 @@ fn cause_of(row: &SurfaceRow) -> impl Eq + std::hash::Hash {
     (row.kind, name, row.change, &row.detail, row.at.as_ref().filter(|_| row.component.is_none()))
 }
 
-fn reach_row(controller: &str, components: &str, via: &[Link]) -> Vec<Cell> {
-    let end = Cell::at(via.last().map(|link| &link.at));
-    vec![Cell::text(controller), Cell::text(components), Cell::text(chain(via)), end]
+fn change_words(changes: &[&ChangedItem]) -> String {
+    let by_verb = changes.iter().into_group_map_by(|item| match item.change {
+        Edit::Added => "adds",
+        Edit::Modified | Edit::Planned => "changes",
+        Edit::Removed => "removes",
+    });
+
+    let clauses = by_verb.into_iter().sorted_by_key(|(verb, _)| *verb).map(|(verb, items)| {
+        let names =
+            items.iter().map(|item| item.name.as_ref().map_or("the file".to_owned(), |name| format!("`{name}`")));
+        format!("{verb} {}", folded_list(names, 3))
+    });
+    clauses.format("; ").to_string()
+}
+
+fn reach_row(who: &str, via: &[Link]) -> Vec<Cell> {
+    let way = if via.is_empty() { String::new() } else { format!(": {}", chain(via)) };
+    vec![Cell::at(via.last().map(|link| &link.at)), Cell::text(format!("{who}{way}"))]
 }
 
 /// The ends of a chain say the most.
@@ -265,25 +306,7 @@ fn chain(via: &[Link]) -> String {
     let names = via.iter().map(|link| format!("`{}`", link.short_name)).collect_vec();
 
     match &names[..] {
-        [first, second, _, .., next_to_last, last] => format!("{first} → {second} → … → {next_to_last} → {last}"),
+        [first, _, _, .., last] => format!("{first} → … → {last}"),
         _ => names.join(" → "),
-    }
-}
-
-/// A heading and a table without a header; nothing if there are no rows.
-fn section(document: &mut Document, heading: &str, rows: Vec<Vec<Cell>>, noun: &str) {
-    if !rows.is_empty() {
-        document.heading(heading);
-        table(document, &[], rows, noun);
-    }
-}
-
-/// The first rows, and the others folded.
-fn table(document: &mut Document, header: &[&str], mut rows: Vec<Vec<Cell>>, noun: &str) {
-    let more = rows.split_off(if rows.len() > SHOWN_ROWS + 2 { SHOWN_ROWS } else { rows.len() });
-
-    document.table(header, rows);
-    if !more.is_empty() {
-        document.fold(count(more.len(), &format!("more {noun}")), |document| document.table(header, more));
     }
 }

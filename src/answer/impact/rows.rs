@@ -16,13 +16,13 @@ use crate::wording::and_list;
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Changed")]
 pub struct ChangedItem {
-    path: String,
+    pub path: String,
     /// Null for a file that is not the module's Go code, which has no place either. A Lua interpreter goes by the kind
     /// that it interprets.
     pub name: Option<String>,
-    change: Edit,
+    pub change: Edit,
     #[serde(skip_serializing_if = "Option::is_none")]
-    at: Option<Citation>,
+    pub at: Option<Citation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     base_at: Option<Citation>,
     /// False for what is generated or a test.

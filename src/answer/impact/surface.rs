@@ -13,7 +13,7 @@ use crate::change::surface::{
 };
 use crate::model::facts::FactKind;
 use crate::source::{Citation, Unresolved};
-use crate::wording::some_of;
+use crate::wording::folded_list;
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "SurfaceDifference")]
@@ -115,7 +115,7 @@ pub fn doubts(doubtful: &[(Difference, SurfaceDoubt)]) -> Vec<Unresolved> {
     }
 
     let gaps = groups.into_iter().map(|((component, kind, why), (at, names))| {
-        let names = some_of(names, 3);
+        let names = folded_list(names, 3);
         Unresolved::new(at, format!("whether the {kind} {names} of {component} changed is not known: {why}"))
     });
     gaps.collect()

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::rows::Link;
-use crate::answer::test_rows::{ginkgo_commands, go_test, go_test_packages};
+use crate::answer::test_commands::TestCommands;
 use crate::change::{PartReach, TestPlan};
 use crate::model::testing::{Focus, Spec, UnitTest};
 use crate::source::Citation;
@@ -19,6 +19,8 @@ pub struct Testing {
     pub e2e: Vec<SpecRow>,
     /// Changed functions that no unit test can reach.
     pub untested: Vec<Link>,
+    /// The exact commands that run `tests`, and then those for `e2e`.
+    commands: Vec<String>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -40,27 +42,22 @@ impl Testing {
     pub fn new(plan: TestPlan, parts: &[PartReach]) -> Self {
         let specs = plan.specs.iter().chain(parts.iter().flat_map(|part| &part.specs));
 
-        Self {
+        let testing = Self {
             e2e: specs.map(SpecRow::from).sorted().dedup().collect(),
             untested: plan.untested.iter().map(|(function, at)| Link::to_declaration(function, at)).collect(),
             tests: plan.tests,
             test_packages: plan.packages,
-        }
+            commands: Vec::new(),
+        };
+
+        let commands = testing.commands();
+        Self { commands: [commands.exact_for_tests(), commands.exact_for_specs()].concat(), ..testing }
     }
 
-    /// One command for each package.
-    pub fn narrow_commands(&self) -> Vec<String> {
-        let commands = self.tests.chunk_by(|a, b| a.package == b.package).map(|tests| {
-            go_test(&tests[0].package, &tests.iter().map(|test| test.name.as_str()).unique().collect_vec())
-        });
-        commands.collect()
-    }
-
-    pub fn package_command(&self) -> Option<String> {
-        go_test_packages(&self.test_packages)
-    }
-
-    pub fn e2e_commands(&self) -> Vec<String> {
-        ginkgo_commands(self.e2e.iter().map(|spec| (spec.at.path(), &spec.focus)))
+    pub fn commands(&self) -> TestCommands {
+        let mut commands = TestCommands::default();
+        commands.add_tests(&self.tests);
+        commands.add_specs(self.e2e.iter().map(|spec| (spec.at.path(), &spec.focus)));
+        commands
     }
 }

@@ -7,7 +7,7 @@ use crate::answer::Report;
 use crate::answer::document::{Cell, Document};
 use crate::model::code::message::Fit;
 use crate::rules::Finding;
-use crate::wording::{count, excerpt, some_of};
+use crate::wording::{count, excerpt, folded_list};
 
 impl Report for Located {
     fn describe(&self, document: &mut Document) {
@@ -79,7 +79,7 @@ impl Match {
             Cell::text(self.tally.iter().map(|tally| tally.count).join("")),
             Cell::at(&self.at),
             Cell::text(self.short_components.join(", ")),
-            Cell::text(some_of(self.controllers.iter().map(|owner| &owner.name), 3)),
+            Cell::text(folded_list(self.controllers.iter().map(|owner| &owner.name), 3)),
             Cell::text(format!("{fit}{}", excerpt(&self.text))),
         ]
     }

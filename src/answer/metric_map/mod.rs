@@ -9,13 +9,14 @@ use itertools::Itertools;
 use super::Error;
 use super::graph::NodeKind;
 use super::map::{Map, MapBuilder, MapKind, Maps, Role};
+use super::uses::USERS_IN_SUMMARY;
 use crate::model::Checkout;
 use crate::model::facts::details::{MetricDefinition, MetricUse, MetricUses, MetricWriter};
 use crate::model::facts::{FactKind, Facts};
 use crate::model::survey::{Part, Survey, by_component};
 use crate::model::testing::Clue;
 use crate::source::{Citation, Unresolved};
-use crate::wording::and_list;
+use crate::wording::{and_list, folded_list};
 
 type MetricPart = Part<(Facts, Vec<MetricUse>)>;
 
@@ -46,7 +47,7 @@ pub fn answer(checkout: &Checkout, pasted: &str, component: Option<&str>) -> Res
         let users = component.map_or("No component was".to_owned(), |name| format!("`{name}` was not"));
         rows.note(format!("{users} found to write or register it."));
         checkout.note(parts.iter().flat_map(|part| part.found.0.gaps.iter().cloned()));
-        maps.push(rows.into_map(NO_COMPONENT, name));
+        maps.push(Map { component: Some(NO_COMPONENT.to_owned()), ..rows.into_shared_map(name) });
     }
     Ok(Maps::new(MapKind::Metric, maps, &[]))
 }
@@ -107,7 +108,7 @@ fn map(
     let functions = writers.iter().filter_map(|(_, writer)| Some(writer.function.as_ref()?.id.clone()));
     rows.add_unit_tests(checkout, &functions.unique().collect_vec(), Role::UnitTest);
     rows.add_specs(checkout, component, &[Clue::Metric(name.to_owned())], &[]);
-    Ok(Some(rows.into_map(&component.name, name)))
+    Ok(Some(rows.into_map(component, name)))
 }
 
 fn add_definition(rows: &mut MapBuilder, definition: &MetricDefinition) {
@@ -120,6 +121,8 @@ fn add_definition(rows: &mut MapBuilder, definition: &MetricDefinition) {
         Some(labels) => format!("the labels {}", and_list(labels.iter().map(|label| format!("`{label}`")))),
     };
     rows.cite(Role::Definition, at.clone(), format!("the {kind}{variable}, with {labels}"));
+    rows.tell("Type", format!("{kind}, with {labels}"));
+    rows.tell_place("Defined", at);
 
     let help = help.as_ref().map(|help| format!("Its help: {}", help.split_whitespace().join(" ")));
     if let Some(help) = help.filter(|help| !rows.notes.contains(help)) {
@@ -163,6 +166,7 @@ fn add_writers(rows: &mut MapBuilder, writers: &[(&MetricPart, &MetricWriter)]) 
         rows.leading_in.push(vec![node.at(callers.last().unwrap_or(at).clone())]);
     }
 
+    rows.tell("Written by", folded_list(owners_by_row.values().flatten(), USERS_IN_SUMMARY));
     for ((_, at, what), owners) in owners_by_row {
         let owners = and_list(owners.iter().map(|owner| format!("`{owner}`")));
         rows.cite(Role::Writer, at.clone(), format!("{what}, for {owners}"));

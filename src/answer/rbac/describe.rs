@@ -9,7 +9,7 @@ use crate::model::api::qualified;
 use crate::model::api::verdict::{Status, Verdict};
 use crate::model::install::{Access, Identity};
 use crate::rules::Finding;
-use crate::wording::some_of;
+use crate::wording::{and_list, count, counted, folded_list};
 
 impl Report for Rbac {
     fn describe(&self, document: &mut Document) {
@@ -20,7 +20,11 @@ impl Report for Rbac {
             document.text("No API call was found.");
         }
 
-        for rows in self.access.chunk_by(|a, b| a.component == b.component) {
+        let by_component = self.access.chunk_by(|a, b| a.component == b.component);
+        let tallies = by_component.clone().map(|rows| (rows[0].component.as_str(), tally(rows)));
+        document.summary(tallies.chain([("Not granted", counted([(self.findings.len(), "finding", ", at the end")]))]));
+
+        for rows in by_component {
             self.describe_component(document, rows);
         }
 
@@ -53,6 +57,14 @@ impl Rbac {
             document.table(&["Resource", "Verbs", "Method", "Rule"], unused.into_iter().map(unused_cells));
         }
     }
+}
+
+fn tally(rows: &[AccessRow]) -> String {
+    let by_server = rows.chunk_by(|a, b| a.server == b.server).map(|rows| {
+        let resources = rows.iter().map(|row| (&row.group, &row.resource)).unique().count();
+        format!("{} on the {} server", count(resources, "resource"), rows[0].server)
+    });
+    format!("calls {}", and_list(by_server))
 }
 
 fn unused_cells(UnusedGrant { group, resource, verbs, method, at, .. }: &UnusedGrant) -> [Cell; 4] {
@@ -129,6 +141,6 @@ fn line(rows: &[&AccessRow], verdicts: Vec<Verdict>) -> Vec<Cell> {
         Status::Unknown => Cell::text("unknown"),
         Status::Granted | Status::Unrestricted => Cell::At(verdict.at),
     }));
-    cells.push(Cell::text(some_of(rows.iter().flat_map(|row| &row.controllers), 2)));
+    cells.push(Cell::text(folded_list(rows.iter().flat_map(|row| &row.controllers), 2)));
     cells
 }

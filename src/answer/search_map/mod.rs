@@ -36,7 +36,7 @@ fn storage_map(checkout: &Checkout, search: &Component, key: &str) -> Result<Map
     rows.add_identities(installs, search, &anatomy.api_calls.iter().sorted().collect_vec());
     checkout.note(installs.unreadable());
 
-    Ok(Maps::new(MapKind::SearchStorage, vec![rows.into_map(&search.name, key)], &[]))
+    Ok(Maps::new(MapKind::SearchStorage, vec![rows.into_map(search, key)], &[]))
 }
 
 /// With the rows that do not need the install methods.
@@ -82,7 +82,7 @@ fn boundary_map(search: &Component, boundary: Boundary, files: &[SearchFile], is
         rows.fold(Role::UnitTest, "test file");
         rows.fold(Role::Generated, "generated file");
     }
-    rows.into_map(&search.name, boundary.name())
+    rows.into_map(search, boundary.name())
 }
 
 fn description(boundary: Boundary) -> &'static str {

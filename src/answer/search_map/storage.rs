@@ -10,7 +10,7 @@ use crate::model::Checkout;
 use crate::model::api::authentication::Delegation;
 use crate::model::process::component::Component;
 use crate::model::testing::Clue;
-use crate::wording::{excerpt, some_of};
+use crate::wording::{excerpt, folded_list};
 
 pub fn rows(checkout: &Checkout, search: &Component, key: &str, anatomy: &StorageAnatomy) -> MapBuilder {
     let mut rows = MapBuilder::default();
@@ -36,6 +36,7 @@ pub fn rows(checkout: &Checkout, search: &Component, key: &str, anatomy: &Storag
 
 fn add_switch(rows: &mut MapBuilder, switch: &Switch) {
     let flag = format!("--{}", switch.flag);
+    rows.tell("Turned off by", &flag);
     rows.cite(Role::Flag, switch.at.clone(), format!("{flag} disables it"));
     switch.docs.iter().for_each(|at| rows.cite(Role::Docs, at.clone(), &flag));
     switch.tests.iter().for_each(|at| rows.cite(Role::Guard, at.clone(), format!("tests {flag}")));
@@ -72,6 +73,8 @@ fn add_rest_storage(rows: &mut MapBuilder, rest: &RestStorage) {
     let verbs = rest.verbs.iter().map(ToString::to_string).chain(connect_methods).join(", ");
     let colon = if verbs.is_empty() { "" } else { ": " };
     let label = format!("type `{}`, which {access}{colon}{verbs}", rest.declaration.name());
+    rows.tell("Served by", &label);
+    rows.tell_place("Code", &rest.declaration.at);
     rows.cite(Role::Storage, rest.declaration.at.clone(), label);
 
     for (interface, at) in &rest.interfaces {
@@ -106,7 +109,7 @@ fn add_file(rows: &mut MapBuilder, OwnFile { area, functions }: &OwnFile) {
             rows.cite(role_of(*area), own.function.at.clone(), format!("`{}`", own.function.local_name()));
         }
     } else {
-        let names = some_of(functions.iter().map(|own| format!("`{}`", own.function.name())), 4);
+        let names = folded_list(functions.iter().map(|own| format!("`{}`", own.function.name())), 4);
         rows.cite(role_of(*area), functions[0].function.at.clone(), names);
     }
 }

@@ -14,6 +14,7 @@ use crate::model::facts::details::{HandlerFact, Handlers, Response};
 use crate::model::facts::{FactKind, Facts, InputName, InputUse, WebhookFact};
 use crate::model::process::component::Component;
 use crate::model::survey::{Part, Survey};
+use crate::wording::and_list;
 use configuration::Callers;
 
 /// One path that one component serves.
@@ -68,14 +69,21 @@ impl<'p> ServedPath<'p> {
 
         match self.handler {
             Some(handler) => {
+                add_summary(&mut rows, self.fact.mutates, handler);
                 add_handler(&mut rows, handler);
                 add_code(&mut rows, handler, is_full);
                 add_tests(&mut rows, checkout, component, handler);
             }
             None => rows.note("Its handler is a library's, or was not followed."),
         }
-        Ok(rows.into_map(&component.name, &self.fact.path))
+        Ok(rows.into_map(component, &self.fact.path))
     }
+}
+
+fn add_summary(rows: &mut MapBuilder, mutates: Option<bool>, handler: &HandlerFact) {
+    let term = mutates.map_or("Handles", |mutates| if mutates { "Mutates" } else { "Validates" });
+    rows.tell(term, and_list(handler.decodes.iter().map(|(resource, _)| kind_name(resource))));
+    rows.tell_place("Code", &handler.entry.at);
 }
 
 fn add_handler(rows: &mut MapBuilder, handler: &HandlerFact) {

@@ -59,6 +59,13 @@ impl ApiCallFact {
         (!self.resource.is_any()).then(|| NamedFact { server: self.server, ..FactKind::ApiCall.named(&name, &self.at) })
     }
 
+    /// Whether the code itself asks to change an object, as opposed to a library that records an event or takes a lease.
+    pub fn is_own_write(&self) -> bool {
+        let is_write =
+            matches!(self.verb, Verb::Create | Verb::Update | Verb::Patch | Verb::Delete | Verb::DeleteCollection);
+        is_write && matches!(self.purpose, Purpose::Direct | Purpose::IfAbsent) && self.resource.unread.is_none()
+    }
+
     pub fn server_name(&self) -> String {
         self.server.map_or_else(|| UNKNOWN_SERVER.to_owned(), |server| server.to_string())
     }

@@ -55,6 +55,9 @@ fn cell(cell: &Cell) -> String {
             format!(r#"<td class="at"><code role="button" tabindex="0" data-at="{0}">{0}</code></td>"#, place(at))
         }
         Cell::Severity(severity) => format!(r#"<td class="{0}">{0}</td>"#, severity.name()),
+        Cell::Term(text) => format!("<td>{}</td>", prose(text)),
+        Cell::OnlyIn { components, text } => format!("<td>[{}] {}</td>", prose(components), prose(text)),
+        Cell::Holds(holds) => format!("<td>{}</td>", if *holds { "x" } else { "." }),
     }
 }
 
