@@ -33,7 +33,7 @@ pub use graph::CallGraph;
 pub use handle::{CopyDepth, Handle, HandleKind, LiteralField, Selection};
 pub use heap::Place;
 pub use loader::Program;
-pub use machine::{At, Follow, Invocation, Machine, PausedMain};
+pub use machine::{At, Follow, Invocation, Machine, ParsedFlags, PausedMain};
 pub use names::{Meaning, Resolver};
 pub use object_event::{ObjectAction, ObjectEvent};
 pub use package::{Package, Site, SourceFile, Symbol, Unit};

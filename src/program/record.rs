@@ -1,6 +1,7 @@
 //! What the machine saw the code do.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 
 use itertools::Itertools;
 
@@ -9,7 +10,7 @@ use super::machine::At;
 use super::object_event::ObjectEvent;
 use super::package::{Site, Symbol};
 use super::trail::{Guard, Input, InputState, Step, Trail};
-use super::value::{Function, Term, Value};
+use super::value::{Function, Shape, Term, Value};
 use crate::golang::Expr;
 use crate::source::Unresolved;
 
@@ -192,6 +193,16 @@ impl<'a> Record<'a> {
                 Some(At { context: made.context, site: made.site })
             }
         }
+    }
+
+    /// `at`, or if the object behind `pointer` came there as an argument, the call that first passed it on.
+    pub fn place_that_chose(&self, at: At<'a>, pointer: Value<'a>) -> At<'a> {
+        let passed_on = |at: &At<'a>| {
+            let entry = self.calls.iter().find(|call| call.target.is_some() && call.target == at.context.activation)?;
+            entry.args.iter().any(|arg| arg.is_same(pointer)).then(|| entry.at())
+        };
+        let is_object = matches!(pointer.shape, Shape::Pointer(_));
+        successors(Some(at), passed_on).take_while(|_| is_object).last().unwrap_or(at)
     }
 
     /// The gates that were read, for finding by trial which of them something needs. Each costs two runs, so there is

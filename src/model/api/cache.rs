@@ -6,7 +6,7 @@ use super::Resource;
 use super::objects::namespaces;
 use crate::model::controller::run::Run;
 use crate::model::install::{Extent, Objects};
-use crate::model::process::manager::is_manager;
+use crate::program::library::manager::is_manager;
 use crate::program::{Machine, Shape, Value};
 
 pub struct ManagerCache {

@@ -20,6 +20,8 @@ pub use resource::{Resource, Unread, is_versioned, plural, qualified};
 pub use verb::Verb;
 pub use wiring::Wiring;
 
+use std::cell::OnceCell;
+
 use itertools::iproduct;
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +69,8 @@ struct ClientRequest<'a> {
     purpose: Purpose,
     /// The object that is written, if there is one.
     body: Value<'a>,
+    /// A place that tells more than that of the library call.
+    at: Option<At<'a>>,
 }
 
 const LIST_AND_WATCH: &[Verb] = &[Verb::List, Verb::Watch];
@@ -79,7 +83,7 @@ impl ApiCall<'_> {
 
 impl<'a> ClientRequest<'a> {
     fn new(client: Value<'a>, resources: Vec<Resource>, verbs: &[Verb], purpose: Purpose) -> Self {
-        Self { client, resources, verbs: verbs.to_vec(), purpose, body: Value::UNKNOWN }
+        Self { client, resources, verbs: verbs.to_vec(), purpose, body: Value::UNKNOWN, at: None }
     }
 
     fn for_objects(self, objects: &Objects) -> Self {
@@ -93,7 +97,7 @@ impl<'a> ClientRequest<'a> {
 
 impl<'a> Run<'_, 'a> {
     pub fn api_calls(&mut self) -> Vec<ApiCall<'a>> {
-        let cache = ManagerCache::of_process(self);
+        let (cache, only_server) = (ManagerCache::of_process(self), OnceCell::new());
 
         let mut calls = Vec::new();
         for call in &self.record.library_calls {
@@ -103,10 +107,13 @@ impl<'a> Run<'_, 'a> {
             let further: Vec<_> = requests.iter().flat_map(|request| admission::requests(self, request)).collect();
             requests.extend(further);
 
-            for ClientRequest { client, resources, verbs, purpose, .. } in requests {
-                let servers = server::behind(self.machine, self.component, client);
+            for ClientRequest { client, resources, verbs, purpose, at, .. } in requests {
+                let mut servers = server::behind(self.machine, self.component, client);
+                if servers.is_empty() {
+                    servers.push(*only_server.get_or_init(|| server::only_server(self.machine, self.component)));
+                }
                 calls.extend(iproduct!(servers, &resources, verbs).map(|(server, resource, verb)| ApiCall {
-                    at: call.at(),
+                    at: at.unwrap_or(call.at()),
                     term: call.term,
                     server,
                     resource: resource.clone(),

@@ -3,12 +3,11 @@
 use super::cache::ManagerCache;
 use super::clientset::{is_apply_patch, verb};
 use super::{ClientRequest, LIST_AND_WATCH, Purpose, Resource, Verb, objects, status_patch};
-use crate::model::controller::reconciler::sets_up_watches;
 use crate::model::controller::run::Run;
 use crate::model::controller::watch::{KindType, Watch};
 use crate::model::install::{Extent, Objects};
-use crate::model::process::manager::is_manager;
 use crate::program::library::CONTROLLER_RUNTIME;
+use crate::program::library::manager::{is_manager, sets_up_watches};
 use crate::program::{LibraryCall, Machine, Shape, Term, Value};
 
 pub fn requests<'a>(
@@ -21,13 +20,10 @@ pub fn requests<'a>(
     let Some(client) = term.receiver else { return create_or_change(run, cache, term) };
 
     if sets_up_watches(term.root()) {
-        let kind = Watch::made_by(run.machine, call)?.kind?;
-        return Some(vec![cached(
-            cache,
-            client,
-            Vec::from_iter(Resource::of_type(run.machine, kind)),
-            Purpose::Informer,
-        )]);
+        let watch = Watch::made_by(run.machine, run.record, call)?;
+        let resources = watch.kind.map(|_| Resource::of_object(run.machine, watch.object))?;
+        let request = cached(cache, watch.cache.unwrap_or(client), resources, Purpose::Informer);
+        return Some(vec![ClientRequest { at: Some(watch.at), ..request }]);
     }
 
     // Event handlers and predicates have methods of the same names, but no client is behind them.

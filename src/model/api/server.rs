@@ -5,15 +5,27 @@ use itertools::Itertools;
 use crate::model::install::Server;
 use crate::model::process::component::Component;
 use crate::model::profile::Servers;
+use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{Machine, Shape, Term, Value};
 
 const REST_CONFIG: (&str, &str) = ("k8s.io/client-go/rest", "Config");
 
-/// Each server that `client` may be for; `None` for one that is not known.
+/// Each server that `client` may be for; `None` for one that is not known. Empty if its origin was not seen.
 pub fn behind<'a>(machine: &Machine<'a>, component: &Component, client: Value<'a>) -> Vec<Option<Server>> {
     let mut found = Vec::new();
     Origins { machine, component, found: &mut found }.visit(client, 12);
-    if found.is_empty() { vec![None] } else { found.into_iter().unique().collect() }
+    found.into_iter().unique().collect()
+}
+
+/// Code that has no means to reach a second server talks to its own, wherever a client came from.
+pub fn only_server(machine: &Machine, component: &Component) -> Option<Server> {
+    let program = machine.names.program;
+    let linked = component.profile.found.map(|_| component.linked(program))?;
+
+    let own = linked.iter().filter(|folder| !folder.starts_with("vendor/")).map(|folder| program.package(folder));
+    let may_configure = |text: &str| ["tools/clientcmd\"", "rest.Config{"].iter().any(|sign| text.contains(sign));
+    let has_other = own.flat_map(|package| &package.files).any(|file| may_configure(file.go.text()));
+    (!has_other).then_some(component.servers().home)
 }
 
 struct Origins<'o, 'a> {
@@ -49,6 +61,12 @@ impl<'a> Origins<'_, 'a> {
             return self.found.push(server);
         }
 
+        // Another project's library may use the client that it is given only to look up the way to another cluster.
+        let root = term.root();
+        if self.component.profile.found.is_some() && root.receiver.is_none() && !is_plain_constructor(root) {
+            return self.found.push(None);
+        }
+
         let source = if term.name == "StartRecordingToSink" {
             Some(term)
         } else {
@@ -80,6 +98,10 @@ impl<'a> Origins<'_, 'a> {
                     Some(&"kubeconfig") => Some(default),
                     // A second kubeconfig is for the server that the first does not name.
                     Some(_) if remote != Some(default) => remote,
+                    None if self.component.profile.found.is_some() => {
+                        let reads_bytes = matches!(term.name, "RESTConfigFromKubeConfig" | "NewClientConfigFromBytes");
+                        reads_bytes.then_some(Server::Member)
+                    }
                     _ => None,
                 })
             }
@@ -104,4 +126,11 @@ impl<'a> Origins<'_, 'a> {
 
 fn is_in_cluster(config: &Value) -> bool {
     config.term().is_some_and(|term| term.name == "InClusterConfig")
+}
+
+/// Whether what a function returns is for the same server as what it is given.
+fn is_plain_constructor(function: &Term) -> bool {
+    let is_of_kubernetes = ["k8s.io/", CONTROLLER_RUNTIME].iter().any(|start| function.package.starts_with(start));
+    let is_generated = function.name.starts_with("NewForConfig") || function.name.contains("InformerFactory");
+    is_of_kubernetes || is_generated || !function.package.contains('.')
 }

@@ -3,6 +3,7 @@
 pub mod condition;
 mod default;
 pub mod event;
+pub mod handover;
 pub mod metric;
 pub mod reconciler;
 pub mod run;
@@ -15,14 +16,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::process::startup::{CONTROLLER_LIMIT, Startup};
-use crate::program::{
-    Call, CallGraph, Function, Guard, Input, InputState, LibraryCall, Machine, Record, Site, Symbol, Value,
-};
+use crate::program::{Call, CallGraph, Function, Guard, Input, InputState, Site, Symbol, Value};
 pub use default::ByDefault;
+use handover::Setup;
 
 #[derive(Clone)]
 pub struct Controller<'a> {
-    /// Its key in the registry, or the name of its type.
+    /// Its key in the registry, or else the name of its [`Handover`](handover::Handover).
     pub name: &'a str,
     /// Where it enters the registry, or where the command starts it.
     pub site: Site<'a>,
@@ -48,10 +48,7 @@ pub enum Start<'a> {
 #[derive(Clone)]
 pub struct Unregistered<'a> {
     pub declaration: Symbol<'a>,
-    /// The command's calls of its methods, such as `SetupWithManager`.
-    pub method_calls: Vec<Call<'a>>,
-    /// The library calls to which other code hands it.
-    pub handovers: Vec<LibraryCall<'a>>,
+    pub setup: Setup<'a>,
     /// What must be so for it to start.
     pub needs: BTreeSet<InputState<'a>>,
     /// Flags that are not booleans and decide whether it starts.
@@ -62,21 +59,6 @@ impl<'a> Controller<'a> {
     pub fn initializer(&self) -> Option<&'a Function<'a>> {
         if let Start::Registered { initializer, .. } = self.start { Some(initializer) } else { None }
     }
-}
-
-/// The objects that are handed to the manager, each with the call that does it.
-fn handed<'r, 'a>(record: &'r Record<'a>) -> impl Iterator<Item = (&'r LibraryCall<'a>, Value<'a>)> {
-    record.library_calls.iter().filter_map(|call| Some((call, reconciler::handed_object(call.term)?)))
-}
-
-/// The first such object of each of the module's types.
-pub(super) fn handed_with_types<'r, 'a>(
-    machine: &'r Machine<'a>,
-    record: &'r Record<'a>,
-) -> impl Iterator<Item = (&'r LibraryCall<'a>, Value<'a>, Symbol<'a>)> {
-    let declared =
-        handed(record).filter_map(|(call, object)| Some((call, object, machine.names.declaration(object.ty)?)));
-    declared.unique_by(|(.., declaration)| *declaration)
 }
 
 impl<'a> Startup<'a> {
@@ -98,29 +80,31 @@ impl<'a> Startup<'a> {
         let (graph, conditions) = (CallGraph::new(&self.record), self.record.conditions());
 
         let mut controllers = Vec::new();
-        for (first, object, declaration) in
-            handed_with_types(&self.command.machine, &self.record).take(CONTROLLER_LIMIT)
-        {
+        for handover in self.handovers.iter().take(CONTROLLER_LIMIT) {
+            let (first, declaration) = (handover.call, handover.declaration);
             let in_command = graph.last_places(first.at(), |symbol| self.command.component.holds(symbol.site()));
             let at = in_command.first().copied().unwrap_or(first.at());
 
             // A condition that shows no flag or gate may still stand for one, as the length of a list can.
-            let mut needs = conditions.at(at.context);
-            if graph.guards_of(at.context).any(|guard| !guard.is_precondition && !guard.trail.has_inputs()) {
+            // Each trial is a whole startup, which is quick only where a registry holds the controllers back.
+            let has_registry = self.command.component.profile.found.is_none();
+            let context = if has_registry { at.context } else { first.context };
+            let mut needs = conditions.at(context);
+            if has_registry && graph.guards_of(context).any(|guard| !guard.is_precondition && !guard.trail.has_inputs())
+            {
                 needs.extend(self.gates_needed_by(declaration));
             }
 
             let unregistered = Unregistered {
                 declaration,
-                method_calls: method_calls_on(&self.record, object),
-                handovers: handovers_of(&self.record, object),
+                setup: handover.setup(&self.command.machine, &self.record, &graph, &self.handovers),
                 needs,
                 deciding_flags: flags_tested_by(
                     Guard::chain(at.context.guards).filter(|guard| guard.implied.is_empty()),
                 ),
             };
             controllers.push(Controller {
-                name: declaration.name(),
+                name: handover.name,
                 site: at.site,
                 start: Start::Unregistered(unregistered),
             });
@@ -144,8 +128,7 @@ impl<'a> Startup<'a> {
         let Some(mut command) = self.command.rebuilt() else { return true };
         command.machine.library.gate_values.insert(gate, is_on);
 
-        let startup = Startup::run(command, |_| false);
-        handed_with_types(&startup.command.machine, &startup.record).any(|(.., handed)| handed == declaration)
+        Startup::run(command, |_| false).handovers.iter().any(|handover| handover.declaration == declaration)
     }
 
     /// Whether the dispatcher would call this controller with the flags as they are, were the gates right for it.
@@ -169,22 +152,6 @@ impl<'a> Startup<'a> {
         let mut entries = sets.flat_map(|set| self.command.machine.items(set));
         entries.find(|entry| entry.key.and_then(|key| key.as_str()) == Some(name)).map(|entry| entry.site)
     }
-}
-
-/// Those that other code than its own methods makes.
-fn method_calls_on<'a>(record: &Record<'a>, object: Value<'a>) -> Vec<Call<'a>> {
-    let calls = record.calls.iter().filter(|call| is_method_of(call.callee.function(), object));
-    calls.filter(|call| !is_method_of(record.function(call.context), object)).copied().collect()
-}
-
-/// The same for the library calls that take it.
-fn handovers_of<'a>(record: &Record<'a>, object: Value<'a>) -> Vec<LibraryCall<'a>> {
-    let calls = handed(record).filter(|(_, other)| other.is_same(object)).map(|(call, _)| *call);
-    calls.filter(|call| !is_method_of(record.function(call.context), object)).collect()
-}
-
-fn is_method_of<'a>(function: Option<&Function<'a>>, object: Value<'a>) -> bool {
-    function.and_then(|function| function.receiver).is_some_and(|receiver| receiver.is_same(object))
 }
 
 fn flags_tested_by<'a>(guards: impl Iterator<Item = &'a Guard<'a>>) -> Vec<&'a str> {

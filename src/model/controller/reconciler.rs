@@ -1,11 +1,14 @@
 //! What a controller hands to controller-runtime: reconcilers with their watches, and plain runnables.
 
+use std::iter::successors;
 use std::ptr;
 
+use itertools::Itertools;
+
 use super::watch::{KindType, Relation, Watch};
-use crate::model::process::manager::is_manager;
 use crate::program::library::CONTROLLER_RUNTIME;
-use crate::program::{At, LibraryCall, Machine, Record, Symbol, Term, Value};
+use crate::program::library::manager::{handed_object, makes_controller, sets_up_watches};
+use crate::program::{At, LibraryCall, Machine, Record, Shape, Symbol, Term, Value};
 
 pub struct Reconciler<'a> {
     /// Where it is handed over.
@@ -25,47 +28,59 @@ pub struct Reconciler<'a> {
     pub filters: Vec<Value<'a>>,
 }
 
-/// The reconciler or runnable that a library call takes, if it is such a call.
-pub fn handed_object<'a>(term: &'a Term<'a>) -> Option<Value<'a>> {
-    match term.name {
-        "Complete" | "Build" if starts_builder(term.root()) => Some(term.arg(0)),
-        "Add" if term.receiver.is_some_and(is_manager) => Some(term.arg(0)),
-        _ if makes_controller(term) => term.arg(2).field("Reconciler"),
-        _ => None,
+/// How many wrappers may lie around a reconciler.
+const WRAPPER_LIMIT: usize = 6;
+
+/// The reconciler inside those that wrap it to add logging, rate limits and the like.
+pub(super) fn innermost<'a>(machine: &Machine<'a>, object: Value<'a>) -> Value<'a> {
+    successors(Some(object), |outer| wrapped_by(machine, *outer)).take(WRAPPER_LIMIT).last().unwrap_or(object)
+}
+
+fn wrapped_by<'a>(machine: &Machine<'a>, outer: Value<'a>) -> Option<Value<'a>> {
+    let reconciles = |value: &Value<'a>| machine.names.has_method(value.ty, "Reconcile");
+    let is_declared_as_reconciler = |field: &str| {
+        let declared = machine.names.field(outer.ty, field).and_then(|(_, ty)| machine.names.type_name(ty));
+        declared.is_some_and(|(package, name)| package.starts_with(CONTROLLER_RUNTIME) && name.ends_with("Reconciler"))
+    };
+
+    match outer.shape {
+        Shape::OneOf(_) => outer.alternatives(machine.arena).find(|one| !one.is_nil()),
+        Shape::Foreign(term) => {
+            term.args?.iter().copied().find(|arg| reconciles(arg) || arg.function().is_some() && term.name == "Func")
+        }
+        _ => {
+            let fields = machine.pointee(outer).fields().iter().filter(|(name, _)| is_declared_as_reconciler(name));
+            fields.map(|(_, field)| *field).exactly_one().ok().filter(|inner| !inner.is_nil())
+        }
     }
-}
-
-/// Whether the methods of what this call returns set up watches.
-pub fn sets_up_watches(term: &Term) -> bool {
-    starts_builder(term) || makes_controller(term)
-}
-
-fn starts_builder(term: &Term) -> bool {
-    term.package.starts_with(CONTROLLER_RUNTIME) && term.name.ends_with("ControllerManagedBy")
-}
-
-fn makes_controller(term: &Term) -> bool {
-    term.package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/controller") && matches!(term.name, "New" | "NewTyped")
 }
 
 impl<'a> Reconciler<'a> {
-    pub fn all(machine: &mut Machine<'a>, record: &Record<'a>) -> Vec<Self> {
-        let mut all: Vec<Self> = Vec::new();
-        for call in &record.library_calls {
-            if let Some(object) =
-                handed_object(call.term).filter(|_| all.iter().all(|known| known.at.site != call.term.site))
-            {
-                all.push(Self::handed_by(machine, record, call, object));
-            }
-        }
-        all
+    /// Watches that are added to `earlier_builder` count for each.
+    pub fn all(machine: &mut Machine<'a>, record: &Record<'a>, earlier_builder: Option<&'a Term<'a>>) -> Vec<Self> {
+        let calls = handovers(machine, &record.library_calls);
+        calls.iter().map(|call| Self::handed_by(machine, record, call, earlier_builder)).collect()
     }
 
-    fn handed_by(machine: &mut Machine<'a>, record: &Record<'a>, call: &LibraryCall<'a>, object: Value<'a>) -> Self {
+    /// Those that running code sets up, in a record that goes on from that of `startup`.
+    pub fn set_up_since(machine: &mut Machine<'a>, record: &Record<'a>, startup: &Record<'a>) -> Vec<Self> {
+        let mut calls = handovers(machine, &record.library_calls);
+        let is_new = |call: &LibraryCall<'a>| !startup.library_calls.iter().any(|old| ptr::eq(old.term, call.term));
+        calls.retain(|call| sets_up_watches(call.term.root()) && is_new(call));
+        calls.iter().map(|call| Self::handed_by(machine, record, call, None)).collect()
+    }
+
+    pub(super) fn handed_by(
+        machine: &mut Machine<'a>,
+        record: &Record<'a>,
+        call: &LibraryCall<'a>,
+        earlier_builder: Option<&'a Term<'a>>,
+    ) -> Self {
+        let object = innermost(machine, handed_object(call.term).unwrap_or(Value::UNKNOWN));
         let reconciles = call.term.name != "Add";
         let entry = machine.function_behind(call.at(), object, if reconciles { "Reconcile" } else { "Start" });
         let mut found = Self {
-            at: call.at(),
+            at: record.place_that_chose(call.at(), object),
             reconciles,
             object,
             declaration: machine.names.declaration(object.ty),
@@ -77,16 +92,17 @@ impl<'a> Reconciler<'a> {
         };
 
         // A builder may be spread over statements and branches, but every call on it has the same root.
-        let root = call.term.root();
-        for step in record.library_calls.iter().filter(|step| reconciles && ptr::eq(step.term.root(), root)) {
+        let roots = [call.term.root(), earlier_builder.unwrap_or(call.term.root())];
+        let is_own = |step: &&LibraryCall<'a>| reconciles && roots.iter().any(|root| ptr::eq(step.term.root(), *root));
+        for step in record.library_calls.iter().filter(is_own) {
             match step.term.name {
                 "Named" => found.given_name = Some(step.term.arg(0)),
                 "WithOptions" => found.options = Some(step.term.arg(0)),
                 "WithEventFilter" => found.filters.push(step.term.arg(0)),
                 _ if makes_controller(step.term) => {
-                    (found.given_name, found.options) = (Some(step.term.arg(0)), Some(step.term.arg(2)))
+                    (found.given_name, found.options) = (Some(step.term.arg(0)), step.term.operands().last())
                 }
-                _ => found.watches.extend(Watch::made_by(machine, step)),
+                _ => found.watches.extend(Watch::made_by(machine, record, step)),
             }
         }
         found
@@ -127,4 +143,11 @@ impl<'a> Reconciler<'a> {
         };
         answer.map_or(Some(true), Value::as_bool)
     }
+}
+
+/// The first call at each place that hands over an object of each type.
+fn handovers<'a>(machine: &Machine<'a>, calls: &[LibraryCall<'a>]) -> Vec<LibraryCall<'a>> {
+    let handed = calls.iter().filter_map(|call| Some((call, innermost(machine, handed_object(call.term)?))));
+    let distinct = handed.unique_by(|(call, object)| (call.term.site, machine.names.declaration(object.ty)));
+    distinct.map(|(call, _)| *call).collect()
 }

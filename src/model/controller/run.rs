@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::reconciler::{Reconciler, handed_object, sets_up_watches};
+use super::reconciler::Reconciler;
 use super::{Controller, Start};
 use crate::model::process::command::Depth;
 use crate::model::process::component::Component;
@@ -15,6 +15,7 @@ use crate::model::process::dispatch::Dispatch;
 use crate::model::process::flag::Flag;
 use crate::model::process::manager::{Manager, Setting};
 use crate::model::process::startup::Startup;
+use crate::program::library::manager::{handed_object, sets_up_watches};
 use crate::program::{
     ActivationId, At, Call, CallGraph, Conditions, InputState, Machine, Record, Shape, Site, Symbol, Term, Value,
     library,
@@ -62,7 +63,11 @@ impl<'a> Startup<'a> {
 
             let record = &machine.take_record();
             let conditions = record.conditions();
-            let reconcilers = if is_process { Vec::new() } else { Reconciler::all(machine, record) };
+            let reconcilers = match &controller.start {
+                Start::Process => Reconciler::set_up_since(machine, record, startup),
+                Start::Unregistered(found) => Reconciler::all(machine, record, found.setup.builder),
+                Start::Registered { .. } => Reconciler::all(machine, record, None),
+            };
             let own_types = reconcilers.iter().filter_map(|reconciler| reconciler.declaration);
 
             let mut run = Run {
@@ -101,10 +106,7 @@ fn start<'a>(machine: &mut Machine<'a>, controller: &Controller<'a>, startup: &R
     match &controller.start {
         Start::Process => machine.record = startup.clone(),
         Start::Registered { call, .. } => return initialize(machine, call),
-        Start::Unregistered(unregistered) => {
-            unregistered.method_calls.iter().for_each(|call| _ = machine.repeat(call));
-            unregistered.handovers.iter().for_each(|call| machine.repeat_library_call(call.term));
-        }
+        Start::Unregistered(unregistered) => unregistered.setup.repeat(machine),
     }
     None
 }

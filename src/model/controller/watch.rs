@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::api::{ApiCall, is_versioned};
 use crate::model::schema::marker::Markers;
 use crate::program::library::CONTROLLER_RUNTIME;
-use crate::program::{At, LibraryCall, Machine, Shape, Type, Value};
+use crate::program::{At, LibraryCall, Machine, Record, Shape, Type, Value};
 
 /// A Go type of the Kubernetes API.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,6 +28,10 @@ pub struct Watch<'a> {
     pub relation: Relation,
     /// `None` for a channel or another source that is not a kind.
     pub kind: Option<KindType<'a>>,
+    /// What gives the kind.
+    pub object: Value<'a>,
+    /// That from which it gets its events, if that is not left to the builder.
+    pub cache: Option<Value<'a>>,
     pub is_channel: bool,
     pub predicates: Vec<Value<'a>>,
     /// What turns its events into requests, if that is given.
@@ -108,7 +112,7 @@ pub fn built_in_group(name: &str) -> String {
 
 impl<'a> Watch<'a> {
     /// The watch that a call on a builder or a controller sets up, if any.
-    pub fn made_by(machine: &Machine<'a>, call: &LibraryCall<'a>) -> Option<Self> {
+    pub fn made_by(machine: &Machine<'a>, record: &Record<'a>, call: &LibraryCall<'a>) -> Option<Self> {
         let relation = match call.term.name {
             "For" => Relation::Reconciles,
             "Owns" => Relation::Owns,
@@ -117,8 +121,13 @@ impl<'a> Watch<'a> {
         };
 
         let (source, rest) = call.term.args?.split_first()?;
+        let of_kind = source.term().filter(|term| term.name.ends_with("Kind"));
+        let object = of_kind.map_or(*source, |term| term.arg(1));
         let mut watch = Self {
-            at: call.at(),
+            // A wrapper of the builder is the same for all controllers, so its own line tells little.
+            at: record.place_that_chose(call.at(), object),
+            object,
+            cache: of_kind.map(|term| term.arg(0)),
             method: call.term.name,
             relation,
             kind: None,
@@ -136,13 +145,14 @@ impl<'a> Watch<'a> {
             }
             (None, Some(wrapper)) if wrapper.package.starts_with(CONTROLLER_RUNTIME) => {
                 watch.is_channel = wrapper.name == "Channel";
-                watch.kind = machine.pointee(*source).field("Type").and_then(|object| KindType::of(machine, object));
+                watch.object = machine.pointee(*source).field("Type").unwrap_or(Value::UNKNOWN);
+                watch.kind = KindType::of(machine, watch.object);
             }
             (None, kind) => watch.kind = kind,
         }
         rest.iter().for_each(|arg| watch.add_predicates(machine, *arg));
 
-        let after_kind = source.term().filter(|term| term.name.ends_with("Kind")).and_then(|term| term.args?.get(2));
+        let after_kind = of_kind.and_then(|term| term.args?.get(2));
         watch.handler = after_kind.or(rest.first()).copied().filter(|_| relation == Relation::Watches);
         Some(watch)
     }

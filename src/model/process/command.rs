@@ -39,6 +39,8 @@ pub struct Command<'a> {
     pub site: Site<'a>,
     /// Set where there is no cobra command, so that the rest of `main` is what runs.
     pub(super) paused: Option<Rc<PausedMain<'a>>>,
+    /// The words that lead to it from the root command.
+    pub(super) subcommand: Vec<&'a str>,
     /// By name.
     pub flags: Vec<Flag<'a>>,
     /// Whether it takes `_` in a flag's name for `-`.
@@ -74,11 +76,7 @@ impl<'a> Command<'a> {
             return Err(Unresolved::new(at, format!("{} has no `main` function", component.name)));
         };
         if library_flags == LibraryFlags::Read {
-            let imports =
-                component.packages(program).flat_map(|package| &package.files).flat_map(|file| file.go.imports());
-            let linked =
-                imports.filter_map(|import| FLAGS_ON_IMPORT.iter().find(|(importer, _)| **importer == *import.path));
-            linked.unique().for_each(|(_, definer)| machine.initialize(program.imported(definer)));
+            link_flag_libraries(&mut machine, component, main.site());
         }
 
         let (value, site, paused) = run_to_arguments(&mut machine, component, main).ok_or_else(|| {
@@ -89,11 +87,25 @@ impl<'a> Command<'a> {
         // Where a library executes it, `main` is still the place to show.
         let site = if site.file.path.is_under("vendor") { main.site() } else { site };
         let normalises = calls().any(|term| term.package == CLI || term.name == "SetGlobalNormalizationFunc");
-        let mut command = Self { machine, component, depth, value, site, paused, flags: Vec::new(), normalises };
+        let mut command = Self {
+            machine,
+            component,
+            depth,
+            value,
+            site,
+            paused,
+            subcommand: Vec::new(),
+            flags: Vec::new(),
+            normalises,
+        };
+        if component.profile.found.is_some() && command.paused.is_none() {
+            command.choose_subcommand();
+        }
+
         let named = |entry: FlagEntry<'a>| {
             Some(Flag { name: &*arena.alloc_str(&command.normalised(entry.name.as_str()?)), entry })
         };
-        let flags = command.machine.flags_of(value).into_iter().filter_map(named);
+        let flags = command.machine.flags_of(command.value).into_iter().filter_map(named);
         command.flags = flags.unique_by(|flag| flag.name).sorted_by_key(|flag| flag.name).collect();
         Ok(command)
     }
@@ -106,7 +118,17 @@ impl<'a> Command<'a> {
         let Self { component, depth, value, site, normalises, .. } = *self;
         let mut machine = self.machine.detached_copy(program, arena);
         machine.set_call_policy(move |machine, invocation| depth.follow(component, machine, invocation));
-        Command { machine, component, depth, value, site, paused: None, flags: self.flags.clone(), normalises }
+        Command {
+            machine,
+            component,
+            depth,
+            value,
+            site,
+            paused: None,
+            subcommand: Vec::new(),
+            flags: self.flags.clone(),
+            normalises,
+        }
     }
 
     /// The same command afresh, with only its wiring and its own flags.
@@ -118,6 +140,11 @@ impl<'a> Command<'a> {
     pub fn afresh(machine: &Machine<'a>, component: &'a Component) -> Option<Self> {
         let machine = Machine::with_names(machine.names.clone(), machine.arena);
         Self::build_on(machine, component, Depth::Wiring, LibraryFlags::Skip).ok()
+    }
+
+    /// Whether Go's own `flag` package reads its arguments.
+    pub(super) fn has_go_syntax(&self) -> bool {
+        self.paused.as_ref().is_some_and(|paused| paused.flags.is_go_syntax)
     }
 
     fn normalised(&self, name: &str) -> String {
@@ -156,6 +183,14 @@ impl<'a> Command<'a> {
     }
 }
 
+fn link_flag_libraries<'a>(machine: &mut Machine<'a>, component: &Component, site: Site<'a>) {
+    let files = component.packages(machine.names.program).flat_map(|package| &package.files);
+    let imports = files.flat_map(|file| file.go.imports());
+
+    let linked = imports.filter_map(|import| FLAGS_ON_IMPORT.iter().find(|(importer, _)| **importer == *import.path));
+    linked.map(|(_, definer)| definer).unique().for_each(|definer| machine.link_flags_of(definer, site));
+}
+
 /// Runs `main` up to where its arguments are parsed. Gives the command, and that place.
 fn run_to_arguments<'a>(
     machine: &mut Machine<'a>,
@@ -173,7 +208,7 @@ fn run_to_arguments<'a>(
     }
 
     let paused = machine.run_until_parsing(main)?;
-    Some((machine.command_with(paused.flag_set), paused.site, Some(Rc::new(paused))))
+    Some((machine.command_with(paused.flags.set), paused.flags.site, Some(Rc::new(paused))))
 }
 
 /// A package's `init` is run when one of its variables is first used. That misses one that only adds to a table in

@@ -18,7 +18,7 @@ impl<'a> Flag<'a> {
     }
 
     pub fn is_from_library(&self) -> bool {
-        self.site().file.path.is_under("vendor")
+        self.entry.definition.is_modelled || self.site().file.path.is_under("vendor")
     }
 
     /// As pflag prints it.
@@ -98,7 +98,7 @@ fn printed<'a>(machine: &mut Machine<'a>, type_name: &str, value: Value<'a>) -> 
     }
     match type_name {
         "bool" => value.as_bool().map(|is_on| is_on.to_string()),
-        "string" => value.as_str().map(str::to_owned),
+        "string" | "encoder" | "level" | "time-encoding" => value.as_str().map(str::to_owned),
         "duration" => value.as_int().map(duration_text),
         "float32" | "float64" => value.as_float().map(float_text),
         "ip" if value.is_nil() => Some("<nil>".to_owned()),

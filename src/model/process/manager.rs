@@ -1,7 +1,7 @@
 //! controller-runtime's manager, and the settings through which it reaches every controller.
 
 use crate::model::controller::reconciler::Reconciler;
-use crate::program::library::makes_manager;
+use crate::program::library::manager::{is_manager, makes_manager};
 use crate::program::{Machine, Record, Site, Trail, Value};
 
 #[derive(Clone, Copy)]
@@ -27,10 +27,6 @@ pub enum SettingScope {
     Namespaces,
     /// Applies to all reconcilers alike.
     All,
-}
-
-pub fn is_manager(value: Value) -> bool {
-    value.term().is_some_and(makes_manager)
 }
 
 /// Whether `value` is the manager, or a struct with the manager in a field.

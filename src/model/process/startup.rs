@@ -7,8 +7,9 @@ use bumpalo::Bump;
 use super::command::{Command, Depth};
 use super::dispatch::{self, Dispatch, SELECTOR};
 use super::flag::Flag;
+use super::late_setup;
 use super::manager::Manager;
-use crate::model::controller::handed_with_types;
+use crate::model::controller::handover::Handover;
 use crate::program::{Follow, Machine, Program, Record, Shape, Site, Term, Value};
 use crate::source::Unresolved;
 
@@ -28,6 +29,8 @@ pub struct Startup<'a> {
     /// Set when the command surely ends in failure: with the call that made its error, or else by exiting.
     pub failure: Option<Option<&'a Term<'a>>>,
     pub dispatch: Rc<Dispatch<'a>>,
+    /// What it hands to the manager outside the registry.
+    pub handovers: Rc<[Handover<'a>]>,
 }
 
 impl<'a> Startup<'a> {
@@ -52,19 +55,23 @@ impl<'a> Startup<'a> {
             None => run_hooks(machine, *value, *site),
         };
 
+        if component.profile.found.is_some() {
+            late_setup::run(machine, component, calls_before_run);
+        }
+
         machine.rewind_to_held();
         machine.is_wiring = false;
         machine.set_call_policy(move |machine, invocation| depth.follow(component, machine, invocation));
-        let others = handed_with_types(machine, &machine.record).count();
-        let controllers = machine.record.held.len() + others;
+        let mut record = machine.take_record();
+        let handovers = machine.isolated(|machine| Handover::all(machine, component, &record));
+        let controllers = record.held.len() + handovers.len();
         let left_out = (controllers > CONTROLLER_LIMIT).then(|| {
             let what = format!("{} has more than {CONTROLLER_LIMIT} controllers, and not all are read", component.name);
             Unresolved::new(site.cite(), what)
         });
-        machine.record.held.truncate(CONTROLLER_LIMIT);
+        record.held.truncate(CONTROLLER_LIMIT);
         machine.share_budget_among(controllers.min(CONTROLLER_LIMIT));
 
-        let mut record = machine.take_record();
         let mut dispatch = Dispatch::read(machine, &record);
         dispatch.gaps.extend(left_out);
         if let Some(selector) = selector.filter(|_| is_for_any) {
@@ -75,11 +82,11 @@ impl<'a> Startup<'a> {
         dispatch.gaps.extend(record.skipped_code.iter().cloned());
 
         if depth == Depth::Whole {
-            start_shared_runnables(machine, &record);
+            start_shared_runnables(machine, &record, &handovers);
         }
 
         let (manager, record, dispatch) = (Manager::find(&record), Rc::new(record), Rc::new(dispatch));
-        Self { manager, record, calls_before_run, command, failure, dispatch }
+        Self { manager, record, calls_before_run, command, failure, dispatch, handovers: handovers.into() }
     }
 
     /// The same state on a [detached copy](crate::program::Machine::detached_copy) of its machine.
@@ -89,12 +96,17 @@ impl<'a> Startup<'a> {
     {
         let Self { calls_before_run, manager, failure, .. } = *self;
         let (command, record) = (self.command.detached_copy(program, arena), self.record.clone());
-        Startup { command, record, calls_before_run, manager, failure, dispatch: self.dispatch.clone() }
+        let (dispatch, handovers) = (self.dispatch.clone(), self.handovers.clone());
+        Startup { command, record, calls_before_run, manager, failure, dispatch, handovers }
     }
 }
 
 /// Runs a cobra command, and gives its sure failure.
-fn run_hooks<'a>(machine: &mut Machine<'a>, command: Value<'a>, site: Site<'a>) -> Option<Option<&'a Term<'a>>> {
+pub(super) fn run_hooks<'a>(
+    machine: &mut Machine<'a>,
+    command: Value<'a>,
+    site: Site<'a>,
+) -> Option<Option<&'a Term<'a>>> {
     // cobra's order; of each pair it runs the first that is set.
     let hooks = [["PersistentPreRunE", "PersistentPreRun"], ["PreRunE", "PreRun"], ["RunE", "Run"]];
     hooks.into_iter().find_map(|pair| {
@@ -109,14 +121,14 @@ fn run_hooks<'a>(machine: &mut Machine<'a>, command: Value<'a>, site: Site<'a>) 
 
 /// A runnable that the controllers can get at too may build its parts only when the manager starts it. Controllers
 /// are run from the state after that.
-fn start_shared_runnables<'a>(machine: &mut Machine<'a>, record: &Record<'a>) {
+fn start_shared_runnables<'a>(machine: &mut Machine<'a>, record: &Record<'a>, handovers: &[Handover<'a>]) {
     // All initializers are given the same.
     let given = record.held.first().map_or(&[][..], |call| call.args).iter().copied();
     let roots = Vec::from_iter(given.chain(machine.package_variables().map(|(_, value)| value)));
     let is_shared = |object: Value<'a>| roots.iter().any(|root| leads_to(machine, *root, object, SHARING_DEPTH));
-    let runnables = handed_with_types(machine, record).filter(|(_, object, _)| is_shared(*object));
+    let runnables = handovers.iter().filter(|handover| is_shared(handover.object));
 
-    for (site, object) in Vec::from_iter(runnables.map(|(call, object, _)| (call.term.site, object))) {
+    for (site, object) in Vec::from_iter(runnables.map(|handover| (handover.call.term.site, handover.object))) {
         if machine.names.has_method(object.ty, "Start") {
             machine.invoke_method(site, object, "Start", &[]);
             machine.take_record();

@@ -4,7 +4,9 @@ mod format;
 mod gates;
 pub mod generated;
 mod in_go;
+mod known_flags;
 mod kubernetes;
+pub mod manager;
 pub mod objects;
 mod pflag;
 mod sets;
@@ -21,7 +23,7 @@ pub(super) use in_go::in_go;
 pub use pflag::{FlagBinding, FlagEntry, is_flag_set};
 pub use standard::parses_as_address;
 
-use super::{At, Machine, Program, Resolver, Shape, Site, Term, Value};
+use super::{At, Machine, ParsedFlags, Program, Resolver, Shape, Site, Term, Value};
 use crate::golang::DeclKind;
 
 pub const COBRA: &str = "github.com/spf13/cobra";
@@ -114,11 +116,6 @@ pub fn makes_error(term: &Term) -> bool {
             | ("errors" | "github.com/pkg/errors", "New" | "Errorf")
             | (kubernetes::FIELD, "Invalid" | "Required" | "NotSupported" | "Forbidden" | "Duplicate" | "TooLong")
     )
-}
-
-pub fn makes_manager(term: &Term) -> bool {
-    let inner = term.package.strip_prefix(CONTROLLER_RUNTIME);
-    term.args.is_some() && matches!((inner, term.name), (Some(""), "NewManager") | (Some("/pkg/manager"), "New"))
 }
 
 /// Whether a call surely changes nothing.
@@ -215,12 +212,13 @@ pub(super) fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term
     match term.package {
         _ if makes_error(term) => Some(Value::new(Shape::Failure(term))),
         // A program that has come this far without parsing its arguments has no flags.
-        _ if makes_manager(term) => {
-            let no_flags = pflag::new_set(machine);
-            machine.pause_here(no_flags, at.site);
+        _ if manager::makes_manager(term) => {
+            let set = pflag::new_set(machine);
+            machine.pause_here(ParsedFlags { set, is_go_syntax: true, site: at.site });
             None
         }
         "flag" | PFLAG | COBRA => pflag::evaluate(machine, at, term),
+        known_flags::ZAP if term.name == "BindFlags" => known_flags::of_zap(machine, at, term),
         "k8s.io/component-base/cli/flag" if term.name == "FlagSet" => pflag::named_set(machine, term),
         SETS => sets::evaluate(machine, term),
         FEATURE_GATE | "k8s.io/apiserver/pkg/util/feature" => gates::evaluate(machine, at, term),

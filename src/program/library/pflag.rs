@@ -5,7 +5,7 @@
 
 use super::{COBRA, PFLAG};
 use crate::program::heap::PathSegment;
-use crate::program::{At, Item, Machine, Place, Shape, Site, Term, Type, Value};
+use crate::program::{At, Item, Machine, ParsedFlags, Place, Shape, Site, Term, Type, Value};
 
 const FLAG_SET: Type = Type::Library(&(PFLAG, "FlagSet"));
 const FLAG: Type = Type::Library(&(PFLAG, "Flag"));
@@ -23,6 +23,8 @@ pub struct FlagBinding<'a> {
     pub target: Value<'a>,
     /// `None` for a custom value, which prints its own.
     pub default: Option<Value<'a>>,
+    /// Whether a library defines it whose source was not read.
+    pub is_modelled: bool,
 }
 
 /// A flag as a set holds it.
@@ -46,6 +48,18 @@ impl<'a> Machine<'a> {
     /// Stands for the command of a program that parses this flag set itself.
     pub fn command_with(&mut self, flag_set: Value<'a>) -> Value<'a> {
         self.boxed(Value::new(Shape::Struct(self.arena.alloc([("flags", flag_set)]))))
+    }
+
+    /// Gives a subcommand the persistent flags of `parent`, as cobra does before it parses.
+    pub fn inherit_flags(&mut self, command: Value<'a>, parent: Option<Value<'a>>, site: Site<'a>) {
+        let Shape::Pointer(place) = command.shape else { return };
+        let inherited = match parent {
+            Some(parent) => self.pointee(parent).field("pflags"),
+            None => Some(command_line(self, PFLAG)),
+        };
+
+        let own = set_at(self, place.then(self.arena, PathSegment::Field("pflags")));
+        inherited.into_iter().for_each(|inherited| add_set(self, own, inherited, false, site));
     }
 
     /// Where code that was not followed may have given a command further flags.
@@ -150,7 +164,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
     let Shape::Map(_) = set.shape else { return None };
     match term.name {
         "Parse" => {
-            machine.pause_here(set, at.site);
+            machine.pause_here(ParsedFlags { set, is_go_syntax: term.package == "flag", site: at.site });
             return None;
         }
         "Lookup" => {
@@ -163,18 +177,7 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
             let flag = from_go_flag(machine, first);
             add(machine, set, flag, at.site);
         }
-        "AddFlagSet" | "AddGoFlagSet" => {
-            let other = as_set(machine, first);
-            for item in machine.items(other) {
-                let flag = if term.name == "AddGoFlagSet" { from_go_flag(machine, item.value) } else { item.value };
-                add(machine, set, flag, at.site);
-            }
-
-            let content = machine.content(other);
-            let open = content.as_items().map(|items| Vec::from_iter(items.iter().filter(|item| item.is_open)));
-            let gaps = open.map_or(vec![at.site], |open| open.iter().map(|item| item.site).collect());
-            gaps.into_iter().for_each(|gap| machine.leave_open(set, Value::UNKNOWN, gap));
-        }
+        "AddFlagSet" | "AddGoFlagSet" => add_set(machine, set, first, term.name == "AddGoFlagSet", at.site),
         "MarkDeprecated" => {
             let Shape::Pointer(flag) = machine.look_up(set, first).0?.shape else { return None };
             machine.write(flag.then(machine.arena, PathSegment::Field("Deprecated")), term.arg(1));
@@ -183,6 +186,19 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
         _ => return define(machine, at, set, term),
     }
     Some(Value::UNKNOWN)
+}
+
+fn add_set<'a>(machine: &mut Machine<'a>, set: Value<'a>, other: Value<'a>, is_of_go: bool, site: Site<'a>) {
+    let other = as_set(machine, other);
+    for item in machine.items(other) {
+        let flag = if is_of_go { from_go_flag(machine, item.value) } else { item.value };
+        add(machine, set, flag, site);
+    }
+
+    let content = machine.content(other);
+    let open = content.as_items().map(|items| Vec::from_iter(items.iter().filter(|item| item.is_open)));
+    let gaps = open.map_or(vec![site], |open| open.iter().map(|item| item.site).collect());
+    gaps.into_iter().for_each(|gap| machine.leave_open(set, Value::UNKNOWN, gap));
 }
 
 /// A copy, in which a name of one letter is also a shorthand.
@@ -256,6 +272,21 @@ pub fn define_custom<'a>(
     new_flag(machine, set, [index, name, usage], at.site)
 }
 
+pub(super) fn define_for_library<'a>(
+    machine: &mut Machine<'a>,
+    at: At<'a>,
+    set: Value<'a>,
+    [name, type_name, usage]: [&'a str; 3],
+    default: Value<'a>,
+) {
+    let (target, set) = (machine.boxed(default), as_set(machine, set));
+    let index = remember(machine, at, Some(type_name), target, Some(default));
+    machine.library.flags.last_mut().into_iter().for_each(|binding| binding.is_modelled = true);
+
+    let [name, usage] = [name, usage].map(|text| Value::text(machine.arena, text, at.site));
+    new_flag(machine, set, [index, name, usage], at.site);
+}
+
 fn remember<'a>(
     machine: &mut Machine<'a>,
     at: At<'a>,
@@ -264,7 +295,7 @@ fn remember<'a>(
     default: Option<Value<'a>>,
 ) -> Value<'a> {
     let callers = machine.arena.alloc_slice_fill_iter(machine.stack().iter().map(|(site, _)| *site));
-    machine.library.flags.push(FlagBinding { site: at.site, callers, type_name, target, default });
+    machine.library.flags.push(FlagBinding { site: at.site, callers, type_name, target, default, is_modelled: false });
     Value::new(Shape::Int(machine.library.flags.len() as i64 - 1)).typed(DEFINITION)
 }
 

@@ -83,7 +83,7 @@ impl<'a> Machine<'a> {
 
     /// Running code may as well run them now. Startup leaves that for later, when they can see all that it built.
     fn allow_for_callbacks(&mut self, at: At<'a>, term: &'a Term<'a>) {
-        if self.is_running() {
+        if self.is_running() && !(self.is_wiring && library::manager::waits_for_manager(term)) {
             return self.run_callbacks_of(at, term);
         }
         for &arg in term.args.filter(|_| library::may_call_back(term)).unwrap_or_default() {

@@ -35,14 +35,14 @@ use indexmap::IndexSet;
 use log::debug;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::heap::{CellId, Changes, Heap, Mark, Place};
+use super::heap::{CellId, Changes, Heap, Mark, PathSegment, Place};
 use super::library::LibraryState;
 use super::record::{Call, Context, LibraryCall, Record};
-use super::{Function, Item, Program, Resolver, Shape, Site, Symbol, Term, Type, Value};
+use super::{Function, Item, Program, Resolver, Shape, Site, Symbol, Type, Value};
 use crate::source::Unresolved;
 use budget::Budget;
 use frame::Frame;
-pub use pause::PausedMain;
+pub use pause::{ParsedFlags, PausedMain};
 
 /// What to do with a call.
 #[derive(Clone, Copy, PartialEq)]
@@ -216,9 +216,20 @@ impl<'a> Machine<'a> {
         (!std::mem::take(&mut self.is_dead)).then_some(result)
     }
 
+    /// Makes a call that was left for later, under the conditions of the place that left it.
+    pub fn run_now(&mut self, call: &Call<'a>) {
+        self.apply(call.at(), call.callee, call.args);
+        self.is_dead = false;
+    }
+
+    /// The receiver of a method, or the variables around a literal.
+    pub fn captured_by(&self, function: &'a Function<'a>) -> impl Iterator<Item = Value<'a>> {
+        function.captured.iter().map(|cell| self.heap.read(Place::whole(*cell))).chain(function.receiver)
+    }
+
     /// Puts a library call of an earlier record in this one, so that its callbacks are run with the others.
-    pub fn repeat_library_call(&mut self, term: &'a Term<'a>) {
-        self.record.library_calls.push(LibraryCall { context: Context::default(), term });
+    pub fn repeat_library_call(&mut self, call: &LibraryCall<'a>) {
+        self.record.library_calls.push(LibraryCall { context: Context { activation: None, ..call.context }, ..*call });
     }
 
     pub fn invoke_method(
@@ -296,6 +307,12 @@ impl<'a> Machine<'a> {
         let (arena, value) = (self.arena, value.certain_if(!self.is_running()));
         let is_shared = self.shared_below.is_some_and(|limit| place.cell < limit);
         self.update(place, &mut |old| if is_shared { old.join(arena, value) } else { value });
+    }
+
+    pub fn set_field(&mut self, pointer: Value<'a>, name: &'a str, value: Value<'a>) {
+        if let Shape::Pointer(place) = pointer.shape {
+            self.write(place.then(self.arena, PathSegment::Field(name)), value);
+        }
     }
 
     /// Every variable made so far as it now stands, oldest first, in scope or not.

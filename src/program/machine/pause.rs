@@ -11,8 +11,8 @@ use crate::program::{Site, Symbol, Value};
 #[derive(Clone)]
 pub(super) enum Pause<'a> {
     Wanted,
-    /// With the state at that moment, and the flag set that is parsed.
-    Reached(Box<Machine<'a>>, Value<'a>, Site<'a>),
+    /// With the state at that moment.
+    Reached(Box<Machine<'a>>, ParsedFlags<'a>),
     /// With the state to go on from.
     Ending(Box<Machine<'a>>),
 }
@@ -22,7 +22,14 @@ pub(super) enum Pause<'a> {
 pub struct PausedMain<'a> {
     before: Machine<'a>,
     main: Symbol<'a>,
-    pub flag_set: Value<'a>,
+    pub flags: ParsedFlags<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ParsedFlags<'a> {
+    pub set: Value<'a>,
+    /// Whether Go's own `flag` package reads the arguments, and not pflag.
+    pub is_go_syntax: bool,
     pub site: Site<'a>,
 }
 
@@ -41,9 +48,9 @@ impl<'a> Machine<'a> {
         self.pause = Some(Pause::Wanted);
         self.run_main(main);
 
-        let Pause::Reached(state, flag_set, site) = self.pause.take()? else { return None };
+        let Pause::Reached(state, flags) = self.pause.take()? else { return None };
         *self = *state;
-        Some(PausedMain { before, main, flag_set, site })
+        Some(PausedMain { before, main, flags })
     }
 
     /// Runs the rest of `main`. `None` if that surely ends the process.
@@ -53,8 +60,8 @@ impl<'a> Machine<'a> {
         self.run_main(paused.main)
     }
 
-    /// For the library call after which the flags in `flag_set` have their values.
-    pub(in crate::program) fn pause_here(&mut self, flag_set: Value<'a>, site: Site<'a>) {
+    /// For the library call after which these flags have their values.
+    pub(in crate::program) fn pause_here(&mut self, flags: ParsedFlags<'a>) {
         if self.is_running() || self.stack.is_empty() {
             return;
         }
@@ -62,7 +69,7 @@ impl<'a> Machine<'a> {
         match self.pause.take() {
             Some(Pause::Wanted) => {
                 let state = Self { stack: Vec::new(), ..self.clone() };
-                self.pause = Some(Pause::Reached(Box::new(state), flag_set, site));
+                self.pause = Some(Pause::Reached(Box::new(state), flags));
                 self.call_policy = &|_, _| Follow::Skip;
                 self.halt();
             }

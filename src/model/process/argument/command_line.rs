@@ -56,6 +56,11 @@ impl<'w> CommandWord<'w> {
 pub trait FlagTable<'w> {
     fn long(&mut self, name: &str) -> Option<FlagSyntax<'w>>;
     fn short(&mut self, letter: &str) -> Option<FlagSyntax<'w>>;
+
+    /// In Go's own `flag` package one dash is as good as two, and the first word that is no flag ends them.
+    fn is_go_syntax(&self) -> bool {
+        false
+    }
 }
 
 pub struct FlagSyntax<'w> {
@@ -161,6 +166,12 @@ impl<'w> Parser<'_, 'w> {
             self.next += 1;
 
             match &mut table {
+                Some(table) if table.is_go_syntax() && (text.len() < 2 || !text.starts_with('-')) => {
+                    // A word that is filled in later may still turn out to be a flag.
+                    let end = if self.words[index].may_be_any_flag() { self.next } else { self.words.len() };
+                    self.line.positional.extend(index..end);
+                    self.next = end;
+                }
                 _ if text.len() < 2 || !text.starts_with('-') => self.line.positional.push(index),
                 None if text == "--" => {}
                 None => self.any_flag(index),
@@ -185,6 +196,7 @@ impl<'w> Parser<'_, 'w> {
         let (text, earlier_mentions) = (self.words[index].text, self.line.mentions.len());
         let outcome = match text.strip_prefix("--") {
             Some(rest) => self.long_flag(table, index, rest),
+            None if table.is_go_syntax() && text != "-h" => self.long_flag(table, index, &text[1..]),
             None => self.short_flags(table, index, &text[1..]),
         };
         let Err(fault) = outcome else { return };

@@ -81,4 +81,8 @@ impl<'w, 'a: 'w> FlagTable<'w> for Command<'a> {
         let name = self.flags.iter().find(|flag| flag.entry.shorthand == Some(letter))?.name;
         self.long(name)
     }
+
+    fn is_go_syntax(&self) -> bool {
+        self.has_go_syntax()
+    }
 }

@@ -101,7 +101,7 @@ impl<'a> Reading<'a> {
     fn check_positional(&mut self, command: &mut Command<'a>, words: &[CommandWord]) {
         let site = command.site;
         let mut plain = Vec::new();
-        for index in self.arguments.positional.clone() {
+        for index in self.arguments.positional.clone().into_iter().skip(command.subcommand.len()) {
             let may_be_its_value = index > 0 && self.last_open_word == Some(index - 1);
             if words[index].may_be_any_flag() {
                 self.leave_open(site, index, words);
@@ -127,10 +127,16 @@ impl<'a> Reading<'a> {
 
     /// Without an `Args` check, cobra takes a word for a subcommand if there are any, and either way nothing starts.
     fn refuses_positional(&self, command: &mut Command<'a>, index: usize, word: &str) -> bool {
-        let Command { machine, value, site, .. } = command;
+        if command.paused.is_some() {
+            return false;
+        }
+
+        let Command { machine, value, site, subcommand, .. } = command;
         let Some(check) = machine.pointee(*value).field("Args") else {
             let is_looked_up = !matches!(word, "" | "-") && self.arguments.end_of_flags.is_none_or(|end| index < end);
-            return is_looked_up && machine.record.library_calls.iter().any(|call| call.term.name == "AddCommand");
+            return is_looked_up
+                && subcommand.is_empty()
+                && machine.record.library_calls.iter().any(|call| call.term.name == "AddCommand");
         };
 
         let words =
