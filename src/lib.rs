@@ -26,6 +26,7 @@ pub mod internals {
     pub use crate::cli::arguments::Arguments;
     pub use crate::golang::{GoFile, tokens};
     pub use crate::karmada::unknown_forms::unknown_forms;
+    pub use crate::manifest::rendered_objects;
     pub use crate::program::{GoFiles, Machine, Program, Shape, Text, Value};
     pub use crate::render::Format;
     pub use crate::source::Snapshot;

@@ -3,7 +3,7 @@
 mod context;
 mod files;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -65,7 +65,8 @@ apiVersion: v1
 kind: CustomResourceDefinition
 "#;
 
-fn with_chart<T>(files: &str, inspect: impl FnOnce(&Chart) -> T) -> T {
+/// A snapshot of `files` in the folder `c`, which lasts as long as the first of the two.
+pub fn written(files: &str) -> (tempfile::TempDir, Snapshot) {
     let root = tempfile::tempdir().unwrap();
     for file in files.split("\n== ").skip(1) {
         let (name, content) = file.split_once('\n').unwrap();
@@ -74,6 +75,11 @@ fn with_chart<T>(files: &str, inspect: impl FnOnce(&Chart) -> T) -> T {
         fs::write(path, content).unwrap();
     }
     let snapshot = Snapshot::open(root.path(), None, |_| true, &Default::default()).unwrap();
+    (root, snapshot)
+}
+
+fn with_chart<T>(files: &str, inspect: impl FnOnce(&Chart) -> T) -> T {
+    let (_root, snapshot) = written(files);
     assert!(Chart::load(&snapshot, &RepoPath::new("c/templates").unwrap()).is_none());
     inspect(&Chart::load(&snapshot, &RepoPath::new("c").unwrap()).unwrap())
 }

@@ -4,7 +4,7 @@ use gotmpl::parse::{Expr, Number, PipeNode, SmolStr};
 
 use super::evaluator::{Evaluated, Evaluator, TemplateCall, failure};
 use super::functions::{self, CallError};
-use super::{Data, Template, TemplateValue, Usage};
+use super::{Data, Template, TemplateValue, Usage, maps};
 use crate::source::{Citation, Unresolved};
 
 impl Evaluator<'_> {
@@ -55,6 +55,15 @@ impl Evaluator<'_> {
             arguments.push(self.command(argument, &[], None, dot, frame)?);
         }
         arguments.extend(piped);
+
+        // `set` changes a map in place. Only the variable that it is given sees that here, so the map must be its own.
+        if let (Expr::Identifier(_, name), [Expr::Variable(_, variable, fields), ..]) = (head, rest)
+            && let ("set", [], [map, key, value]) = (name.as_str(), &fields[..], &arguments[..])
+            && let Some(changed) = maps::with_entry(map, key, value).filter(|_| map.path.is_none() && variable != "$")
+        {
+            *frame.variable(variable, at)? = self.admit(changed.clone(), at)?;
+            return Ok(changed);
+        }
 
         let (receiver, fields): (TemplateValue, &[SmolStr]) = match head {
             Expr::Identifier(_, name) => return self.call(name, &arguments, at),

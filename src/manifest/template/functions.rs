@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use sha2::{Digest, Sha256};
 
 use super::value::{Entries, NODE_SIZE};
-use super::{Data, MapEntry, MarkedText, SIZE_LIMIT, TemplateValue, format, serialize};
+use super::{Data, MapEntry, MarkedText, SIZE_LIMIT, TemplateValue, format, maps, serialize};
 use crate::manifest::lines::indentation;
 
 pub enum CallError {
@@ -16,7 +17,7 @@ pub enum CallError {
     Failed(String),
 }
 
-type Called<T = TemplateValue> = Result<T, CallError>;
+pub type Called<T = TemplateValue> = Result<T, CallError>;
 
 fn failed<T>(cause: impl ToString) -> Called<T> {
     Err(CallError::Failed(cause.to_string()))
@@ -37,6 +38,7 @@ pub fn reads_whole_arguments(name: &str) -> bool {
             | "empty"
             | "hasKey"
             | "len"
+            | "kindIs"
     )
 }
 
@@ -44,7 +46,7 @@ pub fn call(name: &str, arguments: &[TemplateValue]) -> Called {
     let opaque = arguments.iter().find(|argument| argument.opaque_name().is_some());
     match (composing(name, arguments), opaque) {
         (Err(CallError::Unsupported), Some(opaque)) => Ok(opaque.clone()),
-        (Err(CallError::Unsupported), None) => [logic, collections, strings]
+        (Err(CallError::Unsupported), None) => [logic, collections, maps::call, strings]
             .into_iter()
             .map(|family| family(name, arguments))
             .find(|result| !matches!(result, Err(CallError::Unsupported)))
@@ -98,6 +100,8 @@ fn logic(name: &str, arguments: &[TemplateValue]) -> Called {
             return failed(message.to_text().as_str());
         }
         ("required", [_, value]) => value.clone(),
+        ("kindIs", [kind, value]) => (kind.to_text().as_str() == kind_of(value)).into(),
+        ("kindOf", [value]) => kind_of(value).into(),
         ("int" | "int64", [value]) => TemplateValue::from(integer(value)).written_at(value.at.as_ref()),
         ("add", _) => integers().fold(0, i64::wrapping_add).into(),
         ("mul", _) => integers().fold(1, i64::wrapping_mul).into(),
@@ -164,6 +168,7 @@ fn strings(name: &str, arguments: &[TemplateValue]) -> Called {
         ("upper", []) => derived(&string.to_uppercase()),
         ("base", []) => derived(string.trim_end_matches('/').rsplit('/').next().unwrap_or_default()),
         ("b64enc", []) => derived(&BASE64.encode(string)),
+        ("sha256sum", []) => derived(&hex::encode(Sha256::digest(string))),
         ("splitList", [separator]) => string.split(separator).take(SIZE_LIMIT / NODE_SIZE).map(derived).collect(),
         ("contains", [wanted]) => string.contains(wanted).into(),
         ("hasPrefix", [prefix]) => string.starts_with(prefix).into(),
@@ -193,6 +198,20 @@ fn items(list: &TemplateValue) -> Called<&[TemplateValue]> {
         Data::List(items) => Ok(items),
         Data::Nil => Ok(&[]),
         _ => failed("it needs a list"),
+    }
+}
+
+/// As Go's `reflect` names it.
+fn kind_of(value: &TemplateValue) -> &'static str {
+    match &value.kind {
+        Data::Nil => "invalid",
+        Data::Bool(_) => "bool",
+        // Helm reads values as JSON, which has only one type of number.
+        Data::Integer(_) if value.at.is_none() => "int",
+        Data::Integer(_) | Data::Float(_) => "float64",
+        Data::Text(_) | Data::Opaque(_) => "string",
+        Data::List(_) => "slice",
+        Data::Map { .. } | Data::Files => "map",
     }
 }
 

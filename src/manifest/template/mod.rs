@@ -4,6 +4,7 @@ mod evaluator;
 mod expression;
 mod format;
 mod functions;
+mod maps;
 mod mentions;
 mod report;
 mod serialize;

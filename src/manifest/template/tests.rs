@@ -35,6 +35,12 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("{{ range .none }}a{{ else }}b{{ end }}", "b"),
     ("{{ $a := list }}{{ range .l }}{{ $a = append $a . }}{{ $a := 1 }}{{ end }}{{ join \",\" $a }}", "x,y"),
     ("{{ define \"d\" }}<{{ . }}>{{ end }}{{ template \"d\" 1 }}{{ include \"d\" .s | upper }}", "<1><A-B>"),
+    (
+        "{{ omit .m \"j\" }} {{ pick .m \"j\" | keys }} {{ kindIs \"map\" .m }} {{ kindOf .l }}",
+        "map[k:1] [j] true slice",
+    ),
+    ("{{ $c := fromYaml \"a: {b: 1}\" }}{{ $_ := set $c \"d\" $c.a.b }}{{ toJson $c }}", "{\"a\":{\"b\":1},\"d\":1}"),
+    ("{{ sha256sum .s | trunc 8 }}", "d44362d6"),
     ("{{ tpl \"{{ .n }}\" . }}", "2"),
     ("{{ or .none 0 .s }} {{ and .none .none.x.y }} {{ not .l }} {{ empty \"\" }}", "a-b  false true"),
     ("{{ default 1 .none }}{{ .n | default 1 }}{{ coalesce 0 3 }}{{ ternary 4 5 false }}{{ default 6 }}", "12356"),
