@@ -6,10 +6,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::plugin_state::PluginStates;
-use super::{PROFILE, is_scheduler, is_search};
+use super::{is_scheduler, is_search};
 use crate::manifest::Word;
 use crate::model::Checkout;
-use crate::model::install::Deployment;
+use crate::model::install::{Deployment, ImageUser};
 use crate::model::process::argument::CommandWord;
 use crate::model::process::command::{Command, Depth, LibraryFlags};
 use crate::model::process::component::Component;
@@ -27,6 +27,7 @@ pub struct ComponentLaunch {
     pub plugins: Option<PluginStates>,
     /// `None` without a manifest.
     pub contract: Option<ContractFacts>,
+    pub image_user: Option<ImageUser>,
 }
 
 /// With the arguments of `container` and then `typed`, or with the defaults if there are neither. This looks further
@@ -110,11 +111,13 @@ impl ComponentLaunch {
         container: Option<&ComponentContainer<impl ManifestPlace>>,
     ) -> Self {
         let process = launch.facts(registry);
-        let has_plugins = is_scheduler(launch.startup.command.component);
+        let component = launch.startup.command.component;
+        let has_plugins = is_scheduler(component);
 
         Self {
             plugins: has_plugins.then(|| PluginStates::gather(checkout, launch, &process)),
-            contract: container.map(|container| container.contract(&PROFILE.runtime, &process)),
+            contract: container.map(|container| container.contract(&component.profile.runtime, &process)),
+            image_user: ImageUser::of(checkout.snapshot(), component),
             process,
         }
     }

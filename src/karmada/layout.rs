@@ -53,6 +53,7 @@ pub static PROFILE: Profile = Profile {
     },
     installs: InstallProfile {
         folders: &["artifacts", "charts", "hack", "operator", CLIENT_CODE],
+        searched_folder_names: &[],
         manifest_folders: &[
             ManifestFolder { folder: "artifacts", scripts: Some("hack") },
             ManifestFolder { folder: "operator/config", scripts: None },

@@ -12,12 +12,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::answer::schema;
+use crate::model::install::Server;
 use crate::question::check::CheckOptions;
 use crate::question::explain::{Explain, PlacementOptions, SearchOptions};
 use crate::question::{
     CiteOptions, EffectsOptions, HistoryOptions, ImpactOptions, KeyOptions, LocateOptions, MapOptions, Only, Question,
     Trace, VerifyOptions,
 };
+use crate::supplied::Given;
 
 pub struct Tool {
     pub name: &'static str,
@@ -176,6 +178,10 @@ struct ListArguments {
     what: ListedKind,
     /// For `rbac`, only this controller; for `resources`, only this kind, with its places
     name: Option<String>,
+    /// For `rbac`, the YAML of roles: lists the calls that they would refuse
+    role: Option<Given>,
+    /// The API server that those roles are on, for a component that calls several
+    server: Option<Server>,
     #[serde(flatten)]
     only: Only,
 }
@@ -194,7 +200,9 @@ enum ListedKind {
 
 impl ListArguments {
     fn question(self) -> Result<Question> {
-        let Self { what, name, only } = self;
+        let Self { what, name, role, server, only } = self;
+        ensure!(matches!(what, ListedKind::Rbac) || role.is_none(), "`role` is for rbac");
+        ensure!(role.is_some() || server.is_none(), "`server` goes with `role`");
         let takes_a_name = matches!(what, ListedKind::Rbac | ListedKind::Resources);
         ensure!(takes_a_name || name.is_none(), help = "`trace` shows one thing", "`name` is for rbac and resources");
         Ok(match what {
@@ -203,7 +211,13 @@ impl ListArguments {
             ListedKind::Gates => Question::Gates { only },
             ListedKind::Plugins => Question::Plugins { only },
             ListedKind::Deployments => Question::Deployments { only },
-            ListedKind::Rbac => Question::Rbac { only, controller: name, emit_role: false },
+            ListedKind::Rbac => Question::Rbac {
+                only,
+                controller: name,
+                emit_role: false,
+                role,
+                server: server.map(|server| server.to_string()),
+            },
             ListedKind::Resources => Question::Resources { kind: name, only, sync_mode: None },
         })
     }

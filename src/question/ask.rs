@@ -9,6 +9,7 @@ use crate::answer::{self, Answer, Error, Reply, Report, history};
 use crate::cache::Cache;
 use crate::karmada;
 use crate::model::facts::EffectTarget;
+use crate::model::install::Server;
 use crate::model::{Checkout, Target};
 use crate::supplied::Given;
 
@@ -36,11 +37,14 @@ impl Question {
             Self::Deployments { only } => {
                 reply(target.ask(|checkout| answer::deployments::answer(checkout, only.name())))
             }
-            Self::Rbac { only, controller, emit_role } => {
+            Self::Rbac { only, controller, emit_role, role, server } => {
+                let role = Given::read_optional(role, "role")?;
                 let question = answer::rbac::RbacQuestion {
                     component: only.name(),
                     controller: controller.as_deref(),
                     emits_role: *emit_role,
+                    role: role.as_ref(),
+                    server: Server::ALL.into_iter().find(|known| Some(known.to_string()) == *server),
                 };
                 reply(target.ask(|checkout| answer::rbac::answer(checkout, &question)))
             }

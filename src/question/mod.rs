@@ -57,7 +57,7 @@ pub enum Question {
 
     /// List the API calls that can be made, and the rules that grant them
     #[command(
-        after_help = "Examples:\n  karmap rbac --component agent\n  karmap rbac --controller NAME --emit-role > role.yaml"
+        after_help = "Examples:\n  karmap rbac --component agent\n  karmap rbac --controller NAME --emit-role > role.yaml\n  karmap rbac --role role.yaml"
     )]
     Rbac {
         #[command(flatten)]
@@ -68,6 +68,12 @@ pub enum Question {
         /// Print a ClusterRole that grants just these calls
         #[arg(long)]
         emit_role: bool,
+        /// List the calls that these roles would refuse; - for standard input
+        #[arg(long, value_name = "FILE", conflicts_with = "emit_role")]
+        role: Option<Given>,
+        /// The API server that those roles are on, for a component that calls several
+        #[arg(long, value_name = "SERVER", requires = "role", value_parser = ["control-plane", "member", "host"])]
+        server: Option<String>,
     },
 
     /// Show who reconciles, watches, creates, updates and deletes each kind

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::context::route::{may_be_same, setting_of};
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::manifest::{Node, pod_spec};
-use crate::model::install::{Install, Method, are_apart, has_placeholder, namespace_of};
+use crate::model::install::{Install, are_apart, has_placeholder, namespace_of};
 use crate::source::Citation;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
@@ -19,7 +19,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     for install in &context.installs.all {
         let accounts = install.objects_of("ServiceAccount").map(|account| &account.node).collect_vec();
         // Go code may make several accounts from one literal, of which one is read.
-        if !accounts.is_empty() && !matches!(install.method, Method::Manifests(_) | Method::Helm(_)) {
+        if !accounts.is_empty() && install.method.is_code() {
             continue;
         }
 

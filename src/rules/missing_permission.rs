@@ -2,6 +2,7 @@
 //!
 //! The call is refused under that install method, though it works with the administrator's rights that most tests use.
 //! A grant counts where Kubernetes counts it: for the account's namespace, in the binding's, and for the rule's names.
+//! `+kubebuilder:rbac` markers count as one more method.
 //!
 //! Bad: a controller of the agent starts to delete an object, and the role from `karmadactl register` stays as it is.
 //!
@@ -12,12 +13,12 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::context::permission::{doubts, only};
+use super::context::permission::{doubts, why_limit_is_passed};
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::api::Purpose;
 use crate::model::api::verdict::calls_with_identities;
 use crate::model::facts::ApiCallFact;
-use crate::model::install::{Access, Extent, Identity, Limit, Shortfall, Who};
+use crate::model::install::{Access, Extent, Identity, Method, Shortfall, Who};
 use crate::model::survey::by_component;
 use crate::source::Citation;
 use crate::wording::{and_list, some_of};
@@ -35,7 +36,8 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for parts in by_component(context.parts) {
         let Ok(component) = context.checkout.component(&parts[0].component) else { continue };
-        let identities = context.installs.identities_of(component);
+        let mut identities = context.installs.identities_of(component);
+        identities.extend(context.checkout.marked_rights(component, &identities).map(|marked| marked.identity));
         let calls = parts.iter().flat_map(|part| part.found.sorted_api_calls()).collect_vec();
 
         // A call that cannot be named matters only where some call could be refused.
@@ -108,7 +110,10 @@ fn of_resource(component: &str, denials: &[Denial]) -> Finding {
     let refusal = format!(
         "which its role from {} does not allow{}",
         and_list(denials.iter().map(|denial| &denial.identity.method)),
-        denials.iter().find_map(why_limit_is_passed).unwrap_or_default(),
+        denials
+            .iter()
+            .find_map(|denial| Some(why_limit_is_passed(denial.call, denial.shortfall?.limit)))
+            .unwrap_or_default(),
     );
     let fault = match cached_namespaces(denials) {
         Some(namespaces) => format!(
@@ -144,18 +149,6 @@ fn cached_namespaces(denials: &[Denial]) -> Option<String> {
     Some(and_list(namespaces.iter().map(|namespace| format!("`{namespace}`"))))
 }
 
-fn why_limit_is_passed(denial: &Denial) -> Option<String> {
-    let (limit, resource) = (denial.shortfall?.limit, &denial.call.resource);
-    let call = match limit {
-        Limit::Namespace(_) if resource.is_cluster_scoped => "the kind is cluster-scoped".to_owned(),
-        Limit::Namespace(_) if resource.objects.namespace == Extent::All => "the call is cluster-wide".to_owned(),
-        Limit::Namespace(_) => "the call is made in another".to_owned(),
-        Limit::Names(_) if resource.objects.name == Extent::All => format!("this `{}` gives no name", denial.call.verb),
-        Limit::Names(_) => "the call is for another".to_owned(),
-    };
-    Some(format!(": the rule holds {}, and {call}", only(limit)))
-}
-
 /// A wider role is the wrong cure for a command that hands over the wrong function.
 fn advice(denials: &[Denial]) -> String {
     let injected = denials.iter().map(|denial| Some(format!("`{}`", denial.call.wiring.as_ref()?.injected.as_ref()?)));
@@ -164,8 +157,20 @@ fn advice(denials: &[Denial]) -> String {
             "The call is made because the command wires in {}. Check that wiring before you widen the role",
             and_list(functions)
         ),
+        None if denials.iter().any(|denial| denial.identity.method == Method::Markers) => {
+            format!("Avoid the call, or add `{}` and generate the role again", marker_for(denials))
+        }
         None => "Avoid the call, or allow it if the component is meant to make it".to_owned(),
     }
+}
+
+fn marker_for(denials: &[Denial]) -> String {
+    let resource = &denials[0].call.resource;
+    let unmarked = denials.iter().filter(|denial| denial.identity.method == Method::Markers);
+    let verbs = unmarked.map(|denial| denial.call.verb.name()).dedup().join(";");
+
+    let group = if resource.group.is_empty() { "\"\"" } else { &resource.group };
+    format!("// +kubebuilder:rbac:groups={group},resources={},verbs={verbs}", resource.path())
 }
 
 fn wiring(call: &ApiCallFact) -> Option<(String, Citation)> {

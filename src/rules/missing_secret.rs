@@ -47,7 +47,13 @@ fn secret_volumes(workload: &Node<Citation>) -> impl Iterator<Item = SecretVolum
 }
 
 fn creates(install: &Install, name: &str) -> bool {
-    install.objects_of("Secret").filter_map(|secret| secret.node.name()).any(|made| may_be_same(made, name))
+    // cert-manager makes the Secret that a Certificate names.
+    let issued = install.objects_of("Certificate").filter_map(|object| object.node.text(&["spec", "secretName"]));
+    install
+        .objects_of("Secret")
+        .filter_map(|secret| secret.node.name())
+        .chain(issued)
+        .any(|made| may_be_same(made, name))
 }
 
 fn finding(context: &RuleContext, install: &Install, volumes: &[SecretVolume]) -> Finding {

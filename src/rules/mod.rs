@@ -27,6 +27,7 @@ mod nothing_enabled;
 mod object_drift;
 mod pod_drift;
 mod probe_port;
+mod refused_call;
 mod registry;
 mod rejected_value;
 mod replicas_without_election;
@@ -36,6 +37,7 @@ mod search_overreach;
 mod shared_field_overwritten;
 mod stale_flag_docs;
 mod stale_generated_api;
+mod stale_role;
 mod stuck_finalizer;
 mod twin_drift;
 mod uncalled_option_method;
@@ -58,6 +60,7 @@ mod unread_value;
 mod unregistered_gate;
 mod unregistered_metric;
 mod unset_field;
+mod unused_marker;
 mod webhook_drift;
 
 use itertools::Itertools;
@@ -73,10 +76,12 @@ pub use context::launch::launch_findings;
 pub use context::permission::{assumptions, condition, doubts};
 pub use finding::{Finding, Severity};
 pub use missing_permission::denials;
+pub use refused_call::{RoleOutcome, refused_calls};
 pub use registry::{Reporter, Rule};
 pub use review::one_for_each_cause;
 pub use search_overreach::search_overreach;
 pub use unread_value::in_supplied as unread_supplied_values;
+pub use unused_marker::unneeded_rights;
 
 /// Every rule's findings, most severe first. `parts` are those of a survey of all components.
 pub fn findings(context: RuleContext, parts: &[Part<Facts>]) -> Vec<Finding> {

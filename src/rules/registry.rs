@@ -104,6 +104,8 @@ registry! {
         UncalledOptionMethod "uncalled-option-method" in uncalled_option_method;
         GateDrift "gate-drift" in gate_drift;
         MissingPermission "missing-permission" in missing_permission, also [Rbac];
+        StaleRole "stale-role" in stale_role;
+        UnusedMarker "unused-marker" in unused_marker;
         UnreadValue "unread-value" in unread_value, also [Verify];
         UndefinedValue "undefined-value" in undefined_value;
         UnmountedFile "unmounted-file" in unmounted_file, also [Verify, Deployments];
@@ -141,6 +143,15 @@ registry! {
         ///
         /// Good: the table removed along with the fault.
         UnusedSuppression "unused-suppression" by [Check];
+
+        /// The roles that were given with `--role` do not allow a call that the component can make.
+        ///
+        /// The API server would refuse it. A call that is needed only in some cases is a note.
+        ///
+        /// Bad: a Role for one namespace, and a manager whose cache lists the whole cluster.
+        ///
+        /// Good: a cache that is limited to that namespace, or a ClusterRole.
+        RefusedCall "refused-call" by [Rbac];
 
         /// A change for OpenSearch touches code that uses Kubernetes' authentication, authorization or impersonation.
         ///

@@ -57,7 +57,13 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 
 impl<'r> InstalledRole<'r> {
     fn key(&self, context: &RuleContext) -> Option<RoleKey<'r>> {
-        let name = context.checkout.profile().short_name(self.node.name()?);
+        let profile = context.checkout.profile();
+        let name = profile.short_name(self.node.name()?);
+        // kubebuilder gives a component several roles, and its chart keeps their names.
+        if profile.found.is_some() {
+            return Some(RoleKey::Named(name));
+        }
+
         let holder = self.route.holder_of(self.node).map(|program| program.binary.text.as_str());
 
         let component = holder.filter(|binary| context.checkout.component(binary).is_ok());

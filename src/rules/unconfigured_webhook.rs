@@ -18,18 +18,20 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     let routes = context.routes.iter().map(|route| (route, route.hooks()));
     let routes = routes.filter(|(_, hooks)| !hooks.is_empty()).collect_vec();
 
-    context.served_paths().filter_map(|served| unconfigured(context, served, &routes)).collect()
+    let served = context.parts.iter().flat_map(|part| part.found.webhooks.iter().map(|one| (&part.component, one)));
+    served.filter_map(|(component, served)| unconfigured(context, component, served, &routes)).collect()
 }
 
 fn unconfigured(
     context: &RuleContext,
+    component: &str,
     served: &WebhookFact,
     routes: &[(&Route, Vec<WebhookEntry>)],
 ) -> Option<Finding> {
     let (path, kind) = (&served.path, served.kind()?);
     let lacking = routes
         .iter()
-        .filter(|(_, hooks)| !hooks.iter().any(|hook| may_be_same(hook.path, path)))
+        .filter(|(route, hooks)| route.is_for(component) && !hooks.iter().any(|hook| may_be_same(hook.path, path)))
         .filter(|(route, _)| context.may_call_absent(Rule::UnconfiguredWebhook, &route.name, route.unread()))
         .map(|(route, hooks)| (&route.name, hooks))
         .collect_vec();

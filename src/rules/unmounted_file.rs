@@ -16,7 +16,7 @@ use super::context::route::{InstalledProgram, LongFlag, Route, long_flags, setti
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::karmada::launch::ComponentLaunch;
 use crate::manifest::{Node, Word, mount_of, volume_of};
-use crate::model::install::{Install, Method, unread_entry};
+use crate::model::install::{Install, unread_entry};
 use crate::model::process::argument::has_placeholder;
 use crate::model::process::contract::{FileSource, Kubeconfig, ProbeKind};
 use crate::source::Citation;
@@ -198,7 +198,7 @@ fn unread_in_list<'p>(
 
 fn lack_in_secret<'i>(install: &'i Install, name: &str, file: &str) -> Option<(Lack, Option<&'i Citation>)> {
     // Go code fills its Secrets in ways that are not followed.
-    if !matches!(install.method, Method::Manifests(_) | Method::Helm(_)) {
+    if install.method.is_code() {
         return None;
     }
 

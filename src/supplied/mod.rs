@@ -10,6 +10,7 @@ mod input;
 pub mod log;
 pub mod objects;
 mod quoted;
+pub mod role;
 pub mod run;
 pub mod scheduling;
 mod section;

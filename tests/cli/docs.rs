@@ -90,6 +90,7 @@ fn with_users_files() -> Repo {
         ("controller-manager.log", LOG.to_owned()),
         ("deployment.yaml", repo.read("artifacts/deploy/karmada-controller-manager.yaml")),
         ("karmada-search.yaml", repo.read("artifacts/deploy/karmada-search.yaml")),
+        ("role.yaml", object("role.yaml")),
         ("binding.yaml", object("binding.yaml")),
         ("clusters.yaml", object("clusters.yaml")),
         ("policy.yaml", object("policy.yaml")),

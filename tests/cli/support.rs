@@ -49,7 +49,17 @@ impl Repo {
 
     /// A copy of the fixture that is not in git.
     pub fn copy() -> Self {
-        let Self { root: original, scratch } = Self::fixture();
+        Self::fixture().copied()
+    }
+
+    /// A copy of the fixture that kubebuilder could have laid out.
+    pub fn lighthouse() -> Self {
+        let fixture = Self::fixture();
+        Self { root: fixture.root.with_file_name("lighthouse"), ..fixture }.copied()
+    }
+
+    fn copied(self) -> Self {
+        let Self { root: original, scratch } = self;
         let root = scratch.path().join("a chéckout");
         for file in files_under(&original) {
             let target = root.join(file.strip_prefix(&original).unwrap());

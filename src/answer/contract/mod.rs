@@ -1,5 +1,6 @@
 //! What a container promises at run time, beside what its component does with its arguments.
 
+mod endpoint;
 mod pod;
 mod process;
 
@@ -35,7 +36,9 @@ pub enum Topic {
     User,
     Privileges,
     Probes,
+    Health,
     Metrics,
+    Webhooks,
     SecurePort,
     LeaderElection,
     Resources,
@@ -48,15 +51,28 @@ impl Contract {
 
         let mut terms = process::kubeconfigs(facts);
         terms.push(pod::environment(container.container));
-        terms.extend(process::election(facts, process));
+        terms.extend(process::election(facts.replicas.as_ref(), process));
         if let Some((spec, pod)) = container.specs() {
-            terms.extend([pod::account(pod), pod::user(spec, pod), pod::privileges(spec, pod), pod::resources(spec)]);
+            terms.extend([
+                pod::account(pod),
+                pod::user(spec, pod, launch.image_user.as_ref()),
+                pod::privileges(spec, pod),
+                pod::resources(spec),
+            ]);
             terms.extend(process::probes(facts, &process.listeners));
-            terms.extend(process::ports(facts, &process.listeners));
+            terms.extend(process::ports(facts, &process.listeners).into_iter().filter(|_| process.endpoints.is_none()));
         }
+        terms.extend(process.endpoints.iter().flat_map(endpoint::terms));
 
         terms.sort_by_key(|term| term.topic);
         Some(Self { terms })
+    }
+
+    /// What holds without a manifest. `None` unless it is known what the component's manager serves.
+    pub fn of_process(launch: &ComponentLaunch) -> Option<Self> {
+        let user = launch.image_user.as_ref().map(pod::user_of_image);
+        let served = endpoint::terms(launch.process.endpoints.as_ref()?);
+        Some(Self { terms: user.into_iter().chain(served).chain(process::election(None, &launch.process)).collect() })
     }
 
     pub fn describe(&self, document: &mut Document) {
@@ -89,7 +105,9 @@ impl Topic {
             Self::User => "User",
             Self::Privileges => "Privileges",
             Self::Probes => "Probes",
+            Self::Health => "Health",
             Self::Metrics => "Metrics",
+            Self::Webhooks => "Webhooks",
             Self::SecurePort => "Secure port",
             Self::LeaderElection => "Leader election",
             Self::Resources => "Resources",

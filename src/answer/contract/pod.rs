@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{ContractTerm, Topic};
 use crate::manifest::{Container, Node};
+use crate::model::install::ImageUser;
 use crate::model::process::contract::ManifestPlace;
 
 /// Paths within a `securityContext`.
@@ -34,8 +35,12 @@ pub fn account(pod: &Node<impl ManifestPlace>) -> ContractTerm {
     Topic::Account.term(at, format!("ServiceAccount `{}`", pod.text(&["serviceAccountName"]).unwrap_or("default")))
 }
 
-pub fn user<P: ManifestPlace>(spec: &Node<P>, pod: &Node<P>) -> ContractTerm {
+pub fn user<P: ManifestPlace>(spec: &Node<P>, pod: &Node<P>, of_image: Option<&ImageUser>) -> ContractTerm {
     let user = security_setting(spec, pod, &["runAsUser"]);
+    if let (None, Some(of_image)) = (user, of_image) {
+        return user_of_image(of_image);
+    }
+
     let refusal_of_root = security_setting(spec, pod, &["runAsNonRoot"]).filter(|node| node.as_bool() == Some(true));
 
     let value = match (user, refusal_of_root) {
@@ -45,6 +50,11 @@ pub fn user<P: ManifestPlace>(spec: &Node<P>, pod: &Node<P>) -> ContractTerm {
         (None, None) => "the image decides; root is not ruled out".to_owned(),
     };
     Topic::User.term(user.or(refusal_of_root).map(|node| node.at.manifest_line()), value)
+}
+
+pub fn user_of_image(ImageUser { name, at }: &ImageUser) -> ContractTerm {
+    let user = if matches!(name.as_str(), "0" | "root") { "root".to_owned() } else { format!("user {name}") };
+    Topic::User.term(Some(at.manifest_line()), format!("{user}, by the Dockerfile"))
 }
 
 pub fn privileges<P: ManifestPlace>(spec: &Node<P>, pod: &Node<P>) -> ContractTerm {

@@ -1,7 +1,7 @@
 //! The terms that depend on the process's flags: kubeconfigs, leader election, probes and ports.
 
 use super::{ContractTerm, Topic};
-use crate::model::process::contract::{ContractFacts, DeclaredPort, FileSource, Kubeconfig, Probe};
+use crate::model::process::contract::{ContractFacts, DeclaredPort, FileSource, Kubeconfig, Probe, Replicas};
 use crate::model::process::election::Election;
 use crate::model::process::launch::{LaunchFacts, Listener, Listeners};
 use crate::wording::count;
@@ -23,7 +23,7 @@ pub fn kubeconfigs(facts: &ContractFacts) -> Vec<ContractTerm> {
     terms.collect()
 }
 
-pub fn election(facts: &ContractFacts, process: &LaunchFacts) -> Option<ContractTerm> {
+pub fn election(replicas: Option<&Replicas>, process: &LaunchFacts) -> Option<ContractTerm> {
     let mut value = match process.election.as_ref()? {
         Election::Never => "none".to_owned(),
         Election::Off => "off".to_owned(),
@@ -36,7 +36,6 @@ pub fn election(facts: &ContractFacts, process: &LaunchFacts) -> Option<Contract
         }
     };
 
-    let replicas = facts.replicas.as_ref();
     if let Some(number) = replicas.and_then(|replicas| replicas.count) {
         value += &format!("; {}", count(number as usize, "replica"));
     }

@@ -16,6 +16,7 @@ use crate::model::Checkout;
 use crate::model::install::{Deployment, Identity, Installs, Method};
 use crate::model::process::component::Component;
 use crate::model::process::contract::ComponentContainer;
+use crate::model::process::endpoint::Endpoints;
 use crate::model::process::launch::LaunchState;
 use crate::rules::{Finding, launch_findings};
 use crate::source::{Citation, Unresolved};
@@ -62,6 +63,9 @@ pub struct DeploymentOutcome {
     pub controllers: BTreeMap<String, Option<LaunchState>>,
     pub gates: BTreeMap<String, bool>,
     pub contract: Contract,
+    /// What the manager serves. Absent for Karmada.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub endpoints: Option<Endpoints>,
 }
 
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Deployments, Error> {
@@ -141,5 +145,6 @@ fn outcome(deployment: &Deployment, launch: &ComponentLaunch) -> Option<Deployme
         controllers: controllers.map(|controller| (controller.name.clone(), controller.state)).collect(),
         gates: process.gates.clone(),
         contract: Contract::new(&ComponentContainer::from(deployment), launch)?,
+        endpoints: process.endpoints.clone(),
     })
 }

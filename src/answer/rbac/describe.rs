@@ -13,6 +13,9 @@ use crate::wording::{and_list, count, counted, folded_list};
 
 impl Report for Rbac {
     fn describe(&self, document: &mut Document) {
+        if let Some(check) = &self.supplied {
+            return check.describe(document, &self.findings);
+        }
         if !self.roles.is_empty() {
             return document.file("yaml", self.roles.iter().flat_map(|role| role.lines()));
         }

@@ -2,6 +2,7 @@
 
 mod describe;
 mod role;
+mod supplied;
 mod unused;
 
 use std::collections::BTreeMap;
@@ -10,17 +11,19 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use supplied::{RoleCheck, RoleVerdict};
 pub use unused::UnusedGrant;
 
 use super::Error;
 use crate::model::Checkout;
 use crate::model::api::verdict::Verdict;
 use crate::model::facts::{ApiCallFact, Facts, UNKNOWN_SERVER};
-use crate::model::install::{Identity, Installs};
+use crate::model::install::{Identity, Installs, Server, SuppliedRoles};
 use crate::model::survey::{Part, Survey, by_component};
 use crate::rules::Finding;
 use crate::rules::{assumptions, denials, doubts};
 use crate::source::{Citation, Unresolved};
+use crate::supplied::SuppliedFile;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Rbac {
@@ -30,6 +33,9 @@ pub struct Rbac {
     pub unused: Vec<UnusedGrant>,
     /// With `--emit-role`: the ClusterRole and the Roles of each component and server, as YAML.
     pub roles: Vec<String>,
+    /// With `--role`: how the calls to one server fare with those roles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supplied: Option<RoleCheck>,
     pub findings: Vec<Finding>,
 }
 
@@ -47,6 +53,9 @@ pub struct AccessRow {
     pub sites: Vec<CallSite>,
     pub controllers: Vec<String>,
     pub grants: Vec<Verdict>,
+    /// With `--role`, for a call to the server that the roles are on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supplied: Option<RoleVerdict>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -66,18 +75,19 @@ pub struct RbacQuestion<'q> {
     pub component: Option<&'q str>,
     pub controller: Option<&'q str>,
     pub emits_role: bool,
+    pub role: Option<&'q SuppliedFile>,
+    /// The server that `role` is on.
+    pub server: Option<Server>,
 }
 
 pub fn answer(checkout: &Checkout, question: &RbacQuestion) -> Result<Rbac, Error> {
-    let components = match question.controller {
-        Some(_) => checkout.chosen_with_controllers(question.component)?,
-        None => checkout.chosen(question.component)?,
-    };
-    let survey = Survey { controller: question.controller, ..Survey::new(components) };
-    let (parts, installs) = rayon::join(|| survey.facts(checkout), || checkout.installs());
-    if let (Some(name), true) = (question.controller, parts.is_empty()) {
-        return Err(super::controllers::unknown(checkout, name, question.component));
+    if let Some(file) = question.role {
+        return supplied::answer(checkout, question, file);
     }
+
+    let (parts, installs) =
+        rayon::join(|| survey(checkout, question.component, question.controller), || checkout.installs());
+    let parts = parts?;
     checkout.note(installs.unreadable());
 
     let mut rbac = Rbac::default();
@@ -85,6 +95,19 @@ pub fn answer(checkout: &Checkout, question: &RbacQuestion) -> Result<Rbac, Erro
         rbac.add(checkout, installs, question, parts)?;
     }
     Ok(rbac)
+}
+
+fn survey(checkout: &Checkout, component: Option<&str>, controller: Option<&str>) -> Result<Vec<Part<Facts>>, Error> {
+    let components = match controller {
+        Some(_) => checkout.chosen_with_controllers(component)?,
+        None => checkout.chosen(component)?,
+    };
+
+    let parts = Survey { controller, ..Survey::new(components) }.facts(checkout);
+    match controller.filter(|_| parts.is_empty()) {
+        Some(name) => Err(super::controllers::unknown(checkout, name, component)),
+        None => Ok(parts),
+    }
 }
 
 impl Rbac {
@@ -97,9 +120,12 @@ impl Rbac {
         parts: &[Part<Facts>],
     ) -> Result<(), Error> {
         let component = checkout.component(&parts[0].component)?;
-        let (name, identities) = (&component.name, installs.identities_of(component));
+        let (name, mut identities) = (&component.name, installs.identities_of(component));
+        let marked = checkout.marked_rights(component, &identities);
+        identities.splice(..0, marked.iter().map(|marked| marked.identity.clone()));
+
         let calls = parts.iter().flat_map(|part| part.found.sorted_api_calls()).collect_vec();
-        let rows = rows(parts, &identities);
+        let rows = rows(parts, &identities, None);
 
         checkout.note(unknown_servers(name, &rows));
         checkout.note(calls.iter().filter_map(|call| call.gap()));
@@ -107,8 +133,11 @@ impl Rbac {
         checkout.note(assumptions(name, &calls, &identities));
 
         self.findings.extend(denials(name, &calls, &identities));
-        if question.controller.is_none() {
-            self.unused.extend(identities.iter().flat_map(|identity| unused::grants(name, identity, &rows)));
+        match marked {
+            _ if question.controller.is_some() => {}
+            // The roles are generated from them, so the markers are what there is to narrow.
+            Some(marked) => self.unused.extend(unused::of_markers(name, &marked.markers, &calls)),
+            None => self.unused.extend(identities.iter().flat_map(|identity| unused::grants(name, identity, &rows))),
         }
         if question.emits_role {
             self.roles.extend(role::documents(name, question.controller, &calls));
@@ -127,7 +156,7 @@ fn unknown_servers(component: &str, rows: &[AccessRow]) -> Vec<Unresolved> {
 }
 
 /// One for each server, resource and verb.
-fn rows(parts: &[Part<Facts>], identities: &[Identity]) -> Vec<AccessRow> {
+fn rows(parts: &[Part<Facts>], identities: &[Identity], roles: Option<&SuppliedRoles>) -> Vec<AccessRow> {
     let mut grouped: BTreeMap<_, (Vec<&ApiCallFact>, Vec<&String>)> = BTreeMap::new();
     for part in parts {
         for call in part.found.sorted_api_calls().into_iter().filter(|call| !call.resource.is_left_out()) {
@@ -140,7 +169,11 @@ fn rows(parts: &[Part<Facts>], identities: &[Identity]) -> Vec<AccessRow> {
     }
 
     let rows = grouped.into_values();
-    rows.map(|(calls, controllers)| row(&parts[0].component, &calls, &controllers, identities)).collect()
+    let rows = rows.map(|(calls, controllers)| AccessRow {
+        supplied: roles.and_then(|roles| RoleVerdict::on(&calls, roles)),
+        ..row(&parts[0].component, &calls, &controllers, identities)
+    });
+    rows.collect()
 }
 
 fn row(component: &str, calls: &[&ApiCallFact], controllers: &[&String], identities: &[Identity]) -> AccessRow {
@@ -159,5 +192,6 @@ fn row(component: &str, calls: &[&ApiCallFact], controllers: &[&String], identit
         sites,
         controllers: controllers.iter().copied().unique().cloned().collect(),
         grants: on_server.map(|identity| identity.verdict_on(calls)).collect(),
+        supplied: None,
     }
 }

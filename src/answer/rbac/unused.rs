@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::AccessRow;
-use crate::model::facts::UNKNOWN_SERVER;
-use crate::model::install::{Identity, has_placeholder};
+use crate::model::facts::{ApiCallFact, UNKNOWN_SERVER};
+use crate::model::install::{Identity, Method, RbacMarker, has_placeholder};
+use crate::rules::unneeded_rights;
 use crate::source::Citation;
 
 #[derive(Serialize, JsonSchema)]
@@ -47,6 +48,20 @@ pub fn grants(component: &str, identity: &Identity, rows: &[AccessRow]) -> Vec<U
         }
     }
     found
+}
+
+pub fn of_markers(component: &str, markers: &[RbacMarker], calls: &[&ApiCallFact]) -> Vec<UnusedGrant> {
+    let each = markers.iter().flat_map(|marker| {
+        unneeded_rights(marker, calls).into_iter().map(|(group, resource, verbs)| UnusedGrant {
+            component: component.to_owned(),
+            method: Method::Markers.to_string(),
+            group: group.to_owned(),
+            resource: resource.to_owned(),
+            verbs: verbs.into_iter().map(str::to_owned).collect(),
+            at: marker.rule.at.clone(),
+        })
+    });
+    each.collect()
 }
 
 fn is_specific(entry: &str) -> bool {

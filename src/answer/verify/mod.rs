@@ -18,6 +18,7 @@ pub use evidence::VerifyRequest;
 use super::contract::Contract;
 use super::{Answer, Error, other_build};
 use crate::model::code::message::LogOrigins;
+use crate::model::process::endpoint::Endpoints;
 use crate::model::{Checkout, Target};
 use crate::rules::{Finding, Rule, Severity};
 use build::Build;
@@ -39,8 +40,11 @@ pub struct Verification {
     has_open_argument: bool,
     #[serde(flatten)]
     pub prediction: Prediction,
-    /// Null without a manifest.
+    /// Null for one of Karmada's components without a manifest.
     pub contract: Option<Contract>,
+    /// What the manager serves. Absent for Karmada.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub endpoints: Option<Endpoints>,
     pub log: Option<LogObservation>,
     /// Each component that Helm values or the operator's resource run. `findings` has those of them all.
     pub components: Vec<ComponentVerdict>,
@@ -97,6 +101,7 @@ pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verific
             has_open_argument: process.has_open_argument,
             prediction,
             contract,
+            endpoints: process.endpoints.clone(),
             log,
             components,
             missing_evidence: evidence.commands_for_missing(component),

@@ -62,13 +62,14 @@ impl<'c> Starter<'c, '_> {
         let (typed, names) = if component == self.subject { (&arguments[..], &names[..]) } else { Default::default() };
 
         let launch = launch::with_arguments(self.checkout, component, container, typed).map_err(Error::NoCommand)?;
-        let contract = container.and_then(|container| Contract::new(container, &launch));
+        let contract =
+            container.map_or_else(|| Contract::of_process(&launch), |container| Contract::new(container, &launch));
         Ok(Trial { component, contract, findings: launch_findings(self.checkout, &launch, names), launch })
     }
 
     fn by_chart(&self, values: &HelmValues) -> Result<Vec<Trial<'c>>, Error> {
         let folder = self.checkout.profile().installs.chart_folder;
-        let Some(install) = chart_with_values(self.checkout.snapshot(), folder, &values.tree) else {
+        let Some(install) = chart_with_values(self.checkout.profile(), self.checkout.snapshot(), &values.tree) else {
             let help = "name the release that you install with --rev".to_owned();
             return Err(Error::Choice { problem: format!("this revision has no chart in {folder}"), help });
         };

@@ -26,12 +26,12 @@ impl Cited {
         self.get(&[key]).and_then(Self::as_bool) == Some(true)
     }
 
-    pub(super) fn value_mut(&mut self, key: &str) -> Option<&mut Self> {
+    pub fn value_mut(&mut self, key: &str) -> Option<&mut Self> {
         let Content::Map(fields) = &mut self.content else { return None };
         fields.get_mut(key).map(|field| &mut field.value)
     }
 
-    pub(super) fn items_mut(&mut self) -> &mut [Self] {
+    pub fn items_mut(&mut self) -> &mut [Self] {
         if let Content::List(items) = &mut self.content { items } else { &mut [] }
     }
 

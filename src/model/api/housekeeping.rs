@@ -5,6 +5,7 @@ use super::{ClientRequest, Purpose, Resource, Unread, Verb};
 use crate::model::controller::event::Event;
 use crate::model::controller::run::Run;
 use crate::model::install::{Extent, Objects};
+use crate::model::process::endpoint::is_metrics_guard;
 use crate::program::{LibraryCall, Shape, Term, Value};
 
 pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<ClientRequest<'a>> {
@@ -35,13 +36,31 @@ pub fn requests<'a>(run: &mut Run<'_, 'a>, call: &LibraryCall<'a>) -> Vec<Client
                 Purpose::Conditional,
             )]
         }
-        _ if term.arg(1).field("LeaderElection").is_some_and(|switch| switch.decided() != Some(false)) => {
-            let [namespace, name] =
-                ["LeaderElectionNamespace", "LeaderElectionID"].map(|key| term.arg(1).field(key).unwrap_or(Value::NIL));
-            election(run, term.arg(0), namespace, name)
-        }
-        _ => Vec::new(),
+        _ => [manager_election(run, term), metrics_guard(run, term)].concat(),
     }
+}
+
+fn manager_election<'a>(run: &mut Run<'_, 'a>, term: &'a Term<'a>) -> Vec<ClientRequest<'a>> {
+    if term.arg(1).field("LeaderElection").is_none_or(|switch| switch.decided() == Some(false)) {
+        return Vec::new();
+    }
+
+    let [namespace, name] =
+        ["LeaderElectionNamespace", "LeaderElectionID"].map(|key| term.arg(1).field(key).unwrap_or(Value::NIL));
+    election(run, term.arg(0), namespace, name)
+}
+
+/// controller-runtime's filter asks the API server who wants the metrics, and whether they may have them.
+fn metrics_guard<'a>(run: &Run<'_, 'a>, term: &'a Term<'a>) -> Vec<ClientRequest<'a>> {
+    let options = term.arg(1).field("Metrics").into_iter().flat_map(|options| options.alternatives(run.machine.arena));
+    let filters = options.filter_map(|options| options.field("FilterProvider"));
+    if !filters.flat_map(|filter| filter.alternatives(run.machine.arena)).any(is_metrics_guard) {
+        return Vec::new();
+    }
+
+    let reviews = [("authentication.k8s.io", "TokenReview"), ("authorization.k8s.io", "SubjectAccessReview")];
+    let reviews = reviews.map(|(group, kind)| Resource { is_cluster_scoped: true, ..Resource::of_kind(group, kind) });
+    vec![ClientRequest::new(term.arg(0), reviews.into(), &[Verb::Create], Purpose::MetricsGuard)]
 }
 
 fn by_manager<'a>(recording: &'a Term<'a>) -> Option<Vec<ClientRequest<'a>>> {

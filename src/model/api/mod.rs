@@ -52,6 +52,8 @@ pub enum Purpose {
     Informer,
     Events,
     LeaderElection,
+    /// Checks whoever asks for metrics, where those are served with authentication.
+    MetricsGuard,
     /// A further right that the API server asks of whoever makes another call.
     Admission,
     /// Needed only if something holds that the code does not show.

@@ -4,8 +4,9 @@ use itertools::iproduct;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Purpose;
 use crate::model::facts::{ApiCallFact, Need};
-use crate::model::install::{Access, Identity};
+use crate::model::install::{Access, Identity, Method};
 use crate::source::Citation;
 
 #[derive(Clone, PartialEq, Serialize, JsonSchema)]
@@ -52,11 +53,18 @@ impl Identity {
         }
     }
 
-    pub fn access_if_made(&self, ApiCallFact { resource, verb, .. }: &ApiCallFact) -> Access<'_> {
+    pub fn access_if_made(&self, ApiCallFact { resource, verb, purpose, .. }: &ApiCallFact) -> Access<'_> {
         let path = resource.path();
         match self.allows_for(&resource.group, &path, verb.name(), &resource.objects) {
             // A kind that is chosen at run time, or whose group is not known, may well be one that is granted.
             Access::Denied(_) | Access::Unknown(_) if path.contains('*') || resource.has_unknown_group() => {
+                Access::Unknown(None)
+            }
+            // kubebuilder grants these by roles that are written by hand.
+            Access::Denied(_)
+                if self.method == Method::Markers
+                    && matches!(purpose, Purpose::LeaderElection | Purpose::MetricsGuard) =>
+            {
                 Access::Unknown(None)
             }
             access => access,

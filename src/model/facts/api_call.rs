@@ -45,7 +45,7 @@ impl ApiCallFact {
         for ApiCall { at, server, resource, verb, purpose, .. } in calls {
             let need = match purpose {
                 Purpose::Direct => Need::Direct,
-                Purpose::Conditional | Purpose::IfAbsent => Need::Conditional,
+                Purpose::Conditional | Purpose::IfAbsent | Purpose::MetricsGuard => Need::Conditional,
                 _ => Need::Indirect,
             };
             let wiring = wirings.entry(at.context.activation).or_insert_with(|| run.wiring_of(at.context)).clone();

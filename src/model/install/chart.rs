@@ -7,8 +7,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
+use super::search::FoundMethods;
 use super::{Certificate, Install, Method};
 use crate::manifest::{Chart, HelmRelease, Manifest, Node, Rendered, ValueMention, ValuePath, ValueRead, ValueTest};
+use crate::model::Profile;
 use crate::source::{Citation, RepoPath, Snapshot};
 
 /// The namespace of the release, which its user chooses.
@@ -26,19 +28,18 @@ pub struct ChartValues {
     pub dependencies: Vec<String>,
 }
 
-/// `folder` is a chart itself, or a folder of charts.
-pub fn read(snapshot: &Snapshot, folder: &str) -> Vec<Install> {
-    let charts = charts(snapshot, folder);
-    charts.par_iter().flat_map(|chart| installs(chart, chart.name().unwrap_or(folder))).collect()
+pub fn read(profile: &Profile, snapshot: &Snapshot, found: &FoundMethods) -> Vec<Install> {
+    let charts = charts(profile, snapshot, found);
+    charts.par_iter().flat_map(|chart| installs(chart, chart.name().unwrap_or(profile.installs.chart_folder))).collect()
 }
 
 /// What `helm install` creates with a user's values, from the first of the charts that have the most of their keys.
-pub fn with_values<P>(snapshot: &Snapshot, folder: &str, given: &Node<P>) -> Option<Install> {
+pub fn with_values<P>(profile: &Profile, snapshot: &Snapshot, given: &Node<P>) -> Option<Install> {
     let offers = |chart: &Chart, key| chart.values().is_some_and(|offered| offered.field(key).is_some());
-    let charts = charts(snapshot, folder).into_iter();
+    let charts = charts(profile, snapshot, &FoundMethods::search(profile, snapshot)).into_iter();
     let chart = charts.min_by_key(|chart| given.fields(&[]).filter(|(key, _)| !offers(chart, key)).count())?;
 
-    let name = chart.name().unwrap_or(folder);
+    let name = chart.name().unwrap_or(profile.installs.chart_folder);
     let plain = Variants::offered_by(&chart, name, &BTreeSet::new());
     let parts = chart.render(&plain.release(given.to_json()));
 
@@ -48,9 +49,12 @@ pub fn with_values<P>(snapshot: &Snapshot, folder: &str, given: &Node<P>) -> Opt
     Some(Install { values, ..plain.install(None, &parts) })
 }
 
-fn charts<'s>(snapshot: &'s Snapshot, folder: &str) -> Vec<Chart<'s>> {
+/// The profile's folder is a chart itself, or a folder of charts.
+fn charts<'s>(profile: &Profile, snapshot: &'s Snapshot, found: &FoundMethods) -> Vec<Chart<'s>> {
+    let folder = profile.installs.chart_folder;
     let inner = snapshot.entries(folder).into_iter().filter(|entry| entry.is_folder).map(|entry| entry.path);
-    let candidates = RepoPath::new(folder).into_iter().chain(inner).collect_vec();
+    let candidates =
+        RepoPath::new(folder).into_iter().chain(inner).chain(found.charts.iter().cloned()).unique().collect_vec();
     candidates.par_iter().filter_map(|candidate| Chart::load(snapshot, candidate)).collect()
 }
 

@@ -44,19 +44,23 @@ impl Install {
         manifest: &'i Manifest,
         component: &Component,
     ) -> impl Iterator<Item = Deployment<'i>> {
-        let workloads =
-            manifest.objects.iter().map(|object| &object.node).filter(|node| may_run(node, &component.name));
+        let workloads = manifest.objects.iter().map(|object| &object.node).filter(|node| may_run(node, component));
         workloads.flat_map(move |workload| {
-            containers(workload).into_iter().filter_map(move |container| {
-                let (at, arguments) = invocation(&container, component)?;
-                Some(Deployment { install: self, at, arguments, container, workload, manifest })
-            })
+            containers(workload)
+                .into_iter()
+                .filter(|container| !container.is_init || component.profile.found.is_none())
+                .filter_map(move |container| {
+                    let (at, arguments) = invocation(&container, component)?;
+                    Some(Deployment { install: self, at, arguments, container, workload, manifest })
+                })
         })
     }
 }
 
 /// Rules a workload out before its containers are copied and its scripts are split into words.
-fn may_run(workload: &Node<Citation>, binary: &str) -> bool {
+fn may_run(workload: &Node<Citation>, component: &Component) -> bool {
+    // Only where a profile names the binaries do their images use the same names.
+    let binary = if component.profile.found.is_some() { "" } else { &component.name };
     let containers = pod_spec(workload).into_iter().flat_map(|pod| pod.items(&["containers"]));
     let mut words = containers
         .flat_map(|one| one.items(&["command"]).iter().chain(one.items(&["args"])).chain(one.get(&["image"])));

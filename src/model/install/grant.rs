@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::unread::assumptions_from;
 use super::{Install, Method, Rule, Who, chart, has_placeholder, may_be_same};
-use crate::manifest::{Manifest, Node, Object};
+use crate::manifest::{Field, Manifest, Node, Object};
 use crate::program::Text;
 use crate::source::Citation;
 
@@ -139,12 +139,20 @@ impl<'i> Bindings<'i> {
         let is_only = in_reach.iter().map(|(role, _)| &role.node.at).all_equal() || !has_placeholder(name);
         let grants = in_reach.into_iter().map(|(role, reach)| Grant {
             at: role.node.field("rules").map_or(&role.node.at, |rules| &rules.key_at).clone(),
-            rules: Some(Rule::all_of(role.node)),
+            rules: Some(self.rules_of(role.node)),
             is_sure: is_only && reach == Sameness::Yes,
             unread: role.unread_part(),
             ..outside.clone()
         });
         grants.collect()
+    }
+
+    /// An aggregated role has the rules of the ClusterRoles that it selects.
+    fn rules_of(&self, role: &Node<Citation>) -> Vec<Rule> {
+        let selectors = role.items(&["aggregationRule", "clusterRoleSelectors"]);
+        let others = self.roles.iter().filter(|other| other.namespace.is_none() && !std::ptr::eq(other.node, role));
+        let selected = others.map(|other| other.node).filter(|other| selectors.iter().any(|one| selects(one, other)));
+        [role].into_iter().chain(selected).flat_map(Rule::all_of).collect()
     }
 
     pub fn namesakes_of(&self, who: &Who) -> Vec<Namesake> {
@@ -230,6 +238,13 @@ impl<'i> Placed<'i> {
         let start = &self.node.field("rules")?.key_at;
         assumptions_from(self.manifest, start).next().map(|assumption| assumption.at.clone())
     }
+}
+
+/// False for a selector with expressions, which are not read.
+fn selects(selector: &Node<Citation>, object: &Node<Citation>) -> bool {
+    let has =
+        |(key, wanted): (&str, &Field<Citation>)| object.text(&["metadata", "labels", key]) == wanted.value.as_str();
+    selector.items(&["matchExpressions"]).is_empty() && selector.fields(&["matchLabels"]).all(has)
 }
 
 /// One that an object does not give is the release's, or else chosen by whoever applies the object.

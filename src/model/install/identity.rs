@@ -63,6 +63,10 @@ pub enum Who {
     Nobody,
 }
 
+impl Server {
+    pub const ALL: [Self; 3] = [Self::ControlPlane, Self::Member, Self::Host];
+}
+
 impl Identity {
     fn new(install: &Install, server: Server, who: Who, at: &Citation, bindings: &Bindings) -> Self {
         let (grants, namesakes) = (bindings.grants_to(&who), bindings.namesakes_of(&who));
@@ -73,6 +77,12 @@ impl Identity {
 
         let (method, setting, at) = (install.method.clone(), install.setting.clone(), at.clone());
         Self { method, setting, server, who, at, grants, namesakes, unread, as_node: None, arguments: Vec::new() }
+    }
+
+    /// One that no install method makes.
+    pub(super) fn with_grants(method: Method, server: Server, who: Who, at: Citation, grants: Vec<Grant>) -> Self {
+        let (setting, namesakes, arguments) = (None, Vec::new(), Vec::new());
+        Self { method, setting, server, who, at, grants, namesakes, unread: None, as_node: None, arguments }
     }
 
     pub fn is_unrestricted(&self) -> bool {
@@ -100,9 +110,16 @@ impl Installs {
         let reaches_members = home == Server::Host && remote == Some(Server::ControlPlane);
         let joins = self.all.iter().filter(|install| install.method == Method::Join && reaches_members);
 
-        own.chain(joins.flat_map(member_accounts))
-            .unique_by(|found| (found.method.clone(), found.server, found.who.clone()))
-            .collect()
+        let all = own.chain(joins.flat_map(member_accounts));
+        let mut identities = Vec::<Identity>::new();
+        for identity in all.unique_by(|found| (found.method.clone(), found.server, found.who.clone())) {
+            // Most overlays leave the roles of their base as they are.
+            let is_extra = matches!(identity.method, Method::Kustomize { is_extra: true, .. });
+            if !is_extra || !identities.iter().any(|known| known.grants == identity.grants) {
+                identities.push(identity);
+            }
+        }
+        identities
     }
 
     /// Who one deployment is: to the server that its kubeconfig names, and then to the cluster that runs it.

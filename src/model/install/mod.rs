@@ -10,10 +10,15 @@ mod crd;
 mod deployment;
 mod grant;
 mod identity;
+mod image;
+mod marker;
 mod placeholder;
 mod plain;
 mod rule;
+mod search;
+mod supplied_role;
 mod unread;
+mod variable;
 mod webhook;
 
 use std::fmt;
@@ -29,8 +34,12 @@ pub use crd::{Conversion, Crd, CrdCopy, CrdFolder, crd_files, generated_crd_file
 pub use deployment::Deployment;
 pub use grant::{Grant, Namesake, are_apart, namespace_of};
 pub use identity::{Identity, Server, Who};
+pub use image::ImageUser;
+pub use marker::{MarkedRights, RbacMarker};
 pub use placeholder::{has_placeholder, may_be_same};
 pub use rule::Rule;
+use search::FoundMethods;
+pub use supplied_role::{RoleAnswer, SuppliedRoles};
 pub use unread::unread_entry;
 pub use webhook::{AdmissionRule, WebhookEntry};
 
@@ -62,6 +71,10 @@ pub struct Install {
 pub enum Method {
     /// The plain YAML under this folder.
     Manifests(&'static str),
+    /// The `+kubebuilder:rbac` markers, in place of the role that is generated from them. They install nothing.
+    Markers,
+    /// The kustomization in this folder. The usual one sorts before the extra ones.
+    Kustomize { is_extra: bool, folder: String },
     /// The chart of this name.
     Helm(String),
     /// What the operator creates, as opposed to the operator itself.
@@ -73,19 +86,21 @@ pub enum Method {
 }
 
 impl Installs {
-    pub fn read(profile: &Profile, program: &Program) -> Self {
+    pub fn read(profile: &'static Profile, program: &Program) -> Self {
         let (conventions, snapshot) = (&profile.installs, program.snapshot());
+        let found = FoundMethods::search(profile, snapshot);
+        let components = if profile.found.is_some() { profile.components(snapshot) } else { Vec::new() };
+
+        let of_yaml = || {
+            let named = plain::read(snapshot, conventions.manifest_folders);
+            [named, found.kustomized(snapshot, &components), found.plain(profile, snapshot, &components)]
+        };
         let ((plain, charts), installers) = rayon::join(
-            || {
-                rayon::join(
-                    || plain::read(snapshot, conventions.manifest_folders),
-                    || chart::read(snapshot, conventions.chart_folder),
-                )
-            },
+            || rayon::join(of_yaml, || chart::read(profile, snapshot, &found)),
             || (conventions.read_installers)(program),
         );
 
-        let mut all: Vec<_> = [plain, charts, installers].into_iter().flatten().collect();
+        let mut all: Vec<_> = plain.into_iter().chain([charts, installers]).flatten().collect();
         all.sort_by(|a, b| a.method.cmp(&b.method));
         Self { all }
     }
@@ -114,7 +129,7 @@ impl Install {
 impl Method {
     /// Whether it is written in Go. Such code is only run in part, so it may create more than is found.
     pub fn is_code(&self) -> bool {
-        !matches!(self, Self::Manifests(_) | Self::Helm(_))
+        matches!(self, Self::Operator | Self::Command { .. } | Self::Join)
     }
 }
 
@@ -122,6 +137,8 @@ impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Manifests(folder) => f.write_str(folder),
+            Self::Markers => f.write_str("markers"),
+            Self::Kustomize { folder, .. } => write!(f, "kustomize {folder}"),
             Self::Helm(_) => f.write_str("helm"),
             Self::Operator => f.write_str("operator"),
             Self::Command { client, subcommand } => write!(f, "{client} {subcommand}"),

@@ -11,7 +11,11 @@ pub fn read(snapshot: &Snapshot, folders: &[ManifestFolder]) -> Vec<Install> {
 
 fn install(snapshot: &Snapshot, &ManifestFolder { folder, scripts }: &ManifestFolder) -> Install {
     let certificates = scripts.map(|scripts| certificates(snapshot, scripts)).unwrap_or_default();
-    Install::new(Method::Manifests(folder), manifests(snapshot, folder), certificates)
+    Install { certificates, ..in_folder(snapshot, folder) }
+}
+
+pub fn in_folder(snapshot: &Snapshot, folder: &'static str) -> Install {
+    Install::new(Method::Manifests(folder), manifests(snapshot, folder), Vec::new())
 }
 
 fn manifests(snapshot: &Snapshot, folder: &str) -> Vec<Manifest> {

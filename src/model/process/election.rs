@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::endpoint::option;
+use super::manager::Manager;
 use super::startup::Startup;
 use crate::program::{Text, Value};
 
@@ -23,7 +25,17 @@ pub enum Election {
 impl Election {
     /// What happened in one run of a command.
     pub(super) fn in_run(startup: &Startup) -> Self {
-        Self::by_manager(startup).unwrap_or_else(|| Self::by_client_go(startup))
+        Self::by_unknown_options(startup)
+            .or_else(|| Self::by_manager(startup))
+            .unwrap_or_else(|| Self::by_client_go(startup))
+    }
+
+    /// Such as those that are read from a file.
+    fn by_unknown_options(startup: &Startup) -> Option<Self> {
+        let options = Manager::last(&startup.record)?.options;
+        let is_open =
+            options.field("LeaderElectionID").is_none() && option(options, "LeaderElection").decided().is_none();
+        is_open.then(|| Self::Held { is_sure: false, namespace: Text::GAP.to_owned(), name: Text::GAP.to_owned() })
     }
 
     fn by_manager(startup: &Startup) -> Option<Self> {

@@ -7,7 +7,7 @@ use crate::program::{Machine, Record, Site, Trail, Value};
 #[derive(Clone, Copy)]
 pub struct Manager<'a> {
     /// Its `Options` struct.
-    options: Value<'a>,
+    pub(super) options: Value<'a>,
     pub site: Site<'a>,
 }
 
@@ -37,6 +37,12 @@ pub fn is_held_by<'a>(machine: &Machine<'a>, value: Value<'a>) -> bool {
 impl<'a> Manager<'a> {
     pub fn find(record: &Record<'a>) -> Option<Self> {
         let call = record.library_calls.iter().find(|call| makes_manager(call.term))?;
+        Some(Self { options: call.term.arg(1), site: call.term.site })
+    }
+
+    /// A command may run another for a while before the one that serves, as to make certificates.
+    pub fn last(record: &Record<'a>) -> Option<Self> {
+        let call = record.library_calls.iter().rfind(|call| makes_manager(call.term))?;
         Some(Self { options: call.term.arg(1), site: call.term.site })
     }
 

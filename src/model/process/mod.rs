@@ -7,6 +7,7 @@ pub mod contract;
 pub mod dispatch;
 pub mod docs;
 pub mod election;
+pub mod endpoint;
 pub mod flag;
 pub mod gate;
 pub mod gate_read;

@@ -52,6 +52,7 @@ const KUBEBUILDER: Profile = Profile {
     },
     installs: InstallProfile {
         folders: &["config", "charts"],
+        searched_folder_names: &["config", "charts", "chart", "helm", "dist", "deploy", "manifests", "kustomize"],
         manifest_folders: &[],
         chart_folder: "charts",
         crd_folder_name: "crds",

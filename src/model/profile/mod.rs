@@ -115,6 +115,8 @@ pub struct RuntimeConventions {
 pub struct InstallProfile {
     /// Every folder that an install method is read from.
     pub folders: &'static [&'static str],
+    /// The names of the folders, at the root or beside a command, that are searched for kustomizations and charts.
+    pub searched_folder_names: &'static [&'static str],
     pub manifest_folders: &'static [ManifestFolder],
     /// A chart itself, or a folder of charts.
     pub chart_folder: &'static str,
@@ -207,7 +209,9 @@ impl Profile {
 
     /// Whether a change to this file can alter an install method.
     pub fn is_install_file(&self, path: &RepoPath) -> bool {
+        let is_searched = |name| self.installs.searched_folder_names.contains(&name);
         self.installs.folders.iter().any(|folder| path.is_under(folder))
+            || !path.name().ends_with(".go") && path.folder().split('/').any(is_searched)
     }
 
     pub fn sync_mode_field(&self) -> Option<&'static str> {

@@ -36,6 +36,17 @@ impl Markers {
         Self(found)
     }
 
+    /// Those anywhere in a package that start with `name`.
+    pub fn within(package: &Package, name: &str) -> Self {
+        let mut found = Vec::new();
+        for file in package.files.iter().filter(|file| file.go.text().contains(name)) {
+            let markers =
+                file.go.text().lines().zip(1..).filter_map(|(text, line)| Marker::read(file, text.trim(), line));
+            found.extend(markers.filter(|marker| marker.text.starts_with(name)));
+        }
+        Self(found)
+    }
+
     /// As controller-gen has it, they are in the doc comment or in the one block of comments above that.
     fn above(file: &SourceFile, offset: u32, line: u32) -> Self {
         let before = file.go.text().get(..offset as usize).unwrap_or_default();
@@ -87,7 +98,7 @@ impl Marker {
 }
 
 /// Without the quotes of Go or YAML around it.
-pub(super) fn unquoted(text: &str) -> &str {
+pub fn unquoted(text: &str) -> &str {
     let text = text.trim();
     ['"', '`', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
 }

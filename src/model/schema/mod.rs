@@ -22,6 +22,7 @@ pub use crate::program::FieldUsage;
 pub use crd::CrdSchema;
 pub use kind::{DeclaredKind, group_folder};
 pub use lookup::{FieldLookupError, NamedField};
+pub use marker::{Markers, unquoted};
 pub use overview::FieldOverview;
 pub use reader::LibraryStructs;
 pub use spec::{FieldSpec, ValueLimit};

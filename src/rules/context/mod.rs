@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::karmada::launch::{ComponentLaunch, as_deployed, as_deployed_with_help};
 use crate::model::Checkout;
 use crate::model::facts::Facts;
-use crate::model::install::{Crd, CrdFolder, Installs};
+use crate::model::install::{Crd, CrdFolder, Installs, MarkedRights};
 use crate::model::process::component::Component;
 use crate::model::process::docs::FlagDocs;
 use crate::model::process::help::HelpFacts;
@@ -52,6 +52,12 @@ impl<'f> RuleContext<'f> {
             flag_pages.extend(page);
         }
         Self { checkout, parts: &[], installs, routes, crd_folders, launches, flag_pages }
+    }
+
+    pub fn marked_rights(&self, component: &Component) -> Option<MarkedRights> {
+        // Working out identities takes time, and a project with a profile of its own has no markers.
+        component.profile.found?;
+        self.checkout.marked_rights(component, &self.installs.identities_of(component))
     }
 
     pub fn crds(&self) -> impl Iterator<Item = &Crd> {

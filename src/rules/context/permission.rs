@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::model::api::Verb;
 use crate::model::api::verdict::calls_with_identities;
+use crate::model::api::{Purpose, Verb};
 use crate::model::facts::{ApiCallFact, Need};
-use crate::model::install::{Access, GrantDoubt, Identity, Limit, Permit};
+use crate::model::install::{Access, Extent, GrantDoubt, Identity, Limit, Permit};
 use crate::source::Unresolved;
 use crate::wording::{and_list, some_of};
 
@@ -53,7 +53,7 @@ pub fn assumptions(component: &str, calls: &[&ApiCallFact], identities: &[Identi
     rows.collect()
 }
 
-fn reason(doubt: GrantDoubt) -> String {
+pub fn reason(doubt: GrantDoubt) -> String {
     match doubt {
         GrantDoubt::Limit(limit) => format!("the grant holds {}", only(limit)),
         GrantDoubt::ForeignRole(role) => format!("it binds the role `{role}`, and does not create it"),
@@ -62,7 +62,20 @@ fn reason(doubt: GrantDoubt) -> String {
     }
 }
 
-pub fn only(limit: Limit) -> String {
+/// It follows a sentence that says what a role does not allow.
+pub fn why_limit_is_passed(call: &ApiCallFact, limit: Limit) -> String {
+    let resource = &call.resource;
+    let cause = match limit {
+        Limit::Namespace(_) if resource.is_cluster_scoped => "the kind is cluster-scoped".to_owned(),
+        Limit::Namespace(_) if resource.objects.namespace == Extent::All => "the call is cluster-wide".to_owned(),
+        Limit::Namespace(_) => "the call is made in another".to_owned(),
+        Limit::Names(_) if resource.objects.name == Extent::All => format!("this `{}` gives no name", call.verb),
+        Limit::Names(_) => "the call is for another".to_owned(),
+    };
+    format!(": the rule holds {}, and {cause}", only(limit))
+}
+
+fn only(limit: Limit) -> String {
     match limit {
         Limit::Namespace(namespace) => format!("only in the namespace `{namespace}`"),
         Limit::Names(names) => format!("only for objects named `{}`", names.join("` or `")),
@@ -72,6 +85,7 @@ pub fn only(limit: Limit) -> String {
 /// When the right of a conditional call is needed.
 pub fn condition(call: &ApiCallFact) -> &'static str {
     match call.verb {
+        _ if call.purpose == Purpose::MetricsGuard => "while metrics are served with authentication",
         Verb::Escalate | Verb::Bind => "for a role with rights that the writer lacks",
         Verb::Create => "if the Namespace was not made in advance",
         Verb::Sign => "to fill in a certificate",

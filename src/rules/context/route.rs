@@ -29,6 +29,8 @@ pub struct Route<'i> {
 pub enum Product {
     ControlPlane,
     Operator,
+    /// In a project whose components are installed one by one: the first that it runs, by its position.
+    Component(usize),
 }
 
 /// A container, and what it runs.
@@ -110,6 +112,11 @@ impl<'i> Route<'i> {
         })
     }
 
+    /// Whether it is meant to install this component. Karmada's methods are each meant for all.
+    pub fn is_for(&self, component: &str) -> bool {
+        !matches!(self.product, Some(Product::Component(_))) || self.servers().any(|own| own.binary.text == component)
+    }
+
     /// The long-running programs, each as its first install has it.
     pub fn servers(&self) -> impl Iterator<Item = &InstalledProgram<'i>> {
         self.programs.iter().filter(|program| program.is_server()).unique_by(|program| &program.binary.text)
@@ -126,7 +133,9 @@ fn name_of(method: &Method) -> Option<String> {
         Method::Helm(chart) => format!("the {chart} chart"),
         Method::Operator => "the operator".to_owned(),
         Method::Command { client, .. } => client.to_string(),
-        Method::Join => return None,
+        Method::Kustomize { is_extra: false, .. } => method.to_string(),
+        // Further overlays differ from the usual one on purpose.
+        Method::Kustomize { .. } | Method::Markers | Method::Join => return None,
     })
 }
 
@@ -135,7 +144,10 @@ impl Product {
         let components = programs.iter().filter_map(|program| profile.component_run_by(&program.container));
         let mut names = components.map(|(name, _)| name).peekable();
 
-        names.peek()?;
+        let first = names.peek()?;
+        if let Some(layout) = profile.found {
+            return layout.components().position(|command| command.name == *first).map(Self::Component);
+        }
         Some(if names.all(|name| profile.is_operator(&name)) { Self::Operator } else { Self::ControlPlane })
     }
 }

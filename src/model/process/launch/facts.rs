@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Listeners;
 use crate::model::process::argument::{ListEntry, SyntaxFault, UnknownFlag};
 use crate::model::process::election::Election;
+use crate::model::process::endpoint::Endpoints;
 use crate::model::process::gate_read::UnlistedRead;
 use crate::source::{Citation, Unresolved};
 
@@ -30,6 +31,8 @@ pub struct LaunchFacts {
     /// `None` when the arguments are refused.
     pub election: Option<Election>,
     pub listeners: Listeners,
+    /// What its manager serves, in a project of the default profile.
+    pub endpoints: Option<Endpoints>,
     /// Empty unless all of the component's startup was run.
     pub storage: Vec<StorageKey>,
     pub gate_reads: GateReads,

@@ -9,6 +9,7 @@ mod validation;
 use super::argument::CommandWord;
 use super::command::{Command, Depth};
 use super::election::Election;
+use super::endpoint::Endpoints;
 use super::gate_read::UnlistedRead;
 use super::reading::{FlagArgument, Reading};
 use super::startup::Startup;
@@ -61,6 +62,7 @@ impl<'a> Launch<'a> {
 
         let election = self.accepts_arguments().then(|| Election::in_run(&self.startup));
         let listeners = self.listeners();
+        let endpoints = self.endpoints(&mut unresolved);
         let controllers = registry.map(|registry| self.controllers(registry, &mut unresolved));
         let storage = if self.is_serving_known() { self.storage(&mut unresolved) } else { Vec::new() };
 
@@ -76,10 +78,23 @@ impl<'a> Launch<'a> {
             controllers,
             election,
             listeners,
+            endpoints,
             storage,
             gate_reads: GateReads::default(),
             unresolved,
         }
+    }
+
+    /// A profile that names its flags goes by those.
+    fn endpoints(&self, unresolved: &mut Vec<Unresolved>) -> Option<Endpoints> {
+        self.startup.command.component.profile.found.filter(|_| self.accepts_arguments())?;
+        let endpoints = Endpoints::in_run(&self.startup)?;
+
+        if [&endpoints.metrics, &endpoints.health, &endpoints.webhooks].iter().any(|one| one.is_served.is_none()) {
+            let what = "not every address in this manager's options follows from the arguments; it may be in a file";
+            unresolved.push(Unresolved::new(endpoints.at.clone(), what));
+        }
+        Some(endpoints)
     }
 
     fn accepts_arguments(&self) -> bool {
