@@ -183,8 +183,7 @@ impl Reply for Reference {
         serde_json::to_string_pretty(self)
     }
 
-    fn document(&self) -> Document {
-        let mut document = Document::default();
+    fn describe(&self, document: &mut Document) {
         if self.rules.len() > 1 {
             document.title("Rules");
         }
@@ -194,6 +193,5 @@ impl Reply for Reference {
             paragraphs.iter().for_each(|paragraph| document.text(paragraph));
             document.text(format!("Reported by {}.", name.reporter_list()));
         }
-        document
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::graph::Graph;
+use super::web::Web;
 use crate::rules::{Finding, Severity};
 use crate::source::{Citation, Overlay};
 
@@ -19,6 +20,8 @@ pub struct Document {
     pub script: Option<Vec<String>>,
     /// The files that its citations mean, where those are not the checkout's.
     pub patched: Overlay,
+    /// Whether it is worth making what only a browser shows.
+    pub is_for_a_browser: bool,
 }
 
 #[derive(Clone)]
@@ -48,6 +51,8 @@ pub enum DocumentBlock {
     },
     /// Shown only by the formats that draw.
     Graph(Graph),
+    /// Shown only in a browser.
+    Web(Web),
     Footer(String),
 }
 
@@ -96,7 +101,7 @@ impl DocumentBlock {
                 rows.iter_mut().flatten().filter_map(Cell::text_mut).collect()
             }
             Self::Fold { summary, blocks } => blocks.iter_mut().flat_map(Self::texts_mut).chain([summary]).collect(),
-            Self::Code { .. } | Self::Graph(_) => Vec::new(),
+            Self::Code { .. } | Self::Graph(_) | Self::Web(_) => Vec::new(),
         }
     }
 
@@ -145,6 +150,10 @@ impl Document {
         self.blocks.push(DocumentBlock::Graph(graph));
     }
 
+    pub fn web(&mut self, weave: impl FnOnce() -> Web) {
+        self.blocks.extend(self.is_for_a_browser.then(|| DocumentBlock::Web(weave())));
+    }
+
     pub fn graphs(&self) -> Vec<&Graph> {
         let leaves = self.blocks.iter().flat_map(DocumentBlock::leaves);
         leaves.filter_map(|block| if let DocumentBlock::Graph(graph) = block { Some(graph) } else { None }).collect()
@@ -155,6 +164,7 @@ impl Document {
         for block in self.blocks.iter().flat_map(DocumentBlock::leaves) {
             match block {
                 DocumentBlock::Graph(graph) => found.extend(graph.nodes().filter_map(|node| node.at.as_ref())),
+                DocumentBlock::Web(web) => found.extend(web.links.iter().filter_map(|link| link.at.as_ref())),
                 DocumentBlock::Table { rows, .. } | DocumentBlock::Records { rows, .. } => found.extend(
                     rows.iter().flatten().filter_map(|cell| if let Cell::At(at) = cell { Some(at) } else { None }),
                 ),

@@ -178,6 +178,10 @@ impl MapBuilder {
                 };
                 self.cite(Role::Copy, effect.at.clone(), format!("{user} {direction} {}", qualified_words(other)));
                 others.push(other.clone());
+
+                let field = NodeKind::Resource.node(qualified_words(other)).apart_by(direction);
+                let paths = if other == source { &mut self.leading_in } else { &mut self.leading_out };
+                paths.push(vec![field.with([format!("copied by {user}")]).at(effect.at.clone())]);
             }
         }
         others.into_iter().unique().collect()

@@ -6,13 +6,16 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use crate::source::Citation;
+use crate::wording::unfolded;
 
 #[derive(Clone)]
 pub struct Graph {
     pub title: String,
-    nodes: IndexMap<(NodeKind, String), GraphNode>,
+    nodes: IndexMap<(NodeKind, String, String), GraphNode>,
     /// Positions in [`Self::nodes`].
     pub edges: IndexSet<(usize, usize)>,
+    /// Those of the edges that run against the way in which it is read.
+    pub returning: IndexSet<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,18 +30,27 @@ pub enum NodeKind {
     Test,
 }
 
-/// Nodes of one kind and name are one node, with the details of all and the place of the first.
+/// Nodes of one kind, name and identity are one node, with the details of all and the place of the first.
 #[derive(Clone)]
 pub struct GraphNode {
     pub kind: NodeKind,
     pub name: String,
-    details: IndexSet<String>,
+    identity: String,
+    pub details: IndexSet<String>,
     pub at: Option<Citation>,
+    /// What it stands for in the answer's [`Web`](super::web::Web).
+    pub topic: Option<String>,
 }
 
 impl NodeKind {
     pub fn node(self, name: impl Display) -> GraphNode {
-        GraphNode { kind: self, name: name.to_string(), details: IndexSet::new(), at: None }
+        let (name, identity) = (name.to_string(), String::new());
+        GraphNode { kind: self, name, identity, details: IndexSet::new(), at: None, topic: None }
+    }
+
+    /// For what is declared at one place. Its namesakes elsewhere are other things.
+    pub fn declared(self, name: impl Display, at: &Citation) -> GraphNode {
+        self.node(name).apart_by(at).at(at.clone())
     }
 }
 
@@ -50,8 +62,13 @@ impl GraphNode {
         Self { at: Some(at), ..self }
     }
 
+    /// Keeps it apart from other things of its name.
+    pub fn apart_by(self, identity: impl Display) -> Self {
+        Self { identity: format!("{} {identity}", self.identity), ..self }
+    }
+
     pub fn with(mut self, details: impl IntoIterator<Item = impl Display>) -> Self {
-        self.details.extend(details.into_iter().map(|detail| detail.to_string()));
+        self.details.extend(details.into_iter().map(|detail| unfolded(&detail.to_string())));
         self
     }
 
@@ -69,7 +86,8 @@ impl GraphNode {
 
 impl Graph {
     pub fn new(title: impl Display) -> Self {
-        Self { title: title.to_string().replace('`', ""), nodes: IndexMap::new(), edges: IndexSet::new() }
+        let title = title.to_string().replace('`', "");
+        Self { title, nodes: IndexMap::new(), edges: IndexSet::new(), returning: IndexSet::new() }
     }
 
     /// Adds the nodes, and an edge from each to the next. Add what matters most first: a format may cut the rest.
@@ -78,12 +96,19 @@ impl Graph {
         self.edges.extend(positions.into_iter().tuple_windows::<(_, _)>());
     }
 
+    /// An edge that is drawn from right to left.
+    pub fn back(&mut self, from: GraphNode, to: GraphNode) {
+        let edge = (self.add(from), self.add(to));
+        self.edges.insert(edge);
+        self.returning.insert(edge);
+    }
+
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = &GraphNode> {
         self.nodes.values()
     }
 
     fn add(&mut self, node: GraphNode) -> usize {
-        let entry = self.nodes.entry((node.kind, node.name.clone()));
+        let entry = self.nodes.entry((node.kind, node.name.clone(), node.identity.clone()));
         let (position, known) = (entry.index(), entry.or_insert_with(|| node.clone()));
         known.details.extend(node.details);
         known.at = known.at.take().or(node.at);

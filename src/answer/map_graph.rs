@@ -10,7 +10,7 @@ use crate::model::facts::details::OptionField;
 
 impl From<&OptionField> for GraphNode {
     fn from(field: &OptionField) -> Self {
-        NodeKind::Option.node(&field.name).at(field.at.clone())
+        NodeKind::Option.declared(&field.name, &field.at)
     }
 }
 
@@ -25,6 +25,8 @@ impl Map {
         };
         subject.at = self.items.first().map(|item| item.at.clone());
 
+        // A controller may have the name of its kind, or of its component.
+        let subject = subject.apart_by("subject");
         let mut graph = Graph::new(title(kind, &[self]));
         graph.path([subject.clone()]);
         uses.iter().for_each(|uses| uses.draw(&mut graph, &subject));

@@ -11,6 +11,7 @@ pub mod document;
 mod effect_words;
 pub mod effects;
 mod error;
+mod excerpts;
 pub mod explain_placement;
 pub mod explain_search;
 mod explanation;
@@ -43,14 +44,16 @@ mod test_commands;
 mod test_rows;
 mod uses;
 pub mod verify;
+pub mod web;
 pub mod webhook_map;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use error::Error;
+pub use excerpts::Excerpts;
 pub use map::Maps;
-pub use reply::{Excerpts, Reply, excerpts};
+pub use reply::Reply;
 
 use crate::model::{Checkout, Examined, Target};
 use crate::rules::Finding;

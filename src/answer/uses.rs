@@ -115,10 +115,11 @@ impl Uses {
     /// From each writer to `subject`, and from there to each reader.
     pub(super) fn draw(&self, graph: &mut Graph, subject: &GraphNode) {
         for row in self.shown().filter(|row| !row.implied) {
-            for user in &row.controllers {
+            let nobody = row.controllers.is_empty().then_some("other code");
+            for user in row.controllers.iter().map(|user| user.label.as_str()).chain(nobody) {
                 // Two boxes for one that does both keep the graph flowing one way.
-                let name = format!("{} {}", user.label, row.access);
-                let node = NodeKind::Controller.node(name).with(&row.function).at(row.at.clone());
+                let node =
+                    NodeKind::Controller.node(format!("{user} {}", row.access)).with(&row.function).at(row.at.clone());
                 let is_reader = row.access == ObjectAccess::Reads;
                 graph.path(if is_reader { [subject.clone(), node] } else { [node, subject.clone()] });
             }

@@ -42,7 +42,7 @@ impl Facts {
 }
 
 impl WatchFact {
-    fn waking_by(&self, changed: &EffectSubject) -> Option<Waking<'_>> {
+    pub fn waking_by(&self, changed: &EffectSubject) -> Option<Waking<'_>> {
         let is_of_kind =
             self.feeds.iter().any(|feed| !changed.kind.is_any() && ObjectKind::from(&feed.resource) == changed.kind);
         let filter = self.filters.get(&EventKind::Update).filter(|_| is_of_kind)?;

@@ -48,7 +48,7 @@ fn block(block: &DocumentBlock) -> String {
         DocumentBlock::Title(text) => format!("## {}", prose(text)),
         DocumentBlock::Heading(text) => format!("### {}", prose(text)),
         DocumentBlock::Text(text) | DocumentBlock::Footer(text) => prose(text),
-        DocumentBlock::Graph(_) => String::new(),
+        DocumentBlock::Graph(_) | DocumentBlock::Web(_) => String::new(),
         DocumentBlock::Fold { summary, blocks: inner } => {
             // A summary is HTML, in which Markdown's code spans do not work.
             let summary = spans(summary, |text| format!("<code>{}</code>", escape_html(text)));

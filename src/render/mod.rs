@@ -16,7 +16,8 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::answer::{self, Error, Reply};
+use crate::answer::document::Document;
+use crate::answer::{Error, Excerpts, Reply};
 use crate::model::Target;
 use crate::rules::Finding;
 use crate::wording::unfolded;
@@ -62,8 +63,7 @@ impl Renderer<'_> {
             return Err(Error::Choice { problem, help: format!("it has {offered}") });
         }
         let (reply, findings) = (self.reply, self.reply.findings().unwrap_or_default());
-        let document = || self.view.of(reply.document());
-        let printed = || document().map(with_lists_counted);
+        let printed = || self.view.of(reply.document()).map(with_lists_counted);
 
         Ok(match (format, reply.verbatim()) {
             (Format::Text | Format::Markdown, Some(text)) => text.to_owned(),
@@ -78,8 +78,10 @@ impl Renderer<'_> {
             (Format::Rdjson, _) => printable_json(&format!("{:#}", rdjson::result(findings))),
             (Format::Mermaid, _) => mermaid::render(&reply.document().graphs()),
             (Format::Html, _) => {
-                let document = document()?;
-                html::render(&document, &answer::excerpts(self.target, &document)?)
+                let mut page = Document { is_for_a_browser: true, ..Document::default() };
+                reply.describe(&mut page);
+                let page = self.view.of(page)?;
+                html::render(&page, &Excerpts::read(self.target, &page)?)
             }
             (Format::Commands, _) => {
                 reply.document().script.iter().flatten().map(|line| printable(line) + "\n").collect()

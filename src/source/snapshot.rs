@@ -139,6 +139,10 @@ impl Snapshot {
         Self { overlay, ..self }
     }
 
+    pub fn overlay(&self) -> &Overlay {
+        &self.overlay
+    }
+
     /// A revision, with all that git's index has in its place.
     pub fn with_staged_changes(self) -> Result<Self, SourceError> {
         let Backing::Revision(revision) = &self.backing else { return Err(SourceError::NotARepository) };

@@ -93,7 +93,7 @@ fn each_part_has_its_own_writes_and_reads() {
     assert_has(&all["effects"].to_string(), r#""copied_from":["Voyage.spec.crates"]"#);
 
     assert_has(&repo.text("effects --kind voyages"), "writes Voyage.spec.ship");
-    assert_has(&repo.text("effects --format mermaid"), "karmada-scheduler writes");
+    assert_has(&repo.text("effects --format mermaid"), "[[\"karmada-scheduler\"]]");
     assert_has(&repo.error("effects --kind Voyge"), "Did you mean `Voyage`?");
     assert_has(&repo.error("effects --controller delivry"), "Did you mean `delivery`?");
 }

@@ -121,3 +121,9 @@ fn a_pipe_gets_each_row_of_a_listing_on_one_line() {
     assert_eq!(rows.len(), repo.json("flags")["flags"].as_array().unwrap().len());
     assert!(rows.iter().all(|row| row.contains(".go:")), "{text}");
 }
+
+#[test]
+fn effects_open_with_the_way_to_a_member_cluster_and_back() {
+    let text = Repo::fixture().text("effects");
+    insta::assert_snapshot!(text.split("\n\n").next().unwrap());
+}

@@ -12,10 +12,11 @@ export const env = { ...process.env, KARMAP_CACHE_DIR: path.join(scratch, "cache
 process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
 
 fs.cpSync(path.join(project, "fixtures/flotilla"), root, { recursive: true });
+export const git = (words) => execFileSync("git", words.split(" "), { cwd: root, env, encoding: "utf8" });
 for (const words of ["init -q -b main", "add -A", "-c user.name=test -c user.email=test@example.test commit -qm one", "tag v1.0.0"]) {
-  execFileSync("git", words.split(" "), { cwd: root, env });
+  git(words);
 }
 
 export const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
 export const edit = (file, before, after) => fs.writeFileSync(path.join(root, file), read(file).replace(before, () => after));
-export const karmap = (words) => spawnSync(binary, words.split(" "), { cwd: root, env, encoding: "utf8" }).stdout;
+export const karmap = (words) => spawnSync(binary, words.split(" "), { cwd: root, env, encoding: "utf8", maxBuffer: 1e8 }).stdout;

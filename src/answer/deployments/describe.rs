@@ -20,6 +20,7 @@ const LEADING_TOPICS: [&str; 6] = ["Started", "Skipped", "Disabled", "Not known"
 
 impl Report for Deployments {
     fn describe(&self, document: &mut Document) {
+        document.title("How each component is installed");
         let by_component = self.deployments.chunk_by(|a, b| a.component == b.component);
         let tallies = by_component.clone().map(|rows| (rows[0].component.as_str(), tally(rows)));
         document.summary(tallies.chain([("Findings", counted([(self.findings.len(), "finding", ", at the end")]))]));
@@ -70,17 +71,16 @@ fn describe_component(document: &mut Document, rows: &[DeploymentRow]) {
     compare(document, "Runtime contract", &columns, &rows.iter().map(contract).collect_vec());
 }
 
-/// From each method to the component, and on to who it then is on each server.
+/// From the component to each method, and on to who that makes it on each server.
 fn graph(rows: &[DeploymentRow]) -> Graph {
     let mut graph = Graph::new(format!("how {} is installed", rows[0].component));
     for row in rows {
-        let component = NodeKind::Controller.node(&row.component);
-        graph.path([NodeKind::Input.node(&row.label).at(row.at.clone()), component.clone()]);
+        let method = NodeKind::Input.declared(&row.label, &row.at);
+        graph.path([NodeKind::Controller.node(&row.component), method.clone()]);
+
         for Identity { server, who, at, .. } in row.identities.iter().filter(|identity| identity.who != Who::Nobody) {
-            graph.path([
-                component.clone(),
-                NodeKind::Resource.node(format!("{server} server")).with([who]).at(at.clone()),
-            ]);
+            let identity = NodeKind::Resource.declared(who, at).apart_by(server);
+            graph.path([method.clone(), identity.with([format!("on the {server} server")])]);
         }
     }
     graph

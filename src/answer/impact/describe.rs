@@ -27,6 +27,7 @@ impl Report for Impact {
     fn describe(&self, document: &mut Document) {
         let commands = self.testing.commands();
         (document.height, document.script) = (Some(HEIGHT), Some(commands.script()));
+        document.patched.clone_from(&self.patched);
         if self.changes.is_empty() {
             return self.describe_empty(document);
         }
@@ -44,6 +45,7 @@ impl Report for Impact {
         self.describe_reach(document);
         self.describe_tests(document, &commands);
         self.describe_downstream(document);
+        self.describe_notes(document);
         document.fold("End-to-end specs, for a running cluster", |inner| inner.code("sh", commands.short_for_specs()));
         self.describe_untested(document);
         self.describe_changes(document);
@@ -132,7 +134,11 @@ impl Impact {
             let verb = rows[0].verb(users.len() > 1);
             vec![Cell::at(&rows[0].at), Cell::text(format!("{} {verb} {subjects}.", folded_list(users, 5)))]
         });
-        document.section("Downstream of what it writes", &[], rows.collect());
+        if !self.downstream.is_empty() {
+            document.heading("Downstream of what it writes");
+            document.graph(self.downstream_graph());
+            document.table(&[], rows);
+        }
     }
 
     fn describe_reach(&self, document: &mut Document) {
@@ -210,17 +216,16 @@ impl Impact {
     }
 
     fn describe_findings(&self, document: &mut Document) {
-        let first_note = self.findings.partition_point(Finding::is_loud);
-        let (loud, notes) = self.findings.split_at(first_note);
-
-        if !self.findings.is_empty() {
+        let loud = &self.findings[..self.findings.partition_point(Finding::is_loud)];
+        if !loud.is_empty() {
             document.heading("Findings");
+            document.findings(loud);
         }
-        document.findings(loud);
-        if !notes.is_empty() {
-            let summary = format!("{} on what may be deliberate", count(notes.len(), "note"));
-            document.fold(summary, |document| document.findings(notes));
-        }
+    }
+
+    fn describe_notes(&self, document: &mut Document) {
+        let notes = &self.findings[self.findings.partition_point(Finding::is_loud)..];
+        document.fold("Notes on what may be deliberate", |document| document.findings(notes));
     }
 
     fn describe_companions(&self, document: &mut Document) {

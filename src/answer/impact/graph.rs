@@ -1,4 +1,4 @@
-//! An impact as a graph: the change, the code that it alters, and who runs or tests that code.
+//! An impact as a graph: the change, the code that it alters, and who runs or tests that code, and who is downstream.
 
 use super::Impact;
 use super::rows::Link;
@@ -17,11 +17,21 @@ impl Impact {
         graph
     }
 
+    /// From each field or key that the change writes to those who take it up.
+    pub(super) fn downstream_graph(&self) -> Graph {
+        let mut graph = Graph::new("What the change writes, and who reads that or is woken by it");
+        for row in &self.downstream {
+            let consumer = NodeKind::Controller.node(&row.user).with([format!("{} {}", row.verb(false), row.words)]);
+            graph.path([NodeKind::Resource.node(&row.words), consumer.at(row.at.clone())]);
+        }
+        graph
+    }
+
     fn paths_to_binaries(&self) -> Vec<Vec<GraphNode>> {
         let mut paths = Vec::new();
 
         for found in &self.controllers {
-            let mut controller = NodeKind::Controller.node(&found.name);
+            let mut controller = NodeKind::Controller.node(&found.name).apart_by(&found.component);
             controller.at = found.via.first().map(|link| link.at.clone());
             paths.push(
                 changed_code(&found.via).chain([controller, NodeKind::Controller.node(&found.component)]).collect(),
@@ -52,5 +62,5 @@ impl Impact {
 
 /// The end of a chain, if it has one.
 fn changed_code(via: &[Link]) -> impl Iterator<Item = GraphNode> {
-    via.last().map(|link| NodeKind::Code.node(&link.name).at(link.at.clone())).into_iter()
+    via.last().map(|link| NodeKind::Code.declared(&link.name, &link.at).with([link.at.path().name()])).into_iter()
 }

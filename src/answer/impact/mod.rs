@@ -21,6 +21,7 @@ use crate::karmada::search::Boundary;
 use crate::model::facts::FactKind;
 use crate::model::{Checkout, Target};
 use crate::rules::Finding;
+use crate::source::Overlay;
 use crate::supplied::SuppliedFile;
 use crate::wording::count;
 use analysis::Analysis;
@@ -57,6 +58,9 @@ pub struct Impact {
     behaviour: Vec<BehaviourSentence>,
     #[serde(skip)]
     is_planned: bool,
+    /// What a patch that the tree lacks would make of its files.
+    #[serde(skip)]
+    patched: Overlay,
     findings: Vec<Finding>,
     companions: Vec<CompanionRow>,
     search_boundaries: Vec<Boundary>,
@@ -88,6 +92,7 @@ fn compare(target: &Target, sides: Sides) -> Result<Answer<Impact>, Error> {
     // The base is analysed quietly, so its only gaps are the files that could not be read or parsed.
     let mut answer = both.report;
     answer.unresolved.extend(both.unresolved.iter().map(|gap| gap.elsewhere("the base")));
+    answer.report.patched = head.overlay().clone();
     Ok(answer)
 }
 

@@ -53,8 +53,9 @@ impl KindRow {
 
     fn describe(&self, document: &mut Document) {
         document.title(self.name());
-        document.graph(self.graph());
         document.text(self.summary());
+        document.summary(Action::ALL.map(|action| (action.heading(), self.owners(action))));
+        document.graph(self.graph());
         self.serving.iter().for_each(|serving| serving.describe(document));
 
         for relations in self.relations.chunk_by(|a, b| a.relation == b.relation) {

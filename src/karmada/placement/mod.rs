@@ -16,3 +16,6 @@ pub mod reason;
 pub mod replicas;
 pub mod selector;
 mod weight;
+
+/// The kinds that say where workloads go.
+pub const POLICY_KINDS: &[&str] = &["PropagationPolicy", "ClusterPropagationPolicy"];

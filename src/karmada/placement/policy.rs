@@ -17,7 +17,7 @@ pub struct PolicyFields {
 }
 
 impl Schema for PolicyFields {
-    const KINDS: &[&str] = &["PropagationPolicy", "ClusterPropagationPolicy"];
+    const KINDS: &[&str] = super::POLICY_KINDS;
     const GROUPS: &[&str] = &["policy.karmada.io"];
     const COMMAND: &str = "kubectl get propagationpolicies,clusterpropagationpolicies -A -o yaml";
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::{place, text};
-use crate::answer::graph::{Graph, GraphNode};
+use crate::answer::graph::{Graph, GraphNode, NodeKind};
 use crate::wording::count;
 
 /// Of the 12px monospace font in `page.css`.
@@ -13,28 +13,40 @@ const CHARACTER_WIDTH: f64 = 7.3;
 const LINE_HEIGHT: f64 = 15.0;
 const PADDING: f64 = 5.0;
 /// A larger graph is slow to lay out, and nobody could read it.
-const MOST_NODES: usize = 150;
+const MOST_NODES: usize = 200;
 
-pub fn figure(whole: &Graph) -> String {
+pub fn figure(whole: &Graph, is_open: bool) -> String {
     let graph = whole.first(MOST_NODES);
     let (boxes, routes) = lay_out(&graph);
     let extent = |far: fn(&Rectangle) -> f64| boxes.iter().map(far).fold(0.0, f64::max) + PADDING;
-    let (width, height) = (extent(|area| area.x + area.width), extent(|area| area.y + area.height));
+    let lowest_lane = routes.iter().flatten().map(|point| point.y + PADDING).fold(0.0, f64::max);
+    let (width, height) = (extent(|area| area.x + area.width), extent(|area| area.y + area.height).max(lowest_lane));
 
-    let edges = graph.edges.iter().zip(routes).map(|(&ends, route)| edge(ends, &route, &boxes));
+    let edges = graph.edges.iter().zip(routes).map(|(&ends, route)| edge(&graph, ends, &route, &boxes));
     let nodes = graph.nodes().zip(&boxes).map(|(node, area)| shape(node, area));
 
-    let cut = whole.nodes().len() - boxes.len();
-    let caption =
-        text(&graph.title) + &if cut > 0 { format!(", without {}", count(cut, "node")) } else { String::new() };
+    let caption = match whole.nodes().len() - boxes.len() {
+        0 => text(&graph.title),
+        cut => format!("{}. Left to the lists: {}", text(&graph.title), count(cut, "more node")),
+    };
     format!(
-        "<figure><svg role=\"group\" aria-label=\"{caption}\" width=\"{width:.0}\" viewBox=\"0 0 {width:.0} {height:.0}\">\n{}\n</svg><figcaption>{caption}</figcaption></figure>",
-        edges.chain(nodes).join("\n")
+        include_str!("figure.html"),
+        open = if is_open { " open" } else { "" },
+        caption = caption,
+        width = width,
+        height = height,
+        shapes = edges.chain(nodes).join("\n"),
     )
 }
 
-fn edge((from, to): (usize, usize), route: &[Point], boxes: &[Rectangle]) -> String {
-    let (start, end) = (&boxes[from], &boxes[to]);
+/// The ends of an edge from left to right.
+fn as_laid_out(graph: &Graph, (from, to): (usize, usize)) -> (usize, usize) {
+    if graph.returning.contains(&(from, to)) { (to, from) } else { (from, to) }
+}
+
+fn edge(graph: &Graph, (from, to): (usize, usize), route: &[Point], boxes: &[Rectangle]) -> String {
+    let (left, right) = as_laid_out(graph, (from, to));
+    let (start, end) = (&boxes[left], &boxes[right]);
 
     // Dagre keeps a lane free in each column that an edge passes.
     let mut points = vec![start.side(start.width)];
@@ -46,7 +58,8 @@ fn edge((from, to): (usize, usize), route: &[Point], boxes: &[Rectangle]) -> Str
     }
     points.push(end.side(0.0));
 
-    format!(r#"<path class="edge" data-from="{from}" data-to="{to}" d="{}"/>"#, curve(&points))
+    let class = if left == from { "edge" } else { "edge back" };
+    format!(r#"<path class="{class}" data-from="{from}" data-to="{to}" d="{}"/>"#, curve(&points))
 }
 
 struct Rectangle {
@@ -75,7 +88,8 @@ fn lay_out(graph: &Graph) -> (Vec<Rectangle>, Vec<Vec<Point>>) {
         let height = lines.len() as f64 * LINE_HEIGHT + 2.0 * PADDING;
         layout.set_node(position.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
     }
-    for (from, to) in &graph.edges {
+    let edges = graph.edges.iter().map(|ends| as_laid_out(graph, *ends)).collect_vec();
+    for (from, to) in &edges {
         layout.set_edge(from.to_string(), to.to_string(), Some(EdgeLabel::default()), None);
     }
 
@@ -83,7 +97,8 @@ fn lay_out(graph: &Graph) -> (Vec<Rectangle>, Vec<Vec<Point>>) {
         rankdir: RankDir::LR,
         nodesep: 6.0,
         edgesep: 2.0,
-        ranksep: 70.0,
+        // Many edges need room to be told apart.
+        ranksep: (graph.edges.len() as f64).clamp(50.0, 160.0),
         marginx: PADDING,
         marginy: PADDING,
         tie_keep_first: true,
@@ -101,7 +116,7 @@ fn lay_out(graph: &Graph) -> (Vec<Rectangle>, Vec<Vec<Point>>) {
     let route = |(from, to): &(usize, usize)| {
         layout.edge(&from.to_string(), &to.to_string(), None).map(|edge| edge.points.clone()).unwrap_or_default()
     };
-    (placed.iter().map(area).collect(), graph.edges.iter().map(route).collect())
+    (placed.iter().map(area).collect(), edges.iter().map(route).collect())
 }
 
 /// Level at each point, so that edges leave and enter boxes squarely.
@@ -113,16 +128,21 @@ fn curve(points: &[Point]) -> String {
     format!("M{:.0} {:.0}{}", points[0].x, points[0].y, points.iter().tuple_windows().map(bend).join(""))
 }
 
+pub fn class_of(kind: NodeKind) -> String {
+    format!("{kind:?}").to_lowercase()
+}
+
 fn shape(node: &GraphNode, &Rectangle { x, y, width, height }: &Rectangle) -> String {
-    let kind = format!("{:?}", node.kind).to_lowercase();
+    let kind = class_of(node.kind);
+    let topic = node.topic.iter().map(|topic| format!(r#" data-topic="{}""#, text(topic))).join("");
     let at = node.at.iter().map(|at| format!(r#" data-at="{}""#, place(at))).join("");
     let line = |(number, line): (usize, &String)| {
         let baseline = (number + 1) as f64 * LINE_HEIGHT + 1.0;
         format!(r#"<text x="{}" y="{baseline}">{}</text>"#, 2.0 * PADDING, text(line))
     };
     format!(
-        r#"<g class="node {kind}" role="button" tabindex="0"{at} transform="translate({x:.0} {y:.0})"><title>{}</title><rect width="{width:.0}" height="{height:.0}" rx="5"/>{}</g>"#,
-        text(&node.name),
+        r#"<g class="node {kind}" role="button" tabindex="-1"{at}{topic} transform="translate({x:.0} {y:.0})"><title>{}</title><rect width="{width:.0}" height="{height:.0}" rx="5"/>{}</g>"#,
+        [&node.name].into_iter().chain(&node.details).map(|line| text(&line.replace('`', ""))).join("\n"),
         node.lines().iter().enumerate().map(line).join(" ")
     )
 }

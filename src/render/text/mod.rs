@@ -119,7 +119,7 @@ fn entries(block: &DocumentBlock, width: Option<usize>) -> Vec<Vec<TextLine>> {
             table::lay_out(header, rows, if block.starts_a_finding() { 0 } else { INDENT }, width)
         }
         DocumentBlock::Records { header, rows } => rows.iter().map(|row| record(header, row, width)).collect(),
-        DocumentBlock::Graph(_) => Vec::new(),
+        DocumentBlock::Graph(_) | DocumentBlock::Web(_) => Vec::new(),
     }
 }
 

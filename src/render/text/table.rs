@@ -118,15 +118,16 @@ struct ColumnNeeds {
     most: usize,
 }
 
-/// As many as fit stand side by side. The others go on in the same way on a further line.
-fn columns(rows: &[Vec<StyledCell>], indent: usize, width: usize) -> Vec<TableColumn> {
-    let count = rows.first().map_or(0, Vec::len);
+/// The first `count` columns. As many as fit stand side by side. The others go on in the same way on a further line.
+fn columns(rows: &[Vec<StyledCell>], count: usize, indent: usize, width: usize) -> Vec<TableColumn> {
     let natural = (0..count).map(|column| widest(cells_of(rows, column), usize::MAX)).collect_vec();
     let fits_as_it_is = indent + natural.iter().map(|width| width + GAP).sum::<usize>() <= width + GAP;
 
     let needs = natural.iter().enumerate().map(|(column, &natural)| match fits_as_it_is {
         true => ColumnNeeds { least: natural, most: natural },
-        false if column + 1 == count => ColumnNeeds { least: natural.min(NARROWEST), most: natural },
+        false if column + 1 == count && cells_of(rows, column).any(|text| text.contains(' ')) => {
+            ColumnNeeds { least: natural.min(NARROWEST), most: natural }
+        }
         false => needs_of(cells_of(rows, column), natural, width),
     });
     let needs = needs.collect_vec();
@@ -171,19 +172,18 @@ fn side_by_side(needs: &[ColumnNeeds], start: usize, width: usize) -> Vec<TableC
     columns.collect()
 }
 
-/// The last column goes under the others where that saves many lines.
+/// The last column goes under the others where that saves lines.
 fn wrapped_rows(rows: &[Vec<StyledCell>], indent: usize, width: usize) -> Vec<Vec<TextLine>> {
     let hanging = TableColumn { start: indent + HANGING, width: width.saturating_sub(indent + HANGING).max(1) };
-    let beside = columns(rows, indent, width);
-    let mut under = beside.clone();
-    if let [_, .., last] = &mut under[..] {
-        *last = hanging;
-    }
+    let count = rows.first().map_or(0, Vec::len);
+    let beside = columns(rows, count, indent, width);
+    let under =
+        if count > 1 { [columns(rows, count - 1, indent, width), vec![hanging]].concat() } else { beside.clone() };
 
     let [beside, under] =
         [beside, under].map(|columns| rows.iter().map(|row| wrapped_row(row, &columns, hanging)).collect_vec());
     let line_count = |rows: &[Vec<TextLine>]| rows.iter().map(Vec::len).sum::<usize>();
-    if line_count(&under) * 5 < line_count(&beside) * 4 { under } else { beside }
+    if line_count(&under) < line_count(&beside) { under } else { beside }
 }
 
 /// A cell with a word that would pass the edge goes in `hanging`, which ends there.

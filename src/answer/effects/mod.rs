@@ -1,16 +1,20 @@
 //! What does each controller read and write, and what wakes it?
 
+mod actor;
+mod describe;
+mod journey;
+mod neighbours;
+mod picture;
+
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::document::{Cell, Document};
-use super::effect_words::{by_access_and_kind, filter_words, kind_words, names_words, qualified_words, subject_words};
-use super::graph::{Graph, NodeKind};
+use super::effect_words::{filter_words, kind_words};
 use super::uses::User;
-use super::{Error, Report, controllers};
+use super::{Error, controllers};
 use crate::model::Checkout;
 use crate::model::api::plural;
 use crate::model::controller::wake::EventFilters;
@@ -21,9 +25,7 @@ use crate::model::schema::ObjectAccess;
 use crate::model::survey::{Part, Survey};
 use crate::source::Citation;
 use crate::wording::did_you_mean;
-
-/// How many names of one sort the overview gives for a kind.
-const NAMES_IN_OVERVIEW: usize = 6;
+use actor::Actor;
 
 #[derive(Serialize, JsonSchema)]
 pub struct EffectListing {
@@ -33,6 +35,8 @@ pub struct EffectListing {
     /// Whether one controller or kind was asked about, which is then shown with its places.
     #[serde(skip)]
     is_detailed: bool,
+    #[serde(skip)]
+    actors: Vec<Actor>,
 }
 
 pub struct EffectRow {
@@ -122,9 +126,13 @@ pub fn answer(checkout: &Checkout, question: &EffectsQuestion) -> Result<EffectL
     }
 
     let is_wanted = |found: &ObjectKind| kind.is_none_or(|name| is_called(found, name));
-    let mut listing =
-        EffectListing { effects: Vec::new(), wakes: Vec::new(), is_detailed: controller.or(kind).is_some() };
-    for Part { component, controller, found: facts, .. } in parts {
+    let mut listing = EffectListing {
+        effects: Vec::new(),
+        wakes: Vec::new(),
+        is_detailed: controller.or(kind).is_some(),
+        actors: Vec::new(),
+    };
+    for Part { component, controller, found: mut facts, .. } in parts {
         let user = User::new(checkout.profile(), &component, controller.as_deref());
         checkout.note(facts.blind_spot(FactKind::Effect).cloned());
 
@@ -132,11 +140,14 @@ pub fn answer(checkout: &Checkout, question: &EffectsQuestion) -> Result<EffectL
             listing.wakes.extend(watch.object_kinds().filter(is_wanted).map(|kind| WakeRow::new(&user, kind, watch)));
         }
 
-        let mut effects = facts.effects;
+        let mut effects = std::mem::take(&mut facts.effects);
         effects.retain(|effect| is_wanted(&effect.subject.kind) || effect.carried_in.as_ref().is_some_and(is_wanted));
         effects.sort_unstable_by(|a, b| (a.access, &a.subject, &a.at).cmp(&(b.access, &b.subject, &b.at)));
         checkout.note(effects.iter().filter_map(EffectFact::gap));
+
+        let start = listing.effects.len();
         listing.effects.extend(effects.into_iter().map(|fact| EffectRow { user: user.clone(), fact }));
+        listing.actors.push(Actor::new(user, facts, &listing.effects, start, is_wanted));
     }
     Ok(listing)
 }
@@ -222,73 +233,4 @@ fn event_rows(filters: &EventFilters) -> BTreeMap<EventKind, EventRow> {
         rows.insert(*event, EventRow { passes: filter.passage, compares, tests });
     }
     rows
-}
-
-impl Report for EffectListing {
-    fn describe(&self, document: &mut Document) {
-        document.title("What each controller writes and reads");
-        document.graph(self.graph());
-        document.text(match (self.effects.is_empty() && self.wakes.is_empty(), self.is_detailed) {
-            (true, _) => "No effect on an object, and no watch, was found.",
-            (false, true) => "A change is listed only if its object goes to an API server.",
-            (false, false) => "`--controller` and `--kind` give every field and key, with its places.",
-        });
-
-        let users = self.effects.iter().map(|row| &row.user).chain(self.wakes.iter().map(|row| &row.user));
-        for user in users.unique().sorted_by_key(|user| (&user.component, &user.name)) {
-            document.heading(user.to_string());
-            let wakes = self.wakes.iter().filter(|row| row.user == *user);
-            let groups = by_access_and_kind(self.effects.iter().filter(|row| row.user == *user).map(|row| &row.fact));
-
-            if self.is_detailed {
-                let woken = wakes.map(|row| [Cell::at(&row.at), Cell::text(format!("woken by {}", row.words))]);
-                document.table(&[], woken.chain(groups.iter().flat_map(|group| detailed_rows(group))));
-            } else {
-                let woken = wakes.map(|row| &row.words).unique().map(|words| ["woken by", words].map(Cell::text));
-                document.table(&[], woken.chain(groups.iter().map(|group| overview_row(group))));
-            }
-        }
-    }
-}
-
-fn overview_row(group: &[&EffectFact]) -> [Cell; 2] {
-    let kind = kind_words(&group[0].subject.kind, group[0].carried_in.as_ref());
-    let names = names_words(group.iter().map(|effect| &effect.subject), NAMES_IN_OVERVIEW);
-    [Cell::text(group[0].access), Cell::text(format!("{kind}: {names}"))]
-}
-
-/// A read is given at its first place, and a change at each.
-fn detailed_rows(group: &[&EffectFact]) -> Vec<[Cell; 2]> {
-    let is_shown_again = |a: &&&EffectFact, b: &&&EffectFact| a.access == ObjectAccess::Reads && a.subject == b.subject;
-    group.iter().dedup_by(is_shown_again).map(|effect| [Cell::at(&effect.at), Cell::text(sentence(effect))]).collect()
-}
-
-fn sentence(effect: &EffectFact) -> String {
-    let subject = match &effect.carried_in {
-        Some(carrier) => {
-            format!("{} of {}", subject_words(&effect.subject), kind_words(&effect.subject.kind, Some(carrier)))
-        }
-        None => qualified_words(&effect.subject),
-    };
-    let source = effect.copied_from.first().map(|source| format!(", from {}", qualified_words(source)));
-    let call =
-        effect.sent_at.first().filter(|call| call.path() != effect.at.path()).map(|call| format!(", by way of {call}"));
-    format!("{} {subject}{}{}", effect.access, source.unwrap_or_default(), call.unwrap_or_default())
-}
-
-impl EffectListing {
-    /// Writers lead to kinds, and kinds to those whom they wake.
-    fn graph(&self) -> Graph {
-        let mut graph = Graph::new("Who writes each kind, and whom that wakes");
-        for EffectRow { user, fact } in &self.effects {
-            if fact.access != ObjectAccess::Reads && !fact.subject.kind.is_any() {
-                let writer = NodeKind::Input.node(format!("{user} writes")).at(fact.at.clone());
-                graph.path([writer, NodeKind::Resource.node(&fact.subject.kind)]);
-            }
-        }
-        for row in self.wakes.iter().filter(|row| row.events.values().any(|event| event.passes != Passage::Never)) {
-            graph.path([NodeKind::Resource.node(&row.kind), NodeKind::Controller.node(&row.user).at(row.at.clone())]);
-        }
-        graph
-    }
 }
