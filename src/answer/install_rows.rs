@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::map::{MapBuilder, Role};
+use crate::model::Checkout;
 use crate::model::api::verdict::Status;
 use crate::model::facts::ApiCallFact;
-use crate::model::install::{Access, Identity, Installs, Who};
+use crate::model::install::{Access, Identity, Installs, Method, Who};
 use crate::model::process::argument::CommandLine;
 use crate::model::process::component::Component;
 use crate::wording::folded_list;
@@ -40,8 +41,8 @@ impl MapBuilder {
     }
 
     /// Who the component is on each server that `calls` go to, and the rules that grant them where it is restricted.
-    pub fn add_identities(&mut self, installs: &Installs, component: &Component, calls: &[&ApiCallFact]) {
-        for identity in installs.identities_of(component) {
+    pub fn add_identities(&mut self, checkout: &Checkout, component: &Component, calls: &[&ApiCallFact]) {
+        for identity in checkout.identities_with_markers(component) {
             let on_server = calls.iter().copied().filter(|call| call.server == Some(identity.server)).collect_vec();
             if !on_server.is_empty() && !matches!(identity.who, Who::Supplied | Who::Nobody) {
                 self.add_identity(&identity, &on_server);
@@ -51,6 +52,10 @@ impl MapBuilder {
 
     fn add_identity(&mut self, identity: &Identity, calls: &[&ApiCallFact]) {
         let Identity { method, who, server, at, grants, .. } = identity;
+        if *method == Method::Markers {
+            return self.add_grants(identity, calls);
+        }
+
         let access = identity.allows("*", "*", "*");
 
         let (at, rights) = match access {
@@ -76,9 +81,11 @@ impl MapBuilder {
             }
         }
 
+        let source =
+            if identity.method == Method::Markers { "a marker".to_owned() } else { identity.method.to_string() };
         for ((is_denied, at), calls) in by_rule {
             let verb = if is_denied { "does not grant" } else { "grants" };
-            self.cite(Role::Rbac, at, format!("{} {verb} {}", identity.method, folded_list(calls, 4)));
+            self.cite(Role::Rbac, at, format!("{source} {verb} {}", folded_list(calls, 4)));
         }
     }
 }

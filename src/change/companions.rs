@@ -147,8 +147,11 @@ fn other_installs(
 
 fn untouched_deployments(head: &Checkout, change: &Change, component: &Component) -> Vec<Companion> {
     let deployments = head.installs().deployments_of(component);
-    let touched =
-        deployments.iter().filter(|found| change.touches(found.at.path()) || change.touches(found.workload.at.path()));
+    let touched = deployments.iter().filter(|found| {
+        change.touches(found.at.path())
+            || change.touches(found.workload.at.path())
+            || found.is_patched_in(&|path| change.touches(path))
+    });
     let touched_methods = touched.map(|found| &found.install.method).collect_vec();
 
     let mut companions = Vec::new();

@@ -97,8 +97,13 @@ fn by_deployment(head: &Checkout, change: &Change, component: &Component) -> Opt
         .filter(|found| change.touches(found.at.path()) && (change.is_planned || !is_go_file(found.at.path())));
     let by_values =
         deployments.iter().filter(|found| change.is_planned && touches_values_of(change, &found.install.method));
+    let by_patch = deployments.iter().filter(|found| found.is_patched_in(&|path| change.touches(path)));
 
-    by_file.chain(by_values).next().map(|found| ComponentCause::Deployment(found.install.method.clone()))
+    by_file
+        .chain(by_values)
+        .chain(by_patch)
+        .next()
+        .map(|found| ComponentCause::Deployment(found.install.method.clone()))
 }
 
 fn touches_values_of(change: &Change, method: &Method) -> bool {

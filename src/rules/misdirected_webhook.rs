@@ -33,7 +33,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
                 found.extend(by_kind.or_else(|| Some(wrong_host(route, hook, other_host?))));
             } else if other_host.is_none() {
                 // Another host may well be another server, with paths of its own.
-                unserved.push(not_served(route, hook, &served));
+                unserved.push(Finding { severity: context.severity_of_absence(), ..not_served(route, hook, &served) });
             }
         }
     }

@@ -36,8 +36,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     let mut found = Vec::new();
     for parts in by_component(context.parts) {
         let Ok(component) = context.checkout.component(&parts[0].component) else { continue };
-        let mut identities = context.installs.identities_of(component);
-        identities.extend(context.checkout.marked_rights(component, &identities).map(|marked| marked.identity));
+        let identities = context.checkout.identities_with_markers(component);
         let calls = parts.iter().flat_map(|part| part.found.sorted_api_calls()).collect_vec();
 
         // A call that cannot be named matters only where some call could be refused.

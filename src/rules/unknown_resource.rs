@@ -21,7 +21,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         for hook in route.hooks() {
             let owner = format!("the entry for `{}` in {}", hook.path, route.name);
             let rules = hook.entry.items(&["rules"]).iter();
-            let faulty = rules.flat_map(|rule| in_rule(context, rule, &owner, Severity::Error));
+            let faulty = rules.flat_map(|rule| in_rule(context, rule, &owner, context.severity_of_absence()));
             found.extend(faulty.map(|finding| finding.about(&route.name)));
         }
 
@@ -48,6 +48,11 @@ pub(super) fn in_rule(context: &RuleContext, rule: &Node<Citation>, owner: &str,
         } else if is_closed && context.may_call_absent(Rule::UnknownResource, "the CRDs", unread) {
             let fault = format!("{owner} names `{plural}`, which no CRD defines in `{}`", groups.join("`, `"));
             let advice = did_you_mean(plural, defined.iter().map(|crd| crd.plural.as_str()));
+            // Other projects often share a group with their siblings, so there only a near miss says something.
+            if advice.is_empty() && context.checkout.profile().found.is_some() {
+                continue;
+            }
+
             let message = format!("{fault}. {advice}Correct or remove it");
             found.push(Finding::new(severity, Rule::UnknownResource, at.clone(), message).faults([fault]));
         }

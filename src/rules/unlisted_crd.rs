@@ -21,7 +21,9 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
             folder.crds.iter().filter(|crd| !listed.iter().any(|entry| covers(entry, crd.at.path()))).filter(|_| {
                 context.may_call_absent(Rule::UnlistedCrd, "the kustomization", folder.unread_listing.as_ref())
             });
-        found.extend(unlisted.map(|crd| left_out(crd, &end_of_list)));
+        found.extend(
+            unlisted.map(|crd| Finding { severity: context.severity_of_absence(), ..left_out(crd, &end_of_list) }),
+        );
 
         let dangling = listed.iter().filter(|entry| !folder.files.iter().any(|file| covers(entry, file)));
         found.extend(dangling.map(not_there));

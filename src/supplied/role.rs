@@ -57,8 +57,15 @@ fn fault(object: &SuppliedObject<RbacObject>) -> Option<&'static str> {
         rule.non_resource_urls.is_empty() && (rule.api_groups.is_empty() || rule.resources.is_empty())
     };
 
+    // Kubernetes takes such an entry as it stands, and it then matches nothing.
+    let lists = object.rules.iter().flat_map(|rule| [&rule.api_groups, &rule.resources, &rule.verbs]);
+    let mut names = lists.flatten().chain(&object.metadata.namespace);
+    let has_odd_name = names.any(|name| name.contains(|c: char| !c.is_ascii_graphic() || ",;".contains(c)));
+
     if object.form != PrintedForm::Yaml {
         Some("it is not YAML or JSON")
+    } else if has_odd_name {
+        Some("a namespace, group, resource or verb has a space, a comma, a semicolon or a letter that is not ASCII")
     } else if object.kind.ends_with("Binding") {
         object.role_ref.is_none().then_some("the binding has no `roleRef`")
     } else if object.rules.is_empty() && object.aggregation_rule.is_none() {

@@ -64,6 +64,7 @@ fn a_file_that_would_be_misread_is_refused_with_its_line() {
     assert_has(&error(ROLES.replacen("resources:", "resource:", 1)), "unknown field `resource`");
     assert_has(&error(ROLES.replacen("rules:", "Rules:", 1)), "stdin:1: the role has no `rules`");
     assert_has(&error(ROLES.replace("[events]", "events")), "stdin:20");
+    assert_has(&error(ROLES.replace("[create, patch]", "[create;patch]")), "a semicolon");
     assert_has(&error("kind: Pod\nmetadata: {name: a}".to_owned()), "Role or ClusterRole");
     assert_eq!(refused(&repo, &format!("\u{feff}\n{}", ROLES.replace('\n', "\r\n"))), refused(&repo, ROLES));
 }

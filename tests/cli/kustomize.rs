@@ -70,3 +70,23 @@ fn a_chart_is_found_where_kubebuilder_writes_it() {
     assert_eq!(rows(&repo.json("deployments")["deployments"], &["method"]), ["kustomize config/default", "helm"]);
     assert_eq!(repo.json_with("verify --values -", "elects: false")["arguments"][0], "--leader-elect=false");
 }
+
+#[test]
+fn a_change_to_a_patch_is_one_to_the_deployment() {
+    let repo = Repo::lighthouse();
+    let answer = repo.text("impact config/default/manager_metrics_patch.yaml");
+
+    assert_has(&answer, "kustomize config/default");
+    assert!(!answer.contains("deploys manager too"), "{answer}");
+    assert_has(&repo.text("verify"), "--namespace=lighthouse-system deployment/lighthouse-keeper");
+}
+
+#[test]
+fn the_generated_crds_are_held_against_their_listing_and_their_types() {
+    let repo = Repo::lighthouse();
+    repo.edit("config/crd/kustomization.yaml", "- bases/coast.example.test_buoys.yaml\n", "");
+    repo.edit("api/v1/buoy_types.go", "json:\"guided,", "json:\"lit,");
+
+    repo.assert_finds("unlisted-crd", &["leaves out the CRD `buoys.coast.example.test`"]);
+    assert_has(&repo.findings("stale-generated-api").concat(), "Guided");
+}

@@ -62,3 +62,15 @@ fn an_aggregated_role_has_the_rules_that_it_selects() {
     let first = &repo.json("rbac")["access"][0];
     assert_eq!(rows(&first["grants"], &["status", "at"])[1], format!("granted {}", repo.at(ROLE, "[configmaps]")));
 }
+
+#[test]
+fn a_controllers_map_cites_the_markers_that_grant_its_calls() {
+    let repo = Repo::lighthouse();
+    let map = repo.json("trace controller buoy");
+
+    let items = rows(&map["maps"][0]["items"], &["at", "label"]);
+    assert!(
+        items.contains(&format!("{} a marker grants update `buoys/status`", repo.at(BUOYS, "buoys/status"))),
+        "{items:#?}"
+    );
+}

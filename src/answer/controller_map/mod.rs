@@ -124,7 +124,7 @@ impl Drawing<'_> {
     fn api_calls(&mut self) {
         let calls = self.facts.sorted_api_calls();
         self.checkout.note(calls.iter().filter_map(|call| call.gap_in_own_code()));
-        self.rows.add_identities(self.checkout.installs(), self.component, &calls);
+        self.rows.add_identities(self.checkout, self.component, &calls);
 
         let by_resource = calls.into_iter().into_group_map_by(|call| &call.resource.name).into_iter().sorted();
         self.rows.leading_out.extend(by_resource.map(|(_, calls)| vec![resource_box(&calls)]));

@@ -33,7 +33,7 @@ fn storage_map(checkout: &Checkout, search: &Component, key: &str) -> Result<Map
     for (method, at) in anatomy.api_services(installs) {
         rows.cite(Role::Apiservice, at.clone(), format!("registered with the API server by {method}"));
     }
-    rows.add_identities(installs, search, &anatomy.api_calls.iter().sorted().collect_vec());
+    rows.add_identities(checkout, search, &anatomy.api_calls.iter().sorted().collect_vec());
     checkout.note(installs.unreadable());
 
     Ok(Maps::new(MapKind::SearchStorage, vec![rows.into_map(search, key)], &[]))

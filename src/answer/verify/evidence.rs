@@ -6,7 +6,9 @@ use super::container::{SuppliedContainer, may_run_component};
 use crate::answer::Error;
 use crate::karmada::operator;
 use crate::manifest::Node;
+use crate::model::Checkout;
 use crate::model::Profile;
+use crate::model::install::has_placeholder;
 use crate::model::process::component::Component;
 use crate::supplied::binary::{self, BuildInfo};
 use crate::supplied::log::{self, Ending, LogDigest};
@@ -86,12 +88,20 @@ impl<'r> BuildEvidence<'r> {
     }
 
     /// They only read.
-    pub fn commands_for_missing(&self, component: &Component) -> Vec<String> {
+    pub fn commands_for_missing(&self, checkout: &Checkout, component: &Component) -> Vec<String> {
         let workload = self.configuration.as_ref().and_then(Configuration::container).map(|found| &found.workload);
         let namespace = workload.and_then(|workload| workload.namespace.as_deref());
         let deployment = workload
             .filter(|workload| workload.object.as_ref().and_then(|object| object.text(&["kind"])) == Some("Deployment"))
             .and_then(|workload| workload.name.as_deref());
+
+        // Only a profile of a project's own says what its Deployments are called.
+        let installed = component
+            .profile
+            .found
+            .and_then(|_| checkout.installs().deployments_of(component).first().map(|found| found.workload));
+        let written = |key| installed?.text(&["metadata", key]).filter(|text| !has_placeholder(text));
+        let (namespace, deployment) = (namespace.or(written("namespace")), deployment.or(written("name")));
 
         let namespace = format!("--namespace={}", namespace.unwrap_or(component.profile.default_namespace));
         let object = format!("deployment/{}", deployment.unwrap_or(&component.name));

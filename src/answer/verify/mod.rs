@@ -104,7 +104,7 @@ pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verific
             endpoints: process.endpoints.clone(),
             log,
             components,
-            missing_evidence: evidence.commands_for_missing(component),
+            missing_evidence: evidence.commands_for_missing(checkout, component),
         })
     })
 }

@@ -46,8 +46,9 @@ fn write_yaml(value: &TemplateValue, column: usize, out: &mut MarkedText) {
 /// Whether the text surely reads back as the same string.
 fn needs_no_quotes(text: &str) -> bool {
     const RESERVED: [&str; 9] = ["true", "false", "yes", "no", "y", "n", "on", "off", "null"];
-    text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=".contains(c))
+    text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic() || c == '/' || c == ':')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c))
+        && !text.ends_with(':')
         && !RESERVED.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 

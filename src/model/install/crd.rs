@@ -1,5 +1,6 @@
 //! The generated CRDs, which every method installs through one kustomization.
 
+use super::search::FoundMethods;
 use super::{has_placeholder, unread_entry, unread_manifest, webhook};
 use crate::manifest::lines::LineIndex;
 use crate::manifest::{Manifest, Node, Word, yaml};
@@ -74,12 +75,16 @@ impl CrdFolder {
     }
 }
 
-/// Where they may be: in the profile's folder of charts, or in a chart below it.
+/// Where they may be: in the profile's folder of charts, or in a chart below it, or where they were found.
 fn crd_folders(profile: &Profile, snapshot: &Snapshot) -> impl Iterator<Item = String> {
     let InstallProfile { chart_folder, crd_folder_name, .. } = profile.installs;
     let inner = snapshot.entries(chart_folder).into_iter().filter(|entry| entry.is_folder);
     let charts = inner.map(|entry| entry.path.to_string()).chain([chart_folder.to_owned()]);
-    charts.map(move |chart| format!("{chart}/{crd_folder_name}"))
+    let found = Vec::from_iter(FoundMethods::search(profile, snapshot).crd_folders().map(str::to_owned));
+
+    // Beside the generated ones, those in a chart are copies.
+    let in_charts = charts.map(move |chart| format!("{chart}/{crd_folder_name}"));
+    if found.is_empty() { in_charts.collect() } else { found }.into_iter()
 }
 
 fn files_in(snapshot: &Snapshot, folder: &str) -> Vec<RepoPath> {

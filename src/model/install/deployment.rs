@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Install, Installs, is_sample};
+use super::{Install, Installs, Method, is_sample};
 use crate::manifest::{Assumed, Container, Manifest, Node, Word, containers, pod_spec};
 use crate::model::process::component::Component;
-use crate::source::{Citation, Unresolved};
+use crate::source::{Citation, RepoPath, Unresolved};
 
 #[derive(Clone)]
 pub struct Deployment<'i> {
@@ -67,6 +67,11 @@ fn may_run(workload: &Node<Citation>, component: &Component) -> bool {
     words.any(|word| word.as_str().is_some_and(|text| text.contains(binary)))
 }
 
+fn has_part_from(node: &Node<Citation>, is_meant: &dyn Fn(&RepoPath) -> bool) -> bool {
+    let mut parts = node.fields(&[]).map(|(_, field)| &field.value).chain(node.items(&[]));
+    is_meant(node.at.path()) || parts.any(|part| has_part_from(part, is_meant))
+}
+
 /// Where the component is named, and its arguments.
 fn invocation(container: &Container<Citation>, component: &Component) -> Option<(Citation, Vec<Word<Citation>>)> {
     let (_, arguments) = component.profile.component_run_by(container).filter(|(name, _)| *name == component.name)?;
@@ -79,6 +84,11 @@ fn invocation(container: &Container<Citation>, component: &Component) -> Option<
 impl<'i> Deployment<'i> {
     pub fn pod(&self) -> &'i Node<Citation> {
         pod_spec(self.workload).unwrap_or(self.workload)
+    }
+
+    /// Whether a kustomization has a part of its workload from such a file, as from a patch.
+    pub fn is_patched_in(&self, is_meant: &dyn Fn(&RepoPath) -> bool) -> bool {
+        matches!(self.install.method, Method::Kustomize { .. }) && has_part_from(self.workload, is_meant)
     }
 
     /// Whether the method only writes it out for users to apply.

@@ -119,6 +119,12 @@ impl Checkout<'_> {
         Some(MarkedRights { markers, generated, identity })
     }
 
+    /// Those of the install methods, after that of the markers.
+    pub fn identities_with_markers(&self, component: &Component) -> Vec<Identity> {
+        let installed = self.installs().identities_of(component);
+        self.marked_rights(component, &installed).map(|marked| marked.identity).into_iter().chain(installed).collect()
+    }
+
     /// Those of the whole module. A Makefile may have controller-gen read packages that a component does not link.
     pub fn all_rbac_markers(&self) -> Vec<RbacMarker> {
         self.program.own_packages().into_iter().flat_map(RbacMarker::all_in).collect()

@@ -13,6 +13,7 @@ use crate::source::{RepoPath, Snapshot};
 
 /// What kubebuilder calls the kustomization that installs everything.
 const USUAL_OVERLAY: &str = "default";
+const CRD_FOLDER: &str = "/crd";
 /// How many folders may lie between a searched one and a kustomization or a chart.
 const DEPTH_LIMIT: usize = 3;
 
@@ -48,6 +49,11 @@ impl FoundMethods {
         for entry in inner.into_iter().filter(|entry| depth > 0 && !is_sample(entry.path.name())) {
             self.visit(snapshot, entry.path, depth - 1);
         }
+    }
+
+    /// The folders of generated CRDs, which have a kustomization of their own.
+    pub fn crd_folders(&self) -> impl Iterator<Item = &str> {
+        self.kustomizations.iter().map(RepoPath::folder).filter(|folder| folder.ends_with(CRD_FOLDER))
     }
 
     /// One for each kustomization that runs a component and that users apply: the usual one, or one that is no base.

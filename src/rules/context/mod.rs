@@ -10,6 +10,7 @@ pub mod writer;
 
 use rayon::prelude::*;
 
+use super::Severity;
 use crate::karmada::launch::{ComponentLaunch, as_deployed, as_deployed_with_help};
 use crate::model::Checkout;
 use crate::model::facts::Facts;
@@ -52,6 +53,11 @@ impl<'f> RuleContext<'f> {
             flag_pages.extend(page);
         }
         Self { checkout, parts: &[], installs, routes, crd_folders, launches, flag_pages }
+    }
+
+    /// For a fault that rests on having seen all that a project installs, which is only sure with a profile of its own.
+    pub fn severity_of_absence(&self) -> Severity {
+        if self.checkout.profile().found.is_some() { Severity::Warning } else { Severity::Error }
     }
 
     pub fn marked_rights(&self, component: &Component) -> Option<MarkedRights> {
