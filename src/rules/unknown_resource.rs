@@ -49,7 +49,8 @@ pub(super) fn in_rule(context: &RuleContext, rule: &Node<Citation>, owner: &str,
             let fault = format!("{owner} names `{plural}`, which no CRD defines in `{}`", groups.join("`, `"));
             let advice = did_you_mean(plural, defined.iter().map(|crd| crd.plural.as_str()));
             // Other projects often share a group with their siblings, so there only a near miss says something.
-            if advice.is_empty() && context.checkout.profile().found.is_some() {
+            let is_near = defined.iter().any(|crd| strsim::damerau_levenshtein(&crd.plural, plural) <= 2);
+            if !is_near && context.checkout.profile().found.is_some() {
                 continue;
             }
 

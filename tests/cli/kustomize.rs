@@ -90,3 +90,21 @@ fn the_generated_crds_are_held_against_their_listing_and_their_types() {
     repo.assert_finds("unlisted-crd", &["leaves out the CRD `buoys.coast.example.test`"]);
     assert_has(&repo.findings("stale-generated-api").concat(), "Guided");
 }
+
+#[test]
+fn a_flag_that_an_absent_klog_may_define_is_no_error() {
+    let repo = Repo::lighthouse();
+    repo.edit(MANAGER, "--leader-elect", "--v=5");
+    repo.assert_finds("unknown-flag", &["`--v`"]);
+
+    repo.declare("cmd/main.go", &["k8s.io/klog/v2"], "");
+    repo.edit("cmd/main.go", "\tflag.Parse()", "\tklog.InitFlags(nil)\n\tflag.Parse()");
+    repo.assert_finds("unknown-flag", &[]);
+}
+
+#[test]
+fn a_role_may_name_a_siblings_resource_in_the_same_group_but_no_near_miss() {
+    let repo = Repo::lighthouse();
+    repo.edit("config/rbac/role.yaml", "[buoys, lighthouses]", "[bouys, harbours, lighthouses]");
+    repo.assert_finds("unknown-resource", &["names `bouys`"]);
+}

@@ -166,9 +166,13 @@ impl<'a> Command<'a> {
         let calls = || machine.record.library_calls.iter().map(|call| call.term);
         let is_missing =
             |package: &str| package.contains('.') && machine.names.program.imported(package).files.is_empty();
-        // This library adds flags to the command that it runs.
+        // One library adds flags to the command that it runs, and klog to the process's own set when it is given none.
+        let adds_flags = |term: &&Term<'_>| {
+            term.package == CLI
+                || term.package.starts_with("k8s.io/klog") && term.name == "InitFlags" && term.arg(0).is_nil()
+        };
         let runs =
-            calls().filter(|term| term.package == CLI && machine.names.reads_flag_libraries() && is_missing(CLI));
+            calls().filter(adds_flags).filter(|term| machine.names.reads_flag_libraries() && is_missing(term.package));
 
         let gaps = machine.gaps_in_flags_of(self.value).into_iter().chain(runs.map(|term| term.site)).map(|site| {
             let what = match calls().find(|term| term.site == site && is_missing(term.package)) {
