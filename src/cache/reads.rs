@@ -20,6 +20,11 @@ pub trait Reader: Sync {
 
     /// The digest of what `read` gives now. `None` if it cannot be repeated.
     fn repeat(&self, read: &Self::Read) -> Option<Digest>;
+
+    /// For a reader that can tell this with less work.
+    fn gives(&self, read: &Self::Read, earlier: &Digest) -> bool {
+        self.repeat(read) == Some(*earlier)
+    }
 }
 
 /// All that a computation read, in order, with the digest of what each read gave.
@@ -29,7 +34,7 @@ pub struct Reads<R>(Vec<(R, Digest)>);
 impl<R: Sync> Reads<R> {
     /// Whether each read gives the same again, so that the computation would too.
     pub fn holds_in<In: Reader<Read = R>>(&self, reader: &In) -> bool {
-        let is_same = |(read, digest): &(R, Digest)| reader.repeat(read) == Some(*digest);
+        let is_same = |(read, digest): &(R, Digest)| reader.gives(read, digest);
         if In::REPEATS_IN_PARALLEL {
             // One at a time, so that a slow read holds up no others.
             self.0.par_iter().with_max_len(1).all(is_same)
@@ -41,6 +46,17 @@ impl<R: Sync> Reads<R> {
     pub fn iter(&self) -> impl Iterator<Item = &R> {
         self.0.iter().map(|(read, _)| read)
     }
+
+    /// Stands for all that the reads gave.
+    pub fn results(&self) -> Option<Digest> {
+        digest(&Vec::from_iter(self.0.iter().map(|(_, digest)| digest)))
+    }
+}
+
+impl<R> FromIterator<(R, Digest)> for Reads<R> {
+    fn from_iter<I: IntoIterator<Item = (R, Digest)>>(reads: I) -> Self {
+        Self(Vec::from_iter(reads))
+    }
 }
 
 /// Collects the reads of one computation. Threads can share it.
@@ -49,8 +65,6 @@ pub struct Recorder<R>(Mutex<IndexMap<R, Noted, FxBuildHasher>>);
 #[derive(Clone, Copy, PartialEq)]
 enum Noted {
     Gave(Digest),
-    /// The digest is taken at the end, if the record is wanted at all.
-    Deferred,
     /// It gave two different results, as a file does that is edited while it is being read.
     Unsteady,
 }
@@ -64,11 +78,6 @@ impl<R> Default for Recorder<R> {
 impl<R: Clone + Eq + Hash> Recorder<R> {
     pub fn note(&self, read: R, result: &impl Serialize) {
         self.add([(read, digest(result).map_or(Noted::Unsteady, Noted::Gave))]);
-    }
-
-    /// For a reader that gives the same for as long as it lives.
-    pub fn note_deferred(&self, read: R) {
-        self.add([(read, Noted::Deferred)]);
     }
 
     /// Whoever reuses a stored value depends on all that it read.
@@ -96,23 +105,16 @@ impl<R: Clone + Eq + Hash> Recorder<R> {
     pub fn digest_of(&self, read: &R) -> Option<Digest> {
         match lock(&self.0).get(read)? {
             Noted::Gave(digest) => Some(*digest),
-            Noted::Deferred | Noted::Unsteady => None,
+            Noted::Unsteady => None,
         }
     }
 
-    /// The record so far, in which `deferred` supplies the digests that were put off. `None` if any read has none.
-    pub fn reads(&self, deferred: impl Fn(&R) -> Option<Digest>) -> Option<Reads<R>> {
-        let all = lock(&self.0).clone();
-
-        let mut reads = Vec::with_capacity(all.len());
-        for (read, noted) in all {
-            let digest = match noted {
-                Noted::Gave(digest) => digest,
-                Noted::Deferred => deferred(&read)?,
-                Noted::Unsteady => return None,
-            };
-            reads.push((read, digest));
-        }
-        Some(Reads(reads))
+    /// The record so far. `None` if any read was unsteady.
+    pub fn reads(&self) -> Option<Reads<R>> {
+        let steady = |(read, noted): (&R, &Noted)| match noted {
+            Noted::Gave(digest) => Some((read.clone(), *digest)),
+            Noted::Unsteady => None,
+        };
+        lock(&self.0).iter().map(steady).collect()
     }
 }

@@ -94,8 +94,8 @@ mod tests {
     fn a_value_is_reused_while_what_it_read_is_the_same() {
         let (store, recorder) = (Store::new(None), Recorder::default());
         recorder.note(0, &'a');
-        recorder.note_deferred(2);
-        store.put(&"key", &recorder.reads(|read| Letters("abc").repeat(read)).unwrap(), &7_u8);
+        recorder.note(2, &'c');
+        store.put(&"key", &recorder.reads().unwrap(), &7_u8);
 
         let get = |key: &str, text| store.get::<_, u8>(&key, &Letters(text)).map(|(_, value)| value);
         assert_eq!(
@@ -110,10 +110,10 @@ mod tests {
         let (outer, inner) = (Recorder::default(), Recorder::default());
         inner.note(0, &'a');
         inner.note(0, &'a');
-        assert!(inner.reads(|_| None).is_some());
+        assert!(inner.reads().is_some());
 
         inner.note(0, &'b');
         outer.include_recorded(&inner);
-        assert!(inner.reads(|_| None).is_none() && outer.reads(|_| None).is_none());
+        assert!(inner.reads().is_none() && outer.reads().is_none());
     }
 }

@@ -72,6 +72,12 @@ pub enum BehaviourTurn {
     Filters(Vec<(EventKind, EventFilter, EventFilter)>),
 }
 
+impl BehaviourChange {
+    pub fn is_of_effect(&self) -> bool {
+        matches!(self.deed, Deed::Effect { .. })
+    }
+}
+
 impl Behaviours {
     pub fn new(parts: &[Part<Facts>], surface: &Surface) -> Self {
         let parts =

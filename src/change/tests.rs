@@ -96,8 +96,8 @@ fn packages_around(head: &Checkout, change: &Change) -> Vec<String> {
 /// The nearest package around a file, if it has tests.
 fn tested_package_around(head: &Checkout, path: &RepoPath) -> Option<String> {
     let mut packages = enclosing_folders(path).map(|folder| head.program.package(folder));
-    let nearest = packages.find(|package| !package.files.is_empty() || package.has_tests(head.program))?;
-    nearest.has_tests(head.program).then(|| nearest.folder.clone())
+    let nearest = packages.find(|package| !package.files.is_empty() || package.has_tests())?;
+    nearest.has_tests().then(|| nearest.folder.clone())
 }
 
 fn specs(head: &Checkout, change: &Change) -> Vec<Spec> {

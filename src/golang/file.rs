@@ -110,16 +110,20 @@ impl GoFile {
 
     /// The top-level declarations, without parsing.
     pub fn outline(&self) -> impl Iterator<Item = Outlined<'_>> {
-        let declaring =
-            self.parts.outline.iter().filter(|part| !matches!(part.declares, Declares::Package | Declares::Imports));
-        declaring.map(|part| Outlined {
+        let all = (0..self.parts.outline.len()).map(|index| self.outlined(index));
+        all.filter(|part| !matches!(part.declares, Declares::Package | Declares::Imports))
+    }
+
+    pub fn outlined(&self, index: usize) -> Outlined<'_> {
+        let part = &self.parts.outline[index];
+        Outlined {
             declares: part.declares,
             line: part.line,
             text: &self.parts.text[part.bytes.clone()],
             receiver: &self.parts.text[part.receiver.clone()],
             file: &self.parts.text,
             names: &part.names,
-        })
+        }
     }
 
     pub fn decls(&self) -> impl Iterator<Item = &Decl> {

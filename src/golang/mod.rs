@@ -19,7 +19,9 @@ mod token;
 mod walk;
 
 pub use constraint::is_built;
+pub use error::SyntaxError;
 pub use file::{GoFile, Outlined};
+pub use import::Import;
 pub use literal::format_fragments;
 pub use module_file::Directive;
 pub use outline::Declares;

@@ -3,7 +3,7 @@
 //! What a launch leaves unresolved is noted in the checkout too. The error is for a command that cannot be built.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::plugin_state::PluginStates;
 use super::{is_scheduler, is_search};
@@ -11,7 +11,7 @@ use crate::manifest::Word;
 use crate::model::Checkout;
 use crate::model::install::{Deployment, ImageUser};
 use crate::model::process::argument::CommandWord;
-use crate::model::process::command::{Command, Depth, LibraryFlags};
+use crate::model::process::command::{Depth, LibraryFlags};
 use crate::model::process::component::Component;
 use crate::model::process::contract::{ComponentContainer, ContractFacts, ManifestPlace};
 use crate::model::process::help::HelpFacts;
@@ -28,6 +28,13 @@ pub struct ComponentLaunch {
     /// `None` without a manifest.
     pub contract: Option<ContractFacts>,
     pub image_user: Option<ImageUser>,
+}
+
+/// What follows from the code and the arguments alone.
+#[derive(Serialize, Deserialize)]
+struct Started {
+    process: LaunchFacts,
+    plugins: Option<PluginStates>,
 }
 
 /// With the arguments of `container` and then `typed`, or with the defaults if there are neither. This looks further
@@ -51,7 +58,8 @@ pub fn with_arguments(
         let mut launch = Launch::run(command, has_arguments.then_some(&words));
         let registry = Registry::read(&launch.startup.command);
 
-        let mut found = ComponentLaunch::gather(checkout, &mut launch, registry.as_ref(), container);
+        let started = Started::gather(checkout, &mut launch, registry.as_ref());
+        let mut found = ComponentLaunch::new(checkout, component, started, container);
         found.process.unresolved.extend(launch.unchecked_values());
         found.process.gate_reads = launch.gate_reads(checkout, &found.process);
         found.noted_in(checkout)
@@ -64,38 +72,34 @@ pub fn as_deployed(
     component: &Component,
     deployments: &[Deployment],
 ) -> Result<Vec<ComponentLaunch>, Unresolved> {
-    checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |command| {
-        launch_each(checkout, &command, Registry::read(&command).as_ref(), deployments)
-    })
+    Ok(launch_each(checkout, component, deployments, false)?.0)
 }
 
-/// The same, and the command's help, for which it need not be built again.
-pub fn as_deployed_with_help(
+/// The same, and if it is wanted the command's help, for which that need not be built again.
+pub fn launch_each(
     checkout: &Checkout,
     component: &Component,
     deployments: &[Deployment],
-) -> Result<(Vec<ComponentLaunch>, HelpFacts), Unresolved> {
-    checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |mut command| {
-        let registry = Registry::read(&command);
-        let launches = launch_each(checkout, &command, registry.as_ref(), deployments);
-        (launches, HelpFacts::gather(&mut command, registry.as_ref()))
-    })
-}
+    wants_help: bool,
+) -> Result<(Vec<ComponentLaunch>, Option<HelpFacts>), Unresolved> {
+    let arguments = deployments.iter().map(|one| one.arguments.iter().map(with_blank_left_open).collect_vec());
+    let arguments = arguments.collect_vec();
 
-fn launch_each<'a>(
-    checkout: &Checkout,
-    command: &Command<'a>,
-    registry: Option<&Registry<'a>>,
-    deployments: &[Deployment],
-) -> Vec<ComponentLaunch> {
-    let launches = deployments.iter().map(|deployment| {
-        let arguments = deployment.arguments.iter().map(with_blank_left_open).collect_vec();
-        let mut launch = Launch::run(command.clone(), Some(&arguments.iter().map(CommandWord::from).collect_vec()));
+    let (started, help) = checkout.kept(&("launches", &component.folder, &arguments, wants_help), |checkout| {
+        checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |mut command| {
+            let registry = Registry::read(&command);
+            let each = arguments.iter().map(|words| {
+                let mut launch = Launch::run(command.clone(), Some(&words.iter().map(CommandWord::from).collect_vec()));
+                Started::gather(checkout, &mut launch, registry.as_ref())
+            });
+            (each.collect_vec(), wants_help.then(|| HelpFacts::gather(&mut command, registry.as_ref())))
+        })
+    })?;
 
-        let container = ComponentContainer::from(deployment);
-        ComponentLaunch::gather(checkout, &mut launch, registry, Some(&container)).noted_in(checkout)
+    let launches = started.into_iter().zip(deployments).map(|(started, deployment)| {
+        ComponentLaunch::new(checkout, component, started, Some(&ComponentContainer::from(deployment))).noted_in(checkout)
     });
-    launches.collect()
+    Ok((launches.collect(), help))
 }
 
 /// A value that an installer leaves blank is for its user to fill in.
@@ -103,23 +107,23 @@ fn with_blank_left_open(word: &Word<Citation>) -> Word<Citation> {
     if word.text.ends_with('=') { Word::new([&word.text, Text::GAP].concat(), word.at.clone()) } else { word.clone() }
 }
 
+impl Started {
+    fn gather<'a>(checkout: &Checkout, launch: &mut Launch<'a>, registry: Option<&Registry<'a>>) -> Self {
+        let process = launch.facts(registry);
+        let has_plugins = is_scheduler(launch.startup.command.component);
+        Self { plugins: has_plugins.then(|| PluginStates::gather(checkout, launch, &process)), process }
+    }
+}
+
 impl ComponentLaunch {
-    fn gather<'a>(
+    fn new(
         checkout: &Checkout,
-        launch: &mut Launch<'a>,
-        registry: Option<&Registry<'a>>,
+        component: &Component,
+        Started { process, plugins }: Started,
         container: Option<&ComponentContainer<impl ManifestPlace>>,
     ) -> Self {
-        let process = launch.facts(registry);
-        let component = launch.startup.command.component;
-        let has_plugins = is_scheduler(component);
-
-        Self {
-            plugins: has_plugins.then(|| PluginStates::gather(checkout, launch, &process)),
-            contract: container.map(|container| container.contract(&component.profile.runtime, &process)),
-            image_user: ImageUser::of(checkout.snapshot(), component),
-            process,
-        }
+        let contract = container.map(|container| container.contract(&component.profile.runtime, &process));
+        Self { process, plugins, contract, image_user: ImageUser::of(checkout.snapshot(), component) }
     }
 
     fn noted_in(self, checkout: &Checkout) -> Self {

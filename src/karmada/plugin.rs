@@ -61,6 +61,10 @@ pub struct Plugin<'a> {
 
 /// Empty for a component that has no plugins. The gaps are noted in the checkout too.
 pub fn list(checkout: &Checkout, component: &Component) -> PluginListing {
+    checkout.kept(&("plugins", &component.folder), |checkout| list_afresh(checkout, component))
+}
+
+fn list_afresh(checkout: &Checkout, component: &Component) -> PluginListing {
     let arena = Bump::new();
     let mut machine = Machine::new(checkout.program, &arena);
     let plugins = if is_scheduler(component) {

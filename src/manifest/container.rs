@@ -1,12 +1,14 @@
 //! The containers of any workload, and what they run.
 
+use serde::{Deserialize, Serialize};
+
 use super::environment::{Environment, Unexpanded};
 use super::partial::{Argument, Partial};
 use super::shell::Shell;
 use super::{Content, Node};
 
 /// A piece of text and its place.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Word<P> {
     pub text: String,
     pub at: P,

@@ -2,14 +2,15 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node<P> {
     pub at: P,
     pub content: Content<P>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Content<P> {
     Null,
     Scalar(Scalar<P>),
@@ -18,7 +19,7 @@ pub enum Content<P> {
     Map(IndexMap<String, Field<P>, FxBuildHasher>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scalar<P> {
     pub text: String,
     /// Written without quotes, so that it may mean a number or a boolean.
@@ -27,7 +28,7 @@ pub struct Scalar<P> {
     pub lines: Vec<(usize, P)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Field<P> {
     pub key_at: P,
     pub value: Node<P>,

@@ -1,5 +1,7 @@
 //! Kubernetes objects with citations, whatever form they were written in.
 
+use serde::{Deserialize, Serialize};
+
 use super::lines::LineIndex;
 use super::template::TemplateOutput;
 use super::yaml::{Documents, Failure, YamlReader};
@@ -9,7 +11,7 @@ use crate::source::{Citation, RepoPath, Unresolved};
 /// How many ConfigMaps may lie around an object.
 const HOLDER_LIMIT: usize = 4;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Object {
     /// A map with a `kind`.
     pub node: Node<Citation>,
@@ -18,7 +20,7 @@ pub struct Object {
     pub held_by: Vec<Citation>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub objects: Vec<Object>,
     /// Documents and templates that could not be read. Their objects are missing.

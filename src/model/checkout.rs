@@ -22,8 +22,7 @@ pub struct Checkout<'c> {
     pub program: &'c Program<'c>,
     profile: &'static Profile,
     pub components: Vec<Component>,
-    /// With the program that they are read from.
-    installs: (&'c OnceLock<Installs>, &'c Program<'c>),
+    installs: &'c OnceLock<Installs>,
     unresolved: Mutex<BTreeSet<Unresolved>>,
 }
 
@@ -44,14 +43,14 @@ pub struct UnknownComponent {
 
 impl Target {
     pub fn examine<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Checkout) -> T) -> Examined<T> {
-        let (program, installs) = (Program::new(snapshot, &self.files), OnceLock::new());
+        let (program, installs) = (Program::new(snapshot, &self.files).keeping_in(&self.store), OnceLock::new());
         let profile = self.profile_of(&program);
         let checkout = Checkout {
             profile,
             target: self,
             program: &program,
             components: profile.components(snapshot),
-            installs: (&installs, &program),
+            installs: &installs,
             unresolved: Mutex::default(),
         };
         let value = work(&checkout);
@@ -77,16 +76,17 @@ impl Checkout<'_> {
     /// Ask for it from one thread, beside other work and not inside it: a thread that waits for it takes on other
     /// tasks, and one of those must not wait for it too.
     pub fn installs(&self) -> &Installs {
-        let (installs, program) = self.installs;
-        installs.get_or_init(|| Installs::read(self.profile(), program))
+        self.program.note_untracked();
+        self.installs.get_or_init(|| Installs::read(self.profile(), self.program))
     }
 
-    /// For the base of a change that cannot alter the install methods.
-    pub fn with_installs_of<'o>(&'o self, head: &'o Checkout) -> Checkout<'o> {
-        // What is remembered of a work tree has to record each file that it depends on.
-        let is_fixed = self.target.revision.is_some() || !self.target.has_cache();
-        let installs = if is_fixed { head.installs } else { self.installs };
-        Checkout { installs, components: self.components.clone(), unresolved: Mutex::default(), ..*self }
+    /// [`Program::kept`], for work that notes gaps too.
+    pub fn kept<T: Serialize + DeserializeOwned>(&self, key: &impl Serialize, compute: impl FnOnce(&Self) -> T) -> T {
+        let (value, gaps) = self.program.kept(key, || {
+            self.quietly(|apart| (compute(apart), Vec::from_iter(std::mem::take(&mut *lock(&apart.unresolved)))))
+        });
+        self.note(gaps);
+        value
     }
 
     /// A part of an answer that is worth keeping by itself, such as all that concerns the base of a change.

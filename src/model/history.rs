@@ -97,13 +97,12 @@ impl ReleaseReader<'_> {
         for component in &components {
             let footprint = earlier.get(&component.name).and_then(|(_, footprint)| footprint.as_ref());
             if !footprint.is_some_and(|footprint| footprint.holds_in(&program)) {
-                let program = program.watched();
-                let (inventory, gaps) =
-                    self.inventory(&program, component).unwrap_or_else(|why| (Inventory::new(), vec![why]));
+                let (read, footprint) = program.watch(|| self.inventory(&program, component));
+                let (inventory, gaps) = read.unwrap_or_else(|why| (Inventory::new(), vec![why]));
 
                 let gap = gaps.first().filter(|_| !inventory.contains_key(self.name));
                 self.checkout.note(gap.map(|why| why.elsewhere(release)));
-                earlier.insert(component.name.clone(), (Arc::new(inventory), program.footprint()));
+                earlier.insert(component.name.clone(), (Arc::new(inventory), footprint));
             }
             found.insert(component.name.clone(), earlier[&component.name].0.clone());
         }

@@ -86,7 +86,7 @@ impl Target {
         if let Some(outer) = outer {
             outer.include_recorded(&recorder);
         }
-        if let (Ok(value), Some(reads)) = (&computed, recorder.reads(|_| None)) {
+        if let (Ok(value), Some(reads)) = (&computed, recorder.reads()) {
             self.store.put(&key, &reads, value);
         }
         computed

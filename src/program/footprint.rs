@@ -1,28 +1,48 @@
-//! The ways in which Go code is read, and how to repeat each.
+//! The Go code that a computation read, and the reuse of its result wherever that code is the same.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
-use super::Program;
-use super::package::FileKind;
+use super::look::PackageLook;
+use super::package::{FileKind, name_key};
+use super::watch::{is_watching, note, notes_during};
+use super::{DeclarationId, Program};
 use crate::cache::{Digest, Reader, Reads, digest};
 use crate::source::lock;
 
-/// The code that a computation read. Its result holds in any revision or work tree where that code is the same.
 pub type Footprint = Reads<CodeRead>;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CodeRead {
     /// The modules' paths, which say where each import leads.
     Module,
-    Files(String, FileKind),
-    FoldersFrom(String),
+    Files(Arc<str>, FileKind),
+    /// Some of the code of one of the module's packages.
+    Looks {
+        folder: Arc<str>,
+        /// Of all its code at the time. While that is the same, the looks are neither decoded nor repeated.
+        files: Digest,
+        looks: ByteBuf,
+    },
+    Entries(String),
     /// Something that is not kept track of, so that the result cannot be reused.
     Untracked,
 }
 
 impl CodeRead {
     fn package_folder(&self) -> Option<&str> {
-        if let Self::Files(folder, _) = self { Some(folder) } else { None }
+        if let Self::Files(folder, _) | Self::Looks { folder, .. } = self { Some(folder) } else { None }
+    }
+
+    fn may_give(&self, id: &DeclarationId) -> bool {
+        let Self::Looks { looks, .. } = self else { return true };
+        let named = PackageLook::Named(name_key(&id.receiver, &id.name));
+        decoded(looks).is_none_or(|all| all.iter().any(|look| *look == named || matches!(look, PackageLook::Whole(_))))
     }
 }
 
@@ -31,28 +51,94 @@ impl Footprint {
     pub fn folders(&self) -> impl Iterator<Item = &str> {
         self.iter().filter_map(CodeRead::package_folder)
     }
+
+    /// False if the computation surely never saw this declaration.
+    pub fn may_have(&self, id: &DeclarationId) -> bool {
+        // A large generated file is no part of the looks.
+        let mut in_package = self.iter().filter(|read| read.package_folder() == Some(&id.folder));
+        in_package.any(|read| read.may_give(id))
+    }
 }
 
 impl Program<'_> {
-    /// What was read through a [watched](Self::watched) program. `None` if that is not all known, or if any of it was
-    /// faulty: a result that is reused would not report the fault.
-    pub fn footprint(&self) -> Option<Footprint> {
-        let footprint = self.recorder.as_ref()?.reads(|read| self.repeat(read))?;
-        let has_syntax_error = footprint.folders().any(|folder| self.errors_in(folder).next().is_some());
-        (!has_syntax_error && self.snapshot.is_sound()).then_some(footprint)
+    /// What `compute` gave before, in this run or an earlier one, if the code that it read is the same here. `key` has
+    /// to hold all else that it depends on, and it has to stay on one thread.
+    pub fn kept<T: Serialize + DeserializeOwned>(&self, key: &impl Serialize, compute: impl FnOnce() -> T) -> T {
+        // As a part of a larger computation, it has to be read for that.
+        if is_watching() {
+            return compute();
+        } else if let Some((_, value)) = self.recall(key) {
+            return value;
+        }
+
+        let (value, footprint) = self.watch_if_wanted(compute);
+        self.keep(key, footprint.as_ref(), &value);
+        value
     }
 
-    pub(super) fn note(&self, read: impl FnOnce() -> CodeRead) {
-        if let Some(recorder) = &self.recorder {
-            recorder.note_deferred(read());
+    pub fn recall<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<(Footprint, T)> {
+        self.store.filter(|store| store.is_wanted())?.get(key, self)
+    }
+
+    pub fn keep(&self, key: &impl Serialize, footprint: Option<&Footprint>, value: &impl Serialize) {
+        if let Some((store, footprint)) = self.store.zip(footprint) {
+            store.put(key, footprint, value);
         }
     }
+
+    /// Without a footprint where nothing could be reused anyway.
+    pub fn watch_if_wanted<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Footprint>) {
+        if self.store.is_some_and(|store| store.is_wanted()) { self.watch(work) } else { (work(), None) }
+    }
+
+    /// There is no footprint if what `work` read is not all known, or if any of it was faulty: a result that is reused
+    /// would not report the fault.
+    pub fn watch<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Footprint>) {
+        let (value, notes) = notes_during(|| {
+            note(|| CodeRead::Module);
+            work()
+        });
+
+        let footprint: Option<Footprint> = notes.into_iter().map(|(read, looks)| self.settled(read, looks)).collect();
+        let is_sound =
+            |footprint: &Footprint| footprint.folders().all(|folder| self.errors_in(folder).next().is_none());
+        (value, footprint.filter(|footprint| is_sound(footprint) && self.snapshot.is_sound()))
+    }
+
+    /// For a computation that uses something which was read elsewhere.
+    pub fn note_untracked(&self) {
+        note(|| CodeRead::Untracked);
+    }
+
+    /// Libraries seldom change, and so count as a whole.
+    fn settled(&self, read: CodeRead, looks: FxHashSet<PackageLook>) -> Option<(CodeRead, Digest)> {
+        let whole = self.repeat(&read)?;
+        let CodeRead::Files(folder, FileKind::Code) = &read else { return Some((read, whole)) };
+        let package = self.unwatched_package(folder);
+        if package.is_vendored() {
+            return Some((read, whole));
+        }
+
+        let looks = looks.into_iter().sorted_unstable().collect_vec();
+        let encoded = postcard::to_stdvec(&looks).ok()?.into();
+        Some((CodeRead::Looks { folder: folder.clone(), files: whole, looks: encoded }, package.digest_of(&looks)?))
+    }
+}
+
+fn decoded(looks: &[u8]) -> Option<Vec<PackageLook>> {
+    postcard::from_bytes(looks).ok()
 }
 
 impl Reader for Program<'_> {
     type Read = CodeRead;
     /// In order, no file is read that the computation would not read again.
     const REPEATS_IN_PARALLEL: bool = false;
+
+    fn gives(&self, read: &CodeRead, earlier: &Digest) -> bool {
+        let is_untouched = matches!(read, CodeRead::Looks { folder, files, .. }
+            if self.repeat(&CodeRead::Files(folder.clone(), FileKind::Code)) == Some(*files));
+        is_untouched || self.repeat(read) == Some(*earlier)
+    }
 
     fn repeat(&self, read: &CodeRead) -> Option<Digest> {
         if let Some(known) = lock(&self.loaded.digests).get(read) {
@@ -64,7 +150,8 @@ impl Reader for Program<'_> {
             CodeRead::Files(folder, kind) => {
                 digest(&self.snapshot.ids(folder, |name| FileKind::from_name(name) == Some(*kind)))
             }
-            CodeRead::FoldersFrom(folder) => digest(&self.snapshot.folders_from(folder)),
+            CodeRead::Looks { folder, looks, .. } => self.unwatched_package(folder).digest_of(&decoded(looks)?),
+            CodeRead::Entries(folder) => digest(&self.snapshot.entries(folder)),
             CodeRead::Untracked => None,
         };
         lock(&self.loaded.digests).insert(read.clone(), found);

@@ -1,7 +1,7 @@
 //! Finds packages by import path, and loads each once, when it is first needed.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
 use elsa::sync::FrozenMap;
 use itertools::Itertools;
@@ -12,16 +12,17 @@ use super::GoFiles;
 use super::footprint::CodeRead;
 use super::modules::Modules;
 use super::package::{FileKind, Package, SourceFile, Unit};
-use crate::cache::{Digest, Recorder};
-use crate::source::{RepoPath, Snapshot, Unresolved};
+use super::watch::note;
+use crate::cache::{Digest, Store};
+use crate::source::{Entry, RepoPath, Snapshot, Unresolved};
 
 /// The Go module of a snapshot. Threads can share it.
 pub struct Program<'s> {
     pub(super) snapshot: &'s Snapshot,
     files: &'s GoFiles,
-    pub(super) loaded: Arc<Loaded>,
-    /// `None` unless it is watched.
-    pub(super) recorder: Option<Recorder<CodeRead>>,
+    pub(super) loaded: Loaded,
+    /// Where the results of computations are kept.
+    pub(super) store: Option<&'s Store>,
 }
 
 #[derive(Default)]
@@ -37,26 +38,28 @@ pub(super) struct Loaded {
 impl<'s> Program<'s> {
     pub fn new(snapshot: &'s Snapshot, files: &'s GoFiles) -> Self {
         let loaded = Loaded { modules: Modules::read(snapshot), ..Loaded::default() };
-        Self { snapshot, files, loaded: Arc::new(loaded), recorder: None }
+        Self { snapshot, files, loaded, store: None }
     }
 
-    /// The same program, with a [footprint](Self::footprint) of its own.
-    pub fn watched(&self) -> Self {
-        let watched = Self { loaded: self.loaded.clone(), recorder: Some(Recorder::default()), ..*self };
-        watched.note(|| CodeRead::Module);
-        watched
+    pub fn keeping_in(self, store: &'s Store) -> Self {
+        Self { store: Some(store), ..self }
     }
 
     /// A footprint cannot follow what is read through this.
     pub fn snapshot(&self) -> &'s Snapshot {
-        self.note(|| CodeRead::Untracked);
+        self.note_untracked();
         self.snapshot
+    }
+
+    pub fn entries(&self, folder: &str) -> Vec<Entry> {
+        note(|| CodeRead::Entries(folder.to_owned()));
+        self.snapshot.entries(folder)
     }
 
     /// A folder and those at any depth under it.
     pub fn folders_from(&self, folder: &str) -> Vec<String> {
-        self.note(|| CodeRead::FoldersFrom(folder.to_owned()));
-        self.snapshot.folders_from(folder)
+        let inner = self.entries(folder).into_iter().filter(|entry| entry.is_folder);
+        [folder.to_owned()].into_iter().chain(inner.flat_map(|entry| self.folders_from(entry.path.as_str()))).collect()
     }
 
     /// Those of `paths` that are built.
@@ -89,7 +92,12 @@ impl<'s> Program<'s> {
     }
 
     pub fn package(&self, folder: &str) -> &Package {
-        self.note(|| CodeRead::Files(folder.to_owned(), FileKind::Code));
+        let package = self.unwatched_package(folder);
+        package.note_read(FileKind::Code);
+        package
+    }
+
+    pub(super) fn unwatched_package(&self, folder: &str) -> &Package {
         let packages = &self.loaded.packages;
         let slot = packages.get(folder).unwrap_or_else(|| packages.insert(folder.to_owned(), Box::default()));
         slot.get_or_init(|| Package::load(self, folder, self.import_path(folder)))
@@ -97,7 +105,7 @@ impl<'s> Program<'s> {
 
     /// Every package of the module, by folder. This reads all of their files but the tests.
     pub fn own_packages(&self) -> Vec<&Package> {
-        self.note(|| CodeRead::Untracked);
+        self.note_untracked();
         let folders = self.loaded.own_folders.get_or_init(|| self.own_folders());
         folders.par_iter().map(|folder| self.package(folder)).collect()
     }
@@ -124,7 +132,7 @@ impl<'s> Program<'s> {
         let units = self.own_packages().into_par_iter().flat_map_iter(|package| {
             package.units().chain(includes_tests.then(|| package.test_units(self)).into_iter().flatten())
         });
-        units.filter(|unit| unit.file.go.text().contains(word)).collect()
+        units.filter(|unit| unit.file.go.has_text(word)).collect()
     }
 
     /// What did not parse, among the Go code read so far.

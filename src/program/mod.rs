@@ -12,6 +12,7 @@ mod heap;
 mod join;
 pub mod library;
 mod loader;
+mod look;
 mod machine;
 mod modules;
 mod names;
@@ -25,6 +26,7 @@ mod trail;
 mod types;
 mod typing;
 mod value;
+mod watch;
 
 pub use declaration_id::DeclarationId;
 pub use files::GoFiles;

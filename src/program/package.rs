@@ -1,15 +1,18 @@
 //! A package's files, and references to what they declare.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, ptr};
 
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::Program;
 use super::footprint::CodeRead;
+use super::look::PackageLook;
+use super::watch::{WatchedFile, note, note_look};
+use crate::cache::Digest;
 use crate::golang::{Decl, Declares, GoFile, is_built};
 use crate::source::{Citation, Entry, RepoPath};
 
@@ -17,7 +20,7 @@ const TEST: &str = "_test.go";
 
 pub struct SourceFile {
     pub path: RepoPath,
-    pub go: GoFile,
+    pub go: WatchedFile,
     pub is_generated: bool,
     /// It is karmap's own Go, and stands in for a library.
     pub is_model: bool,
@@ -29,7 +32,7 @@ impl SourceFile {
             path: path.clone(),
             is_generated: go.is_generated(),
             is_model: false,
-            go,
+            go: WatchedFile { unwatched: go, place: None },
         })
     }
 
@@ -88,6 +91,9 @@ pub struct Package {
     /// A hash of each receiver and name that `files` may declare, with the indices of the file and the part; sorted.
     index: OnceLock<Vec<(u64, usize, usize)>>,
     imported_folders: OnceLock<Vec<String>>,
+    /// The folder, for a package of the module. What is looked at in its `files` is noted.
+    watched_as: Option<Arc<str>>,
+    pub(super) digests: Mutex<FxHashMap<PackageLook, Option<Digest>>>,
 }
 
 impl Package {
@@ -100,13 +106,16 @@ impl Package {
             tests: LazyFiles::default(),
             index: OnceLock::new(),
             imported_folders: OnceLock::new(),
+            watched_as: None,
+            digests: Mutex::default(),
         }
     }
 
     /// A library's model. Its code is in no checkout, so the module's own file stands for any place in it.
     pub(super) fn model(import_path: &str, text: &str) -> Self {
         let path = RepoPath::new("go.mod").expect("a plain name");
-        let file = SourceFile { path, go: GoFile::new(text.to_owned()), is_generated: false, is_model: true };
+        let go = WatchedFile { unwatched: GoFile::new(text.to_owned()), place: None };
+        let file = SourceFile { path, go, is_generated: false, is_model: true };
         Self { files: vec![file], ..Self::empty("", import_path.to_owned()) }
     }
 
@@ -121,11 +130,26 @@ impl Package {
                 None => {}
             }
         }
-        Self { files: program.load(&code), ..package }
+
+        let (mut files, watched_as) = (program.load(&code), (!package.is_vendored()).then(|| Arc::from(folder)));
+        for file in &mut files {
+            file.go.place = watched_as.clone().map(|folder| (folder, file.path.clone()));
+        }
+        Self { files, watched_as, ..package }
     }
 
-    pub fn has_tests(&self, program: &Program) -> bool {
-        program.note(|| CodeRead::Files(self.folder.clone(), FileKind::Test));
+    pub(super) fn note_read(&self, kind: FileKind) {
+        note(|| CodeRead::Files(self.watched_as.clone().unwrap_or_else(|| self.folder.as_str().into()), kind));
+    }
+
+    fn note_look(&self, look: impl FnOnce() -> PackageLook) {
+        if let Some(folder) = &self.watched_as {
+            note_look(folder, look);
+        }
+    }
+
+    pub fn has_tests(&self) -> bool {
+        self.note_read(FileKind::Test);
         !self.tests.paths.is_empty()
     }
 
@@ -139,6 +163,7 @@ impl Package {
 
     /// The folders of the packages that it imports, apart from its tests.
     pub fn imported_folders(&self, program: &Program) -> &[String] {
+        self.files.iter().for_each(|file| _ = file.go.import_text());
         self.imported_folders.get_or_init(|| {
             let paths = self.files.iter().flat_map(|file| file.go.imports()).map(|import| &*import.path);
             paths.sorted_unstable().dedup().map(|path| program.folder_of(path).into_owned()).collect()
@@ -151,36 +176,61 @@ impl Package {
 
     /// A method of `receiver`, or a package-level name when that is empty.
     pub fn find(&self, receiver: &str, name: &str) -> Option<Symbol<'_>> {
-        let hash = |receiver: &str, name: &str| FxBuildHasher.hash_one((receiver, name));
+        let key = name_key(receiver, name);
+        self.note_look(|| PackageLook::Named(key));
+
+        self.parts_named(key).find_map(|(file, part)| {
+            let go = &file.go.unwatched;
+            let decl =
+                (go.receiver_of(part) == receiver).then(|| go.part(part))?.iter().find(|it| &*it.name == name)?;
+            Some(Symbol { unit: Unit { package: self, file }, decl })
+        })
+    }
+
+    pub(super) fn parts_named(&self, wanted: u64) -> impl Iterator<Item = (&SourceFile, usize)> {
         let index = self.index.get_or_init(|| {
             let entries = self.files.iter().enumerate().flat_map(|(position, file)| {
-                file.go.candidates().map(move |(part, _, receiver, name)| (hash(receiver, name), position, part))
+                let candidates = file.go.unwatched.candidates();
+                candidates.map(move |(part, _, receiver, name)| (name_key(receiver, name), position, part))
             });
             entries.sorted_unstable().collect()
         });
 
-        let wanted = hash(receiver, name);
         let likely = index[index.partition_point(|(key, ..)| *key < wanted)..].iter();
-        likely.take_while(|(key, ..)| *key == wanted).find_map(|&(_, position, part)| {
-            let unit = Unit { package: self, file: &self.files[position] };
-            let decls = (unit.file.go.receiver_of(part) == receiver).then(|| unit.file.go.part(part))?;
-            Some(Symbol { unit, decl: decls.iter().find(|decl| &*decl.name == name)? })
-        })
+        likely.take_while(move |(key, ..)| *key == wanted).map(|&(_, position, part)| (&self.files[position], part))
+    }
+
+    /// The receiver types that have a method called `name`.
+    pub fn receivers_of(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.note_look(|| PackageLook::ReceiversOf(name.to_owned()));
+        self.methods().filter(move |(_, method)| *method == name).map(|(receiver, _)| receiver)
+    }
+
+    /// The receiver and the name of each.
+    pub(super) fn methods(&self) -> impl Iterator<Item = (&str, &str)> {
+        let candidates = self.files.iter().flat_map(|file| file.go.unwatched.candidates());
+        candidates
+            .filter(|(_, declares, ..)| *declares == Declares::Method)
+            .map(|(.., receiver, name)| (receiver, name))
     }
 
     pub fn bulk_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
-        program.note(|| CodeRead::Files(self.folder.clone(), FileKind::Bulk));
+        self.note_read(FileKind::Bulk);
         self.bulk.files(program).iter().map(|file| Unit { package: self, file })
     }
 
     pub fn test_units(&self, program: &Program) -> impl Iterator<Item = Unit<'_>> + use<'_> {
-        program.note(|| CodeRead::Files(self.folder.clone(), FileKind::Test));
+        self.note_read(FileKind::Test);
         self.tests.files(program).iter().map(|file| Unit { package: self, file })
     }
 
     pub(super) fn loaded_files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().chain([&self.bulk, &self.tests].into_iter().filter_map(|lazy| lazy.files.get()).flatten())
     }
+}
+
+pub(super) fn name_key(receiver: &str, name: &str) -> u64 {
+    FxBuildHasher.hash_one((receiver, name))
 }
 
 /// A file with its package: the scope in which a name is looked up.
@@ -193,23 +243,14 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// The declarations called `name`: methods of `receiver`, or everything else when that is empty.
     pub fn find(self, receiver: &str, name: &str) -> impl Iterator<Item = Symbol<'a>> {
-        let parts = self
-            .file
-            .go
+        let go = &self.file.go.unwatched;
+        self.package.note_look(|| PackageLook::Named(name_key(receiver, name)));
+
+        let parts = go
             .candidates()
             .filter(move |(_, _, owner, candidate)| *candidate == name && owner.bytes().eq(receiver.bytes()));
-        let decls = parts.flat_map(move |(index, ..)| self.file.go.part(index));
+        let decls = parts.flat_map(move |(index, ..)| go.part(index));
         decls.filter(move |decl| &*decl.name == name).map(move |decl| Symbol { unit: self, decl })
-    }
-
-    /// The receiver types that have a method called `name`.
-    pub fn receivers_of(self, name: &str) -> impl Iterator<Item = &'a str> {
-        let methods = self
-            .file
-            .go
-            .candidates()
-            .filter(move |(_, declares, _, method)| *declares == Declares::Method && *method == name);
-        methods.map(|(_, _, receiver, _)| receiver)
     }
 
     /// The declarations of the top-level part of the file that holds this byte.
@@ -245,10 +286,9 @@ impl<'a> Symbol<'a> {
 
     /// The names of the methods that are declared on this type.
     pub fn methods(self) -> impl Iterator<Item = &'a str> {
-        let candidates = self.unit.package.files.iter().flat_map(|file| file.go.candidates());
-        candidates
-            .filter(move |(_, declares, receiver, _)| *declares == Declares::Method && *receiver == self.name())
-            .map(|(.., name)| name)
+        let package = self.unit.package;
+        package.note_look(|| PackageLook::MethodsOf(self.name().to_owned()));
+        package.methods().filter(move |(receiver, _)| *receiver == self.name()).map(|(_, name)| name)
     }
 
     /// `Name`, or `Type.Name` for a method.

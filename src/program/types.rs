@@ -363,8 +363,7 @@ impl<'a> Resolver<'a> {
         let Some(package) = self.declaration(interface).map(|declared| declared.unit.package) else {
             return Vec::new();
         };
-        let candidates =
-            package.units().flat_map(|unit| unit.receivers_of(method)).filter_map(|name| package.find("", name));
+        let candidates = package.receivers_of(method).filter_map(|name| package.find("", name));
         candidates.filter(|candidate| self.implements(Type::Named(*candidate), interface)).collect()
     }
 

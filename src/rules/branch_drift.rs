@@ -25,9 +25,12 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 
     let mut found = Vec::new();
     for route in charts {
-        for branch in &route.installs {
-            let siblings =
-                route.installs.iter().filter(|other| are_siblings(context.checkout.profile(), branch, other));
+        let running = route.installs.iter().map(|install| components(context.checkout.profile(), install));
+        let branches = route.installs.iter().zip(running).filter(|(_, running)| !running.is_empty()).collect_vec();
+
+        for (branch, running) in &branches {
+            let alike = branches.iter().filter(|(_, others)| others == running).map(|(other, _)| *other);
+            let siblings = alike.filter(|other| differ_in_one_value(branch, other));
             let lacking = siblings.map(|sibling| (*sibling, forgotten(route, branch, sibling)));
 
             // The first sibling is enough to show it.
@@ -41,19 +44,12 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     found
 }
 
-/// Whether two renderings differ in one value, and install the same thing.
-fn are_siblings(profile: &Profile, branch: &Install, other: &Install) -> bool {
-    let differ_in_one_value = match (value_set_by(branch), value_set_by(other)) {
+fn differ_in_one_value(branch: &Install, other: &Install) -> bool {
+    match (value_set_by(branch), value_set_by(other)) {
         (None, None) => false,
         (Some(own), Some(others)) => own == others && branch.setting != other.setting,
         _ => true,
-    };
-    if !differ_in_one_value {
-        return false;
     }
-
-    let running = components(profile, branch);
-    !running.is_empty() && running == components(profile, other)
 }
 
 /// `None` for the chart's defaults.

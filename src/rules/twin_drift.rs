@@ -17,7 +17,14 @@ use crate::model::facts::{EffectFact, EffectTarget, InputUse};
 use crate::wording::and_list;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    let all = Twins::all(context.checkout);
+    // Only code that writes an object, or takes a flag or a gate, can differ in these ways.
+    let inputs = context.parts.iter().flat_map(|part| &part.found.hazards.input_places).map(|found| &found.at);
+    let attempts = context.parts.iter().flat_map(|part| &part.found.hazards.objects.attempts).map(|found| &found.at);
+    let places = context.changes().map(|(_, change)| &change.at).chain(inputs).chain(attempts);
+    let folders = places.map(|at| at.path().folder()).unique().sorted();
+
+    let packages = folders.map(|folder| context.checkout.program.package(folder)).collect_vec();
+    let all = Twins::among(context.checkout, &packages);
     let mut found = unretried(context, &all);
     for (one, other) in all.iter().flat_map(Twins::both_ways) {
         found.extend(unused_inputs(context, one, other));

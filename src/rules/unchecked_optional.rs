@@ -11,6 +11,7 @@
 use itertools::Itertools;
 
 use super::{Finding, Rule, RuleContext, Severity};
+use crate::model::facts::EffectFact;
 use crate::model::facts::hazards::BlindDereference;
 use crate::model::schema::ObjectAccess;
 
@@ -21,9 +22,13 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 fn is_always_set(context: &RuleContext, BlindDereference { field, subject, .. }: &BlindDereference) -> bool {
-    let mut by_webhooks = context.changes().filter(|(part, _)| !part.found.webhooks.is_empty());
-    by_webhooks.any(|(_, change)| change.access == ObjectAccess::Writes && Some(&change.subject) == subject.as_ref())
-        || context.checkout.ensures(field)
+    let is_on_it = |effect: &&EffectFact| Some(&effect.subject) == subject.as_ref();
+    let webhooks = context.parts.iter().filter(|part| !part.found.webhooks.is_empty());
+    let mut by_webhooks = webhooks.flat_map(|part| &part.found.effects).filter(is_on_it);
+
+    let all = context.parts.iter().flat_map(|part| &part.found.effects).filter(is_on_it);
+    by_webhooks.any(|effect| effect.access == ObjectAccess::Writes)
+        || context.checkout.ensures(field, all.map(|effect| effect.at.path().folder()))
 }
 
 /// `same` has the places in one function that follow one field.

@@ -59,20 +59,22 @@ impl Analysis {
 
         // The base goes first: the head reuses its runs where they cannot lead to the change.
         let linking = Binaries::linking(head, change);
+        let scope = compared.and_then(|base| linking.worth_comparing(base, head, change));
         let (baseline, candidates) = rayon::join(
-            || compared.map(|base| Baseline::gather(base, head, change, &linking)).transpose(),
+            || compared.map(|base| Baseline::gather(base, change, scope)).transpose(),
             || TestCandidates::find(head, change),
         );
         let api = compared.map(|base| ApiChange::between(base, head, change)).unwrap_or_default();
         let (baseline, altered) = (baseline?, AlteredFunctions::find(head, change, &api, &candidates));
 
-        let (Effects { parts, surface, behaviour, downstream, introduced }, tests) = rayon::join(
-            || match &baseline {
-                Some(baseline) => Effects::against(baseline, head, change, &altered),
-                None => Effects::without_base(head, change, &linking, &altered),
+        let (effects, tests) = rayon::join(
+            || match compared.zip(baseline) {
+                Some((base, baseline)) => Effects::against(base, &baseline, head, change, &altered),
+                None => Ok(Effects::without_base(head, change, &linking, &altered)),
             },
             || candidates.choose(head, change, &altered),
         );
+        let Effects { parts, surface, behaviour, downstream, introduced } = effects?;
 
         let findings = findings::for_review(base, head, change, introduced)?;
 
@@ -84,14 +86,8 @@ impl Analysis {
 }
 
 impl Baseline {
-    fn gather(base: &Checkout, head: &Checkout, change: &Change, linking: &Binaries) -> Result<Self, SourceError> {
-        let scope = linking.worth_comparing(base, head, change);
-
+    fn gather(base: &Checkout, change: &Change, scope: Option<Vec<String>>) -> Result<Self, SourceError> {
         let (surface, behaviours, faults, unread_installs) = base.remembered(&("baseline", &scope), |base| {
-            // A change that is confined to some components leaves the install methods as they were.
-            let with_shared_installs = scope.as_ref().map(|_| base.with_installs_of(head));
-            let base = with_shared_installs.as_ref().unwrap_or(base);
-
             let side = base.quietly_with(scope.as_deref(), |base| Side::examine(base, || survey(base).facts(base)));
             let behaviours = Behaviours::new(&side.parts, &side.surface);
             (side.surface, behaviours, Faults::behind(&side.findings), Vec::from_iter(base.installs().unreadable()))
@@ -103,16 +99,24 @@ impl Baseline {
 }
 
 impl Effects {
-    fn against(baseline: &Baseline, head: &Checkout, change: &Change, altered: &AlteredFunctions) -> Self {
-        let mut ways = Vec::new();
-        let side = head.quietly_with(baseline.scope.as_deref(), |quiet| {
-            Side::examine(quiet, || {
-                let parts = survey(quiet).facts_and(head, &altered.question()).into_iter();
-                let facts;
-                (facts, ways) = parts.map(Part::unzip).unzip();
-                facts
-            })
-        });
+    fn against(
+        base: &Checkout,
+        baseline: &Baseline,
+        head: &Checkout,
+        change: &Change,
+        altered: &AlteredFunctions,
+    ) -> Result<Self, SourceError> {
+        let (side, ways) = Side::of_head(head, baseline, altered);
+        let behaviour = baseline.behaviours.changes_to(&Behaviours::new(&side.parts, &side.surface));
+
+        // The rules then have to know who else writes those objects, in any component.
+        let mut hazards = side.parts.iter().flat_map(|part| part.found.hazards.objects.places_needing_others());
+        let concerns_objects =
+            behaviour.iter().any(BehaviourChange::is_of_effect) || hazards.any(|at| change.has_changed_code_at(at));
+        if concerns_objects && baseline.scope.is_some() {
+            return Self::against(base, &Baseline::gather(base, change, None)?, head, change, altered);
+        }
+
         head.note(head.installs().unreadable().filter(|gap| change.touches(gap.at.path())));
 
         let surface = SurfaceChange::between(&baseline.surface, &side.surface);
@@ -121,15 +125,14 @@ impl Effects {
             .zip(&side.parts)
             .filter_map(|(reach, facts)| reach.or_else(|| PartReach::through_surface(&surface.differences, facts)));
 
-        let behaviour = baseline.behaviours.changes_to(&Behaviours::new(&side.parts, &side.surface));
         let downstream = downstream(head, change, &behaviour, &side.parts);
-        Self {
+        Ok(Self {
             parts: parts.collect(),
             surface,
             behaviour,
             downstream,
             introduced: baseline.faults.introduced(side.findings),
-        }
+        })
     }
 
     fn without_base(head: &Checkout, change: &Change, linking: &Binaries, altered: &AlteredFunctions) -> Self {
@@ -163,6 +166,20 @@ struct Side {
 }
 
 impl Side {
+    /// With each part's ways to the altered functions.
+    fn of_head(head: &Checkout, baseline: &Baseline, altered: &AlteredFunctions) -> (Self, Vec<Part<Ways>>) {
+        let mut ways = Vec::new();
+        let side = head.quietly_with(baseline.scope.as_deref(), |quiet| {
+            Self::examine(quiet, || {
+                let parts = survey(quiet).facts_and(head, &altered.question()).into_iter();
+                let facts;
+                (facts, ways) = parts.map(Part::unzip).unzip();
+                facts
+            })
+        });
+        (side, ways)
+    }
+
     fn examine(checkout: &Checkout, run_parts: impl FnOnce() -> Vec<Part<Facts>> + Send) -> Self {
         let (parts, (mut surface, context)) = rayon::join(run_parts, || {
             // Both of the next need them.

@@ -17,20 +17,31 @@ pub use certificate::certificate_for;
 
 use super::layout::{CLIENT, CLIENT_CODE, JOIN_CODE, OPERATOR_CODE};
 use crate::manifest::Manifest;
-use crate::model::install::{Install, Method, unread_manifest};
+use crate::model::install::{Certificate, Install, Method, unread_manifest};
 use crate::program::{Machine, Program, Unit};
-use crate::source::{RepoPath, Snapshot};
+use crate::source::RepoPath;
 use typed::Translator;
 
 pub fn read_installers(program: &Program) -> Vec<Install> {
-    let commands = program.snapshot().entries(CLIENT_CODE).into_iter();
+    let commands = program.entries(CLIENT_CODE).into_iter();
     let commands = commands.map(|entry| (subcommand_at(&entry.path), entry.path.to_string()));
     let roots = [(Method::Operator, OPERATOR_CODE.to_owned())].into_iter().chain(commands).collect_vec();
 
-    let installers =
-        roots.into_par_iter().with_max_len(1).filter_map(|(method, root)| installer(program, method, &root));
-    let (installers, joining) = rayon::join(|| installers.collect::<Vec<_>>(), || join(program));
+    let installers = roots
+        .into_par_iter()
+        .with_max_len(1)
+        .filter_map(|(method, root)| kept(program, method, &root, || installer(program, &root)));
+    let (installers, joining) =
+        rayon::join(|| installers.collect::<Vec<_>>(), || kept(program, Method::Join, "", || join(program)));
     installers.into_iter().chain(joining).collect()
+}
+
+/// What the code of one installer builds.
+type Built = (Vec<Manifest>, Vec<Certificate>);
+
+fn kept(program: &Program, method: Method, root: &str, build: impl FnOnce() -> Option<Built>) -> Option<Install> {
+    let (manifests, certificates) = program.kept(&("installer", root), build)?;
+    Some(Install::new(method, manifests, certificates))
 }
 
 /// A subcommand is a folder, or in early releases one file.
@@ -41,27 +52,27 @@ fn subcommand_at(path: &RepoPath) -> Method {
 }
 
 /// `None` unless the code at `root` describes a pod.
-fn installer(program: &Program, method: Method, root: &str) -> Option<Install> {
+fn installer(program: &Program, root: &str) -> Option<Built> {
     let mut files = if root.ends_with(".go") {
         program.package(CLIENT_CODE).units().filter(|unit| unit.file.path.as_str() == root).collect_vec()
     } else {
-        folders(program.snapshot(), root).iter().flat_map(|folder| program.package(folder).units()).collect()
+        folders(program, root).iter().flat_map(|folder| program.package(folder).units()).collect()
     };
     files.retain(|unit| !unit.file.path.name().starts_with("test"));
 
-    files.iter().any(describes_pod).then(|| evaluate(program, method, &files, run::builds_something))
+    files.iter().any(describes_pod).then(|| evaluate(program, &files, run::builds_something))
 }
 
 fn describes_pod(unit: &Unit) -> bool {
-    [".PodSpec{", " containers:"].iter().any(|mark| unit.file.go.text().contains(mark))
+    [".PodSpec{", " containers:"].iter().any(|mark| unit.file.go.has_text(mark))
 }
 
-fn join(program: &Program) -> Option<Install> {
+fn join(program: &Program) -> Option<Built> {
     let mut files = JOIN_CODE.into_iter().flat_map(|folder| program.package(folder).units());
 
     // An agent's own account comes with its pod.
-    let file = files.find(|unit| grants_account(unit.file.go.text()) && !unit.file.go.text().contains(".PodSpec{"))?;
-    Some(evaluate(program, Method::Join, &[file], grants_account))
+    let file = files.find(|unit| grants_account(unit.file.go.text()) && !unit.file.go.has_text(".PodSpec{"))?;
+    Some(evaluate(program, &[file], grants_account))
 }
 
 fn grants_account(code: &str) -> bool {
@@ -69,14 +80,14 @@ fn grants_account(code: &str) -> bool {
 }
 
 /// `root` and the folders below it, without those of API types and generated code.
-pub(super) fn folders(snapshot: &Snapshot, root: &str) -> Vec<String> {
-    let inner = snapshot.entries(root).into_iter().filter(|entry| entry.is_folder);
+pub(super) fn folders(program: &Program, root: &str) -> Vec<String> {
+    let inner = program.entries(root).into_iter().filter(|entry| entry.is_folder);
     let inner = inner.filter(|entry| !matches!(entry.path.name(), "apis" | "generated" | "testdata"));
-    [root.to_owned()].into_iter().chain(inner.flat_map(|entry| folders(snapshot, entry.path.as_str()))).collect()
+    [root.to_owned()].into_iter().chain(inner.flat_map(|entry| folders(program, entry.path.as_str()))).collect()
 }
 
 /// Runs the functions of `files` whose text `is_start` takes, and collects what they build.
-fn evaluate<'p>(program: &'p Program, method: Method, files: &[Unit<'p>], is_start: fn(&str) -> bool) -> Install {
+fn evaluate<'p>(program: &'p Program, files: &[Unit<'p>], is_start: fn(&str) -> bool) -> Built {
     let texts = embedded::texts(files);
     let holders = texts.iter().map(|text| text.holder).collect_vec();
 
@@ -87,7 +98,7 @@ fn evaluate<'p>(program: &'p Program, method: Method, files: &[Unit<'p>], is_sta
     let translator = Translator::new(&machine);
     let manifests = texts.iter().map(|text| text.read(&translator)).chain(translator.objects());
     let unread = files.iter().flat_map(embedded::files).chain(files.iter().filter_map(unparsed));
-    Install::new(method, manifests.chain(unread), certificate::issued(&translator))
+    (manifests.chain(unread).collect(), certificate::issued(&translator))
 }
 
 /// Stands for the objects of code that did not parse.

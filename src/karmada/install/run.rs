@@ -17,7 +17,7 @@ pub fn builds_something(text: &str) -> bool {
 /// they did not reach and that `is_start` takes or that names one of the `holders` of YAML.
 pub fn run<'a>(machine: &mut Machine<'a>, units: &[Unit<'a>], holders: &[Symbol<'a>], is_start: fn(&str) -> bool) {
     let starts = functions(units, |text| is_start(text) || names_any(text, holders));
-    let has_command = units.iter().any(|unit| unit.file.go.text().contains("&cobra.Command{"));
+    let has_command = units.iter().any(|unit| unit.file.go.has_text("&cobra.Command{"));
     let leading = if has_command { with_callers(units, &starts) } else { starts.clone() };
 
     let (units, leading) = (&*machine.arena.alloc_slice_copy(units), &*machine.arena.alloc_slice_copy(&leading));

@@ -27,7 +27,7 @@ impl SettingsUse {
     /// The type of a component's settings is named as its key is.
     pub fn read(program: &Program, component: &str) -> Self {
         let mut found = Self::default();
-        for function in functions_naming(program, &folders(program.snapshot(), OPERATOR_CODE), component) {
+        for function in functions_naming(program, &folders(program, OPERATOR_CODE), component) {
             found.add(function, component);
         }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::MarkedText;
 use crate::source::{Citation, Unresolved};
 
@@ -16,14 +18,14 @@ pub struct TemplateOutput {
 }
 
 /// A place where evaluation went on without knowing something.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Assumption {
     pub at: Citation,
     pub assumed: Assumed,
 }
 
 /// Each names the template or the opaque value.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Assumed {
     OpaqueTemplate(Arc<str>),
     TrueCondition(Arc<str>),

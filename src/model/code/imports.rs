@@ -76,7 +76,7 @@ fn importing<'r: 'p, 'p>(
 pub fn dependent_tests<'p>(program: &'p Program, roots: impl IntoIterator<Item = &'p str>) -> BTreeSet<String> {
     let dependents = dependents(program, roots);
 
-    let with_tests = program.own_packages().into_par_iter().filter(|package| package.has_tests(program));
+    let with_tests = program.own_packages().into_par_iter().filter(|package| package.has_tests());
     with_tests
         .filter(|package| dependents.contains(&package.folder) || tests_import(program, package, &dependents))
         .map(|package| package.folder.clone())

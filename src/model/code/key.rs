@@ -45,7 +45,7 @@ impl Checkout<'_> {
     pub fn spellings_of(&self, text: &str) -> KeySpellings {
         let quoted = format!("\"{text}\"");
         let units = packages_with_keys(self.program).into_iter().flat_map(Package::units).collect_vec();
-        let holders = units.into_iter().filter(|unit| unit.file.go.text().contains(&quoted));
+        let holders = units.into_iter().filter(|unit| unit.file.go.has_text(&quoted));
         let candidates = holders.flat_map(|unit| unit.symbols_where(|part| part.contains(&quoted)));
         let constants = candidates.filter(|symbol| is_spelt(*symbol, text)).collect_vec();
 

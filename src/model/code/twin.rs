@@ -13,7 +13,7 @@ use crate::golang::{Declares, Mention, Outlined, mentions, tokens};
 use crate::model::Checkout;
 use crate::model::facts::ObjectKind;
 use crate::model::schema::DeclaredKind;
-use crate::program::{Resolver, Symbol, Type, Unit};
+use crate::program::{Package, Resolver, Symbol, Type, Unit};
 use crate::source::Citation;
 
 /// The share of their phrases that twins have in common, at least.
@@ -40,8 +40,8 @@ struct TwinCandidate {
 }
 
 impl Twins {
-    pub fn all(checkout: &Checkout) -> Vec<Self> {
-        twin_kinds(checkout).par_iter().flat_map(|kinds| Self::for_kinds(checkout, kinds)).collect()
+    pub fn among(checkout: &Checkout, packages: &[&Package]) -> Vec<Self> {
+        twin_kinds(checkout).par_iter().flat_map(|kinds| Self::for_kinds(checkout, packages, kinds)).collect()
     }
 
     /// Each function with the other.
@@ -50,9 +50,9 @@ impl Twins {
         [(first, second), (second, first)]
     }
 
-    fn for_kinds(checkout: &Checkout, kinds: &[DeclaredKind; 2]) -> Vec<Self> {
+    fn for_kinds(checkout: &Checkout, packages: &[&Package], kinds: &[DeclaredKind; 2]) -> Vec<Self> {
         let import_path = checkout.program.import_path(&kinds[0].id.folder);
-        let units = checkout.program.own_packages().into_iter().flat_map(|package| package.units());
+        let units = packages.iter().flat_map(|package| package.units());
         let written =
             units.filter(|unit| !unit.file.is_generated && !unit.file.path.is_under(checkout.profile().test_folder));
 

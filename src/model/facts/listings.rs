@@ -66,6 +66,7 @@ pub struct ListedController {
 }
 
 /// The three listings of one component, without the libraries' flags.
+#[derive(Serialize, Deserialize)]
 pub struct Listings {
     pub flags: Listing<FlagFact>,
     pub gates: Listing<GateFact>,
@@ -91,6 +92,10 @@ impl Checkout<'_> {
 impl Listings {
     /// Builds the command once for all three.
     pub fn gather(checkout: &Checkout, component: &Component) -> Result<Self, Unresolved> {
+        checkout.kept(&("listings", &component.folder), |checkout| Self::afresh(checkout, component))
+    }
+
+    fn afresh(checkout: &Checkout, component: &Component) -> Result<Self, Unresolved> {
         checkout.try_command(component, Depth::Wiring, LibraryFlags::Skip, |mut command| Self {
             flags: FlagFact::list(&mut command),
             gates: GateFact::list(&mut command).gates,

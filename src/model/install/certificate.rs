@@ -1,7 +1,7 @@
 //! Client certificates. Their subject is a user and its groups, and no role has to name them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::manifest::lines::with_offsets;
 use crate::manifest::{Node, pod_spec, shell};
@@ -11,7 +11,7 @@ use crate::source::Citation;
 /// The group that Kubernetes lets do anything, without asking RBAC.
 pub const MASTERS: &str = "system:masters";
 
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Certificate {
     pub user: String,
     pub groups: Vec<String>,

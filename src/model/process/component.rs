@@ -177,6 +177,6 @@ impl Component {
     }
 
     pub fn mentions(&self, program: &Program, text: &str) -> bool {
-        self.packages(program).flat_map(|package| &package.files).any(|file| file.go.text().contains(text))
+        self.packages(program).flat_map(|package| &package.files).any(|file| file.go.has_text(text))
     }
 }

@@ -1,5 +1,7 @@
 //! Code that sees to it that an optional field is set.
 
+use itertools::Itertools;
+
 use super::uses::VALIDATION;
 use crate::golang::{BinaryOp, Expr, ExprKind, Stmt, walk_block};
 use crate::model::Checkout;
@@ -7,10 +9,13 @@ use crate::model::facts::Declared;
 use crate::program::{FieldMention, FieldUsage, Meaning, Resolver, Symbol, TypeChecker};
 
 impl Checkout<'_> {
-    /// Whether the package that declares a field gives it a default, or a validation refuses an object without it.
-    pub fn ensures(&self, field: &Declared) -> bool {
+    /// Whether the package that declares a field gives it a default, or a validation in one of the packages `readers`
+    /// refuses an object without it.
+    pub fn ensures<'r>(&self, field: &'r Declared, readers: impl Iterator<Item = &'r str>) -> bool {
         let (checker, test) = (TypeChecker::new(Resolver::new(self.program)), format!(".{} == nil", field.name()));
-        let units = self.program.units_mentioning(&test, false).into_iter();
+        let folders =
+            readers.chain([field.id.folder.as_str()]).unique().filter(|folder| !folder.starts_with("vendor/"));
+        let units = folders.flat_map(|folder| self.program.package(folder).units());
         let mut functions = units.flat_map(|unit| unit.symbols_where(|text| text.contains(&test)));
 
         functions.any(|function| {

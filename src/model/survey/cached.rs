@@ -1,23 +1,23 @@
-//! A survey that reuses what a part was found to do, wherever the packages that it read are the same.
+//! A survey that reuses what a part was found to do, wherever the declarations that it read are the same.
 
 use std::any::type_name;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Part, Pending, Survey};
+use super::{Inquiry, Part, Pending, Survey};
 use crate::cache::{Digest, digest};
 use crate::model::Checkout;
 use crate::model::facts::Facts;
 use crate::model::facts::details::Detail;
-use crate::model::process::command::LibraryFlags;
+use crate::model::process::command::Command;
 use crate::program::{Footprint, Program};
 
 /// What is kept of a run.
 #[derive(Clone, Copy, Serialize)]
 enum Kept {
     Facts,
-    /// Only which packages were read, for a run that gathered no facts.
+    /// Only what was read, for a run that gathered no facts.
     Footprint,
     /// With a digest of the question. Gathering the facts first may run further code, so the two are kept apart.
     Detail {
@@ -28,8 +28,12 @@ enum Kept {
 
 impl Kept {
     fn for_detail<D: Detail>(detail: &D, follows_facts: bool) -> Self {
-        Self::Detail { question: digest(&(type_name::<D>(), detail)), follows_facts }
+        Self::Detail { question: question(detail), follows_facts }
     }
+}
+
+fn question<D: Detail>(detail: &D) -> Option<Digest> {
+    digest(&(type_name::<D>(), detail))
 }
 
 impl Survey<'_> {
@@ -41,90 +45,102 @@ impl Survey<'_> {
     }
 
     pub fn facts_and<D: Detail>(&self, checkout: &Checkout, detail: &D) -> Vec<Part<(Facts, D::Found)>> {
-        let entry = Kept::for_detail(detail, true);
-        self.visit(checkout, &|command| detail.is_for(command), |pending| {
-            let cache = PartCache::new(checkout, self, pending);
-            if let Some(both) = cache.facts_and(detail, entry) {
-                return both;
-            }
-
-            let watched = checkout.program.watched();
-            pending.run(&watched, |run| {
-                let facts = Facts::gather(run);
-                cache.put(Kept::Facts, &watched, &facts);
-
-                let found = detail.gather(run);
-                cache.put(entry, &watched, &found);
-                (facts, found)
-            })
-        })
+        self.visit(checkout, &FactsAnd(detail))
     }
 
     pub fn details<D: Detail>(&self, checkout: &Checkout, detail: &D) -> Vec<Part<D::Found>> {
-        let entry = Kept::for_detail(detail, false);
-        self.visit(checkout, &|command| detail.is_for(command), |pending| {
-            let cache = PartCache::new(checkout, self, pending);
-            if let Some((_, found)) = cache.get(entry) {
-                return found;
-            } else if cache.rules_out(detail) {
-                return D::Found::default();
-            }
+        self.visit(checkout, &OnlyDetail(detail))
+    }
+}
 
-            let watched = checkout.program.watched();
-            let found = pending.run(&watched, |run| detail.gather(run));
-            cache.put(entry, &watched, &found);
-            cache.put(Kept::Footprint, &watched, &true);
-            found
-        })
+struct FactsAnd<'d, D>(&'d D);
+
+impl<D: Detail> Inquiry for FactsAnd<'_, D> {
+    type Found = (Facts, D::Found);
+
+    fn is_for(&self, command: &mut Command) -> bool {
+        self.0.is_for(command)
+    }
+
+    fn choice(&self) -> Option<Digest> {
+        question(self.0).filter(|_| D::IS_FOR_SOME)
+    }
+
+    /// A detail that concerns nothing which the part read is known to be empty.
+    fn recall(&self, cache: &PartCache) -> Option<Self::Found> {
+        let kept = || cache.get(Kept::for_detail(self.0, true)).map(|(_, found)| found);
+
+        // Facts take longer to load, so they wait until the detail is known to be there.
+        let found = if self.0.concerns(cache.at_startup) { Some(kept()?) } else { None };
+        let (read, facts) = cache.get(Kept::Facts)?;
+
+        let found = found.or_else(|| if self.0.concerns(&read) { kept() } else { Some(D::Found::default()) })?;
+        Some((facts, found))
+    }
+
+    fn gather(&self, pending: &Pending) -> Self::Found {
+        let (both, read) = pending.run(|run| (Facts::gather(run), self.0.gather(run)));
+        if let Some((cache, read)) = pending.cache.as_ref().zip(read) {
+            cache.put(Kept::Facts, &read, &both.0);
+            if self.0.concerns(&read) || self.0.concerns(cache.at_startup) {
+                cache.put(Kept::for_detail(self.0, true), &read, &both.1);
+            }
+        }
+        both
+    }
+}
+
+struct OnlyDetail<'d, D>(&'d D);
+
+impl<D: Detail> Inquiry for OnlyDetail<'_, D> {
+    type Found = D::Found;
+
+    fn is_for(&self, command: &mut Command) -> bool {
+        self.0.is_for(command)
+    }
+
+    fn choice(&self) -> Option<Digest> {
+        question(self.0).filter(|_| D::IS_FOR_SOME)
+    }
+
+    fn recall(&self, cache: &PartCache) -> Option<D::Found> {
+        let is_apart = || {
+            !self.0.concerns(cache.at_startup)
+                && cache.get::<()>(Kept::Footprint).is_some_and(|(read, ())| !self.0.concerns(&read))
+        };
+        let kept = cache.get(Kept::for_detail(self.0, false)).map(|(_, found)| found);
+        kept.or_else(|| is_apart().then(D::Found::default))
+    }
+
+    fn gather(&self, pending: &Pending) -> D::Found {
+        let (found, read) = pending.run(|run| self.0.gather(run));
+        if let Some((cache, read)) = pending.cache.as_ref().zip(read) {
+            let is_concerned = self.0.concerns(&read) || self.0.concerns(cache.at_startup);
+            match is_concerned {
+                true => cache.put(Kept::for_detail(self.0, false), &read, &found),
+                false => cache.put(Kept::Footprint, &read, &()),
+            }
+        }
+        found
     }
 }
 
 /// The entries of one part.
-struct PartCache<'c> {
-    checkout: &'c Checkout<'c>,
-    /// The component's folder, whether libraries' flags were read and objects followed, and the part's index.
-    part: (&'c str, [bool; 2], usize),
-    /// What startup read. `None` when nothing can be kept.
-    at_startup: Option<&'c Footprint>,
+pub(super) struct PartCache<'c> {
+    pub program: &'c Program<'c>,
+    /// Stands for the component, for how it is surveyed, and for all that its startup read.
+    pub startup: Digest,
+    pub at_startup: &'c Footprint,
+    /// Among the parts of the component.
+    pub index: usize,
 }
 
-impl<'c> PartCache<'c> {
-    fn new(checkout: &'c Checkout<'c>, survey: &Survey, pending: &'c Pending) -> Self {
-        let manner = [survey.libraries == LibraryFlags::Read, survey.follows_objects];
-        let part = (pending.startup.command.component.folder.as_str(), manner, pending.index);
-        let at_startup = checkout.target.store.is_wanted().then(|| pending.at_startup()).flatten();
-        Self { checkout, part, at_startup }
-    }
-
+impl PartCache<'_> {
     fn get<T: DeserializeOwned>(&self, entry: Kept) -> Option<(Footprint, T)> {
-        self.checkout.target.store.get(&(entry, self.part, self.at_startup?), self.checkout.program)
+        self.program.recall(&(entry, self.startup, self.index))
     }
 
-    fn put<T: Serialize>(&self, entry: Kept, watched: &Program, value: &T) {
-        if let Some(at_startup) = self.at_startup.filter(|_| size_of::<T>() > 0)
-            && let Some(read) = watched.footprint()
-        {
-            self.checkout.target.store.put(&(entry, self.part, at_startup), &read, value);
-        }
-    }
-
-    /// Whether an earlier run read none of the packages that this detail concerns.
-    fn rules_out(&self, detail: &impl Detail) -> bool {
-        let is_apart = |read: &Footprint| !read.folders().any(|folder| detail.concerns(folder));
-        self.at_startup.is_some_and(is_apart)
-            && self.get::<bool>(Kept::Footprint).is_some_and(|(read, _)| is_apart(&read))
-    }
-
-    /// A detail that concerns none of the packages which the part read is known to be empty.
-    fn facts_and<D: Detail>(&self, detail: &D, entry: Kept) -> Option<(Facts, D::Found)> {
-        let is_concerned = |read: &Footprint| read.folders().any(|folder| detail.concerns(folder));
-        let kept = || self.get(entry).map(|(_, found)| found);
-
-        // Facts take longer to load, so they wait until the detail is known to be there.
-        let found = if is_concerned(self.at_startup?) { Some(kept()?) } else { None };
-        let (read, facts) = self.get(Kept::Facts)?;
-
-        let found = found.or_else(|| if is_concerned(&read) { kept() } else { Some(D::Found::default()) })?;
-        Some((facts, found))
+    fn put(&self, entry: Kept, read: &Footprint, value: &impl Serialize) {
+        self.program.keep(&(entry, self.startup, self.index), Some(read), value);
     }
 }

@@ -1,13 +1,18 @@
 //! Runs every part of some components: each controller by itself, and the rest of each process.
 
 mod cached;
+mod part;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use bumpalo::Bump;
 use itertools::Itertools;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use part::{Part, by_component};
 
 use super::Checkout;
 use super::controller::run::Run;
@@ -15,37 +20,9 @@ use super::controller::{Controller, Start};
 use super::process::command::{Command, Depth, LibraryFlags};
 use super::process::component::Component;
 use super::process::startup::Startup;
+use crate::cache::{Digest, digest};
 use crate::program::{Footprint, Program};
-
-/// What was found in one part of a component.
-pub struct Part<T> {
-    pub component: String,
-    /// `None` for the process apart from its controllers.
-    pub controller: Option<String>,
-    pub is_registered: bool,
-    pub found: T,
-}
-
-impl<T> Part<T> {
-    pub fn as_ref(&self) -> Part<&T> {
-        let Self { component, controller, is_registered, found } = self;
-        Part { component: component.clone(), controller: controller.clone(), is_registered: *is_registered, found }
-    }
-
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Part<U> {
-        let Self { component, controller, is_registered, found } = self;
-        Part { component, controller, is_registered, found: change(found) }
-    }
-}
-
-impl<A, B> Part<(A, B)> {
-    /// The same part twice, each with one half of what was found.
-    pub fn unzip(self) -> (Part<A>, Part<B>) {
-        let Self { component, controller, is_registered, found: (first, second) } = self;
-        let part = Part { component: component.clone(), controller: controller.clone(), is_registered, found: first };
-        (part, Part { component, controller, is_registered, found: second })
-    }
-}
+use cached::PartCache;
 
 pub struct Survey<'s> {
     pub components: Vec<&'s Component>,
@@ -54,6 +31,48 @@ pub struct Survey<'s> {
     pub controller: Option<&'s str>,
     /// Whether the facts include effects on objects and the filters of watches. That takes half as long again.
     pub follows_objects: bool,
+}
+
+/// What a survey asks of each part.
+trait Inquiry: Sync {
+    type Found: Send;
+
+    /// False for a component that need not be run at all.
+    fn is_for(&self, _command: &mut Command) -> bool {
+        true
+    }
+
+    /// Stands for all that [`Self::is_for`] goes by.
+    fn choice(&self) -> Option<Digest> {
+        None
+    }
+
+    fn recall(&self, _cache: &PartCache) -> Option<Self::Found> {
+        None
+    }
+
+    fn gather(&self, pending: &Pending) -> Self::Found;
+}
+
+/// One whose results are not kept.
+impl<T: Send, F: Fn(&mut Run) -> T + Sync> Inquiry for F {
+    type Found = T;
+
+    fn gather(&self, pending: &Pending) -> T {
+        pending.run(self).0
+    }
+}
+
+/// The parts that a startup gives, each with its name. It is kept, so that no component is started whose parts all are.
+#[derive(Default, Serialize, Deserialize)]
+struct Roster(Vec<Part<String>>);
+
+/// What the cache has of one component.
+struct Recalled<T> {
+    /// By their indices.
+    parts: BTreeMap<usize, Part<T>>,
+    /// How many are still to be run, if that is known.
+    missing: Option<usize>,
 }
 
 /// Shares a component's parts out among threads.
@@ -82,68 +101,128 @@ impl<'s> Survey<'s> {
 
     /// The parts in a fixed order: by component, the process first, then as `karmap controllers` lists them.
     pub fn run<T: Send>(&self, checkout: &Checkout, examine: impl Fn(&mut Run) -> T + Sync) -> Vec<Part<T>> {
-        self.visit(checkout, &|_| true, |pending| pending.run(checkout.program, &examine))
+        self.visit(checkout, &examine)
     }
 
-    fn visit<T: Send>(
-        &self,
-        checkout: &Checkout,
-        includes: &(dyn Fn(&mut Command) -> bool + Sync),
-        visit: impl Fn(&Pending) -> T + Sync,
-    ) -> Vec<Part<T>> {
-        let claims: Vec<_> = self.components.iter().map(|_| Claims::default()).collect();
-        let tasks = self.tasks().par_bridge().filter(|position| !claims[*position].is_done.load(Ordering::Relaxed));
+    fn visit<I: Inquiry>(&self, checkout: &Checkout, inquiry: &I) -> Vec<Part<I::Found>> {
+        let recalled = self.components.par_iter().map(|component| self.recall(checkout.program, component, inquiry));
+        let (mut found, missing): (Vec<_>, Vec<_>) = recalled.map(|known| (known.parts, known.missing)).unzip();
+        let known = found.iter().map(|parts| parts.keys().copied().collect_vec()).collect_vec();
 
-        let found = tasks.flat_map_iter(|position| {
-            let (program, arena) = (checkout.program.watched(), Bump::new());
-            let command = Command::build(&program, &arena, self.components[position], Depth::Whole, self.libraries);
-
-            let mut command = command.map_err(|why| checkout.note([why])).ok();
-            let parts = command.take_if(includes).map(|command| self.visit_parts(command, &claims[position], &visit));
-            parts.into_iter().flatten().map(move |(index, part)| ((position, index), part))
+        let claims = self.components.iter().map(|_| Claims::default()).collect_vec();
+        let tasks = self.tasks(&missing).into_iter().par_bridge();
+        let fresh = tasks.filter(|position| !claims[*position].is_done.load(Ordering::Relaxed)).map(|position| {
+            (
+                position,
+                self.visit_parts(checkout, self.components[position], inquiry, &known[position], &claims[position]),
+            )
         });
 
-        let found: Vec<_> = found.collect();
-        found.into_iter().sorted_by_key(|(order, _)| *order).map(|(_, part)| part).collect()
+        for (position, parts) in fresh.collect::<Vec<_>>() {
+            found[position].extend(parts);
+        }
+        found.into_iter().flat_map(BTreeMap::into_values).collect()
     }
 
-    /// The position of each component, and then that of the main one again for each further thread.
+    fn recall<I: Inquiry>(&self, program: &Program, component: &Component, inquiry: &I) -> Recalled<I::Found> {
+        let Some((at_startup, roster)) = program.recall::<Roster>(&(self.key(component), inquiry.choice())) else {
+            return Recalled { parts: BTreeMap::new(), missing: None };
+        };
+
+        let chosen = self.chosen(&roster);
+        let parts = chosen.par_iter().filter_map(|&index| {
+            let found = inquiry.recall(&self.cache(program, component, &at_startup, index)?)?;
+            Some((index, roster.0[index].as_ref().map(|_| found)))
+        });
+        let parts: BTreeMap<_, _> = parts.collect();
+        Recalled { missing: Some(chosen.len() - parts.len()), parts }
+    }
+
+    /// The position of each component that has to be started, and then that of the main one for each further thread.
     ///
     /// A machine belongs to one thread, so one that helps with a component's controllers starts it up again. That is
     /// worth it only when there is nothing else to do, and lets the threads end together.
-    fn tasks(&self) -> impl Iterator<Item = usize> + Send {
-        let helpers = if self.controller.is_none() { rayon::current_num_threads().min(4) - 1 } else { 0 };
-        let (main, others): (Vec<_>, Vec<_>) =
-            (0..self.components.len()).partition(|position| self.components[*position].is_main());
+    fn tasks(&self, missing: &[Option<usize>]) -> Vec<usize> {
+        let threads = if self.controller.is_none() { rayon::current_num_threads().min(4) } else { 1 };
+        let wanted = missing.iter().positions(|count| *count != Some(0));
+        let (main, others): (Vec<_>, Vec<_>) = wanted.partition(|position| self.components[*position].is_main());
 
-        others.into_iter().chain(main.repeat(1 + helpers))
+        let shared =
+            main.into_iter().flat_map(|position| [position].repeat(missing[position].unwrap_or(threads).min(threads)));
+        others.into_iter().chain(shared).collect()
     }
 
-    /// Starts a component up, and visits those of its parts that no other thread claims. Each comes with its index.
-    fn visit_parts<T>(
+    /// Starts a component up, and visits those of its parts that are not `known` and that no other thread claims. Each
+    /// comes with its index.
+    fn visit_parts<I: Inquiry>(
         &self,
-        mut command: Command,
+        checkout: &Checkout,
+        component: &Component,
+        inquiry: &I,
+        known: &[usize],
         claims: &Claims,
-        visit: &impl Fn(&Pending) -> T,
-    ) -> Vec<(usize, Part<T>)> {
+    ) -> Vec<(usize, Part<I::Found>)> {
+        let (program, arena) = (checkout.program, Bump::new());
+        let (started, at_startup) = program.watch_if_wanted(|| {
+            let mut command = Command::build(program, &arena, component, Depth::Whole, self.libraries)?;
+            Ok(inquiry.is_for(&mut command).then(|| self.start(command)))
+        });
+        let Ok(started) = started.map_err(|why| checkout.note([why])) else { return Vec::new() };
+
+        let roster = started.as_ref().map(|(_, parts)| Roster::new(component, parts)).unwrap_or_default();
+        program.keep(&(self.key(component), inquiry.choice()), at_startup.as_ref(), &roster);
+        let Some((startup, parts)) = started else { return Vec::new() };
+
+        // Last first: what the command starts by itself tends to be large, and should not be left to the end.
+        let chosen = self.chosen(&roster).into_iter().filter(|index| !known.contains(index)).rev().collect_vec();
+
+        let (arena, mut visited) = (RefCell::default(), Vec::new());
+        while let Some(index) = claims.next(chosen.len()).map(|claim| chosen[claim]) {
+            let cache = at_startup.as_ref().and_then(|read| self.cache(program, component, read, index));
+            let recalled = cache.as_ref().and_then(|cache| inquiry.recall(cache));
+
+            let pending = Pending { startup: &startup, part: &parts[index], cache, arena: &arena };
+            let found = recalled.unwrap_or_else(|| inquiry.gather(&pending));
+            visited.push((index, roster.0[index].as_ref().map(|_| found)));
+        }
+        visited
+    }
+
+    fn start<'a>(&self, mut command: Command<'a>) -> (Startup<'a>, Vec<Controller<'a>>) {
         command.machine.follows_objects = self.follows_objects;
         let startup = Startup::run(command, |_| false);
         let parts = [vec![startup.process()], startup.controllers()].concat();
+        (startup, parts)
+    }
 
-        // Last first: what the command starts by itself tends to be large, and should not be left to the end.
-        let chosen = parts.iter().positions(|part| self.controller.is_none_or(|name| part.name == name));
-        let chosen = chosen.rev().collect_vec();
+    fn chosen(&self, roster: &Roster) -> Vec<usize> {
+        roster.0.iter().positions(|part| self.controller.is_none_or(|name| part.found == name)).collect()
+    }
 
-        let (at_startup, arena, mut visited) = (OnceCell::new(), RefCell::default(), Vec::new());
-        while let Some(claim) = claims.next(chosen.len()) {
-            let (index, part) = (chosen[claim], &parts[chosen[claim]]);
-            let found = visit(&Pending { startup: &startup, part, index, at_startup: &at_startup, arena: &arena });
+    fn key(&self, component: &Component) -> impl Serialize {
+        ("survey", &component.folder, self.libraries == LibraryFlags::Read, self.follows_objects)
+    }
 
-            let component = startup.command.component.name.clone();
-            let controller = (!matches!(part.start, Start::Process)).then(|| part.name.to_owned());
-            visited.push((index, Part { component, controller, is_registered: part.initializer().is_some(), found }));
-        }
-        visited
+    fn cache<'c>(
+        &self,
+        program: &'c Program<'c>,
+        component: &Component,
+        at_startup: &'c Footprint,
+        index: usize,
+    ) -> Option<PartCache<'c>> {
+        Some(PartCache { program, startup: digest(&(self.key(component), at_startup.results()?))?, at_startup, index })
+    }
+}
+
+impl Roster {
+    fn new(component: &Component, parts: &[Controller]) -> Self {
+        let each = parts.iter().map(|part| Part {
+            component: component.name.clone(),
+            controller: (!matches!(part.start, Start::Process)).then(|| part.name.to_owned()),
+            is_registered: part.initializer().is_some(),
+            found: part.name.to_owned(),
+        });
+        Self(each.collect())
     }
 }
 
@@ -151,26 +230,16 @@ impl<'s> Survey<'s> {
 struct Pending<'p, 'a> {
     startup: &'p Startup<'a>,
     part: &'p Controller<'a>,
-    /// Among the parts of its component.
-    index: usize,
-    at_startup: &'p OnceCell<Option<Footprint>>,
+    /// `None` when nothing can be kept.
+    cache: Option<PartCache<'p>>,
     arena: &'p RefCell<Bump>,
 }
 
 impl Pending<'_, '_> {
-    fn at_startup(&self) -> Option<&Footprint> {
-        self.at_startup.get_or_init(|| self.startup.command.machine.names.program.footprint()).as_ref()
-    }
-
-    /// On a detached copy, so that it depends on no earlier part, and reads all that it needs through `program`.
-    fn run<T>(&self, program: &Program, examine: impl FnOnce(&mut Run) -> T) -> T {
-        let mut arena = self.arena.borrow_mut();
+    /// On a detached copy, so that it depends on no earlier part, and looks up afresh all that it needs.
+    fn run<T>(&self, examine: impl FnOnce(&mut Run) -> T) -> (T, Option<Footprint>) {
+        let (program, mut arena) = (self.startup.command.machine.names.program, self.arena.borrow_mut());
         arena.reset();
-        self.startup.detached_copy(program, &arena).examine(self.part, examine)
+        program.watch_if_wanted(|| self.startup.detached_copy(program, &arena).examine(self.part, examine))
     }
-}
-
-/// The parts of each component.
-pub fn by_component<T>(parts: &[Part<T>]) -> impl Iterator<Item = &[Part<T>]> {
-    parts.chunk_by(|a, b| a.component == b.component)
 }

@@ -155,7 +155,7 @@ impl<'a> Suites<'a> {
     /// The declarations whose text has the word. Only these are parsed.
     fn possible_users(&self, sought: Sought) -> Vec<Symbol<'a>> {
         let word = sought.word();
-        let files = self.units.iter().filter(|unit| unit.file.go.text().contains(word)).collect_vec();
+        let files = self.units.iter().filter(|unit| unit.file.go.has_text(word)).collect_vec();
         if files.len() > COMMON && !matches!(sought, Sought::Served(_)) {
             return Vec::new();
         }
@@ -165,7 +165,7 @@ impl<'a> Suites<'a> {
 
     /// The framework's packages have no specs of their own to run.
     fn is_in_suite(&self, symbol: Symbol) -> bool {
-        symbol.unit.package.has_tests(self.names.program)
+        symbol.unit.package.has_tests()
     }
 
     /// Several components have a metric of one name, so a spec that names components counts only for those.

@@ -56,7 +56,7 @@ pub fn tests_beside(checkout: &Checkout, declarations: &[DeclarationId]) -> Vec<
 
 fn tests_in(checkout: &Checkout, folder: &str, declarations: &[DeclarationId]) -> Vec<PackageTest> {
     let package = checkout.program.package(folder);
-    if !package.has_tests(checkout.program) {
+    if !package.has_tests() {
         return Vec::new();
     }
 

@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
         }
 
         // `var _ = register(…)` is there for what the call does.
-        let with_blanks = package.units().filter(|unit| unit.file.go.text().contains("var _ ="));
+        let with_blanks = package.units().filter(|unit| unit.file.go.has_text("var _ ="));
         for blank in with_blanks.flat_map(|unit| unit.symbols_where(|text| text.starts_with("var _ ="))) {
             self.cell_of(blank);
         }

@@ -11,7 +11,7 @@ pub mod writer;
 use rayon::prelude::*;
 
 use super::Severity;
-use crate::karmada::launch::{ComponentLaunch, as_deployed, as_deployed_with_help};
+use crate::karmada::launch::{ComponentLaunch, launch_each};
 use crate::model::Checkout;
 use crate::model::facts::Facts;
 use crate::model::install::{Crd, CrdFolder, Installs, MarkedRights};
@@ -78,11 +78,12 @@ fn examine_command(
     component: &Component,
 ) -> Option<(Vec<ComponentLaunch>, Option<FlagPage>)> {
     let deployments = installs.deployments_of(component);
-    let found = match FlagDocs::read(checkout.snapshot(), component) {
-        Some(docs) => as_deployed_with_help(checkout, component, &deployments)
-            .map(|(launches, help)| (launches, Some((docs, help)))),
-        None if deployments.is_empty() => return None,
-        None => as_deployed(checkout, component, &deployments).map(|launches| (launches, None)),
-    };
-    found.map_err(|why| checkout.note([why])).ok()
+    let docs = FlagDocs::read(checkout.snapshot(), component);
+    if docs.is_none() && deployments.is_empty() {
+        return None;
+    }
+
+    let found = launch_each(checkout, component, &deployments, docs.is_some());
+    let (launches, help) = found.map_err(|why| checkout.note([why])).ok()?;
+    Some((launches, docs.zip(help)))
 }

@@ -90,6 +90,8 @@ pub enum StepAction {
 impl Detail for FlowOf<'_> {
     type Found = FlagFlow;
 
+    const IS_FOR_SOME: bool = true;
+
     fn is_for(&self, command: &mut Command) -> bool {
         command.flag(self.flag).is_some()
     }

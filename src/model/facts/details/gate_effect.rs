@@ -63,6 +63,8 @@ pub enum GateEffect {
 impl Detail for EffectsOf<'_> {
     type Found = GateEffects;
 
+    const IS_FOR_SOME: bool = true;
+
     fn is_for(&self, command: &mut Command) -> bool {
         GateSet::of(command).is_some_and(|set| set.gate(self.gate).is_some())
     }

@@ -51,7 +51,7 @@ impl Handlers {
         let linked = component.linked(checkout.program);
         let own = linked.iter().filter(|folder| !folder.starts_with("vendor/"));
         let mut files = own.flat_map(|folder| &checkout.program.package(folder).files);
-        files.any(|file| WORDS.iter().any(|word| file.go.text().contains(word)))
+        files.any(|file| WORDS.iter().any(|word| file.go.has_text(word)))
     }
 }
 

@@ -135,7 +135,7 @@ fn variable_holding<'a>(machine: &Machine<'a>, metric: Metric<'a>) -> Option<Sym
 /// Among the functions that the part runs and the variables that it uses.
 fn lists_with<'a>(run: &Run<'_, 'a>, variable: Symbol<'a>) -> Vec<(Citation, Declared)> {
     let holders = run.reached().chain(run.machine.package_variables().map(|(symbol, _)| symbol));
-    let holders = holders.filter(|holder| holder.unit.file.go.text().contains(variable.name()));
+    let holders = holders.filter(|holder| holder.unit.file.go.has_text(variable.name()));
 
     let mut found = Vec::new();
     for holder in holders {

@@ -23,11 +23,15 @@ pub use reach::{CodeRole, ReachedFunction, Way, WayTo, Ways, WhichOf};
 
 use crate::model::controller::run::Run;
 use crate::model::process::command::Command;
+use crate::program::Footprint;
 
 /// A question about one part of a component. Its serialised form is the key under which the answer is cached, so what
 /// it finds must follow from that and from the part's run.
 pub trait Detail: Serialize + Sync {
     type Found: Serialize + DeserializeOwned + Default + Send;
+
+    /// Whether it has an [`is_for`](Self::is_for) of its own.
+    const IS_FOR_SOME: bool = false;
 
     fn gather(&self, run: &mut Run) -> Self::Found;
 
@@ -36,9 +40,8 @@ pub trait Detail: Serialize + Sync {
         true
     }
 
-    /// False if reading this package cannot make a part find anything. A part whose cached facts show that it reads
-    /// no other kind is not run again.
-    fn concerns(&self, _folder: &str) -> bool {
+    /// False if a part that read only this cannot find anything, and so need not be run again.
+    fn concerns(&self, _read: &Footprint) -> bool {
         true
     }
 }
@@ -49,7 +52,7 @@ impl Detail for () {
 
     fn gather(&self, _: &mut Run) {}
 
-    fn concerns(&self, _: &str) -> bool {
+    fn concerns(&self, _: &Footprint) -> bool {
         false
     }
 }

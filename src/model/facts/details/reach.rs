@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Detail;
 use crate::model::controller::run::Run;
 use crate::model::facts::{DeclarationId, Declared, EventFact};
-use crate::program::{ActivationId, Symbol};
+use crate::program::{ActivationId, Footprint, Symbol};
 use crate::source::{Citation, RepoPath, Unresolved};
 
 #[derive(Serialize, Deserialize)]
@@ -57,8 +57,8 @@ impl Detail for WhichOf {
         run.reached().map(|symbol| symbol.site().cite()).filter(|at| self.0.contains(at)).collect()
     }
 
-    fn concerns(&self, folder: &str) -> bool {
-        self.0.iter().any(|at| at.path().folder() == folder)
+    fn concerns(&self, read: &Footprint) -> bool {
+        read.folders().any(|folder| self.0.iter().any(|at| at.path().folder() == folder))
     }
 }
 
@@ -66,8 +66,6 @@ impl Detail for WhichOf {
 #[derive(Serialize)]
 pub struct WayTo {
     functions: BTreeSet<DeclarationId>,
-    #[serde(skip)]
-    folders: BTreeSet<String>,
 }
 
 /// Empty for a part that gets to none of the functions.
@@ -104,8 +102,7 @@ pub struct Way {
 
 impl WayTo {
     pub fn new(functions: impl IntoIterator<Item = DeclarationId>) -> Self {
-        let functions = BTreeSet::from_iter(functions);
-        Self { folders: functions.iter().map(|function| function.folder.clone()).collect(), functions }
+        Self { functions: BTreeSet::from_iter(functions) }
     }
 
     fn shortest_ways(&self, run: &Run) -> Vec<Way> {
@@ -158,7 +155,7 @@ impl Detail for WayTo {
         }
     }
 
-    fn concerns(&self, folder: &str) -> bool {
-        self.folders.contains(folder)
+    fn concerns(&self, read: &Footprint) -> bool {
+        self.functions.iter().any(|function| read.may_have(function))
     }
 }

@@ -101,7 +101,7 @@ impl FlagCopy {
         let (owner, (declaration, _)) = (names.declaration(owner)?, names.field(owner, name)?);
 
         let selection = format!(".{name}");
-        let has_it = |file: &SourceFile| !run.component.holds(file.site(0)) && file.go.text().contains(&selection);
+        let has_it = |file: &SourceFile| !run.component.holds(file.site(0)) && file.go.has_text(&selection);
 
         Some(Self {
             flag: flag.to_owned(),

@@ -7,6 +7,7 @@ use crate::model::object::{
     BlindDereference, CacheWrite, ObjectFlow, Overwrite, StaleStatus, UncarriedFields, UnlockedPatch, UpdateAttempt,
 };
 use crate::program::LibraryCall;
+use crate::source::Citation;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct ObjectHazards {
@@ -33,5 +34,13 @@ impl ObjectHazards {
             all.stale_statuses.extend(retry.and_then(|retry| flow.stale_status(&update, retry, calls)));
         }
         all
+    }
+
+    /// The places that are at fault or not by what other parts do.
+    pub fn places_needing_others(&self) -> impl Iterator<Item = &Citation> {
+        let replaced = self.overwrites.iter().map(|one| &one.at).chain(self.stale_statuses.iter().map(|one| &one.at));
+        replaced
+            .chain(self.unlocked_patches.iter().map(|one| &one.at))
+            .chain(self.dereferences.iter().map(|one| &one.at))
     }
 }

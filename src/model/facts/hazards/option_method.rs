@@ -22,9 +22,9 @@ impl UncalledMethod {
         }
 
         let names = &run.machine.names;
-        let units = run.component.packages(names.program).flat_map(|package| package.units());
+        let packages = run.component.packages(names.program);
         let options =
-            units.flat_map(|unit| unit.receivers_of("AddFlags").filter_map(move |name| unit.package.find("", name)));
+            packages.flat_map(|package| package.receivers_of("AddFlags").filter_map(|name| package.find("", name)));
 
         let mut all = Vec::new();
         for (owner, holder) in options.flat_map(|options| with_parts(names, options)) {

@@ -101,6 +101,6 @@ impl<'a> Reading<'a> {
 fn may_add_a_format(command: &Command) -> bool {
     let program = command.machine.names.program;
     let own = command.component.linked(program).into_iter().filter(|folder| !folder.starts_with("vendor/"));
-    let mut texts = own.flat_map(|folder| &program.package(&folder).files).map(|file| file.go.text());
-    texts.any(|text| text.contains(LOGS_API) && text.contains("RegisterLogFormat"))
+    let mut files = own.flat_map(|folder| &program.package(&folder).files);
+    files.any(|file| file.go.has_text("RegisterLogFormat") && file.go.has_text(LOGS_API))
 }
