@@ -10,7 +10,7 @@ use super::map::{MapBuilder, MapKind, Maps, Role};
 use super::uses::{UseRow, User, Uses};
 use crate::model::Checkout;
 use crate::model::code::key::{KeyMention, KeySpellings, KeyUse};
-use crate::model::facts::details::WhichOf;
+use crate::model::facts::details::ReachedIn;
 use crate::model::facts::{ANY_NAME, EffectFact, EffectTarget, FactKind, Facts, key_fits};
 use crate::model::schema::ObjectAccess;
 use crate::model::survey::{Part, Survey};
@@ -22,13 +22,13 @@ struct KeyTrace<'k> {
     checkout: &'k Checkout<'k>,
     what: EffectTarget,
     spellings: KeySpellings,
-    /// Each with the functions that it reaches, of those that mention the key.
+    /// Each with the functions that it reaches in the files that mention the key.
     parts: Vec<Part<(Facts, Vec<Citation>)>>,
 }
 
 pub fn answer(checkout: &Checkout, what: EffectTarget, given: &str, component: Option<&str>) -> Result<Maps, Error> {
     let spellings = checkout.spellings_of(&key_text(checkout, what, given)?);
-    let holders = WhichOf(spellings.mentions.iter().map(|mention| mention.holder.at.clone()).collect());
+    let holders = ReachedIn(spellings.mentions.iter().map(|mention| mention.holder.at.path().clone()).collect());
     let parts = Survey::with_objects(checkout.chosen(component)?).facts_and(checkout, &holders);
 
     let trace = KeyTrace { checkout, what, spellings, parts };

@@ -25,10 +25,15 @@ pub trait Reader: Sync {
     fn gives(&self, read: &Self::Read, earlier: &Digest) -> bool {
         self.repeat(read) == Some(*earlier)
     }
+
+    /// A value that was stored with these reads, all of which hold. A reader may bring it up to date, or refuse it.
+    fn restore<T>(&self, _reads: &Reads<Self::Read>, decode: impl FnOnce() -> Option<T>) -> Option<T> {
+        decode()
+    }
 }
 
 /// All that a computation read, in order, with the digest of what each read gave.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Reads<R>(Vec<(R, Digest)>);
 
 impl<R: Sync> Reads<R> {
@@ -45,6 +50,11 @@ impl<R: Sync> Reads<R> {
 
     pub fn iter(&self) -> impl Iterator<Item = &R> {
         self.0.iter().map(|(read, _)| read)
+    }
+
+    pub fn then(mut self, later: Self) -> Self {
+        self.0.extend(later.0);
+        self
     }
 
     /// Stands for all that the reads gave.

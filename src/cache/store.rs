@@ -70,7 +70,8 @@ where
     if !reads.holds_in(reader) {
         return None;
     }
-    Some((reads, postcard::from_bytes(value).ok()?))
+    let value = reader.restore(&reads, || postcard::from_bytes(value).ok())?;
+    Some((reads, value))
 }
 
 #[cfg(test)]

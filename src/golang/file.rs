@@ -30,6 +30,11 @@ pub struct Outlined<'f> {
 }
 
 impl<'f> Outlined<'f> {
+    /// How many it has after its first.
+    pub fn further_lines(self) -> u32 {
+        self.text.trim_end().matches('\n').count() as u32
+    }
+
     pub fn names(self) -> impl Iterator<Item = &'f str> {
         self.names.iter().map(move |name| &self.file[name.clone()])
     }

@@ -85,7 +85,7 @@ pub fn launch_each(
     let arguments = deployments.iter().map(|one| one.arguments.iter().map(with_blank_left_open).collect_vec());
     let arguments = arguments.collect_vec();
 
-    let (started, help) = checkout.kept(&("launches", &component.folder, &arguments, wants_help), |checkout| {
+    let (started, help) = checkout.kept(&("launches", component.identity(), &arguments, wants_help), |checkout| {
         checkout.try_command(component, Depth::Wiring, LibraryFlags::Read, |mut command| {
             let registry = Registry::read(&command);
             let each = arguments.iter().map(|words| {
@@ -97,7 +97,8 @@ pub fn launch_each(
     })?;
 
     let launches = started.into_iter().zip(deployments).map(|(started, deployment)| {
-        ComponentLaunch::new(checkout, component, started, Some(&ComponentContainer::from(deployment))).noted_in(checkout)
+        ComponentLaunch::new(checkout, component, started, Some(&ComponentContainer::from(deployment)))
+            .noted_in(checkout)
     });
     Ok((launches.collect(), help))
 }

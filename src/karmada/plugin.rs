@@ -61,7 +61,7 @@ pub struct Plugin<'a> {
 
 /// Empty for a component that has no plugins. The gaps are noted in the checkout too.
 pub fn list(checkout: &Checkout, component: &Component) -> PluginListing {
-    checkout.kept(&("plugins", &component.folder), |checkout| list_afresh(checkout, component))
+    checkout.kept(&("plugins", component.identity()), |checkout| list_afresh(checkout, component))
 }
 
 fn list_afresh(checkout: &Checkout, component: &Component) -> PluginListing {

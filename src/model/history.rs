@@ -96,7 +96,7 @@ impl ReleaseReader<'_> {
         let mut found = Inventories::new();
         for component in &components {
             let footprint = earlier.get(&component.name).and_then(|(_, footprint)| footprint.as_ref());
-            if !footprint.is_some_and(|footprint| footprint.holds_in(&program)) {
+            if !footprint.is_some_and(|footprint| program.has_in_place(footprint)) {
                 let (read, footprint) = program.watch(|| self.inventory(&program, component));
                 let (inventory, gaps) = read.unwrap_or_else(|why| (Inventory::new(), vec![why]));
 

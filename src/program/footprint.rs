@@ -13,7 +13,7 @@ use super::package::{FileKind, name_key};
 use super::watch::{is_watching, note, notes_during};
 use super::{DeclarationId, Program};
 use crate::cache::{Digest, Reader, Reads, digest};
-use crate::source::lock;
+use crate::source::{Move, MovedLines, lock};
 
 pub type Footprint = Reads<CodeRead>;
 
@@ -27,6 +27,7 @@ pub enum CodeRead {
         folder: Arc<str>,
         /// Of all its code at the time. While that is the same, the looks are neither decoded nor repeated.
         files: Digest,
+        /// The looks, and the first line of each declaration that they gave.
         looks: ByteBuf,
     },
     Entries(String),
@@ -42,7 +43,8 @@ impl CodeRead {
     fn may_give(&self, id: &DeclarationId) -> bool {
         let Self::Looks { looks, .. } = self else { return true };
         let named = PackageLook::Named(name_key(&id.receiver, &id.name));
-        decoded(looks).is_none_or(|all| all.iter().any(|look| *look == named || matches!(look, PackageLook::Whole(_))))
+        decoded(looks)
+            .is_none_or(|(all, _)| all.iter().any(|look| *look == named || matches!(look, PackageLook::Whole(_))))
     }
 }
 
@@ -110,6 +112,30 @@ impl Program<'_> {
         note(|| CodeRead::Untracked);
     }
 
+    /// Whether all that was read is the same here, and on the same lines.
+    pub fn has_in_place(&self, footprint: &Footprint) -> bool {
+        footprint.holds_in(self) && self.moved_since(footprint).is_some_and(|moved| moved.is_empty())
+    }
+
+    fn is_untouched(&self, read: &CodeRead) -> bool {
+        matches!(read, CodeRead::Looks { folder, files, .. }
+            if self.repeat(&CodeRead::Files(folder.clone(), FileKind::Code)) == Some(*files))
+    }
+
+    /// For a footprint that holds.
+    fn moved_since(&self, footprint: &Footprint) -> Option<MovedLines> {
+        let mut moves = Vec::new();
+        for read in footprint.iter().filter(|read| !self.is_untouched(read)) {
+            let CodeRead::Looks { folder, looks, .. } = read else { continue };
+            let (looks, lines) = decoded(looks)?;
+
+            for ((path, part), first) in self.unwatched_package(folder).declarations_in(&looks).zip(lines) {
+                moves.push((path.clone(), Move { from: first..=first + part.further_lines(), to: part.line }));
+            }
+        }
+        MovedLines::new(moves)
+    }
+
     /// Libraries seldom change, and so count as a whole.
     fn settled(&self, read: CodeRead, looks: FxHashSet<PackageLook>) -> Option<(CodeRead, Digest)> {
         let whole = self.repeat(&read)?;
@@ -120,12 +146,13 @@ impl Program<'_> {
         }
 
         let looks = looks.into_iter().sorted_unstable().collect_vec();
-        let encoded = postcard::to_stdvec(&looks).ok()?.into();
+        let lines = package.declarations_in(&looks).map(|(_, part)| part.line).collect_vec();
+        let encoded = postcard::to_stdvec(&(&looks, lines)).ok()?.into();
         Some((CodeRead::Looks { folder: folder.clone(), files: whole, looks: encoded }, package.digest_of(&looks)?))
     }
 }
 
-fn decoded(looks: &[u8]) -> Option<Vec<PackageLook>> {
+fn decoded(looks: &[u8]) -> Option<(Vec<PackageLook>, Vec<u32>)> {
     postcard::from_bytes(looks).ok()
 }
 
@@ -135,9 +162,11 @@ impl Reader for Program<'_> {
     const REPEATS_IN_PARALLEL: bool = false;
 
     fn gives(&self, read: &CodeRead, earlier: &Digest) -> bool {
-        let is_untouched = matches!(read, CodeRead::Looks { folder, files, .. }
-            if self.repeat(&CodeRead::Files(folder.clone(), FileKind::Code)) == Some(*files));
-        is_untouched || self.repeat(read) == Some(*earlier)
+        self.is_untouched(read) || self.repeat(read) == Some(*earlier)
+    }
+
+    fn restore<T>(&self, footprint: &Footprint, decode: impl FnOnce() -> Option<T>) -> Option<T> {
+        self.moved_since(footprint)?.applied_to(decode)
     }
 
     fn repeat(&self, read: &CodeRead) -> Option<Digest> {
@@ -150,7 +179,7 @@ impl Reader for Program<'_> {
             CodeRead::Files(folder, kind) => {
                 digest(&self.snapshot.ids(folder, |name| FileKind::from_name(name) == Some(*kind)))
             }
-            CodeRead::Looks { folder, looks, .. } => self.unwatched_package(folder).digest_of(&decoded(looks)?),
+            CodeRead::Looks { folder, looks, .. } => self.unwatched_package(folder).digest_of(&decoded(looks)?.0),
             CodeRead::Entries(folder) => digest(&self.snapshot.entries(folder)),
             CodeRead::Untracked => None,
         };

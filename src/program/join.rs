@@ -45,6 +45,16 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Whether `joined`, which came of this value, says nothing further.
+    fn is_identical(self, joined: Self) -> bool {
+        self.is_same(joined)
+            && self.is_certain == joined.is_certain
+            && self.trail.is_identical(joined.trail)
+            && self.handle.map(ptr::from_ref) == joined.handle.map(ptr::from_ref)
+            && self.ty.precision() == joined.ty.precision()
+            && (!self.is_nil() || same_literal_type(self.ty, joined.ty))
+    }
+
     pub fn join(self, arena: &'a Bump, other: Self) -> Self {
         self.join_within(arena, other, &Cell::new(PART_LIMIT))
     }
@@ -131,7 +141,9 @@ fn join_fields<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>, parts_left: &Cel
         };
         (name, in_either(a).join_within(arena, in_either(b), parts_left))
     });
-    Shape::Struct(arena.alloc_slice_copy(&Vec::from_iter(joined)))
+    let joined = Vec::from_iter(joined);
+    let is_as_before = |a: &(&str, Value<'a>), b: &(&str, Value<'a>)| a.0 == b.0 && a.1.is_identical(b.1);
+    Shape::Struct(kept_or_copied(arena, a.fields(), &joined, is_as_before))
 }
 
 fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>], parts_left: &Cell<u32>) -> Shape<'a> {
@@ -164,7 +176,7 @@ fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>],
     }
 
     joined.extend(unmatched.into_iter().map(unsure));
-    Shape::Items(arena.alloc_slice_copy(&joined))
+    Shape::Items(kept_or_copied(arena, a, &joined, |a, b| ptr::eq(*a, *b)))
 }
 
 /// Items that may be there, and an open one that stands for those of `unknown`.
@@ -194,5 +206,18 @@ fn either<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {
             None => all.push(candidate),
         }
     }
-    Shape::OneOf(arena.alloc_slice_copy(&all))
+
+    let before = if let Shape::OneOf(before) = a.shape { before } else { &[] };
+    Shape::OneOf(kept_or_copied(arena, before, &all, |a, b| a.is_identical(*b)))
+}
+
+/// Most joins add nothing, and an arena frees nothing.
+fn kept_or_copied<'a, T: Copy>(
+    arena: &'a Bump,
+    before: &'a [T],
+    joined: &[T],
+    is_same: impl Fn(&T, &T) -> bool,
+) -> &'a [T] {
+    let is_unchanged = before.len() == joined.len() && before.iter().zip(joined).all(|(a, b)| is_same(a, b));
+    if is_unchanged { before } else { arena.alloc_slice_copy(joined) }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Package;
 use crate::cache::{Digest, digest};
+use crate::golang::Outlined;
 use crate::source::{RepoPath, lock};
 
 /// One look into a package of the module, apart from its tests and its large generated files.
@@ -12,7 +13,7 @@ use crate::source::{RepoPath, lock};
 pub enum PackageLook {
     /// Which files there are, and all in them up to the package's name. Every other look depends on it.
     Frame,
-    /// The declarations with this hash of a receiver and a name, or that there are none.
+    /// The declarations with this hash of a receiver and a name, on whatever lines, or that there are none.
     Named(u64),
     MethodsOf(String),
     ReceiversOf(String),
@@ -31,6 +32,13 @@ impl Package {
         digest(&each.collect::<Option<Vec<_>>>()?)
     }
 
+    /// The declarations that these looks give by name.
+    pub(super) fn declarations_in(&self, looks: &[PackageLook]) -> impl Iterator<Item = (&RepoPath, Outlined<'_>)> {
+        let keys = looks.iter().filter_map(|look| if let PackageLook::Named(key) = look { Some(*key) } else { None });
+        let parts = keys.flat_map(|key| self.parts_named(key));
+        parts.map(|(file, part)| (&file.path, file.go.unwatched.outlined(part)))
+    }
+
     fn result_of(&self, look: &PackageLook) -> Option<Digest> {
         let at = |path: &RepoPath| Some(&self.files.iter().find(|file| file.path == *path)?.go.unwatched);
         match look {
@@ -40,7 +48,7 @@ impl Package {
             }
             PackageLook::Named(key) => {
                 let parts = self.parts_named(*key).map(|(file, part)| (&file.path, file.go.unwatched.outlined(part)));
-                digest(&(key, parts.map(|(path, part)| (path, part.line, part.text)).collect_vec()))
+                digest(&(key, parts.map(|(path, part)| (path, part.text)).collect_vec()))
             }
             PackageLook::MethodsOf(owner) => digest(&self.methods().filter(|(it, _)| it == owner).collect_vec()),
             PackageLook::ReceiversOf(name) => digest(&self.methods().filter(|(_, it)| it == name).collect_vec()),

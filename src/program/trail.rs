@@ -134,6 +134,10 @@ impl<'a> Trail<'a> {
         Self(Some(arena.alloc(TrailLink { inputs: self.inputs(), event: Some(event), earlier: [self, Self::NONE] })))
     }
 
+    pub(super) fn is_identical(self, other: Self) -> bool {
+        self.0.map(ptr::from_ref) == other.0.map(ptr::from_ref)
+    }
+
     pub fn and(self, arena: &'a Bump, other: Self) -> Self {
         let (Some(left), Some(right)) = (self.0, other.0) else { return Self(self.0.or(other.0)) };
         if ptr::eq(left, right) || left.earlier[1].0.is_some_and(|earlier| ptr::eq(earlier, right)) {

@@ -9,12 +9,14 @@
 //! Good: the same template included in both branches.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::context::route::{Route, may_be_same};
 use super::{Finding, Rule, RuleContext, Severity};
-use crate::manifest::{Node, ValueTest, containers};
+use crate::manifest::{Manifest, Node, ValueTest, containers};
 use crate::model::Profile;
 use crate::model::install::{Install, Method};
 use crate::source::Citation;
@@ -25,7 +27,15 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 
     let mut found = Vec::new();
     for route in charts {
-        let running = route.installs.iter().map(|install| components(context.checkout.profile(), install));
+        // The renderings share most of their manifests.
+        let manifests = route.installs.iter().flat_map(|install| &install.manifests).unique_by(|one| Arc::as_ptr(one));
+        let each = manifests.map(|one| (Arc::as_ptr(one), components(context.checkout.profile(), one)));
+        let in_each = FxHashMap::from_iter(each);
+
+        let running = route
+            .installs
+            .iter()
+            .map(|install| BTreeSet::from_iter(install.manifests.iter().flat_map(|one| &in_each[&Arc::as_ptr(one)])));
         let branches = route.installs.iter().zip(running).filter(|(_, running)| !running.is_empty()).collect_vec();
 
         for (branch, running) in &branches {
@@ -57,8 +67,8 @@ fn value_set_by(install: &Install) -> Option<&str> {
     Some(install.setting.as_ref()?.split_once('=')?.0)
 }
 
-fn components(profile: &Profile, install: &Install) -> BTreeSet<String> {
-    let containers = install.objects().flat_map(|object| containers(&object.node));
+fn components(profile: &Profile, manifest: &Manifest) -> Vec<String> {
+    let containers = manifest.objects.iter().flat_map(|object| containers(&object.node));
     containers.filter_map(|container| Some(profile.component_run_by(&container)?.0)).collect()
 }
 

@@ -8,27 +8,34 @@
 //!
 //! Good: both are, or one function serves both kinds.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::{Finding, Rule, RuleContext, Severity};
 use crate::model::code::twin::{TwinFunction, Twins};
 use crate::model::facts::hazards::UpdateAttempt;
 use crate::model::facts::{EffectFact, EffectTarget, InputUse};
+use crate::source::RepoPath;
 use crate::wording::and_list;
 
-pub fn check(context: &RuleContext) -> Vec<Finding> {
-    // Only code that writes an object, or takes a flag or a gate, can differ in these ways.
-    let inputs = context.parts.iter().flat_map(|part| &part.found.hazards.input_places).map(|found| &found.at);
-    let attempts = context.parts.iter().flat_map(|part| &part.found.hazards.objects.attempts).map(|found| &found.at);
-    let places = context.changes().map(|(_, change)| &change.at).chain(inputs).chain(attempts);
-    let folders = places.map(|at| at.path().folder()).unique().sorted();
+type ByFile<'f, T> = HashMap<&'f RepoPath, Vec<&'f T>>;
 
+pub fn check(context: &RuleContext) -> Vec<Finding> {
+    let hazards = || context.parts.iter().map(|part| &part.found.hazards);
+    let inputs = hazards().flat_map(|found| &found.input_places).into_group_map_by(|found| found.at.path());
+    let changes = context.changes().map(|(_, change)| change).into_group_map_by(|change| change.at.path());
+
+    // Only code that writes an object, or takes a flag or a gate, can differ in these ways.
+    let updating = hazards().flat_map(|found| &found.objects.attempts).map(|found| found.at.path());
+    let folders = inputs.keys().chain(changes.keys()).copied().chain(updating).map(RepoPath::folder).sorted().dedup();
     let packages = folders.map(|folder| context.checkout.program.package(folder)).collect_vec();
     let all = Twins::among(context.checkout, &packages);
+
     let mut found = unretried(context, &all);
     for (one, other) in all.iter().flat_map(Twins::both_ways) {
-        found.extend(unused_inputs(context, one, other));
-        found.extend(unwritten_fields(context, one, other));
+        found.extend(unused_inputs(&inputs, one, other));
+        found.extend(unwritten_fields(&changes, one, other));
     }
     found
 }
@@ -59,9 +66,9 @@ fn unretried(context: &RuleContext, all: &[Twins]) -> Vec<Finding> {
 }
 
 /// Twins may each have a flag of their own for the same thing, so `other` must have none that `one` lacks.
-fn unused_inputs(context: &RuleContext, one: &TwinFunction, other: &TwinFunction) -> Option<Finding> {
+fn unused_inputs(inputs: &ByFile<InputUse>, one: &TwinFunction, other: &TwinFunction) -> Option<Finding> {
     let [own, others] = [one, other].map(|function| {
-        let all = context.parts.iter().flat_map(|part| &part.found.hazards.input_places);
+        let all = inputs.get(function.at.path()).into_iter().flatten().copied();
         all.filter(|found| function.holds(&found.at)).unique_by(|found| &found.input).collect_vec()
     });
     let is_among = |all: &[&InputUse], found: &InputUse| all.iter().any(|known| known.input == found.input);
@@ -76,9 +83,10 @@ fn unused_inputs(context: &RuleContext, one: &TwinFunction, other: &TwinFunction
     Some(finding.related("used by the twin", first.at.clone()))
 }
 
-fn unwritten_fields(context: &RuleContext, one: &TwinFunction, other: &TwinFunction) -> Option<Finding> {
+fn unwritten_fields(changes: &ByFile<EffectFact>, one: &TwinFunction, other: &TwinFunction) -> Option<Finding> {
     let fields_of = |function: &TwinFunction| -> Vec<&EffectFact> {
-        let all = context.changes().map(|(_, change)| change).filter(|change| function.holds(&change.at));
+        let in_file = changes.get(function.at.path()).into_iter().flatten().copied();
+        let all = in_file.filter(|change| function.holds(&change.at));
         all.filter(|change| change.subject.what == EffectTarget::Field && change.subject.kind == function.kind)
             .collect()
     };

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::MovedLines;
+
 /// A file or folder, relative to the root of the checkout, with forward slashes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -97,7 +99,8 @@ impl TryFrom<String> for Citation {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let (path, line) = text.split_once(':').unwrap_or((&text, "0"));
-        Ok(RepoPath::try_from(path.to_owned())?.at(line.parse().map_err(|_| "not a line")?))
+        let path = RepoPath::try_from(path.to_owned())?;
+        Ok(path.at(MovedLines::present_line(&path, line.parse().map_err(|_| "not a line")?)))
     }
 }
 

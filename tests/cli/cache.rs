@@ -57,6 +57,23 @@ fn only_the_controllers_that_read_an_edit_are_run_again() {
 }
 
 #[test]
+fn a_declaration_that_nothing_reads_and_the_lines_that_it_moves_cost_no_run() {
+    const SHARED: &str = "pkg/util/worker.go";
+    let repo = Repo::copy();
+    repo.fresh("check --notes");
+    let everything = repo.fresh("--format json effects") + &repo.fresh("--format json resources");
+
+    for path in [SHARED, DELIVERY] {
+        repo.edit(path, "\n)\n", "\n)\n\nfunc unused() {\n}\n");
+    }
+
+    // The answer and the two files.
+    assert!(repo.writes("--format json effects") <= 3);
+    assert_ne!(repo.fresh("--format json effects") + &repo.fresh("--format json resources"), everything);
+    repo.fresh("check --notes");
+}
+
+#[test]
 fn no_run_of_a_controller_outlives_an_edit_to_its_code() {
     let (repo, mut random) = (Repo::in_git(), fastrand::Rng::with_seed(6));
     let is_code =
@@ -66,14 +83,16 @@ fn no_run_of_a_controller_outlives_an_edit_to_its_code() {
         for file in random.choose_multiple(&files, 3) {
             let text = fs::read_to_string(file).unwrap();
             let mut lines = Vec::from_iter(text.lines());
-            // Either every citation moves, or the code changes, and perhaps no longer parses.
-            match random.bool() {
-                true => lines.insert(0, ""),
-                false => _ = lines.remove(random.usize(..lines.len())),
+            // Either citations move, or the code changes, and perhaps no longer parses.
+            let line = random.usize(..lines.len());
+            match random.u8(..4) {
+                0 => lines.insert(0, ""),
+                1 => _ = lines.remove(line),
+                _ => lines.insert(line, ""),
             }
             fs::write(file, lines.join("\n")).unwrap();
         }
-        for words in ["rbac", "check", "impact --base HEAD", "impact pkg/util/worker.go"] {
+        for words in ["rbac", "check", "effects", "impact --base HEAD", "impact pkg/util/worker.go"] {
             let words = format!("--format json {words}");
             assert_eq!(repo.run(&words, ""), repo.run(&format!("--no-cache {words}"), ""), "{words}");
         }

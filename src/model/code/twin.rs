@@ -79,13 +79,19 @@ impl TwinFunction {
 impl TwinCandidate {
     /// Twins are in one package, or in two side by side.
     fn closest<'c>(&self, others: &'c [Self]) -> Option<&'c Self> {
-        let near = others.iter().filter(|other| other.parent_folder() == self.parent_folder());
+        let near =
+            others.iter().filter(|other| other.parent_folder() == self.parent_folder() && self.is_near_in_size(other));
         let alike = near.map(|other| (self.likeness(other), other)).filter(|(likeness, _)| *likeness >= LIKENESS);
         Some(alike.max_by(|a, b| a.0.total_cmp(&b.0))?.1)
     }
 
     fn parent_folder(&self) -> &str {
         self.function.at.path().folder().rsplit_once('/').map_or("", |(parent, _)| parent)
+    }
+
+    fn is_near_in_size(&self, other: &Self) -> bool {
+        let sizes = [self, other].map(|one| one.phrases.len() as f32);
+        sizes[0].min(sizes[1]) >= LIKENESS * sizes[0].max(sizes[1])
     }
 
     fn likeness(&self, other: &Self) -> f32 {
@@ -141,7 +147,7 @@ fn twin_function(unit: Unit, part: Outlined, kind: &DeclaredKind) -> TwinFunctio
         kind: ObjectKind { name: kind.name.clone(), group: kind.group.clone() },
         name: [part.receiver].into_iter().filter(|name| !name.is_empty()).chain(part.names()).join("."),
         at: unit.file.path.at(part.line),
-        last_line: part.line + part.text.trim_end().matches('\n').count() as u32,
+        last_line: part.line + part.further_lines(),
     }
 }
 

@@ -92,7 +92,7 @@ impl Checkout<'_> {
 impl Listings {
     /// Builds the command once for all three.
     pub fn gather(checkout: &Checkout, component: &Component) -> Result<Self, Unresolved> {
-        checkout.kept(&("listings", &component.folder), |checkout| Self::afresh(checkout, component))
+        checkout.kept(&("listings", component.identity()), |checkout| Self::afresh(checkout, component))
     }
 
     fn afresh(checkout: &Checkout, component: &Component) -> Result<Self, Unresolved> {

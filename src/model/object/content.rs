@@ -196,7 +196,8 @@ impl<'a> ContentTrace<'_, '_, 'a> {
         for location in self.flow.locate(handle) {
             let keeps_type = location.path.is_empty() && self.flow.kind_of(location.base_type).is_none();
             let ty = if keeps_type && self.flow.kind_of(query.ty).is_some() { query.ty } else { location.base_type };
-            self.base(location.base, ContentQuery { wanted: location.path.then(arena, query.wanted.0), ty, ..query });
+            let wanted = self.flow.joined(location.path, query.wanted);
+            self.base(location.base, ContentQuery { wanted, ty, ..query });
         }
     }
 
@@ -241,7 +242,8 @@ impl<'a> ContentTrace<'_, '_, 'a> {
         let is_placed =
             is_metadata || matches!(ty, Type::Unknown) || flow.is_untyped_object(ty) || flow.kind_of(ty).is_some();
 
-        let path = flow.place_of_part(ty).then(flow.machine.arena, query.wanted.0);
+        let place = flow.place_of_part(ty);
+        let path = flow.joined(place, query.wanted);
         ObjectSource { base, kind: flow.kind_of(ty), path, within: Some(ty).filter(|_| !is_placed), is_decoded }
     }
 
@@ -259,7 +261,7 @@ impl<'a> ContentTrace<'_, '_, 'a> {
             (Some(JsonStep::Any), Some(JsonStep::Key(key))) if deeper.is_empty() && wanted.is_empty() => {
                 outer.goes_to.with_key(arena, key)
             }
-            _ => outer.goes_to.then(arena, deeper.0),
+            _ => self.flow.joined(outer.goes_to, deeper),
         };
         // A struct is copied when it is assigned. Anything else goes on changing with its original.
         let is_copied = write.time > 0 && matches!(self.flow.api_structure(write.ty), Form::Struct(..));

@@ -75,7 +75,7 @@ impl<'a> ObjectFlow<'_, 'a> {
             && location.is_behind_reference
         {
             for original in self.locate(of) {
-                let path = original.path.then(self.machine.arena, location.path.0);
+                let path = self.joined(original.path, location.path);
                 let (base, base_type) = (original.base, original.base_type);
                 all.extend(self.with_aliases(ObjectLocation { base, base_type, path, ..location }));
             }

@@ -41,6 +41,7 @@ pub use update::ObjectUpdate;
 use super::facts::ObjectKind;
 use crate::program::{At, CallGraph, Handle, HandleKind, Machine, ObjectAction, ObjectEvent, Term, Type, Value};
 use location::ObjectLocation;
+use path::JsonStep;
 
 /// For one run. A step is a look at one write or event.
 const STEP_LIMIT: usize = 5_000_000;
@@ -50,6 +51,8 @@ pub struct ObjectFlow<'f, 'a> {
     graph: &'f CallGraph<'f, 'a>,
     events: &'f [ObjectEvent<'a>],
     locations: FxHashMap<*const Handle<'a>, &'a [ObjectLocation<'a>]>,
+    /// By the two that each was made of. A trace comes to the same paths again and again.
+    joined_paths: FxHashMap<[*const [JsonStep<'a>]; 2], ObjectPath<'a>>,
     kinds: FxHashMap<(&'a str, &'a str), Option<ObjectKind>>,
     /// By the object, or the copy, that they go to.
     writes: FxHashMap<*const Handle<'a>, Vec<LoggedWrite<'a>>>,
@@ -76,12 +79,13 @@ struct LoggedWrite<'a> {
 
 impl<'f, 'a> ObjectFlow<'f, 'a> {
     pub fn new(machine: &'f mut Machine<'a>, graph: &'f CallGraph<'f, 'a>, events: &'f [ObjectEvent<'a>]) -> Self {
-        let (locations, kinds, writes, fills) = Default::default();
+        let (locations, joined_paths, kinds, writes, fills) = Default::default();
         let mut flow = Self {
             machine,
             graph,
             events,
             locations,
+            joined_paths,
             kinds,
             writes,
             fills,
@@ -104,6 +108,14 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
     pub fn loss(&self) -> Option<At<'a>> {
         let lost = self.events.iter().find(|event| matches!(event.action, ObjectAction::Lose));
         Some(lost.or(self.events.first().filter(|_| self.is_incomplete))?.at)
+    }
+
+    fn joined(&mut self, start: ObjectPath<'a>, rest: ObjectPath<'a>) -> ObjectPath<'a> {
+        if start.is_empty() || rest.is_empty() {
+            return if start.is_empty() { rest } else { start };
+        }
+        let known = self.joined_paths.entry([start.0, rest.0].map(ptr::from_ref));
+        *known.or_insert_with(|| start.then(self.machine.arena, rest.0))
     }
 
     /// False when the limit is reached.

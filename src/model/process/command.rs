@@ -57,7 +57,9 @@ impl<'a> Command<'a> {
         depth: Depth,
         library_flags: LibraryFlags,
     ) -> Result<Self, Unresolved> {
-        Self::build_on(Machine::new(program, arena), component, depth, library_flags)
+        let mut machine = Machine::new(program, arena);
+        machine.share_budget_among(1, component.crowding());
+        Self::build_on(machine, component, depth, library_flags)
     }
 
     fn build_on(

@@ -3,12 +3,15 @@
 use std::fmt;
 
 use itertools::Itertools;
+use serde::Serialize;
 
 use crate::manifest::{Container, Word};
 use crate::model::Profile;
 use crate::model::profile::{FoundCommand, FoundLayout, Servers};
 use crate::program::{Package, Program, Site};
 use crate::source::{RepoPath, Snapshot};
+
+const BINARIES_AT_FULL_LIMITS: usize = 20;
 
 /// A binary that runs as a server.
 #[derive(Clone)]
@@ -20,6 +23,8 @@ pub struct Component {
     /// Where it was searched for: the packages from `main` to the one that builds its manager.
     pub wiring: &'static [String],
     pub profile: &'static Profile,
+    /// How many binaries the checkout has, this one included. They share one limit on work.
+    pub among: usize,
 }
 
 impl Profile {
@@ -41,18 +46,26 @@ impl Profile {
         binaries
             .extend(self.found.iter().flat_map(|layout| &layout.commands).map(|command| self.found_binary(command)));
         binaries.sort_by_key(|binary| (!binary.is_main(), binary.name.clone()));
-        binaries
+
+        let among = binaries.len();
+        binaries.into_iter().map(|binary| Component { among, ..binary }).collect()
     }
 
     fn binary_in(&'static self, folder: &RepoPath) -> Component {
         // A client has the project's name in its own already, and not always in front.
         let has_project_name = folder.name().contains(self.name_prefix.trim_end_matches('-'));
         let name = if has_project_name { folder.name().to_owned() } else { self.full_name(folder.name()) };
-        Component { name, folder: folder.to_string(), wiring: &[], profile: self }
+        Component { name, folder: folder.to_string(), wiring: &[], profile: self, among: 1 }
     }
 
     fn found_binary(&'static self, command: &'static FoundCommand) -> Component {
-        Component { name: command.name.clone(), folder: command.folder.clone(), wiring: &command.wiring, profile: self }
+        Component {
+            name: command.name.clone(),
+            folder: command.folder.clone(),
+            wiring: &command.wiring,
+            profile: self,
+            among: 1,
+        }
     }
 
     /// The name of the component that a container runs, and its arguments. The program says which it is, or else the
@@ -127,6 +140,16 @@ impl fmt::Debug for Component {
 }
 
 impl Component {
+    /// All that a run of it depends on, apart from the code.
+    pub fn identity(&self) -> impl Serialize {
+        (&self.name, &self.folder, self.wiring, self.crowding(), self.profile.generators.api_folders, self.is_main())
+    }
+
+    /// What its limits on work are divided by.
+    pub fn crowding(&self) -> usize {
+        self.among.div_ceil(BINARIES_AT_FULL_LIMITS)
+    }
+
     /// Whether this is the one that is meant when none is named.
     pub fn is_main(&self) -> bool {
         self.folder == self.profile.main_command

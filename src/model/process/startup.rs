@@ -70,7 +70,7 @@ impl<'a> Startup<'a> {
             Unresolved::new(site.cite(), what)
         });
         record.held.truncate(CONTROLLER_LIMIT);
-        machine.share_budget_among(controllers.min(CONTROLLER_LIMIT));
+        machine.share_budget_among(controllers.min(CONTROLLER_LIMIT), component.crowding());
 
         let mut dispatch = Dispatch::read(machine, &record);
         dispatch.gaps.extend(left_out);

@@ -11,7 +11,7 @@ use super::reader::LibraryStructs;
 use super::structs::{ApiField, ApiSchema};
 use super::uses::{FieldSearch, FieldUse};
 use crate::model::Checkout;
-use crate::model::facts::details::WhichOf;
+use crate::model::facts::details::ReachedIn;
 use crate::model::facts::{DeclarationId, Declared, Facts};
 use crate::model::install::crd_files;
 use crate::model::process::component::Component;
@@ -120,7 +120,7 @@ type ClientFolders = Vec<(String, BTreeSet<String>)>;
 
 /// A client's code is not followed, so linking is all that is known.
 fn users(checkout: &Checkout, uses: &[FieldUse]) -> (Vec<ReachingPart>, ClientFolders) {
-    let question = WhichOf(uses.iter().map(|found| found.user.at.clone()).collect());
+    let question = ReachedIn(uses.iter().map(|found| found.user.at.path().clone()).collect());
     let parts = Survey::with_objects(checkout.components.iter().collect()).facts_and(checkout, &question);
 
     let folders = BTreeSet::from_iter(uses.iter().map(|found| found.user.id.folder.clone()));

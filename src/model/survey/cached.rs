@@ -69,20 +69,15 @@ impl<D: Detail> Inquiry for FactsAnd<'_, D> {
     /// A detail that concerns nothing which the part read is known to be empty.
     fn recall(&self, cache: &PartCache) -> Option<Self::Found> {
         let kept = || cache.get(Kept::for_detail(self.0, true)).map(|(_, found)| found);
-
-        // Facts take longer to load, so they wait until the detail is known to be there.
-        let found = if self.0.concerns(cache.at_startup) { Some(kept()?) } else { None };
         let (read, facts) = cache.get(Kept::Facts)?;
-
-        let found = found.or_else(|| if self.0.concerns(&read) { kept() } else { Some(D::Found::default()) })?;
-        Some((facts, found))
+        Some((facts, if self.0.concerns(&read) { kept()? } else { D::Found::default() }))
     }
 
     fn gather(&self, pending: &Pending) -> Self::Found {
         let (both, read) = pending.run(|run| (Facts::gather(run), self.0.gather(run)));
         if let Some((cache, read)) = pending.cache.as_ref().zip(read) {
             cache.put(Kept::Facts, &read, &both.0);
-            if self.0.concerns(&read) || self.0.concerns(cache.at_startup) {
+            if self.0.concerns(&read) {
                 cache.put(Kept::for_detail(self.0, true), &read, &both.1);
             }
         }
@@ -104,10 +99,7 @@ impl<D: Detail> Inquiry for OnlyDetail<'_, D> {
     }
 
     fn recall(&self, cache: &PartCache) -> Option<D::Found> {
-        let is_apart = || {
-            !self.0.concerns(cache.at_startup)
-                && cache.get::<()>(Kept::Footprint).is_some_and(|(read, ())| !self.0.concerns(&read))
-        };
+        let is_apart = || cache.get(Kept::Footprint).is_some_and(|(read, ())| !self.0.concerns(&read));
         let kept = cache.get(Kept::for_detail(self.0, false)).map(|(_, found)| found);
         kept.or_else(|| is_apart().then(D::Found::default))
     }
@@ -115,8 +107,7 @@ impl<D: Detail> Inquiry for OnlyDetail<'_, D> {
     fn gather(&self, pending: &Pending) -> D::Found {
         let (found, read) = pending.run(|run| self.0.gather(run));
         if let Some((cache, read)) = pending.cache.as_ref().zip(read) {
-            let is_concerned = self.0.concerns(&read) || self.0.concerns(cache.at_startup);
-            match is_concerned {
+            match self.0.concerns(&read) {
                 true => cache.put(Kept::for_detail(self.0, false), &read, &found),
                 false => cache.put(Kept::Footprint, &read, &()),
             }
@@ -130,7 +121,6 @@ pub(super) struct PartCache<'c> {
     pub program: &'c Program<'c>,
     /// Stands for the component, for how it is surveyed, and for all that its startup read.
     pub startup: Digest,
-    pub at_startup: &'c Footprint,
     /// Among the parts of the component.
     pub index: usize,
 }

@@ -181,7 +181,13 @@ impl<'s> Survey<'s> {
             let cache = at_startup.as_ref().and_then(|read| self.cache(program, component, read, index));
             let recalled = cache.as_ref().and_then(|cache| inquiry.recall(cache));
 
-            let pending = Pending { startup: &startup, part: &parts[index], cache, arena: &arena };
+            let pending = Pending {
+                startup: &startup,
+                part: &parts[index],
+                at_startup: at_startup.as_ref(),
+                cache,
+                arena: &arena,
+            };
             let found = recalled.unwrap_or_else(|| inquiry.gather(&pending));
             visited.push((index, roster.0[index].as_ref().map(|_| found)));
         }
@@ -200,17 +206,17 @@ impl<'s> Survey<'s> {
     }
 
     fn key(&self, component: &Component) -> impl Serialize {
-        ("survey", &component.folder, self.libraries == LibraryFlags::Read, self.follows_objects)
+        ("survey", component.identity(), self.libraries == LibraryFlags::Read, self.follows_objects)
     }
 
     fn cache<'c>(
         &self,
         program: &'c Program<'c>,
         component: &Component,
-        at_startup: &'c Footprint,
+        at_startup: &Footprint,
         index: usize,
     ) -> Option<PartCache<'c>> {
-        Some(PartCache { program, startup: digest(&(self.key(component), at_startup.results()?))?, at_startup, index })
+        Some(PartCache { program, startup: digest(&(self.key(component), at_startup.results()?))?, index })
     }
 }
 
@@ -230,7 +236,8 @@ impl Roster {
 struct Pending<'p, 'a> {
     startup: &'p Startup<'a>,
     part: &'p Controller<'a>,
-    /// `None` when nothing can be kept.
+    /// This and the next are `None` when nothing can be kept.
+    at_startup: Option<&'p Footprint>,
     cache: Option<PartCache<'p>>,
     arena: &'p RefCell<Bump>,
 }
@@ -240,6 +247,10 @@ impl Pending<'_, '_> {
     fn run<T>(&self, examine: impl FnOnce(&mut Run) -> T) -> (T, Option<Footprint>) {
         let (program, mut arena) = (self.startup.command.machine.names.program, self.arena.borrow_mut());
         arena.reset();
-        program.watch_if_wanted(|| self.startup.detached_copy(program, &arena).examine(self.part, examine))
+
+        let (found, read) =
+            program.watch_if_wanted(|| self.startup.detached_copy(program, &arena).examine(self.part, examine));
+        // What is found may cite the startup's code too.
+        (found, self.at_startup.zip(read).map(|(at_startup, read)| at_startup.clone().then(read)))
     }
 }

@@ -45,8 +45,9 @@ fn used(arena: &Bump) -> usize {
 
 impl<'a> Machine<'a> {
     /// From now on each run gets an equal share, so that no run depends on which others came before it.
-    pub fn share_budget_among(&mut self, runs: usize) {
-        self.budget = Budget::with_steps(STEP_LIMIT.min(SHARED_STEP_LIMIT / runs.max(1)), self.arena);
+    /// `crowding` divides it further, where there are many machines.
+    pub fn share_budget_among(&mut self, runs: usize, crowding: usize) {
+        self.budget = Budget::with_steps(STEP_LIMIT.min(SHARED_STEP_LIMIT / runs.max(1)) / crowding, self.arena);
     }
 
     /// False when the budget is used up. The next statement or call then reports that.

@@ -35,7 +35,13 @@ fn tree(files: &str) -> Installs {
 }
 
 fn component(name: &str) -> Component {
-    Component { wiring: &[], name: format!("karmada-{name}"), folder: format!("cmd/{name}"), profile: &PROFILE }
+    Component {
+        wiring: &[],
+        among: 1,
+        name: format!("karmada-{name}"),
+        folder: format!("cmd/{name}"),
+        profile: &PROFILE,
+    }
 }
 
 /// Each deployment's label, and its arguments with their lines.

@@ -18,7 +18,7 @@ pub use log::{Counterpart, LogMisfit, LogOrigins, TraceOrigin};
 pub use other_build::{BuildClue, FittingReleases};
 
 use crate::model::Checkout;
-use crate::model::facts::details::WhichOf;
+use crate::model::facts::details::ReachedIn;
 use crate::model::process::component::Component;
 use crate::model::survey::{Part, Survey};
 use crate::source::Citation;
@@ -51,11 +51,11 @@ pub enum Fit {
     Frame,
 }
 
-/// Which of the emitters' functions each part reaches. Only the components that link one are run.
+/// The functions that each part reaches in the emitters' files. Only the components that link one are run.
 pub fn reaching_parts(checkout: &Checkout, emitters: &[&Emitter]) -> Vec<Part<Vec<Citation>>> {
     let components = checkout.components.par_iter().filter(|component| links_any(checkout, component, emitters));
-    let functions = emitters.iter().map(|emitter| emitter.function.clone());
-    Survey::new(components.collect()).details(checkout, &WhichOf(functions.collect()))
+    let files = emitters.iter().map(|emitter| emitter.function.path().clone());
+    Survey::new(components.collect()).details(checkout, &ReachedIn(files.collect()))
 }
 
 fn links_any(checkout: &Checkout, component: &Component, emitters: &[&Emitter]) -> bool {

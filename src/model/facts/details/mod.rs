@@ -19,14 +19,14 @@ pub use handler::{HandlerFact, Handlers, Response};
 pub use injection::{Injection, PredicateFact, PredicateOrigin};
 pub use metric_use::{MetricDefinition, MetricUse, MetricUses, MetricWriter};
 pub use own_line::{OwnLine, OwnLines};
-pub use reach::{CodeRole, ReachedFunction, Way, WayTo, Ways, WhichOf};
+pub use reach::{CodeRole, ReachedFunction, ReachedIn, Way, WayTo, Ways};
 
 use crate::model::controller::run::Run;
 use crate::model::process::command::Command;
 use crate::program::Footprint;
 
 /// A question about one part of a component. Its serialised form is the key under which the answer is cached, so what
-/// it finds must follow from that and from the part's run.
+/// it finds must follow from that and from the part's run. It must hold no line, since what is kept moves with its lines.
 pub trait Detail: Serialize + Sync {
     type Found: Serialize + DeserializeOwned + Default + Send;
 

@@ -46,19 +46,19 @@ impl ReachedFunction {
     }
 }
 
-/// Which of the functions that are declared at these places does a part reach?
+/// Where are the functions declared that a part reaches in these files?
 #[derive(Serialize)]
-pub struct WhichOf(pub BTreeSet<Citation>);
+pub struct ReachedIn(pub BTreeSet<RepoPath>);
 
-impl Detail for WhichOf {
+impl Detail for ReachedIn {
     type Found = Vec<Citation>;
 
     fn gather(&self, run: &mut Run) -> Vec<Citation> {
-        run.reached().map(|symbol| symbol.site().cite()).filter(|at| self.0.contains(at)).collect()
+        run.reached().map(|symbol| symbol.site().cite()).filter(|at| self.0.contains(at.path())).collect()
     }
 
     fn concerns(&self, read: &Footprint) -> bool {
-        read.folders().any(|folder| self.0.iter().any(|at| at.path().folder() == folder))
+        read.folders().any(|folder| self.0.iter().any(|path| path.folder() == folder))
     }
 }
 
