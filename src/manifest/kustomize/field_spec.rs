@@ -56,7 +56,7 @@ const POD_SELECTORS: [&str; 5] = [
 pub struct TypeFilter([String; 3]);
 
 #[derive(Clone, PartialEq)]
-pub struct FieldSpec {
+pub struct FieldSelection {
     pub owner: TypeFilter,
     pub path: String,
     creates: bool,
@@ -64,11 +64,11 @@ pub struct FieldSpec {
 
 /// Those that `configurations` add.
 #[derive(Default)]
-pub struct FieldSpecs {
+pub struct FieldSelections {
     /// By the key that they stand under, such as `namespace`.
-    added: Vec<(String, FieldSpec)>,
+    added: Vec<(String, FieldSelection)>,
     /// The fields that hold the name of an object of some type.
-    pub references: Vec<(TypeFilter, FieldSpec)>,
+    pub references: Vec<(TypeFilter, FieldSelection)>,
 }
 
 impl TypeFilter {
@@ -87,7 +87,7 @@ impl TypeFilter {
     }
 }
 
-impl FieldSpec {
+impl FieldSelection {
     pub fn new(kind: &str, path: impl Into<String>, creates: bool) -> Self {
         Self { owner: TypeFilter::of_kind(kind), path: path.into(), creates }
     }
@@ -133,15 +133,15 @@ fn descend(node: &mut Cited, keys: &[String], new_at: Option<&Citation>, change:
     inner.into_iter().for_each(|inner| descend(inner, rest, new_at, change));
 }
 
-impl FieldSpecs {
+impl FieldSelections {
     pub fn add(&mut self, configuration: &Cited) {
         for (key, field) in configuration.fields(&[]) {
-            let specs = FieldSpec::list(field.value.items(&[]));
+            let specs = FieldSelection::list(field.value.items(&[]));
             self.added.extend(specs.into_iter().map(|spec| (key.to_owned(), spec)));
         }
 
         for referent in configuration.items(&["nameReference"]) {
-            let specs = FieldSpec::list(referent.items(&["fieldSpecs"]));
+            let specs = FieldSelection::list(referent.items(&["fieldSpecs"]));
             self.references.extend(specs.into_iter().map(|spec| (TypeFilter::read(referent), spec)));
         }
     }
@@ -152,7 +152,7 @@ impl FieldSpecs {
     }
 
     /// Those of the transformer that has this key in a configuration, each once.
-    pub fn of(&self, key: &str) -> Vec<FieldSpec> {
+    pub fn of(&self, key: &str) -> Vec<FieldSelection> {
         let mut specs = built_in(key);
         for (_, spec) in self.added.iter().filter(|(own, _)| own == key) {
             if !specs.contains(spec) {
@@ -163,43 +163,45 @@ impl FieldSpecs {
     }
 }
 
-fn built_in(key: &str) -> Vec<FieldSpec> {
-    let listed = |specs: BuiltInSpecs| specs.iter().map(|&(kind, path, creates)| FieldSpec::new(kind, path, creates));
+fn built_in(key: &str) -> Vec<FieldSelection> {
+    let listed =
+        |specs: BuiltInSpecs| specs.iter().map(|&(kind, path, creates)| FieldSelection::new(kind, path, creates));
     match key {
         "namespace" => listed(NAMESPACES).collect(),
-        "namePrefix" | "nameSuffix" => vec![FieldSpec::new("", "metadata/name", false)],
-        "labels" => vec![FieldSpec::new("", "metadata/labels", true)],
+        "namePrefix" | "nameSuffix" => vec![FieldSelection::new("", "metadata/name", false)],
+        "labels" => vec![FieldSelection::new("", "metadata/labels", true)],
         "templateLabels" => {
-            let of_claims = FieldSpec::new("StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels", true);
+            let of_claims = FieldSelection::new("StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels", true);
             metadata_and_templates("labels").chain([of_claims]).collect()
         }
         "commonLabels" => {
             let in_pods = ["Deployment", "StatefulSet"].into_iter().cartesian_product(POD_SELECTORS);
             let in_pods = in_pods.map(|(kind, path)| {
-                FieldSpec::new(kind, format!("spec/template/spec/{path}/labelSelector/matchLabels"), false)
+                FieldSelection::new(kind, format!("spec/template/spec/{path}/labelSelector/matchLabels"), false)
             });
             listed(SELECTORS).chain(in_pods).chain(built_in("templateLabels")).collect()
         }
         "commonAnnotations" => metadata_and_templates("annotations").collect(),
         "replicas" => {
             let kinds = ["Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"];
-            kinds.map(|kind| FieldSpec::new(kind, "spec/replicas", true)).into()
+            kinds.map(|kind| FieldSelection::new(kind, "spec/replicas", true)).into()
         }
         "varReference" => {
             let fields = ["args", "command", "env/value", "volumeMounts/mountPath"];
             let in_containers = ["containers", "initContainers"].into_iter().cartesian_product(fields);
-            let in_pods =
-                in_containers.flat_map(|(list, field)| FieldSpec::in_pods(&format!("{list}/{field}")).collect_vec());
+            let in_pods = in_containers
+                .flat_map(|(list, field)| FieldSelection::in_pods(&format!("{list}/{field}")).collect_vec());
             in_pods
-                .chain(["labels", "annotations"].map(|key| FieldSpec::new("", format!("metadata/{key}"), false)))
+                .chain(["labels", "annotations"].map(|key| FieldSelection::new("", format!("metadata/{key}"), false)))
                 .collect()
         }
         _ => Vec::new(),
     }
 }
 
-fn metadata_and_templates(field: &str) -> impl Iterator<Item = FieldSpec> {
+fn metadata_and_templates(field: &str) -> impl Iterator<Item = FieldSelection> {
     let templates = TEMPLATES.into_iter().chain([("CronJob", "spec/jobTemplate")]);
-    let inner = templates.map(move |(kind, start)| FieldSpec::new(kind, format!("{start}/metadata/{field}"), true));
-    inner.chain([FieldSpec::new("", format!("metadata/{field}"), true)])
+    let inner =
+        templates.map(move |(kind, start)| FieldSelection::new(kind, format!("{start}/metadata/{field}"), true));
+    inner.chain([FieldSelection::new("", format!("metadata/{field}"), true)])
 }

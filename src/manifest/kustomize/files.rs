@@ -22,7 +22,7 @@ pub struct Loader<'s> {
     pub unresolved: Vec<Unresolved>,
 }
 
-pub enum Loaded {
+pub enum LoadedEntry {
     Documents(Vec<Cited>),
     Kustomization(RepoPath),
 }
@@ -42,14 +42,14 @@ impl<'s> Loader<'s> {
     }
 
     /// An entry of `resources`, which is a file or a folder.
-    pub fn load(&mut self, folder: &str, entry: &Cited) -> Result<Loaded, Unresolved> {
+    pub fn load(&mut self, folder: &str, entry: &Cited) -> Result<LoadedEntry, Unresolved> {
         let inner = resolve(folder, entry.as_str().unwrap_or_default());
         let is_file = inner.as_deref().is_some_and(|path| path.ends_with(".yaml"));
         match inner.filter(|_| !is_file).and_then(|inner| kustomization_in(self.snapshot, &inner)) {
             Some(file) if self.open.contains(&file) => Err(refusal(&entry.at, format!("{file} builds on itself"))),
             Some(_) if self.open.len() >= DEPTH_LIMIT || self.files_read >= FILE_LIMIT => Err(too_many(entry)),
-            Some(file) => Ok(Loaded::Kustomization(file)),
-            None => self.named_documents(folder, entry).map(Loaded::Documents),
+            Some(file) => Ok(LoadedEntry::Kustomization(file)),
+            None => self.named_documents(folder, entry).map(LoadedEntry::Documents),
         }
     }
 

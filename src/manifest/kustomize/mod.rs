@@ -18,9 +18,9 @@ mod selector;
 mod tests;
 mod transform;
 
-use field_spec::FieldSpecs;
+use field_spec::FieldSelections;
 pub use files::kustomization_in;
-use files::{Loaded, Loader};
+use files::{LoadedEntry, Loader};
 use resource::Kustomized;
 
 use super::{Manifest, Node, Object};
@@ -35,7 +35,7 @@ const UNREAD_KEYS: [&str; 5] = ["helmCharts", "helmChartInflationGenerator", "ge
 #[derive(Default)]
 struct Accumulated {
     objects: Vec<Kustomized>,
-    specs: FieldSpecs,
+    specs: FieldSelections,
     vars: Vec<Cited>,
 }
 
@@ -87,7 +87,7 @@ fn accumulate(loader: &mut Loader, file: &RepoPath, all: &mut Accumulated) {
     // A component works on the objects that are there already.
     for entry in kustomization.items(&["components"]) {
         let loaded = loader.load(folder, entry);
-        if let Some(Loaded::Kustomization(component)) = loader.note(loaded) {
+        if let Some(LoadedEntry::Kustomization(component)) = loader.note(loaded) {
             accumulate(loader, &component, all);
         }
     }
@@ -109,10 +109,10 @@ fn accumulate(loader: &mut Loader, file: &RepoPath, all: &mut Accumulated) {
 fn add_resource(loader: &mut Loader, folder: &str, entry: &Cited, all: &mut Accumulated) {
     let loaded = loader.load(folder, entry);
     match loader.note(loaded) {
-        Some(Loaded::Documents(documents)) => {
+        Some(LoadedEntry::Documents(documents)) => {
             all.objects.extend(documents.into_iter().filter(|node| node.kind().is_some()).map(Kustomized::new));
         }
-        Some(Loaded::Kustomization(file)) => {
+        Some(LoadedEntry::Kustomization(file)) => {
             let mut base = Accumulated::default();
             accumulate(loader, &file, &mut base);
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Cited;
-use super::field_spec::{FieldSpec, FieldSpecs, TypeFilter};
+use super::field_spec::{FieldSelection, FieldSelections, TypeFilter};
 use super::resource::{Kustomized, ObjectName};
 use crate::manifest::Content;
 
@@ -54,7 +54,7 @@ const ELSEWHERE: [(&str, &str, &str); 22] = [
 ];
 
 /// An object that others may name.
-struct Referent {
+struct NamedObject {
     earlier: Vec<ObjectName>,
     current: ObjectName,
     affixes: Vec<String>,
@@ -62,9 +62,9 @@ struct Referent {
     namespace: Option<Cited>,
 }
 
-pub fn follow_renames(objects: &mut [Kustomized], specs: &FieldSpecs) {
-    let in_pods = IN_PODS.iter().flat_map(|(kind, path)| FieldSpec::in_pods(path).map(move |spec| (*kind, spec)));
-    let elsewhere = ELSEWHERE.iter().map(|(kind, owner, path)| (*kind, FieldSpec::new(owner, *path, false)));
+pub fn follow_renames(objects: &mut [Kustomized], specs: &FieldSelections) {
+    let in_pods = IN_PODS.iter().flat_map(|(kind, path)| FieldSelection::in_pods(path).map(move |spec| (*kind, spec)));
+    let elsewhere = ELSEWHERE.iter().map(|(kind, owner, path)| (*kind, FieldSelection::new(owner, *path, false)));
     let built_in = in_pods.chain(elsewhere).map(|(kind, spec)| (TypeFilter::of_kind(kind), spec));
 
     for (named, spec) in built_in.chain(specs.references.iter().cloned()) {
@@ -72,7 +72,7 @@ pub fn follow_renames(objects: &mut [Kustomized], specs: &FieldSpecs) {
             continue;
         }
 
-        let referents = objects.iter().filter(|object| named.matches(&object.node)).map(Referent::of).collect_vec();
+        let referents = objects.iter().filter(|object| named.matches(&object.node)).map(NamedObject::of).collect_vec();
         for object in objects.iter_mut().filter(|object| spec.owner.matches(&object.node)) {
             let in_reach = referents.iter().filter(|referent| referent.is_in_reach_of(object, &spec)).collect_vec();
             let (at, affixes) = (object.node.at.clone(), &object.affixes);
@@ -81,7 +81,7 @@ pub fn follow_renames(objects: &mut [Kustomized], specs: &FieldSpecs) {
     }
 }
 
-impl Referent {
+impl NamedObject {
     fn of(object: &Kustomized) -> Self {
         Self {
             earlier: object.earlier.clone(),
@@ -92,7 +92,7 @@ impl Referent {
         }
     }
 
-    fn is_in_reach_of(&self, referrer: &Kustomized, spec: &FieldSpec) -> bool {
+    fn is_in_reach_of(&self, referrer: &Kustomized, spec: &FieldSelection) -> bool {
         if spec.path.ends_with("roleRef/name") && referrer.node.text(&["roleRef", "kind"]) != Some(&self.kind) {
             return false;
         }
@@ -110,7 +110,7 @@ impl Referent {
 }
 
 /// A field is a name, a map with a name and a namespace, or a list of either.
-fn update(field: &mut Cited, referents: &[&Referent], affixes: &[String]) {
+fn update(field: &mut Cited, referents: &[&NamedObject], affixes: &[String]) {
     match &mut field.content {
         Content::List(items) => items.iter_mut().for_each(|item| update(item, referents, affixes)),
         Content::Scalar(name) => {
@@ -132,7 +132,7 @@ fn update(field: &mut Cited, referents: &[&Referent], affixes: &[String]) {
 }
 
 /// Those that began in the namespace, or else those that are in it now.
-fn in_namespace<'r>(referents: &[&'r Referent], namespace: Option<&str>) -> Vec<&'r Referent> {
+fn in_namespace<'r>(referents: &[&'r NamedObject], namespace: Option<&str>) -> Vec<&'r NamedObject> {
     let Some(namespace) = namespace else { return referents.to_vec() };
     let began_there = referents.iter().copied().filter(|one| one.first_namespace() == namespace).collect_vec();
     let are_there = referents.iter().copied().filter(|one| one.current.namespace == namespace);
@@ -140,7 +140,7 @@ fn in_namespace<'r>(referents: &[&'r Referent], namespace: Option<&str>) -> Vec<
 }
 
 /// Of several that once had the name, the one that went through the same kustomizations as the referrer.
-fn choose<'r>(name: &str, mut candidates: Vec<&'r Referent>, affixes: &[String]) -> Option<&'r Referent> {
+fn choose<'r>(name: &str, mut candidates: Vec<&'r NamedObject>, affixes: &[String]) -> Option<&'r NamedObject> {
     candidates.retain(|candidate| candidate.earlier.iter().any(|earlier| earlier.name == name));
     if candidates.len() > 1 {
         candidates.retain(|candidate| candidate.affixes.ends_with(affixes) || affixes.ends_with(&candidate.affixes));

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::field_path::{find, segments};
-use super::field_spec::FieldSpecs;
+use super::field_spec::FieldSelections;
 use super::files::Loader;
 use super::resource::Kustomized;
 use super::selector::ObjectSelector;
@@ -108,7 +108,7 @@ fn replace(field: &mut Cited, value: &Cited, target: &Cited) {
 }
 
 /// Puts a variable's value for each `$(NAME)` in the fields that may have one.
-pub fn expand_var(objects: &mut [Kustomized], var: &Cited, specs: &FieldSpecs) -> Result<(), Unresolved> {
+pub fn expand_var(objects: &mut [Kustomized], var: &Cited, specs: &FieldSelections) -> Result<(), Unresolved> {
     let (Some(name), Some(source)) = (var.text(&["name"]), var.get(&["objref"])) else { return Ok(()) };
     let path = var.text(&["fieldref", "fieldpath"]).or(var.text(&["fieldref", "fieldPath"]));
     let path = path.map(|path| path.replace('[', ".").replace(']', ""));

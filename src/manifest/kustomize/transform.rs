@@ -1,6 +1,6 @@
 //! The transformers, as the fields of a kustomization ask for them or as built-in plugins.
 
-use super::field_spec::FieldSpec;
+use super::field_spec::FieldSelection;
 use super::files::Loader;
 use super::resource::{Kustomized, is_cluster_scoped};
 use super::{Accumulated, Cited, patch, replacement};
@@ -26,7 +26,7 @@ pub fn run_fields(loader: &mut Loader, folder: &str, kustomization: &Cited, all:
     for entry in listed("labels") {
         let reach = [("includeSelectors", "commonLabels"), ("includeTemplates", "templateLabels")];
         let reach = reach.into_iter().find(|(switch, _)| entry.is_on(switch)).map_or("labels", |(_, key)| key);
-        let fields = [FieldSpec::list(entry.items(&["fields"])), specs.of("labels"), specs.of(reach)].concat();
+        let fields = [FieldSelection::list(entry.items(&["fields"])), specs.of("labels"), specs.of(reach)].concat();
         entry.get(&["pairs"]).into_iter().for_each(|pairs| add_pairs(objects, pairs, &fields));
     }
     for key in ["commonLabels", "commonAnnotations"] {
@@ -41,7 +41,7 @@ pub fn run_fields(loader: &mut Loader, folder: &str, kustomization: &Cited, all:
 
 /// An object under `transformers`.
 pub fn run_plugin(loader: &mut Loader, folder: &str, plugin: &Cited, all: &mut Accumulated) {
-    let (objects, specs) = (&mut all.objects, FieldSpec::list(plugin.items(&["fieldSpecs"])));
+    let (objects, specs) = (&mut all.objects, FieldSelection::list(plugin.items(&["fieldSpecs"])));
     let given = |key| plugin.get(&[key]).into_iter();
     let listed = |key| plugin.items(&[key]).iter();
 
@@ -73,7 +73,7 @@ pub fn run_plugin(loader: &mut Loader, folder: &str, plugin: &Cited, all: &mut A
     }
 }
 
-fn set_namespace(objects: &mut [Kustomized], name: &Cited, options: &Cited, specs: &[FieldSpec]) {
+fn set_namespace(objects: &mut [Kustomized], name: &Cited, options: &Cited, specs: &[FieldSelection]) {
     if name.as_str().is_none_or(str::is_empty) {
         return;
     }
@@ -93,7 +93,7 @@ fn set_namespace(objects: &mut [Kustomized], name: &Cited, options: &Cited, spec
         object.remember_name();
         let node = &mut object.node;
         if !is_cluster_scoped(node) {
-            FieldSpec::new("", "metadata/namespace", true).visit(node, &name.at, &mut set);
+            FieldSelection::new("", "metadata/namespace", true).visit(node, &name.at, &mut set);
         }
 
         let is_binding = node.kind().is_some_and(|kind| kind.ends_with("RoleBinding"));
@@ -109,7 +109,7 @@ fn set_namespace(objects: &mut [Kustomized], name: &Cited, options: &Cited, spec
     }
 }
 
-fn add_affix(objects: &mut [Kustomized], affix: &Cited, is_prefix: bool, specs: &[FieldSpec]) {
+fn add_affix(objects: &mut [Kustomized], affix: &Cited, is_prefix: bool, specs: &[FieldSelection]) {
     let Some(text) = affix.as_str().filter(|text| !text.is_empty()) else { return };
     let mut add = |field: &mut Cited| {
         let old = field.as_str().unwrap_or_default();
@@ -129,7 +129,7 @@ fn add_affix(objects: &mut [Kustomized], affix: &Cited, is_prefix: bool, specs: 
     }
 }
 
-fn add_pairs(objects: &mut [Kustomized], pairs: &Cited, specs: &[FieldSpec]) {
+fn add_pairs(objects: &mut [Kustomized], pairs: &Cited, specs: &[FieldSelection]) {
     for (key, pair) in pairs.fields(&[]) {
         let mut add = |map: &mut Cited| map.set(&[key], pair.value.to_string_node());
         for object in objects.iter_mut() {
@@ -138,14 +138,14 @@ fn add_pairs(objects: &mut [Kustomized], pairs: &Cited, specs: &[FieldSpec]) {
     }
 }
 
-fn set_replicas(objects: &mut [Kustomized], entry: &Cited, specs: &[FieldSpec]) {
+fn set_replicas(objects: &mut [Kustomized], entry: &Cited, specs: &[FieldSelection]) {
     let (Some(name), Some(count)) = (entry.text(&["name"]), entry.get(&["count"])) else { return };
     for object in objects.iter_mut().filter(|object| object.names().any(|own| own.name == name)) {
         specs.iter().for_each(|spec| spec.visit(&mut object.node, &count.at, &mut |field| *field = count.clone()));
     }
 }
 
-fn set_image(objects: &mut [Kustomized], entry: &Cited, specs: &[FieldSpec]) {
+fn set_image(objects: &mut [Kustomized], entry: &Cited, specs: &[FieldSelection]) {
     let mut change = |image: &mut Cited| {
         if let Some(changed) = image.as_str().and_then(|old| changed_image(old, entry)) {
             *image = Cited::scalar(entry.get(&["newName"]).unwrap_or(image).at.clone(), changed, false);

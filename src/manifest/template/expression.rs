@@ -56,13 +56,13 @@ impl Evaluator<'_> {
         }
         arguments.extend(piped);
 
-        // `set` changes a map in place. Only the variable that it is given sees that here, so the map must be its own.
+        // `set` changes a map in place, and only the variable that it is given would see that here.
         if let (Expr::Identifier(_, name), [Expr::Variable(_, variable, fields), ..]) = (head, rest)
             && let ("set", [], [map, key, value]) = (name.as_str(), &fields[..], &arguments[..])
-            && let Some(changed) = maps::with_entry(map, key, value).filter(|_| map.path.is_none() && variable != "$")
+            && maps::is_held_by_one_variable(map)
         {
-            *frame.variable(variable, at)? = self.admit(changed.clone(), at)?;
-            return Ok(changed);
+            *frame.variable(variable, at)? = self.admit(maps::with_entry(map, key, value), at)?;
+            return Ok(maps::with_entry(map, key, value));
         }
 
         let (receiver, fields): (TemplateValue, &[SmolStr]) = match head {

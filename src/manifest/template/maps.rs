@@ -1,8 +1,10 @@
 //! The functions of Sprig and Helm that make one map from others, or from text.
 
+use std::sync::Arc;
+
 use super::functions::{CallError, Called};
 use super::value::Entries;
-use super::{MapEntry, TemplateValue};
+use super::{Data, MapEntry, TemplateValue};
 use crate::manifest::yaml;
 use crate::source::module_file;
 
@@ -13,7 +15,7 @@ pub fn call(name: &str, arguments: &[TemplateValue]) -> Called {
 
     Ok(match (name, rest) {
         ("fromYaml" | "fromJson", []) => parse(first).ok_or(CallError::Unsupported)?,
-        ("deepCopy", []) => first.clone(),
+        ("deepCopy", []) => entries().map_or_else(|_| first.clone(), TemplateValue::from),
         ("keys", []) => entries()?.keys().map(|key| TemplateValue::from(&**key)).collect(),
         ("omit", _) => entries()?.into_iter().filter(|(key, _)| !is_listed(key)).collect::<Entries>().into(),
         ("pick", _) => entries()?.into_iter().filter(|(key, _)| is_listed(key)).collect::<Entries>().into(),
@@ -21,11 +23,16 @@ pub fn call(name: &str, arguments: &[TemplateValue]) -> Called {
     })
 }
 
+/// For an argument, which is itself the second holder.
+pub fn is_held_by_one_variable(map: &TemplateValue) -> bool {
+    matches!(&map.kind, Data::Map { entries, .. } if Arc::strong_count(entries) == 2)
+}
+
 /// A copy of `map` with one more entry.
-pub fn with_entry(map: &TemplateValue, key: &TemplateValue, value: &TemplateValue) -> Option<TemplateValue> {
-    let mut entries = map.entries()?.clone();
+pub fn with_entry(map: &TemplateValue, key: &TemplateValue, value: &TemplateValue) -> TemplateValue {
+    let mut entries = map.entries().cloned().unwrap_or_default();
     entries.insert(key.to_text().as_str().into(), MapEntry { key_at: None, value: value.clone() });
-    Some(entries.into())
+    entries.into()
 }
 
 /// `None` for text that is no map, of which Helm makes a map with an error's message.

@@ -103,6 +103,13 @@ fn an_unsupported_function_is_opaque_and_unresolved() {
 }
 
 #[test]
+fn a_map_that_others_hold_too_is_not_changed_unnoticed() {
+    assert_eq!(failure(r#"{{ $a := dict }}{{ $_ := set $a "x" 1 }}{{ $_ := set $a "y" 1 }}"#), "");
+    assert!(failure(r#"{{ $a := dict }}{{ $b := $a }}{{ $_ := set $a "x" 1 }}"#).contains("`set` is not evaluated"));
+    assert!(failure(r#"{{ $a := .m }}{{ $_ := set $a "x" 1 }}"#).contains("`set` is not evaluated"));
+}
+
+#[test]
 fn runaway_templates_end_with_the_limit_that_they_met() {
     let (deep, large) = ("t:1 it nests or recurses more than 200 levels deep", "t:1 it makes more than 16 MiB of text");
     for (source, expected) in [

@@ -12,10 +12,10 @@ use crate::supplied::role::{RbacObject, WrittenRule};
 /// That of a Role which names none, and so is applied wherever the pod runs.
 const POD_NAMESPACE: &str = "{{namespace}}";
 
-type Written = SuppliedObject<RbacObject>;
+type RoleOrBinding = SuppliedObject<RbacObject>;
 
 pub struct SuppliedRoles<'w> {
-    objects: &'w [Written],
+    objects: &'w [RoleOrBinding],
     /// A supplied file cannot be cited. The line of each of its places is a position in `objects`, and none is given out.
     identity: Identity,
 }
@@ -30,7 +30,7 @@ pub enum RoleAnswer<'r> {
 
 impl<'w> SuppliedRoles<'w> {
     /// Every role counts, whoever its binding is for. One without a binding holds wherever its kind can.
-    pub fn new(objects: &'w [Written], server: Server) -> Self {
+    pub fn new(objects: &'w [RoleOrBinding], server: Server) -> Self {
         let accounts = objects.iter().flat_map(|object| &object.subjects).filter(|one| one.kind == "ServiceAccount");
         let of_roles = objects
             .iter()
@@ -74,7 +74,7 @@ impl<'w> SuppliedRoles<'w> {
 }
 
 /// What a binding gives, or a role that no binding names.
-fn grant(all: &[Written], object: &Written, position: u32, home: &str) -> Option<Grant> {
+fn grant(all: &[RoleOrBinding], object: &RoleOrBinding, position: u32, home: &str) -> Option<Grant> {
     let (role, name) = match &object.role_ref {
         Some(reference) => (all.iter().zip(1..).find(|(role, _)| binds(object, role)), reference.name.as_str()),
         None if all.iter().any(|binding| binds(binding, object)) => return None,
@@ -94,7 +94,7 @@ fn grant(all: &[Written], object: &Written, position: u32, home: &str) -> Option
     })
 }
 
-fn binds(binding: &Written, role: &Written) -> bool {
+fn binds(binding: &RoleOrBinding, role: &RoleOrBinding) -> bool {
     let (own, other) = (&binding.metadata.namespace, &role.metadata.namespace);
     let is_in_reach = role.kind == "ClusterRole" || own.is_none() || other.is_none() || own == other;
     is_in_reach && binding.role_ref.as_ref().is_some_and(|named| named.kind == role.kind && named.name == role.name())
