@@ -11,7 +11,7 @@ use crate::model::process::command::LibraryFlags;
 use crate::model::process::component::Component;
 use crate::model::process::docs::FlagDocs;
 use crate::model::survey::{Part, Survey, by_component};
-use crate::wording::excerpt;
+use crate::wording::{and_list, excerpt};
 
 pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full: bool) -> Result<Maps, Error> {
     let name = name.trim_start_matches('-').split('=').next().unwrap_or_default();
@@ -53,9 +53,8 @@ fn map(checkout: &Checkout, parts: &[Part<FlagFlow>], asked: &str) -> Result<Map
             false => "No code was found that uses its value.",
         });
     }
-    rows.tell_rows("Its value is", Role::Use, 2);
+    rows.tell_rows("Its value is", Role::Use, 3);
     add_mentions(&mut rows, checkout, component, name);
-    rows.tell_rows("Set by", Role::Manifest, 3);
     let users = parts.iter().flat_map(|part| &part.found.users).unique().cloned().collect_vec();
     rows.add_unit_tests(checkout, &users, Role::UnitTest);
 
@@ -134,8 +133,9 @@ fn add_mentions(rows: &mut MapBuilder, checkout: &Checkout, component: &Componen
         (flag == name.replace('_', "-"))
             .then(|| format!("passes {}", excerpt(if value.is_empty() { "it" } else { value })))
     };
-    if !rows.add_arguments(checkout.installs(), component, passes) {
-        rows.note("No install method passes it.");
+    match and_list(rows.add_arguments(checkout.installs(), component, passes)) {
+        methods if methods.is_empty() => rows.note("No install method passes it."),
+        methods => rows.tell("Passed by", methods),
     }
     checkout.note(checkout.installs().unreadable());
 

@@ -89,8 +89,9 @@ fn map(checkout: &Checkout, parts: &[Part<GateEffects>], name: &str, mentions: V
     add_settings(&mut rows, checkout, component, name, stage);
 
     let gate = parts.iter().find_map(|part| part.found.gate.as_ref());
-    rows.tell("Gate", gate.map(gates::summary).unwrap_or_default());
-    rows.tell_rows("Effects", Role::Effect, 3);
+    rows.tell("Default", gates::on_or_off(gate.and_then(|gate| gate.default)));
+    rows.tell("Stage", stage.unwrap_or_default());
+    rows.tell_rows("Effects", Role::Effect, 4);
     rows.tell_rows("Set by", Role::Manifest, 3);
     Ok(rows.into_map(component, name))
 }

@@ -21,23 +21,24 @@ impl MapBuilder {
     }
 
     /// Each argument of a deployment in which `describe` finds something to say. It is given the flag and its value.
+    /// Gives the install methods that have such an argument.
     pub fn add_arguments(
         &mut self,
         installs: &Installs,
         component: &Component,
         describe: impl Fn(&str, &str) -> Option<String>,
-    ) -> bool {
-        let mut is_found = false;
+    ) -> Vec<String> {
+        let mut methods = Vec::new();
         for deployment in installs.deployments_of(component) {
             for mention in CommandLine::without_table(&deployment.arguments).mentions {
                 if let Some(what) = describe(&mention.flag.replace('_', "-"), mention.value) {
                     let at = deployment.arguments[mention.index].at.clone();
                     self.cite(Role::Manifest, at, format!("{} {what}", deployment.install.method));
-                    is_found = true;
+                    methods.push(deployment.install.method.to_string());
                 }
             }
         }
-        is_found
+        methods
     }
 
     /// Who the component is on each server that `calls` go to, and the rules that grant them where it is restricted.

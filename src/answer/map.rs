@@ -130,11 +130,14 @@ impl MapBuilder {
         self.summary.push(SummaryLine { term, text: String::new(), at: Some(at.clone()) });
     }
 
-    /// Tells the first of what the rows of one role say.
+    /// Tells what the rows of one role say, in at most `limit` lines.
     pub fn tell_rows(&mut self, term: &'static str, role: Role, limit: usize) {
         let rows = self.rows.iter().filter(|((found, _), _)| *found == role).map(|(_, row)| row);
         let labels = rows.sorted_by_key(|(position, _)| position).flat_map(|(_, labels)| labels);
-        self.tell(term, folded_list(labels.map(|(text, _)| text), limit));
+        let mut lines = labels.map(|(text, _)| text.clone()).unique().collect_vec();
+
+        let last = folded_list(lines.split_off(lines.len().min(limit - 1)), 1);
+        lines.into_iter().chain([last]).for_each(|line| self.tell(term, line));
     }
 
     /// The facts that need no more than their name and place.

@@ -3,7 +3,7 @@
 
 use std::hash::Hash;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::Report;
@@ -36,7 +36,12 @@ impl Report for Maps {
         document.height = Some(HEIGHT);
         document.script = Some(tests_of(&self.maps).script());
 
-        for name in self.maps.iter().map(|map| &map.name).unique() {
+        let names = self.maps.iter().map(|map| &map.name).unique().collect_vec();
+        if names.len() > 1 {
+            document.text(format!("{} maps: {}.", names.len(), and_list(names.iter().map(|name| format!("`{name}`")))));
+        }
+
+        for name in names {
             MapGroup { whole: self, maps: self.maps.iter().filter(|map| map.name == *name).collect() }
                 .describe(document);
         }
@@ -188,7 +193,9 @@ impl<'m> MapGroup<'m> {
             rows.entry((is_repeat, &item.at, components)).or_insert((Vec::new(), holders)).0.push(&item.label);
         }
 
-        let ordered = rows.into_iter().sorted_by_key(|((is_repeat, ..), _)| *is_repeat);
+        // What the components say differently of one place stands together.
+        let places: IndexSet<_> = items.iter().map(|(item, _)| &item.at).collect();
+        let ordered = rows.into_iter().sorted_by_key(|((is_repeat, at, _), _)| (*is_repeat, places.get_index_of(at)));
         let cells = ordered.map(|((is_repeat, at, components), (labels, holders))| match is_repeat {
             true => vec![Cell::at(at), Cell::text(format!("{} (in {components})", labels.join("; ")))],
             false => vec![Cell::at(at), self.cell(holders, &labels.join("; "))],

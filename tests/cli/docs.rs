@@ -55,6 +55,7 @@ fn help_texts(command: &Command) -> String {
 /// The arguments of each `karmap` line in the shell blocks of the manual, and in `--help`.
 fn examples() -> Vec<String> {
     let pages = fs::read_dir(project("docs")).unwrap().map(|page| page.unwrap().path());
+    let pages = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
     let pages =
         pages.chain(["README.md", "skills/karmap/SKILL.md"].map(project)).map(|page| fs::read_to_string(page).unwrap());
     let blocks = |page: String| {
@@ -148,6 +149,30 @@ fn every_example_is_answered() {
 
     let failures: String = examples.iter().filter_map(|example| failure_of(example, &repo)).collect();
     assert!(failures.is_empty(), "{failures}");
+}
+
+/// Each question about the fixture in a `console` block, with the lines that are shown as its answer.
+fn transcripts(page: &str) -> Vec<(&str, Vec<&str>)> {
+    let starts = page.split("$ karmap -C fixtures/flotilla ").skip(1);
+    let blocks = starts.filter_map(|rest| rest.split("```").next()?.split_once('\n'));
+    blocks.map(|(words, shown)| (words, shown.lines().filter(|line| *line != "…").collect())).collect()
+}
+
+#[test]
+fn the_answers_that_the_manual_shows_are_real() {
+    let pages = fs::read_dir(project("docs")).unwrap().map(|page| page.unwrap().path()).chain([project("README.md")]);
+    let pages = Vec::from_iter(pages.filter_map(|page| fs::read_to_string(page).ok()));
+    let all = Vec::from_iter(pages.iter().flat_map(|page| transcripts(page)));
+    assert!(all.len() > 3);
+
+    for (words, shown) in all {
+        let output = Repo::fixture().command(words).env("COLUMNS", "120").output().unwrap();
+        let answer = String::from_utf8(output.stdout).unwrap();
+        let mut lines = answer.lines();
+        for line in shown {
+            assert!(lines.any(|real| real == line), "`{words}` lacks {line:?}:\n{answer}");
+        }
+    }
 }
 
 #[test]

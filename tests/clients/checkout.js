@@ -1,5 +1,5 @@
 // A copy of the fixture in git, and the binary that `cargo test` built.
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, execSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -20,3 +20,4 @@ for (const words of ["init -q -b main", "add -A", "-c user.name=test -c user.ema
 export const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
 export const edit = (file, before, after) => fs.writeFileSync(path.join(root, file), read(file).replace(before, () => after));
 export const karmap = (words) => spawnSync(binary, words.split(" "), { cwd: root, env, encoding: "utf8", maxBuffer: 1e8 }).stdout;
+export const chromiumPath = () => process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();

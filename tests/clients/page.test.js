@@ -1,12 +1,11 @@
 // `--format html` and `--format mermaid` in a real browser.
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { after, afterEach, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { edit, git, karmap, read, scratch } from "./checkout.js";
+import { chromiumPath, edit, git, karmap, read, scratch } from "./checkout.js";
 
 const MARKUP = "</script><!--<img src=x onerror=alert(1)>]*a*_b_ direction TB";
 const TRACE = "trace controller delivery --component controller-manager";
@@ -19,8 +18,7 @@ const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true };
 const FLAG = "<img src=x>]*a* direction TB";
 edit(OPTIONS, '"cargo-workers"', `"${FLAG}" /* ${MARKUP} */`);
 
-const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
+const browser = await chromium.launch({ executablePath: chromiumPath() });
 afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
 after(() => browser.close());
 

@@ -25,9 +25,8 @@ impl Drawing<'_> {
         self.rows.tell("Writes", if writes.is_empty() { "no write to an API server was found" } else { &writes });
         self.rows.tell("Runs", self.when_it_runs());
 
-        for reconciler in &self.facts.reconcilers {
-            self.rows.tell_place("Code", reconciler.entry.as_ref().map_or(&reconciler.at, |entry| &entry.at));
-        }
+        let entries = self.facts.reconcilers.iter().map(|one| one.entry.as_ref().map_or(&one.at, |entry| &entry.at));
+        entries.unique_by(|at| at.path()).for_each(|at| self.rows.tell_place("Code", at));
     }
 
     fn when_it_runs(&self) -> String {

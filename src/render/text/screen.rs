@@ -10,7 +10,7 @@ use crate::render::view::word_for;
 /// A few sections that say something are of more use than many stubs. Each may have at least this part of the height.
 const LEAST_PART: usize = 10;
 /// The first section is what most readers came for, and gets this many times the rows of another.
-const SHARE_OF_THE_FIRST: usize = 2;
+const SHARE_OF_THE_FIRST: usize = 3;
 
 struct Screen<'s> {
     sections: &'s [TextSection],

@@ -13,7 +13,7 @@ use crate::rules::Severity;
 const GAP: usize = 2;
 /// How much further in a row goes on, when it needs another line.
 const HANGING: usize = 4;
-/// No text is wrapped to less than this.
+/// No text is wrapped to less than this. The last column may take half, since it goes under the others if that is shorter.
 const NARROWEST: usize = 30;
 /// Without a width to keep to, a wider cell pushes the rest of its own row along, and leaves the other rows alone.
 const WIDEST_UNWRAPPED: usize = 110;
@@ -126,7 +126,7 @@ fn columns(rows: &[Vec<StyledCell>], count: usize, indent: usize, width: usize) 
     let needs = natural.iter().enumerate().map(|(column, &natural)| match fits_as_it_is {
         true => ColumnNeeds { least: natural, most: natural },
         false if column + 1 == count && cells_of(rows, column).any(|text| text.contains(' ')) => {
-            ColumnNeeds { least: natural.min(NARROWEST), most: natural }
+            ColumnNeeds { least: natural.min(NARROWEST / 2), most: natural }
         }
         false => needs_of(cells_of(rows, column), natural, width),
     });
@@ -188,12 +188,13 @@ fn wrapped_rows(rows: &[Vec<StyledCell>], indent: usize, width: usize) -> Vec<Ve
 
 /// A cell with a word that would pass the edge goes in `hanging`, which ends there.
 fn wrapped_row(row: &[StyledCell], columns: &[TableColumn], hanging: TableColumn) -> Vec<TextLine> {
-    let mut lines = Vec::new();
+    let (mut lines, mut top) = (Vec::new(), 0);
     for (cell, column) in row.iter().zip(columns).filter(|(cell, _)| !cell.text.is_empty()) {
-        let mut placed = PlacedCell::new(cell, *column, &lines);
+        let mut placed = PlacedCell::new(cell, *column, &lines, top);
         if placed.right_end() > hanging.start + hanging.width && hanging.start < placed.start {
-            placed = PlacedCell::new(cell, hanging, &lines);
+            placed = PlacedCell::new(cell, hanging, &lines, top);
         }
+        top = placed.top;
 
         lines.resize(lines.len().max(placed.bottom()), TextLine::default());
         for (number, (piece, line)) in placed.pieces.iter().zip(&mut lines[placed.top..]).enumerate() {
@@ -211,10 +212,10 @@ struct PlacedCell {
 }
 
 impl PlacedCell {
-    /// Below whatever of `lines` reaches into the column.
-    fn new(cell: &StyledCell, column: TableColumn, lines: &[TextLine]) -> Self {
+    /// Below whatever of `lines` reaches into the column, and not above the line `highest`, where the cell before starts.
+    fn new(cell: &StyledCell, column: TableColumn, lines: &[TextLine], highest: usize) -> Self {
         let top = lines.iter().rposition(|line| line.width + GAP > column.start).map_or(0, |blocked| blocked + 1);
-        Self { start: column.start, top, pieces: wrapped(&cell.text, Some(column.width)) }
+        Self { start: column.start, top: top.max(highest), pieces: wrapped(&cell.text, Some(column.width)) }
     }
 
     fn bottom(&self) -> usize {

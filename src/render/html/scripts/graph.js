@@ -86,9 +86,14 @@ for (const graph of all(".graph")) {
   if (!nodes.length) continue;
   panByMouse(canvas);
 
-  // The first box is what the graph is about. The Tab key stops at one box, and the arrow keys go on from there.
+  // The Tab key stops at one box, and the arrow keys go on from there.
   nodes[0].tabIndex = 0;
-  const showStart = () => graph.open && bringToCentre(svg.querySelector(".match, .chosen") ?? nodes[0]);
+
+  // The first box is what a map is about. A picture of many topics has no such centre.
+  const showStart = () => {
+    const start = svg.querySelector(".match, .chosen") ?? (nodes[0].dataset.topic ? null : nodes[0]);
+    if (start && graph.open) bringToCentre(start);
+  };
   graph.addEventListener("toggle", showStart);
   showStart();
 
