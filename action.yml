@@ -1,5 +1,5 @@
 name: karmap
-description: Shows what a change to Karmada affects, as annotations and a step summary. It needs only a read-only token.
+description: Shows what a change to Karmada, or to another controller-runtime project, affects, as annotations and a step summary. It needs only a read-only token.
 inputs:
   base:
     description: The revision to compare with. The default is the checked-out commit's first parent.

@@ -83,7 +83,7 @@ fn open_head(target: &Target, is_staged: bool) -> Result<(Target, Snapshot), Err
 }
 
 fn faults_at(base: &Target) -> Result<Faults, Error> {
-    let answer = base.ask(|checkout| {
+    let answer = base.answer_of_any_module(&base.open()?, |checkout| {
         // The change may be the one that repairs the file.
         let config = Config::read(checkout.snapshot()).unwrap_or_default();
         Ok(Faults::behind(&all_findings(checkout, &config)))

@@ -17,6 +17,8 @@ use crate::wording::{and_list, count};
 pub struct Controllers {
     pub controllers: Vec<ControllerRow>,
     pub unregistered: Vec<ControllerRow>,
+    #[serde(skip)]
+    expects_registry: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -57,7 +59,10 @@ pub struct ReconcilerRow {
 pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controllers, Error> {
     let listings = checkout.controllers(&checkout.chosen_with_controllers(component)?);
 
-    let mut all = Controllers::default();
+    let found = checkout.profile().found;
+    checkout.note(found.filter(|_| component.is_none()).into_iter().flat_map(|layout| layout.not_understood()));
+
+    let mut all = Controllers { expects_registry: found.is_none(), ..Controllers::default() };
     for listing in &listings {
         checkout.note(listing.gaps.iter().cloned());
 
@@ -69,9 +74,8 @@ pub fn answer(checkout: &Checkout, component: Option<&str>) -> Result<Controller
         }
     }
 
-    let has_none = all.controllers.is_empty()
-        && checkout.profile().found.is_none()
-        && listings.iter().all(|listing| listing.gaps.is_empty());
+    let has_none =
+        all.controllers.is_empty() && all.expects_registry && listings.iter().all(|listing| listing.gaps.is_empty());
     if has_none { Err(Error::no_registry(component)) } else { Ok(all) }
 }
 
@@ -118,6 +122,13 @@ impl ControllerRow {
         [Cell::text(&self.name), default, Cell::text(&self.needs), Cell::at(&self.initializer.at), self.logs_as()]
     }
 
+    /// For a component without a registry.
+    fn handed_cells(&self) -> [Cell; 4] {
+        let first = self.reconcilers.iter().min_by_key(|reconciler| reconciler.runtime_name.is_none());
+        let (own_type, at) = first.map_or((&self.initializer.name, &self.at), |first| (&first.type_name, &first.at));
+        [Cell::text(&self.name), Cell::text(&self.needs), Cell::text(own_type), Cell::at(at)]
+    }
+
     fn unregistered_cells(&self) -> [Cell; 4] {
         [Cell::text(&self.name), Cell::text(&self.needs), Cell::at(&self.at), self.logs_as()]
     }
@@ -150,8 +161,10 @@ impl Controllers {
 
 impl Report for Controllers {
     fn describe(&self, document: &mut Document) {
-        if self.controllers.is_empty() {
+        if self.controllers.is_empty() && self.expects_registry {
             document.text("No registry of controllers was recognised.");
+        } else if self.controllers.is_empty() && self.unregistered.is_empty() {
+            document.text("Nothing is known to be handed to the manager.");
         }
 
         let components = self.controllers.iter().chain(&self.unregistered).map(|row| row.component.as_str()).unique();
@@ -169,6 +182,12 @@ impl Report for Controllers {
                 let header = ["Type", "Needs", "Started at", "Logs as"];
                 document.table(&header, outside.into_iter().map(ControllerRow::unregistered_cells));
             }
+        }
+
+        let by_component = self.unregistered.chunk_by(|a, b| a.component == b.component);
+        for rows in by_component.filter(|rows| self.controllers.iter().all(|row| row.component != rows[0].component)) {
+            document.title(&rows[0].component);
+            document.table(&["Controller", "Needs", "Type", "Runs"], rows.iter().map(ControllerRow::handed_cells));
         }
     }
 }

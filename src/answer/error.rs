@@ -5,6 +5,7 @@ use miette::Diagnostic;
 use thiserror::Error;
 
 use crate::change::UnknownPlace;
+use crate::model::profile::FoundLayout;
 use crate::model::{Checkout, UnknownComponent};
 use crate::source::{ReadError, RepoPath, SourceError, Unresolved};
 use crate::supplied::SuppliedError;
@@ -44,6 +45,19 @@ pub enum Error {
     #[diagnostic(help("Search came in v1.2.0; older releases do not have it"))]
     NoSearch,
 
+    #[error("`karmap {0}` is only about Karmada, and this checkout is another project")]
+    #[diagnostic(help(
+        "`karmap controllers`, `resources`, `rbac`, `trace`, `impact` and `check` work for any project"
+    ))]
+    OnlyForKarmada(&'static str),
+
+    #[error("this module runs no controllers that karmap can read: {cause}")]
+    NoControllers {
+        cause: String,
+        #[help]
+        help: String,
+    },
+
     #[error("this clone has no release tag")]
     #[diagnostic(help("`git fetch --tags` gets them; a fork may need `git fetch --tags upstream`"))]
     NoReleases,
@@ -62,7 +76,7 @@ pub enum Error {
 
     #[error("no container in {file} runs {wanted}; it has {found}")]
     #[diagnostic(help(
-        "a container is known by its program or image, such as karmada-controller-manager; kube-controller-manager is not Karmada's"
+        "a container is known by its program or image, such as karmada-controller-manager or /manager; kube-controller-manager is not Karmada's"
     ))]
     NoContainer { file: String, wanted: String, found: String },
 
@@ -128,6 +142,25 @@ impl Error {
         Self::NoRegistry { place: place(component), help: help.to_owned() }
     }
 
+    /// For a module in which no command builds a manager.
+    pub(super) fn no_controllers(layout: &FoundLayout) -> Self {
+        let names = some_of(layout.commands.iter().map(|command| format!("`{}`", command.shown_folder())), 3);
+        let (cause, help) = match layout.not_understood().next() {
+            Some(Unresolved { at, what }) => {
+                (format!("{what}, at {at}"), "karmap reads controller-runtime's controllers")
+            }
+            None if layout.commands.is_empty() => (
+                "it has no `main` package, apart from any in its tests, tools and examples".to_owned(),
+                "for a library, name a module that uses it with -C DIR",
+            ),
+            None => (
+                format!("none of its commands ({names}) builds a controller-runtime manager"),
+                "if the controllers are in a nested module, name that with -C DIR",
+            ),
+        };
+        Self::NoControllers { cause, help: help.to_owned() }
+    }
+
     /// Nothing is called absent while it may stand in a file that could not be read or did not parse.
     pub(super) fn or_unread(self, checkout: &Checkout) -> Self {
         let unreadable = checkout.snapshot().unreadable();
@@ -152,6 +185,7 @@ impl Error {
                 | Self::UnknownName { .. }
                 | Self::NoCommand(_)
                 | Self::NoSearch
+                | Self::NoControllers { .. }
                 | Self::NoRegistry { .. }
         )
     }

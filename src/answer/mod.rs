@@ -90,7 +90,31 @@ impl Target {
         self.answer(&self.open()?, question)
     }
 
+    /// For a question that has no meaning in another project. `command` is what the user typed.
+    pub fn ask_of_karmada<R>(
+        &self,
+        command: &'static str,
+        question: impl FnOnce(&Checkout) -> Result<R, Error>,
+    ) -> Result<Answer<R>, Error> {
+        self.ask(|checkout| match checkout.profile().found {
+            Some(_) => Err(Error::OnlyForKarmada(command)),
+            None => question(checkout),
+        })
+    }
+
     fn answer<R>(
+        &self,
+        snapshot: &Snapshot,
+        question: impl FnOnce(&Checkout) -> Result<R, Error>,
+    ) -> Result<Answer<R>, Error> {
+        self.answer_of_any_module(snapshot, |checkout| match checkout.profile().found {
+            Some(layout) if checkout.components.is_empty() => Err(Error::no_controllers(layout)),
+            _ => question(checkout),
+        })
+    }
+
+    /// For the base of a change, which may have had no controller yet.
+    fn answer_of_any_module<R>(
         &self,
         snapshot: &Snapshot,
         question: impl FnOnce(&Checkout) -> Result<R, Error>,

@@ -10,6 +10,7 @@ use crate::model::install::CrdFolder;
 use crate::model::profile::Generator;
 use crate::model::schema::marker::Markers;
 use crate::model::schema::{ApiSchema, DeclaredKind, LibraryStructs, group_folder};
+use crate::source::Citation;
 
 pub(super) fn api_companions(head: &Checkout, change: &Change) -> Vec<Companion> {
     let types = change.api_types();
@@ -39,8 +40,20 @@ fn generators(head: &Checkout, change: &Change, schema: &ApiSchema, types: &[Dec
         (Generated::OpenApi, generators.openapi.script, needs_openapi),
     ];
     let due = scripts.into_iter().filter(|(_, _, is_due)| *is_due);
-    let present = due.filter_map(|(output, path, _)| Some((output, script(head, path)?)));
-    present.map(|(output, path)| Companion { at: path.at(0), reason: CompanionReason::Generator(output) }).collect()
+    let present = due.filter_map(|(output, path, _)| Some((output, place_of_generator(head, path)?)));
+    present.map(|(output, at)| Companion { at, reason: CompanionReason::Generator(output) }).collect()
+}
+
+/// A script, or for `make TARGET` that target's line.
+fn place_of_generator(head: &Checkout, command: &str) -> Option<Citation> {
+    let Some(target) = command.strip_prefix("make ") else { return Some(script(head, command)?.at(0)) };
+    let makefile = script(head, "Makefile")?;
+
+    let text = head.snapshot().read(&makefile)?;
+    let mut lines = text.lines().zip(1..);
+    lines
+        .find(|(line, _)| line.split_once(':').is_some_and(|(name, _)| name == target))
+        .map(|(_, line)| makefile.at(line))
 }
 
 fn is_in_openapi(head: &Checkout, ty: &DeclarationId) -> bool {

@@ -30,7 +30,7 @@ fn mode_in<'a>(machine: &mut Machine<'a>, function: Symbol<'a>, reason: SyncMode
 
     let Meaning::Symbol(symbol) = machine.names.meaning(function.unit, constant)? else { return None };
     let name = machine.value_of(symbol).as_str()?.to_owned();
-    Some(SyncMode { name, at: function.unit.file.path.at(constant.span.line), reason })
+    Some(SyncMode { name, at: function.unit.file.cite(constant.span.line), reason })
 }
 
 /// The `mode` of `cluster.Spec.SyncMode = mode`.

@@ -31,7 +31,7 @@ pub struct Tool {
 pub static TOOLS: [Tool; 11] = [
     Tool {
         name: "list",
-        description: "List Karmada's controllers, flags with their defaults, feature gates, plugins, deployments by \
+        description: "List the project's controllers, flags with their defaults, feature gates, plugins, deployments by \
             install method, API calls with the RBAC rules that grant them, or who manages each kind. Use it before \
             stating that something exists or what its default is.",
         input: input::<ListArguments>,

@@ -120,14 +120,14 @@ impl ReleaseReader<'_> {
         if let Err(error @ SourceError::MissingObjects { .. }) = &opened {
             self.checkout.note([Unresolved::new(module_file(), format!("{release} was not read: {error}"))]);
         }
-        opened.ok()
+        opened.ok().map(|snapshot| self.checkout.target.with_libraries(snapshot))
     }
 
     /// With why it may be larger.
     fn inventory(&self, program: &Program, component: &Component) -> Result<(Inventory, Vec<Unresolved>), Unresolved> {
         let may_have_any = match self.kind {
             HistoryKind::Controller | HistoryKind::Reconciler => component.may_have_controllers(program),
-            HistoryKind::Gate => component.mentions(program, ".AddFlag("),
+            HistoryKind::Gate => component.profile.found.is_some() || component.mentions(program, ".AddFlag("),
             HistoryKind::Flag => true,
         };
         if !may_have_any {
@@ -147,7 +147,8 @@ impl ReleaseReader<'_> {
 
 fn controllers(command: Command) -> (Inventory, Vec<Unresolved>) {
     let startup = Startup::run(command, |_| false);
-    let (registered, defaults) = (startup.registered(), startup.defaults());
+    let (registered, defaults) =
+        (if startup.expects_registry() { startup.registered() } else { startup.controllers() }, startup.defaults());
 
     let offerings = registered.iter().map(|found| Offering::Controller { is_on: defaults.of(found).is_on() });
     let names = registered.iter().map(|found| found.name.to_owned());

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::profile::{Profile, is_module};
 use crate::cache::{Cache, Store};
 use crate::program::{GoFiles, Program};
-use crate::source::{Journal, RepoPath, Repository, Snapshot, SourceError};
+use crate::source::{Journal, ModuleCache, RepoPath, Repository, Snapshot, SourceError};
 
 /// A folder inside a checkout, and a revision or else the work tree. It serves one question, and its clones share
 /// what is parsed and computed for that.
@@ -23,6 +23,7 @@ pub struct Target {
     pub files: Arc<GoFiles>,
     pub store: Arc<Store>,
     has_cache: bool,
+    module_cache: Option<PathBuf>,
     journal: Journal,
 }
 
@@ -33,6 +34,7 @@ impl Target {
             best_known,
             revision,
             has_cache: cache.is_some(),
+            module_cache: ModuleCache::user_folder(),
             files: Arc::new(GoFiles::new(cache.clone())),
             store: Arc::new(Store::new(cache)),
             journal: Journal::default(),
@@ -97,16 +99,21 @@ impl Target {
         if !self.has_cache {
             return None;
         }
-        serde_json::to_string(&(Snapshot::folder_at(&self.folder).ok()?, &self.revision, question)).ok()
+        serde_json::to_string(&(Snapshot::folder_at(&self.folder).ok()?, &self.revision, &self.module_cache, question))
+            .ok()
     }
 
     /// The nearest module with a command that runs controllers, or else the nearest module.
     pub fn open(&self) -> Result<Snapshot, SourceError> {
         let nearest = Snapshot::open(&self.folder, self.revision.as_deref(), is_module, &self.journal)?;
-        Ok(self.checkout_around(nearest))
+        Ok(self.checkout_around(self.with_libraries(nearest)))
     }
 
-    pub(super) fn checkout_around(&self, nearest: Snapshot) -> Snapshot {
+    pub(super) fn with_libraries(&self, snapshot: Snapshot) -> Snapshot {
+        snapshot.with_module_cache(self.module_cache.as_ref().map(|folder| ModuleCache::new(folder, &self.journal)))
+    }
+
+    fn checkout_around(&self, nearest: Snapshot) -> Snapshot {
         if (self.best_known.is_checkout)(nearest.files()) {
             return nearest;
         }
@@ -116,7 +123,10 @@ impl Target {
         if outer.peek().is_none() || self.has_components(&nearest) {
             return nearest;
         }
-        outer.find(|snapshot| self.has_components(snapshot)).unwrap_or(nearest)
+        outer
+            .map(|snapshot| self.with_libraries(snapshot))
+            .find(|snapshot| self.has_components(snapshot))
+            .unwrap_or(nearest)
     }
 
     fn has_components(&self, snapshot: &Snapshot) -> bool {

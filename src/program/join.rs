@@ -11,8 +11,10 @@ use super::value::{Item, Shape, Value};
 
 /// More alternatives than this are kept only as "something else".
 const ALTERNATIVE_LIMIT: usize = 48;
+/// The same for those that differ only in which number, map, object or result of one place they are.
+const ALIKE_LIMIT: usize = 8;
 /// The same for the fields and items, at any depth, past this many.
-const PART_LIMIT: u32 = 10_000;
+const PART_LIMIT: u32 = 1_000;
 
 impl<'a> Value<'a> {
     /// Whether the two are known to stand for the same thing.
@@ -197,8 +199,12 @@ fn join_with_unknown<'a>(
 fn either<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {
     let mut all: Vec<Value> = a.alternatives(arena).collect();
     for (index, candidate) in b.alternatives(arena).enumerate() {
-        let candidate =
-            if all.len() < ALTERNATIVE_LIMIT { candidate } else { Value { shape: Shape::Unknown, ..candidate } };
+        let is_crowded = all.len() >= ALIKE_LIMIT
+            && !all.iter().any(|known| known.is_same(candidate))
+            && all.iter().filter(|known| are_alike(**known, candidate)).count() >= ALIKE_LIMIT;
+        let has_room = all.len() < ALTERNATIVE_LIMIT && !is_crowded;
+        let candidate = if has_room { candidate } else { Value { shape: Shape::Unknown, ..candidate } };
+
         // Most joins are of alternatives and the same ones with something added.
         let mut likely_first = (index < all.len()).then_some(index).into_iter().chain(0..all.len());
         match likely_first.find(|&known| all[known].is_same(candidate)) {
@@ -220,4 +226,12 @@ fn kept_or_copied<'a, T: Copy>(
 ) -> &'a [T] {
     let is_unchanged = before.len() == joined.len() && before.iter().zip(joined).all(|(a, b)| is_same(a, b));
     if is_unchanged { before } else { arena.alloc_slice_copy(joined) }
+}
+
+fn are_alike(a: Value, b: Value) -> bool {
+    match (a.shape, b.shape) {
+        (Shape::Int(_), Shape::Int(_)) | (Shape::Map(_), Shape::Map(_)) => true,
+        (Shape::Pointer(_), Shape::Pointer(_)) | (Shape::Foreign(_), Shape::Foreign(_)) => a.site() == b.site(),
+        _ => false,
+    }
 }

@@ -64,7 +64,9 @@ impl<'s> Program<'s> {
 
     /// Those of `paths` that are built.
     pub(super) fn load(&self, paths: &[RepoPath]) -> Vec<SourceFile> {
-        self.files.read(self.snapshot, paths).into_iter().filter_map(|(path, go)| SourceFile::new(path, go)).collect()
+        let required_at = paths.first().and_then(|path| self.loaded.modules.requirement_of(path.folder()));
+        let files = self.files.read(self.snapshot, paths).into_iter();
+        files.filter_map(|(path, go)| SourceFile::new(path, go, required_at.clone())).collect()
     }
 
     pub fn import_path(&self, folder: &str) -> String {
@@ -144,7 +146,7 @@ impl<'s> Program<'s> {
         let files =
             self.loaded.packages.get(folder).and_then(OnceLock::get).into_iter().flat_map(Package::loaded_files);
         let errors =
-            files.flat_map(|file| file.go.errors().into_iter().map(|error| (file.path.at(error.line), error.what)));
+            files.flat_map(|file| file.go.errors().into_iter().map(|error| (file.cite(error.line), error.what)));
         errors.map(|(at, what)| Unresolved::new(at, format!("{what}; only what parsed is used")))
     }
 }

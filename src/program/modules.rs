@@ -3,10 +3,14 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::golang::Directive;
-use crate::source::{RepoPath, Snapshot};
+use crate::source::{Citation, OutsideFolder, RepoPath, Snapshot, decode, module_file};
+
+/// How many folders above the root a `go.work` is looked for.
+const WORKSPACE_DEPTH: usize = 3;
 
 /// The main module, and those that it depends on.
 #[derive(Default, Serialize)]
@@ -15,12 +19,15 @@ pub(super) struct Modules {
     all: Vec<Module>,
     /// The positions of those that lie in the checkout, and of the libraries whose paths lie inside theirs.
     near: Vec<usize>,
+    is_vendored: bool,
 }
 
 #[derive(Serialize)]
 pub(super) struct Module {
     pub path: String,
     pub source: ModuleSource,
+    /// The line of `go.mod` that requires it; 0 if none does.
+    line: u32,
 }
 
 #[derive(Serialize)]
@@ -29,6 +36,8 @@ pub(super) enum ModuleSource {
     Own(String),
     /// A folder beside or above the checkout, relative to its root.
     Outside(String),
+    /// A folder that is named by an absolute path, which means nothing on another machine.
+    Unreachable,
     Published {
         path: String,
         version: String,
@@ -36,37 +45,53 @@ pub(super) enum ModuleSource {
 }
 
 impl Modules {
+    /// Without `vendor/`, this has the snapshot read each library from wherever Go would.
     pub fn read(snapshot: &Snapshot) -> Self {
-        let (manifest, workspace) = (directives(snapshot, "", "go.mod"), directives(snapshot, "", "go.work"));
-        let mut modules = Self::default();
-
-        for directive in &manifest {
-            if let ("require", [path, version, ..]) = (directive.verb.as_str(), &directive.words[..]) {
-                let source = ModuleSource::Published { path: path.clone(), version: version.clone() };
-                modules.all.push(Module { path: path.clone(), source });
-            }
-        }
-        for directive in manifest.iter().chain(&workspace).filter(|directive| directive.verb == "replace") {
-            modules.replace(&directive.words);
-        }
-
-        let used = workspace.iter().filter(|directive| directive.verb == "use");
-        for folder in used.filter_map(|directive| folder_inside(directive.words.first()?)) {
-            if let Some(path) = module_path(&directives(snapshot, &folder, "go.mod")) {
-                modules.set(path, ModuleSource::Own(folder));
-            }
-        }
+        let manifest = directives(snapshot, "", "go.mod");
+        let mut modules = Self { all: manifest.iter().filter_map(Module::required_by).collect(), ..Self::default() };
+        modules.replace_all(&manifest, "");
+        modules.add_workspace(snapshot);
         // Without a name of its own, it must not be taken for the start of every import path.
         modules.set(module_path(&manifest).unwrap_or("."), ModuleSource::Own(String::new()));
-
         modules.all.sort_by_key(|module| Reverse(module.path.len()));
-        let is_near = |module: &Module| modules.own().any(|(path, _)| below(&module.path, path).is_some());
-        modules.near = (0..modules.all.len()).filter(|position| is_near(&modules.all[*position])).collect();
+
+        let own = Vec::from_iter(modules.own().map(|(path, _)| path.to_owned()));
+        let is_near = |module: &Module| own.iter().any(|path| below(&module.path, path).is_some());
+        modules.is_vendored = snapshot.files().has("vendor");
+        if modules.is_vendored {
+            // Their versions and lines then have no bearing, and a change to them spoils nothing that was cached.
+            modules.all.retain(is_near);
+        } else {
+            snapshot.read_instead(|| modules.all.iter().filter_map(|module| module.stand_in(snapshot)).collect());
+        }
+
+        modules.near = modules.all.iter().positions(is_near).collect();
         modules
     }
 
+    /// By the nearest `go.work`, at the root or above it.
+    fn add_workspace(&mut self, snapshot: &Snapshot) {
+        let folders = (0..=WORKSPACE_DEPTH).map(|levels| vec![".."; levels].join("/"));
+        let mut files = folders.map(|folder| (directives(snapshot, &folder, "go.work"), folder));
+        let Some((workspace, base)) = files.find(|(workspace, _)| !workspace.is_empty()) else { return };
+
+        self.replace_all(&workspace, &base);
+        let used = workspace.iter().filter(|directive| directive.verb == "use");
+        for folder in used.filter_map(|directive| resolved(&base, directive.words.first()?)) {
+            if let Some(path) = module_path(&directives(snapshot, &folder, "go.mod")) {
+                self.set(path, ModuleSource::in_folder(folder));
+            }
+        }
+    }
+
+    /// `base` is the folder of the file that has them.
+    fn replace_all(&mut self, directives: &[Directive], base: &str) {
+        let replacements = directives.iter().filter(|directive| directive.verb == "replace");
+        replacements.for_each(|directive| self.replace(&directive.words, base));
+    }
+
     /// `words` are `path [version] => folder` or `path [version] => path version`.
-    fn replace(&mut self, words: &[String]) {
+    fn replace(&mut self, words: &[String], base: &str) {
         let Some(arrow) = words.iter().position(|word| word == "=>").filter(|arrow| *arrow > 0) else { return };
         let is_for_another_version = |module: &Module| matches!(&module.source, ModuleSource::Published { version, .. } if arrow == 2 && *version != words[1]);
         if self.all.iter().any(|module| module.path == words[0] && is_for_another_version(module)) {
@@ -74,7 +99,7 @@ impl Modules {
         }
 
         let source = match &words[arrow + 1..] {
-            [folder] => folder_inside(folder).map_or_else(|| ModuleSource::Outside(folder.clone()), ModuleSource::Own),
+            [folder] => resolved(base, folder).map_or(ModuleSource::Unreachable, ModuleSource::in_folder),
             [path, version] => ModuleSource::Published { path: path.clone(), version: version.clone() },
             _ => return,
         };
@@ -84,7 +109,7 @@ impl Modules {
     fn set(&mut self, path: &str, source: ModuleSource) {
         match self.all.iter_mut().find(|module| module.path == path) {
             Some(module) => module.source = source,
-            None => self.all.push(Module { path: path.to_owned(), source }),
+            None => self.all.push(Module { path: path.to_owned(), source, line: 0 }),
         }
     }
 
@@ -107,14 +132,53 @@ impl Modules {
         }
     }
 
+    /// What is cited for a place in this folder, if that is a library's and is not in the checkout.
+    pub fn requirement_of(&self, folder: &str) -> Option<Citation> {
+        let import_path = folder.strip_prefix("vendor/").filter(|_| !self.is_vendored)?;
+        let module = self.all.iter().find(|module| below(import_path, &module.path).is_some())?;
+        Some(module_file().path().at(module.line))
+    }
+
     pub fn import_path(&self, folder: &str) -> String {
         let holders = self.own().filter_map(|(path, root)| Some((path, below(folder, root)?)));
         holders.min_by_key(|(_, rest)| rest.len()).map(|(path, rest)| joined(path, rest)).unwrap_or_default()
     }
 }
 
+impl Module {
+    fn required_by(directive: &Directive) -> Option<Self> {
+        let ("require", [path, version, ..]) = (directive.verb.as_str(), &directive.words[..]) else { return None };
+        let source = ModuleSource::Published { path: path.clone(), version: version.clone() };
+        Some(Self { path: path.clone(), source, line: directive.line })
+    }
+
+    /// The folder that it would have in `vendor/`, and the one that is read for that.
+    fn stand_in(&self, snapshot: &Snapshot) -> Option<(String, OutsideFolder)> {
+        let outside = match &self.source {
+            ModuleSource::Published { path, version } => snapshot.downloaded_module(path, version),
+            ModuleSource::Outside(folder) => snapshot.folder_beside(folder),
+            ModuleSource::Own(_) | ModuleSource::Unreachable => None,
+        };
+        Some((format!("vendor/{}", self.path), outside?))
+    }
+}
+
+impl ModuleSource {
+    fn in_folder(folder: String) -> Self {
+        if is_outside(&folder) { Self::Outside(folder) } else { Self::Own(folder) }
+    }
+}
+
+fn is_outside(folder: &str) -> bool {
+    below(folder, "..").is_some()
+}
+
+/// Empty for a file that is not there.
 fn directives(snapshot: &Snapshot, folder: &str, name: &str) -> Vec<Directive> {
-    let text = RepoPath::within(folder, name).and_then(|path| snapshot.read(&path));
+    let text = match is_outside(folder) {
+        true => snapshot.folder_beside(folder).and_then(|beside| Some(decode(&beside.file(name).ok()?.1))),
+        false => RepoPath::within(folder, name).and_then(|path| snapshot.read(&path)),
+    };
     Directive::all_in(&text.unwrap_or_default())
 }
 
@@ -122,11 +186,16 @@ fn module_path(manifest: &[Directive]) -> Option<&str> {
     Some(manifest.iter().find(|directive| directive.verb == "module")?.words.first()?)
 }
 
-/// `None` for a folder that is not in the checkout.
-fn folder_inside(written: &str) -> Option<String> {
-    let segments: Vec<_> = written.split('/').filter(|segment| !matches!(*segment, "" | ".")).collect();
-    let folder = segments.join("/");
-    (!written.starts_with('/') && (folder.is_empty() || RepoPath::new(&folder).is_some())).then_some(folder)
+/// The folder that is `written` in a file in `base`, both seen from the root. Any `..` is at its start.
+fn resolved(base: &str, written: &str) -> Option<String> {
+    let mut segments = Vec::new();
+    for segment in base.split('/').chain(written.split('/')).filter(|segment| !matches!(*segment, "" | ".")) {
+        match segments.last() {
+            Some(last) if segment == ".." && *last != ".." => _ = segments.pop(),
+            _ => segments.push(segment),
+        }
+    }
+    (!written.starts_with('/') && !written.contains([':', '\\'])).then(|| segments.join("/"))
 }
 
 /// What is left of `path` below `root`; empty for `root` itself. An empty `root` holds every path.

@@ -190,7 +190,7 @@ fn declared(symbol: Symbol<'_>) -> Meaning<'_> {
     Meaning::Symbol(symbol)
 }
 
-/// `a/b/v2` is `b` or `v2`, and `yaml.v3` and `go-yaml` are `yaml`.
+/// `a/b/v2` is `b` or `v2`, and `yaml.v3`, `go-yaml` and `yaml-go` are `yaml`.
 fn is_usually_called(import_path: &str, name: &str) -> bool {
     if !import_path.contains(name) {
         return false;
@@ -199,7 +199,7 @@ fn is_usually_called(import_path: &str, name: &str) -> bool {
     let last = segments.next().unwrap_or_default();
     let is_version = last.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok_and(|major| major > 1));
     let stem = if is_version { segments.next().unwrap_or(last) } else { last };
-    [last, stem.split('.').next().unwrap_or(stem).trim_start_matches("go-")].contains(&name)
+    [last, stem.split('.').next().unwrap_or(stem).trim_start_matches("go-").trim_end_matches("-go")].contains(&name)
 }
 
 pub(super) fn is_predeclared(name: &str) -> bool {

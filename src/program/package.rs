@@ -24,20 +24,27 @@ pub struct SourceFile {
     pub is_generated: bool,
     /// It is karmap's own Go, and stands in for a library.
     pub is_model: bool,
+    /// Set for a library's file that is not in the checkout: the line of `go.mod` that stands for any place in it.
+    required_at: Option<Citation>,
 }
 
 impl SourceFile {
-    pub(super) fn new(path: &RepoPath, go: GoFile) -> Option<Self> {
+    pub(super) fn new(path: &RepoPath, go: GoFile, required_at: Option<Citation>) -> Option<Self> {
         is_built(path.name(), go.header()).then(|| Self {
             path: path.clone(),
             is_generated: go.is_generated(),
             is_model: false,
+            required_at,
             go: WatchedFile { unwatched: go, place: None },
         })
     }
 
     pub fn is_test(&self) -> bool {
         self.path.as_str().ends_with(TEST)
+    }
+
+    pub fn cite(&self, line: u32) -> Citation {
+        self.required_at.clone().unwrap_or_else(|| self.path.at(line))
     }
 
     pub fn site(&self, line: u32) -> Site<'_> {
@@ -115,7 +122,7 @@ impl Package {
     pub(super) fn model(import_path: &str, text: &str) -> Self {
         let path = RepoPath::new("go.mod").expect("a plain name");
         let go = WatchedFile { unwatched: GoFile::new(text.to_owned()), place: None };
-        let file = SourceFile { path, go, is_generated: false, is_model: true };
+        let file = SourceFile { path, go, is_generated: false, is_model: true, required_at: None };
         Self { files: vec![file], ..Self::empty("", import_path.to_owned()) }
     }
 
@@ -331,7 +338,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn cite(self) -> Citation {
-        self.file.path.at(self.line)
+        self.file.cite(self.line)
     }
 }
 

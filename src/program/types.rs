@@ -1,5 +1,9 @@
 //! Types, resolved only as far as a question needs, and their fields and methods.
 
+use std::iter::successors;
+
+use itertools::Itertools;
+
 use super::names::{Meaning, Resolver, remembered};
 use super::package::{Site, Symbol, Unit};
 use crate::golang::{DeclKind, Expr, ExprKind, MemberDecl, Signature, UnaryOp};
@@ -356,6 +360,18 @@ impl<'a> Resolver<'a> {
             }
         }
         best
+    }
+
+    /// The package of a type's name, or for an interface of the module, that of the library's which it embeds.
+    pub(super) fn package_behind(&self, ty: Type<'a>) -> Option<&'a str> {
+        let embedded = |ty: &Type<'a>| {
+            let Form::Interface(members, unit) = self.declaration(*ty).map(|_| self.underlying(*ty))? else {
+                return None;
+            };
+            let embedded = members.iter().filter(|member| member.is_embedded).exactly_one().ok()?;
+            Some(Type::Written(&embedded.ty, unit))
+        };
+        Some(self.type_name(successors(Some(ty), embedded).take(CHAIN_LIMIT).last()?)?.0)
     }
 
     /// The types beside an interface's declaration that have all the methods which it lists.

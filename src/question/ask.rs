@@ -33,7 +33,9 @@ impl Question {
             }
             Self::Flags { only } => reply(target.ask(|checkout| answer::flags::answer(checkout, only.name()))),
             Self::Gates { only } => reply(target.ask(|checkout| answer::gates::answer(checkout, only.name()))),
-            Self::Plugins { only } => reply(target.ask(|checkout| answer::plugins::answer(checkout, only.name()))),
+            Self::Plugins { only } => {
+                reply(target.ask_of_karmada("plugins", |checkout| answer::plugins::answer(checkout, only.name())))
+            }
             Self::Deployments { only } => {
                 reply(target.ask(|checkout| answer::deployments::answer(checkout, only.name())))
             }
@@ -127,7 +129,15 @@ impl ImpactOptions {
 
 impl Trace {
     fn ask(&self, target: &Target) -> Asked {
-        reply(target.ask(|checkout| match self {
+        match self {
+            Self::Scheduler { .. } => reply(target.ask_of_karmada("trace scheduler", |checkout| self.maps(checkout))),
+            Self::Search { .. } => reply(target.ask_of_karmada("trace search", |checkout| self.maps(checkout))),
+            _ => reply(target.ask(|checkout| self.maps(checkout))),
+        }
+    }
+
+    fn maps(&self, checkout: &Checkout) -> Result<answer::Maps, Error> {
+        match self {
             Self::Controller { name, scope } => {
                 answer::controller_map::answer(checkout, name, scope.only.name(), scope.all)
             }
@@ -143,7 +153,7 @@ impl Trace {
             Self::Metric { name, scope } => answer::metric_map::answer(checkout, name, scope.only.name()),
             Self::Scheduler { plugin, scope } => answer::scheduler_map::answer(checkout, plugin.as_deref(), scope.all),
             Self::Search { name, scope } => answer::search_map::answer(checkout, name.as_deref(), scope.all),
-        }))
+        }
     }
 }
 

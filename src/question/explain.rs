@@ -143,7 +143,9 @@ impl Explain {
                     events,
                     log,
                 };
-                reply(target.ask(|checkout| explain_placement::answer(checkout, &request, &table)))
+                reply(target.ask_of_karmada("explain placement", |checkout| {
+                    explain_placement::answer(checkout, &request, &table)
+                }))
             }
             Self::Search(SearchOptions {
                 registry,
@@ -176,7 +178,11 @@ impl Explain {
                     namespace,
                     cluster,
                 };
-                reply(target.ask(|checkout| explain_search::answer(checkout, &request, &table)))
+                reply(
+                    target.ask_of_karmada("explain search", |checkout| {
+                        explain_search::answer(checkout, &request, &table)
+                    }),
+                )
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -15,7 +15,7 @@ use super::head::HeadCheck;
 use super::revision::Revision;
 use super::sparse::Completed;
 use super::work_tree::WorkTree;
-use super::{Journal, Overlay, ReadError, RepoPath, SourceError, Unresolved, decode, lock};
+use super::{Journal, ModuleCache, OutsideFolder, Overlay, ReadError, RepoPath, SourceError, Unresolved, decode, lock};
 
 #[derive(Clone, Serialize)]
 pub struct Entry {
@@ -58,6 +58,9 @@ pub struct Snapshot {
     /// The files that were read from the work tree.
     seen: Mutex<FxHashMap<RepoPath, ObjectId>>,
     is_torn: AtomicBool,
+    module_cache: Option<ModuleCache>,
+    /// Each is read in the place of the folder that it comes with. Longest folder first.
+    stand_ins: OnceLock<Vec<(String, OutsideFolder)>>,
 }
 
 enum Backing {
@@ -123,7 +126,15 @@ impl Snapshot {
 
     fn backed_by(backing: Backing) -> Self {
         let (unreadable, seen, is_torn) = Default::default();
-        Self { backing, overlay: Overlay::new(), unreadable, seen, is_torn }
+        Self {
+            backing,
+            overlay: Overlay::new(),
+            unreadable,
+            seen,
+            is_torn,
+            module_cache: None,
+            stand_ins: OnceLock::new(),
+        }
     }
 
     /// The folder that `path` is, or that holds it.
@@ -141,6 +152,44 @@ impl Snapshot {
 
     pub fn overlay(&self) -> &Overlay {
         &self.overlay
+    }
+
+    pub fn with_module_cache(self, module_cache: Option<ModuleCache>) -> Self {
+        Self { module_cache, ..self }
+    }
+
+    pub fn downloaded_module(&self, path: &str, version: &str) -> Option<OutsideFolder> {
+        self.module_cache.as_ref()?.module(path, version)
+    }
+
+    /// A folder such as `../api`. `None` if that lies outside the repository too.
+    pub fn folder_beside(&self, relative: &str) -> Option<OutsideFolder> {
+        let inner = relative.trim_start_matches("../").trim_start_matches("..").trim_end_matches('/');
+        let levels = relative.split('/').take_while(|segment| *segment == "..").count();
+
+        match &self.backing {
+            Backing::Revision(revision) => {
+                OutsideFolder::new(successors(Some(revision.clone()), Revision::parent_folder).nth(levels)?, inner)
+            }
+            Backing::WorkTree { tree, .. } => {
+                let depth = tree.repository.as_ref()?.prefix.split_terminator('/').count();
+                let mut above = successors(tree.disk.parent_folder(), WorkTree::parent_folder).take(depth);
+                OutsideFolder::new(above.nth(levels.checked_sub(1)?)?, inner)
+            }
+        }
+    }
+
+    /// Has other folders read in the place of some that the checkout lacks. Only the first call counts.
+    pub fn read_instead(&self, stand_ins: impl FnOnce() -> Vec<(String, OutsideFolder)>) {
+        self.stand_ins.get_or_init(stand_ins);
+    }
+
+    /// The folder that is read for `path`, and the way from there.
+    fn stand_in_for<'p>(&self, path: &'p str) -> Option<(&OutsideFolder, &'p str)> {
+        self.stand_ins.get().filter(|_| path.starts_with("vendor/"))?.iter().find_map(|(folder, stand_in)| {
+            let rest = path.strip_prefix(folder.as_str())?;
+            Some((stand_in, if rest.is_empty() { rest } else { rest.strip_prefix('/')? }))
+        })
     }
 
     /// A revision, with all that git's index has in its place.
@@ -224,6 +273,10 @@ impl Snapshot {
             return Vec::new();
         }
 
+        if let Some((stand_in, inner)) = self.stand_in_for(folder) {
+            return stand_in.entries(inner, folder);
+        }
+
         let mut entries = self.noting_failure(folder, self.files().entries(folder)).unwrap_or_default();
         entries.retain(|entry| !self.overlay.contains_key(&entry.path));
         entries.extend(self.overlaid_under(folder).filter_map(|path| Entry::towards(path, folder)));
@@ -266,6 +319,10 @@ impl Snapshot {
     pub fn read_with_id(&self, path: &RepoPath) -> Option<(ObjectId, String)> {
         if let Some(text) = self.overlay.get(path) {
             return text.clone().map(|text| (ObjectId::for_blob(text.as_bytes()), text));
+        }
+
+        if let Some((stand_in, inner)) = self.stand_in_for(path.as_str()) {
+            return stand_in.file(inner).ok().map(|(id, bytes)| (id, decode(&bytes)));
         }
 
         let (id, bytes) = self.noting_failure(path.as_str(), self.files().file(path))?;

@@ -34,6 +34,7 @@ mod mcp;
 mod metrics;
 mod object_rules;
 mod open_sets;
+mod projects;
 mod properties;
 mod quoted_logs;
 mod resources;

@@ -147,6 +147,7 @@ impl Repo {
         command
             .current_dir(&self.root)
             .env("KARMAP_CACHE_DIR", self.cache())
+            .env("GOMODCACHE", self.scratch.path().join("modules"))
             .env_remove("KARMAP_LOG")
             .env("COLUMNS", WIDE)
             // Ends a hang; no test is about speed.

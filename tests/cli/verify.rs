@@ -363,7 +363,7 @@ fn useless_files_are_named_with_the_cause() {
     assert_has(&repo.error("verify --binary go.mod"), "go.mod is not a Go binary");
     assert_has(
         &repo.error("verify --manifest artifacts/deploy/kube-controller-manager.yaml"),
-        "runs a Karmada component",
+        "runs one of this checkout's components",
     );
     assert_has(&repo.text("verify"), "Nothing here proves that a controller is running");
 }

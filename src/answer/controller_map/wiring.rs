@@ -23,7 +23,10 @@ impl Drawing<'_> {
             StartKind::Unregistered { deciding_flags, .. } => {
                 let flags = deciding_flags.iter().map(|flag| format!("--{flag} asks for it"));
                 let conditions = when(needs.iter().map(ToString::to_string).chain(flags));
-                let label = format!("started outside the registry{conditions}, whatever --controllers says");
+                let label = match self.component.profile.found {
+                    Some(_) => format!("handed to the manager{conditions}"),
+                    None => format!("started outside the registry{conditions}, whatever --controllers says"),
+                };
                 self.rows.cite(Role::Registration, at.clone(), label);
             }
             StartKind::Process => {}

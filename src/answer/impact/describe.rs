@@ -13,7 +13,6 @@ use crate::answer::test_commands::{TestCommands, short_for_packages};
 use crate::answer::uses::User;
 use crate::change::Edit;
 use crate::change::surface::EntryKind;
-use crate::karmada::PROFILE;
 use crate::rules::Finding;
 use crate::wording::{count, counted, folded_list};
 
@@ -96,7 +95,13 @@ impl Impact {
             ("Change", format!("{}{}{names}", self.compared, if names.is_empty() { "" } else { ": " })),
             ("Look at", self.news()),
             ("Controllers", folded_list(self.controllers.iter().map(|found| &found.name), NAMES_IN_SUMMARY)),
-            ("Components", folded_list(self.components.iter().map(|found| short(&found.name)), NAMES_IN_SUMMARY + 1)),
+            (
+                "Components",
+                folded_list(
+                    self.components.iter().map(|found| self.profile.short_name(&found.name)),
+                    NAMES_IN_SUMMARY + 1,
+                ),
+            ),
             ("Downstream", folded_list(self.downstream.iter().map(|row| &row.user), NAMES_IN_SUMMARY - 1)),
             ("Run", counted(to_run)),
         ]);
@@ -130,7 +135,7 @@ impl Impact {
         }
 
         let rows = by_words.into_iter().map(|((_, subjects), rows)| {
-            let users = names_of(&PROFILE, &rows.iter().map(|row| row.user.clone()).collect_vec());
+            let users = names_of(self.profile, &rows.iter().map(|row| row.user.clone()).collect_vec());
             let verb = rows[0].verb(users.len() > 1);
             vec![Cell::at(&rows[0].at), Cell::text(format!("{} {verb} {subjects}.", folded_list(users, 5)))]
         });
@@ -155,7 +160,7 @@ impl Impact {
 
         document.list(others.iter().map(|found| &found.why).unique().map(|why| {
             let alike = others.iter().filter(|found| found.why == *why);
-            format!("{}: {why}", alike.map(|found| short(&found.name)).join(", "))
+            format!("{}: {why}", alike.map(|found| self.profile.short_name(&found.name)).join(", "))
         }));
 
         if !self.search_boundaries.is_empty() {
@@ -171,7 +176,9 @@ impl Impact {
 
         let mut rows = own.into_iter().map(|found| self.controller_row(found)).collect_vec();
         rows.extend(
-            processes.iter().map(|found| reach_row(&format!("the {} process", short(&found.name)), &found.via)),
+            processes
+                .iter()
+                .map(|found| reach_row(&format!("the {} process", self.profile.short_name(&found.name)), &found.via)),
         );
         rows.extend(shared.into_iter().map(|found| self.controller_row(found)));
         rows
@@ -181,9 +188,9 @@ impl Impact {
     fn controller_row(&self, controller: &AffectedController) -> Vec<Cell> {
         let way = chain(&controller.via);
         let alike = self.controllers.iter().filter(|other| other.name == controller.name && chain(&other.via) == way);
-        let users = alike.map(|other| User::new(&PROFILE, &other.component, Some(&other.name))).collect_vec();
+        let users = alike.map(|other| User::new(self.profile, &other.component, Some(&other.name))).collect_vec();
 
-        reach_row(&names_of(&PROFILE, &users).concat(), &controller.via)
+        reach_row(&names_of(self.profile, &users).concat(), &controller.via)
     }
 
     fn distinct_surface(&self) -> Vec<&SurfaceRow> {
@@ -205,7 +212,10 @@ impl Impact {
         let separator = if found.detail.is_empty() { "" } else { ": " };
 
         let names = folded_list(alike.clone().map(|other| format!("`{}`", other.name)), 2);
-        let place = match folded_list(alike.filter_map(|other| other.component.as_deref()).map(short), 3) {
+        let place = match folded_list(
+            alike.filter_map(|other| other.component.as_deref()).map(|name| self.profile.short_name(name)),
+            3,
+        ) {
             components if components.is_empty() => components,
             components => format!(" in {components}"),
         };
@@ -274,10 +284,6 @@ impl Impact {
         });
         document.fold("Approvers", |document| document.table(&[], rows));
     }
-}
-
-fn short(component: &str) -> &str {
-    PROFILE.short_name(component)
 }
 
 /// One Go field has a row for each kind and path that leads to it.

@@ -19,7 +19,7 @@ use crate::change::surface::{Difference, EntryKind};
 use crate::change::{Change, Comparison, Owners, Sides, nearest_owners};
 use crate::karmada::search::Boundary;
 use crate::model::facts::FactKind;
-use crate::model::{Checkout, Target};
+use crate::model::{Checkout, Profile, Target};
 use crate::rules::Finding;
 use crate::source::Overlay;
 use crate::supplied::SuppliedFile;
@@ -61,6 +61,8 @@ pub struct Impact {
     /// What a patch that the tree lacks would make of its files.
     #[serde(skip)]
     patched: Overlay,
+    #[serde(skip)]
+    profile: &'static Profile,
     findings: Vec<Finding>,
     companions: Vec<CompanionRow>,
     search_boundaries: Vec<Boundary>,
@@ -85,7 +87,7 @@ fn compare(target: &Target, sides: Sides) -> Result<Answer<Impact>, Error> {
     let Sides { base_target, base, head, paths, comparison } = sides;
     target.store.expect_two_sides();
 
-    let both = base_target.answer(&base, |base| {
+    let both = base_target.answer_of_any_module(&base, |base| {
         target.answer(&head, |head| Impact::new(Some(base), head, &Change::between(base, head, paths), &comparison))
     })?;
 
@@ -102,6 +104,7 @@ impl Impact {
             compared: what_was_compared(comparison, change),
             changed_files: change.paths.len(),
             is_planned: base.is_none(),
+            profile: head.profile(),
             changes: ChangedItem::all(head, change),
             ..Self::default()
         };

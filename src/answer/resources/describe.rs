@@ -153,10 +153,10 @@ impl Report for Resources {
         }
 
         document.title("Who manages each kind");
-        document.text(
-            "A name without a component is a controller of the controller-manager. Calls whose kind is chosen at run time \
-             are left out.",
-        );
+        document.text(format!(
+            "A name without a component is a controller of the {}. Calls whose kind is chosen at run time are left out.",
+            self.main_component
+        ));
 
         let header = [&["Kind", "Lives on"][..], &Action::ALL.map(Action::heading)].concat();
         document.records(&header, self.resources.iter().map(KindRow::cells));

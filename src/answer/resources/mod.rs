@@ -27,6 +27,9 @@ pub struct Resources {
     /// Whether one kind was asked about, which is then shown with its places.
     #[serde(skip)]
     is_detailed: bool,
+    /// Its short name.
+    #[serde(skip)]
+    main_component: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -67,7 +70,9 @@ pub fn answer(checkout: &Checkout, question: &ResourcesQuestion) -> Result<Resou
     }
     resources.retain(|row| question.kind.is_some() || !row.relations.is_empty());
     resources.sort_by_key(|row| !checkout.profile().is_own_api_group(&row.group));
-    Ok(Resources { resources, is_detailed: question.kind.is_some() })
+
+    let main_component = checkout.profile().short_name(&checkout.profile().main_name()).to_owned();
+    Ok(Resources { resources, is_detailed: question.kind.is_some(), main_component })
 }
 
 /// With the first place of each relation.

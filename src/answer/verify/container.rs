@@ -106,7 +106,7 @@ fn not_found(
         },
         None => Error::NoContainer {
             file: input.name().to_owned(),
-            wanted: wanted.unwrap_or("a Karmada component").to_owned(),
+            wanted: wanted.unwrap_or("one of this checkout's components").to_owned(),
             found: containers.iter().map(|container| format!("`{}`", container.name)).unique().join(", "),
         },
     }

@@ -107,10 +107,10 @@ impl SurfaceRecorder<'_> {
         self.leave_open(EntryKind::Gate, listing.gaps.first());
     }
 
-    /// Users can name only the controllers of the registry.
+    /// Users can name only the controllers of the registry, or without one, those that log under a name.
     fn add_controllers(&mut self, listing: Listing<ListedController>) {
-        for ListedController { name, by_default, start, .. } in listing.entries {
-            if start.is_registered() {
+        for ListedController { name, by_default, start, reconcilers, .. } in listing.entries {
+            if start.is_registered() || reconcilers.iter().any(|own| own.runtime_name.as_ref() == Some(&name)) {
                 let default = by_default.is_on().map(DefaultValue::Switch);
                 let entry =
                     SurfaceEntry { default, attributes: Attributes::Controller { needs: start.needs }, at: start.at };

@@ -72,7 +72,7 @@ pub fn files(unit: &Unit) -> Vec<Manifest> {
 
     let text = Some(unit.file.go.text()).filter(|text| text.contains(DIRECTIVE)).unwrap_or_default();
     let directives = text.lines().zip(1..).filter(|(line, _)| line.trim_start().starts_with(DIRECTIVE));
-    directives.map(|(_, line)| unread_manifest(unit.file.path.at(line), "embedded files are not read")).collect()
+    directives.map(|(_, line)| unread_manifest(unit.file.cite(line), "embedded files are not read")).collect()
 }
 
 impl<'a> Yaml<'a> {

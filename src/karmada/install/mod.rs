@@ -104,5 +104,5 @@ fn evaluate<'p>(program: &'p Program, files: &[Unit<'p>], is_start: fn(&str) -> 
 /// Stands for the objects of code that did not parse.
 fn unparsed(unit: &Unit) -> Option<Manifest> {
     let error = unit.file.go.errors().into_iter().min()?;
-    Some(unread_manifest(unit.file.path.at(error.line), "the objects that this code builds are not read"))
+    Some(unread_manifest(unit.file.cite(error.line), "the objects that this code builds are not read"))
 }

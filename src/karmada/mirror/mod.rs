@@ -113,7 +113,7 @@ impl<'a> Mirrors<'a> {
                     queue.push(next);
                 }
             }
-            let cite = |&(name, line): &(&str, u32)| (name.to_owned(), symbol.unit.file.path.at(line));
+            let cite = |&(name, line): &(&str, u32)| (name.to_owned(), symbol.unit.file.cite(line));
             mirror.mentions.extend(found.mentions.iter().map(cite));
             mirror.declarations.push((symbol.name().to_owned(), at));
         }

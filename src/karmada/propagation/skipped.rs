@@ -137,7 +137,7 @@ fn built_in_apis(checkout: &Checkout) -> Vec<(Option<SkippedApi>, Citation)> {
             && let (ExprKind::Select(_, method), [argument]) = (&callee.kind, &args[..])
         {
             let api = disabled_by(method, Written { names: &names, unit: constructor.unit, expr: argument });
-            found.push((api, constructor.unit.file.path.at(expr.span.line)));
+            found.push((api, constructor.unit.file.cite(expr.span.line)));
         }
         true
     });

@@ -101,7 +101,7 @@ fn loops_over_maps<'a>(names: &Resolver<'a>, function: &Function<'a>) -> Vec<Cit
         if let Stmt::Range { over, .. } = statement
             && matches!(over.kind, ExprKind::Local(slot, _) if maps.contains(&slot))
         {
-            loops.push(unit.file.path.at(over.span.line));
+            loops.push(unit.file.cite(over.span.line));
         }
     }
     loops

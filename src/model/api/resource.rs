@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::scope;
 use crate::model::controller::watch::{KindType, built_in_group};
 use crate::model::install::{Extent, Objects};
-use crate::program::{Machine, Term, Value};
+use crate::program::{Machine, Shape, Term, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Resource {
@@ -138,10 +138,28 @@ impl Resource {
 
     /// Each resource that an object or a list may be of.
     pub fn of_object<'a>(machine: &mut Machine<'a>, object: Value<'a>) -> Vec<Self> {
-        let arena = machine.arena;
-        let of =
-            |one| KindType::of(machine, one).and_then(|kind| Self::of_type(machine, kind)).unwrap_or_else(Self::any);
-        object.alternatives(arena).filter(|one| !one.is_nil() || KindType::has_type(*one)).map(of).collect()
+        let objects = object.alternatives(machine.arena).filter(|one| !one.is_nil() || KindType::has_type(*one));
+
+        let mut found = Vec::new();
+        for one in objects {
+            let by_type = KindType::of(machine, one).and_then(|kind| Self::of_type(machine, kind));
+            found.extend(by_type.map(|resource| vec![resource]).unwrap_or_else(|| Self::of_untyped(machine, one)));
+        }
+        found
+    }
+
+    /// What an unstructured object, or one that has only metadata, was told that it is.
+    fn of_untyped<'a>(machine: &Machine<'a>, object: Value<'a>) -> Vec<Self> {
+        let told = machine.library.given_kinds.iter().filter(|(other, _)| other.is_same(object));
+        let of_gvk = |gvk: Value<'a>| {
+            let [group, kind] = ["Group", "Kind"].map(|name| gvk.field(name).unwrap_or(Value::NIL).as_str());
+            let kind = kind.filter(|kind| !kind.is_empty() && matches!(gvk.shape, Shape::Struct(_)))?;
+            Some(Self::of_kind(group?, kind.strip_suffix("List").unwrap_or(kind)))
+        };
+
+        let each =
+            told.flat_map(|(_, gvk)| gvk.alternatives(machine.arena)).map(|gvk| of_gvk(gvk).unwrap_or_else(Self::any));
+        Some(Vec::from_iter(each)).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![Self::any()])
     }
 
     /// Each resource that a `schema.GroupVersionResource` may name.

@@ -146,7 +146,7 @@ fn twin_function(unit: Unit, part: Outlined, kind: &DeclaredKind) -> TwinFunctio
     TwinFunction {
         kind: ObjectKind { name: kind.name.clone(), group: kind.group.clone() },
         name: [part.receiver].into_iter().filter(|name| !name.is_empty()).chain(part.names()).join("."),
-        at: unit.file.path.at(part.line),
+        at: unit.file.cite(part.line),
         last_line: part.line + part.further_lines(),
     }
 }

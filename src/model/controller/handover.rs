@@ -19,6 +19,8 @@ pub struct Handover<'a> {
     pub name: &'a str,
     /// The first of them.
     pub call: LibraryCall<'a>,
+    /// Where each of them is made. A builder may be completed in either branch of a test.
+    pub contexts: Vec<Context<'a>>,
     /// Without the wrappers that only pass its work on.
     pub object: Value<'a>,
     /// Its type, or else the function that it is or that hands it over.
@@ -53,12 +55,24 @@ impl<'a> Handover<'a> {
             });
         }
 
-        let mut all = all.into_iter().unique_by(|handover| (handover.name, handover.declaration)).collect_vec();
+        let mut all = Self::one_for_each_name(all);
         let shared: Vec<_> = all.iter().map(|handover| handover.name).duplicates().collect();
         for handover in all.iter_mut().filter(|handover| !goes_by_type && shared.contains(&handover.name)) {
             handover.name = machine.arena.alloc_str(&handover.longer_name());
         }
         all
+    }
+
+    fn one_for_each_name(all: Vec<Self>) -> Vec<Self> {
+        let mut kept: Vec<Self> = Vec::new();
+        for handover in all {
+            match kept.iter_mut().find(|known| (known.name, known.declaration) == (handover.name, handover.declaration))
+            {
+                Some(known) => known.contexts.push(handover.call.context),
+                None => kept.push(handover),
+            }
+        }
+        kept
     }
 
     fn new(machine: &Machine<'a>, record: &Record<'a>, call: &LibraryCall<'a>) -> Option<Self> {
@@ -68,7 +82,7 @@ impl<'a> Handover<'a> {
         let by_function = || object.function().map(|function| function.symbol).or(record.symbol(call.context));
         let declaration = machine.names.declaration(object.ty);
         let declaration = declaration.or_else(|| by_function().filter(|_| sets_up_watches(call.term.root())))?;
-        Some(Self { name: declaration.name(), call: *call, object, declaration })
+        Some(Self { name: declaration.name(), call: *call, contexts: vec![call.context], object, declaration })
     }
 
     fn take_runtime_name(&mut self, machine: &mut Machine<'a>, record: &Record<'a>) {

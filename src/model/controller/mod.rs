@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::process::startup::{CONTROLLER_LIMIT, Startup};
-use crate::program::{Call, CallGraph, Function, Guard, Input, InputState, Site, Symbol, Value};
+use crate::program::{Call, CallGraph, Conditions, Context, Function, Guard, Input, InputState, Site, Symbol, Value};
 pub use default::ByDefault;
 use handover::Setup;
 
@@ -67,6 +67,11 @@ impl<'a> Startup<'a> {
         self.dispatch.entries.iter().map(|entry| entry.controller.clone()).collect()
     }
 
+    /// False where it is usual for controllers to be handed straight to the manager.
+    pub fn expects_registry(&self) -> bool {
+        self.command.component.profile.found.is_none() || !self.dispatch.entries.is_empty()
+    }
+
     pub fn process(&self) -> Controller<'a> {
         Controller { name: "", site: self.command.site, start: Start::Process }
     }
@@ -85,24 +90,12 @@ impl<'a> Startup<'a> {
             let in_command = graph.last_places(first.at(), |symbol| self.command.component.holds(symbol.site()));
             let at = in_command.first().copied().unwrap_or(first.at());
 
-            // A condition that shows no flag or gate may still stand for one, as the length of a list can.
-            // Each trial is a whole startup, which is quick only where a registry holds the controllers back.
-            let has_registry = self.command.component.profile.found.is_none();
-            let context = if has_registry { at.context } else { first.context };
-            let mut needs = conditions.at(context);
-            if has_registry && graph.guards_of(context).any(|guard| !guard.is_precondition && !guard.trail.has_inputs())
-            {
-                needs.extend(self.gates_needed_by(declaration));
-            }
-
-            let unregistered = Unregistered {
-                declaration,
-                setup: handover.setup(&self.command.machine, &self.record, &graph, &self.handovers),
-                needs,
-                deciding_flags: flags_tested_by(
-                    Guard::chain(at.context.guards).filter(|guard| guard.implied.is_empty()),
-                ),
+            let (needs, deciding_flags) = match self.command.component.profile.found {
+                Some(_) => needs_on_every_way(&graph, &conditions, &handover.contexts),
+                None => self.needs_in_command(&graph, conditions.at(at.context), at.context, declaration),
             };
+            let setup = handover.setup(&self.command.machine, &self.record, &graph, &self.handovers);
+            let unregistered = Unregistered { declaration, setup, needs, deciding_flags };
             controllers.push(Controller {
                 name: handover.name,
                 site: at.site,
@@ -110,6 +103,21 @@ impl<'a> Startup<'a> {
             });
         }
         controllers
+    }
+
+    /// Trying a gate takes a whole startup, which is quick only where a registry holds most controllers back.
+    fn needs_in_command(
+        &self,
+        graph: &CallGraph<'_, 'a>,
+        mut needs: BTreeSet<InputState<'a>>,
+        context: Context<'a>,
+        declaration: Symbol<'a>,
+    ) -> Needs<'a> {
+        // A condition that shows no flag or gate may still stand for one, as the length of a list can.
+        if graph.guards_of(context).any(|guard| !guard.is_precondition && !guard.trail.has_inputs()) {
+            needs.extend(self.gates_needed_by(declaration));
+        }
+        (needs, flags_tested_by(Guard::chain(context.guards).filter(|guard| guard.implied.is_empty())))
     }
 
     /// What must be so of the gates for the command to start a controller of this type, found by trying each both ways.
@@ -152,6 +160,15 @@ impl<'a> Startup<'a> {
         let mut entries = sets.flat_map(|set| self.command.machine.items(set));
         entries.find(|entry| entry.key.and_then(|key| key.as_str()) == Some(name)).map(|entry| entry.site)
     }
+}
+
+/// What must be so for a controller to start, and the flags that are not booleans and decide it.
+type Needs<'a> = (BTreeSet<InputState<'a>>, Vec<&'a str>);
+
+fn needs_on_every_way<'a>(graph: &CallGraph<'_, 'a>, conditions: &Conditions<'a>, ways: &[Context<'a>]) -> Needs<'a> {
+    let needs = ways.iter().map(|context| conditions.at(*context)).reduce(|a, b| &a & &b).unwrap_or_default();
+    let guards = ways.first().into_iter().flat_map(|context| graph.guards_of(*context));
+    (needs, flags_tested_by(guards.filter(|guard| guard.implied.is_empty() && !guard.is_precondition)))
 }
 
 fn flags_tested_by<'a>(guards: impl Iterator<Item = &'a Guard<'a>>) -> Vec<&'a str> {

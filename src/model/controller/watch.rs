@@ -1,8 +1,9 @@
 //! The watches that controller-runtime's builders and controllers set up, with their predicates.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::model::api::{ApiCall, is_versioned};
+use crate::model::api::{ApiCall, is_versioned, plural};
 use crate::model::schema::marker::Markers;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{At, LibraryCall, Machine, Record, Shape, Type, Value};
@@ -55,7 +56,23 @@ impl<'a> KindType<'a> {
         if self.is_built_in() {
             return (version.starts_with('v') && folder != "meta").then(|| built_in_group(folder));
         }
-        (is_versioned(self.package) || self.has_type_meta(machine)).then(|| declared_group(machine, self.package))?
+        // A package that is not named after a version holds a kind only if that is an object. Under `apis/`, it is the
+        // twin that an aggregated server converts each version to.
+        if !is_versioned(self.package) && (self.package.contains("/apis/") || !self.is_own_object(machine)) {
+            return None;
+        }
+        declared_group(machine, self.package)
+            .or_else(|| self.is_own_object(machine).then(|| self.group_of_crd(machine))?)
+    }
+
+    /// controller-gen names the file of a CRD `GROUP_PLURAL.yaml`.
+    fn group_of_crd(self, machine: &Machine<'a>) -> Option<String> {
+        let (snapshot, kind) = (machine.names.program.snapshot(), self.name.trim_end_matches("List"));
+        let ending = format!("_{}.yaml", plural(&kind.to_lowercase()));
+
+        let files = snapshot.files_under("config/crd").into_iter().filter(|path| path.name().ends_with(&ending));
+        let text = snapshot.read(&files.exactly_one().ok()?)?;
+        text.lines().find_map(|line| Some(line.strip_prefix("  group:")?.trim().trim_matches(['"', '\'']).to_owned()))
     }
 
     /// Whether it is one of Kubernetes' own, whose groups are known without their source.
@@ -64,13 +81,13 @@ impl<'a> KindType<'a> {
         library.is_some_and(|library| BUILT_IN_LIBRARIES.contains(&library))
     }
 
-    /// For a package of the module that is not named after a version. A library is not read only to learn that.
-    fn has_type_meta(self, machine: &Machine<'a>) -> bool {
+    /// A library is not read only to learn that.
+    fn is_own_object(self, machine: &Machine<'a>) -> bool {
         let is_own = machine.names.program.own_folder(self.package).is_some();
         let declared = is_own.then(|| machine.names.declared_in(self.package, self.name)).flatten();
         declared.is_some_and(|symbol| {
             let embeds = |name| machine.names.field(Type::Named(symbol), name).is_some();
-            embeds("TypeMeta") && (embeds("ObjectMeta") || embeds("ListMeta")) && !symbol.folder().contains("/apis/")
+            embeds("TypeMeta") && (embeds("ObjectMeta") || embeds("ListMeta"))
         })
     }
 }

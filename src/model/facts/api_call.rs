@@ -8,7 +8,7 @@ use super::{FactKind, NamedFact};
 use crate::model::api::{ApiCall, Purpose, Resource, Unread, Verb, Wiring};
 use crate::model::controller::run::Run;
 use crate::model::install::Server;
-use crate::source::{Citation, Unresolved};
+use crate::source::{Citation, Unresolved, module_file};
 
 /// Stands for the name of a server that is not known.
 pub const UNKNOWN_SERVER: &str = "unknown";
@@ -78,7 +78,10 @@ impl ApiCallFact {
             }
             Unread::Group { package } => {
                 let kind = self.resource.kind.as_ref().unwrap_or(&self.resource.name);
-                format!("the API group of `{kind}` is not known, because its package `{package}` was not read")
+                // That is so wherever the kind is used, and is said once.
+                let what =
+                    format!("the API group of `{kind}` is not known: vendor/ and Go's module cache lack {package}");
+                return Some(Unresolved::new(module_file(), what));
             }
             Unread::RawRequest => "this request is put together by hand, and is left out".to_owned(),
             Unread::ApiServer => {

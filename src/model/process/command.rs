@@ -88,7 +88,7 @@ impl<'a> Command<'a> {
         let calls = || machine.record.library_calls.iter().map(|call| call.term);
         // Where a library executes it, `main` is still the place to show.
         let site = if site.file.path.is_under("vendor") { main.site() } else { site };
-        let normalises = calls().any(|term| term.package == CLI || term.name == "SetGlobalNormalizationFunc");
+        let normalises = calls().any(|term| term.package == CLI || sets_usual_normalisation(term));
         let mut command = Self {
             machine,
             component,
@@ -189,6 +189,11 @@ impl<'a> Command<'a> {
     }
 }
 
+fn sets_usual_normalisation(term: &Term) -> bool {
+    let is_usual = || term.arg(0).term().is_some_and(|function| function.name.ends_with("WordSepNormalizeFunc"));
+    term.name == "SetGlobalNormalizationFunc" || term.name == "SetNormalizeFunc" && is_usual()
+}
+
 fn link_flag_libraries<'a>(machine: &mut Machine<'a>, component: &Component, site: Site<'a>) {
     let files = component.packages(machine.names.program).flat_map(|package| &package.files);
     let imports = files.flat_map(|file| file.go.imports());
@@ -250,23 +255,28 @@ fn executed_command<'a>(term: &Term<'a>) -> Option<(Value<'a>, Site<'a>)> {
 
 impl Depth {
     pub fn follow<'a>(self, component: &Component, machine: &Machine<'a>, invocation: &Invocation<'a>) -> Follow {
-        let Invocation { call, function } = invocation;
-        // What decides or names something is small, and often decides or names a controller.
-        let decides = || {
-            let result = function.result_types().exactly_one().ok();
-            result.is_some_and(|ty| matches!(machine.names.form(ty), Form::Predeclared("bool" | "string")))
-        };
-        let is_wired = |operand: Value<'a>| {
-            manager::is_held_by(machine, operand)
-                || machine.is_wiring
-                    && (machine.is_table_or_function(operand) || machine.carried(machine.pointee(operand)).has_inputs())
-        };
-        let is_followed = self == Self::Whole
-            || component.holds(call.site)
-            || component.holds(function.site())
-            || function.is_literal()
-            || decides()
-            || invocation.operands().any(is_wired);
-        if is_followed { Follow::Enter } else { Follow::Skip }
+        // Without a registry, it takes all of a controller's setup to tell what it is called.
+        let follows_all = self == Self::Whole || component.profile.found.is_some();
+        if follows_all { Follow::Enter } else { follow_wiring(component, machine, invocation) }
     }
+}
+
+pub(super) fn follow_wiring<'a>(component: &Component, machine: &Machine<'a>, invocation: &Invocation<'a>) -> Follow {
+    let Invocation { call, function } = invocation;
+    // What decides or names something is small, and often decides or names a controller.
+    let decides = || {
+        let result = function.result_types().exactly_one().ok();
+        result.is_some_and(|ty| matches!(machine.names.form(ty), Form::Predeclared("bool" | "string")))
+    };
+    let is_wired = |operand: Value<'a>| {
+        manager::is_held_by(machine, operand)
+            || machine.is_wiring
+                && (machine.is_table_or_function(operand) || machine.carried(machine.pointee(operand)).has_inputs())
+    };
+    let is_followed = component.holds(call.site)
+        || component.holds(function.site())
+        || function.is_literal()
+        || decides()
+        || invocation.operands().any(is_wired);
+    if is_followed { Follow::Enter } else { Follow::Skip }
 }

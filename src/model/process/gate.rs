@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::command::Command;
 use super::flag::{Flag, GATES};
+use super::gate_table::FEATURE_GATE;
 use crate::program::library::GateDefinition;
-use crate::program::{Machine, Shape, Site, Symbol, Term, Value};
+use crate::program::{Machine, Shape, Site, SourceFile, Symbol, Term, Value};
 use crate::source::Unresolved;
 
 #[derive(Clone, Copy)]
@@ -40,7 +41,21 @@ pub struct GateSet<'a> {
 
 impl<'a> GateSet<'a> {
     pub fn of(command: &mut Command<'a>) -> Option<Self> {
-        command.flags.iter().find_map(|flag| Self::behind(&mut command.machine, flag))
+        let by_flag = command.flags.iter().find_map(|flag| Self::behind(&mut command.machine, flag));
+        by_flag.or_else(|| Self::without_flag(command))
+    }
+
+    /// A project may set its gates from a plain flag or a file, so those that its linked packages add count.
+    fn without_flag(Command { machine, component, .. }: &mut Command<'a>) -> Option<Self> {
+        let program = machine.names.program;
+        let linked = component.profile.found.map(|_| component.linked(program))?;
+
+        let own = linked.iter().filter(|folder| !folder.starts_with("vendor/")).map(|folder| program.package(folder));
+        let has_table = |file: &SourceFile| file.go.imports().any(|import| *import.path == *FEATURE_GATE);
+        own.filter(|package| package.files.iter().any(has_table)).for_each(|package| machine.initialize(package));
+
+        let first = *machine.library.gates.first()?;
+        Some(Self::owned_by(machine, first.owner, first.site))
     }
 
     pub fn behind(machine: &mut Machine<'a>, flag: &Flag<'a>) -> Option<Self> {

@@ -2,7 +2,7 @@
 //!
 //! They are run as a part of startup, so that what they hand to the manager is a controller like any other.
 
-use super::command::Depth;
+use super::command::follow_wiring;
 use super::component::Component;
 use super::manager::{Manager, is_held_by};
 use crate::program::library::manager::{makes_manager, sets_up_watches, waits_for_manager};
@@ -49,7 +49,7 @@ fn sets_up<'a>(machine: &mut Machine<'a>, component: &'a Component, call: &Call<
 
     let mut trial = machine.clone();
     trial.take_record();
-    trial.set_call_policy(move |machine, invocation| Depth::Wiring.follow(component, machine, invocation));
+    trial.set_call_policy(move |machine, invocation| follow_wiring(component, machine, invocation));
     trial.invoke(call.site, call.callee, call.args);
     trial.record.library_calls.iter().any(|call| waits_for_manager(call.term) || makes_manager(call.term))
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::command::{Command, Depth};
+use super::command::{Command, follow_wiring};
 use super::manager::Manager;
 use super::startup::run_hooks;
 use crate::program::library::COBRA;
@@ -31,7 +31,8 @@ impl<'a> Command<'a> {
 
     /// `way`, and each longer one that it is the start of.
     fn ways_from(&self, way: Vec<Value<'a>>) -> Vec<Vec<Value<'a>>> {
-        let terms = self.machine.record.library_calls.iter().map(|call| call.term);
+        let in_main = self.machine.record.library_calls.iter().map(|call| call.term);
+        let terms = self.machine.library.calls_before_main.iter().copied().chain(in_main);
         let additions =
             terms.filter(|term| (term.package, term.name) == (COBRA, "AddCommand") && way.len() < DEPTH_LIMIT);
         let to_last =
@@ -48,7 +49,7 @@ impl<'a> Command<'a> {
         let (mut trial, component) = (self.clone(), self.component);
         let command = trial.enter(way);
         trial.machine.take_record();
-        trial.machine.set_call_policy(move |machine, invocation| Depth::Wiring.follow(component, machine, invocation));
+        trial.machine.set_call_policy(move |machine, invocation| follow_wiring(component, machine, invocation));
 
         // Nothing is known of the arguments, and a default may well be refused.
         for entry in trial.machine.flags_of(command) {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::golang::{GoFile, is_built};
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{Package, Program, SourceFile};
-use crate::source::{Citation, Files, RepoPath, Snapshot};
+use crate::source::{Citation, Files, RepoPath, Snapshot, Unresolved};
 
 /// The top folders whose programs are for the project's developers, or only show how to use it.
 pub(super) const DEVELOPMENT_FOLDERS: &[&str] =
@@ -35,7 +35,7 @@ pub struct FoundCommand {
     /// The packages from `main` to the one that builds a manager, as each imports the next. Empty if none does.
     pub wiring: Vec<String>,
     /// For one without a manager: where its code makes a work queue, as a controller of another style does.
-    pub work_queue: Option<Citation>,
+    work_queue: Option<Citation>,
 }
 
 pub fn is_module(files: &dyn Files) -> bool {
@@ -60,6 +60,14 @@ impl FoundLayout {
         self.commands.iter().filter(|command| !command.wiring.is_empty())
     }
 
+    /// The commands whose controllers, if that is what they are, no manager runs.
+    pub fn not_understood(&self) -> impl Iterator<Item = Unresolved> {
+        self.commands.iter().filter_map(|command| {
+            let what = "uses a bare work queue and builds no manager; controllers of that style are not understood";
+            Some(Unresolved::new(command.work_queue.clone()?, format!("`{}` {what}", command.shown_folder())))
+        })
+    }
+
     /// The one that is named as the project's own is, or else the one nearest to the root.
     pub(super) fn main_command(&self) -> Option<&FoundCommand> {
         self.components().min_by_key(|command| {
@@ -81,6 +89,10 @@ impl FoundLayout {
 }
 
 impl FoundCommand {
+    pub fn shown_folder(&self) -> &str {
+        if self.folder.is_empty() { "." } else { &self.folder }
+    }
+
     fn read(program: &Program, folder: &str, all_folders: &[&str]) -> Self {
         let (wiring, work_queue) = match way_to_manager(program, folder) {
             Ok(wiring) => (wiring, None),
@@ -177,7 +189,9 @@ fn builds_manager(file: &SourceFile) -> bool {
 }
 
 fn work_queue_in(file: &SourceFile) -> Option<Citation> {
-    let offset = mention(file, WORK_QUEUE, "workqueue", "New")?;
+    // The package's other constructors make rate limiters.
+    let constructors = ["NewNamed", "NewRateLimitingQueue", "NewTypedRateLimitingQueue"];
+    let offset = constructors.iter().find_map(|name| mention(file, WORK_QUEUE, "workqueue", name))?;
     Some(file.site(1 + file.go.text()[..offset].matches('\n').count() as u32).cite())
 }
 

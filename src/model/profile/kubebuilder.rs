@@ -66,6 +66,12 @@ fn is_address(flag: &str) -> bool {
     flag.ends_with("address") || flag.ends_with("addr")
 }
 
+impl Default for &'static Profile {
+    fn default() -> Self {
+        &KUBEBUILDER
+    }
+}
+
 impl Profile {
     /// kubebuilder's conventions, with the commands and the API packages that this module has.
     pub fn by_default(program: &Program) -> &'static Self {

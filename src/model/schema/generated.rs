@@ -80,7 +80,7 @@ impl ApiField {
             packages.filter_map(|package| package.find("", &type_name)).find(|it| it.unit.file.is_generated)?;
 
         let mut members = JsonMember::all(&Resolver::new(checkout.program), Type::Named(symbol));
-        members.find(|member| *member.decl.name == **name).map(|member| member.unit.file.path.at(member.decl.line))
+        members.find(|member| *member.decl.name == **name).map(|member| member.unit.file.cite(member.decl.line))
     }
 }
 

@@ -93,7 +93,7 @@ impl Markers {
 impl Marker {
     fn read(file: &SourceFile, comment: &str, line: u32) -> Option<Self> {
         let text = comment.strip_prefix("//")?.trim().strip_prefix('+')?;
-        text.starts_with(char::is_alphabetic).then(|| Self { text: text.to_owned(), at: file.path.at(line) })
+        text.starts_with(char::is_alphabetic).then(|| Self { text: text.to_owned(), at: file.cite(line) })
     }
 }
 

@@ -84,7 +84,7 @@ impl<'a> JsonMember<'a> {
         let mut declared = Declared::from(owner.last()?);
 
         declared.id.receiver = std::mem::replace(&mut declared.id.name, self.decl.name.to_string());
-        Some(Declared { at: self.unit.file.path.at(self.decl.line), ..declared })
+        Some(Declared { at: self.unit.file.cite(self.decl.line), ..declared })
     }
 
     /// Its type as the source spells it, up to the fields of a struct that has no name.

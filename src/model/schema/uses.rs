@@ -90,7 +90,7 @@ impl FieldSearch<'_> {
 
         let mut found = Vec::new();
         for mention in checker.field_mentions(symbol, is_sought, reads_unkeyed) {
-            let at = symbol.unit.file.path.at(mention.span.line);
+            let at = symbol.unit.file.cite(mention.span.line);
             if let Some((field, is_implied)) = self.used_by(&mention) {
                 found.push(Ok(FieldUse {
                     field: field.clone(),

@@ -126,7 +126,7 @@ impl UnitTest {
         Self {
             package: node.folder().to_owned(),
             name: node.name().unwrap_or_default().to_owned(),
-            at: node.unit.file.path.at(node.outline.line),
+            at: node.unit.file.cite(node.outline.line),
         }
     }
 }

@@ -91,6 +91,10 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
             Some(Value::UNKNOWN)
         }
         "Enabled" => {
+            // The package that names a gate adds it to the set, even where that set is a library's.
+            let constant = term.arg(0).as_text().and_then(|text| text.constant);
+            constant.into_iter().for_each(|constant| machine.initialize(constant.unit.package));
+
             let name = machine.resolve_library_value(term.arg(0)).as_str();
             let Some(name) = name else {
                 machine.note_unresolved(at, "the name of the feature gate read here is not known");

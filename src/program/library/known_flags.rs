@@ -1,4 +1,4 @@
-//! The flags that controller-runtime defines, for a checkout that lacks its source.
+//! The flags that controller-runtime and klog define, for a checkout that lacks their source.
 
 use super::{KUBECONFIG, pflag};
 use crate::program::{At, Machine, Shape, Site, Term, Value};
@@ -27,6 +27,15 @@ pub(super) fn of_zap<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'
         pflag::define_for_library(machine, at, term.arg(0), [name, type_name, usage], Value::NIL);
     }
     Some(Value::UNKNOWN)
+}
+
+/// `klog.InitFlags(set)`, whose flags differ between versions. Without a set, it adds them to the process's own.
+pub(super) fn of_klog<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -> Option<Value<'a>> {
+    if machine.names.reads_flag_libraries() {
+        let set = if term.arg(0).is_nil() { pflag::command_line(machine, "flag") } else { term.arg(0) };
+        machine.leave_open(set, Value::UNKNOWN, at.site);
+    }
+    None
 }
 
 impl<'a> Machine<'a> {

@@ -18,6 +18,11 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, term: &'a Term<'a>) -> Option<Val
             "k8s.io/utils/pointer",
             "Bool" | "String" | "Int" | "Int32" | "Int64" | "Duration" | "BoolPtr" | "Int32Ptr",
         ) => Some(machine.boxed(term.arg(0))),
+        (_, "SetGroupVersionKind") => {
+            let object = term.receiver.filter(|object| matches!(object.shape, Shape::Pointer(_)))?;
+            machine.library.given_kinds.push((object, term.arg(0)));
+            None
+        }
         (FIELD, "ToAggregate") => first_error(machine, term.receiver?),
         ("k8s.io/apimachinery/pkg/util/errors", "NewAggregate") => first_error(machine, term.arg(0)),
         (SCHEMA, _) => schema(machine, term),

@@ -77,6 +77,8 @@ pub struct LibraryState<'a> {
     pub gate_values: FxHashMap<&'a str, bool>,
     /// The library calls of `init` functions and variable initializers.
     pub calls_before_main: Vec<&'a Term<'a>>,
+    /// Each object that was told its kind, with the `GroupVersionKind`.
+    pub given_kinds: Vec<(Value<'a>, Value<'a>)>,
     /// `flag.CommandLine` and `pflag.CommandLine`, by package.
     command_lines: FxHashMap<&'a str, Value<'a>>,
 }
@@ -218,6 +220,7 @@ pub(super) fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term
             None
         }
         "flag" | PFLAG | COBRA => pflag::evaluate(machine, at, term),
+        "k8s.io/klog" | "k8s.io/klog/v2" if term.name == "InitFlags" => known_flags::of_klog(machine, at, term),
         known_flags::ZAP if term.name == "BindFlags" => known_flags::of_zap(machine, at, term),
         "k8s.io/component-base/cli/flag" if term.name == "FlagSet" => pflag::named_set(machine, term),
         SETS => sets::evaluate(machine, term),

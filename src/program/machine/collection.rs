@@ -8,6 +8,9 @@ use crate::program::{Form, Handle, Item, Selection, Shape, Site, Text, Type, Val
 /// A map keeps the keys that it gets from different objects apart, up to this size.
 const KEYS_FROM_OBJECTS_LIMIT: usize = 64;
 
+/// Running code keeps the items that one statement adds apart, while a collection has at most this many.
+const RUNNING_ITEM_LIMIT: usize = 8;
+
 impl<'a> Machine<'a> {
     pub fn new_map(&mut self, items: impl IntoIterator<Item = &'a Item<'a>>) -> Value<'a> {
         Value::new(Shape::Map(self.heap.allocate(Value::from_items(self.arena, items))))
@@ -182,7 +185,38 @@ impl<'a> Machine<'a> {
             let mut items = content.as_items().unwrap_or_default().to_vec();
             change(self, &mut items);
             let changed = Value::from_items(self.arena, items).certain_if(content.is_certain);
+            let changed = if self.follows_objects { changed } else { self.condensed(changed) };
             self.heap.update(Place::whole(cell), &mut |_| changed);
+        }
+    }
+
+    /// A long collection of running code, with one item for all that one statement has put in it. Code that copies a
+    /// list within a loop over it would otherwise double it with each call. Texts and functions are kept apart.
+    pub(super) fn condensed(&self, content: Value<'a>) -> Value<'a> {
+        let is_long = |items: &&[&Item]| items.len() > RUNNING_ITEM_LIMIT && self.is_running() && !self.is_wiring;
+        let Some(items) = content.as_items().filter(is_long) else { return content };
+        let is_telling = |item: &Item| matches!(item.key.unwrap_or(&item.value).shape, Shape::Str(_) | Shape::Func(_));
+
+        let mut kept: Vec<&'a Item<'a>> = Vec::new();
+        for &item in items {
+            let is_twin = |other: &&mut &Item| other.site == item.site && !is_telling(other) && !is_telling(item);
+            match kept.iter_mut().find(is_twin) {
+                Some(twin) => *twin = self.arena.alloc(self.either_item(twin, item)),
+                None => kept.push(item),
+            }
+        }
+
+        let shape = Value::from_items(self.arena, kept.iter().copied()).shape;
+        if kept.len() == items.len() { content } else { Value { shape, is_certain: false, ..content } }
+    }
+
+    fn either_item(&self, one: &Item<'a>, other: &Item<'a>) -> Item<'a> {
+        Item {
+            key: one.key.zip(other.key).map(|(one, other)| &*self.arena.alloc(one.join(self.arena, *other))),
+            value: one.value.join(self.arena, other.value),
+            is_sure: false,
+            is_open: one.is_open || other.is_open,
+            site: one.site,
         }
     }
 
@@ -193,7 +227,7 @@ impl<'a> Machine<'a> {
         let is_known = parts.iter().all(|part| part.as_items().is_some());
         let handle = Handle::either(self.arena, self.handle_of(list), self.handle_of(added));
         let whole = Value::from_items(self.arena, items).typed(list.ty).with_handle(handle);
-        whole.derived_from(self.arena, &parts).certain_if(is_known)
+        self.condensed(whole.derived_from(self.arena, &parts).certain_if(is_known))
     }
 
     pub fn length(&self, collection: Value<'a>) -> Value<'a> {

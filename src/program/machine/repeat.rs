@@ -152,7 +152,11 @@ impl<'a> Machine<'a> {
         let (Shape::Zero, ExprKind::Select(owner, _)) = (list.shape, &expr.kind) else { return false };
         let ExprKind::Local(slot, _) = owner.kind else { return false };
         let owner = self.heap.read(Place::whole(frame.slots[slot as usize]));
-        matches!(owner.shape, Shape::Struct(_)) && self.names.holds_functions(list.ty)
+        // During the wiring, nothing runs yet that could fill it behind a pointer.
+        let owner = if self.is_wiring { self.pointee(owner) } else { owner };
+        // An empty `...T` goes by the type of its elements.
+        let is_of_functions = self.names.holds_functions(list.ty) || self.names.spells_a_function(list.ty);
+        matches!(owner.shape, Shape::Struct(_)) && is_of_functions
     }
 
     pub(super) fn round(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>, key: Value<'a>, element: Value<'a>) {
@@ -164,6 +168,7 @@ impl<'a> Machine<'a> {
 
     fn range_over_items(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>, collection: Value<'a>) {
         let content = self.steps_of(collection, frame.at(range.over).site).unwrap_or_else(|| self.content(collection));
+        let content = self.condensed(content);
         self.note_condition(frame, range.over, content.trail);
         let collection = self.with_handle_if_empty(collection, range.over);
         let (key_type, element_type) = self.names.element_types(collection.ty);

@@ -218,8 +218,7 @@ impl<'a> Machine<'a> {
         }
 
         let of_chain = || base.value.term().map(|term| term.package);
-        let package =
-            self.names.type_name(base.value.ty).map(|(package, _)| package).or_else(of_chain).unwrap_or_default();
+        let package = self.names.package_behind(base.value.ty).or_else(of_chain).unwrap_or_default();
         let receiver = if is_literal && base.place.is_some() { self.address_of(base) } else { base.value };
         let term = self.arena.alloc(Term { package, name, receiver: Some(receiver), args: None, site: at.site });
         let member = Value { trail: base.value.trail.if_from_input(), ..Value::new(Shape::Foreign(term)) };

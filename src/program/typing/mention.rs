@@ -21,7 +21,7 @@ pub struct FieldMention<'a> {
 impl FieldMention<'_> {
     /// Whether it names the field that is declared there under this name.
     pub fn is_of(&self, name: &str, at: &Citation) -> bool {
-        matches!(self.selected, Selected::Field(field, unit) if self.name == name && unit.file.path.at(field.line) == *at)
+        matches!(self.selected, Selected::Field(field, unit) if self.name == name && unit.file.cite(field.line) == *at)
     }
 }
 

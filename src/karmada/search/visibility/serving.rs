@@ -35,7 +35,7 @@ fn group_installed_at(checkout: &Checkout) -> Option<Citation> {
     let (names, units) = (Resolver::new(checkout.program), checkout.program.package(SEARCH_CODE).units());
     units.flat_map(|unit| unit.symbols_where(|text| text.contains(GROUP_CONSTRUCTOR))).find_map(|symbol| {
         let (call, _) = *names.references(symbol, |name| name == GROUP_CONSTRUCTOR).first()?;
-        Some(symbol.unit.file.path.at(call.span.line))
+        Some(symbol.unit.file.cite(call.span.line))
     })
 }
 

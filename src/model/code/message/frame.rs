@@ -93,5 +93,5 @@ fn emitter(unit: Unit, part: Outlined, line: u32, frame: &StackFrame) -> Option<
     let function = symbols.filter(|symbol| symbol.decl.line <= line).last()?;
 
     let text = if frame.function.is_empty() { function.qualified_name() } else { frame.short_function().to_owned() };
-    Some(Emitter { at: unit.file.path.at(line), fit: Fit::Frame, text, function: function.site().cite() })
+    Some(Emitter { at: unit.file.cite(line), fit: Fit::Frame, text, function: function.site().cite() })
 }

@@ -81,7 +81,12 @@ impl<'s, 'a> Suspect<'s, 'a> {
     fn open_condition(&self, startup: &CallGraph<'_, 'a>) -> Option<&'a Guard<'a>> {
         let run = self.run;
         let building = match self.origin_in(run.record) {
-            Some(origin) => run.graph.guards_of(origin.context).collect_vec(),
+            Some(origin) => {
+                // What is built on first use is built on other ways too, which need not pass the same tests.
+                let on_every_way = run.conditions.at(origin.context);
+                let is_needed = |guard: &&Guard<'a>| guard.implied.iter().any(|state| on_every_way.contains(state));
+                run.graph.guards_of(origin.context).filter(is_needed).collect_vec()
+            }
             None => startup.guards_of(self.origin_in(run.startup)?.context).collect(),
         };
 

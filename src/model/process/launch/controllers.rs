@@ -10,7 +10,7 @@ use crate::model::controller::{Controller, Start};
 use crate::model::process::command::Command;
 use crate::model::process::gate_read::UnlistedRead;
 use crate::model::process::startup::Startup;
-use crate::program::{Input, InputState, Site, UseKind};
+use crate::program::{CallGraph, Input, InputState, Site, UseKind};
 use crate::source::Unresolved;
 use crate::wording::some_of;
 
@@ -31,7 +31,8 @@ impl<'a> Registry<'a> {
 
         let startup = Startup::run(command.rebuilt()?, |_| false);
         let (selectors, gaps) = (startup.dispatch.selectors.clone(), startup.dispatch.gaps.clone());
-        Some(Self { controllers: startup.registered(), selectors, gaps })
+        let controllers = if startup.expects_registry() { startup.registered() } else { startup.controllers() };
+        Some(Self { controllers, selectors, gaps })
     }
 
     pub fn names(&self) -> RegisteredNames {
@@ -81,6 +82,10 @@ impl<'a> Launch<'a> {
 
     /// With what its initializer tests, where that may decline.
     fn state(&mut self, controller: &Controller<'a>) -> (Option<LaunchState>, Vec<InputTest<'a>>) {
+        if matches!(controller.start, Start::Unregistered(_)) {
+            return self.state_of_handed(controller);
+        }
+
         let dispatch = self.startup.dispatch.clone();
         let Some(entry) = dispatch.find(controller.name) else { return self.state_of_uncalled(controller) };
 
@@ -92,6 +97,20 @@ impl<'a> Launch<'a> {
                 None => (None, Vec::new()),
             }
         })
+    }
+
+    /// Without a registry, a controller starts if it is handed to the manager.
+    fn state_of_handed(&self, controller: &Controller<'a>) -> (Option<LaunchState>, Vec<InputTest<'a>>) {
+        let Some(handover) = self.startup.handovers.iter().find(|handover| handover.name == controller.name) else {
+            let Start::Unregistered(found) = &controller.start else { return (None, Vec::new()) };
+            let flags = found.deciding_flags.iter().map(|flag| Input::Flag(flag));
+            let inputs = found.needs.iter().map(|need| need.input).chain(flags);
+            return (Some(LaunchState::Skipped), inputs.map(|input| (input, controller.site)).collect());
+        };
+
+        let graph = CallGraph::new(&self.startup.record);
+        let is_sure = graph.guards_of(handover.call.context).all(|guard| guard.is_precondition);
+        (is_sure.then_some(LaunchState::Started), Vec::new())
     }
 
     /// A dispatcher that tests a controller's gates itself passes it over, though the selector chose it.
