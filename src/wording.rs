@@ -73,7 +73,7 @@ pub fn folds(text: &str) -> impl Iterator<Item = (&str, Option<FoldedNames>)> {
 
 /// With every name of its folded lists.
 pub fn unfolded(text: &str) -> String {
-    text.replace(BEFORE_FOLDED_NAME, "").replace(AFTER_FOLDED_NAMES, "")
+    text.replace([BEFORE_FOLDED_NAME, AFTER_FOLDED_NAMES], "")
 }
 
 /// With a count in place of the names that are folded.

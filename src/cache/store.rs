@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_value_is_reused_while_what_it_read_is_the_same() {
-        let (store, recorder) = (Store::new(None), Recorder::default());
+        let (store, recorder) = (Store::new(None), Recorder::<usize>::default());
         recorder.note(0, &'a');
         recorder.note(2, &'c');
         store.put(&"key", &recorder.reads().unwrap(), &7_u8);

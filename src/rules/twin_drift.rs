@@ -29,8 +29,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
     // Only code that writes an object, or takes a flag or a gate, can differ in these ways.
     let updating = hazards().flat_map(|found| &found.objects.attempts).map(|found| found.at.path());
     let folders = inputs.keys().chain(changes.keys()).copied().chain(updating).map(RepoPath::folder).sorted().dedup();
-    let packages = folders.map(|folder| context.checkout.program.package(folder)).collect_vec();
-    let all = Twins::among(context.checkout, &packages);
+    let all = Twins::in_folders(context.checkout, folders);
 
     let mut found = unretried(context, &all);
     for (one, other) in all.iter().flat_map(Twins::both_ways) {

@@ -259,10 +259,10 @@ fn a_finding_cites_the_function_that_the_command_wires_in() {
 }
 
 #[test]
-fn a_kind_whose_package_is_not_vendored_is_reported_as_lost() {
+fn a_kind_whose_package_is_not_vendored_has_an_unresolved_group() {
     let repo = operator_that_runs("c.Create(ctx, &far.Buoy{})");
     for question in ["rbac", "resources", "check"] {
-        assert_has(&repo.json(question)["unresolved"].to_string(), "`Buoy` here are left out");
+        assert_has(&repo.json(question)["unresolved"].to_string(), "the API group of `Buoy` is not known");
     }
 
     repo.write(

@@ -68,7 +68,7 @@ fn markdown_is_cut_to_its_limit_and_says_so() {
     let (cut, whole) = (repo.text("flags --format markdown --max-length 2000"), repo.text("flags --format markdown"));
     assert!(cut.len() <= 2000 && whole.len() > 2000 && !whole.contains("Cut to"));
     assert_has(&cut, "more rows cut here.");
-    assert_has(&cut, "Cut to 2000 characters. `--max-length 0` gives all.");
+    assert_has(&cut, "Cut to 2000 characters, without its last 2 parts. `--max-length 0` gives all.");
 }
 
 #[test]

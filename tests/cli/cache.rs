@@ -225,7 +225,7 @@ fn runs_at_once_and_killed_runs_change_nothing() {
     let expected = repo.text(&format!("--no-cache {MAP}"));
     let start = || {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_karmap"));
-        command.current_dir(&repo.root).env("KARMAP_CACHE_DIR", repo.cache()).args(MAP.split(' '));
+        command.current_dir(&repo.root).env("KARMAP_CACHE_DIR", repo.cache()).env("COLUMNS", WIDE).args(MAP.split(' '));
         command.stdout(Stdio::piped()).spawn().unwrap()
     };
     for run in [(); 8].map(|()| start()) {

@@ -40,7 +40,15 @@ struct TwinCandidate {
 }
 
 impl Twins {
-    pub fn among(checkout: &Checkout, packages: &[&Package]) -> Vec<Self> {
+    pub fn all_in(checkout: &Checkout) -> Vec<Self> {
+        Self::among(checkout, &checkout.program.own_packages())
+    }
+
+    pub fn in_folders<'f>(checkout: &Checkout, folders: impl Iterator<Item = &'f str>) -> Vec<Self> {
+        Self::among(checkout, &folders.map(|folder| checkout.program.package(folder)).collect_vec())
+    }
+
+    fn among(checkout: &Checkout, packages: &[&Package]) -> Vec<Self> {
         twin_kinds(checkout).par_iter().flat_map(|kinds| Self::for_kinds(checkout, packages, kinds)).collect()
     }
 

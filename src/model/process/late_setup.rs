@@ -31,7 +31,8 @@ pub(super) fn run<'a>(machine: &mut Machine<'a>, component: &'a Component, calls
 /// The function literals that libraries were handed.
 fn callbacks_since<'a>(machine: &mut Machine<'a>, position: usize) -> Vec<Call<'a>> {
     let mut found = Vec::new();
-    for call in machine.record.library_calls[position..].to_vec() {
+    for position in position..machine.record.library_calls.len() {
+        let call = machine.record.library_calls[position];
         let callbacks =
             if sets_up_watches(call.term.root()) { Vec::new() } else { machine.callbacks_of(call.at(), call.term) };
         let literals = callbacks.into_iter().filter(|callee| callee.function().is_some_and(|it| it.is_literal()));
