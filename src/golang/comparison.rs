@@ -14,6 +14,20 @@ impl Decl {
         self.compares(|operand| matches!(operand.kind, ExprKind::Local(slot, _) if Some(slot) == receiver))
     }
 
+    /// The fields and methods of its own receiver that a method names.
+    pub fn selected_from_receiver(&self) -> Vec<&str> {
+        let (receiver, mut found) = (self.receiver().and_then(|receiver| receiver.slot), Vec::new());
+        self.walk(&mut |expr| {
+            if let ExprKind::Select(operand, name) = &expr.kind
+                && matches!(operand.kind, ExprKind::Local(slot, _) if Some(slot) == receiver)
+            {
+                found.push(&**name);
+            }
+            true
+        });
+        found
+    }
+
     fn compares(&self, is_subject: impl Fn(&Expr) -> bool) -> bool {
         let mut is_found = false;
         self.walk(&mut |expr| {

@@ -1,6 +1,7 @@
 //! Something that is built only under a boolean flag or a gate is used where that need not hold, without a test for nil.
 //!
-//! The process panics with the other setting. Taking a method value of a nil pointer fails only when it is called.
+//! The process panics with the other setting. Taking a method value of a nil pointer fails only when it is called. A use
+//! behind another gate is a note, since the process may refuse that gate without this setting.
 //!
 //! Bad: `if !opts.NoRelay { relay = New() }`, and later `AddHook("ready", relay.Announce)`.
 //!
@@ -24,13 +25,14 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 fn finding(component: &str, same: &[&UnguardedUse]) -> Finding {
-    let UnguardedUse { operand, at, condition, inputs } = same[0];
+    let UnguardedUse { operand, at, condition, inputs, .. } = same[0];
     let inputs = and_list(inputs.iter().map(|input| format!("`{input}`")));
     let message = format!(
         "in {component}, {inputs} can leave `{operand}` nil, and it is used here without a test. Guard the use"
     );
 
-    Finding::new(Severity::Warning, Rule::NilWhenDisabled, at.clone(), message)
+    let severity = if same.iter().all(|found| found.is_under_gate) { Severity::Note } else { Severity::Warning };
+    Finding::new(severity, Rule::NilWhenDisabled, at.clone(), message)
         .related("it is built only under this condition", condition.clone())
         .related_all(same.iter().map(|found| ("also used here", found.at.clone())))
         .faults(same.iter().map(|found| format!("{component} {}", found.operand)))

@@ -20,7 +20,8 @@ use crate::model::survey::Part;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let all = context.parts.iter().flat_map(|part| &part.found.hazards.objects.overwrites);
-    let by_place = all.into_group_map_by(|overwrite| (&overwrite.at, &overwrite.kind, overwrite.what));
+    let in_order = all.sorted_by_key(|overwrite| &overwrite.at);
+    let by_place = in_order.into_group_map_by(|one| (one.at.path(), &one.function, &one.kind, one.what));
     let stale = context.parts.iter().flat_map(|part| &part.found.hazards.objects.stale_statuses);
     let reverting = stale.filter_map(|status| reverted_status(context, status));
     by_place.values().filter_map(|same| finding(context, same)).chain(reverting).collect()
@@ -49,7 +50,7 @@ fn reverted_status(context: &RuleContext, status: &StaleStatus) -> Option<Findin
     )
 }
 
-/// `same` has one assignment, as each of its callers makes it.
+/// `same` has one function's assignments, as each of its callers makes them.
 fn finding(context: &RuleContext, same: &[&Overwrite]) -> Option<Finding> {
     let Overwrite { kind, what, at, function, sent_at, .. } = same[0];
     let is_lost = |change: &EffectFact| {
@@ -74,7 +75,8 @@ fn finding(context: &RuleContext, same: &[&Overwrite]) -> Option<Finding> {
     let message = format!("{fault}, and so drops {lost}. Merge them into those that the object has");
     let finding = Finding::new(Severity::Warning, Rule::SharedFieldOverwritten, at.clone(), message);
     let other = other.map(|(_, change)| ("the other writer", change.at.clone()));
-    Some(finding.related_all(other).related_all([("sent", sent_at.clone())]).faults([fault]))
+    let again = same.iter().map(|one| &one.at).dedup().skip(1).map(|at| ("here too", at.clone()));
+    Some(finding.related_all(other).related("sent", sent_at.clone()).related_all(again).faults([fault]))
 }
 
 fn is_the_users(context: &RuleContext, kind: &ObjectKind, what: EffectTarget) -> bool {

@@ -2,7 +2,8 @@
 //!
 //! An object without that field is valid, and makes the code panic. A default counts if it comes from a marker, from the
 //! API's own package or from a webhook. In the specs of Kubernetes' own kinds nothing is reported, since its server fills
-//! those in.
+//! those in. A field of a status is only a note where the controller also reads the object's conditions, since the one that
+//! sets a condition may always set the field with it.
 //!
 //! Bad: `voyage.Status.ArrivedAt.Time`, where `ArrivedAt` is a pointer with `omitempty`.
 //!
@@ -11,14 +12,15 @@
 use itertools::Itertools;
 
 use super::{Finding, Rule, RuleContext, Severity};
-use crate::model::facts::EffectFact;
 use crate::model::facts::hazards::BlindDereference;
+use crate::model::facts::{EffectFact, EffectTarget, Facts};
 use crate::model::schema::ObjectAccess;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
     let all = context.parts.iter().flat_map(|part| &part.found.hazards.objects.dereferences);
     let by_function = all.sorted_by_key(|one| &one.at).into_group_map_by(|one| (&one.function, &one.field));
-    by_function.values().filter(|same| !is_always_set(context, same[0])).map(|same| finding(same)).collect()
+    let unset = by_function.values().filter(|same| !is_always_set(context, same[0]));
+    unset.map(|same| finding(severity(context, same[0]), same)).collect()
 }
 
 fn is_always_set(context: &RuleContext, BlindDereference { field, subject, .. }: &BlindDereference) -> bool {
@@ -31,8 +33,20 @@ fn is_always_set(context: &RuleContext, BlindDereference { field, subject, .. }:
         || context.checkout.ensures(field, all.map(|effect| effect.at.path().folder()))
 }
 
+fn severity(context: &RuleContext, BlindDereference { subject, at, .. }: &BlindDereference) -> Severity {
+    let Some(subject) = subject.as_ref().filter(|it| it.field_of_status().is_some()) else { return Severity::Warning };
+    let follows_it = |facts: &&Facts| facts.hazards.objects.dereferences.iter().any(|one| one.at == *at);
+    let mut effects = context.parts.iter().map(|part| &part.found).filter(follows_it).flat_map(|facts| &facts.effects);
+
+    let reads_condition = |effect: &EffectFact| {
+        (effect.access, effect.subject.what) == (ObjectAccess::Reads, EffectTarget::Condition)
+            && effect.subject.kind == subject.kind
+    };
+    if effects.any(reads_condition) { Severity::Note } else { Severity::Warning }
+}
+
 /// `same` has the places in one function that follow one field.
-fn finding(same: &[&BlindDereference]) -> Finding {
+fn finding(severity: Severity, same: &[&BlindDereference]) -> Finding {
     let BlindDereference { field, subject, at, function, taken_at } = same[0];
     let name = match subject {
         Some(subject) => format!("`{}` of a {}", subject.name, subject.kind),
@@ -42,7 +56,7 @@ fn finding(same: &[&BlindDereference]) -> Finding {
     let message =
         format!("`{function}` follows the optional {name}, and panics where that is not set. Test it for nil");
     let others = same.iter().map(|one| &one.at).dedup().skip(1).map(|at| ("here too", at.clone()));
-    Finding::new(Severity::Warning, Rule::UncheckedOptional, at.clone(), message)
+    Finding::new(severity, Rule::UncheckedOptional, at.clone(), message)
         .related_all(taken_at.clone().map(|at| ("taken from the object", at)))
         .related("declared", field.at.clone())
         .related_all(others)

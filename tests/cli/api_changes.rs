@@ -154,6 +154,31 @@ fn go_types_are_held_against_their_crds() {
 }
 
 #[test]
+fn a_nested_type_meta_and_a_field_without_a_schema_are_as_they_are_generated() {
+    let repo = Repo::copy();
+    let fields = "Papers Papers `json:\"papers,omitempty\"`\n\
+                  // +kubebuilder:validation:Schemaless\nExtra *Extra `json:\"extra,omitempty\"`\n\tShip string";
+    let types = "type Papers struct {\nmetav1.TypeMeta `json:\",inline\"`\n}\n\n\
+                 // +kubebuilder:validation:MinProperties=1\ntype Extra struct{}";
+    repo.edit(FREIGHT, "\tShip string", fields).declare(FREIGHT, &[], types);
+
+    let schema = [
+        "extra:",
+        "  x-kubernetes-preserve-unknown-fields: true",
+        "papers:",
+        "  properties:",
+        "    kind:",
+        "      type: string",
+        "  type: object",
+        "ship:",
+    ];
+    for crd in [CRD.to_owned(), CRD.replace("voyages", "charters")] {
+        repo.edit(&crd, "ship:", &schema.join("\n              "));
+    }
+    repo.assert_finds(RULE, &[]);
+}
+
+#[test]
 fn go_types_are_held_against_their_deep_copies() {
     let (repo, copies) = (Repo::copy(), "pkg/apis/fleet/v1alpha1/zz_generated.copies.go");
     let method =

@@ -1,6 +1,6 @@
 //! The rules that read Go code. Each test has a hit, and near misses that must stay quiet.
 
-use crate::support::{COMMAND, CONTROLLERS, OPTIONS, Repo};
+use crate::support::{COMMAND, CONTROLLERS, OPTIONS, Repo, rows};
 
 const AGENT: &str = "cmd/agent/app/agent.go";
 const SEARCH: &str = "cmd/karmada-search/app/search.go";
@@ -48,7 +48,9 @@ fn unset_field() {
     let repo = Repo::copy();
     repo.assert_finds("unset-field", &[]).edit(AGENT, "\t\tBackoff: ctx.Settings.BackoffOptions,\n", "");
     repo.assert_finds("unset-field", &["karmada-agent builds `status.ShipController` without `Backoff`"]);
-    repo.edit(
+    let (controller, tagged) = ("pkg/controllers/status/ship_status.go", "Backoff backoff.Options `json:\"backoff\"`");
+    repo.edit(controller, "Backoff backoff.Options", tagged).assert_finds("unset-field", &[]);
+    repo.edit(controller, tagged, "Backoff backoff.Options").edit(
         AGENT,
         "\treturn true, c.SetupWithManager",
         "\tc.Backoff = ctx.Settings.BackoffOptions\n\treturn true, c.SetupWithManager",
@@ -114,6 +116,29 @@ fn nil_when_disabled() {
         "\tif c == nil { return nil }\n\tklog.Infof(\"The relay",
     );
     repo.assert_finds("nil-when-disabled", &[]);
+}
+
+#[test]
+fn a_test_for_nil_may_be_left_to_a_helper() {
+    let (rule, relay) = ("nil-when-disabled", "pkg/search/proxy/controller.go");
+    let repo = Repo::copy();
+    repo.edit(relay, "\tklog.Infof(\"The relay", "\tif !c.isOn() { return nil }\n\tklog.Infof(\"The relay");
+    repo.declare(relay, &[], "func (c *Controller) isOn() bool { return true }")
+        .assert_finds(rule, &["`plan.Relay` nil"]);
+    repo.edit(relay, "{ return true }", "{ return c != nil }").assert_finds(rule, &[]);
+
+    let (repo, hook) = (Repo::copy(), "server.AddPostStartHookOrDie(\"relay-ready\", plan.Relay.Announce)");
+    repo.edit(SEARCH, hook, &format!("state := stateOf(plan.Relay)\nif state != \"\" {{ {hook} }}"));
+    let helper = "func stateOf(Relay *proxy.Controller) string {\nif Relay == nil {\nreturn \"\"\n}\nreturn \"on\"\n}";
+    repo.declare(SEARCH, &[], helper).assert_finds(rule, &[]);
+}
+
+#[test]
+fn a_use_behind_another_gate_is_a_note() {
+    let (repo, hook) = (Repo::copy(), "server.AddPostStartHookOrDie(\"relay-ready\", plan.Relay.Announce)");
+    repo.edit(SEARCH, hook, &format!("if features.Gate.Enabled(features.StormWatch) {{ {hook} }}"));
+    repo.declare(SEARCH, &["example.test/flotilla/pkg/features"], "");
+    assert_eq!(rows(&repo.json("check --select nil-when-disabled")["findings"], &["severity"]), ["note"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The rules that follow API objects. Each test has a hit, and near misses that must stay quiet.
 
-use crate::support::Repo;
+use crate::support::{Repo, rows};
 
 const TARIFF: &str = "pkg/controllers/tariff/tariff.go";
 const DISPATCHER: &str = "pkg/dispatcher/dispatcher.go";
@@ -153,7 +153,12 @@ fn unlocked_list_patch() {
 
     add_other_writer(&repo, "voyage.Spec.Ports = []string{\"home\"}");
     repo.assert_finds(rule, &["replaces `spec.ports` of a Voyage by a merge patch without a lock"]);
-    repo.edit(TARIFF, "MergeFrom(old)", "MergeFromWithOptions(old, client.MergeFromWithOptimisticLock{})");
+    repo.edit(TYPES, "Ports []string", "Ports []byte").assert_finds(rule, &[]);
+    repo.edit(TYPES, "Ports []byte", "Ports []string").edit(
+        TARIFF,
+        "MergeFrom(old)",
+        "MergeFromWithOptions(old, client.MergeFromWithOptimisticLock{})",
+    );
     repo.assert_finds(rule, &[]);
 }
 
@@ -200,6 +205,18 @@ fn cache_mutated() {
 }
 
 #[test]
+fn a_condition_may_vouch_for_an_optional_field_of_the_status() {
+    let condition = "meta.IsStatusConditionTrue(voyage.Status.Conditions, \"Piloted\")";
+    for (test, severity) in [("true", "warning"), (condition, "note")] {
+        let repo = reconciling(&format!("if {test} {{\nprintln(voyage.Status.Pilot.Voyage)\n}}"));
+        let fields = "Pilot *CargoSpec `json:\"pilot,omitempty\"`\nConditions []metav1.Condition `json:\"conditions\"`";
+        repo.edit(TYPES, "type VoyageStatus struct {", &format!("type VoyageStatus struct {{\n{fields}"));
+        repo.declare(TARIFF, &["k8s.io/apimachinery/pkg/api/meta"], "");
+        assert_eq!(rows(&repo.json("check --select unchecked-optional")["findings"], &["severity"]), [severity]);
+    }
+}
+
+#[test]
 fn unchecked_optional() {
     let rule = "unchecked-optional";
     let with_pilot = |comment: &str, code: &str| {
@@ -229,10 +246,13 @@ fn unchecked_optional() {
         with_pilot(marker, direct).assert_finds(rule, &[]);
     }
 
-    let defaulted = with_pilot("", direct);
-    let default = "func Default(v *Voyage) {\nif v.Spec.Pilot == nil {\nv.Spec.Pilot = &CargoSpec{}\n}\n}\n";
-    defaulted.declare(TYPES, &[], default);
-    defaulted.assert_finds(rule, &[]);
+    for default in [
+        "if v.Spec.Pilot == nil {\nv.Spec.Pilot = &CargoSpec{}\n}",
+        "v.Spec.Pilot = cmp.Or(v.Spec.Pilot, &CargoSpec{})",
+    ] {
+        let function = format!("func Default(v *Voyage) {{\n{default}\n}}\n");
+        with_pilot("", direct).declare(TYPES, &["cmp"], &function).assert_finds(rule, &[]);
+    }
 
     for (refusal, expected) in [("field.Required(nil, \"\")", &[][..]), ("nil", &["follows the optional"])] {
         let repo = with_pilot("", direct);

@@ -318,3 +318,56 @@ fn a_group_comes_from_the_code_or_the_marker_or_the_crd() {
     repo.edit(path, "+groupName=", "");
     assert_eq!(repo.related("reconciles", "Buoy"), ["crd.example.test buoy"]);
 }
+
+const ADMISSION: &str = r#"
+type Painter struct{}
+
+func (*Painter) Default(_ context.Context, buoy *coastv1.Buoy) error {
+	buoy.Spec.Lighthouse = "nearest"
+	return nil
+}
+
+type Inspector struct{ client.Client }
+
+func (i *Inspector) ValidateCreate(ctx context.Context, object any) ([]string, error) {
+	return nil, i.Get(ctx, client.ObjectKey{}, &coastv1.Lighthouse{})
+}
+
+func Admit(mgr ctrl.Manager) {
+	ctrl.NewWebhookManagedBy(mgr, &coastv1.Buoy{}).WithDefaulter(&Painter{}).WithValidator(&Inspector{mgr.GetClient()}).Complete()
+}
+"#;
+
+#[test]
+fn the_webhook_builder_serves_paths_named_after_the_kind() {
+    let repo = Repo::lighthouse();
+    repo.declare(BUOY, &[], ADMISSION).before_start("controller.Admit(mgr)");
+    let paths = || rows(&repo.json("trace webhook Buoy")["maps"], &["name"]);
+    let usual = ["/mutate-coast-example-test-v1-buoy", "/validate-coast-example-test-v1-buoy"];
+
+    assert_eq!(paths(), usual);
+    assert_has(&repo.text(&format!("trace webhook {}", usual[1])), &repo.at(BUOY, "return nil, i.Get"));
+    assert_has(&repo.text("trace field Buoy.spec.lighthouse"), "Written by  manager");
+
+    repo.edit(BUOY, "(mgr, &coastv1.Buoy{}).WithDefaulter", "(mgr).For(&coastv1.Buoy{}).WithDefaulter");
+    assert_eq!(paths(), usual);
+    repo.edit(BUOY, "}).Complete()", "}).WithValidatorCustomPath(\"/verify\").Complete()");
+    assert_eq!(paths(), [usual[0], "/verify"]);
+
+    repo.edit(BUOY, "\").Complete()", "\")");
+    assert_has(&repo.error("trace webhook Buoy"), "which path is served here is not known");
+}
+
+#[test]
+fn a_kind_may_be_its_own_defaulter() {
+    let (repo, types) = (Repo::lighthouse(), "api/v1/buoy_types.go");
+    repo.declare(
+        types,
+        &[],
+        "func (b *Buoy) Default() {\nif b.Spec.Lighthouse != \"\" {\nb.Spec.Lighthouse += \"!\"\n}\n}",
+    );
+    repo.before_start("ctrl.NewWebhookManagedBy(mgr).For(&coastv1.Buoy{}).Complete()");
+
+    assert_eq!(rows(&repo.json("trace webhook Buoy")["maps"], &["name"]), ["/mutate-coast-example-test-v1-buoy"]);
+    assert_has(&repo.text("trace field Buoy.spec.lighthouse"), "Written by  manager");
+}

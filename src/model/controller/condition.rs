@@ -1,6 +1,6 @@
 //! What the condition behind a guard says, read from its syntax.
 
-use crate::golang::{BinaryOp, Decl, Expr, ExprKind, UnaryOp};
+use crate::golang::{AssignTarget, BinaryOp, Decl, Expr, ExprKind, Stmt, UnaryOp};
 use crate::program::{ExprInDecl, Guard};
 
 pub struct GuardTest<'a> {
@@ -29,6 +29,23 @@ impl<'a> GuardTest<'a> {
     /// Whether a variable is one of the booleans that it joins, as `ok` is in `ok && x > 0`.
     pub fn tests_a_variable(&self) -> bool {
         tests_a_variable(self.expr)
+    }
+
+    /// Where the variables in it are given their values.
+    pub fn lines_of_assignments(&self) -> Vec<u32> {
+        let is_tested = |target: &AssignTarget| match target {
+            AssignTarget::New(slot) | AssignTarget::Existing(Expr { kind: ExprKind::Local(slot, _), .. }) => {
+                self.has_part(|part| matches!(part.kind, ExprKind::Local(other, _) if other == *slot))
+            }
+            _ => false,
+        };
+
+        let statements = self.decl.funcs().into_iter().flat_map(|func| func.statements());
+        let values = statements.filter_map(|statement| match statement {
+            Stmt::Assign { targets, values, .. } if targets.iter().any(is_tested) => values.first(),
+            _ => None,
+        });
+        values.map(|value| value.span.line).collect()
     }
 
     fn has_part(&self, is_wanted: impl Fn(&Expr) -> bool) -> bool {

@@ -74,7 +74,7 @@ impl EffectFact {
         }
 
         let mut flow = ObjectFlow::new(run.machine, &run.graph, &run.record.object_events);
-        let sendings = flow.sendings(calls, &run.record.library_calls);
+        let sendings = flow.sendings(calls, run.record);
         let mut reads = flow.reads();
         reads.extend(flow.selected_labels(calls, &run.record.library_calls));
         let hazards = ObjectHazards::gather(&mut flow, calls, &run.record.library_calls);

@@ -15,10 +15,11 @@ mod input;
 pub mod listings;
 mod metric;
 mod reconciler;
-mod served;
 mod start;
+mod storage;
 mod wake;
 mod watch;
+mod webhook;
 
 use std::fmt;
 
@@ -33,10 +34,11 @@ pub use index::{IndexAction, IndexFact};
 pub use input::{InputName, InputUse, Requirement, Requirements};
 pub use metric::{MetricFact, MetricRegistration};
 pub use reconciler::{Leadership, ReconcilerFact};
-pub use served::{StorageFact, WebhookFact};
 pub use start::{StartFact, StartKind};
+pub use storage::StorageFact;
 pub use wake::{EventFilter, EventKind, Passage};
 pub use watch::{WatchFact, WatchSource};
+pub use webhook::WebhookFact;
 
 use super::controller::run::Run;
 use super::install::Server;
@@ -96,12 +98,13 @@ impl Facts {
     pub fn gather(run: &mut Run) -> Self {
         let calls = run.api_calls();
         let (effects, object_hazards, lost_object) = EffectFact::gather(run, &calls);
+        let (webhooks, unknown_path) = WebhookFact::gather(run);
         let blind_spots = [
             (FactKind::Effect, lost_object),
             (FactKind::MetricRegistration, metric::unknown_registration(run)),
             (FactKind::Index, index::unknown_registration(run)),
-            (FactKind::Webhook, served::unknown_webhook(run)),
-            (FactKind::Storage, served::unknown_storage(run)),
+            (FactKind::Webhook, unknown_path),
+            (FactKind::Storage, storage::unknown_storage(run)),
         ];
 
         Self {
@@ -117,7 +120,7 @@ impl Facts {
             metric_registrations: MetricRegistration::gather(run),
             events: EventFact::gather(run),
             storage: StorageFact::gather(run),
-            webhooks: WebhookFact::gather(run),
+            webhooks,
             hazards: Hazards::gather(run, object_hazards),
             gaps: run.unresolved().collect(),
             blind_spots: blind_spots.into_iter().filter_map(|(kind, gap)| Some((kind, gap?))).collect(),

@@ -7,7 +7,8 @@ use super::{ContentChange, ObjectEdit, ObjectFlow};
 use crate::model::api::{ApiCall, Purpose, Verb};
 use crate::model::facts::ObjectKind;
 use crate::program::library::CONTROLLER_RUNTIME;
-use crate::program::{At, LibraryCall, ObjectAction, Site, Term, Value};
+use crate::program::library::admission::{AdmissionStep, BuiltWebhook};
+use crate::program::{At, ObjectAction, Record, Site, Term, Value};
 
 /// A call that sends an object, or a patch for one.
 pub struct Sending<'a> {
@@ -17,7 +18,7 @@ pub struct Sending<'a> {
 }
 
 impl<'a> ObjectFlow<'_, 'a> {
-    pub fn sendings(&mut self, calls: &[ApiCall<'a>], library_calls: &[LibraryCall<'a>]) -> Vec<Sending<'a>> {
+    pub fn sendings(&mut self, calls: &[ApiCall<'a>], record: &Record<'a>) -> Vec<Sending<'a>> {
         let writes = calls.iter().filter(|call| {
             matches!(call.verb, Verb::Create | Verb::Update | Verb::Patch)
                 && matches!(call.purpose, Purpose::Direct | Purpose::IfAbsent)
@@ -27,8 +28,9 @@ impl<'a> ObjectFlow<'_, 'a> {
             writes.unique_by(|call| (std::ptr::from_ref(call.term), &call.resource.name, &call.resource.subresource));
         let mut all = each_once.map(|call| self.request(call)).collect_vec();
 
-        let responses = library_calls.iter().filter(|call| is_admission_patch(call.term));
-        all.extend(responses.map(|call| self.admission_response(call)));
+        let responses = record.library_calls.iter().filter(|call| is_admission_patch(call.term));
+        all.extend(responses.map(|call| self.admitted(call.at(), call.term.arg(1), self.time_of(call.term))));
+        all.extend(self.defaulted(record).into_iter().map(|(at, object)| self.admitted(at, object, usize::MAX)));
         all
     }
 
@@ -55,9 +57,24 @@ impl<'a> ObjectFlow<'_, 'a> {
         Sending { at: call.at, kind, changes }
     }
 
-    fn admission_response(&mut self, call: &LibraryCall<'a>) -> Sending<'a> {
-        let (object, time) = (call.term.arg(1), self.time_of(call.term));
-        Sending { at: call.at(), kind: self.kind_of_object(object, time), changes: self.content_of(object, time) }
+    fn admitted(&mut self, at: At<'a>, object: Value<'a>, time: usize) -> Sending<'a> {
+        Sending { at, kind: self.kind_of_object(object, time), changes: self.content_of(object, time) }
+    }
+
+    /// The objects that a builder's defaulters are handed. Whatever they change goes back to the API server.
+    fn defaulted(&self, record: &Record<'a>) -> Vec<(At<'a>, Value<'a>)> {
+        let terms = record.library_calls.iter().map(|call| call.term);
+        let built = terms.flat_map(|term| BuiltWebhook::completed_by(&self.machine.names, term));
+
+        let mut found = Vec::new();
+        for webhook in built.filter(|webhook| webhook.step == AdmissionStep::Defaulting) {
+            for call in record.calls.iter().filter(|call| call.site == webhook.term.site) {
+                let method = call.callee.function().filter(|it| webhook.step.methods().contains(&it.symbol.name()));
+                let object = method.and_then(|it| webhook.handler.map_or(it.receiver, |_| call.args.get(1).copied()));
+                found.extend(object.map(|object| (call.at(), object)));
+            }
+        }
+        found
     }
 
     /// Startup leaves the callback of a `CreateOrUpdate` for later, so its place in the log says nothing.
@@ -146,7 +163,7 @@ fn is_admission_patch(term: &Term) -> bool {
 }
 
 /// A server takes the status only through its subresource, and nothing else there.
-fn is_accepted(call: &ApiCall, kind: &ObjectKind, change: &ContentChange) -> bool {
+pub(super) fn is_accepted(call: &ApiCall, kind: &ObjectKind, change: &ContentChange) -> bool {
     match call.resource.subresource.as_deref() {
         Some("status") => change.path.is_empty() || change.path.is_under("status"),
         None => kind.is_any() || !change.path.is_under("status"),

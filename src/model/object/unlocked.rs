@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::path::JsonStep;
+use super::request::is_accepted;
 use super::{LoggedWrite, ObjectFlow, ObjectPath, ObjectUpdate};
 use crate::model::facts::{EffectSubject, EffectTarget};
 use crate::program::{Form, Term};
@@ -23,7 +24,8 @@ impl<'a> ObjectFlow<'_, 'a> {
         let patch = update.call.term.arg(2).term().filter(|patch| is_unlocked_merge(patch));
         let Some(patch) = patch.filter(|_| update.call.term.name == "Patch") else { return Vec::new() };
 
-        let changes = self.runtime_patch(update.object, update.call.term.arg(2), update.time);
+        let mut changes = self.runtime_patch(update.object, update.call.term.arg(2), update.time);
+        changes.retain(|change| is_accepted(update.call, &update.kind, change));
         let is_sent = |write: &&LoggedWrite<'a>| changes.iter().any(|change| change.site == Some(write.at.site));
         let lists = update.writes.iter().filter(is_sent).filter_map(|write| {
             let list = self.list_changed_by(write)?;
@@ -39,7 +41,11 @@ impl<'a> ObjectFlow<'_, 'a> {
             Some((EffectTarget::Label | EffectTarget::Annotation, _)) => None,
             Some((_, inside)) => Some(ObjectPath(&write.path.0[..write.path.0.len() - inside.len()])),
             None if write.path.0.contains(&JsonStep::Any) => None,
-            None => matches!(self.api_structure(write.ty), Form::List(_)).then_some(write.path),
+            None => {
+                // JSON has bytes as one string.
+                let Form::List(element) = self.api_structure(write.ty) else { return None };
+                (!self.machine.names.is_predeclared(element, "byte")).then_some(write.path)
+            }
         }
     }
 }

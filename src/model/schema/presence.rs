@@ -12,11 +12,13 @@ impl Checkout<'_> {
     /// Whether the package that declares a field gives it a default, or a validation in one of the packages `readers`
     /// refuses an object without it.
     pub fn ensures<'r>(&self, field: &'r Declared, readers: impl Iterator<Item = &'r str>) -> bool {
-        let (checker, test) = (TypeChecker::new(Resolver::new(self.program)), format!(".{} == nil", field.name()));
+        let checker = TypeChecker::new(Resolver::new(self.program));
+        let signs = [" == nil", " = cmp.Or("].map(|sign| format!(".{}{sign}", field.name()));
         let folders =
             readers.chain([field.id.folder.as_str()]).unique().filter(|folder| !folder.starts_with("vendor/"));
         let units = folders.flat_map(|folder| self.program.package(folder).units());
-        let mut functions = units.flat_map(|unit| unit.symbols_where(|text| text.contains(&test)));
+        let mut functions =
+            units.flat_map(|unit| unit.symbols_where(|text| signs.iter().any(|sign| text.contains(sign))));
 
         functions.any(|function| {
             let mentions = checker.field_mentions(function, |name| name == field.name(), false);

@@ -53,17 +53,18 @@ impl<'a> StructReader<'a> {
 
         self.depth += 1;
         let members = members.iter().map(|decl| JsonMember { decl, unit });
-        self.structs[position].fields = members.filter_map(|member| self.field(member)).collect();
+        let (type_meta, others): (Vec<_>, Vec<_>) = members.partition(|member| self.is_type_meta(*member));
+        let fields = others.into_iter().filter_map(|member| self.field(member)).collect();
+        self.structs[position] = ApiStruct { fields, has_type_meta: !type_meta.is_empty() };
         self.depth -= 1;
         Some(position)
     }
 
-    /// `None` for the `TypeMeta` of a kind, which is the same in all.
-    fn field(&mut self, member: JsonMember<'a>) -> Option<ApiField> {
-        if member.decl.is_embedded && self.names.type_name(member.ty()) == Some((META, "TypeMeta")) {
-            return None;
-        }
+    fn is_type_meta(&self, member: JsonMember<'a>) -> bool {
+        member.decl.is_embedded && self.names.type_name(member.ty()) == Some((META, "TypeMeta"))
+    }
 
+    fn field(&mut self, member: JsonMember<'a>) -> Option<ApiField> {
         let mut field = ApiField {
             declared: member.declared()?,
             json_name: member.json_name().map(str::to_owned),
@@ -78,7 +79,9 @@ impl<'a> StructReader<'a> {
         };
 
         self.follow(member.ty(), &mut field);
-        field.spec.apply(&field.type_markers);
+        if !field.markers.has("kubebuilder:validation:Schemaless") {
+            field.spec.apply(&field.type_markers);
+        }
         field.spec.apply(&field.markers);
         Some(field)
     }

@@ -21,6 +21,8 @@ pub struct ApiSchema {
 #[derive(Default)]
 pub(super) struct ApiStruct {
     pub fields: Vec<ApiField>,
+    /// Its `apiVersion` and `kind` are the same everywhere, and are not among the fields.
+    pub has_type_meta: bool,
 }
 
 pub struct ApiField {
@@ -128,7 +130,8 @@ impl ApiSchema {
         let parts = self.reachable(owner, |field| field.json_name.is_none());
 
         let mut inline = parts.iter().flat_map(|part| &self.structs[*part].fields).filter(|it| it.json_name.is_none());
-        owner.is_some() && inline.all(|field| field.inner.is_some())
+        let hides_type_meta = field.is_some() && parts.iter().any(|part| self.structs[*part].has_type_meta);
+        owner.is_some() && !hides_type_meta && inline.all(|field| field.inner.is_some())
     }
 
     /// Whether a plain copy of the field is known to share memory with the original.

@@ -1,5 +1,6 @@
 //! What karmap knows of Go's libraries, whose code it does not run. Checked against Karmada's `vendor/`.
 
+pub mod admission;
 mod format;
 mod gates;
 pub mod generated;

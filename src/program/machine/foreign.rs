@@ -6,8 +6,12 @@ use log::debug;
 use super::call::Prepared;
 use super::{At, Machine};
 use crate::program::heap::CellId;
+use crate::program::library::admission::BuiltWebhook;
 use crate::program::library::{self, CallEffect};
 use crate::program::{LibraryCall, Selection, Shape, Symbol, Term, Trail, UseKind, Value};
+
+/// Where a function was handed over, that function, and the arguments that are known.
+type Callback<'a> = (At<'a>, Value<'a>, &'a [Value<'a>]);
 
 impl<'a> Machine<'a> {
     pub(super) fn call_library(&mut self, callee: &'a Term<'a>, prepared: &Prepared<'a>) -> Value<'a> {
@@ -102,8 +106,7 @@ impl<'a> Machine<'a> {
             self.record.goroutines.drain(..).map(|call| (call.at(), call.callee, call.args)).collect();
 
         for call in self.record.library_calls.clone().into_iter().filter(|call| accepts(call.term)) {
-            let callbacks = self.callbacks_of(call.at(), call.term);
-            pending.extend(callbacks.into_iter().map(|callback| (call.at(), callback, &[][..])));
+            pending.extend(self.calls_back(call.at(), call.term));
         }
         // `Start` builds the workers that the other callbacks use.
         pending
@@ -121,7 +124,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn run_each(&mut self, calls: &[(At<'a>, Value<'a>, &'a [Value<'a>])]) {
+    fn run_each(&mut self, calls: &[Callback<'a>]) {
         self.at_any_time(|this| {
             for &(at, callee, args) in calls {
                 this.at_any_time(|this| _ = this.apply(at, callee, args));
@@ -137,10 +140,29 @@ impl<'a> Machine<'a> {
 
     /// Runs what one library call was handed.
     pub fn run_callbacks_of(&mut self, at: At<'a>, term: &'a Term<'a>) {
-        for callback in self.callbacks_of(at, term) {
-            // A scheduler's `Do(job, args...)` calls the job with those arguments.
-            let args = term.args.filter(|_| term.name == "Do").and_then(|args| args.get(1..)).unwrap_or_default();
+        for (at, callback, args) in self.calls_back(at, term) {
             self.at_any_time(|this| _ = this.apply(at, callback, args));
+        }
+    }
+
+    fn calls_back(&mut self, at: At<'a>, term: &'a Term<'a>) -> Vec<Callback<'a>> {
+        // A scheduler's `Do(job, args...)` calls the job with those arguments.
+        let args = term.args.filter(|_| term.name == "Do").and_then(|args| args.get(1..)).unwrap_or_default();
+        let mut all = self.callbacks_of(at, term).into_iter().map(|callback| (at, callback, args)).collect_vec();
+
+        for webhook in BuiltWebhook::completed_by(&self.names, term) {
+            let methods = webhook.step.methods().iter();
+            all.extend(methods.map(|name| self.admission(At { site: webhook.term.site, ..at }, &webhook, name)));
+        }
+        all
+    }
+
+    /// A handler's methods take a context, and then the object or both its versions.
+    fn admission(&mut self, at: At<'a>, webhook: &BuiltWebhook<'a>, method: &'a str) -> Callback<'a> {
+        let [first, second] = [(); 2].map(|()| self.with_new_handle(Value::unknown(webhook.object.ty)));
+        match webhook.handler {
+            Some(handler) => (at, self.method(at, handler, method), self.arena.alloc([Value::UNKNOWN, first, second])),
+            None => (at, self.method(at, first, method), self.arena.alloc([second])),
         }
     }
 

@@ -139,6 +139,9 @@ impl<'c, 'a> Usages<'c, 'a> {
     fn assign(&mut self, target: &'a AssignTarget, value: &'a Expr) {
         let variable = match target {
             AssignTarget::New(slot) | AssignTarget::Existing(Expr { kind: ExprKind::Local(slot, _), .. }) => *slot,
+            AssignTarget::Existing(target) if self.falls_back(target, value) => {
+                return self.mark_target(target, FieldUsage::Defaulted);
+            }
             AssignTarget::Existing(target) => {
                 self.mark_target(target, FieldUsage::given(value));
                 return self.mark(copied(value), FieldUsage::CopiedFrom);
@@ -151,6 +154,13 @@ impl<'c, 'a> Usages<'c, 'a> {
         {
             steps(pointee).for_each(|step| self.mark(step, FieldUsage::Updated));
         }
+    }
+
+    /// As in `x.F = cmp.Or(x.F, usual)`.
+    fn falls_back(&self, target: &Expr, value: &'a Expr) -> bool {
+        let (unit, ExprKind::Call { callee, args, .. }) = (self.locals.scope.unit, &value.kind) else { return false };
+        args.first().is_some_and(|first| unit.file.go.source(first.span) == unit.file.go.source(target.span))
+            && matches!(self.checker.names.meaning(unit, callee), Some(Meaning::Library { package: "cmp", name: "Or" }))
     }
 
     fn add_call(&mut self, callee: &'a Expr, args: &'a [Expr]) {

@@ -8,7 +8,8 @@ use super::Detail;
 use crate::model::Checkout;
 use crate::model::api::{ApiCall, Purpose, Resource, Verb};
 use crate::model::controller::run::Run;
-use crate::model::facts::{Declared, InputUse, served};
+use crate::model::facts::webhook::{ServedPath, is_patch};
+use crate::model::facts::{Declared, InputUse};
 use crate::model::process::component::Component;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::{ActivationId, Context, Symbol, Term};
@@ -60,9 +61,9 @@ impl Detail for Handlers {
     type Found = Vec<HandlerFact>;
 
     fn gather(&self, run: &mut Run) -> Vec<HandlerFact> {
-        let registrations = served::registrations(run).collect_vec();
-        let api_calls = if registrations.is_empty() { Vec::new() } else { run.api_calls() };
-        registrations.into_iter().filter_map(|term| HandlerFact::gather(run, term, &api_calls)).collect()
+        let served = ServedPath::all(run);
+        let api_calls = if served.is_empty() { Vec::new() } else { run.api_calls() };
+        served.into_iter().filter_map(|one| HandlerFact::gather(run, one, &api_calls)).collect()
     }
 }
 
@@ -97,8 +98,8 @@ impl Handling {
 }
 
 impl HandlerFact {
-    fn gather<'a>(run: &mut Run<'_, 'a>, registration: &Term<'a>, api_calls: &[ApiCall<'a>]) -> Option<Self> {
-        let runs = served::handler_runs(run, registration);
+    fn gather<'a>(run: &mut Run<'_, 'a>, served: ServedPath<'a>, api_calls: &[ApiCall<'a>]) -> Option<Self> {
+        let ServedPath { path, site, handler, runs, built } = served;
         let entry = run.record.activations[*runs.first()?].symbol;
         let handling = Handling(runs.iter().flat_map(|start| run.graph.activations_under(*start)).collect());
 
@@ -112,10 +113,12 @@ impl HandlerFact {
         let requests = requests.filter(|call| matches!(call.purpose, Purpose::Direct | Purpose::Cache));
 
         Some(Self {
-            path: registration.arg(0).as_str()?.to_owned(),
-            own_type: run.machine.names.declaration(served::handler(run, registration)?.ty).map(Declared::from),
+            path: path?,
+            own_type: run.machine.names.declaration(handler?.ty).map(Declared::from),
             entry: entry.into(),
-            decodes: decoded_kinds(run, &terms),
+            decodes: built
+                .and_then(|(_, kind)| Some(vec![(kind?, site.cite())]))
+                .unwrap_or_else(|| decoded_kinds(run, &terms)),
             responses: terms.iter().filter_map(|term| Some((Response::made_by(term)?, term.site.cite()))).collect(),
             inputs: handling.inputs(run),
             api_calls: requests.map(|call| (call.verb, call.resource.clone(), call.at.site.cite())).unique().collect(),
@@ -143,6 +146,6 @@ impl Response {
     fn made_by(term: &Term) -> Option<Self> {
         let is_of_admission = term.receiver.is_none() && term.package.starts_with(CONTROLLER_RUNTIME);
         let denies = is_of_admission && term.name == "Denied";
-        denies.then_some(Self::Denies).or(served::is_patch(term).then_some(Self::Patches))
+        denies.then_some(Self::Denies).or(is_patch(term).then_some(Self::Patches))
     }
 }

@@ -10,7 +10,7 @@ use crate::golang::ExprKind;
 use crate::model::controller::condition::GuardTest;
 use crate::model::controller::run::Run;
 use crate::model::facts::InputName;
-use crate::program::{At, CallGraph, Guard, NilUse, Record, Shape, Symbol, Value};
+use crate::program::{At, CallGraph, Guard, Input, NilUse, Record, Shape, Symbol, Value};
 use crate::source::Citation;
 
 #[derive(Serialize, Deserialize)]
@@ -21,7 +21,12 @@ pub struct UnguardedUse {
     /// The test under which it is built, and the inputs which that reads.
     pub condition: Citation,
     pub inputs: Vec<InputName>,
+    /// Whether it is reached only with some other gate on, which may need these inputs.
+    pub is_under_gate: bool,
 }
+
+/// Through how many other methods one may leave the test of its receiver to another.
+const METHOD_DEPTH: usize = 4;
 
 /// A use of a value that is either nil or `made`.
 struct Suspect<'s, 'a> {
@@ -63,7 +68,12 @@ impl<'s, 'a> Suspect<'s, 'a> {
 
         let owner = run.machine.names.declaration(made.ty);
         let method = owner.zip(found.member).and_then(|(owner, name)| owner.unit.package.find(owner.name(), name));
-        by_guard || by_user || method.is_some_and(|method| method.decl.tests_its_receiver())
+        by_guard || by_user || method.is_some_and(|method| allows_nil_receiver(method, METHOD_DEPTH))
+    }
+
+    fn is_under_gate(&self) -> bool {
+        let mut states = self.run.graph.guards_of(self.found.at.context).flat_map(|guard| guard.implied);
+        states.any(|state| state.is_on && matches!(state.input, Input::Gate(_)))
     }
 
     fn unguarded(&self, startup: &CallGraph<'_, 'a>) -> Option<UnguardedUse> {
@@ -73,6 +83,7 @@ impl<'s, 'a> Suspect<'s, 'a> {
             operand: self.user.unit.file.go.source(self.found.operand.span).to_owned(),
             at: self.found.at.site.cite(),
             condition: condition.site.cite(),
+            is_under_gate: self.is_under_gate(),
             inputs: condition.trail.inputs().iter().map(|input| (*input).into()).collect(),
         })
     }
@@ -115,8 +126,12 @@ impl<'s, 'a> Suspect<'s, 'a> {
             return true;
         }
 
-        // The test may have been put in a variable, or in a function that the condition calls.
-        let calls = self.run.record.calls.iter().chain(&self.run.startup.calls).filter(|call| call.site == guard.site);
+        // The test may have been put in a variable, or in a function whose result the condition tests.
+        let calls = self.run.record.calls.iter().chain(&self.run.startup.calls);
+        let lines = condition.lines_of_assignments();
+        let calls = calls.filter(|call| {
+            call.site == guard.site || lines.iter().any(|line| call.site == guard.site.file.site(*line))
+        });
         let called = calls.filter_map(|call| Some(call.callee.function()?.symbol.decl));
         let mut testers = called.chain(condition.tests_a_variable().then_some(condition.decl));
         testers.any(|decl| self.aliases.iter().any(|alias| decl.compares_with_zero(alias)))
@@ -129,4 +144,10 @@ impl<'s, 'a> Suspect<'s, 'a> {
         let built = record.constructions.iter().find(|built| built.value.site() == Some(literal))?;
         Some(At { context: built.context, site: built.site })
     }
+}
+
+fn allows_nil_receiver(method: Symbol, depth: usize) -> bool {
+    let called = method.decl.selected_from_receiver().into_iter().filter(|_| depth > 0);
+    let mut others = called.filter_map(|name| method.unit.package.find(&method.decl.receiver()?.type_name, name));
+    method.decl.tests_its_receiver() || others.any(|other| allows_nil_receiver(other, depth - 1))
 }

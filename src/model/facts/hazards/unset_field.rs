@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::controller::condition::GuardTest;
 use crate::model::controller::run::Run;
-use crate::program::{At, Shape, Site, Symbol, UnsetRead};
+use crate::program::{At, Form, Shape, Site, Symbol, Type, UnsetRead};
 use crate::source::Citation;
 
 #[derive(Serialize, Deserialize)]
@@ -53,7 +53,11 @@ fn omission<'a>(run: &Run<'_, 'a>, read: &UnsetRead<'a>) -> Option<Omission<'a>>
     let (_, ty) = names.field(object.ty, read.field)?;
     let is_ready_at_zero = names.type_name(ty).is_some_and(|(package, _)| matches!(package, "sync" | "sync/atomic"));
 
-    (!is_ready_at_zero).then_some(Omission { literal, owner, field: read.field })
+    // A tag is there for a decoder, which fills the field from a file.
+    let Form::Struct(members, _) = names.underlying(Type::Named(owner)) else { return None };
+    let is_decoded = members.iter().any(|member| *member.name == *read.field && member.tag.is_some());
+
+    (!is_ready_at_zero && !is_decoded).then_some(Omission { literal, owner, field: read.field })
 }
 
 /// A type that serves both sync modes has fields that only one of them needs.
