@@ -33,20 +33,31 @@ impl Binaries {
     }
 
     /// The names of the only components whose surface and findings can differ. `None` unless the change is to nothing
-    /// but components' Go code.
+    /// but Go code, and leaves the install methods as they were.
     pub fn worth_comparing(&self, base: &Checkout, head: &Checkout, change: &Change) -> Option<Vec<String>> {
-        // Clients and the operator install the others.
+        if change.has_other_files_that_matter() || base.components != head.components {
+            return None;
+        }
+
+        // Clients and the operator install the others. With controllers, so much is run that a closer look gains little.
+        let links_controllers = self.iter().any(|binary| binary.may_have_controllers(head.program));
         let links_an_installer = self.iter().any(|binary| !head.components.contains(binary) || binary.is_operator());
-        let may_alter_installs = links_an_installer || change.touches_installs();
-        if may_alter_installs || change.has_other_files_that_matter() || base.components != head.components {
+        if (links_an_installer || change.touches_installs()) && (links_controllers || installers_differ(base, head)) {
             return None;
         }
 
         // Some rules compare controllers across binaries.
-        let links_controllers = self.iter().any(|binary| binary.may_have_controllers(head.program));
         let compared = head.components.iter().filter(|component| {
             self.0.contains(component) || links_controllers && component.may_have_controllers(head.program)
         });
         Some(compared.map(|component| component.name.clone()).collect())
     }
+}
+
+fn installers_differ(base: &Checkout, head: &Checkout) -> bool {
+    let built = |side: &Checkout| {
+        let installs = (side.profile().installs.read_installers)(side.program).into_iter();
+        Vec::from_iter(installs.map(|install| (install.method, install.manifests, install.certificates)))
+    };
+    built(base) != built(head)
 }

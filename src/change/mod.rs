@@ -100,6 +100,10 @@ impl Change {
         self.declarations.iter().any(|found| !found.is_test_code) || self.has_other_files_that_matter()
     }
 
+    pub fn touches_api_packages(&self) -> bool {
+        self.paths.iter().any(|path| self.profile.is_api_package(path.folder()))
+    }
+
     fn has_other_files_that_matter(&self) -> bool {
         self.other_files.iter().any(|(path, _)| !self.profile.is_inert(path))
     }

@@ -161,7 +161,7 @@ impl<'a> Heap<'a> {
 
         for cell in paths.clone().map(|path| path.written.iter().map(|(cell, _)| *cell)).kmerge().dedup() {
             let on_path = |path: &Changes<'a>| self.value_after(path, cell);
-            let joined = paths.clone().filter_map(on_path).reduce(|a, b| a.join(self.arena, b));
+            let joined = paths.clone().filter_map(on_path).tree_reduce(|a, b| a.join(self.arena, b));
             let mut joined = joined.unwrap_or(Value::UNKNOWN);
 
             if let (Some(refine), Shape::Unknown) = (refine, joined.shape)

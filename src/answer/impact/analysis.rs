@@ -60,8 +60,9 @@ impl Analysis {
         // The base goes first: the head reuses its runs where they cannot lead to the change.
         let linking = Binaries::linking(head, change);
         let scope = compared.and_then(|base| linking.worth_comparing(base, head, change));
+        let may_differ = scope.as_ref().is_none_or(|names| !names.is_empty()) || change.touches_api_packages();
         let (baseline, candidates) = rayon::join(
-            || compared.map(|base| Baseline::gather(base, change, scope)).transpose(),
+            || compared.filter(|_| may_differ).map(|base| Baseline::gather(base, change, scope)).transpose(),
             || TestCandidates::find(head, change),
         );
         let api = compared.map(|base| ApiChange::between(base, head, change)).unwrap_or_default();

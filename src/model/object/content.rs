@@ -193,7 +193,12 @@ impl<'a> ContentTrace<'_, '_, 'a> {
             }
         }
 
-        for location in self.flow.locate(handle) {
+        let locations = self.flow.locate(handle);
+        if locations.len() > 1 && !self.is_new(ptr::from_ref(handle).cast(), query) {
+            return;
+        }
+
+        for location in locations {
             let keeps_type = location.path.is_empty() && self.flow.kind_of(location.base_type).is_none();
             let ty = if keeps_type && self.flow.kind_of(query.ty).is_some() { query.ty } else { location.base_type };
             let wanted = self.flow.joined(location.path, query.wanted);

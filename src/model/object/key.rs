@@ -67,9 +67,8 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
 
     /// The keys that are left out where elements of a list are kept only under some condition.
     pub(super) fn keys_filtered_from(&mut self, element: &'a Handle<'a>) -> Vec<KeyText<'a>> {
-        let is_kept = |action| matches!(action, ObjectAction::Keep(kept) if kept.identity == element.identity);
-        let keeps = self.searched_events().iter().filter(|event| is_kept(event.action));
-        keeps.flat_map(|keep| self.keys_tested_for(element, keep.at)).collect()
+        let keeps = self.keeps.get(&element.identity).cloned().unwrap_or_default();
+        keeps.into_iter().flat_map(|at| self.keys_tested_for(element, at)).collect()
     }
 
     /// Whether `part` is `member`, a copy of it, or one of its fields.

@@ -58,6 +58,8 @@ pub struct ObjectFlow<'f, 'a> {
     writes: FxHashMap<*const Handle<'a>, Vec<LoggedWrite<'a>>>,
     /// The library calls that read something into each object.
     fills: FxHashMap<*const Handle<'a>, Vec<&'a Term<'a>>>,
+    /// Where the element with each identity is put in another list.
+    keeps: FxHashMap<u64, Vec<At<'a>>>,
     steps_left: usize,
     /// Whether a limit was reached.
     is_incomplete: bool,
@@ -79,7 +81,7 @@ struct LoggedWrite<'a> {
 
 impl<'f, 'a> ObjectFlow<'f, 'a> {
     pub fn new(machine: &'f mut Machine<'a>, graph: &'f CallGraph<'f, 'a>, events: &'f [ObjectEvent<'a>]) -> Self {
-        let (locations, joined_paths, kinds, writes, fills) = Default::default();
+        let (locations, joined_paths, kinds, writes, fills, keeps) = Default::default();
         let mut flow = Self {
             machine,
             graph,
@@ -89,6 +91,7 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
             kinds,
             writes,
             fills,
+            keeps,
             steps_left: STEP_LIMIT,
             is_incomplete: false,
         };
@@ -98,6 +101,7 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
                 ObjectAction::Store(target, value) => flow.index_write(target, Some(*value), at, time),
                 ObjectAction::Remove(target) => flow.index_write(target, None, at, time),
                 ObjectAction::Fill(object, call) => flow.index_fill(object, call),
+                ObjectAction::Keep(element) => flow.keeps.entry(element.identity).or_default().push(at),
                 _ => {}
             }
         }

@@ -73,13 +73,14 @@ impl<'a> GateSet<'a> {
         let what = "further gates may be added by code that is not followed here";
         let gaps = unnamed.map(|entry| Unresolved::new(entry.site.cite(), what)).collect_vec();
 
-        let is_shared = owner.args.is_none() || owner.receiver.is_some();
+        let is_shared = is_shared(owner);
         Self { site, owner, is_whole: !is_shared && gaps.is_empty(), gates, gaps, is_shared }
     }
 
-    /// A quick look, which does not read the names that libraries define.
-    pub fn surely_has(machine: &Machine<'a>, owner: &'a Term<'a>, name: &str) -> bool {
-        machine.library.gates.iter().any(|gate| gate.name.as_str() == Some(name) && is_same_owner(gate.owner, owner))
+    /// A quick look, which does not read the names that libraries define. A library's set may go by several names.
+    pub fn may_have(machine: &Machine<'a>, owner: &'a Term<'a>, name: &str) -> bool {
+        let mut named = machine.library.gates.iter().filter(|gate| gate.name.as_str() == Some(name));
+        named.any(|gate| is_shared(owner) || is_same_owner(gate.owner, owner))
     }
 
     pub fn gate(&self, name: &str) -> Option<&Gate<'a>> {
@@ -89,6 +90,10 @@ impl<'a> GateSet<'a> {
     pub fn is_same(&self, other: &Self) -> bool {
         is_same_owner(self.owner, other.owner)
     }
+}
+
+fn is_shared(owner: &Term) -> bool {
+    owner.args.is_none() || owner.receiver.is_some()
 }
 
 fn is_same_owner<'a>(one: &'a Term<'a>, other: &'a Term<'a>) -> bool {

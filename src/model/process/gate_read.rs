@@ -84,7 +84,7 @@ fn set_that_lacks<'a>(
 ) -> Option<GateSet<'a>> {
     let site = call.term.site;
     if BY_STAGE.contains(&name)
-        || GateSet::surely_has(machine, owner, name)
+        || GateSet::may_have(machine, owner, name)
         || GateSet::owned_by(machine, owner, site).gate(name).is_some()
     {
         return None;

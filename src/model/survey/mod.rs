@@ -4,6 +4,7 @@ mod cached;
 mod part;
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -173,8 +174,9 @@ impl<'s> Survey<'s> {
         program.keep(&(self.key(component), inquiry.choice()), at_startup.as_ref(), &roster);
         let Some((startup, parts)) = started else { return Vec::new() };
 
-        // Last first: what the command starts by itself tends to be large, and should not be left to the end.
-        let chosen = self.chosen(&roster).into_iter().filter(|index| !known.contains(index)).rev().collect_vec();
+        // The process, and what the command starts by itself, tend to be large and should not be left to the end.
+        let mut chosen = self.chosen(&roster).into_iter().filter(|index| !known.contains(index)).collect_vec();
+        chosen.sort_by_key(|index| (*index != 0, Reverse(*index)));
 
         let (arena, mut visited) = (RefCell::default(), Vec::new());
         while let Some(index) = claims.next(chosen.len()).map(|claim| chosen[claim]) {

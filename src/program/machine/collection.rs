@@ -1,5 +1,9 @@
 //! Slices and maps.
 
+use std::ptr;
+
+use itertools::Itertools;
+
 use super::select::Operand;
 use super::{Frame, Machine};
 use crate::program::heap::{PathSegment, Place};
@@ -18,9 +22,27 @@ impl<'a> Machine<'a> {
 
     /// The items of a map or slice, as a slice. It is not certain when there may be others.
     pub fn content(&self, collection: Value<'a>) -> Value<'a> {
-        let contents = collection.alternatives(self.arena).map(|one| self.content_of_one(one));
-        let content = contents.reduce(|a, b| a.join(self.arena, b)).unwrap_or(collection);
+        let content = match collection.shape {
+            Shape::OneOf(_) => self.content_of_any(collection),
+            _ => self.content_of_one(collection),
+        };
         if self.spend(content.as_items().map_or(0, |items| items.len() / 4)) { content } else { Value::UNKNOWN }
+    }
+
+    /// Loops look into the same maps again and again, and joining their items is dear.
+    fn content_of_any(&self, collection: Value<'a>) -> Value<'a> {
+        let contents = collection.alternatives(self.arena).map(|one| self.content_of_one(one)).collect_vec();
+        let join =
+            |all: Vec<Value<'a>>| all.into_iter().tree_reduce(|a, b| a.join(self.arena, b)).unwrap_or(collection);
+
+        let (known, others): (Vec<_>, Vec<_>) = contents.iter().partition(|one| matches!(one.shape, Shape::Items(_)));
+        if known.len() < 2 {
+            return join(contents);
+        }
+
+        let key = known.iter().filter_map(|one: &Value<'a>| one.as_items()).map(ptr::from_ref).collect();
+        let shape = *self.joined_contents.borrow_mut().entry(key).or_insert_with(|| join(known.clone()).shape);
+        join(known.into_iter().map(|one| Value { shape, ..one }).chain(others).collect())
     }
 
     fn content_of_one(&self, collection: Value<'a>) -> Value<'a> {
@@ -84,11 +106,11 @@ impl<'a> Machine<'a> {
 
     /// A loop over a list asks for the same join again and again.
     fn any_of(&self, items: &[&'a Item<'a>]) -> Option<Value<'a>> {
-        let join = || items.iter().map(|item| self.taken(item)).reduce(|a, b| a.join(self.arena, b));
+        let join = || items.iter().map(|item| self.taken(item)).tree_reduce(|a, b| a.join(self.arena, b));
         if items.len() < 2 {
             return join();
         }
-        let key = items.iter().map(|item| std::ptr::from_ref(*item)).collect();
+        let key = items.iter().map(|item| ptr::from_ref(*item)).collect();
         *self.joined_items.borrow_mut().entry(key).or_insert_with(join)
     }
 

@@ -238,7 +238,8 @@ impl<'a> Machine<'a> {
 
     fn merge_result(&self, frame: &Frame<'a>, exits: &[&ReturnPath<'a>], index: usize) -> Value<'a> {
         let results = || exits.iter().map(|exit| (exit.guards, exit.results[index]));
-        let joined = results().map(|(_, result)| result).reduce(|a, b| a.join(self.arena, b)).unwrap_or(Value::UNKNOWN);
+        let joined =
+            results().map(|(_, result)| result).tree_reduce(|a, b| a.join(self.arena, b)).unwrap_or(Value::UNKNOWN);
         if exits.len() == 1 || joined.as_bool().is_some() {
             return joined;
         }

@@ -100,6 +100,7 @@ pub struct Machine<'a> {
     globals: global::Globals<'a>,
     memo: memo::Memo<'a>,
     joined_items: RefCell<FxHashMap<Vec<*const Item<'a>>, Option<Value<'a>>>>,
+    joined_contents: RefCell<FxHashMap<Vec<*const [&'a Item<'a>]>, Shape<'a>>>,
     /// Each text that a flag's value was compared with during the wiring, and that flag.
     compared: RefCell<IndexSet<(&'a str, &'a str), FxBuildHasher>>,
     /// The arrays of which parts were taken.
@@ -150,6 +151,7 @@ impl<'a> Machine<'a> {
             globals: Default::default(),
             memo: Default::default(),
             joined_items: RefCell::default(),
+            joined_contents: RefCell::default(),
             compared: RefCell::default(),
             sliced: Vec::new(),
             loops: Default::default(),

@@ -111,7 +111,7 @@ impl<'a> Machine<'a> {
             value: a.value.join(arena, b.value),
             place: a.place.filter(|_| a.place == b.place),
         };
-        results.reduce(join).unwrap_or(Value::UNKNOWN.into())
+        results.tree_reduce(join).unwrap_or(Value::UNKNOWN.into())
     }
 
     fn is_pointer(&self, value: Value<'a>) -> bool {

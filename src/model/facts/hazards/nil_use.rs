@@ -4,13 +4,14 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::golang::ExprKind;
 use crate::model::controller::condition::GuardTest;
 use crate::model::controller::run::Run;
 use crate::model::facts::InputName;
-use crate::program::{At, CallGraph, Guard, Input, NilUse, Record, Shape, Symbol, Value};
+use crate::program::{At, CallGraph, Guard, Input, NilUse, Record, Shape, Site, Symbol, Value};
 use crate::source::Citation;
 
 #[derive(Serialize, Deserialize)]
@@ -28,6 +29,9 @@ pub struct UnguardedUse {
 /// Through how many other methods one may leave the test of its receiver to another.
 const METHOD_DEPTH: usize = 4;
 
+/// The functions that are called on each line.
+type CalledAt<'a> = FxHashMap<Site<'a>, FxHashSet<Symbol<'a>>>;
+
 /// A use of a value that is either nil or `made`.
 struct Suspect<'s, 'a> {
     run: &'s Run<'s, 'a>,
@@ -35,14 +39,24 @@ struct Suspect<'s, 'a> {
     /// The function in which it is used.
     user: Symbol<'a>,
     made: Value<'a>,
+    called_at: &'s CalledAt<'a>,
     /// The names that have held the value.
     aliases: Vec<&'a str>,
 }
 
 impl UnguardedUse {
     pub(super) fn gather(run: &Run) -> Vec<Self> {
+        if run.record.nil_uses.is_empty() {
+            return Vec::new();
+        }
+
+        let mut called_at = CalledAt::default();
+        for call in run.record.calls.iter().chain(&run.startup.calls) {
+            called_at.entry(call.site).or_default().extend(call.callee.function().map(|function| function.symbol));
+        }
+
         let uses = run.record.nil_uses.iter().unique_by(|found| (found.at.site, found.operand.span.start));
-        let suspects = uses.filter_map(|found| Suspect::new(run, found));
+        let suspects = uses.filter_map(|found| Suspect::new(run, found, &called_at));
 
         let startup = LazyCell::new(|| CallGraph::new(run.startup));
         suspects.filter_map(|suspect| suspect.unguarded(&startup)).collect()
@@ -50,25 +64,25 @@ impl UnguardedUse {
 }
 
 impl<'s, 'a> Suspect<'s, 'a> {
-    fn new(run: &'s Run<'s, 'a>, found: &'s NilUse<'a>) -> Option<Self> {
+    fn new(run: &'s Run<'s, 'a>, found: &'s NilUse<'a>, called_at: &'s CalledAt<'a>) -> Option<Self> {
         let (name, user) = (found.operand.last_name()?, run.record.symbol(found.at.context)?);
         let made = found.value.alternatives(run.machine.arena).filter(|one| !one.is_nil()).exactly_one().ok()?;
 
         let copies = found.value.trail.and(run.machine.arena, made.trail).steps(None);
         let aliases = copies.iter().filter_map(|step| step.source.rsplit('.').next()).chain([name]).collect();
-        Some(Self { run, found, user, made, aliases })
+        Some(Self { run, found, user, made, called_at, aliases })
     }
 
     /// On the way to the use, or by the method that is called on it.
     fn is_tested(&self) -> bool {
         let Self { run, found, user, made, .. } = self;
-        let by_guard = run.graph.guards_of(found.at.context).any(|guard| self.rules_out_nil(guard));
+        let by_guard = || run.graph.guards_of(found.at.context).any(|guard| self.rules_out_nil(guard));
         // Tests of a plain variable leave no guard behind.
         let by_user = matches!(&found.operand.kind, ExprKind::Local(_, name) if user.decl.compares_with_zero(name));
 
         let owner = run.machine.names.declaration(made.ty);
         let method = owner.zip(found.member).and_then(|(owner, name)| owner.unit.package.find(owner.name(), name));
-        by_guard || by_user || method.is_some_and(|method| allows_nil_receiver(method, METHOD_DEPTH))
+        by_user || method.is_some_and(|method| allows_nil_receiver(method, METHOD_DEPTH)) || by_guard()
     }
 
     fn is_under_gate(&self) -> bool {
@@ -127,12 +141,9 @@ impl<'s, 'a> Suspect<'s, 'a> {
         }
 
         // The test may have been put in a variable, or in a function whose result the condition tests.
-        let calls = self.run.record.calls.iter().chain(&self.run.startup.calls);
-        let lines = condition.lines_of_assignments();
-        let calls = calls.filter(|call| {
-            call.site == guard.site || lines.iter().any(|line| call.site == guard.site.file.site(*line))
-        });
-        let called = calls.filter_map(|call| Some(call.callee.function()?.symbol.decl));
+        let assignments = condition.lines_of_assignments().into_iter().map(|line| guard.site.file.site(line));
+        let calls = assignments.chain([guard.site]).filter_map(|site| self.called_at.get(&site));
+        let called = calls.flatten().map(|symbol| symbol.decl);
         let mut testers = called.chain(condition.tests_a_variable().then_some(condition.decl));
         testers.any(|decl| self.aliases.iter().any(|alias| decl.compares_with_zero(alias)))
     }
