@@ -113,6 +113,11 @@ pub fn excerpt(source: &str) -> String {
     if line.chars().count() > LIMIT { format!("`{line:.LIMIT$}…`") } else { format!("`{line}`") }
 }
 
+/// `a Work`, `an EndpointSlice`.
+pub fn with_article(kind: &str) -> String {
+    format!("{} {kind}", if kind.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" })
+}
+
 /// `1 test`, `2 tests`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

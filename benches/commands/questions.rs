@@ -32,6 +32,15 @@ pub fn about(tree: &Tree, seed: u64) -> Questions {
     let controller = text(&row["name"]);
     let flag = text(&pick("flags", |row| !row["at"].as_str().unwrap().starts_with("vendor/"))["name"]);
     let gate = text(&pick("gates", |_| true)["name"]);
+    let [field, finalizer] = ["field", "finalizer"].map(|what| {
+        let effects = tree.json(&["effects"])["effects"].as_array().cloned().unwrap();
+        let is_named = |row: &Value| row["what"] == what && !format!("{}{}", row["kind"], row["name"]).contains('*');
+        let written = effects.into_iter().filter(|row| is_named(row) && row["access"] == "writes");
+        random.choice(Vec::from_iter(written.filter(|row| text(&row["group"]).ends_with("karmada.io"))))
+    });
+    let field = field.map(|row| format!("{}.{}", text(&row["kind"]), text(&row["name"]))).unwrap();
+    let finalizer = finalizer.map(|row| format!("\ntrace finalizer {}", text(&row["name"]))).unwrap_or_default();
+
     let map = tree.json(&["trace", "controller", &controller]);
     let code = map["maps"][0]["items"].as_array().unwrap().iter().find(|item| item["role"] == "code").unwrap();
     let edited = text(&code["at"]).split(':').next().unwrap().to_owned();
@@ -51,6 +60,7 @@ pub fn about(tree: &Tree, seed: u64) -> Questions {
         verify -- --controllers=*,-{controller}
         verify --manifest {manifest}
         trace controller {controller}\ntrace flag {flag}\ntrace gate {gate}
+        effects\ntrace field {field}{finalizer}
         trace search\ntrace search {storage}\ntrace scheduler
         locate Starting\nlocate --log {log}
         impact {edited}\nimpact --base HEAD~1\nimpact --diff {patch}
@@ -66,6 +76,8 @@ pub fn about(tree: &Tree, seed: u64) -> Questions {
         ("list", json!({"what": "flags"})),
         ("list", json!({"what": "rbac"})),
         ("trace", json!({"kind": "controller", "name": controller})),
+        ("trace", json!({"kind": "field", "name": field})),
+        ("effects", json!({})),
         ("impact", json!({"base": "HEAD~1"})),
         ("check", json!({})),
     ];

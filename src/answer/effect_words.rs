@@ -21,7 +21,7 @@ use crate::wording::{and_list, folded_list};
 /// `Work`, `any kind`, or `objects inside a Work`.
 pub fn kind_words(kind: &ObjectKind, carried_in: Option<&ObjectKind>) -> String {
     match carried_in {
-        Some(carrier) if !carrier.is_any() => format!("objects inside a {carrier}"),
+        Some(carrier) if !carrier.is_any() => format!("objects inside {carrier:#}"),
         _ if kind.is_any() => "objects of any kind".to_owned(),
         _ => kind.to_string(),
     }

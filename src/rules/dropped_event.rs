@@ -19,7 +19,7 @@ use crate::model::facts::{EffectFact, EffectTarget, EventFilter, EventKind, Fact
 use crate::model::schema::ObjectAccess;
 use crate::model::survey::Part;
 use crate::source::Citation;
-use crate::wording::and_list;
+use crate::wording::{and_list, with_article};
 
 /// A controller's watches of one kind, if each passes only updates that change something which it compares.
 struct ChoosyWatches<'f> {
@@ -69,8 +69,9 @@ fn wrong_kind(
     part: &Part<Facts>,
     MismatchedKey { watched, watched_at, fetched, fetched_at }: &MismatchedKey,
 ) -> Finding {
+    let [watched, fetched] = [watched, fetched].map(|kind| with_article(kind));
     let message = format!(
-        "{} is `For` a {watched}, but gets a {fetched} by the request's key, so no change of a {fetched} wakes it. Watch \
+        "{} is `For` {watched}, but gets {fetched} by the request's key, so no change of {fetched} wakes it. Watch \
          the kind that it gets",
         actor(part)
     );
@@ -107,7 +108,7 @@ impl<'f> ChoosyWatches<'f> {
         }
 
         let message = format!(
-            "{} removes the finalizer `{}`, but its watch drops the update that starts the deletion of a {}, which then \
+            "{} removes the finalizer `{}`, but its watch drops the update that starts the deletion of {:#}, which then \
              hangs. Let an update through when the deletion timestamp is set",
             actor(self.part),
             removal.subject.name,
@@ -131,7 +132,7 @@ impl<'f> ChoosyWatches<'f> {
 
         let (actor, kind) = (actor(self.part), &self.kind);
         let message = format!(
-            "{actor} uses {} of a {kind}, but its watch compares only other fields of the status, so a change to that \
+            "{actor} uses {} of {kind:#}, but its watch compares only other fields of the status, so a change to that \
              does not wake it. Compare it too",
             and_list(ignored.iter().map(|(field, _)| format!("`status.{field}`")))
         );

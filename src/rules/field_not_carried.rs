@@ -21,7 +21,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 fn finding(UncarriedFields { kind, fields, at, function, sent_at }: &UncarriedFields) -> Finding {
     let names = and_list(fields.keys().map(|name| format!("`{name}`")));
     let message = format!(
-        "`{function}` creates a {kind} with {names}, but does not copy that to one that exists, which keeps its old \
+        "`{function}` creates {kind:#} with {names}, but does not copy that to one that exists, which keeps its old \
          value. Copy it with the other fields"
     );
 

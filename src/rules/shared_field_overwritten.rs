@@ -37,7 +37,7 @@ fn reverted_status(context: &RuleContext, status: &StaleStatus) -> Option<Findin
     let (part, change, field) =
         lost.filter(|(.., field)| !fields.contains(*field)).min_by_key(|(_, change, _)| &change.at)?;
 
-    let fault = format!("after a conflict, `{function}` puts back the whole status that a {kind} had before");
+    let fault = format!("after a conflict, `{function}` puts back the whole status that {kind:#} had before");
     let message = format!(
         "{fault}, and so undoes what {} wrote to `status.{field}`. Set only the fields that it owns",
         actor(part)

@@ -28,13 +28,13 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         if let Some((_, open)) =
             removals.iter().find(|(_, one)| one.subject.name == ANY_NAME && one.subject.kind == *kind)
         {
-            let what = format!("whether this removes the finalizer `{name}` from a {kind} is decided at run time");
+            let what = format!("whether this removes the finalizer `{name}` from {kind:#} is decided at run time");
             context.checkout.note([Unresolved::new(open.at.clone(), what)]);
             continue;
         }
 
         let message = format!(
-            "{} adds the finalizer `{name}` to a {kind}, and nothing removes it, so the object can never be deleted. \
+            "{} adds the finalizer `{name}` to {kind:#}, and nothing removes it, so the object can never be deleted. \
              Remove it when the object has a deletion timestamp",
             actor(part)
         );

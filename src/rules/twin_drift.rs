@@ -55,8 +55,8 @@ fn unretried(context: &RuleContext, all: &[Twins]) -> Vec<Finding> {
     let lone = single.into_iter().filter_map(|one| Some((one, *retried.iter().find(|other| are_alike(one, other))?)));
 
     lone.map(|(one, other)| {
-        let fault = format!("`{}` does not try its update of a {} again after a conflict", one.function, one.kind);
-        let message = format!("{fault}, as the same code for a {} does. Put it in `RetryOnConflict`", other.kind);
+        let fault = format!("`{}` does not try its update of {:#} again after a conflict", one.function, one.kind);
+        let message = format!("{fault}, as the same code for {:#} does. Put it in `RetryOnConflict`", other.kind);
         Finding::new(Severity::Warning, Rule::TwinDrift, one.at.clone(), message)
             .related_all(other.retried_at.clone().map(|at| ("the twin's retry", at)))
             .faults([fault])
@@ -101,7 +101,7 @@ fn unwritten_fields(changes: &ByFile<EffectFact>, one: &TwinFunction, other: &Tw
 /// `other` does not do with `names` what `one` does.
 fn drift(severity: Severity, one: &TwinFunction, other: &TwinFunction, verb: &str, names: &[String]) -> Finding {
     let message = format!(
-        "`{}` for a {} does not {verb} {}, as its twin for a {} does. Do the same in both, unless that is meant",
+        "`{}` for {:#} does not {verb} {}, as its twin for {:#} does. Do the same in both, unless that is meant",
         other.name,
         other.kind,
         and_list(names),

@@ -49,7 +49,7 @@ fn severity(context: &RuleContext, BlindDereference { subject, at, .. }: &BlindD
 fn finding(severity: Severity, same: &[&BlindDereference]) -> Finding {
     let BlindDereference { field, subject, at, function, taken_at } = same[0];
     let name = match subject {
-        Some(subject) => format!("`{}` of a {}", subject.name, subject.kind),
+        Some(subject) => format!("`{}` of {:#}", subject.name, subject.kind),
         None => format!("`{}`", field.local_name()),
     };
 

@@ -35,7 +35,7 @@ fn finding(
     let (other, change) = of_list.min_by_key(|(_, change)| &change.at)?;
 
     let name = if list.what == EffectTarget::Field { &list.name } else { "metadata.finalizers" };
-    let fault = format!("{} replaces `{name}` of a {} by a merge patch without a lock", actor(part), list.kind);
+    let fault = format!("{} replaces `{name}` of {:#} by a merge patch without a lock", actor(part), list.kind);
     let message = format!(
         "{fault}, and so may undo a change that {} has just made. Add `client.MergeFromWithOptimisticLock`",
         actor(other)

@@ -332,3 +332,14 @@ fn what_the_base_could_not_read_is_named_if_the_change_repairs_it() {
         repo.edit(DELIVERY, "Aboard = true", "Aboard = true && true");
     }
 }
+
+#[test]
+fn a_change_to_a_client_is_compared_where_it_alters_what_is_installed() {
+    let (repo, register) = (Repo::in_git(), "pkg/karmadactl/register/register.go");
+    repo.edit(register, "\treturn &appsv1.Deployment{", "\tprintln(); return &appsv1.Deployment{");
+    let answer = repo.json("impact");
+    assert_eq!((&answer["surface"], &answer["findings"]), (&json!([]), &json!([])));
+
+    repo.edit(register, "\"--shore-kubeconfig", "\"--no-such-flag\", \"--shore-kubeconfig");
+    assert!(rows(&repo.json("impact")["findings"], &["rule"]).contains(&"unknown-flag".to_owned()));
+}

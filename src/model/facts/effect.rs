@@ -15,6 +15,7 @@ use crate::model::controller::run::Run;
 use crate::model::object::{ContentChange, ObjectEdit, ObjectFlow, ObjectRead, ObjectSource, PathSubject, Sending};
 use crate::model::schema::ObjectAccess;
 use crate::source::{Citation, Unresolved};
+use crate::wording::with_article;
 
 /// Stands for a kind, a name, or a part of a name, that is chosen at run time.
 pub const ANY_NAME: &str = "*";
@@ -93,7 +94,7 @@ impl EffectFact {
     /// What an answer lacks because a change could not be named.
     pub fn gap(&self) -> Option<Unresolved> {
         let EffectSubject { kind, what, name } = &self.subject;
-        let object = if kind.is_any() { "an object".to_owned() } else { format!("a {kind}") };
+        let object = if kind.is_any() { "an object".to_owned() } else { format!("{kind:#}") };
         let done = if self.access == ObjectAccess::Removes { "removed from" } else { "written to" };
 
         let is_gap = name == ANY_NAME && self.access != ObjectAccess::Reads;
@@ -265,9 +266,10 @@ impl From<&Resource> for ObjectKind {
     }
 }
 
+/// `{:#}` puts "a" or "an" before it.
 impl fmt::Display for ObjectKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)
+        if f.alternate() { f.write_str(&with_article(&self.name)) } else { f.write_str(&self.name) }
     }
 }
 
