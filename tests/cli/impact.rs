@@ -340,6 +340,7 @@ fn a_change_to_a_client_is_compared_where_it_alters_what_is_installed() {
     let answer = repo.json("impact");
     assert_eq!((&answer["surface"], &answer["findings"]), (&json!([]), &json!([])));
 
-    repo.edit(register, "\"--shore-kubeconfig", "\"--no-such-flag\", \"--shore-kubeconfig");
-    assert!(rows(&repo.json("impact")["findings"], &["rule"]).contains(&"unknown-flag".to_owned()));
+    repo.edit(register, "\"--shore-kubeconfig", "\"--ballast\", \"--shore-kubeconfig");
+    let surface = rows(&repo.json("impact")["surface"], &["component", "change", "name"]);
+    assert_eq!(surface, ["karmada-agent added --ballast in karmadactl register"]);
 }
