@@ -52,6 +52,12 @@ impl<R: Sync> Reads<R> {
         self.0.iter().map(|(read, _)| read)
     }
 
+    /// For a reader that repeats them in parallel, and so gives up sooner if these differ.
+    pub fn starting_with(mut self, is_likely_to_differ: impl Fn(&R) -> bool) -> Self {
+        self.0.sort_by_cached_key(|(read, _)| !is_likely_to_differ(read));
+        self
+    }
+
     pub fn then(mut self, later: Self) -> Self {
         self.0.extend(later.0);
         self

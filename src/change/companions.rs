@@ -73,7 +73,7 @@ fn twin_functions(head: &Checkout, change: &Change) -> Vec<Companion> {
         return Vec::new();
     }
 
-    let all = Twins::all_in(head);
+    let all = Twins::around(head, &edited.iter().map(|found| found.at.path().folder()).collect_vec());
     let pairs = all.iter().flat_map(Twins::both_ways);
     let lone =
         pairs.filter(|(one, other)| edited.iter().any(|it| it.at == one.at) && !change.has_changed_code_at(&other.at));

@@ -22,7 +22,7 @@ pub use container::{Container, ScriptDoubt, Word, container, containers, mount_o
 pub use environment::{Environment, Unexpanded};
 pub use helm::{Chart, HelmRelease, Rendered};
 pub use kustomize::{bases_of, kustomization_in, kustomize};
-pub use node::{Content, Field, Node, Scalar};
+pub use node::{Content, Field, MapFields, Node, Scalar};
 pub use objects::{Manifest, Object};
 pub use partial::{Argument, Partial};
 pub use template::{Assumed, Assumption, Usage, ValueMention, ValuePath, ValueRead, ValueTest};

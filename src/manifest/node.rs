@@ -1,5 +1,7 @@
 //! A YAML or JSON tree in which every node and key knows its place `P`: a citation, or a line of a user's file.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
@@ -15,9 +17,12 @@ pub enum Content<P> {
     Null,
     Scalar(Scalar<P>),
     List(Vec<Node<P>>),
-    /// In the order written. Of a repeated key the last value counts, as it does for Helm and kubectl.
-    Map(IndexMap<String, Field<P>, FxBuildHasher>),
+    /// Copies of a node share it until one is changed.
+    Map(Arc<MapFields<P>>),
 }
+
+/// In the order written. Of a repeated key the last value counts, as it does for Helm and kubectl.
+pub type MapFields<P> = IndexMap<String, Field<P>, FxBuildHasher>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scalar<P> {
@@ -45,7 +50,7 @@ impl<P> Node<P> {
         P: Clone,
     {
         let fields = fields.into_iter().map(|(key, value)| (key.into(), Field { key_at: value.at.clone(), value }));
-        Self { at, content: Content::Map(fields.collect()) }
+        Self { at, content: Content::Map(Arc::new(fields.collect())) }
     }
 
     /// How many values it holds at any depth, itself included.
@@ -66,28 +71,6 @@ impl<P> Node<P> {
             Content::List(items) => items.iter().map(Self::to_json).collect(),
             Content::Map(fields) => fields.iter().map(|(key, field)| (key.as_str(), field.value.to_json())).collect(),
         }
-    }
-
-    /// Adds to the list under `key` of this map, which is made if it is absent.
-    pub fn extend_list(&mut self, key: &str, list: Field<P>) {
-        let Content::Map(fields) = &mut self.content else { return };
-        match (fields.get_mut(key).map(|field| &mut field.value.content), list) {
-            (Some(Content::List(items)), Field { value: Node { content: Content::List(added), .. }, .. }) => {
-                items.extend(added)
-            }
-            (_, list) => _ = fields.insert(key.to_owned(), list),
-        }
-    }
-
-    /// The node under a path of keys. Of a list on the way, the first item is taken.
-    pub fn first_mut(&mut self, keys: &[&str]) -> Option<&mut Self> {
-        keys.iter().try_fold(self, |node, key| {
-            let Content::Map(fields) = &mut node.content else { return None };
-            match &mut fields.get_mut(*key)?.value {
-                Node { content: Content::List(items), .. } => items.first_mut(),
-                other => Some(other),
-            }
-        })
     }
 
     pub fn field(&self, key: &str) -> Option<&Field<P>> {
@@ -119,7 +102,7 @@ impl<P> Node<P> {
     /// The fields of the map under a path of keys; none if there is no map.
     pub fn fields<'a>(&'a self, keys: &[&str]) -> impl Iterator<Item = (&'a str, &'a Field<P>)> + use<'a, P> {
         let fields = match self.get(keys).map(|node| &node.content) {
-            Some(Content::Map(fields)) => Some(fields),
+            Some(Content::Map(fields)) => Some(&**fields),
             _ => None,
         };
         fields.into_iter().flatten().map(|(key, field)| (key.as_str(), field))
@@ -173,5 +156,31 @@ impl<P> Node<P> {
     /// The `metadata.name` of a Kubernetes object.
     pub fn name(&self) -> Option<&str> {
         self.text(&["metadata", "name"])
+    }
+}
+
+impl<P: Clone> Node<P> {
+    /// `None` unless it is a map.
+    pub fn fields_mut(&mut self) -> Option<&mut MapFields<P>> {
+        if let Content::Map(fields) = &mut self.content { Some(Arc::make_mut(fields)) } else { None }
+    }
+
+    /// Adds to the list under `key` of this map, which is made if it is absent.
+    pub fn extend_list(&mut self, key: &str, list: Field<P>) {
+        let Some(fields) = self.fields_mut() else { return };
+        match (fields.get_mut(key).map(|field| &mut field.value.content), list) {
+            (Some(Content::List(items)), Field { value: Node { content: Content::List(added), .. }, .. }) => {
+                items.extend(added)
+            }
+            (_, list) => _ = fields.insert(key.to_owned(), list),
+        }
+    }
+
+    /// The node under a path of keys. Of a list on the way, the first item is taken.
+    pub fn first_mut(&mut self, keys: &[&str]) -> Option<&mut Self> {
+        keys.iter().try_fold(self, |node, key| match &mut node.fields_mut()?.get_mut(*key)?.value {
+            Node { content: Content::List(items), .. } => items.first_mut(),
+            other => Some(other),
+        })
     }
 }

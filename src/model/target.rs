@@ -89,7 +89,7 @@ impl Target {
             outer.include_recorded(&recorder);
         }
         if let (Ok(value), Some(reads)) = (&computed, recorder.reads()) {
-            self.store.put(&key, &reads, value);
+            self.store.put(&key, &reads.starting_with(|read| self.journal.was_edited(read)), value);
         }
         computed
     }

@@ -25,7 +25,7 @@ impl<'a> Value<'a> {
             (Bool(a), Bool(b)) => a == b,
             (Int(a), Int(b)) | (AtLeast(a), AtLeast(b)) => a == b,
             (Float(a), Float(b)) => a == b,
-            (Str(a), Str(b)) => a.text == b.text,
+            (Str(a), Str(b)) => ptr::eq(a.text, b.text) || a.text == b.text,
             (Test(a), Test(b)) => ptr::eq(a, b),
             (Struct(a), Struct(b)) => ptr::eq(a, b),
             (Items(a), Items(b)) => ptr::eq(a, b),

@@ -188,8 +188,9 @@ impl Package {
 
         self.parts_named(key).find_map(|(file, part)| {
             let go = &file.go.unwatched;
-            let decl =
-                (go.receiver_of(part) == receiver).then(|| go.part(part))?.iter().find(|it| &*it.name == name)?;
+            // Most receivers are empty, and `memcmp` is slow on those.
+            let decls = go.receiver_of(part).bytes().eq(receiver.bytes()).then(|| go.part(part))?;
+            let decl = decls.iter().find(|it| &*it.name == name)?;
             Some(Symbol { unit: Unit { package: self, file }, decl })
         })
     }

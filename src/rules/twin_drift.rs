@@ -42,15 +42,14 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 /// The two updates may be in twins, or in two branches of one function.
 fn unretried(context: &RuleContext, all: &[Twins]) -> Vec<Finding> {
     let attempts = context.parts.iter().flat_map(|part| &part.found.hazards.objects.attempts);
-    let (retried, mut single): (Vec<_>, Vec<_>) = attempts.partition(|attempt| attempt.retried_at.is_some());
+    // Many controllers reach the same helper.
+    let (retried, mut single): (Vec<_>, Vec<_>) = attempts.unique().partition(|attempt| attempt.retried_at.is_some());
     single.retain(|attempt| retried.iter().all(|other| other.at != attempt.at));
 
+    let by_kinds = all.iter().flat_map(Twins::both_ways).into_group_map_by(|(one, other)| (&one.kind, &other.kind));
     let are_alike = |a: &UpdateAttempt, b: &UpdateAttempt| {
-        let mut pairs = all.iter().flat_map(Twins::both_ways);
-        pairs.any(|(one, other)| {
-            (&one.kind, &other.kind) == (&a.kind, &b.kind)
-                && (one.holds(&a.at) && other.holds(&b.at) || a.function == b.function)
-        })
+        let mut pairs = by_kinds.get(&(&a.kind, &b.kind)).into_iter().flatten();
+        pairs.any(|(one, other)| a.function == b.function || one.holds(&a.at) && other.holds(&b.at))
     };
     let lone = single.into_iter().filter_map(|one| Some((one, *retried.iter().find(|other| are_alike(one, other))?)));
 

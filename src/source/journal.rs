@@ -20,6 +20,8 @@ pub struct Journal {
     recorder: Option<Arc<Recorder<SourceRead>>>,
     /// What each git command printed. One that was run to check an earlier answer is not run again for the new one.
     printed: Arc<Mutex<FxHashMap<SourceRead, Option<String>>>>,
+    /// The files that were found to differ from what an earlier answer read.
+    edited: Arc<Mutex<Vec<SourceRead>>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,7 +47,7 @@ pub(super) enum SourceQuery {
 impl Journal {
     /// One for the same question, which tells `recorder` of its reads.
     pub fn recording_in(&self, recorder: &Arc<Recorder<SourceRead>>) -> Self {
-        Self { recorder: Some(recorder.clone()), printed: self.printed.clone() }
+        Self { recorder: Some(recorder.clone()), ..self.clone() }
     }
 
     pub fn recorder(&self) -> Option<&Recorder<SourceRead>> {
@@ -56,6 +58,11 @@ impl Journal {
     pub fn rereader(&self) -> impl Reader<Read = SourceRead> {
         let recorder = Arc::default();
         Rereader { journal: self.recording_in(&recorder), recorder, folders: FrozenMap::new() }
+    }
+
+    /// A file that was edited since an earlier answer tends to be edited again.
+    pub fn was_edited(&self, read: &SourceRead) -> bool {
+        lock(&self.edited).contains(read)
     }
 
     /// `read` gives the query and its result. It is called only if this records.
@@ -129,5 +136,13 @@ impl Reader for Rereader {
             SourceQuery::GitObject(id) => _ = repository()?.blob(id),
         }
         self.recorder.digest_of(read)
+    }
+
+    fn gives(&self, read: &SourceRead, earlier: &Digest) -> bool {
+        let is_same = self.repeat(read) == Some(*earlier);
+        if !is_same && matches!(read.query, SourceQuery::File(_)) {
+            lock(&self.journal.edited).push(read.clone());
+        }
+        is_same
     }
 }

@@ -1,5 +1,7 @@
 //! The values that a user gives to Helm.
 
+use std::sync::Arc;
+
 use super::{InputLine, SuppliedError, SuppliedFile, objects};
 use crate::manifest::{Content, Node};
 
@@ -39,7 +41,8 @@ pub fn read(input: &SuppliedFile) -> Result<HelmValues, SuppliedError> {
 fn merge(base: &mut Node<InputLine>, added: Node<InputLine>) {
     match (&mut base.content, added.content) {
         (Content::Map(fields), Content::Map(added)) => {
-            for (key, field) in added {
+            let fields = Arc::make_mut(fields);
+            for (key, field) in Arc::unwrap_or_clone(added) {
                 match fields.get_mut(&key) {
                     Some(known) => merge(&mut known.value, field.value),
                     None => _ = fields.insert(key, field),

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::ptr;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -83,7 +84,7 @@ impl<'m, 'a> Translator<'m, 'a> {
     fn object(&self, value: Value<'a>) -> Option<Manifest> {
         let (at, mut translation) = (value.site()?.cite(), Translation::default());
         let mut node = self.node(value, &at, &mut translation);
-        if let Content::Map(fields) = &mut node.content {
+        if let Some(fields) = node.fields_mut() {
             gather_metadata(fields, &at);
             let kind = Node::scalar(at.clone(), self.kind_of(value)?, false);
             fields.insert("kind".to_owned(), Field { key_at: at, value: kind });
@@ -119,7 +120,7 @@ impl<'m, 'a> Translator<'m, 'a> {
             }
             Shape::Map(_) => {
                 let entries = self.machine.items(value).iter().filter_map(|item| self.entry(item, translation));
-                Content::Map(entries.collect())
+                Content::Map(Arc::new(entries.collect()))
             }
             shape => {
                 Node::scalar(at.clone(), self.text(value), matches!(shape, Shape::Int(_) | Shape::Bool(_))).content
@@ -163,11 +164,13 @@ impl<'m, 'a> Translator<'m, 'a> {
             }
 
             match node {
-                Node { content: Content::Map(inner), .. } if library::INLINE.contains(&name) => fields.extend(inner),
+                Node { content: Content::Map(inner), .. } if library::INLINE.contains(&name) => {
+                    fields.extend(Arc::unwrap_or_clone(inner))
+                }
                 value => _ = fields.insert(library::key_of(name), Field { key_at, value }),
             }
         }
-        Content::Map(fields)
+        Content::Map(fields.into())
     }
 
     /// The value behind pointers, conversions and `IntOrString`. Of nil or one other thing, that thing.
@@ -248,9 +251,9 @@ impl Translation {
 fn gather_metadata(fields: &mut IndexMap<String, Field<Citation>, impl BuildHasher>, at: &Citation) {
     let promoted = fields.extract_if(.., |key, _| library::METADATA.contains(&&**key)).collect_vec();
 
-    let empty = Node { at: at.clone(), content: Content::Map(IndexMap::default()) };
+    let empty = Node { at: at.clone(), content: Content::Map(Arc::default()) };
     let metadata = fields.entry("metadata".to_owned()).or_insert(Field { key_at: at.clone(), value: empty });
-    if let Content::Map(metadata) = &mut metadata.value.content {
+    if let Some(metadata) = metadata.value.fields_mut() {
         metadata.extend(promoted);
     }
 }

@@ -27,8 +27,7 @@ impl Cited {
     }
 
     pub fn value_mut(&mut self, key: &str) -> Option<&mut Self> {
-        let Content::Map(fields) = &mut self.content else { return None };
-        fields.get_mut(key).map(|field| &mut field.value)
+        self.fields_mut()?.get_mut(key).map(|field| &mut field.value)
     }
 
     pub fn items_mut(&mut self) -> &mut [Self] {
@@ -41,9 +40,8 @@ impl Cited {
             self.content = Content::Map(Default::default());
         }
 
-        let Content::Map(fields) = &mut self.content else { return None };
         let new = || Field { key_at: at.clone(), value: Self::null(at) };
-        Some(&mut fields.entry(key.to_owned()).or_insert_with(new).value)
+        Some(&mut self.fields_mut()?.entry(key.to_owned()).or_insert_with(new).value)
     }
 
     pub(super) fn set(&mut self, keys: &[&str], value: Self) {
@@ -53,8 +51,7 @@ impl Cited {
     }
 
     pub(super) fn remove(&mut self, key: &str) -> Option<Self> {
-        let Content::Map(fields) = &mut self.content else { return None };
-        fields.shift_remove(key).map(|field| field.value)
+        self.fields_mut()?.shift_remove(key).map(|field| field.value)
     }
 
     /// Gives a scalar other text, and leaves it its place.

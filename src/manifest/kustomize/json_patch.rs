@@ -1,5 +1,7 @@
 //! JSON patches, as in RFC 6902.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::files::SCHEMA_KEY;
@@ -65,7 +67,9 @@ fn insert(object: &mut Cited, path: &[String], value: Cited) -> Option<()> {
     match &mut find(object, outer)?.content {
         Content::List(items) if key == "-" => items.push(value),
         Content::List(items) => items.insert(key.parse().ok().filter(|index| *index <= items.len())?, value),
-        Content::Map(fields) => _ = fields.insert(key.clone(), Field { key_at: value.at.clone(), value }),
+        Content::Map(fields) => {
+            _ = Arc::make_mut(fields).insert(key.clone(), Field { key_at: value.at.clone(), value })
+        }
         _ => return None,
     }
     Some(())

@@ -25,7 +25,7 @@ pub fn merge(target: &mut Cited, patch: &Cited, key: &str, has_schema: bool) {
 }
 
 fn merge_fields(target: &mut Cited, patch: &Cited, has_schema: bool) {
-    let Content::Map(fields) = &mut target.content else { return };
+    let Some(fields) = target.fields_mut() else { return };
     for (key, change) in patch.fields(&[]).filter(|(key, _)| *key != DIRECTIVE) {
         let new = || Field { key_at: change.key_at.clone(), value: Cited::null(&change.key_at) };
         let field = fields.entry(key.to_owned()).or_insert_with(new);

@@ -1,5 +1,7 @@
 //! `replacements` and the older `vars`, which both copy a field of one object into others.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::field_path::{find, segments};
@@ -131,7 +133,9 @@ fn substitute(node: &mut Cited, reference: &str, value: &str) {
             node.rewrite(text);
         }
         Content::List(items) => items.iter_mut().for_each(|item| substitute(item, reference, value)),
-        Content::Map(fields) => fields.values_mut().for_each(|field| substitute(&mut field.value, reference, value)),
+        Content::Map(fields) => {
+            Arc::make_mut(fields).values_mut().for_each(|field| substitute(&mut field.value, reference, value))
+        }
         _ => {}
     }
 }

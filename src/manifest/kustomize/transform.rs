@@ -1,5 +1,7 @@
 //! The transformers, as the fields of a kustomization ask for them or as built-in plugins.
 
+use std::sync::Arc;
+
 use super::field_spec::FieldSelection;
 use super::files::Loader;
 use super::resource::{Kustomized, is_cluster_scoped};
@@ -166,7 +168,9 @@ fn visit_images(node: &mut Cited, change: &mut dyn FnMut(&mut Cited)) {
     }
 
     match &mut node.content {
-        Content::Map(fields) => fields.values_mut().for_each(|field| visit_images(&mut field.value, change)),
+        Content::Map(fields) => {
+            Arc::make_mut(fields).values_mut().for_each(|field| visit_images(&mut field.value, change))
+        }
         Content::List(items) => items.iter_mut().for_each(|item| visit_images(item, change)),
         _ => {}
     }

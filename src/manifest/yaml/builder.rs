@@ -1,12 +1,13 @@
 //! From the parser's events to nodes, within the limits.
 
+use std::sync::Arc;
+
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput};
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::{BYTES_PER_NODE, Failure, NESTING_LIMIT, OBJECT_LIMIT, Problem};
 use crate::manifest::lines::{indentation, with_offsets};
-use crate::manifest::{Content, Field, Node, Scalar, placeholder};
+use crate::manifest::{Content, Field, MapFields, Node, Scalar, placeholder};
 
 /// The places of a text's lines take about as much memory.
 const LINES_PER_NODE: usize = 4;
@@ -32,8 +33,6 @@ pub struct Builder<'a, P> {
     /// The greatest depth reached inside the node being built.
     deepest: usize,
 }
-
-pub type MapFields<P> = IndexMap<String, Field<P>, FxBuildHasher>;
 
 impl<'a, P: Clone> Builder<'a, P> {
     pub fn new(text: &'a str, locate: &'a dyn Fn(usize) -> P, alias_budget: &'a mut usize) -> Self {
@@ -171,7 +170,7 @@ impl<'a, P: Clone> Builder<'a, P> {
             let Some(value) = self.node(depth)? else { break };
             add_field(&mut fields, key, value)?;
         }
-        Ok(Content::Map(fields))
+        Ok(Content::Map(fields.into()))
     }
 }
 
@@ -198,12 +197,12 @@ pub fn add_field<P: Clone>(fields: &mut MapFields<P>, key: Node<P>, mut value: N
 }
 
 /// The fields that `<<` brings in, those that take precedence first.
-fn merged_fields<P>(source: Node<P>) -> Result<Vec<(String, Field<P>)>, Failure<P>> {
+fn merged_fields<P: Clone>(source: Node<P>) -> Result<Vec<(String, Field<P>)>, Failure<P>> {
     let maps = if let Content::List(maps) = source.content { maps } else { vec![source] };
     let mut merged = Vec::new();
     for map in maps {
         let Content::Map(fields) = map.content else { return Err(Failure { at: map.at, problem: Problem::BadMerge }) };
-        merged.extend(fields);
+        merged.extend(Arc::unwrap_or_clone(fields));
     }
     Ok(merged)
 }

@@ -105,9 +105,10 @@ fn split_documents(text: &str) -> impl Iterator<Item = (usize, &str)> {
     pieces.filter(move |(_, piece)| has_content(piece))
 }
 
-fn flatten<P>(mut node: Node<P>, into: &mut Vec<Node<P>>) {
+fn flatten<P: Clone>(mut node: Node<P>, into: &mut Vec<Node<P>>) {
     let is_list = node.kind().is_some_and(|kind| kind.ends_with("List"));
-    if let (true, Content::Map(fields)) = (is_list, &mut node.content)
+    if is_list
+        && let Some(fields) = node.fields_mut()
         && let Some(Content::List(items)) = fields.get_mut("items").map(|field| &mut field.value.content)
     {
         std::mem::take(items).into_iter().for_each(|item| flatten(item, into));

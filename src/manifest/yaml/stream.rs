@@ -2,9 +2,9 @@
 
 use granit_parser::Event;
 
-use super::builder::{Builder, MapFields, add_field};
+use super::builder::{Builder, add_field};
 use super::{ALIAS_LIMIT, Failure, flatten, split_documents, within};
-use crate::manifest::{Content, Node, placeholder};
+use crate::manifest::{Content, MapFields, Node, placeholder};
 
 /// Hands each document to `visit` until that fails, and of a list or a Kubernetes `List` each item. None is kept.
 pub fn each_object<P: Clone, E>(
@@ -70,7 +70,9 @@ impl<P: Clone> ObjectStream<'_, P> {
     /// Reads one more field of the outermost map, and gives the map at its end.
     fn field(&mut self, at: P, mut fields: MapFields<P>) -> Result<Option<Node<P>>, Failure<P>> {
         let Some(key) = self.builder.node(1)? else {
-            return Ok((!std::mem::take(&mut self.had_items)).then_some(Node { at, content: Content::Map(fields) }));
+            return Ok(
+                (!std::mem::take(&mut self.had_items)).then_some(Node { at, content: Content::Map(fields.into()) })
+            );
         };
         let Some((event, span)) = self.builder.next_start()? else { return Ok(None) };
 

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::golang::{Declares, Mention, Outlined, mentions, tokens};
 use crate::model::Checkout;
@@ -35,13 +35,16 @@ pub struct TwinFunction {
 
 struct TwinCandidate {
     function: TwinFunction,
-    /// A hash of each run of four tokens, sorted.
-    phrases: Vec<u64>,
+    /// A hash of each run of four tokens.
+    phrases: FxHashSet<u64>,
 }
 
 impl Twins {
-    pub fn all_in(checkout: &Checkout) -> Vec<Self> {
-        Self::among(checkout, &checkout.program.own_packages())
+    /// All that a function in one of these folders can be part of.
+    pub fn around(checkout: &Checkout, folders: &[&str]) -> Vec<Self> {
+        let mut packages = checkout.program.own_packages();
+        packages.retain(|package| folders.iter().any(|folder| parent_of(folder) == parent_of(&package.folder)));
+        Self::among(checkout, &packages)
     }
 
     pub fn in_folders<'f>(checkout: &Checkout, folders: impl Iterator<Item = &'f str>) -> Vec<Self> {
@@ -88,13 +91,13 @@ impl TwinCandidate {
     /// Twins are in one package, or in two side by side.
     fn closest<'c>(&self, others: &'c [Self]) -> Option<&'c Self> {
         let near =
-            others.iter().filter(|other| other.parent_folder() == self.parent_folder() && self.is_near_in_size(other));
+            others.iter().filter(|other| self.is_near_in_size(other) && other.parent_folder() == self.parent_folder());
         let alike = near.map(|other| (self.likeness(other), other)).filter(|(likeness, _)| *likeness >= LIKENESS);
         Some(alike.max_by(|a, b| a.0.total_cmp(&b.0))?.1)
     }
 
     fn parent_folder(&self) -> &str {
-        self.function.at.path().folder().rsplit_once('/').map_or("", |(parent, _)| parent)
+        parent_of(self.function.at.path().folder())
     }
 
     fn is_near_in_size(&self, other: &Self) -> bool {
@@ -103,9 +106,13 @@ impl TwinCandidate {
     }
 
     fn likeness(&self, other: &Self) -> f32 {
-        let all = self.phrases.iter().merge(&other.phrases).dedup().count();
-        (self.phrases.len() + other.phrases.len() - all) as f32 / all as f32
+        let shared = self.phrases.intersection(&other.phrases).count();
+        shared as f32 / (self.phrases.len() + other.phrases.len() - shared) as f32
     }
+}
+
+fn parent_of(folder: &str) -> &str {
+    folder.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
 fn twin_kinds(checkout: &Checkout) -> Vec<[DeclaredKind; 2]> {
@@ -160,7 +167,7 @@ fn twin_function(unit: Unit, part: Outlined, kind: &DeclaredKind) -> TwinFunctio
 }
 
 /// Without what twins differ in by nature: texts, the names of variables, and the kind.
-fn phrases(text: &str, kinds: &[DeclaredKind; 2]) -> Vec<u64> {
+fn phrases(text: &str, kinds: &[DeclaredKind; 2]) -> FxHashSet<u64> {
     const STRUCTURE: [&[u8]; 10] =
         [b"if", b"else", b"for", b"range", b"return", b"func", b"switch", b"case", b"defer", b"nil"];
 
@@ -170,6 +177,5 @@ fn phrases(text: &str, kinds: &[DeclaredKind; 2]) -> Vec<u64> {
         first if first.is_ascii_alphabetic() && before != b"." && !STRUCTURE.contains(&token) => b"name",
         _ => token,
     });
-    let hashes = plain.tuple_windows().map(|phrase: (_, _, _, _)| FxBuildHasher.hash_one(phrase));
-    hashes.sorted_unstable().dedup().collect()
+    plain.tuple_windows().map(|phrase: (_, _, _, _)| FxBuildHasher.hash_one(phrase)).collect()
 }

@@ -220,7 +220,7 @@ impl<'a> ContentTrace<'_, '_, 'a> {
             self.note(query, ObjectEdit::Copies(source));
         }
 
-        for write in self.flow.writes_to(base).into_iter().filter(|write| write.time <= query.time) {
+        for write in self.flow.writes_to(base, query.wanted, query.time) {
             self.write(write, query);
         }
 

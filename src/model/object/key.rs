@@ -32,14 +32,14 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
         each.map(|one| self.key_text(one).map_or(JsonStep::Any, JsonStep::Key)).unique().collect()
     }
 
-    pub(super) fn key_text(&mut self, key: Value<'a>) -> Option<KeyText<'a>> {
+    pub(super) fn key_text(&mut self, key: Value<'a>) -> Option<&'a KeyText<'a>> {
         let (named_at, text) = (key.named_at()?, self.machine.resolve_library_value(key).as_text()?.text);
         let says_something = text.split(Text::GAP).any(|part| part.contains(char::is_alphanumeric));
-        says_something.then_some(KeyText { text, named_at })
+        says_something.then(|| &*self.machine.arena.alloc(KeyText { text, named_at }))
     }
 
     /// The keys that a comparison with `other` looks for. A condition or a taint stands for its own.
-    pub(super) fn keys_in(&mut self, other: Value<'a>) -> Vec<KeyText<'a>> {
+    pub(super) fn keys_in(&mut self, other: Value<'a>) -> Vec<&'a KeyText<'a>> {
         let arena = self.machine.arena;
         let targets = other.alternatives(arena).map(|one| self.machine.pointee(one)).collect_vec();
         let keys = targets.into_iter().map(|one| one.field("Key").or(one.field("Type")).unwrap_or(one));
@@ -47,7 +47,7 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
     }
 
     /// The keys for which `member` is tested by the conditions around `at`.
-    pub(super) fn keys_tested_for(&mut self, member: &'a Handle<'a>, at: At<'a>) -> Vec<KeyText<'a>> {
+    pub(super) fn keys_tested_for(&mut self, member: &'a Handle<'a>, at: At<'a>) -> Vec<&'a KeyText<'a>> {
         let conditions = Guard::chain(at.context.guards).map(|guard| guard.site).chain([at.site]).collect_vec();
 
         let mut keys = Vec::new();
@@ -66,7 +66,7 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
     }
 
     /// The keys that are left out where elements of a list are kept only under some condition.
-    pub(super) fn keys_filtered_from(&mut self, element: &'a Handle<'a>) -> Vec<KeyText<'a>> {
+    pub(super) fn keys_filtered_from(&mut self, element: &'a Handle<'a>) -> Vec<&'a KeyText<'a>> {
         let keeps = self.keeps.get(&element.identity).cloned().unwrap_or_default();
         keeps.into_iter().flat_map(|at| self.keys_tested_for(element, at)).collect()
     }

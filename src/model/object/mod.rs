@@ -145,14 +145,16 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
         }
     }
 
-    /// The fields of its literal, and then what was logged.
-    fn writes_to(&mut self, base: &'a Handle<'a>) -> Vec<LoggedWrite<'a>> {
+    /// The fields of its literal, and then what was logged by `time` and may bear on the part that is `wanted`.
+    fn writes_to(&mut self, base: &'a Handle<'a>, wanted: ObjectPath<'a>, time: usize) -> Vec<LoggedWrite<'a>> {
         let mut all = Vec::new();
         if let HandleKind::Made { ty, fields } = base.kind {
             all.extend(fields.iter().filter_map(|field| self.write_of_field(ty, field.name, field.value, field.at)));
         }
 
-        all.extend(self.writes.get(&ptr::from_ref(base)).into_iter().flatten());
-        if self.spend(1 + all.len()) { all } else { Vec::new() }
+        let logged = self.writes.get(&ptr::from_ref(base)).map_or(&[][..], Vec::as_slice);
+        let steps = 1 + all.len() + logged.len();
+        all.extend(logged.iter().filter(|write| write.time <= time && write.path.overlap(wanted).is_some()));
+        if self.spend(steps) { all } else { Vec::new() }
     }
 }

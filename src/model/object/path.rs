@@ -15,7 +15,7 @@ pub struct ObjectPath<'a>(pub(super) &'a [JsonStep<'a>]);
 pub enum JsonStep<'a> {
     Field(&'a str),
     /// An entry of a map, or a finalizer, condition or taint.
-    Key(KeyText<'a>),
+    Key(&'a KeyText<'a>),
     /// Any element of a list, or an entry whose key is not known.
     Any,
     /// What follows is in an object that is held here as JSON, as a Work holds its manifests.
@@ -43,7 +43,7 @@ pub struct PathSubject<'a> {
 impl<'a> JsonStep<'a> {
     pub fn name(self) -> Option<&'a str> {
         match self {
-            Self::Field(name) | Self::Key(KeyText { text: name, .. }) => Some(name),
+            Self::Field(name) | Self::Key(&KeyText { text: name, .. }) => Some(name),
             Self::Any | Self::Encoded => None,
         }
     }
@@ -147,7 +147,7 @@ impl<'a> ObjectPath<'a> {
         }
     }
 
-    pub(super) fn with_key(self, arena: &'a Bump, key: KeyText<'a>) -> Self {
+    pub(super) fn with_key(self, arena: &'a Bump, key: &'a KeyText<'a>) -> Self {
         self.parent().then(arena, &[JsonStep::Key(key)])
     }
 

@@ -140,7 +140,7 @@ impl<'a> ObjectFlow<'_, 'a> {
         let edit = match json {
             serde_json::Value::Object(entries) => {
                 for (name, inner) in entries {
-                    let step = JsonStep::Key(KeyText { text: arena.alloc_str(name), named_at: site });
+                    let step = JsonStep::Key(arena.alloc(KeyText { text: arena.alloc_str(name), named_at: site }));
                     self.add_spelt(inner, path.then(arena, &[step]), site, all);
                 }
                 return;

@@ -13,7 +13,7 @@ use crate::source::Citation;
 const RETRY: &str = "k8s.io/client-go/util/retry";
 
 /// A request that a conflict can refuse.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct UpdateAttempt {
     pub kind: ObjectKind,
     pub at: Citation,
