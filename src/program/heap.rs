@@ -203,9 +203,7 @@ fn with_part<'a>(
     let Some((&hop, rest)) = path.split_first() else { return change(whole) };
 
     let shape = match (whole.shape, hop) {
-        (Shape::OneOf(all), _) => {
-            Shape::OneOf(arena.alloc_slice_fill_iter(all.iter().map(|one| with_part(arena, *one, path, change))))
-        }
+        (Shape::OneOf(all), _) => Shape::one_of(arena, all.iter().map(|one| with_part(arena, **one, path, change))),
         (Shape::Items(items), PathSegment::Element(index)) if index < items.len() => {
             let items = arena.alloc_slice_copy(items);
             items[index] =

@@ -166,19 +166,19 @@ fn join_items<'a>(arena: &'a Bump, a: &'a [&'a Item<'a>], b: &'a [&'a Item<'a>],
             joined.extend(unmatched.drain(..passed).map(unsure));
             unmatched.remove(index - passed)
         });
-        joined.push(match twin {
-            Some(twin) => arena.alloc(Item {
-                value: item.value.join_within(arena, twin.value, parts_left),
-                is_sure: item.is_sure && twin.is_sure,
-                is_open: item.is_open || twin.is_open,
-                ..*item
-            }),
-            None => unsure(item),
-        });
+        joined.push(twin.map_or_else(|| unsure(item), |twin| join_item(arena, item, twin, parts_left)));
     }
 
     joined.extend(unmatched.into_iter().map(unsure));
     Shape::Items(kept_or_copied(arena, a, &joined, |a, b| ptr::eq(*a, *b)))
+}
+
+fn join_item<'a>(arena: &'a Bump, item: &'a Item<'a>, twin: &Item<'a>, parts_left: &Cell<u32>) -> &'a Item<'a> {
+    let value = item.value.join_within(arena, twin.value, parts_left);
+    let (is_sure, is_open) = (item.is_sure && twin.is_sure, item.is_open || twin.is_open);
+
+    let is_as_before = (is_sure, is_open) == (item.is_sure, item.is_open) && item.value.is_identical(value);
+    if is_as_before { item } else { arena.alloc(Item { value, is_sure, is_open, ..*item }) }
 }
 
 /// Items that may be there, and an open one that stands for those of `unknown`.
@@ -214,7 +214,10 @@ fn either<'a>(arena: &'a Bump, a: Value<'a>, b: Value<'a>) -> Shape<'a> {
     }
 
     let before = if let Shape::OneOf(before) = a.shape { before } else { &[] };
-    Shape::OneOf(kept_or_copied(arena, before, &all, |a, b| a.is_identical(*b)))
+    let stored = all.into_iter().enumerate().map(|(index, one)| {
+        before.get(index).copied().filter(|earlier| earlier.is_identical(one)).unwrap_or_else(|| arena.alloc(one))
+    });
+    Shape::OneOf(kept_or_copied(arena, before, &Vec::from_iter(stored), |a, b| ptr::eq(*a, *b)))
 }
 
 /// Most joins add nothing, and an arena frees nothing.

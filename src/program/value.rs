@@ -51,7 +51,14 @@ pub enum Shape<'a> {
     /// An error that is surely not nil.
     Failure(&'a Term<'a>),
     Tuple(&'a [Value<'a>]),
-    OneOf(&'a [Value<'a>]),
+    /// A join shares the alternatives that it leaves as they were.
+    OneOf(&'a [&'a Value<'a>]),
+}
+
+impl<'a> Shape<'a> {
+    pub(super) fn one_of(arena: &'a Bump, all: impl ExactSizeIterator<Item = Value<'a>>) -> Self {
+        Self::OneOf(arena.alloc_slice_fill_iter(all.map(|one| &*arena.alloc(one))))
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -182,6 +182,7 @@ impl<'m, 'a> Translator<'m, 'a> {
                 Shape::Struct(_) => value.field("IntVal").or(value.field("StrVal")),
                 Shape::OneOf(all) => all
                     .iter()
+                    .copied()
                     .filter(|one| !one.is_nil())
                     .exactly_one()
                     .ok()

@@ -38,9 +38,7 @@ impl<'a> Machine<'a> {
                 Shape::Int(number as i64)
             }
             (Form::Predeclared("string"), Shape::Int(_) | Shape::Items(_)) => self.text_of_letters(value, site),
-            (_, Shape::OneOf(all)) => {
-                Shape::OneOf(self.arena.alloc_slice_fill_iter(all.iter().map(|one| self.convert(*one, ty, site))))
-            }
+            (_, Shape::OneOf(all)) => Shape::one_of(self.arena, all.iter().map(|one| self.convert(**one, ty, site))),
             (Form::Predeclared("float32" | "float64"), Shape::Int(number)) => Shape::Float(number as f64),
             (_, shape) => shape,
         };

@@ -290,7 +290,8 @@ impl<'a> Machine<'a> {
         match value.shape {
             Shape::Struct(fields) => inner(&mut fields.iter().map(|(_, field)| *field)),
             Shape::Items(items) => inner(&mut items.iter().map(|item| item.value)),
-            Shape::OneOf(values) | Shape::Tuple(values) => inner(&mut values.iter().copied()),
+            Shape::OneOf(values) => inner(&mut values.iter().map(|one| **one)),
+            Shape::Tuple(values) => inner(&mut values.iter().copied()),
             Shape::Pointer(place) => inner(&mut [self.heap.read(place)].into_iter()),
             Shape::Map(cell) => inner(&mut [self.heap.read(Place::whole(cell))].into_iter()),
             Shape::Func(function) => inner(&mut function.receiver.into_iter()),

@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
         let own = match value.shape {
             Shape::Str(text) => hash((text.text, text.named_at)),
             Shape::Foreign(term) if term.args.is_none() => hash(term.site),
-            Shape::OneOf(all) => all.iter().fold(0, |all, one| hash((all, self.content_hash(*one, depth)))),
+            Shape::OneOf(all) => all.iter().fold(0, |all, one| hash((all, self.content_hash(**one, depth)))),
             Shape::Items(_) | Shape::Map(_) => {
                 inner(&mut self.items(value).iter().flat_map(|item| item.key.into_iter().chain([&item.value])).copied())
             }
@@ -209,7 +209,8 @@ impl<'a> Machine<'a> {
         };
 
         match value.shape {
-            Shape::OneOf(all) | Shape::Tuple(all) => all.iter().any(|one| self.any_part(*one, depth + 1, accepts)),
+            Shape::OneOf(all) => all.iter().any(|one| self.any_part(**one, depth + 1, accepts)),
+            Shape::Tuple(all) => all.iter().any(|one| self.any_part(*one, depth + 1, accepts)),
             Shape::Struct(fields) => fields.iter().any(|(_, field)| self.any_part(*field, depth, accepts)),
             Shape::Pointer(_) => self.any_part(self.pointee(value), depth, accepts),
             Shape::Items(_) | Shape::Map(_) => {

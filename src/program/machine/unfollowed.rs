@@ -51,7 +51,7 @@ impl<'a> Machine<'a> {
                 items.iter().for_each(|item| self.expose_within(item.value, site, depth));
             }
             Shape::Struct(fields) => fields.iter().for_each(|(_, field)| self.expose_within(*field, site, depth)),
-            Shape::OneOf(all) => all.iter().for_each(|one| self.expose_within(*one, site, depth + 1)),
+            Shape::OneOf(all) => all.iter().for_each(|one| self.expose_within(**one, site, depth + 1)),
             _ => {}
         }
     }
