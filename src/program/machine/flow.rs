@@ -22,7 +22,12 @@ impl<'a> Machine<'a> {
         let carried = self.carried(value);
         let is_wiring = match value.shape {
             Shape::Func(_) | Shape::OneOf(_) => true,
-            Shape::Struct(_) | Shape::Pointer(_) | Shape::Foreign(_) => !matches!(kind, StepKind::Argument { .. }),
+            Shape::Struct(_) | Shape::Pointer(_) | Shape::Foreign(_) => match kind {
+                StepKind::Argument { .. } => false,
+                StepKind::Entry { key: Some(_) } => true,
+                // Running code copies data without end, and two values with different trails never join to one of them.
+                _ => self.is_wiring || !self.is_running(),
+            },
             _ => false,
         };
         // The fields of a nested literal have each been noted on their own lines.
