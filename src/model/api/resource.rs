@@ -128,7 +128,7 @@ impl Resource {
         match kind.group(machine) {
             Some(group) => Some(Self::of_kind(&group, name).declared_in(machine, kind.package)),
             // Kubernetes' own groups are known without their source, so this is no kind.
-            None if kind.is_built_in() || !is_versioned(kind.package) => None,
+            None if kind.is_built_in() || !is_versioned(kind.package) || kind.is_own_interface(machine) => None,
             None => {
                 let unread = Some(Unread::Group { package: kind.package.to_owned() });
                 Some(Self { unread, ..Self::of_kind(UNKNOWN_GROUP, name) })
@@ -190,7 +190,7 @@ impl Resource {
     }
 
     fn lost_constant<'a>(machine: &Machine<'a>, value: Value<'a>) -> Option<Self> {
-        let member = value.term().map(Term::root).filter(|root| root.receiver.is_none() && root.args.is_none())?;
+        let member = value.term().map(Term::root).filter(|root| root.is_package_member())?;
         Self::lost_with(machine, member.package, member.name)
     }
 
@@ -255,11 +255,12 @@ fn built_in_group_constant(term: &Term) -> Option<String> {
     (term.name == "GroupName" && term.receiver.is_none()).then(|| built_in_group(group))
 }
 
-/// As Kubernetes' generators form it.
+/// As controller-gen forms it. A kind such as `endpoints` or `settings` is a plural already.
 pub fn plural(kind: &str) -> String {
+    let is_plural = kind.strip_suffix('s').is_some_and(|stem| !stem.ends_with(['s', 'a', 'i', 'o', 'u']));
     match kind.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'i', 'o', 'u'])) {
         Some(stem) => format!("{stem}ies"),
-        None if kind == "endpoints" => kind.to_owned(),
+        None if is_plural => kind.to_owned(),
         None if ["s", "x", "z", "ch", "sh"].iter().any(|ending| kind.ends_with(ending)) => format!("{kind}es"),
         None => format!("{kind}s"),
     }
@@ -291,5 +292,11 @@ mod tests {
         for (kind, method) in pairs {
             assert_eq!(Resource::of_kind("g", kind), Resource::of_method("g", method));
         }
+    }
+
+    #[test]
+    fn a_kind_in_the_plural_stays_as_it_is() {
+        let plurals = ["settings", "rules", "status", "class", "alias"].map(plural);
+        assert_eq!(plurals, ["settings", "rules", "statuses", "classes", "aliases"]);
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::api::{ApiCall, is_versioned, plural};
 use crate::model::schema::marker::Markers;
 use crate::program::library::CONTROLLER_RUNTIME;
-use crate::program::{At, LibraryCall, Machine, Record, Shape, Type, Value};
+use crate::program::{At, Form, LibraryCall, Machine, Record, Shape, Symbol, Type, Value};
 
 /// A Go type of the Kubernetes API.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,6 +61,9 @@ impl<'a> KindType<'a> {
         if !is_versioned(self.package) && (self.package.contains("/apis/") || !self.is_own_object(machine)) {
             return None;
         }
+        if self.is_own_interface(machine) {
+            return None;
+        }
         declared_group(machine, self.package)
             .or_else(|| self.is_own_object(machine).then(|| self.group_of_crd(machine))?)
     }
@@ -81,11 +84,19 @@ impl<'a> KindType<'a> {
         library.is_some_and(|library| BUILT_IN_LIBRARIES.contains(&library))
     }
 
-    /// A library is not read only to learn that.
+    /// A library is not read only to learn what its type is.
+    fn own_declaration(self, machine: &Machine<'a>) -> Option<Symbol<'a>> {
+        machine.names.program.own_folder(self.package).and_then(|_| machine.names.declared_in(self.package, self.name))
+    }
+
+    /// One that several kinds of an API package implement.
+    pub fn is_own_interface(self, machine: &Machine<'a>) -> bool {
+        let form = self.own_declaration(machine).map(|symbol| machine.names.underlying(Type::Named(symbol)));
+        matches!(form, Some(Form::Interface(..)))
+    }
+
     fn is_own_object(self, machine: &Machine<'a>) -> bool {
-        let is_own = machine.names.program.own_folder(self.package).is_some();
-        let declared = is_own.then(|| machine.names.declared_in(self.package, self.name)).flatten();
-        declared.is_some_and(|symbol| {
+        self.own_declaration(machine).is_some_and(|symbol| {
             let embeds = |name| machine.names.field(Type::Named(symbol), name).is_some();
             embeds("TypeMeta") && (embeds("ObjectMeta") || embeds("ListMeta"))
         })
