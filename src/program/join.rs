@@ -38,8 +38,7 @@ impl<'a> Value<'a> {
                 ptr::eq(a.func, b.func) && a.captured == b.captured && same_receiver && same_types
             }
             (Foreign(a), Foreign(b)) => {
-                let is_plain = |term: &super::Term| term.args.is_none() && term.receiver.is_none();
-                ptr::eq(a, b) || is_plain(a) && is_plain(b) && (a.package, a.name) == (b.package, b.name)
+                ptr::eq(a, b) || a.is_package_member() && b.is_package_member() && (a.package, a.name) == (b.package, b.name)
                     // A builder that went through a further call on one path is still that builder.
                     || a.chain().any(|earlier| ptr::eq(earlier, b)) || b.chain().any(|earlier| ptr::eq(earlier, a))
             }

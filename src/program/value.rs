@@ -181,6 +181,11 @@ impl<'a> Term<'a> {
         self.args.and_then(|args| args.get(index)).copied().unwrap_or(Value::UNKNOWN)
     }
 
+    /// Whether it is a library's variable, constant or function, and not what a call gave.
+    pub fn is_package_member(&self) -> bool {
+        self.receiver.is_none() && self.args.is_none()
+    }
+
     /// The receiver and the arguments.
     pub fn operands(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
         self.receiver.into_iter().chain(self.args.unwrap_or_default().iter().copied())

@@ -224,7 +224,9 @@ fn unchecked_optional() {
         let field = format!("\t{comment}\n\tPilot *CargoSpec `json:\"pilot,omitempty\"`\n\t// Waters is where");
         repo.edit(TYPES, "\t// Waters is where", &field);
         let helpers = "func piloted(v *freightv1alpha1.Voyage) bool { return v.Spec.Pilot != nil }\n\
-                       func nameOf(pilot *freightv1alpha1.CargoSpec) string { return pilot.Voyage }\n";
+                       func nameOf(pilot *freightv1alpha1.CargoSpec) string { return pilot.Voyage }\n\
+                       func hired(v *freightv1alpha1.Voyage) func() {\nif v.Spec.Pilot == nil {\nreturn nil\n}\n\
+                       pilot := v.Spec.Pilot\nreturn func() { nameOf(pilot) }\n}\n";
         repo.declare(TARIFF, &[], helpers);
         repo
     };
@@ -237,6 +239,7 @@ fn unchecked_optional() {
     for code in [
         "if voyage.Spec.Pilot != nil {\nnameOf(voyage.Spec.Pilot)\n}",
         "if pilot := voyage.Spec.Pilot; pilot != nil && pilot.Voyage != \"\" {\n}",
+        "crew := func() func() { return func() func() { return hired(voyage) }() }\ncrew()()",
         &format!("if piloted(voyage) {{\n{direct}\n}}"),
         &format!("voyage.Spec.Pilot = &freightv1alpha1.CargoSpec{{}}\n{direct}"),
     ] {

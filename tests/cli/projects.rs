@@ -100,8 +100,8 @@ fn flags_that_an_absent_library_may_add_are_not_refused() {
     assert_eq!(repo.json("verify -- --v=2")["starts"], true);
 }
 
-#[test]
-fn the_wiring_may_be_in_any_package_behind_a_subcommand() {
+/// A binary with the subcommands `serve`, which runs the controllers, and `version`.
+fn with_subcommands() -> Repo {
     let repo = Repo::lighthouse();
     let wiring = repo
         .read(MAIN)
@@ -129,10 +129,100 @@ func main() {
 }
 "#;
     repo.write("main.go", root);
+    repo
+}
 
+#[test]
+fn the_wiring_may_be_in_any_package_behind_a_subcommand() {
+    let repo = with_subcommands();
     assert_eq!(repo.controller_names(), ["manager keeper", "manager buoy"]);
     let verdict = repo.json("verify --component . -- serve --quiet --tend-buoys=false");
     assert_eq!(rows(&verdict["controllers"], &["state"]), ["started", "skipped"]);
+}
+
+#[test]
+fn a_container_that_runs_another_subcommand_is_no_deployment_of_the_controllers() {
+    let (repo, manifest) = (with_subcommands(), "config/manager/manager.yaml");
+    repo.edit(manifest, "        - --leader-elect", "        - serve\n        - --leader-elect");
+    let workload = repo.read(manifest).split("---").nth(1).unwrap().replace("keeper", "teller");
+    repo.write(manifest, &format!("{}---{}", repo.read(manifest), workload.replace("- serve", "- version")));
+
+    assert_eq!(rows(&repo.json("deployments")["deployments"], &["at"]), [repo.at(manifest, "- /manager")]);
+    repo.assert_finds("missing-permission", &[]);
+    assert_has(&repo.error("verify -- version --short"), "run the subcommand `version`, which is not read");
+}
+
+#[test]
+fn a_further_manager_in_a_package_of_its_own_is_unresolved() {
+    let repo = with_subcommands();
+    let pilot = r#"package pilot
+
+import (
+	"github.com/spf13/cobra"
+	ctrl "sigs.k8s.io/controller-runtime"
+)
+
+func Guide() *cobra.Command {
+	return &cobra.Command{Use: "guide", Run: func(*cobra.Command, []string) { run() }}
+}
+
+func run() { ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{}) }
+"#;
+    repo.write("pkg/pilot/pilot.go", pilot).edit("main.go", "app.Serve())", "app.Serve(), pilot.Guide())");
+    repo.declare("main.go", &["example.test/lighthouse/pkg/pilot"], "");
+
+    assert_eq!(repo.controller_names(), ["manager keeper", "manager buoy"]);
+    assert_has(&repo.text("controllers"), "manager guide builds a manager too");
+}
+
+#[test]
+fn a_flag_is_read_where_it_is_visited_or_bound_to_a_librarys_variable() {
+    let repo = Repo::lighthouse();
+    let code = r#"flag.DurationVar(&tides.Period, "tide-period", 0, "")
+	rate := flag.Int("rate", 1, "")
+	flag.Parse()
+	given := map[string]bool{}
+	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	if given["rate"] {
+		tides.Limit(*rate)
+	}"#;
+    repo.edit(MAIN, "flag.Parse()", code).declare(MAIN, &["example.test/tides"], "").assert_finds("unread-flag", &[]);
+    repo.edit(MAIN, "tides.Limit(*rate)", "_ = rate").assert_finds("unread-flag", &["`--rate`"]);
+}
+
+#[test]
+fn flags_may_be_functions_texts_and_counts() {
+    let repo = Repo::lighthouse();
+    let code = r#"flag.BoolFunc("no-buoys", "", func(string) error { tendsBuoys = false; return nil })
+	flag.Func("signal", "", func(string) error { return nil })
+	flag.TextVar(&level, "level", level, "")
+	pflag.CountP("loud", "l", "")
+	pflag.CommandLine.AddGoFlagSet(flag.CommandLine)
+	pflag.Parse()"#;
+    repo.edit(MAIN, "flag.Parse()", code).declare(
+        MAIN,
+        &["log/slog", "github.com/spf13/pflag"],
+        "var level slog.Level",
+    );
+
+    let flags = rows(&repo.json("flags")["flags"], &["name", "default"]);
+    for expected in ["no-buoys ", "signal ", "level null", "loud 0"] {
+        assert!(flags.contains(&expected.to_owned()), "{expected} is not among {flags:?}");
+    }
+    let verdict = repo.json("verify -- --no-buoys --signal red --level warn -ll");
+    assert_eq!(rows(&verdict["findings"], &["rule"]), [""; 0]);
+    assert_ne!(verdict["controllers"][1]["state"], "started");
+}
+
+#[test]
+fn an_interface_of_an_api_package_is_no_kind() {
+    let repo = Repo::lighthouse();
+    repo.declare("api/v1/buoy_types.go", &[], "type Mark interface{ metav1.Object }");
+    let fetch = "var mark coastv1.Mark\nif req.Name == \"\" {\nmark = buoy\n}\nr.Get(ctx, req.NamespacedName, mark)";
+    repo.edit(BUOY, "\tbuoy.Status.Guided", &format!("{fetch}\n\tbuoy.Status.Guided"));
+
+    assert!(!rows(&repo.json("rbac")["access"], &["resource"]).contains(&"marks".to_owned()));
+    repo.assert_finds("missing-permission", &[]);
 }
 
 #[test]

@@ -77,6 +77,14 @@ pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verific
 
         let Trial { component, launch, contract, mut findings } = trial;
         let process = &launch.process;
+        let arguments = process.arguments.iter().flatten().map(String::as_str);
+        if let Some(subcommand) = component.other_subcommand_in(checkout.program, arguments) {
+            return Err(Error::Choice {
+                problem: format!("the arguments run the subcommand `{subcommand}`, which is not read"),
+                help: format!("give those with which {} runs its controllers", component.name),
+            });
+        }
+
         findings.extend(trials.into_iter().flat_map(|other| other.findings));
         for message in &conflicts {
             findings.push(Finding::new(Severity::Error, Rule::BuildMismatch, process.at.clone(), message));

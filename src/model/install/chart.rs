@@ -126,7 +126,7 @@ impl<'c> Variants<'c> {
         let certificates = objects.flat_map(|object| Certificate::in_workload(&object.node)).collect();
 
         let method = Method::Helm(self.name.to_owned());
-        Install { method, setting, options: self.options.clone(), manifests, certificates, values: None }
+        Install { setting, options: self.options.clone(), manifests, ..Install::new(method, [], certificates) }
     }
 }
 

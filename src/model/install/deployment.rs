@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{Install, Installs, Method, is_sample};
 use crate::manifest::{Assumed, Container, Manifest, Node, Word, containers, pod_spec};
 use crate::model::process::component::Component;
+use crate::program::Program;
 use crate::source::{Citation, RepoPath, Unresolved};
 
 #[derive(Clone)]
@@ -35,6 +36,21 @@ impl Installs {
 }
 
 impl Install {
+    pub(super) fn note_other_uses(&mut self, program: &Program, components: &[Component]) {
+        let of_component = |component: &Component| {
+            let mut found = self.deployments_of(component);
+            found.retain(|one| {
+                component.other_subcommand_in(program, one.arguments.iter().map(|word| &*word.text)).is_some()
+            });
+            found.into_iter().map(|one| one.container.at)
+        };
+        self.other_uses = components.iter().flat_map(of_component).collect();
+    }
+
+    pub fn is_other_use(&self, container: &Container<Citation>) -> bool {
+        self.other_uses.contains(&container.at)
+    }
+
     pub fn deployments_of(&self, component: &Component) -> Vec<Deployment<'_>> {
         self.manifests.iter().flat_map(|manifest| self.deployments_in(manifest, component)).collect()
     }
@@ -49,6 +65,7 @@ impl Install {
             containers(workload)
                 .into_iter()
                 .filter(|container| !container.is_init || component.profile.found.is_none())
+                .filter(|container| !self.is_other_use(container))
                 .filter_map(move |container| {
                     let (at, arguments) = invocation(&container, component)?;
                     Some(Deployment { install: self, at, arguments, container, workload, manifest })

@@ -64,6 +64,8 @@ pub struct Install {
     pub certificates: Vec<Certificate>,
     /// Only in the install of a chart's defaults.
     pub values: Option<ChartValues>,
+    /// The places of the containers that run a component's binary for something else, by another subcommand.
+    other_uses: Vec<Citation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
@@ -102,6 +104,7 @@ impl Installs {
 
         let mut all: Vec<_> = plain.into_iter().chain([charts, installers]).flatten().collect();
         all.sort_by(|a, b| a.method.cmp(&b.method));
+        all.iter_mut().for_each(|install| install.note_other_uses(program, &components));
         Self { all }
     }
 
@@ -114,7 +117,15 @@ impl Installs {
 impl Install {
     pub fn new(method: Method, manifests: impl IntoIterator<Item = Manifest>, certificates: Vec<Certificate>) -> Self {
         let manifests = manifests.into_iter().map(Arc::new).collect();
-        Self { method, setting: None, options: Vec::new(), manifests, certificates, values: None }
+        Self {
+            method,
+            setting: None,
+            options: Vec::new(),
+            manifests,
+            certificates,
+            values: None,
+            other_uses: Vec::new(),
+        }
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Object> {

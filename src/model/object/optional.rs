@@ -62,9 +62,9 @@ impl<'a> ObjectFlow<'_, 'a> {
     ) -> Option<BlindDereference> {
         let member = self.member_at(pointer).filter(|member| self.may_be_nil(*member))?;
         let of_name = precautions.get(&*member.decl.name).into_iter().flatten();
-        let taken = of_name.filter(|(other, _)| self.member_at(other).is_none_or(|it| ptr::eq(it.decl, member.decl)));
-        let taken = taken.map(|(_, context)| *context).collect_vec();
-        if self.is_on_the_way(taken, at.context) || !self.panics_on_nil(member, expr) {
+        let tests = of_name.filter(|(other, _)| self.member_at(other).is_none_or(|it| ptr::eq(it.decl, member.decl)));
+        let tests = tests.map(|(_, context)| *context).collect_vec();
+        if self.is_on_the_way(tests.clone(), at.context) || !self.panics_on_nil(member, expr) {
             return None;
         }
 
@@ -73,6 +73,11 @@ impl<'a> ObjectFlow<'_, 'a> {
         let mut earlier = self.events[..time].iter().rev();
         let taken =
             earlier.find(|event| matches!(event.action, ObjectAction::Read(it) if it.identity == pointer.identity));
+
+        // A constructor may test the pointer, and keep it for methods that are called elsewhere.
+        if taken.is_some_and(|event| self.is_on_the_way(tests, event.at.context)) {
+            return None;
+        }
 
         Some(BlindDereference {
             field: member.declared()?,

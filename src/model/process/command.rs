@@ -41,6 +41,8 @@ pub struct Command<'a> {
     pub(super) paused: Option<Rc<PausedMain<'a>>>,
     /// The words that lead to it from the root command.
     pub(super) subcommand: Vec<&'a str>,
+    /// The same for each command that does something else.
+    pub(super) other_subcommands: Vec<Vec<&'a str>>,
     /// By name.
     pub flags: Vec<Flag<'a>>,
     /// Whether it takes `_` in a flag's name for `-`.
@@ -97,6 +99,7 @@ impl<'a> Command<'a> {
             site,
             paused,
             subcommand: Vec::new(),
+            other_subcommands: Vec::new(),
             flags: Vec::new(),
             normalises,
         };
@@ -128,6 +131,7 @@ impl<'a> Command<'a> {
             site,
             paused: None,
             subcommand: Vec::new(),
+            other_subcommands: Vec::new(),
             flags: self.flags.clone(),
             normalises,
         }

@@ -32,7 +32,11 @@ impl<'a> Flag<'a> {
 
     /// What it is set to when it is given without a value. `None` if it needs one.
     pub fn implied_value(&self, machine: &mut Machine<'a>) -> Option<&'a str> {
-        let is_switch = self.entry.definition.type_name == Some("bool")
+        if self.entry.definition.type_name == Some("count") {
+            return Some("+1");
+        }
+
+        let is_switch = matches!(self.entry.definition.type_name, Some("bool" | "boolfunc"))
             || self.ask(machine, "IsBoolFlag").and_then(Value::as_bool) == Some(true);
         self.entry.implied_value.or(is_switch.then_some("true"))
     }
@@ -42,7 +46,7 @@ impl<'a> Flag<'a> {
         let definition = self.entry.definition;
         match (definition.type_name, definition.default) {
             (Some(type_name), Some(default)) => printed(machine, type_name, default),
-            (Some(GATES), None) => Some(String::new()),
+            (Some(GATES | "func" | "boolfunc"), None) => Some(String::new()),
             _ => self.ask(machine, "String")?.as_str().map(str::to_owned),
         }
     }
@@ -106,7 +110,10 @@ fn printed<'a>(machine: &mut Machine<'a>, type_name: &str, value: Value<'a>) -> 
         _ if type_name.starts_with("stringTo") => {
             machine.content(value).as_items()?.is_empty().then(|| "[]".to_owned())
         }
-        _ => value.as_int().filter(|_| type_name.contains("int")).map(|number| number.to_string()),
+        _ => value
+            .as_int()
+            .filter(|_| type_name.contains("int") || type_name == "count")
+            .map(|number| number.to_string()),
     }
 }
 

@@ -2,16 +2,44 @@
 
 use std::cmp::Reverse;
 
-use super::command::{Command, follow_wiring};
+use bumpalo::Bump;
+
+use super::command::{Command, Depth, LibraryFlags, follow_wiring};
+use super::component::Component;
 use super::manager::Manager;
 use super::startup::run_hooks;
+use crate::model::profile::builds_manager;
 use crate::program::library::COBRA;
 use crate::program::library::manager::handed_object;
-use crate::program::{Shape, Value};
+use crate::program::{Program, Shape, Value};
 use crate::source::Unresolved;
 
 /// Commands may be added to each other in a ring.
 const DEPTH_LIMIT: usize = 4;
+
+impl Component {
+    /// The subcommand that these arguments run, if that is not the one with its controllers.
+    pub fn other_subcommand_in<'w>(
+        &self,
+        program: &Program,
+        arguments: impl Iterator<Item = &'w str>,
+    ) -> Option<String> {
+        // cobra looks past flags. After one without `=`, a word may be its value.
+        let unflagged = arguments.filter(|word| !(word.starts_with('-') && word.contains('=')));
+        let words = Vec::from_iter(unflagged.take_while(|word| !word.starts_with('-')));
+        if words.is_empty() || self.profile.found.is_none() {
+            return None;
+        }
+
+        let others: Vec<Vec<String>> = program.kept(&("other subcommands", self.identity()), || {
+            let arena = Bump::new();
+            let command = Command::build(program, &arena, self, Depth::Wiring, LibraryFlags::Skip);
+            let owned = |way: &Vec<&str>| way.iter().map(ToString::to_string).collect();
+            command.iter().flat_map(|command| &command.other_subcommands).map(owned).collect()
+        });
+        others.iter().find(|way| way.iter().eq(words.iter().take(way.len()))).map(|way| way.join(" "))
+    }
+}
 
 impl<'a> Command<'a> {
     /// Makes this the command, among the root and those below it, that hands its manager the most.
@@ -23,10 +51,23 @@ impl<'a> Command<'a> {
             counted.sort_by_key(|(count, _)| Reverse(*count));
             ways.splice(..0, counted.iter().take(1).map(|(_, way)| way.clone()));
             counted.iter().skip(1).filter(|(count, _)| *count > 0).for_each(|(_, way)| self.note_left_out(way));
+
+            let apart = Vec::from_iter(ways[1..].iter().filter(|way| self.builds_manager_apart(way)));
+            apart.into_iter().for_each(|way| self.note_left_out(way));
         }
 
         self.value = self.enter(&ways[0]);
         self.subcommand = self.words_of(&ways[0]);
+        let all = ways.iter().map(|way| self.words_of(way));
+        self.other_subcommands = all.filter(|words| !self.subcommand.starts_with(words)).collect();
+    }
+
+    /// Whether its own package has a manager. Only the component's wiring is followed, so a trial would not get there.
+    fn builds_manager_apart(&self, way: &[Value<'a>]) -> bool {
+        let hooks =
+            ["RunE", "Run"].iter().filter_map(|name| self.machine.pointee(*way.last()?).field(name)?.function());
+        let mut apart = hooks.filter(|hook| !self.component.holds(hook.site()));
+        apart.any(|hook| hook.symbol.unit.package.files.iter().any(builds_manager))
     }
 
     /// `way`, and each longer one that it is the start of.

@@ -182,7 +182,7 @@ fn way_to_manager<'p>(program: &'p Program, main: &'p str) -> Result<Vec<String>
     Err(linked)
 }
 
-fn builds_manager(file: &SourceFile) -> bool {
+pub fn builds_manager(file: &SourceFile) -> bool {
     let manager_package = format!("{CONTROLLER_RUNTIME}/pkg/manager");
     mention(file, CONTROLLER_RUNTIME, "controllerruntime", "NewManager").is_some()
         || mention(file, &manager_package, "manager", "New(").is_some()

@@ -12,7 +12,7 @@ use super::install::{Certificate, Install, Server};
 use super::process::component::Component;
 use crate::program::Program;
 use crate::source::{Citation, Files, RepoPath};
-pub use discovery::{FoundCommand, FoundLayout, is_module};
+pub use discovery::{FoundCommand, FoundLayout, builds_manager, is_module};
 
 /// Folders are relative to the root of the checkout.
 pub struct Profile {

@@ -172,6 +172,12 @@ pub fn evaluate<'a>(machine: &mut Machine<'a>, at: At<'a>, term: &'a Term<'a>) -
             return Some(found.unwrap_or(Value::NIL.certain_if(is_there.decided().is_some())));
         }
         "VisitAll" => machine.items(set).iter().for_each(|flag| _ = machine.apply(at, first, &[flag.value])),
+        // It visits those that were given, which may be any.
+        "Visit" => {
+            for flag in machine.items(set) {
+                machine.at_any_time(|machine| _ = machine.apply(at, first, &[flag.value]));
+            }
+        }
         "AddFlag" => add(machine, set, first, at.site),
         "AddGoFlag" => {
             let flag = from_go_flag(machine, first);
@@ -227,7 +233,7 @@ fn define<'a>(machine: &mut Machine<'a>, at: At<'a>, set: Value<'a>, term: &'a T
     let method = term.name.strip_suffix("PF").or(term.name.strip_suffix('P')).filter(|_| term.name != "IP");
     let (method, has_shorthand) = (method.unwrap_or(term.name), method.is_some());
     let (kind, has_target) = (method.trim_end_matches("Var"), method.ends_with("Var"));
-    let type_name = type_name(machine, kind)?;
+    let type_name = if kind == "BoolFunc" { "boolfunc" } else { type_name(machine, kind)? };
 
     if !has_target {
         args.insert(0, machine.boxed(Value::NIL));
@@ -235,6 +241,19 @@ fn define<'a>(machine: &mut Machine<'a>, at: At<'a>, set: Value<'a>, term: &'a T
     let shorthand = (has_shorthand && args.len() > 2).then(|| args.remove(2));
 
     let flag = match args[..] {
+        [_, name, usage, function] if kind.ends_with("Func") => {
+            machine.at_any_time(|machine| _ = machine.apply(at, function, &[Value::UNKNOWN]));
+            let index = remember(machine, at, Some(type_name), function, None);
+            new_flag(machine, set, [index, name, usage], at.site)
+        }
+        [target, name, _, usage] if kind == "Text" => {
+            machine.expose(target, at.site);
+            define_custom(machine, at, set, [target, name, usage], Some(type_name))
+        }
+        [target, name, usage] if kind == "Count" => {
+            let index = remember(machine, at, Some(type_name), target, Some(Value::new(Shape::Int(0))));
+            new_flag(machine, set, [index, name, usage], at.site)
+        }
         [value, name, usage] if kind.is_empty() => define_custom(machine, at, set, [value, name, usage], None),
         [target, name, default, usage] => {
             if let Shape::Pointer(place) = target.shape {
@@ -254,7 +273,7 @@ fn define<'a>(machine: &mut Machine<'a>, at: At<'a>, set: Value<'a>, term: &'a T
 
 /// pflag names each type as its method does, with a small first word.
 fn type_name<'a>(machine: &Machine<'a>, kind: &str) -> Option<&'a str> {
-    let first_words = ["Bool", "Bytes", "Duration", "Float", "IP", "Int", "String", "Uint"];
+    let first_words = ["Bool", "Bytes", "Count", "Duration", "Float", "Func", "IP", "Int", "String", "Text", "Uint"];
     let first = first_words.into_iter().find(|word| kind.starts_with(word)).or(kind.is_empty().then_some(""))?;
     Some(machine.arena.alloc_str(&(first.to_lowercase() + &kind[first.len()..])))
 }

@@ -146,7 +146,7 @@ impl<'a> Machine<'a> {
                 let instance = Function { type_arguments: frame.all_written(indices), ..*generic };
                 return (self.function_value(Some(instance)).into(), Value::UNKNOWN);
             }
-            Shape::Foreign(term) => term.args.is_none() && term.receiver.is_none() && whole.place.is_none(),
+            Shape::Foreign(term) => term.is_package_member() && whole.place.is_none(),
             _ => false,
         };
 
@@ -170,6 +170,8 @@ impl<'a> Machine<'a> {
         }
         match self.operand(frame, target, false) {
             Operand { value, place: Some(place) } => self.pointer(place, value),
+            // A library's variable is read there, so what is written through the pointer goes to the library.
+            Operand { value, place: None } if value.term().is_some_and(|term| term.is_package_member()) => value,
             Operand { value, place: None } => self.boxed(value),
         }
     }

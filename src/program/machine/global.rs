@@ -30,7 +30,7 @@ impl<'a> Machine<'a> {
     pub fn resolve_library_value(&mut self, mut value: Value<'a>) -> Value<'a> {
         // One library's constant is often another's under a new name.
         for _ in 0..4 {
-            let member = value.term().filter(|term| term.receiver.is_none() && term.args.is_none());
+            let member = value.term().filter(|term| term.is_package_member());
             let Some(symbol) = member.and_then(|term| self.names.declared_in(term.package, term.name)) else { break };
             value = self.value_of(symbol).derived_from(self.arena, &[value]);
         }

@@ -169,6 +169,9 @@ impl<'i> InstalledProgram<'i> {
         let command = container.commands.last().and_then(|words| words.first()).filter(|_| container.has_command);
         let naming = command.or(container.image.as_ref())?;
         let name = match profile.component_run_by(&container) {
+            Some((component, [subcommand, ..])) if install.is_other_use(&container) => {
+                format!("{component} {}", subcommand.text)
+            }
             Some((component, _)) => component,
             None => naming.text.rsplit('/').next()?.split(':').next()?.to_owned(),
         };
