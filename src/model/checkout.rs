@@ -143,6 +143,15 @@ impl Checkout<'_> {
         users.into_iter().map(|(_, site)| site.cite()).collect()
     }
 
+    /// The subcommand that these arguments run, if that is not the one with the component's controllers.
+    pub fn other_subcommand<'w>(
+        &self,
+        component: &Component,
+        words: impl Iterator<Item = &'w String>,
+    ) -> Option<String> {
+        component.other_subcommand_in(self.program, words.map(String::as_str))
+    }
+
     pub fn component(&self, name: &str) -> Result<&Component, UnknownComponent> {
         self.components.iter().find(|component| component.is_called(name)).ok_or_else(|| UnknownComponent {
             name: name.to_owned(),

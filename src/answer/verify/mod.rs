@@ -77,8 +77,7 @@ pub fn answer(target: &Target, request: &VerifyRequest) -> Result<Answer<Verific
 
         let Trial { component, launch, contract, mut findings } = trial;
         let process = &launch.process;
-        let arguments = process.arguments.iter().flatten().map(String::as_str);
-        if let Some(subcommand) = component.other_subcommand_in(checkout.program, arguments) {
+        if let Some(subcommand) = checkout.other_subcommand(component, process.arguments.iter().flatten()) {
             return Err(Error::Choice {
                 problem: format!("the arguments run the subcommand `{subcommand}`, which is not read"),
                 help: format!("give those with which {} runs its controllers", component.name),

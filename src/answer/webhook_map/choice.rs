@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::ServedPath;
+use super::PathOfPart;
 use super::configuration::Callers;
 use crate::answer::Error;
 use crate::model::api::{Resource, qualified};
@@ -11,9 +11,9 @@ use crate::wording::{and_list, did_you_mean};
 pub(super) fn choose<'s, 'p>(
     name: &str,
     component: Option<&str>,
-    served: &'s [ServedPath<'p>],
+    served: &'s [PathOfPart<'p>],
     callers: &Callers,
-) -> Result<Vec<&'s ServedPath<'p>>, Error> {
+) -> Result<Vec<&'s PathOfPart<'p>>, Error> {
     let (name, path) = (name.trim(), path_in(name.trim()));
 
     let by_path = served.iter().filter(|one| one.fact.path == path).collect_vec();
@@ -21,7 +21,7 @@ pub(super) fn choose<'s, 'p>(
         return Ok(by_path);
     }
 
-    let has_name = |one: &&ServedPath| callers.entries_for(&one.fact.path).any(|(_, entry)| entry.name() == Some(name));
+    let has_name = |one: &&PathOfPart| callers.entries_for(&one.fact.path).any(|(_, entry)| entry.name() == Some(name));
     let by_name = served.iter().filter(has_name).collect_vec();
     if !by_name.is_empty() {
         return Ok(by_name);
@@ -41,7 +41,7 @@ fn path_in(name: &str) -> String {
     format!("/{}", after_host.split('?').next().unwrap_or_default().trim_start_matches('/'))
 }
 
-impl ServedPath<'_> {
+impl PathOfPart<'_> {
     /// What its handler decodes, and what its entries name.
     fn kinds(&self, callers: &Callers) -> Vec<Resource> {
         let mut all =
@@ -53,7 +53,7 @@ impl ServedPath<'_> {
     }
 }
 
-fn unknown(name: &str, component: Option<&str>, served: &[ServedPath], callers: &Callers) -> Error {
+fn unknown(name: &str, component: Option<&str>, served: &[PathOfPart], callers: &Callers) -> Error {
     let kinds = served.iter().flat_map(|one| one.kinds(callers)).filter_map(|kind| kind.kind).collect_vec();
     let paths = served.iter().map(|one| one.fact.path.as_str());
     let mut help = did_you_mean(name, paths.chain(kinds.iter().map(String::as_str)));

@@ -18,7 +18,7 @@ use crate::wording::and_list;
 use configuration::Callers;
 
 /// One path that one component serves.
-struct ServedPath<'p> {
+struct PathOfPart<'p> {
     component: &'p str,
     fact: &'p WebhookFact,
     /// `None` for one that is a library's, or was not followed.
@@ -40,13 +40,13 @@ pub fn answer(checkout: &Checkout, name: &str, component: Option<&str>, is_full:
         checkout.note(facts.gaps.iter().filter(|_| !facts.webhooks.is_empty()).cloned());
     }
 
-    let served = parts.iter().flat_map(ServedPath::all_in).collect_vec();
+    let served = parts.iter().flat_map(PathOfPart::all_in).collect_vec();
     let chosen = choice::choose(name, component, &served, &callers)?;
     let maps = chosen.into_iter().map(|path| path.map(checkout, &callers, is_full)).try_collect()?;
     Ok(Maps::new(MapKind::Webhook, maps, &[]))
 }
 
-impl<'p> ServedPath<'p> {
+impl<'p> PathOfPart<'p> {
     fn all_in(part: &'p Part<(Facts, Vec<HandlerFact>)>) -> impl Iterator<Item = Self> {
         let (facts, handlers) = &part.found;
         facts.webhooks.iter().map(|fact| Self {
