@@ -81,8 +81,8 @@ test("on a phone nothing overflows, graphs can be read, and the source opens in 
 });
 
 test("a wide table scrolls in its own box, under its headings", async () => {
-  const { page } = await open("deployments", { viewport: { width: 390, height: 250 } });
-  const grid = page.locator("section", { hasText: "Runtime contract" }).locator(".grid").first();
+  const { page } = await open("deployments", { viewport: { width: 390, height: 160 } });
+  const grid = page.locator(".grid", { hasText: "Method" }).first();
   const moved = await grid.evaluate((grid) => {
     grid.scrollTo(50, 50);
     return [grid.scrollLeft, grid.scrollTop, grid.querySelector("th").getBoundingClientRect().y - grid.getBoundingClientRect().y];
