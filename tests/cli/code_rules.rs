@@ -134,6 +134,24 @@ fn a_test_for_nil_may_be_left_to_a_helper() {
 }
 
 #[test]
+fn what_a_flag_keeps_out_of_a_list_is_not_nil_in_it() {
+    let helper = "func relayOf(c *proxy.Controller) *proxy.Controller {\n\
+                  if os.Getenv(\"CALM\") == \"\" {\nreturn nil\n}\nreturn c\n}";
+    let built = "relay = proxy.NewController(shore)\n\t}";
+    for (filling, expected) in [
+        ("relays = append(relays, relayOf(relay))\n}", &[][..]),
+        ("}\nrelays = append(relays, relay)", &["can leave `one` nil"]),
+    ] {
+        let repo = Repo::copy();
+        repo.edit(SEARCH, "server.AddPostStartHookOrDie(\"relay-ready\", plan.Relay.Announce)", "");
+        repo.edit(SEARCH, "var relay *", "var relays []*proxy.Controller\nvar relay *");
+        let used = "for _, one := range relays {\n_ = one.Announce\n}";
+        repo.edit(SEARCH, built, &format!("relay = proxy.NewController(shore)\n{filling}\n{used}"));
+        repo.declare(SEARCH, &["os"], helper).assert_finds("nil-when-disabled", expected);
+    }
+}
+
+#[test]
 fn a_use_behind_another_gate_is_a_note() {
     let (repo, hook) = (Repo::copy(), "server.AddPostStartHookOrDie(\"relay-ready\", plan.Relay.Announce)");
     repo.edit(SEARCH, hook, &format!("if features.Gate.Enabled(features.StormWatch) {{ {hook} }}"));

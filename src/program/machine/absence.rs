@@ -18,7 +18,9 @@ impl<'a> Machine<'a> {
         }
 
         let Shape::OneOf(all) = value.shape else { return };
-        let is_tested = matches!(operand.kind, ExprKind::Local(slot, _) if frame.not_nil.contains(&slot));
+        // A condition that keeps an item out of a collection does not leave it nil there.
+        let is_tested = matches!(operand.kind, ExprKind::Local(slot, _)
+            if frame.not_nil.contains(&slot) || frame.optional_items.contains(&slot));
         if !is_tested && all.iter().any(|one| one.is_nil()) {
             self.record.nil_uses.push(NilUse { at: frame.at(operand), operand, value, member: expr.selected_name() });
         }

@@ -20,6 +20,8 @@ pub struct Frame<'a> {
     pub guards: Option<&'a Guard<'a>>,
     /// Variables that an enclosing `if` found not to be nil.
     pub not_nil: Vec<Slot>,
+    /// Variables of enclosing loops, where their items are in the collection only on some paths.
+    pub optional_items: Vec<Slot>,
     pub start: Mark,
     pub exits: Vec<control::ReturnPath<'a>>,
     pub jump_targets: Vec<control::JumpTarget<'a>>,
@@ -46,6 +48,7 @@ impl<'a> Frame<'a> {
             slots: vec![0; symbol.decl.reassigned.len()],
             guards: None,
             not_nil: Vec::new(),
+            optional_items: Vec::new(),
             start,
             exits: Vec::new(),
             jump_targets: Vec::new(),

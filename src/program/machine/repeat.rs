@@ -182,11 +182,16 @@ impl<'a> Machine<'a> {
             let element = self.taken(item).part_of(self.arena, content).declared_as(element_type);
             let (key, element) = self.taken_from_object(collection, key, element);
             let visit = |this: &mut Self, frame: &mut Frame<'a>| {
+                let outer = frame.optional_items.len();
                 if !item.is_sure {
                     this.guard(frame, range.over, Value::UNKNOWN, true);
+                    if let [_, AssignTarget::New(slot)] = range.targets {
+                        frame.optional_items.push(*slot);
+                    }
                 }
                 this.last_taken = frame.caller.map(|_| item.site);
                 this.round(frame, range, key, element);
+                frame.optional_items.truncate(outer);
             };
 
             match item.is_sure && content.is_certain {
