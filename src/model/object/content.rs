@@ -1,8 +1,10 @@
 //! Traces an object's content back through assignments and copies, to what the code put there and what it was given.
 
+use std::collections::hash_map::Entry;
+use std::mem::{Discriminant, discriminant};
 use std::ptr;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::key::maps_of_key;
 use super::path::{JsonStep, ObjectPath};
@@ -67,6 +69,8 @@ struct ContentTrace<'t, 'f, 'a> {
     /// With the latest time for which each was traced.
     seen: FxHashMap<(*const (), ObjectPath<'a>, ObjectPath<'a>), usize>,
     changes: Vec<ContentChange<'a>>,
+    /// Thousands of ways can lead to one assignment.
+    noted: FxHashSet<(ObjectPath<'a>, Option<Site<'a>>, Discriminant<ObjectEdit<'a>>)>,
 }
 
 impl<'a> ObjectFlow<'_, 'a> {
@@ -89,7 +93,8 @@ impl<'a> ObjectFlow<'_, 'a> {
         let [before, mut after] =
             [old, new].map(|side| self.trace(Value::UNKNOWN.with_handle(Some(side)), place, time, true));
 
-        after.retain(|change| before.iter().all(|known| (known.path, known.site) != (change.path, change.site)));
+        let known = FxHashSet::from_iter(before.iter().map(|change| (change.path, change.site)));
+        after.retain(|change| !known.contains(&(change.path, change.site)));
         after
     }
 
@@ -100,28 +105,44 @@ impl<'a> ObjectFlow<'_, 'a> {
         time: usize,
         looks_inside: bool,
     ) -> Vec<ContentChange<'a>> {
-        let mut trace = ContentTrace { flow: self, looks_inside, seen: FxHashMap::default(), changes: Vec::new() };
-        trace.value(
-            value,
-            ContentQuery { wanted: ObjectPath::default(), goes_to, time, site: None, ty: value.ty, chain: 0 },
-        );
+        self.trace_together([(value, goes_to, time)], looks_inside)
+    }
+
+    /// Each value comes with the place that it goes to, and the time. What they have in common is traced once.
+    pub(super) fn trace_together(
+        &mut self,
+        values: impl IntoIterator<Item = (Value<'a>, ObjectPath<'a>, usize)>,
+        looks_inside: bool,
+    ) -> Vec<ContentChange<'a>> {
+        let (seen, changes, noted) = Default::default();
+        let mut trace = ContentTrace { flow: self, looks_inside, seen, changes, noted };
+        for (value, goes_to, time) in values {
+            let wanted = ObjectPath::default();
+            trace.value(value, ContentQuery { wanted, goes_to, time, site: None, ty: value.ty, chain: 0 });
+        }
         trace.changes
     }
 }
 
 impl<'a> ContentTrace<'_, '_, 'a> {
     fn note(&mut self, query: ContentQuery<'a>, edit: ObjectEdit<'a>) {
-        self.changes.push(ContentChange { path: query.goes_to, edit, site: query.site });
+        if matches!(edit, ObjectEdit::Copies(_)) || self.noted.insert((query.goes_to, query.site, discriminant(&edit)))
+        {
+            self.changes.push(ContentChange { path: query.goes_to, edit, site: query.site });
+        }
     }
 
     fn is_new(&mut self, holder: *const (), query: ContentQuery<'a>) -> bool {
-        let is_too_deep = query.goes_to.0.len().max(query.wanted.0.len()) > PATH_LIMIT;
-        let key = (holder, query.wanted, query.goes_to);
-        let is_new = !is_too_deep && self.seen.get(&key).is_none_or(|latest| *latest < query.time);
-        if is_new {
-            self.seen.insert(key, query.time);
+        if query.goes_to.0.len().max(query.wanted.0.len()) > PATH_LIMIT {
+            return false;
         }
-        is_new
+        match self.seen.entry((holder, query.wanted, query.goes_to)) {
+            Entry::Occupied(latest) if *latest.get() >= query.time => false,
+            entry => {
+                entry.insert_entry(query.time);
+                true
+            }
+        }
     }
 
     fn value(&mut self, value: Value<'a>, query: ContentQuery<'a>) {
@@ -199,18 +220,17 @@ impl<'a> ContentTrace<'_, '_, 'a> {
         }
 
         for location in locations {
-            let keeps_type = location.path.is_empty() && self.flow.kind_of(location.base_type).is_none();
-            let ty = if keeps_type && self.flow.kind_of(query.ty).is_some() { query.ty } else { location.base_type };
-            let wanted = self.flow.joined(location.path, query.wanted);
-            self.base(location.base, ContentQuery { wanted, ty, ..query });
+            let query = ContentQuery { wanted: self.flow.joined(location.path, query.wanted), ..query };
+            if self.is_new(ptr::from_ref(location.base).cast(), query) {
+                let keeps_type = location.path.is_empty() && self.flow.kind_of(location.base_type).is_none();
+                let ty =
+                    if keeps_type && self.flow.kind_of(query.ty).is_some() { query.ty } else { location.base_type };
+                self.base(location.base, ContentQuery { ty, ..query });
+            }
         }
     }
 
     fn base(&mut self, base: &'a Handle<'a>, query: ContentQuery<'a>) {
-        if !self.is_new(ptr::from_ref(base).cast(), query) {
-            return;
-        }
-
         let fills = self.flow.fills.get(&ptr::from_ref(base));
         let is_decoded = fills
             .is_some_and(|calls| calls.iter().all(|call| call.name.contains("Unmarshal") || call.name == "DecodeInto"));

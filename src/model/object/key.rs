@@ -1,10 +1,12 @@
 //! The keys that code gives, and those that it picks out of an object by comparing.
 
+use std::ptr;
+
 use itertools::Itertools;
 
 use super::ObjectFlow;
 use super::path::{JsonStep, KeyText};
-use crate::program::{At, Guard, Handle, ObjectAction, ObjectEvent, Selection, Text, Value};
+use crate::program::{At, Guard, Handle, ObjectAction, Selection, Text, Value};
 
 /// The key under which something is written to a map.
 pub(super) fn entry_key<'a>(target: &'a Handle<'a>) -> Option<Value<'a>> {
@@ -19,10 +21,23 @@ pub(super) fn maps_of_key<'a>(key: &'a Handle<'a>) -> impl Iterator<Item = &'a H
     })
 }
 
-impl<'f, 'a> ObjectFlow<'f, 'a> {
-    /// A search of the log is far quicker for each event than a trace.
-    fn searched_events(&mut self) -> &'f [ObjectEvent<'a>] {
-        if self.spend(self.events.len() / 16) { self.events } else { &[] }
+/// The identities of the collections that a value with this handle is a member of.
+fn collections_of<'a>(member: &'a Handle<'a>) -> impl Iterator<Item = u64> {
+    member.choices().filter_map(|one| Some(one.selection()?.0.identity))
+}
+
+impl<'a> ObjectFlow<'_, 'a> {
+    /// Files the event with this index under each collection whose member it compares, or a field of whose member.
+    pub(super) fn index_comparison(&mut self, compared: &'a Handle<'a>, other: &Value<'a>, index: usize) {
+        let is_of_another_list = other.handle.is_some_and(|other| collections_of(other).next().is_some());
+        if is_of_another_list {
+            return;
+        }
+
+        let owners = compared.choices().filter_map(|one| Some(one.selection()?.0));
+        for collection in collections_of(compared).chain(owners.flat_map(collections_of)) {
+            self.comparisons.entry(collection).or_default().push(index);
+        }
     }
 
     /// One for each text that `key` may be, and [`JsonStep::Any`] if it may be another.
@@ -50,15 +65,18 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
     pub(super) fn keys_tested_for(&mut self, member: &'a Handle<'a>, at: At<'a>) -> Vec<&'a KeyText<'a>> {
         let conditions = Guard::chain(at.context.guards).map(|guard| guard.site).chain([at.site]).collect_vec();
 
-        let mut keys = Vec::new();
-        for event in self.searched_events() {
-            let ObjectAction::Compare(compared, other) = event.action else { continue };
-            let is_of_another_list =
-                other.handle.is_some_and(|other| other.choices().any(|one| one.selection().is_some()));
-            let calls = self.graph.first_way_to(event.at.context).map(|call| call.site);
-            let mut lines = [event.at.site].into_iter().chain(calls);
+        let of_member = collections_of(member).filter_map(|collection| self.comparisons.get(&collection));
+        let indexes = of_member.flatten().copied().sorted_unstable().dedup().collect_vec();
+        if !self.spend(indexes.len()) {
+            return Vec::new();
+        }
 
-            if !is_of_another_list && self.is_in(compared, member) && lines.any(|line| conditions.contains(&line)) {
+        let mut keys = Vec::new();
+        for index in indexes {
+            let event = &self.events[index];
+            let ObjectAction::Compare(_, other) = event.action else { continue };
+            let calls = self.graph.first_way_to(event.at.context).map(|call| call.site);
+            if [event.at.site].into_iter().chain(calls).any(|line| conditions.contains(&line)) {
                 keys.extend(self.keys_in(*other));
             }
         }
@@ -67,16 +85,14 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
 
     /// The keys that are left out where elements of a list are kept only under some condition.
     pub(super) fn keys_filtered_from(&mut self, element: &'a Handle<'a>) -> Vec<&'a KeyText<'a>> {
+        if let Some(known) = self.filtered_keys.get(&ptr::from_ref(element)) {
+            return known.clone();
+        }
+
         let keeps = self.keeps.get(&element.identity).cloned().unwrap_or_default();
-        keeps.into_iter().flat_map(|at| self.keys_tested_for(element, at)).collect()
-    }
-
-    /// Whether `part` is `member`, a copy of it, or one of its fields.
-    fn is_in(&self, part: &'a Handle<'a>, member: &'a Handle<'a>) -> bool {
-        let collection = |handle: &'a Handle<'a>| Some(handle.selection()?.0);
-        let collections = member.choices().filter_map(collection).map(|list| list.identity).collect_vec();
-        let is_member = |handle| collection(handle).is_some_and(|list| collections.contains(&list.identity));
-
-        part.choices().any(|one| is_member(one) || collection(one).is_some_and(|owner| owner.choices().any(is_member)))
+        let keys = keeps.into_iter().flat_map(|at| self.keys_tested_for(element, at));
+        let keys = keys.unique_by(|key| (key.text, key.named_at)).collect_vec();
+        self.filtered_keys.insert(element, keys.clone());
+        keys
     }
 }

@@ -41,7 +41,7 @@ pub use update::ObjectUpdate;
 use super::facts::ObjectKind;
 use crate::program::{At, CallGraph, Handle, HandleKind, Machine, ObjectAction, ObjectEvent, Term, Type, Value};
 use location::ObjectLocation;
-use path::JsonStep;
+use path::{JsonStep, KeyText};
 
 /// For one run. A step is a look at one write or event.
 const STEP_LIMIT: usize = 5_000_000;
@@ -56,10 +56,16 @@ pub struct ObjectFlow<'f, 'a> {
     kinds: FxHashMap<(&'a str, &'a str), Option<ObjectKind>>,
     /// By the object, or the copy, that they go to.
     writes: FxHashMap<*const Handle<'a>, Vec<LoggedWrite<'a>>>,
+    /// What the literal of each object amounts to.
+    literals: FxHashMap<*const Handle<'a>, &'a [LoggedWrite<'a>]>,
     /// The library calls that read something into each object.
     fills: FxHashMap<*const Handle<'a>, Vec<&'a Term<'a>>>,
     /// Where the element with each identity is put in another list.
     keeps: FxHashMap<u64, Vec<At<'a>>>,
+    /// The keys that those places leave out, by the element.
+    filtered_keys: FxHashMap<*const Handle<'a>, Vec<&'a KeyText<'a>>>,
+    /// The indexes of the events that compare a member of the collection with each identity.
+    comparisons: FxHashMap<u64, Vec<usize>>,
     steps_left: usize,
     /// Whether a limit was reached.
     is_incomplete: bool,
@@ -81,7 +87,8 @@ struct LoggedWrite<'a> {
 
 impl<'f, 'a> ObjectFlow<'f, 'a> {
     pub fn new(machine: &'f mut Machine<'a>, graph: &'f CallGraph<'f, 'a>, events: &'f [ObjectEvent<'a>]) -> Self {
-        let (locations, joined_paths, kinds, writes, fills, keeps) = Default::default();
+        let (locations, joined_paths, kinds, writes, literals, fills, keeps, filtered_keys, comparisons) =
+            Default::default();
         let mut flow = Self {
             machine,
             graph,
@@ -90,8 +97,11 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
             joined_paths,
             kinds,
             writes,
+            literals,
             fills,
             keeps,
+            filtered_keys,
+            comparisons,
             steps_left: STEP_LIMIT,
             is_incomplete: false,
         };
@@ -102,6 +112,7 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
                 ObjectAction::Remove(target) => flow.index_write(target, None, at, time),
                 ObjectAction::Fill(object, call) => flow.index_fill(object, call),
                 ObjectAction::Keep(element) => flow.keeps.entry(element.identity).or_default().push(at),
+                ObjectAction::Compare(compared, other) => flow.index_comparison(compared, other, time - 1),
                 _ => {}
             }
         }
@@ -147,14 +158,23 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
 
     /// The fields of its literal, and then what was logged by `time` and may bear on the part that is `wanted`.
     fn writes_to(&mut self, base: &'a Handle<'a>, wanted: ObjectPath<'a>, time: usize) -> Vec<LoggedWrite<'a>> {
-        let mut all = Vec::new();
-        if let HandleKind::Made { ty, fields } = base.kind {
-            all.extend(fields.iter().filter_map(|field| self.write_of_field(ty, field.name, field.value, field.at)));
+        let of_literal = self.writes_of_literal(base);
+        let logged = self.writes.get(&ptr::from_ref(base)).map_or(&[][..], Vec::as_slice);
+
+        let bears = |write: &&LoggedWrite<'a>| write.time <= time && write.path.overlap(wanted).is_some();
+        let all = of_literal.iter().chain(logged).filter(bears).copied().collect();
+        if self.spend(1 + of_literal.len() + logged.len()) { all } else { Vec::new() }
+    }
+
+    fn writes_of_literal(&mut self, base: &'a Handle<'a>) -> &'a [LoggedWrite<'a>] {
+        let HandleKind::Made { ty, fields } = base.kind else { return &[] };
+        if let Some(known) = self.literals.get(&ptr::from_ref(base)) {
+            return known;
         }
 
-        let logged = self.writes.get(&ptr::from_ref(base)).map_or(&[][..], Vec::as_slice);
-        let steps = 1 + all.len() + logged.len();
-        all.extend(logged.iter().filter(|write| write.time <= time && write.path.overlap(wanted).is_some()));
-        if self.spend(steps) { all } else { Vec::new() }
+        let writes = fields.iter().filter_map(|field| self.write_of_field(ty, field.name, field.value, field.at));
+        let writes = &*self.machine.arena.alloc_slice_copy(&Vec::from_iter(writes));
+        self.literals.insert(base, writes);
+        writes
     }
 }

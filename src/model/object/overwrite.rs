@@ -62,16 +62,15 @@ impl<'a> ObjectFlow<'_, 'a> {
     ) -> BTreeSet<String> {
         let later =
             update.writes.iter().filter(|other| other.time > write.time && other.path.overlap(write.path).is_some());
-        let (if_missing, always): (Vec<_>, Vec<_>) =
+        let (if_missing, always): (Vec<_>, Vec<&LoggedWrite>) =
             later.partition(|other| tests_of(other.at, write.path).next().is_some());
 
-        let mut paths = Vec::from_iter(content.iter().map(|part| part.path));
-        for &LoggedWrite { path, value, time, .. } in always {
-            let added = value.map(|value| self.trace(value, path, time, true)).unwrap_or_default();
-            paths.extend(added.iter().map(|part| part.path).chain([path]));
-        }
+        // The latest first, since an earlier look at the same value finds no more.
+        let values = always.iter().rev().filter_map(|other| Some((other.value?, other.path, other.time)));
+        let added = self.trace_together(values, true);
+        let paths = content.iter().chain(&added).map(|part| part.path).chain(always.iter().map(|other| other.path));
 
-        let keys = paths.into_iter().filter_map(ObjectPath::key).filter(|key| key.name != ANY_NAME);
+        let keys = paths.filter_map(ObjectPath::key).filter(|key| key.name != ANY_NAME);
         keys.filter(|key| if_missing.iter().all(|other| Some(other.at.site) != key.named_at))
             .map(|key| key.name)
             .collect()
