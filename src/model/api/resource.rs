@@ -1,5 +1,6 @@
 //! API resources, from Go types, clientset methods and group-version-resources.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::scope;
@@ -159,7 +160,25 @@ impl Resource {
 
         let each =
             told.flat_map(|(_, gvk)| gvk.alternatives(machine.arena)).map(|gvk| of_gvk(gvk).unwrap_or_else(Self::any));
-        Some(Vec::from_iter(each)).filter(|all| !all.is_empty()).unwrap_or_else(|| vec![Self::any()])
+        let as_written = || vec![Self::of_literal(machine, machine.pointee(object)).unwrap_or_else(Self::any)];
+        Some(Vec::from_iter(each)).filter(|all| !all.is_empty()).unwrap_or_else(as_written)
+    }
+
+    /// By the `TypeMeta` of such an object, or by the entries of its map.
+    fn of_literal<'a>(machine: &Machine<'a>, object: Value<'a>) -> Option<Self> {
+        let text = |field: &str, key: &str| match object.field("TypeMeta") {
+            Some(type_meta) => type_meta.field(field)?.as_str(),
+            None => {
+                let entries = machine.items(object.field("Object")?).iter();
+                let named = entries.filter(|entry| entry.key.and_then(|key| key.as_str()) == Some(key));
+                named.exactly_one().ok()?.value.as_str()
+            }
+        };
+
+        let (version, kind) =
+            (text("APIVersion", "apiVersion")?, text("Kind", "kind").filter(|kind| !kind.is_empty())?);
+        let group = version.split_once('/').map_or("", |(group, _)| group);
+        Some(Self::of_kind(group, kind.strip_suffix("List").unwrap_or(kind)))
     }
 
     /// Each resource that a `schema.GroupVersionResource` may name.
