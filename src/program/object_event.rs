@@ -17,6 +17,8 @@ pub enum ObjectAction<'a> {
     /// With another part of an object, or with a value that may be a key.
     Compare(&'a Handle<'a>, &'a Value<'a>),
     TestForNil(&'a Handle<'a>),
+    /// `len` of labels, finalizers or the like.
+    Measure(&'a Handle<'a>),
     /// A selection from, or a dereference of, a field that may be a pointer.
     Follow(&'a Handle<'a>, &'a Expr),
     /// An element of a list goes into another, as when some are filtered out.

@@ -203,8 +203,14 @@ pub struct Guard<'a> {
 
 impl<'a> Guard<'a> {
     /// `innermost` and those around it.
-    pub fn chain(innermost: Option<&'a Self>) -> impl Iterator<Item = &'a Self> {
+    pub fn chain(innermost: Option<&'a Self>) -> impl Iterator<Item = &'a Self> + Clone {
         successors(innermost, |guard| guard.outer)
+    }
+
+    /// Whether `site` is one of the lines of the condition.
+    pub fn spans(&self, site: Site<'a>) -> bool {
+        let offset = site.line.checked_sub(self.site.line).filter(|_| ptr::eq(site.file, self.site.file));
+        offset.is_some_and(|offset| (offset as usize) < self.source.lines().count())
     }
 
     /// The same, short of `outer`.

@@ -70,7 +70,12 @@ fn shared_field_overwritten() {
 
     shared(literal)
         .assert_finds(rule, &["replaces all labels of an existing Voyage, and so drops `example.io/packed`"]);
-    shared(&format!("if voyage.Labels == nil {{\n{literal}\n}}")).assert_finds(rule, &[]);
+    for test in ["voyage.Labels == nil", "len(voyage.GetLabels()) == 0", "all := &voyage.Labels; true &&\n*all == nil"]
+    {
+        shared(&format!("if {test} {{\n{literal}\n}}")).assert_finds(rule, &[]);
+    }
+    shared(&format!("if labels := voyage.Annotations; labels != nil {{\n{literal}\n}}"))
+        .assert_finds(rule, &["replaces all labels"]);
     shared("voyage.Labels = labels.Merge(voyage.Labels, labels.Set{\"a\": \"b\"})").assert_finds(rule, &[]);
     shared(
         "all := map[string]string{\"a\": \"b\"}\nfor k, v := range voyage.Labels {\nall[k] = v\n}\nvoyage.Labels = all",

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ContentChange, LoggedWrite, ObjectEdit, ObjectFlow, ObjectPath, ObjectUpdate};
 use crate::model::facts::{ANY_NAME, EffectTarget, ObjectKind};
-use crate::program::{At, Guard};
+use crate::program::{At, Guard, ObjectAction};
 use crate::source::Citation;
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl<'a> ObjectFlow<'_, 'a> {
     fn overwrite(&mut self, update: &ObjectUpdate<'_, 'a>, write: LoggedWrite<'a>) -> Option<Overwrite> {
         // The metadata of a template in the spec is its owner's alone.
         let (what, []) = write.path.keyed().filter(|_| write.path.0.len() == 2)? else { return None };
-        if is_under_a_test_for_none(write) {
+        if self.is_under_a_test_for_none(write) {
             return None;
         }
 
@@ -49,6 +49,21 @@ impl<'a> ObjectFlow<'_, 'a> {
             at: write.at.site.cite(),
             function: self.graph.symbol(write.at.context)?.qualified_name(),
             sent_at: update.call.at.site.cite(),
+        })
+    }
+
+    /// As in `if object.Labels == nil` or `if len(*labels) == 0`, where there is nothing to lose.
+    fn is_under_a_test_for_none(&mut self, write: LoggedWrite<'a>) -> bool {
+        let guards = Guard::chain(write.at.context.guards);
+        let is_in_test = |at: At<'a>| {
+            at.context.activation == write.at.context.activation && guards.clone().any(|guard| guard.spans(at.site))
+        };
+
+        self.events[..write.time].iter().any(|event| match event.action {
+            ObjectAction::TestForNil(tested) | ObjectAction::Measure(tested) if is_in_test(event.at) => {
+                self.sources_of(tested, write.time).iter().any(|source| source.path.is_same_place(write.path))
+            }
+            _ => false,
         })
     }
 
@@ -87,11 +102,6 @@ fn may_keep(part: &ContentChange, what: EffectTarget, kind: &ObjectKind) -> bool
         ObjectEdit::Obscures => part.path.hides_keys(),
         ObjectEdit::Assigns | ObjectEdit::Removes => false,
     }
-}
-
-/// As in `if object.Labels == nil`, where there is nothing to lose.
-fn is_under_a_test_for_none(write: LoggedWrite) -> bool {
-    tests_of(write.at, write.path).any(|text| text.contains("nil") || text.contains("len("))
 }
 
 /// The conditions around `at` that name a collection, in lower case.

@@ -114,7 +114,12 @@ impl<'a> Machine<'a> {
                 }
                 return self.append(self.as_list(*list, site), self.list_of(frame, added, &args[1..], site));
             }
-            ("len", [collection]) => return self.length(*collection),
+            ("len", [collection]) => {
+                if let Some(handle) = self.handle_of(*collection).filter(|handle| handle.is_keyed()) {
+                    self.log(frame.at(call), ObjectAction::Measure(handle));
+                }
+                return self.length(*collection);
+            }
             ("min", _) => return self.first_by(BinaryOp::Less, &values, site),
             ("max", _) => return self.first_by(BinaryOp::Greater, &values, site),
             ("delete", [map, key]) => {

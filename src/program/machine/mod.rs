@@ -95,6 +95,8 @@ pub struct Machine<'a> {
     pub follows_objects: bool,
     /// Counts what has happened that depends on which object, and not only which type of object, code was given.
     object_changes: usize,
+    /// How many records came before the present one.
+    records_taken: u32,
     call_policy: &'a CallPolicy<'a>,
     heap: Heap<'a>,
     globals: global::Globals<'a>,
@@ -145,6 +147,7 @@ impl<'a> Machine<'a> {
             is_wiring: false,
             follows_objects: false,
             object_changes: 0,
+            records_taken: 0,
             call_policy: &|_, _| Follow::Enter,
             start: heap.mark(),
             heap,
@@ -180,6 +183,7 @@ impl<'a> Machine<'a> {
         Machine {
             library: self.library.clone(),
             follows_objects: self.follows_objects,
+            records_taken: self.records_taken,
             globals: self.globals.clone(),
             constructed: self.constructed.clone(),
             budget: self.budget.renewed(arena),
@@ -248,6 +252,7 @@ impl<'a> Machine<'a> {
     /// Hands over what was recorded, and starts a new record.
     pub fn take_record(&mut self) -> Record<'a> {
         (self.memo, self.budget) = (Default::default(), self.budget.renewed(self.arena));
+        self.records_taken += 1;
         std::mem::take(&mut self.record)
     }
 

@@ -11,7 +11,10 @@ use crate::program::{
 
 impl<'a> Machine<'a> {
     pub fn new_handle(&self, kind: HandleKind<'a>) -> &'a Handle<'a> {
-        Handle::new(self.arena, kind)
+        let handle = Handle::new(self.arena, kind);
+        // An object may outlast the record of what was done with it, and must not pass for one that is in the next.
+        handle.add_to_history(self.records_taken);
+        handle
     }
 
     pub fn handle_of(&self, value: Value<'a>) -> Option<&'a Handle<'a>> {
@@ -31,7 +34,7 @@ impl<'a> Machine<'a> {
                     || !matches!(handle.selection(), Some((_, Selection::Entry(key))) if key.named_at().is_some())
             }
             ObjectAction::Compare(handle, _) => !handle.is_keyed(),
-            ObjectAction::TestForNil(_) | ObjectAction::Follow(..) => true,
+            ObjectAction::TestForNil(_) | ObjectAction::Measure(_) | ObjectAction::Follow(..) => true,
             _ => false,
         };
         self.object_changes += usize::from(!is_plain_read);
