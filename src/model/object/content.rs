@@ -188,16 +188,19 @@ impl<'a> ContentTrace<'_, '_, 'a> {
     }
 
     fn items(&mut self, collection: Value<'a>, query: ContentQuery<'a>) {
-        let items = self.flow.machine.content(collection).as_items().unwrap_or_default();
+        let items = self.flow.items_of(collection);
         if !self.is_new(items.as_ptr().cast(), query) {
             return;
         }
 
-        for &&Item { key, value, site, is_open, .. } in items {
-            // The collection's own handle says what else it has.
-            if is_open && (collection.handle.is_some() || key.is_some()) {
+        for &item in items {
+            let Item { key, value, site, is_open, .. } = *item;
+            // The collection's own handle says what else it has. And a list shares most items with its earlier states.
+            let is_told = is_open && (collection.handle.is_some() || key.is_some());
+            if is_told || !self.is_new(ptr::from_ref(item).cast(), query) {
                 continue;
             }
+
             let (key, at) = (key.copied(), At::from(site));
             for step in self.flow.key_steps(key.unwrap_or(Value::UNKNOWN)) {
                 let path = ObjectPath::default().then(self.flow.machine.arena, &[step]);

@@ -39,7 +39,7 @@ pub use unlocked::UnlockedPatch;
 pub use update::ObjectUpdate;
 
 use super::facts::ObjectKind;
-use crate::program::{At, CallGraph, Handle, HandleKind, Machine, ObjectAction, ObjectEvent, Term, Type, Value};
+use crate::program::{At, CallGraph, Handle, HandleKind, Item, Machine, ObjectAction, ObjectEvent, Term, Type, Value};
 use location::ObjectLocation;
 use path::{JsonStep, KeyText};
 
@@ -53,6 +53,8 @@ pub struct ObjectFlow<'f, 'a> {
     locations: FxHashMap<*const Handle<'a>, &'a [ObjectLocation<'a>]>,
     /// By the two that each was made of. A trace comes to the same paths again and again.
     joined_paths: FxHashMap<[*const [JsonStep<'a>]; 2], ObjectPath<'a>>,
+    /// What each slice holds after all the writes to its elements.
+    slices: FxHashMap<*const [&'a Item<'a>], &'a [&'a Item<'a>]>,
     kinds: FxHashMap<(&'a str, &'a str), Option<ObjectKind>>,
     /// By the object, or the copy, that they go to.
     writes: FxHashMap<*const Handle<'a>, Vec<LoggedWrite<'a>>>,
@@ -87,7 +89,7 @@ struct LoggedWrite<'a> {
 
 impl<'f, 'a> ObjectFlow<'f, 'a> {
     pub fn new(machine: &'f mut Machine<'a>, graph: &'f CallGraph<'f, 'a>, events: &'f [ObjectEvent<'a>]) -> Self {
-        let (locations, joined_paths, kinds, writes, literals, fills, keeps, filtered_keys, comparisons) =
+        let (locations, joined_paths, slices, kinds, writes, literals, fills, keeps, filtered_keys, comparisons) =
             Default::default();
         let mut flow = Self {
             machine,
@@ -95,6 +97,7 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
             events,
             locations,
             joined_paths,
+            slices,
             kinds,
             writes,
             literals,
@@ -131,6 +134,14 @@ impl<'f, 'a> ObjectFlow<'f, 'a> {
         }
         let known = self.joined_paths.entry([start.0, rest.0].map(ptr::from_ref));
         *known.or_insert_with(|| start.then(self.machine.arena, rest.0))
+    }
+
+    fn items_of(&mut self, collection: Value<'a>) -> &'a [&'a Item<'a>] {
+        let latest = || self.machine.content(collection).as_items().unwrap_or_default();
+        match collection.as_items() {
+            Some(slice) => self.slices.entry(slice).or_insert_with(latest),
+            None => latest(),
+        }
     }
 
     /// False when the limit is reached.

@@ -32,12 +32,18 @@ impl<'a> ObjectFlow<'_, 'a> {
                 continue;
             }
 
-            let found = sources.entry(traced).or_insert_with(|| with_shared_kind(self.sources_of(handle, usize::MAX)));
-            for source in found.iter().filter(|source| !source.path.is_empty()) {
+            for source in &*sources.entry(traced).or_insert_with(|| self.parts_read_through(handle)) {
                 all.extend(self.reads_of(source, handle, other, event.at));
             }
         }
         all
+    }
+
+    /// Objects that came about in the same way count as one.
+    fn parts_read_through(&mut self, handle: &'a Handle<'a>) -> Vec<ObjectSource<'a>> {
+        let all = with_shared_kind(self.sources_of(handle, usize::MAX)).into_iter();
+        let parts = all.filter(|source| !source.path.is_empty());
+        parts.unique_by(|part| (part.base.content(), part.path, part.kind.clone(), part.within.is_some())).collect()
     }
 
     fn reads_of(
