@@ -276,6 +276,62 @@ func Sweep(mgr ctrl.Manager) {
     assert_eq!([repo.related("deletes", "Pod"), repo.related("deletes", "Secret")], [[" pod"], [" secret"]]);
 }
 
+/// Who does this to a part of a Buoy. The process has no name.
+fn with_effect(repo: &Repo, effect: &str) -> Vec<String> {
+    let all = rows(&repo.json("effects")["effects"], &["kind", "access", "name", "controller"]);
+    let mut parts = Vec::from_iter(all.iter().filter_map(|row| Some(row.strip_prefix(effect)?.trim().to_owned())));
+    parts.dedup();
+    parts
+}
+
+#[test]
+fn predicates_and_handlers_belong_to_their_controller_and_not_to_the_process() {
+    let predicate = r#"
+func (r *BuoyReconciler) Create(e event.TypedCreateEvent[*coastv1.Buoy]) bool {
+	r.Client.Delete(context.TODO(), &coastv1.Lighthouse{})
+	return false
+}
+"#;
+    let imports = ["event", "source"].map(|name| format!("sigs.k8s.io/controller-runtime/pkg/{name}"));
+    let builder = |reconciler: &str| {
+        format!(
+            "ctrl.NewControllerManagedBy(mgr).Named(\"buoy\").\
+            WatchesRawSource(source.Kind(mgr.GetCache(), &coastv1.Buoy{{}}, nil, {reconciler})).Complete({reconciler})"
+        )
+    };
+
+    let (in_method, in_main) = (Repo::lighthouse(), Repo::lighthouse());
+    in_method.edit(BUOY, BUOY_BUILDER, &builder("r"));
+    in_main
+        .edit(MAIN, "if tendsBuoys {", "if false {")
+        .before_start(&format!("buoys := &controller.BuoyReconciler{{Client: mgr.GetClient()}}\n{}", builder("buoys")))
+        .declare(MAIN, &[&imports[1]], "");
+
+    for repo in [in_method, in_main] {
+        repo.declare(BUOY, &[&imports[0], &imports[1]], predicate);
+        assert_has(&repo.text("effects --controller buoy"), "woken by Buoy on update and delete");
+        assert_eq!(repo.related("deletes", "Lighthouse"), ["coast.example.test buoy"]);
+        assert_eq!(with_effect(&repo, "Buoy writes status.guided"), ["buoy"]);
+    }
+}
+
+#[test]
+fn a_field_that_is_kept_for_the_next_reconcile_is_still_read() {
+    let repo = Repo::lighthouse();
+    let remembering = "if last := r.seen[req.Name]; last != nil && last.name != \"\" {\nreturn ctrl.Result{}, nil\n}\n\
+                       r.seen[req.Name] = &keeper{name: buoy.Spec.Lighthouse}\n\tlighthouse := ";
+    repo.edit(BUOY, "\tclient.Client\n", "\tclient.Client\n\tseen map[string]*keeper\n")
+        .edit(BUOY, "lighthouse := ", remembering)
+        .edit(
+            BUOY,
+            "return ctrl.NewControllerManagedBy",
+            "r.seen = map[string]*keeper{}\nreturn ctrl.NewControllerManagedBy",
+        )
+        .declare(BUOY, &[], "type keeper struct{ name string }");
+
+    assert_eq!(with_effect(&repo, "Buoy reads spec.lighthouse"), ["buoy"]);
+}
+
 #[test]
 fn a_goroutine_may_set_a_controller_up_and_add_watches_later() {
     let repo = Repo::lighthouse();
@@ -393,6 +449,12 @@ fn an_unstructured_object_has_the_kind_that_it_is_told() {
     let imports = ["k8s.io/apimachinery/pkg/apis/meta/v1/unstructured", "k8s.io/apimachinery/pkg/runtime/schema"];
     repo.edit(BUOY, "buoy.Status.Guided =", creation).declare(BUOY, &imports, "");
     assert_eq!(repo.related("creates", "Chart"), ["maps.example.test buoy"]);
+
+    let literals = r#"r.Delete(ctx, &v1.PartialObjectMetadata{TypeMeta: v1.TypeMeta{APIVersion: "v1", Kind: "Secret"}})
+	r.Delete(ctx, &unstructured.Unstructured{Object: map[string]any{"apiVersion": "maps.example.test/v1", "kind": "Chart"}})"#;
+    repo.edit(BUOY, "r.Create(ctx, chart)", literals).declare(BUOY, &["k8s.io/apimachinery/pkg/apis/meta/v1"], "");
+    assert_eq!(repo.related("deletes", "Secret"), [" buoy"]);
+    assert_eq!(repo.related("deletes", "Chart"), ["maps.example.test buoy"]);
 }
 
 #[test]

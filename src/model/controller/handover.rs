@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::reconciler::{Reconciler, innermost};
 use crate::model::process::component::Component;
-use crate::program::library::manager::{handed_object, sets_up_watches};
+use crate::program::library::manager::{handed_object, parts_of_watches, sets_up_watches};
 use crate::program::{
     ActivationId, Call, CallGraph, Context, Function, LibraryCall, Machine, Record, Symbol, Term, Value,
 };
@@ -125,8 +125,12 @@ impl<'a> Handover<'a> {
             calls.extend(self.call_around_builder(record, graph).filter(is_own));
         }
 
+        let recorded = record.library_calls.iter().copied();
+        let is_step = |term: &&'a Term<'a>| self.has_step(machine, term);
+        let parts = parts_of_watches(machine.arena, recorded.clone().map(|call| call.term).filter(is_step));
+        let steps = recorded.filter(|call| is_step(&call.term) || parts.contains(&ptr::from_ref(call.term)));
+
         let repeated = targets(&calls);
-        let steps = record.library_calls.iter().filter(|call| self.has_step(machine, call.term)).copied();
         let (fallback, library_calls) = steps.partition(|call| is_under(graph, call.context, &repeated));
         Setup { calls, library_calls, fallback, builder: self.builder() }
     }

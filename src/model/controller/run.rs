@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::ptr;
 
 use bumpalo::Bump;
 use itertools::Itertools;
@@ -15,7 +16,7 @@ use crate::model::process::dispatch::Dispatch;
 use crate::model::process::flag::Flag;
 use crate::model::process::manager::{Manager, Setting};
 use crate::model::process::startup::Startup;
-use crate::program::library::manager::{handed_object, sets_up_watches};
+use crate::program::library::manager::{handed_object, parts_of_watches, sets_up_watches};
 use crate::program::{
     ActivationId, At, Call, CallGraph, Conditions, InputState, Machine, Record, Shape, Site, Symbol, Term, Value,
     library,
@@ -56,9 +57,8 @@ impl<'a> Startup<'a> {
         command.machine.isolated(|machine| {
             let said = start(machine, controller, startup);
             if depth == Depth::Whole {
-                machine.run_callbacks(|term| {
-                    !is_process || !hands_over_a_controller(term) && !sets_up_watches(term.root())
-                });
+                let left_out = if is_process { calls_of_controllers(machine) } else { FxHashSet::default() };
+                machine.run_callbacks(|term| !left_out.contains(&ptr::from_ref(term)));
             }
 
             let record = &machine.take_record();
@@ -94,6 +94,16 @@ impl<'a> Startup<'a> {
             examine(&mut run)
         })
     }
+}
+
+/// The recorded library calls whose callbacks are run with some controller, and not with the process.
+fn calls_of_controllers<'a>(machine: &Machine<'a>) -> FxHashSet<*const Term<'a>> {
+    let recorded = machine.record.library_calls.iter().map(|call| call.term);
+    let steps = recorded.filter(|term| hands_over_a_controller(term) || sets_up_watches(term.root()));
+
+    let mut all = parts_of_watches(machine.arena, steps.clone());
+    all.extend(steps.map(ptr::from_ref));
+    all
 }
 
 /// One of the module's objects that the command hands to the manager is a controller of its own.

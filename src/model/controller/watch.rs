@@ -169,7 +169,6 @@ impl<'a> Watch<'a> {
             (Some(term), _) => {
                 watch.is_channel = term.name.ends_with("Channel");
                 watch.kind = term.name.ends_with("Kind").then(|| KindType::of(machine, term.arg(1))).flatten();
-                term.args.unwrap_or_default().iter().for_each(|arg| watch.add_predicates(machine, *arg));
             }
             (None, Some(wrapper)) if wrapper.package.starts_with(CONTROLLER_RUNTIME) => {
                 watch.is_channel = wrapper.name == "Channel";
@@ -178,10 +177,20 @@ impl<'a> Watch<'a> {
             }
             (None, kind) => watch.kind = kind,
         }
-        rest.iter().for_each(|arg| watch.add_predicates(machine, *arg));
 
-        let after_kind = of_kind.and_then(|term| term.args?.get(2));
-        watch.handler = after_kind.or(rest.first()).copied().filter(|_| relation == Relation::Watches);
+        // Since 0.18 the handler and the predicates go to the source, and before they came after it.
+        let of_source = source.term().and_then(|term| term.args).unwrap_or_default();
+        let after_kind = of_source.get(2..).filter(|after| of_kind.is_some() && !after.is_empty());
+        if let (Relation::Watches, Some((handler, further))) = (relation, after_kind.unwrap_or(rest).split_first()) {
+            watch.handler = Some(*handler);
+            // The builder takes options in their place.
+            if after_kind.is_some() || watch.method == "Watch" {
+                watch.predicates.extend(further);
+                return Some(watch);
+            }
+        }
+
+        of_source.iter().chain(rest).for_each(|option| watch.add_predicates(machine, *option));
         Some(watch)
     }
 

@@ -1,5 +1,10 @@
 //! The calls by which controller-runtime's manager is made, and is handed what it runs.
 
+use std::ptr;
+
+use bumpalo::Bump;
+use rustc_hash::FxHashSet;
+
 use super::CONTROLLER_RUNTIME;
 use crate::program::{Term, Value};
 
@@ -35,6 +40,27 @@ fn starts_builder(term: &Term) -> bool {
 pub fn makes_controller(term: &Term) -> bool {
     term.package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/controller")
         && matches!(term.name, "New" | "NewTyped" | "NewUnmanaged" | "NewTypedUnmanaged")
+}
+
+/// Whether a call makes a source, a handler or a predicate. Of an object that it is given, only the methods for events
+/// are called.
+pub fn makes_part_of_watch(term: &Term) -> bool {
+    match term.package.strip_prefix(CONTROLLER_RUNTIME) {
+        Some("/pkg/source" | "/pkg/handler" | "/pkg/predicate") => term.receiver.is_none(),
+        Some("/pkg/builder") => term.name == "WithPredicates",
+        _ => false,
+    }
+}
+
+/// The calls that made the sources, handlers and predicates which `steps` are given, at any depth.
+pub fn parts_of_watches<'a>(arena: &'a Bump, steps: impl Iterator<Item = &'a Term<'a>>) -> FxHashSet<*const Term<'a>> {
+    let (mut found, mut pending) = (FxHashSet::default(), Vec::from_iter(steps));
+    while let Some(term) = pending.pop() {
+        let given =
+            term.args.unwrap_or_default().iter().flat_map(|arg| arg.alternatives(arena)).filter_map(Value::term);
+        pending.extend(given.filter(|part| makes_part_of_watch(part) && found.insert(ptr::from_ref(*part))));
+    }
+    found
 }
 
 /// Whether what this call is given runs only once the manager starts it.

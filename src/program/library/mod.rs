@@ -135,9 +135,34 @@ pub(super) fn may_call_back(term: &Term) -> bool {
         && !matches!(term.package, "reflect" | "encoding/json" | "flag" | PFLAG | COBRA | SETS)
 }
 
-/// Whether the library may call whichever exported methods an object has, as servers do with REST storage, gRPC
-/// services and metrics providers. Only the libraries for which [`CALLED_METHODS`] was written are known not to.
-pub(super) fn serves_objects(term: &Term) -> bool {
+/// Which methods a library may call on an object that it is given.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// Those of a predicate or a handler. A reconciler may serve as either.
+    Events,
+    /// [`CALLED_METHODS`].
+    Known,
+    /// Any that is exported, as servers do with REST storage, gRPC services and metrics providers.
+    Exported,
+}
+
+impl Reach {
+    pub(super) fn of(term: &Term) -> Self {
+        match term {
+            _ if manager::makes_part_of_watch(term) => Self::Events,
+            _ if may_serve_objects(term) => Self::Exported,
+            _ => Self::Known,
+        }
+    }
+
+    /// Those that are known by name.
+    pub(super) fn methods(self) -> &'static [&'static str] {
+        if self == Self::Events { &["Create", "Update", "Delete", "Generic"] } else { CALLED_METHODS }
+    }
+}
+
+/// Only the libraries for which [`CALLED_METHODS`] was written are known not to.
+fn may_serve_objects(term: &Term) -> bool {
     let is_standard = !term.package.split('/').next().is_some_and(|host| host.contains('.'));
     let is_known = is_standard
         || ["k8s.io/", CONTROLLER_RUNTIME, "github.com/prometheus/"]

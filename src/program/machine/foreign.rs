@@ -7,7 +7,7 @@ use super::call::Prepared;
 use super::{At, Machine};
 use crate::program::heap::CellId;
 use crate::program::library::admission::BuiltWebhook;
-use crate::program::library::{self, CallEffect};
+use crate::program::library::{self, CallEffect, Reach, manager};
 use crate::program::{LibraryCall, Selection, Shape, Symbol, Term, Trail, UseKind, Value};
 
 /// Where a function was handed over, that function, and the arguments that are known.
@@ -87,7 +87,8 @@ impl<'a> Machine<'a> {
 
     /// Running code may as well run them now. Startup leaves that for later, when they can see all that it built.
     fn allow_for_callbacks(&mut self, at: At<'a>, term: &'a Term<'a>) {
-        if self.is_running() && !(self.is_wiring && library::manager::waits_for_manager(term)) {
+        let waits = || manager::waits_for_manager(term) || manager::makes_part_of_watch(term);
+        if self.is_running() && !(self.is_wiring && waits()) {
             return self.run_callbacks_of(at, term);
         }
         for &arg in term.args.filter(|_| library::may_call_back(term)).unwrap_or_default() {
@@ -175,18 +176,18 @@ impl<'a> Machine<'a> {
         let depth = if library::only_rearranges(term) { 0 } else { 4 };
         let mut found = Vec::new();
         for arg in term.args.unwrap_or_default() {
-            self.collect_callbacks(at, *arg, library::serves_objects(term), depth, &mut found);
+            self.collect_callbacks(at, *arg, Reach::of(term), depth, &mut found);
         }
         found
     }
 
     /// The methods that a library may call on an object of the module.
-    fn called_methods(&self, object: Value<'a>, declaration: Symbol<'a>, is_served: bool) -> Vec<&'a str> {
-        let served = if is_served { self.names.method_names(declaration) } else { Vec::new() };
+    fn called_methods(&self, object: Value<'a>, declaration: Symbol<'a>, reach: Reach) -> Vec<&'a str> {
+        let served = if reach == Reach::Exported { self.names.method_names(declaration) } else { Vec::new() };
         let served = served.into_iter().filter(|name| name.starts_with(char::is_uppercase));
-        let further = served.filter(|name| !library::CALLED_METHODS.contains(name)).unique();
+        let further = served.filter(|name| !reach.methods().contains(name)).unique();
 
-        let names = library::CALLED_METHODS.iter().copied().chain(further);
+        let names = reach.methods().iter().copied().chain(further);
         names.filter(|name| self.names.has_method(object.ty, name)).collect()
     }
 
@@ -194,7 +195,7 @@ impl<'a> Machine<'a> {
         &mut self,
         at: At<'a>,
         value: Value<'a>,
-        is_served: bool,
+        reach: Reach,
         depth: u32,
         found: &mut Vec<Value<'a>>,
     ) {
@@ -210,7 +211,7 @@ impl<'a> Machine<'a> {
                     continue;
                 }
                 (Shape::Struct(_) | Shape::Zero, Some(declaration)) if !one.is_nil() => {
-                    let called = self.called_methods(one, declaration, is_served);
+                    let called = self.called_methods(one, declaration, reach);
                     found.extend(called.into_iter().map(|name| self.method(at, one, name)));
                     continue;
                 }
@@ -226,7 +227,7 @@ impl<'a> Machine<'a> {
             };
 
             for part in parts.into_iter().filter(|_| depth > 0) {
-                self.collect_callbacks(at, part.part_of(self.arena, target), is_served, depth - 1, found);
+                self.collect_callbacks(at, part.part_of(self.arena, target), reach, depth - 1, found);
             }
         }
     }
