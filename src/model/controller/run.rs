@@ -223,11 +223,6 @@ impl<'a> Run<'_, 'a> {
         self.machine.library.calls_before_main.iter().copied().chain(recorded)
     }
 
-    /// Whether `at` is a call on a builder or a controller.
-    pub fn sets_up_a_watch(&self, at: At<'a>) -> bool {
-        self.record.library_calls.iter().any(|call| call.term.site == at.site && sets_up_watches(call.term.root()))
-    }
-
     pub fn unresolved(&self) -> impl Iterator<Item = Unresolved> {
         self.record.unresolved.iter().map(|(_, found)| found.clone())
     }

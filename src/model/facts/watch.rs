@@ -10,6 +10,7 @@ use crate::model::controller::run::Run;
 use crate::model::controller::wake::{self, EventFilters};
 use crate::model::controller::watch::{Relation, Watch};
 use crate::model::install::Server;
+use crate::program::library::manager::sets_up_watches;
 use crate::program::{At, LibraryCall, Shape, Value};
 use crate::source::Citation;
 
@@ -69,7 +70,7 @@ impl WatchFact {
         requests.retain(|call| of_reconcilers.iter().all(|watch| !watch.makes(call)));
         if matches!(run.controller.start, Start::Process) {
             // The command builds some controllers' watches itself, and those are the controllers' own.
-            requests.retain(|call| !run.sets_up_a_watch(call.at));
+            requests.retain(|call| !sets_up_watches(call.term.root()));
         }
 
         all.extend(informers(run, requests));
