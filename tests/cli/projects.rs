@@ -247,6 +247,48 @@ func (t *timed) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, e
     let relations = rows(&repo.json("resources Buoy")["resources"][0]["relations"], &["relation", "controller", "at"]);
     assert_eq!(relations[0], format!("reconciles buoy {}", repo.at(BUOY, "return Managed(mgr)")));
     assert_eq!(repo.related("writes-status", "Buoy"), ["coast.example.test buoy"]);
+    assert!(repo.related("watches", "Buoy").iter().all(|part| part.ends_with(" lighthouse")));
+}
+
+#[test]
+fn a_loop_by_index_pairs_each_reconciler_with_its_own_controller() {
+    let repo = Repo::lighthouse();
+    let watcher = |name: &str, kind: &str| {
+        format!(
+            "type {name} struct{{ built controller.Controller }}
+            func (r *{name}) Reconcile(context.Context, ctrl.Request) (ctrl.Result, error) {{ return ctrl.Result{{}}, nil }}
+            func (r *{name}) Built() controller.Controller {{ return r.built }}
+            func (r *{name}) Extend(mgr ctrl.Manager, c controller.Controller) {{
+                c.Watch(source.Kind(mgr.GetCache(), &v1.{kind}{{}}, nil))
+            }}
+            func new{kind}Watcher(mgr ctrl.Manager) watcher {{
+                r := &{name}{{}}
+                r.built, _ = ctrl.NewControllerManagedBy(mgr).Named({name:?}).For(&coastv1.Buoy{{}}).Build(r)
+                return r
+            }}
+            "
+        )
+    };
+    let extend = "type watcher interface {
+            Built() controller.Controller
+            Extend(ctrl.Manager, controller.Controller)
+        }
+        func Extend(mgr ctrl.Manager, hasNodes bool) {
+            var all []watcher
+            if hasNodes {
+                all = append(all, newNodeWatcher(mgr))
+            }
+            all = append(all, newPodWatcher(mgr))
+            for i := range all {
+                all[i].Extend(mgr, all[i].Built())
+            }
+        }";
+    let imports = ["source", "controller"].map(|name| format!("sigs.k8s.io/controller-runtime/pkg/{name}"));
+    let code = [&watcher("nodes", "Node"), &watcher("pods", "Pod"), extend].concat();
+    repo.declare(BUOY, &["k8s.io/api/core/v1", &imports[0], &imports[1]], &code);
+    repo.before_start("controller.Extend(mgr, tendsBuoys)");
+
+    assert_eq!([repo.related("watches", "Node"), repo.related("watches", "Pod")], [[" nodes"], [" pods"]]);
 }
 
 #[test]

@@ -152,6 +152,9 @@ impl<'a> Machine<'a> {
 
         match indices {
             [key] if !is_generic => {
+                if let Some(element) = self.element_of_round(frame, whole.value, key) {
+                    return (element.into(), Value::UNKNOWN);
+                }
                 let key = self.eval(frame, key);
                 self.index(whole, key)
             }

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use super::{At, call, control};
 use crate::golang::{Expr, Signature, Slot};
 use crate::program::heap::{CellId, Mark};
-use crate::program::{ActivationId, Context, ExprInDecl, Guard, Site, Symbol, Type, Unit};
+use crate::program::{ActivationId, Context, ExprInDecl, Guard, Item, Site, Symbol, Type, Unit, Value};
 
 #[derive(Clone)]
 pub struct Frame<'a> {
@@ -22,10 +22,19 @@ pub struct Frame<'a> {
     pub not_nil: Vec<Slot>,
     /// Variables of enclosing loops, where their items are in the collection only on some paths.
     pub optional_items: Vec<Slot>,
+    pub rounds: Vec<Round<'a>>,
     pub start: Mark,
     pub exits: Vec<control::ReturnPath<'a>>,
     pub jump_targets: Vec<control::JumpTarget<'a>>,
     pub deferred: Vec<call::Prepared<'a>>,
+}
+
+/// The round of an enclosing `for i := range list`. It is known which item `i` stands for, even where `i` is not.
+#[derive(Clone, Copy)]
+pub struct Round<'a> {
+    pub index: Slot,
+    pub list: &'a [&'a Item<'a>],
+    pub element: Value<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +58,7 @@ impl<'a> Frame<'a> {
             guards: None,
             not_nil: Vec::new(),
             optional_items: Vec::new(),
+            rounds: Vec::new(),
             start,
             exits: Vec::new(),
             jump_targets: Vec::new(),

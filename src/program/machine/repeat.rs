@@ -7,6 +7,7 @@ use log::debug;
 use rustc_hash::FxHashSet;
 
 use super::control::Jump;
+use super::frame::Round;
 use super::{Frame, Machine};
 use crate::golang::{AssignTarget, Expr, ExprKind, Func, Slot, Stmt};
 use crate::program::heap::Place;
@@ -168,7 +169,7 @@ impl<'a> Machine<'a> {
 
     fn range_over_items(&mut self, frame: &mut Frame<'a>, range: RangeLoop<'a>, collection: Value<'a>) {
         let content = self.steps_of(collection, frame.at(range.over).site).unwrap_or_else(|| self.content(collection));
-        let content = self.condensed(content);
+        let (list, content) = (content.as_items().unwrap_or_default(), self.condensed(content));
         self.note_condition(frame, range.over, content.trail);
         let collection = self.with_handle_if_empty(collection, range.over);
         let (key_type, element_type) = self.names.element_types(collection.ty);
@@ -181,8 +182,12 @@ impl<'a> Machine<'a> {
             let key = item.key.map_or(position, |key| key.certain_if(content.is_certain)).declared_as(key_type);
             let element = self.taken(item).part_of(self.arena, content).declared_as(element_type);
             let (key, element) = self.taken_from_object(collection, key, element);
+            let has_own_position = positions_are_known && item.is_sure;
             let visit = |this: &mut Self, frame: &mut Frame<'a>| {
-                let outer = frame.optional_items.len();
+                let (outer, outer_rounds) = (frame.optional_items.len(), frame.rounds.len());
+                if let ([AssignTarget::New(index), ..], None, false) = (range.targets, item.key, has_own_position) {
+                    frame.rounds.push(Round { index: *index, list, element });
+                }
                 if !item.is_sure {
                     this.guard(frame, range.over, Value::UNKNOWN, true);
                     if let [_, AssignTarget::New(slot)] = range.targets {
@@ -192,6 +197,7 @@ impl<'a> Machine<'a> {
                 this.last_taken = frame.caller.map(|_| item.site);
                 this.round(frame, range, key, element);
                 frame.optional_items.truncate(outer);
+                frame.rounds.truncate(outer_rounds);
             };
 
             match item.is_sure && content.is_certain {
@@ -216,6 +222,14 @@ impl<'a> Machine<'a> {
             let (key, element) = self.taken_from_object(collection, key, element);
             self.some_rounds(frame, |this, frame| this.round(frame, range, key, element));
         }
+    }
+
+    /// `list[index]`, if `index` is the variable of a loop over `list`.
+    pub(super) fn element_of_round(&self, frame: &Frame<'a>, list: Value<'a>, index: &Expr) -> Option<Value<'a>> {
+        let ExprKind::Local(slot, _) = index.kind else { return None };
+        let is_of_index = |round: &&Round<'a>| round.index == slot && !frame.symbol.decl.reassigned[slot as usize];
+        let round = frame.rounds.iter().find(is_of_index)?;
+        ptr::eq(self.content(list).as_items()?, round.list).then_some(round.element)
     }
 
     fn taken_from_object(&self, collection: Value<'a>, key: Value<'a>, element: Value<'a>) -> (Value<'a>, Value<'a>) {
