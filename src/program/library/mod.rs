@@ -137,7 +137,7 @@ pub(super) fn may_call_back(term: &Term) -> bool {
 
 /// Which methods a library may call on an object that it is given.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
+pub(super) enum CallableMethods {
     /// Those of a predicate or a handler. A reconciler may serve as either.
     Events,
     /// [`CALLED_METHODS`].
@@ -146,7 +146,7 @@ pub(super) enum Reach {
     Exported,
 }
 
-impl Reach {
+impl CallableMethods {
     pub(super) fn of(term: &Term) -> Self {
         match term {
             _ if manager::makes_part_of_watch(term) => Self::Events,

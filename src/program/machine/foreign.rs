@@ -7,7 +7,7 @@ use super::call::Prepared;
 use super::{At, Machine};
 use crate::program::heap::CellId;
 use crate::program::library::admission::BuiltWebhook;
-use crate::program::library::{self, CallEffect, Reach, manager};
+use crate::program::library::{self, CallEffect, CallableMethods, manager};
 use crate::program::{LibraryCall, Selection, Shape, Symbol, Term, Trail, UseKind, Value};
 
 /// Where a function was handed over, that function, and the arguments that are known.
@@ -176,14 +176,14 @@ impl<'a> Machine<'a> {
         let depth = if library::only_rearranges(term) { 0 } else { 4 };
         let mut found = Vec::new();
         for arg in term.args.unwrap_or_default() {
-            self.collect_callbacks(at, *arg, Reach::of(term), depth, &mut found);
+            self.collect_callbacks(at, *arg, CallableMethods::of(term), depth, &mut found);
         }
         found
     }
 
     /// The methods that a library may call on an object of the module.
-    fn called_methods(&self, object: Value<'a>, declaration: Symbol<'a>, reach: Reach) -> Vec<&'a str> {
-        let served = if reach == Reach::Exported { self.names.method_names(declaration) } else { Vec::new() };
+    fn called_methods(&self, object: Value<'a>, declaration: Symbol<'a>, reach: CallableMethods) -> Vec<&'a str> {
+        let served = if reach == CallableMethods::Exported { self.names.method_names(declaration) } else { Vec::new() };
         let served = served.into_iter().filter(|name| name.starts_with(char::is_uppercase));
         let further = served.filter(|name| !reach.methods().contains(name)).unique();
 
@@ -195,7 +195,7 @@ impl<'a> Machine<'a> {
         &mut self,
         at: At<'a>,
         value: Value<'a>,
-        reach: Reach,
+        reach: CallableMethods,
         depth: u32,
         found: &mut Vec<Value<'a>>,
     ) {
