@@ -11,8 +11,8 @@ use super::surface::{EntryKind, Surface};
 use crate::model::api::{Purpose, Verb};
 use crate::model::controller::wake::EventFilters;
 use crate::model::facts::{
-    ANY_NAME, EffectSubject, EffectTarget, EventFilter, EventKind, FactKind, Facts, ObjectKind, Passage, WatchFact,
-    WatchSource,
+    ANY_NAME, ApiCallFact, EffectSubject, EffectTarget, EventFilter, EventKind, FactKind, Facts, ObjectKind, Passage,
+    WatchFact, WatchSource,
 };
 use crate::model::install::Server;
 use crate::model::schema::ObjectAccess;
@@ -32,6 +32,8 @@ struct PartBehaviour {
     deeds: BTreeMap<Deed, Citation>,
     /// Those of each watch of a kind.
     filters: BTreeMap<ObjectKind, Vec<EventFilters>>,
+    /// The calls that its watches make, which go without saying.
+    for_watches: BTreeSet<Deed>,
     is_registered: bool,
     /// Why it may do more.
     gap: Option<Unresolved>,
@@ -97,6 +99,12 @@ impl Behaviours {
             };
 
             for (deed, turn, at) in old.changes_to(new) {
+                // The rest of a process goes by the binary's name, so what is said of it must hold for all of that.
+                let lacking = if matches!(turn, BehaviourTurn::Stops) { head } else { self };
+                if controller.is_none() && matches!(deed, Deed::Call { .. }) && lacking.is_done_in(component, &deed) {
+                    continue;
+                }
+
                 let doubt = match turn {
                     BehaviourTurn::Starts => old.gap.as_ref().map(|gap| gap.elsewhere("the base")),
                     BehaviourTurn::Stops => new.gap.clone(),
@@ -113,6 +121,10 @@ impl Behaviours {
             }
         }
         changes
+    }
+
+    fn is_done_in(&self, component: &str, deed: &Deed) -> bool {
+        self.parts.iter().any(|((of, _), part)| of == component && part.may_do(deed))
     }
 
     /// Where just one controller goes and one comes, and they do the same or go by their types, it has a new name.
@@ -142,13 +154,13 @@ impl PartBehaviour {
         }
 
         // What a watch or a library needs goes with that.
-        let calls = facts
-            .sorted_api_calls()
-            .into_iter()
-            .filter(|call| call.purpose != Purpose::Informer && !call.resource.is_left_out());
-        for call in calls {
-            let deed = Deed::Call { server: call.server, resource: call.resource.path(), verb: call.verb };
-            behaviour.deeds.entry(deed).or_insert_with(|| call.at.clone());
+        let calls = facts.sorted_api_calls().into_iter().filter(|call| !call.resource.is_left_out());
+        let (for_watches, others): (Vec<_>, Vec<_>) = calls.partition(|call| call.purpose == Purpose::Informer);
+        behaviour.for_watches = for_watches.into_iter().map(Deed::from).collect();
+        for call in others {
+            if call.purpose != Purpose::Cache || !behaviour.for_watches.contains(&call.into()) {
+                behaviour.deeds.entry(call.into()).or_insert_with(|| call.at.clone());
+            }
         }
 
         for effect in facts
@@ -192,7 +204,13 @@ impl PartBehaviour {
     fn may_do(&self, deed: &Deed) -> bool {
         let is_told_by_fields = |holder: &Deed| self.deeds.keys().any(|own| holder.holds(own));
         let covers = |own: &Deed| own.is_vaguely(deed) || deed.holds(own) || own.holds(deed) && !is_told_by_fields(own);
-        self.deeds.contains_key(deed) || self.deeds.keys().any(covers)
+        self.deeds.contains_key(deed) || self.for_watches.contains(deed) || self.deeds.keys().any(covers)
+    }
+}
+
+impl From<&ApiCallFact> for Deed {
+    fn from(call: &ApiCallFact) -> Self {
+        Self::Call { server: call.server, resource: call.resource.path(), verb: call.verb }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a change probably needs, and did not touch.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 
 use super::api_companions::api_companions;
@@ -45,6 +47,7 @@ pub enum Generated {
 }
 
 pub fn companions(
+    base: Option<&Checkout>,
     head: &Checkout,
     change: &Change,
     surface: &[Difference],
@@ -60,11 +63,11 @@ pub fn companions(
     ];
 
     let untouched = all.into_iter().flatten().filter(|found| !change.touches(found.at.path()));
-    untouched.chain(twin_functions(head, change)).unique_by(|found| found.at.clone()).collect()
+    untouched.chain(twin_functions(base, head, change)).unique_by(|found| found.at.clone()).collect()
 }
 
 /// A twin is often in the very file that changed.
-fn twin_functions(head: &Checkout, change: &Change) -> Vec<Companion> {
+fn twin_functions(base: Option<&Checkout>, head: &Checkout, change: &Change) -> Vec<Companion> {
     let is_edited_function = |found: &ChangedDeclaration| {
         found.kind == DeclarationKind::Function && found.edit != Edit::Added && found.is_written_product()
     };
@@ -73,15 +76,21 @@ fn twin_functions(head: &Checkout, change: &Change) -> Vec<Companion> {
         return Vec::new();
     }
 
-    let all = Twins::around(head, &edited.iter().map(|found| found.at.path().folder()).collect_vec());
-    let pairs = all.iter().flat_map(Twins::both_ways);
-    let lone =
-        pairs.filter(|(one, other)| edited.iter().any(|it| it.at == one.at) && !change.has_changed_code_at(&other.at));
-    lone.map(|(one, other)| Companion {
-        at: other.at.clone(),
-        reason: CompanionReason::TwinFunction { changed: one.name.clone(), kind: other.kind.name.clone() },
-    })
-    .collect()
+    let folders = edited.iter().map(|found| found.at.path().folder()).collect_vec();
+    let earlier = LazyCell::new(|| base.map(|base| Twins::around(base, &folders)).unwrap_or_default());
+
+    let mut companions = Vec::new();
+    for twins in Twins::around(head, &folders) {
+        for (one, other) in twins.both_ways() {
+            let is_lone = edited.iter().any(|it| it.at == one.at) && !change.has_changed_code_at(&other.at);
+            // A function that catches up with its twin leaves that nothing to follow.
+            if is_lone && !earlier.iter().any(|old| old.are_further_apart_than(&twins)) {
+                let reason = CompanionReason::TwinFunction { changed: one.name.clone(), kind: other.kind.name.clone() };
+                companions.push(Companion { at: other.at.clone(), reason });
+            }
+        }
+    }
+    companions
 }
 
 /// One command renews all flag references, so the first stands for the others.

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{BehaviourChange, Change, Deed};
 use crate::model::Checkout;
 use crate::model::facts::{ANY_NAME, EffectFact, EffectSubject, Facts};
+use crate::model::meeting::SentChange;
 use crate::model::survey::{Part, Survey};
 use crate::source::Citation;
 
@@ -14,8 +15,10 @@ pub struct Consumer {
     pub component: String,
     pub controller: Option<String>,
     pub subject: EffectSubject,
-    /// False if it reads the field or key, and true if only a watch of its compares it.
+    /// False if it reads the field or key, and true if only a watch of its looks at it.
     pub is_only_woken: bool,
+    /// False if only one of the writer and the reader knows the kind of its objects.
+    pub is_sure: bool,
     pub at: Citation,
 }
 
@@ -37,9 +40,10 @@ pub fn downstream(
     let mut consumers = Vec::new();
     for part in parts.iter().chain(&others) {
         // A controller's twin in another binary is the same code.
-        let is_writer = |subject| written.contains(&(subject, part.controller.as_ref().unwrap_or(&part.component)));
-        let subjects = written.iter().map(|(subject, _)| *subject).dedup().filter(|subject| !is_writer(subject));
-        consumers.extend(subjects.filter_map(|subject| Consumer::new(part, subject)));
+        let name = part.controller.as_ref().unwrap_or(&part.component);
+        let is_own = |subject| written.iter().any(|(one, writer)| (one.subject, *writer) == (subject, name));
+        let by_others = written.iter().map(|(one, _)| one).dedup().filter(|one| !is_own(one.subject));
+        consumers.extend(by_others.filter_map(|one| Consumer::new(part, one)));
     }
     consumers
 }
@@ -50,12 +54,14 @@ fn written_by<'w>(
     change: &Change,
     behaviour: &'w [BehaviourChange],
     parts: &'w [Part<Facts>],
-) -> BTreeSet<(&'w EffectSubject, &'w String)> {
+) -> BTreeSet<(SentChange<'w>, &'w String)> {
     let mut written = BTreeSet::new();
     for found in behaviour {
-        if let Deed::Effect { subject, .. } = &found.deed {
-            written.insert((subject, found.controller.as_ref().unwrap_or(&found.component)));
-        }
+        let Deed::Effect { subject, carried_in, .. } = &found.deed else { continue };
+        let part =
+            parts.iter().find(|part| (&part.component, &part.controller) == (&found.component, &found.controller));
+        let one = SentChange::new(part.map_or(&[], |part| &part.found.api_calls), subject, carried_in.as_ref());
+        written.insert((one, found.controller.as_ref().unwrap_or(&found.component)));
     }
 
     let told: BTreeSet<_> = written.iter().map(|(_, writer)| *writer).collect();
@@ -64,24 +70,23 @@ fn written_by<'w>(
     for part in parts {
         let writer = part.controller.as_ref().unwrap_or(&part.component);
         let effects = part.found.changes().filter(|_| !told.contains(writer)).filter(is_changed);
-        written.extend(effects.map(|effect| (&effect.subject, writer)));
+        written.extend(effects.map(|effect| (part.found.written(effect), writer)));
     }
 
-    written.retain(|(subject, _)| subject.name != ANY_NAME);
+    written.retain(|(one, _)| one.subject.name != ANY_NAME);
     written
 }
 
 impl Consumer {
-    fn new(part: &Part<Facts>, subject: &EffectSubject) -> Option<Self> {
-        let read = part.found.read_of(subject).map(|read| &read.at);
-        let woken = || part.found.wakings_by(subject).find(|waking| waking.compared.is_some()).map(|waking| waking.at);
+    fn new(part: &Part<Facts>, written: &SentChange) -> Option<Self> {
+        let exact = part.found.read_of(written).filter(|read| read.subject.kind == written.subject.kind);
+        let (at, is_only_woken, is_sure) = match (exact, part.found.filter_on(written)) {
+            (Some(read), _) => (&read.at, false, true),
+            (None, Some(at)) => (at, true, true),
+            (None, None) => (&part.found.read_of(written)?.at, false, false),
+        };
 
-        Some(Self {
-            component: part.component.clone(),
-            controller: part.controller.clone(),
-            subject: subject.clone(),
-            is_only_woken: read.is_none(),
-            at: read.or_else(woken)?.clone(),
-        })
+        let (component, controller) = (part.component.clone(), part.controller.clone());
+        Some(Self { component, controller, subject: written.subject.clone(), is_only_woken, is_sure, at: at.clone() })
     }
 }

@@ -1,10 +1,24 @@
 //! Where parts meet: one writes a field or a key of an object, and another reads it or is woken by the change.
 
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::api::Verb;
 use super::facts::{
-    ANY_NAME, EffectFact, EffectSubject, EffectTarget, EventKind, Facts, ObjectKind, Passage, WatchFact,
+    ANY_NAME, ApiCallFact, EffectFact, EffectSubject, EffectTarget, EventKind, Facts, ObjectKind, Passage, WatchFact,
 };
+use super::install::Server;
 use super::schema::ObjectAccess;
 use crate::source::Citation;
+
+/// A field or a key that a part changes, and where others can find that.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct SentChange<'f> {
+    pub subject: &'f EffectSubject,
+    carried_in: Option<&'f ObjectKind>,
+    servers: BTreeSet<Server>,
+}
 
 /// How a change gets through one watch.
 pub struct Waking<'f> {
@@ -13,6 +27,19 @@ pub struct Waking<'f> {
     /// The comparison, or else the watch.
     pub at: &'f Citation,
     pub passage: Passage,
+}
+
+impl<'f> SentChange<'f> {
+    /// `calls` are the writer's. An object that is carried in another is on its way to some other server.
+    pub fn new(calls: &[ApiCallFact], subject: &'f EffectSubject, carried_in: Option<&'f ObjectKind>) -> Self {
+        let sent = carried_in.unwrap_or(&subject.kind);
+        let servers = match servers_of(calls.iter().filter(|call| call.is_own_write() && is_for(call, sent))) {
+            Some(servers) if carried_in.is_some() => &BTreeSet::from(Server::ALL) - &servers,
+            Some(servers) => servers,
+            None => BTreeSet::from(Server::ALL),
+        };
+        Self { subject, carried_in, servers }
+    }
 }
 
 impl EffectSubject {
@@ -29,16 +56,60 @@ impl Facts {
         self.effects.iter().filter(|effect| effect.access != ObjectAccess::Reads)
     }
 
-    /// Its first read that may see a write of `written`.
-    pub fn read_of(&self, written: &EffectSubject) -> Option<&EffectFact> {
+    pub fn written<'f>(&self, change: &'f EffectFact) -> SentChange<'f> {
+        SentChange::new(&self.api_calls, &change.subject, change.carried_in.as_ref())
+    }
+
+    /// Its read that is likeliest to see `written`.
+    pub fn read_of(&self, written: &SentChange) -> Option<&EffectFact> {
         let reads = self.effects.iter().filter(|effect| effect.access == ObjectAccess::Reads);
-        reads.filter(|read| read.subject.sees(written)).min_by_key(|read| read.subject.name != written.name)
+        let alike = reads.filter(|read| read.subject.sees(written.subject));
+        let of_object = alike.filter(|read| self.may_get(&read.subject.kind, written));
+        of_object
+            .min_by_key(|read| (read.subject.kind != written.subject.kind, read.subject.name != written.subject.name))
+    }
+
+    /// Where a watch of its looks at `written`, to tell which events matter.
+    pub fn filter_on(&self, written: &SentChange) -> Option<&Citation> {
+        let is_fed = |watch: &&WatchFact| {
+            let mut feeds =
+                watch.feeds.iter().filter(|feed| feed.server.is_none_or(|it| written.servers.contains(&it)));
+            !written.subject.kind.is_any() && feeds.any(|feed| ObjectKind::from(&feed.resource) == written.subject.kind)
+        };
+        let filters = self.watches.iter().filter(is_fed).filter_map(|watch| watch.filters.get(&EventKind::Update));
+
+        filters.filter(|filter| filter.passage != Passage::Never).find_map(|filter| {
+            let tested = || {
+                filter.tests.iter().find(|(subject, _)| subject.name != ANY_NAME && subject.overlaps(written.subject))
+            };
+            Some(filter.comparison_of(written.subject).or_else(tested)?.1)
+        })
+    }
+
+    /// Whether its objects of this kind may be those that `written` is on. One that it does not fetch, such as what a
+    /// webhook is sent, comes from a server that it talks to.
+    fn may_get(&self, kind: &ObjectKind, written: &SentChange) -> bool {
+        let fetches = self.api_calls.iter().filter(|call| matches!(call.verb, Verb::Get | Verb::List | Verb::Watch));
+        let of_kind = fetches.clone().filter(|call| is_for(call, kind)).collect_vec();
+        let sources = if of_kind.is_empty() { servers_of(fetches) } else { servers_of(of_kind.into_iter()) };
+
+        written.carried_in.is_none_or(|carrier| carrier != kind || kind.is_any())
+            && sources.is_none_or(|sources| !sources.is_disjoint(&written.servers))
     }
 
     /// For each watch that an update of `changed` may get through.
     pub fn wakings_by(&self, changed: &EffectSubject) -> impl Iterator<Item = Waking<'_>> {
         self.watches.iter().filter_map(|watch| watch.waking_by(changed))
     }
+}
+
+fn is_for(call: &ApiCallFact, kind: &ObjectKind) -> bool {
+    call.resource.is_any() || ObjectKind::from(&call.resource) == *kind
+}
+
+/// `None` if there is no call, or the server of one is not known.
+fn servers_of<'c>(calls: impl Iterator<Item = &'c ApiCallFact>) -> Option<BTreeSet<Server>> {
+    calls.map(|call| call.server).collect::<Option<BTreeSet<_>>>().filter(|servers| !servers.is_empty())
 }
 
 impl WatchFact {

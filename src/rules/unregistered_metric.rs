@@ -19,9 +19,7 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 
 fn in_component(parts: &[Part<Facts>]) -> Vec<Finding> {
     let registrations = parts.iter().flat_map(|part| &part.found.metric_registrations).collect_vec();
-    let is_registered = |metric: &MetricFact| {
-        metric.registration.is_some() || registrations.iter().any(|other| other.definition == metric.definition)
-    };
+    let is_registered = |metric: &MetricFact| metric.is_registered_in(parts.iter().map(|part| &part.found));
 
     let missing = parts.iter().flat_map(|part| &part.found.metrics).filter(|metric| !is_registered(metric));
     let named = missing.filter_map(|metric| Some((metric.name.as_deref()?, metric)));
@@ -34,8 +32,9 @@ fn in_component(parts: &[Part<Facts>]) -> Vec<Finding> {
 /// `metrics` are defined in one file.
 fn finding(component: &str, metrics: &[(&str, &MetricFact)], registrations: &[&MetricRegistration]) -> Finding {
     let names = and_list(metrics.iter().map(|(name, _)| format!("`{name}`")));
+    let it = if metrics.len() == 1 { "it" } else { "them" };
     let message = format!(
-        "{component} writes {names} without registering it, so its endpoint lacks it. Add it to that component's collectors"
+        "{component} writes {names} without registering {it}, so its endpoint lacks {it}. Add {it} to that component's collectors"
     );
 
     let (_, first) = metrics[0];

@@ -218,6 +218,27 @@ fn keys_are_set_and_removed_by_helpers_and_by_hand() {
 }
 
 #[test]
+fn a_member_that_is_cut_out_of_its_list_is_removed() {
+    let cutting = |rest: &str| {
+        changes(&format!(
+            "for i, name := range voyage.Finalizers {{ if name == \"a.io/cut\" {{ voyage.Finalizers = {rest} }} }}
+            c.Update(ctx, voyage)"
+        ))
+    };
+
+    let removed = ["removes Voyage finalizer a.io/cut"];
+    assert_eq!(cutting("append(voyage.Finalizers[:i], voyage.Finalizers[i+1:]...)"), removed);
+    assert!(!cutting("append(voyage.Finalizers[:i+1], voyage.Finalizers[i:]...)").concat().contains("removes"));
+}
+
+#[test]
+fn a_key_that_is_given_as_a_format_keeps_its_known_start() {
+    let repo = with_statements(r#"stamp(voyage, fmt.Sprintf("by.io/"+cargo.Name)); c.Update(ctx, voyage)"#);
+    repo.declare(DELIVERY, &["fmt"], "");
+    assert!(effects(&repo).contains(&"writes Voyage label by.io/*".to_owned()), "{:?}", effects(&repo));
+}
+
+#[test]
 fn an_unstructured_object_has_its_fields_by_name() {
     let statements = r#"
         any := &unstructured.Unstructured{}

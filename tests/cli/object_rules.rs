@@ -323,4 +323,9 @@ fn a_change_to_one_twin_names_the_other() {
     assert!(companions(&repo).contains("the twin of `VoyageController.Reconcile`, for a Charter"));
     repo.edit(CHARTER, "left > 0", "left > time.Second");
     assert!(!companions(&repo).contains("twin"));
+
+    // One that catches up with the other leaves nothing to do.
+    repo.edit(CHARTER, "left > time.Second", "left > 0").commit();
+    repo.edit(CHARTER, "left > 0", "left > time.Second");
+    assert!(!companions(&repo).contains("twin"));
 }

@@ -8,6 +8,7 @@ use crate::answer::map::Role;
 use crate::answer::uses::User;
 use crate::model::facts::details::CodeRole;
 use crate::model::facts::{EffectFact, FactKind, Facts};
+use crate::model::meeting::SentChange;
 use crate::model::schema::ObjectAccess;
 use crate::model::survey::Part;
 use crate::source::Citation;
@@ -42,7 +43,8 @@ impl Drawing<'_> {
 
     /// They are named and not cited, since the controller does not reach their code.
     pub(super) fn readers(&mut self, all: Option<&[Part<Facts>]>) {
-        let written = self.facts.changes().map(|effect| &effect.subject).unique().collect_vec();
+        let distinct = self.facts.changes().unique_by(|effect| (&effect.subject, &effect.carried_in));
+        let written = distinct.map(|effect| self.facts.written(effect)).collect_vec();
         let Some(all) = all else {
             return self
                 .rows
@@ -54,7 +56,9 @@ impl Drawing<'_> {
             .iter()
             .filter(|part| part.component != self.component.name || part.controller.as_deref() != Some(self.name))
         {
-            let read = written.iter().copied().filter(|subject| part.found.read_of(subject).is_some()).collect_vec();
+            let is_read =
+                |one: &&SentChange| part.found.read_of(one).is_some_and(|read| read.subject.kind == one.subject.kind);
+            let read = written.iter().filter(is_read).map(|one| one.subject).collect_vec();
             if !read.is_empty() {
                 let user = User::new(self.checkout.profile(), &part.component, part.controller.as_deref());
                 self.rows.note(format!(

@@ -80,7 +80,7 @@ impl Analysis {
         let findings = findings::for_review(base, head, change, introduced)?;
 
         let binaries = affected_binaries(head, change, &linking, &altered, &parts, &surface.differences);
-        let companions = companions(head, change, &surface.differences, &parts, &binaries);
+        let companions = companions(base, head, change, &surface.differences, &parts, &binaries);
         let companions = findings::remaining_companions(companions, &findings);
         Ok(Self { parts, binaries, surface, behaviour, downstream, api, findings, companions, tests })
     }

@@ -39,8 +39,10 @@ pub struct DownstreamRow {
     name: Option<String>,
     /// The field, as `Kind.json.path`, or the key that the change writes and this takes up.
     through: String,
-    /// False if it reads that, and true if only a watch of its compares it.
+    /// False if it reads that, and true if only a watch of its looks at it.
     pub is_only_woken: bool,
+    /// False if only one of the writer and the reader knows the kind of its objects, which may then be different ones.
+    pub is_sure: bool,
     pub at: Citation,
     #[serde(skip)]
     pub user: User,
@@ -49,21 +51,25 @@ pub struct DownstreamRow {
 }
 
 impl DownstreamRow {
-    /// Readers first. A field stands for those in it.
+    /// Readers first, and those who only may be last. A field stands for those in it.
     pub fn all(profile: &Profile, consumers: Vec<Consumer>) -> Vec<Self> {
         let rows = consumers.into_iter().map(|consumer| Self::new(profile, consumer));
-        let ordered = rows.sorted_by_key(|row| row.is_only_woken);
+        let ordered = rows.sorted_by_key(|row| (!row.is_sure, row.is_only_woken));
         ordered.unique_by(|row| (row.user.clone(), row.through.clone())).collect()
     }
 
-    fn new(profile: &Profile, Consumer { component, controller, subject, is_only_woken, at }: Consumer) -> Self {
+    fn new(
+        profile: &Profile,
+        Consumer { component, controller, subject, is_only_woken, is_sure, at }: Consumer,
+    ) -> Self {
         let words = qualified_words(&outline_of(&subject));
         let user = User::new(profile, &component, controller.as_deref());
-        Self { component, name: controller, through: words.replace('`', ""), is_only_woken, at, user, words }
+        Self { component, name: controller, through: words.replace('`', ""), is_only_woken, is_sure, at, user, words }
     }
 
     pub fn verb(&self, is_plural: bool) -> &'static str {
         match (self.is_only_woken, is_plural) {
+            _ if !self.is_sure => "may read",
             (true, false) => "is woken by",
             (true, true) => "are woken by",
             (false, false) => "reads",
@@ -131,7 +137,8 @@ pub fn sentences(profile: &Profile, changes: &[BehaviourChange]) -> Vec<Behaviou
 pub fn names_of(profile: &Profile, users: &[User]) -> Vec<String> {
     let first_of_name =
         |user: &User| users.iter().position(|other| other == user || other.name.is_some() && other.name == user.name);
-    let sorted = users.iter().sorted_by_key(|user| first_of_name(user)).collect_vec();
+    let sorted = users.iter().sorted_by_key(|user| (first_of_name(user), user.component != profile.main_name()));
+    let sorted = sorted.dedup().collect_vec();
     let twins = sorted.chunk_by(|a, b| a.name.is_some() && a.name == b.name);
 
     let name = |same: &[&User]| match and_list(same[1..].iter().map(|user| profile.short_name(&user.component))) {
@@ -188,8 +195,7 @@ fn clause(group: &[&BehaviourChange]) -> String {
     let deeds = group.iter().map(|change| &change.deed);
     let what = match (&group[0].deed, &group[0].turn) {
         (Deed::Watch(kind), BehaviourTurn::Filters(events)) => {
-            let kind = kind_words(kind, None);
-            return events.iter().map(|(event, old, new)| filter_clause(&kind, *event, old, new)).join(", and ");
+            return filters_clause(&kind_words(kind, None), events);
         }
         (Deed::Watch(_), _) => format!("watches {}", list(deeds.filter_map(watched_words).collect())),
         (Deed::Call { server, resource, .. }, _) => {
@@ -232,29 +238,42 @@ fn verb_of(deed: &Deed) -> Option<String> {
     if let Deed::Call { verb, .. } = deed { Some(verb_words(*verb)) } else { None }
 }
 
-fn filter_clause(kind: &str, event: EventKind, old: &EventFilter, new: &EventFilter) -> String {
-    let events = format!("{event} events of {kind}");
-    match (old.passage, new.passage) {
-        (_, Passage::Never) => format!("now ignores all {events}"),
-        (Passage::Never, _) => format!("no longer ignores {events}{}", parenthesis(new)),
-        (_, Passage::Always) => format!("now takes all {events}"),
-        _ if old.subjects().chain(new.subjects()).next().is_none() => format!("now takes only some {events}"),
-        _ => {
-            let [added, dropped] = [(new, old), (old, new)].map(|(one, other)| {
-                let beyond = one.subjects().filter(|subject| other.subjects().all(|known| known != *subject));
-                folded_list(beyond.map(subject_words), NAMES_IN_A_SENTENCE)
-            });
-            let (more, less) = (
-                (!added.is_empty()).then(|| format!("now looks at {added}")),
-                (!dropped.is_empty()).then(|| format!("no longer looks at {dropped}")),
-            );
-            format!("{} to filter {events}", more.into_iter().chain(less).join(" and "))
-        }
+/// Events that changed in the same way share a clause.
+fn filters_clause(kind: &str, events: &[(EventKind, EventFilter, EventFilter)]) -> String {
+    let mut by_words: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (event, old, new) in events {
+        by_words.entry(filter_words(old, new)).or_default().push(event);
     }
+
+    let clauses = by_words.into_iter();
+    clauses
+        .map(|((before, after), events)| format!("{before} {} events of {kind}{after}", and_list(events)))
+        .join(", and ")
+}
+
+/// What stands before the name of the events, and after it.
+fn filter_words(old: &EventFilter, new: &EventFilter) -> (String, String) {
+    let before = match (old.passage, new.passage) {
+        (_, Passage::Never) => "now ignores all".to_owned(),
+        (Passage::Never, _) => return ("no longer ignores".to_owned(), parenthesis(new)),
+        (_, Passage::Always) => "now takes all".to_owned(),
+        (Passage::Always, _) => return ("now takes only some".to_owned(), parenthesis(new)),
+        _ => {
+            let clauses = [("now", new, old), ("no longer", old, new)].into_iter().filter_map(|(when, one, other)| {
+                let beyond = one.subjects().filter(|subject| !other.subjects().contains(subject));
+                let names = folded_list(beyond.map(subject_words), NAMES_IN_A_SENTENCE);
+                (!names.is_empty()).then(|| format!("{when} looks at {names}"))
+            });
+            // An informer's handler may look at a field for work of its own, and filter nothing by it.
+            format!("{} to decide what to do with", clauses.format(" and "))
+        }
+    };
+    (before, String::new())
 }
 
 fn parenthesis(filter: &EventFilter) -> String {
     match condition_words(filter) {
+        words if filter.passage == Passage::OnChange && !filter.compares.is_empty() => format!(" (on a change{words})"),
         words if filter.subjects().next().is_some() && !words.is_empty() => {
             format!(" ({})", words.trim_start_matches([',', ' ']))
         }

@@ -69,7 +69,7 @@ impl Impact {
     }
 
     fn quiet_summary(&self) -> String {
-        format!("No finding, and no watch, write, call or API field is added or dropped. {}.", self.reach_summary())
+        format!("No finding, and no watch, write, API call or API field is added or dropped. {}.", self.reach_summary())
     }
 
     fn reach_summary(&self) -> String {
@@ -91,6 +91,9 @@ impl Impact {
         let packages = format!(" in {}", count(commands.package_count(), "package"));
         let to_run = [(self.testing.tests.len(), "test", &*packages), (self.testing.e2e.len(), "end-to-end spec", "")];
 
+        let sure = self.downstream.iter().filter(|row| row.is_sure);
+        let downstream = sure.map(|row| row.user.name.as_deref().unwrap_or(&row.user.component));
+
         document.summary([
             ("Change", format!("{}{}{names}", self.compared, if names.is_empty() { "" } else { ": " })),
             ("Look at", self.news()),
@@ -102,7 +105,7 @@ impl Impact {
                     NAMES_IN_SUMMARY + 1,
                 ),
             ),
-            ("Downstream", folded_list(self.downstream.iter().map(|row| &row.user), NAMES_IN_SUMMARY - 1)),
+            ("Downstream", folded_list(downstream, NAMES_IN_SUMMARY - 1)),
             ("Run", counted(to_run)),
         ]);
     }
@@ -111,13 +114,15 @@ impl Impact {
     fn news(&self) -> String {
         let surface = self.distinct_surface();
         let incompatible = surface.iter().filter(|found| found.incompatible).count();
+        let loud = self.findings.partition_point(Finding::is_loud);
 
         counted([
-            (self.findings.len(), "finding", ""),
+            (loud, "finding", ""),
             (self.behaviour.len(), "change", " of behaviour"),
             (incompatible, "incompatible change", ""),
             (surface.len() - incompatible, "change", " of the surface"),
             (self.companions.len(), "place", " that may need to follow"),
+            (self.findings.len() - loud, "note", ""),
         ])
     }
 
@@ -129,9 +134,9 @@ impl Impact {
     /// Those who take up the same fields in the same way share a row.
     fn describe_downstream(&self, document: &mut Document) {
         let mut by_words: IndexMap<_, Vec<&DownstreamRow>> = IndexMap::new();
-        for rows in self.downstream.chunk_by(|a, b| (&a.user, a.is_only_woken) == (&b.user, b.is_only_woken)) {
+        for rows in self.downstream.chunk_by(|a, b| (&a.user, a.verb(false)) == (&b.user, b.verb(false))) {
             let subjects = folded_list(rows.iter().map(|row| &row.words), 3);
-            by_words.entry((rows[0].is_only_woken, subjects)).or_default().push(&rows[0]);
+            by_words.entry((rows[0].verb(false), subjects)).or_default().push(&rows[0]);
         }
 
         let rows = by_words.into_iter().map(|((_, subjects), rows)| {

@@ -13,7 +13,7 @@ use crate::change::surface::{
 };
 use crate::model::facts::FactKind;
 use crate::source::{Citation, Unresolved};
-use crate::wording::folded_list;
+use crate::wording::{and_list, folded_list};
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "SurfaceDifference")]
@@ -76,8 +76,7 @@ impl SurfaceRow {
 impl From<&Difference> for SurfaceRow {
     fn from(difference: &Difference) -> Self {
         let (change, detail) = match &difference.alteration {
-            Alteration::Added { default: Some(default) } => ("added", format!("default {}", default_text(default))),
-            Alteration::Added { default: None } => ("added", String::new()),
+            Alteration::Added { default, attributes } => ("added", addition_text(default.as_ref(), attributes)),
             Alteration::Removed => ("removed", String::new()),
             Alteration::Default { old, new } => {
                 ("default-changed", old.iter().chain(new).map(default_text).join(" to "))
@@ -129,6 +128,9 @@ fn reason(difference: &Difference, doubt: &SurfaceDoubt) -> Unresolved {
         SurfaceDoubt::DefaultKnownOnOneSide => {
             Unresolved::new(difference.at.clone(), "its default is known on one side only")
         }
+        SurfaceDoubt::LabelsKnownOnOneSide => {
+            Unresolved::new(difference.at.clone(), "its labels are known on one side only")
+        }
     }
 }
 
@@ -138,6 +140,17 @@ fn full_name(Key { name, scope, .. }: &Key) -> String {
         EntryScope::Server(server) => format!("{name} on the {server} server"),
         EntryScope::Install(method) => format!("{name} in {method}"),
     }
+}
+
+/// A controller that is on by default still does not run without its gate.
+fn addition_text(default: Option<&DefaultValue>, attributes: &Attributes) -> String {
+    let needs = match attributes {
+        Attributes::Controller { needs } => and_list(needs.into_iter().map(|need| as_code(&need.to_string()))),
+        Attributes::Plugin { gates } => and_list(gates.iter().map(|gate| as_code(gate))),
+        _ => String::new(),
+    };
+    let default = default.map(|default| format!("default {}", default_text(default)));
+    default.into_iter().chain((!needs.is_empty()).then(|| format!("only with {needs}"))).join(", ")
 }
 
 fn default_text(default: &DefaultValue) -> String {
@@ -157,6 +170,7 @@ fn attributes_text(attributes: &Attributes) -> String {
         Attributes::Controller { needs } => needs_text(needs),
         Attributes::Plugin { gates } => needs_text(gates),
         Attributes::Argument { value } => value.clone(),
+        Attributes::Metric { labels } => format!("{{{}}}", labels.iter().flatten().join(", ")),
     })
 }
 

@@ -21,7 +21,7 @@ pub struct Difference {
 }
 
 pub enum Alteration {
-    Added { default: Option<DefaultValue> },
+    Added { default: Option<DefaultValue>, attributes: Attributes },
     Removed,
     Default { old: Option<DefaultValue>, new: Option<DefaultValue> },
     Attributes { old: Attributes, new: Attributes },
@@ -34,6 +34,7 @@ pub enum SurfaceDoubt {
     /// The head makes the same call here, to a server that is not known.
     UnknownServer(Citation),
     DefaultKnownOnOneSide,
+    LabelsKnownOnOneSide,
 }
 
 impl SurfaceChange {
@@ -60,7 +61,7 @@ impl Difference {
 
     fn between(key: &Key, old: Option<&SurfaceEntry>, new: Option<&SurfaceEntry>) -> Option<Self> {
         let alteration = match (old, new) {
-            (None, Some(new)) => Alteration::Added { default: new.default.clone() },
+            (None, Some(new)) => Alteration::Added { default: new.default.clone(), attributes: new.attributes.clone() },
             (Some(_), None) => Alteration::Removed,
             (Some(old), Some(new)) if old.default != new.default => {
                 Alteration::Default { old: old.default.clone(), new: new.default.clone() }
@@ -96,7 +97,9 @@ impl Difference {
             Alteration::Default { old, new } => {
                 (old.is_some() != new.is_some()).then_some(SurfaceDoubt::DefaultKnownOnOneSide)
             }
-            Alteration::Attributes { .. } => None,
+            Alteration::Attributes { old, new } => {
+                [old, new].contains(&&Attributes::Metric { labels: None }).then_some(SurfaceDoubt::LabelsKnownOnOneSide)
+            }
         }
     }
 

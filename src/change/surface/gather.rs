@@ -36,6 +36,8 @@ impl Surface {
                 let scope = fact.server.map_or(EntryScope::Anywhere, EntryScope::Server);
                 surface.add(EntryKind::Fact(fact.kind), &fact.name, scope, SurfaceEntry::plain(fact.at));
             }
+            surface
+                .add_metrics(facts, parts.iter().filter(|part| part.component == *component).map(|part| &part.found));
             for &kind in FactKind::NAMED {
                 surface.leave_open(EntryKind::Fact(kind), facts.blind_spot(kind).or(facts.gaps.first()));
             }
@@ -87,6 +89,18 @@ impl SurfaceRecorder<'_> {
     fn leave_open(&mut self, kind: EntryKind, why: Option<&Unresolved>) {
         if let Some(why) = why {
             self.surface.gaps.entry((self.component.to_owned(), kind)).or_insert_with(|| why.clone());
+        }
+    }
+
+    /// Those that one of the component's `parts` writes. Nobody sees one that is never registered.
+    fn add_metrics<'f>(&mut self, writer: &Facts, parts: impl Iterator<Item = &'f Facts> + Clone) {
+        let may_register_any = parts.clone().any(|part| part.blind_spot(FactKind::MetricRegistration).is_some());
+        for metric in writer.metrics.iter().filter(|metric| may_register_any || metric.is_registered_in(parts.clone()))
+        {
+            let Some(name) = &metric.name else { continue };
+            let attributes = Attributes::Metric { labels: metric.labels.clone() };
+            let entry = SurfaceEntry { default: None, attributes, at: metric.definition.clone() };
+            self.add(EntryKind::Fact(FactKind::Metric), name, EntryScope::Anywhere, entry);
         }
     }
 

@@ -84,6 +84,7 @@ pub enum Attributes {
     Controller { needs: Requirements },
     Plugin { gates: Vec<String> },
     Argument { value: String },
+    Metric { labels: Option<Vec<String>> },
 }
 
 impl Surface {

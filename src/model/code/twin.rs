@@ -21,8 +21,11 @@ const LIKENESS: f32 = 0.5;
 /// Any two getters look alike.
 const FEWEST_PHRASES: usize = 24;
 
-/// The namespaced side comes first.
-pub struct Twins(pub [TwinFunction; 2]);
+pub struct Twins {
+    /// The namespaced side comes first.
+    pub functions: [TwinFunction; 2],
+    likeness: f32,
+}
 
 #[derive(Clone)]
 pub struct TwinFunction {
@@ -57,8 +60,14 @@ impl Twins {
 
     /// Each function with the other.
     pub fn both_ways(&self) -> [(&TwinFunction, &TwinFunction); 2] {
-        let [first, second] = &self.0;
+        let [first, second] = &self.functions;
         [(first, second), (second, first)]
+    }
+
+    /// Whether these are the same two functions, and less alike.
+    pub fn are_further_apart_than(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&TwinFunction, &TwinFunction)| (&a.name, a.at.path()) == (&b.name, b.at.path());
+        self.likeness < other.likeness && self.functions.iter().zip(&other.functions).all(is_same)
     }
 
     fn for_kinds(checkout: &Checkout, packages: &[&Package], kinds: &[DeclaredKind; 2]) -> Vec<Self> {
@@ -77,7 +86,9 @@ impl Twins {
             let other = one.closest(cluster_scoped)?;
             (other.closest(namespaced)?.function.at == one.function.at).then_some([one, other])
         });
-        mutual.map(|both| Self(both.map(|one| one.function.clone()))).collect()
+        mutual
+            .map(|both| Self { likeness: both[0].likeness(both[1]), functions: both.map(|one| one.function.clone()) })
+            .collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{FactKind, NamedFact};
+use super::Facts;
 use crate::model::controller::metric::Metric;
 use crate::model::controller::run::Run;
 use crate::source::{Citation, Unresolved};
@@ -12,6 +12,8 @@ use crate::source::{Citation, Unresolved};
 pub struct MetricFact {
     /// `None` if a part of it is not known.
     pub name: Option<String>,
+    /// `None` unless all are known.
+    pub labels: Option<Vec<String>>,
     pub definition: Citation,
     /// Never empty.
     pub writes: Vec<MetricWrite>,
@@ -45,14 +47,17 @@ impl MetricFact {
     fn unwritten<'a>(run: &Run<'_, 'a>, metric: Metric<'a>) -> Self {
         Self {
             name: metric.name(run.machine),
+            labels: metric.labels().map(|labels| labels.into_iter().map(str::to_owned).collect()),
             definition: metric.site().cite(),
             writes: Vec::new(),
             registration: metric.registration(run.library_calls_since_start()).map(|site| site.cite()),
         }
     }
 
-    pub(super) fn named(&self) -> Option<NamedFact> {
-        Some(FactKind::Metric.named(self.name.as_ref()?, &self.definition))
+    /// `parts` are all of its component's.
+    pub fn is_registered_in<'f>(&self, parts: impl IntoIterator<Item = &'f Facts>) -> bool {
+        let mut registrations = parts.into_iter().flat_map(|part| &part.metric_registrations);
+        self.registration.is_some() || registrations.any(|other| other.definition == self.definition)
     }
 }
 

@@ -131,14 +131,13 @@ impl Facts {
         self.api_calls.iter().sorted().collect()
     }
 
-    /// The facts of the kinds in [`FactKind::NAMED`]. A name may come more than once.
+    /// The facts of the kinds in [`FactKind::NAMED`], but for metrics, which count only where they are registered. A name may come more than once.
     pub fn named(&self) -> impl Iterator<Item = NamedFact> {
         let calls = self.api_calls.iter().filter_map(ApiCallFact::named);
-        let metrics = self.metrics.iter().filter_map(MetricFact::named);
         let events = self.events.iter().filter_map(EventFact::named);
         let storage = self.storage.iter().map(StorageFact::named);
 
-        calls.chain(metrics).chain(events).chain(storage).chain(self.webhooks.iter().map(WebhookFact::named))
+        calls.chain(events).chain(storage).chain(self.webhooks.iter().map(WebhookFact::named))
     }
 
     /// Why there may be further facts of this kind, even where all code was followed.
@@ -148,7 +147,7 @@ impl Facts {
 }
 
 impl FactKind {
-    /// Those that [`Facts::named`] gives.
+    /// Those that a change is measured in.
     pub const NAMED: &[Self] = &[Self::ApiCall, Self::Metric, Self::EventReason, Self::Storage, Self::Webhook];
 
     /// Whether users or clients may rely on it, so that its removal is an incompatible change.

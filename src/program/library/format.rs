@@ -6,6 +6,10 @@ use crate::program::{Form, Machine, Shape, Site, Value};
 /// `fmt.Sprintf`, with a gap for each operand that is not known or whose verb is not a plain one.
 pub fn sprintf<'a>(machine: &Machine<'a>, site: Site<'a>, args: &[Value<'a>]) -> Option<Value<'a>> {
     let (format, operands) = args.split_first()?;
+    // Without verbs and operands, a format that is only partly known is kept too.
+    if operands.is_empty() && format.as_text().is_some_and(|text| !text.text.contains('%')) {
+        return Some(machine.concatenate(&[*format], site));
+    }
     let (arena, mut rest, mut next) = (machine.arena, format.as_str()?, 0);
     let text = |text: &str| Value::text(arena, arena.alloc_str(text), site);
 

@@ -106,6 +106,9 @@ impl<'a> Machine<'a> {
 
         match (name, &values[..]) {
             ("append", [list, added]) if spreads => {
+                if cuts_out(args) {
+                    self.log_cut(frame.at(call), *list, *added);
+                }
                 return self.append(self.as_list(*list, site), self.as_list(*added, site));
             }
             ("append", [list, added @ ..]) => {
@@ -185,4 +188,11 @@ impl<'a> Machine<'a> {
 fn is_number(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     matches!(stem, "int" | "uint" | "uintptr" | "float" | "complex" | "byte" | "rune") && name != "complex"
+}
+
+/// Whether the arguments of an `append` are `a[:i], b[j:]`. An insertion has `a[:i+1]`.
+fn cuts_out(args: &[Expr]) -> bool {
+    let [start, rest] = args else { return false };
+    matches!(&start.kind, ExprKind::Slice { high: Some(end), .. } if matches!(end.kind, ExprKind::Local(..)))
+        && matches!(rest.kind, ExprKind::Slice { low: Some(_), high: None, .. })
 }

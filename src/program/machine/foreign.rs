@@ -182,12 +182,13 @@ impl<'a> Machine<'a> {
     }
 
     /// The methods that a library may call on an object of the module.
-    fn called_methods(&self, object: Value<'a>, declaration: Symbol<'a>, reach: CallableMethods) -> Vec<&'a str> {
-        let served = if reach == CallableMethods::Exported { self.names.method_names(declaration) } else { Vec::new() };
+    fn called_methods(&self, object: Value<'a>, declaration: Symbol<'a>, callable: CallableMethods) -> Vec<&'a str> {
+        let served =
+            if callable == CallableMethods::Exported { self.names.method_names(declaration) } else { Vec::new() };
         let served = served.into_iter().filter(|name| name.starts_with(char::is_uppercase));
-        let further = served.filter(|name| !reach.methods().contains(name)).unique();
+        let further = served.filter(|name| !callable.methods().contains(name)).unique();
 
-        let names = reach.methods().iter().copied().chain(further);
+        let names = callable.methods().iter().copied().chain(further);
         names.filter(|name| self.names.has_method(object.ty, name)).collect()
     }
 
@@ -195,7 +196,7 @@ impl<'a> Machine<'a> {
         &mut self,
         at: At<'a>,
         value: Value<'a>,
-        reach: CallableMethods,
+        callable: CallableMethods,
         depth: u32,
         found: &mut Vec<Value<'a>>,
     ) {
@@ -211,7 +212,7 @@ impl<'a> Machine<'a> {
                     continue;
                 }
                 (Shape::Struct(_) | Shape::Zero, Some(declaration)) if !one.is_nil() => {
-                    let called = self.called_methods(one, declaration, reach);
+                    let called = self.called_methods(one, declaration, callable);
                     found.extend(called.into_iter().map(|name| self.method(at, one, name)));
                     continue;
                 }
@@ -227,7 +228,7 @@ impl<'a> Machine<'a> {
             };
 
             for part in parts.into_iter().filter(|_| depth > 0) {
-                self.collect_callbacks(at, part.part_of(self.arena, target), reach, depth - 1, found);
+                self.collect_callbacks(at, part.part_of(self.arena, target), callable, depth - 1, found);
             }
         }
     }

@@ -99,6 +99,15 @@ impl<'a> Machine<'a> {
         Some(self.handle_of(collection)?.part(self.arena, Selection::Entry(self.arena.alloc(key))))
     }
 
+    /// A list is put together from its `start` and its `rest`, without a member between them.
+    pub(super) fn log_cut(&mut self, at: At<'a>, start: Value<'a>, rest: Value<'a>) {
+        let Some((list, other)) = self.handle_of(start).zip(self.handle_of(rest)) else { return };
+        if list.is_keyed() && list.identity == other.identity {
+            let member = Value::UNKNOWN.with_handle(Some(list.part(self.arena, Selection::AnyElement)));
+            self.log(at, ObjectAction::Remove(list.part(self.arena, Selection::Entry(self.arena.alloc(member)))));
+        }
+    }
+
     /// A comparison counts if it may pick a key out, or if both sides are parts of objects.
     ///
     /// True for the same part of a watched object before and after an update. That is taken to be unchanged, which shows

@@ -67,7 +67,7 @@ func SortedStableFunc[E any](seq iter.Seq[E], compare func(E, E) int) []E {
 func Clone[S ~[]E, E any](s S) S            { return append(S(nil), s...) }
 func Clip[S ~[]E, E any](s S) S             { return s }
 func Grow[S ~[]E, E any](s S, _ int) S      { return s }
-func Delete[S ~[]E, E any](s S, i, j int) S { return Replace(s, i, j) }
+func Delete[S ~[]E, E any](s S, i, j int) S { return inPlace(s, append(s[:i], s[j:]...)) }
 
 func Insert[S ~[]E, E any](s S, i int, added ...E) S { return Replace(s, i, i, added...) }
 
