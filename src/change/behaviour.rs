@@ -256,6 +256,7 @@ fn together(watches: &[EventFilters], event: EventKind) -> Option<EventFilter> {
         all.passage = all.passage.max(one.passage);
         all.compares.extend(one.compares);
         all.tests.extend(one.tests);
+        all.after_a_change.extend(one.after_a_change);
         all
     })
 }
@@ -264,6 +265,6 @@ fn together(watches: &[EventFilters], event: EventKind) -> Option<EventFilter> {
 fn essence(filter: &EventFilter) -> (Passage, BTreeSet<&EffectSubject>) {
     match filter.passage {
         Passage::Never | Passage::Always => (filter.passage, BTreeSet::new()),
-        Passage::OnChange | Passage::Sometimes => (Passage::Sometimes, filter.subjects().collect()),
+        Passage::OnChange | Passage::Sometimes => (Passage::Sometimes, filter.all_subjects()),
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{BehaviourChange, Change, Deed};
 use crate::model::Checkout;
 use crate::model::facts::{ANY_NAME, EffectFact, EffectSubject, Facts};
-use crate::model::meeting::SentChange;
+use crate::model::meeting::{SentChange, Uptake};
 use crate::model::survey::{Part, Survey};
 use crate::source::Citation;
 
@@ -17,7 +17,7 @@ pub struct Consumer {
     pub subject: EffectSubject,
     /// False if it reads the field or key, and true if only a watch of its looks at it.
     pub is_only_woken: bool,
-    /// False if only one of the writer and the reader knows the kind of its objects.
+    /// False if it may read other objects than those that are written.
     pub is_sure: bool,
     pub at: Citation,
 }
@@ -79,11 +79,10 @@ fn written_by<'w>(
 
 impl Consumer {
     fn new(part: &Part<Facts>, written: &SentChange) -> Option<Self> {
-        let exact = part.found.read_of(written).filter(|read| read.subject.kind == written.subject.kind);
-        let (at, is_only_woken, is_sure) = match (exact, part.found.filter_on(written)) {
-            (Some(read), _) => (&read.at, false, true),
-            (None, Some(at)) => (at, true, true),
-            (None, None) => (&part.found.read_of(written)?.at, false, false),
+        let (at, is_only_woken, is_sure) = match (part.found.uptake_of(written), part.found.filter_on(written)) {
+            (None | Some(Uptake { is_sure: false, .. }), Some(at)) => (at, true, true),
+            (Some(Uptake { at, is_sure }), _) => (at, false, is_sure),
+            (None, None) => return None,
         };
 
         let (component, controller) = (part.component.clone(), part.controller.clone());

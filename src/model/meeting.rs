@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
-
 use super::api::Verb;
 use super::facts::{
     ANY_NAME, ApiCallFact, EffectFact, EffectSubject, EffectTarget, EventKind, Facts, ObjectKind, Passage, WatchFact,
@@ -18,6 +16,12 @@ pub struct SentChange<'f> {
     pub subject: &'f EffectSubject,
     carried_in: Option<&'f ObjectKind>,
     servers: BTreeSet<Server>,
+}
+
+pub struct Uptake<'f> {
+    pub at: &'f Citation,
+    /// False if it may be of other objects than those that were written.
+    pub is_sure: bool,
 }
 
 /// How a change gets through one watch.
@@ -61,12 +65,13 @@ impl Facts {
     }
 
     /// Its read that is likeliest to see `written`.
-    pub fn read_of(&self, written: &SentChange) -> Option<&EffectFact> {
+    pub fn uptake_of(&self, written: &SentChange) -> Option<Uptake<'_>> {
         let reads = self.effects.iter().filter(|effect| effect.access == ObjectAccess::Reads);
-        let alike = reads.filter(|read| read.subject.sees(written.subject));
-        let of_object = alike.filter(|read| self.may_get(&read.subject.kind, written));
-        of_object
-            .min_by_key(|read| (read.subject.kind != written.subject.kind, read.subject.name != written.subject.name))
+        let uptakes = reads.filter(|read| read.subject.sees(written.subject)).filter_map(|read| {
+            let is_sure = self.surely_gets(&read.subject.kind, written)?;
+            Some((read.subject.name != written.subject.name, Uptake { at: &read.at, is_sure }))
+        });
+        Some(uptakes.min_by_key(|(is_inexact, uptake)| (!uptake.is_sure, *is_inexact))?.1)
     }
 
     /// Where a watch of its looks at `written`, to tell which events matter.
@@ -86,21 +91,39 @@ impl Facts {
         })
     }
 
-    /// Whether its objects of this kind may be those that `written` is on. One that it does not fetch, such as what a
-    /// webhook is sent, comes from a server that it talks to.
-    fn may_get(&self, kind: &ObjectKind, written: &SentChange) -> bool {
-        let fetches = self.api_calls.iter().filter(|call| matches!(call.verb, Verb::Get | Verb::List | Verb::Watch));
-        let of_kind = fetches.clone().filter(|call| is_for(call, kind)).collect_vec();
-        let sources = if of_kind.is_empty() { servers_of(fetches) } else { servers_of(of_kind.into_iter()) };
+    /// Whether its objects of this kind are those that `written` is on. False if they only may be, and `None` if not.
+    fn surely_gets(&self, kind: &ObjectKind, written: &SentChange) -> Option<bool> {
+        if written.carried_in == Some(kind) && !kind.is_any() {
+            return None;
+        }
 
-        written.carried_in.is_none_or(|carrier| carrier != kind || kind.is_any())
-            && sources.is_none_or(|sources| !sources.is_disjoint(&written.servers))
+        // What it does not fetch by name is among the kinds that it chooses, or is sent by a server that it talks to.
+        let fetches = self.api_calls.iter().filter(|call| matches!(call.verb, Verb::Get | Verb::List | Verb::Watch));
+        let possible = preferring(fetches.collect(), |call| is_for(call, kind));
+        let named = preferring(possible.clone(), |call| ObjectKind::from(&call.resource) == *kind);
+        let [nearest, widest] = [named, possible].map(|calls| servers_of(calls.into_iter()));
+        let meets =
+            |sources: &Option<BTreeSet<Server>>| sources.as_ref().is_none_or(|it| !it.is_disjoint(&written.servers));
+
+        let is_same_kind = *kind == written.subject.kind;
+        if is_same_kind && meets(&nearest) {
+            return Some(true);
+        }
+        // The control plane's objects may be copied to its members.
+        let may_be_copied = is_same_kind && !kind.is_any() && written.servers.contains(&Server::ControlPlane);
+        (meets(&widest) || may_be_copied && widest?.contains(&Server::Member)).then_some(false)
     }
 
     /// For each watch that an update of `changed` may get through.
     pub fn wakings_by(&self, changed: &EffectSubject) -> impl Iterator<Item = Waking<'_>> {
         self.watches.iter().filter_map(|watch| watch.waking_by(changed))
     }
+}
+
+/// Those that fit, or all if none does.
+fn preferring(calls: Vec<&ApiCallFact>, fits: impl Fn(&ApiCallFact) -> bool) -> Vec<&ApiCallFact> {
+    let (fitting, others): (Vec<_>, Vec<_>) = calls.into_iter().partition(|call| fits(call));
+    if fitting.is_empty() { others } else { fitting }
 }
 
 fn is_for(call: &ApiCallFact, kind: &ObjectKind) -> bool {

@@ -50,6 +50,18 @@ fn a_predicate_changes_when_the_events_that_pass_do() {
 }
 
 #[test]
+fn what_a_predicate_looks_at_behind_a_comparison_counts_too() {
+    let repo = Repo::in_git();
+    let test = "func(e event.UpdateEvent) bool { return moved(e) }";
+    set_watch(&repo, &filtered(&format!("predicate.Funcs{{UpdateFunc: {test}}}")));
+    repo.commit();
+
+    let generations = "e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration()";
+    repo.edit(VOYAGE_STATUS, "return moved(e)", &format!("return {generations} && moved(e)"));
+    assert_has(&repo.text("impact --base HEAD"), "voyageStatus now looks at metadata.generation to decide");
+}
+
+#[test]
 fn events_that_changed_alike_share_a_clause() {
     let repo = Repo::in_git();
     let refusals = "CreateFunc: func(event.CreateEvent) bool { return false }, DeleteFunc: func(event.DeleteEvent) bool { return false }";

@@ -56,8 +56,7 @@ impl Drawing<'_> {
             .iter()
             .filter(|part| part.component != self.component.name || part.controller.as_deref() != Some(self.name))
         {
-            let is_read =
-                |one: &&SentChange| part.found.read_of(one).is_some_and(|read| read.subject.kind == one.subject.kind);
+            let is_read = |one: &&SentChange| part.found.uptake_of(one).is_some_and(|uptake| uptake.is_sure);
             let read = written.iter().filter(is_read).map(|one| one.subject).collect_vec();
             if !read.is_empty() {
                 let user = User::new(self.checkout.profile(), &part.component, part.controller.as_deref());

@@ -41,7 +41,7 @@ pub struct DownstreamRow {
     through: String,
     /// False if it reads that, and true if only a watch of its looks at it.
     pub is_only_woken: bool,
-    /// False if only one of the writer and the reader knows the kind of its objects, which may then be different ones.
+    /// False if it may read other objects than those that are written, as where only one of the two knows the kind.
     pub is_sure: bool,
     pub at: Citation,
     #[serde(skip)]
@@ -260,8 +260,8 @@ fn filter_words(old: &EventFilter, new: &EventFilter) -> (String, String) {
         (Passage::Always, _) => return ("now takes only some".to_owned(), parenthesis(new)),
         _ => {
             let clauses = [("now", new, old), ("no longer", old, new)].into_iter().filter_map(|(when, one, other)| {
-                let beyond = one.subjects().filter(|subject| !other.subjects().contains(subject));
-                let names = folded_list(beyond.map(subject_words), NAMES_IN_A_SENTENCE);
+                let beyond = &one.all_subjects() - &other.all_subjects();
+                let names = folded_list(beyond.into_iter().map(subject_words), NAMES_IN_A_SENTENCE);
                 (!names.is_empty()).then(|| format!("{when} looks at {names}"))
             });
             // An informer's handler may look at a field for work of its own, and filter nothing by it.

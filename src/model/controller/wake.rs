@@ -51,8 +51,8 @@ fn filters<'a>(
     }
 
     let ty = kind.map_or(Type::Unknown, |kind| pointer_to(machine, kind));
-    let filter = |machine: &mut Machine<'a>, event| {
-        let [old, new] = [true, false]
+    let filter = |machine: &mut Machine<'a>, event, is_unchanged: bool| {
+        let [old, new] = [is_unchanged, false]
             .map(|is_old| Value::unknown(ty).with_handle(Some(machine.new_handle(HandleKind::Watched { ty, is_old }))));
         let mut passage = Sometimes;
         machine
@@ -69,7 +69,16 @@ fn filters<'a>(
         }
     };
 
-    events.iter().map(|&event| (event, machine.isolated(|machine| filter(machine, event)))).collect()
+    let whole_filter = |&event: &EventKind| {
+        let mut found = machine.isolated(|machine| filter(machine, event, true));
+        // An update that changes nothing stops at the first comparison. Two unrelated objects get further.
+        if !found.compares.is_empty() {
+            found.after_a_change =
+                machine.isolated(|machine| filter(machine, event, false)).tests.into_keys().collect();
+        }
+        (event, found)
+    };
+    events.iter().map(whole_filter).collect()
 }
 
 fn pointer_to<'a>(machine: &Machine<'a>, kind: KindType<'a>) -> Type<'a> {

@@ -1,6 +1,6 @@
 //! The events that a watch lets through to its controller.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -46,6 +46,8 @@ pub struct EventFilter {
     pub compares: BTreeMap<EffectSubject, Citation>,
     /// What they read only of the object as it is.
     pub tests: BTreeMap<EffectSubject, Citation>,
+    /// What they read of an update in which anything may have changed.
+    pub after_a_change: BTreeSet<EffectSubject>,
 }
 
 impl EventKind {
@@ -81,11 +83,16 @@ impl EventFilter {
         });
 
         tests.retain(|subject, _| !compares.contains_key(subject));
-        Self { passage, may_enqueue: false, first_function: None, compares, tests }
+        Self { passage, may_enqueue: false, first_function: None, compares, tests, after_a_change: BTreeSet::new() }
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &EffectSubject> {
         self.compares.keys().chain(self.tests.keys())
+    }
+
+    /// With those that are looked at only once something has changed.
+    pub fn all_subjects(&self) -> BTreeSet<&EffectSubject> {
+        self.subjects().chain(&self.after_a_change).collect()
     }
 
     /// Where it compares `changed`, or something that holds it. The generation stands for all of the spec.
