@@ -195,7 +195,8 @@ impl PartBehaviour {
 
     /// Without the fields inside one that is listed.
     fn deeds_beyond<'b>(&'b self, other: &'b Self) -> impl Iterator<Item = (&'b Deed, &'b Citation)> {
-        let beyond = self.deeds.iter().filter(|(deed, _)| !other.may_do(deed)).collect_vec();
+        let beyond =
+            self.deeds.iter().filter(|(deed, _)| !other.may_do(deed) && !other.retells(deed, self)).collect_vec();
         let holders = beyond.iter().map(|(deed, _)| *deed).collect_vec();
         beyond.into_iter().filter(move |(deed, _)| !holders.iter().any(|holder| holder.holds(deed)))
     }
@@ -203,8 +204,15 @@ impl PartBehaviour {
     /// Whether it does this, or something that only says it more or less exactly.
     fn may_do(&self, deed: &Deed) -> bool {
         let is_told_by_fields = |holder: &Deed| self.deeds.keys().any(|own| holder.holds(own));
-        let covers = |own: &Deed| own.is_vaguely(deed) || deed.holds(own) || own.holds(deed) && !is_told_by_fields(own);
+        let covers =
+            |own: &Deed| own.is_same_call(deed) || deed.holds(own) || own.holds(deed) && !is_told_by_fields(own);
         self.deeds.contains_key(deed) || self.for_watches.contains(deed) || self.deeds.keys().any(covers)
+    }
+
+    /// Whether an effect of the `other` side's has only gained or lost its kind here. One that both sides have on any
+    /// kind stands for no other.
+    fn retells(&self, deed: &Deed, other: &Self) -> bool {
+        self.deeds.keys().any(|own| own.is_same_effect(deed) && !other.deeds.contains_key(own))
     }
 }
 
@@ -227,19 +235,28 @@ impl Deed {
             && outer.overlaps(inner)
     }
 
-    /// Whether the two are the same, but that one has a kind or a server which is not known.
-    fn is_vaguely(&self, other: &Self) -> bool {
-        match (self, other) {
-            (
-                Self::Call { server: a, resource, verb },
-                Self::Call { server: b, resource: other_resource, verb: other_verb },
-            ) => (resource, verb) == (other_resource, other_verb) && (a.is_none() || b.is_none()),
-            (
-                Self::Effect { access, subject: a, carried_in: None },
-                Self::Effect { access: other_access, subject: b, carried_in: None },
-            ) => (access, a.what, &a.name) == (other_access, b.what, &b.name) && (a.kind.is_any() || b.kind.is_any()),
-            _ => false,
-        }
+    /// Whether the two are the same, but that the server of one is not known.
+    fn is_same_call(&self, other: &Self) -> bool {
+        let (
+            Self::Call { server: a, resource, verb },
+            Self::Call { server: b, resource: other_resource, verb: other_verb },
+        ) = (self, other)
+        else {
+            return false;
+        };
+        (resource, verb) == (other_resource, other_verb) && (a.is_none() || b.is_none())
+    }
+
+    /// Whether the two are the same, but that the kind of one is not known.
+    fn is_same_effect(&self, other: &Self) -> bool {
+        let (
+            Self::Effect { access, subject: a, carried_in: None },
+            Self::Effect { access: other_access, subject: b, carried_in: None },
+        ) = (self, other)
+        else {
+            return false;
+        };
+        (access, a.what, &a.name) == (other_access, b.what, &b.name) && (a.kind.is_any() || b.kind.is_any())
     }
 }
 

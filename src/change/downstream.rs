@@ -43,7 +43,13 @@ pub fn downstream(
         let name = part.controller.as_ref().unwrap_or(&part.component);
         let is_own = |subject| written.iter().any(|(one, writer)| (one.subject, *writer) == (subject, name));
         let by_others = written.iter().map(|(one, _)| one).dedup().filter(|one| !is_own(one.subject));
-        consumers.extend(by_others.filter_map(|one| Consumer::new(part, one)));
+        let (sure, mut possible): (Vec<_>, Vec<_>) =
+            by_others.filter_map(|one| Consumer::new(part, one)).partition(|consumer| consumer.is_sure);
+
+        // A read that is known to be of one object is no sign of a read of another.
+        possible
+            .retain(|one| sure.iter().all(|known| (&known.at, &known.subject.name) != (&one.at, &one.subject.name)));
+        consumers.extend(sure.into_iter().chain(possible));
     }
     consumers
 }

@@ -106,7 +106,8 @@ impl Facts {
             |sources: &Option<BTreeSet<Server>>| sources.as_ref().is_none_or(|it| !it.is_disjoint(&written.servers));
 
         let is_same_kind = *kind == written.subject.kind;
-        if is_same_kind && meets(&nearest) {
+        let is_elsewhere_too = || kind.is_any() && nearest.as_ref().is_some_and(|it| !it.is_subset(&written.servers));
+        if is_same_kind && meets(&nearest) && !is_elsewhere_too() {
             return Some(true);
         }
         // The control plane's objects may be copied to its members.

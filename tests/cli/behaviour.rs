@@ -29,6 +29,20 @@ fn new_writes_and_calls_are_told_for_their_controller() {
 }
 
 #[test]
+fn a_write_on_any_kind_does_not_hide_one_that_goes() {
+    let repo = Repo::in_git();
+    let typed = r#"stamp(voyage, "a.io/seen"); c.Update(ctx, voyage)"#;
+    add_statements(
+        &repo,
+        &format!(r#"u := &unstructured.Unstructured{{}}; stamp(u, "a.io/seen"); c.Update(ctx, u); {typed}"#),
+    );
+    repo.commit();
+
+    repo.edit(DELIVERY, typed, "c.Update(ctx, voyage)");
+    assert_eq!(behaviour(&repo), ["delivery label a.io/seen removed"]);
+}
+
+#[test]
 fn a_predicate_changes_when_the_events_that_pass_do() {
     let repo = Repo::in_git();
     set_watch(&repo, &filtered("predicate.Funcs{DeleteFunc: func(event.DeleteEvent) bool { return false }}"));

@@ -182,6 +182,20 @@ fn a_literal_and_its_callback_both_count() {
 }
 
 #[test]
+fn nil_in_a_literal_is_no_write() {
+    let creating = |crates: &str| {
+        changes(&format!(
+            "build := func(crates map[string]string) *freightv1alpha1.Voyage {{
+                return &freightv1alpha1.Voyage{{Spec: freightv1alpha1.VoyageSpec{{Crates: crates}}}}
+            }}
+            c.Create(ctx, build({crates}))"
+        ))
+    };
+    assert_eq!(creating("nil"), [""; 0]);
+    assert_eq!(creating("cargo.Spec.Crates"), ["writes Voyage field spec.crates"]);
+}
+
+#[test]
 fn keys_are_set_and_removed_by_helpers_and_by_hand() {
     let statements = r#"
         controllerutil.AddFinalizer(voyage, "a.io/added")

@@ -204,7 +204,7 @@ impl<'a> ObjectFlow<'_, 'a> {
         Some((steps, Type::Unknown))
     }
 
-    /// What a field of a literal amounts to.
+    /// What a field of a literal amounts to. To give it nil is to leave it out.
     pub(super) fn write_of_field(
         &self,
         owner: Type<'a>,
@@ -213,6 +213,11 @@ impl<'a> ObjectFlow<'_, 'a> {
         at: At<'a>,
     ) -> Option<LoggedWrite<'a>> {
         let (steps, ty) = self.steps_to_field(owner, name)?;
+        let can_be_nil = || matches!(self.api_structure(ty), Form::Pointer(_) | Form::List(_) | Form::Map(..));
+        if value.is_nil() && value.is_certain && value.handle.is_none() && can_be_nil() {
+            return None;
+        }
+
         let path = ObjectPath::default().then(self.machine.arena, &steps);
         Some(LoggedWrite { path, value: Some(value), key: None, ty, at, time: 0 })
     }
