@@ -565,3 +565,27 @@ fn a_kind_may_be_its_own_defaulter() {
     assert_eq!(rows(&repo.json("trace webhook Buoy")["maps"], &["name"]), ["/mutate-coast-example-test-v1-buoy"]);
     assert_has(&repo.text("trace field Buoy.spec.lighthouse"), "Written by  manager");
 }
+
+#[test]
+fn a_library_that_is_given_a_client_may_send_the_objects_that_it_gets() {
+    let repo = Repo::lighthouse();
+    let keep = r#"func (r *BuoyReconciler) keep(ctx context.Context, key client.ObjectKey) {
+        buoy, scratch := &coastv1.Buoy{}, &coastv1.Buoy{}
+        r.Get(ctx, key, buoy)
+        keeper, _ := ledger.Open(r.Client)
+        defer keeper.Save(ctx, buoy)
+        buoy.Labels["a.io/kept"] = "yes"
+        scratch.Labels["a.io/shown"] = "yes"
+        ledger.Show(scratch)
+    }"#;
+    repo.declare(BUOY, &["example.test/ledger"], keep);
+    repo.edit(BUOY, "(ctrl.Result, error) {", "(ctrl.Result, error) {\nr.keep(ctx, req.NamespacedName)");
+
+    let labels = rows(&repo.json("effects --controller buoy")["effects"], &["access", "kind", "name"]).join("\n");
+    assert!(labels.contains("writes Buoy a.io/kept") && !labels.contains("writes Buoy a.io/shown"), "{labels}");
+
+    let gap = format!("{} the library `example.test/ledger` is given a client", repo.at(BUOY, "ledger.Open"));
+    for question in ["effects", "resources", "rbac", "trace controller buoy"] {
+        assert_has(&rows(&repo.json(question)["unresolved"], &["at", "what"]).join("\n"), &gap);
+    }
+}

@@ -16,6 +16,7 @@ use super::effect_words::{filter_words, kind_words};
 use super::uses::User;
 use super::{Error, controllers};
 use crate::model::Checkout;
+use crate::model::api::Verb;
 use crate::model::api::plural;
 use crate::model::controller::wake::EventFilters;
 use crate::model::facts::{
@@ -135,6 +136,8 @@ pub fn answer(checkout: &Checkout, question: &EffectsQuestion) -> Result<EffectL
     for Part { component, controller, found: mut facts, .. } in parts {
         let user = User::new(checkout.profile(), &component, controller.as_deref());
         checkout.note(facts.blind_spot(FactKind::Effect).cloned());
+        let unknown_calls = facts.api_calls.iter().filter(|call| call.verb == Verb::Any);
+        checkout.note(unknown_calls.filter_map(|call| call.gap_in_own_code()));
 
         for watch in facts.watches.iter().filter(|watch| !watch.filters.is_empty()) {
             listing.wakes.extend(watch.object_kinds().filter(is_wanted).map(|kind| WakeRow::new(&user, kind, watch)));

@@ -63,6 +63,7 @@ fn lacking(call: &ApiCallFact) -> Option<String> {
         Unread::Member { package, name } => format!("Lacks the calls for {name:?}: {package:?} is not in vendor/."),
         Unread::Group { package } => format!("Lacks the calls for {:?}: {package:?} was not read.", call.resource.name),
         Unread::RawRequest => "Lacks the requests that are put together by hand.".to_owned(),
+        Unread::Library { package } => format!("Lacks the calls that {package:?} makes."),
         Unread::ApiServer => {
             "Lacks what k8s.io/apiserver calls to authenticate, authorize and admit requests.".to_owned()
         }

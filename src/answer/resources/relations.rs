@@ -55,7 +55,9 @@ pub enum Action {
 pub(super) fn by_kind(checkout: &Checkout, parts: &[Part<Facts>], own_lines: &[Part<Vec<OwnLine>>]) -> Vec<KindRow> {
     let calls = parts.iter().flat_map(|part| &part.found.api_calls);
     checkout.note(
-        calls.filter(|call| call.verb == Verb::Watch || write_action(call).is_some()).filter_map(ApiCallFact::gap),
+        calls
+            .filter(|call| matches!(call.verb, Verb::Watch | Verb::Any) || write_action(call).is_some())
+            .filter_map(ApiCallFact::gap_in_own_code),
     );
 
     let mut by_resource: BTreeMap<_, (Resource, Vec<KindRelation>)> = BTreeMap::new();

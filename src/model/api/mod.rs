@@ -6,6 +6,7 @@ mod cache;
 mod clientset;
 mod housekeeping;
 mod objects;
+mod other_library;
 mod resource;
 mod runtime;
 mod scope;
@@ -105,6 +106,7 @@ impl<'a> Run<'_, 'a> {
         for call in &self.record.library_calls {
             let mut requests = runtime::requests(self, &cache, call)
                 .or_else(|| clientset::requests(self, call.term))
+                .or_else(|| other_library::request(self.machine, call.term).map(|request| vec![request]))
                 .unwrap_or_else(|| housekeeping::requests(self, call));
             let further: Vec<_> = requests.iter().flat_map(|request| admission::requests(self, request)).collect();
             requests.extend(further);

@@ -35,6 +35,8 @@ pub enum Unread {
     ApiServer,
     /// What a request that is put together by hand asks for.
     RawRequest,
+    /// Whatever a library does with the client that it is given.
+    Library { package: String },
 }
 
 const ANY: &str = "*";

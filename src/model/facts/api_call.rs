@@ -1,7 +1,7 @@
 //! The requests that code can make to an API server.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{FactKind, NamedFact};
@@ -41,8 +41,14 @@ impl ApiCallFact {
     pub(super) fn gather<'a>(run: &Run<'_, 'a>, calls: Vec<ApiCall<'a>>) -> Vec<Self> {
         let mut wirings = FxHashMap::default();
         let mut all = IndexSet::<_, FxBuildHasher>::default();
+        let mut libraries = FxHashSet::default();
 
         for ApiCall { at, server, resource, verb, purpose, .. } in calls {
+            // One place tells of a library.
+            if matches!(&resource.unread, Some(Unread::Library { package }) if !libraries.insert(package.clone())) {
+                continue;
+            }
+
             let need = match purpose {
                 Purpose::Direct => Need::Direct,
                 Purpose::Conditional | Purpose::IfAbsent | Purpose::MetricsGuard => Need::Conditional,
@@ -84,6 +90,9 @@ impl ApiCallFact {
                 return Some(Unresolved::new(module_file(), what));
             }
             Unread::RawRequest => "this request is put together by hand, and is left out".to_owned(),
+            Unread::Library { package } => {
+                format!("the library `{package}` is given a client, and the calls that it makes are left out")
+            }
             Unread::ApiServer => {
                 "the calls that `k8s.io/apiserver` makes to authenticate, authorize and admit requests are left out"
                     .to_owned()

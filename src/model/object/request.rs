@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::path::{JsonStep, KeyText, ObjectPath};
 use super::{ContentChange, ObjectEdit, ObjectFlow};
-use crate::model::api::{ApiCall, Purpose, Verb};
+use crate::model::api::{ApiCall, Purpose, Unread, Verb};
 use crate::model::facts::ObjectKind;
 use crate::program::library::CONTROLLER_RUNTIME;
 use crate::program::library::admission::{AdmissionStep, BuiltWebhook};
@@ -28,9 +28,14 @@ impl<'a> ObjectFlow<'_, 'a> {
             writes.unique_by(|call| (std::ptr::from_ref(call.term), &call.resource.name, &call.resource.subresource));
         let mut all = each_once.map(|call| self.request(call)).collect_vec();
 
+        let to_libraries = calls.iter().filter(|call| matches!(call.resource.unread, Some(Unread::Library { .. })));
+        all.extend(
+            to_libraries.unique_by(|call| std::ptr::from_ref(call.term)).flat_map(|call| self.handed_over(call)),
+        );
+
         let responses = record.library_calls.iter().filter(|call| is_admission_patch(call.term));
-        all.extend(responses.map(|call| self.admitted(call.at(), call.term.arg(1), self.time_of(call.term))));
-        all.extend(self.defaulted(record).into_iter().map(|(at, object)| self.admitted(at, object, usize::MAX)));
+        all.extend(responses.map(|call| self.whole_object(call.at(), call.term.arg(1), self.time_of(call.term))));
+        all.extend(self.defaulted(record).into_iter().map(|(at, object)| self.whole_object(at, object, usize::MAX)));
         all
     }
 
@@ -57,7 +62,15 @@ impl<'a> ObjectFlow<'_, 'a> {
         Sending { at: call.at, kind, changes }
     }
 
-    fn admitted(&mut self, at: At<'a>, object: Value<'a>, time: usize) -> Sending<'a> {
+    /// A library that has a client may send any object that it is given.
+    fn handed_over(&mut self, call: &ApiCall<'a>) -> Vec<Sending<'a>> {
+        let time = self.time_of(call.term);
+        let mut objects = call.term.args.unwrap_or_default().to_vec();
+        objects.retain(|object| object.handle.is_some() && self.kind_of(object.ty).is_some());
+        objects.into_iter().map(|object| self.whole_object(call.at, object, time)).collect()
+    }
+
+    fn whole_object(&mut self, at: At<'a>, object: Value<'a>, time: usize) -> Sending<'a> {
         Sending { at, kind: self.kind_of_object(object, time), changes: self.content_of(object, time) }
     }
 

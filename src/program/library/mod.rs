@@ -161,14 +161,16 @@ impl CallableMethods {
     }
 }
 
+/// Whether it is one of the libraries that the models were written for.
+pub fn is_well_known(package: &str) -> bool {
+    let is_standard = !package.split('/').next().is_some_and(|host| host.contains('.'));
+    is_standard
+        || ["k8s.io/", CONTROLLER_RUNTIME, "github.com/prometheus/"].iter().any(|start| package.starts_with(start))
+}
+
 /// Only the libraries for which [`CALLED_METHODS`] was written are known not to.
 fn may_serve_objects(term: &Term) -> bool {
-    let is_standard = !term.package.split('/').next().is_some_and(|host| host.contains('.'));
-    let is_known = is_standard
-        || ["k8s.io/", CONTROLLER_RUNTIME, "github.com/prometheus/"]
-            .iter()
-            .any(|start| term.package.starts_with(start));
-    !is_known || term.package.starts_with("k8s.io/apiserver/pkg/")
+    !is_well_known(term.package) || term.package.starts_with("k8s.io/apiserver/pkg/")
 }
 
 /// Whether the library calls only the functions that it is given, and none in the collections that it works on.
