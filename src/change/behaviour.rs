@@ -43,6 +43,8 @@ struct PartBehaviour {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Deed {
     Watch(ObjectKind),
+    /// Taking events from a Go channel.
+    Channel,
     /// `resource` is `*` for a kind that is chosen at run time.
     Call {
         server: Option<Server>,
@@ -145,12 +147,12 @@ impl PartBehaviour {
         let gap = facts.gaps.first().or(facts.blind_spot(FactKind::Effect)).cloned();
         let mut behaviour = Self { is_registered: part.is_registered, gap, ..Self::default() };
 
-        for watch in facts
-            .watches
-            .iter()
-            .filter(|watch| !watch.filters.is_empty() && !matches!(watch.source, WatchSource::Channel))
-        {
-            watch.object_kinds().for_each(|kind| behaviour.add_watch(kind, watch));
+        for watch in &facts.watches {
+            if matches!(watch.source, WatchSource::Channel) {
+                behaviour.deeds.entry(Deed::Channel).or_insert_with(|| watch.at.clone());
+            } else if !watch.filters.is_empty() {
+                watch.object_kinds().for_each(|kind| behaviour.add_watch(kind, watch));
+            }
         }
 
         // What a watch or a library needs goes with that.

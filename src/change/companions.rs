@@ -31,8 +31,8 @@ pub enum CompanionReason {
     Twin { field: String, version: Option<String> },
     /// The same logic as a changed function, for the namespaced or the cluster-scoped form of its kind.
     TwinFunction { changed: String, kind: String },
-    /// Another method deploys a component whose deployment changed.
-    OtherInstall { component: String, method: Method },
+    /// Another method deploys a component whose deployment changed, or only shows how to.
+    OtherInstall { component: String, method: Method, is_sample: bool },
     /// Another binary starts a controller whose initializer changed.
     SameController { component: String, controller: String },
     /// The role of a component whose API calls or rights changed.
@@ -165,8 +165,11 @@ fn untouched_deployments(head: &Checkout, change: &Change, component: &Component
 
     let mut companions = Vec::new();
     for other in deployments.iter().filter(|found| !touched_methods.contains(&&found.install.method)) {
-        let reason =
-            CompanionReason::OtherInstall { component: component.name.clone(), method: other.install.method.clone() };
+        let reason = CompanionReason::OtherInstall {
+            component: component.name.clone(),
+            method: other.install.method.clone(),
+            is_sample: other.is_sample(),
+        };
         companions.push(Companion { at: other.at.clone(), reason });
     }
     companions

@@ -43,6 +43,18 @@ fn a_write_on_any_kind_does_not_hide_one_that_goes() {
 }
 
 #[test]
+fn a_watch_of_a_channel_is_told() {
+    let repo = Repo::in_git();
+    let watch = "WatchesRawSource(source.Channel(ticks, handler.EnqueueRequestsFromMapFunc(voyageOf)))";
+    repo.edit(VOYAGE_STATUS, "Complete(c)", &format!("{watch}.Complete(c)"));
+    let imports = ["sigs.k8s.io/controller-runtime/pkg/event", "sigs.k8s.io/controller-runtime/pkg/source"];
+    repo.declare(VOYAGE_STATUS, &imports, "var ticks = make(chan event.GenericEvent)");
+
+    assert_eq!(behaviour(&repo), ["voyageStatus watch channel added"]);
+    assert_has(&repo.text("impact --base HEAD"), "voyageStatus now watches a channel.");
+}
+
+#[test]
 fn a_predicate_changes_when_the_events_that_pass_do() {
     let repo = Repo::in_git();
     set_watch(&repo, &filtered("predicate.Funcs{DeleteFunc: func(event.DeleteEvent) bool { return false }}"));

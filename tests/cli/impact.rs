@@ -134,6 +134,22 @@ fn the_other_methods_and_the_agents_twin_are_companions() {
 }
 
 #[test]
+fn a_sample_among_the_companions_is_called_one() {
+    let repo = Repo::in_git();
+    let sample = "package cmdinit\n\nconst shown = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: karmada-controller-manager}
+spec: {template: {spec: {containers: [{name: main, command: [/bin/karmada-controller-manager]}]}}}
+`\n";
+    repo.write("pkg/karmadactl/cmdinit/examples.go", sample).commit();
+    repo.edit("artifacts/deploy/karmada-controller-manager.yaml", "AllAlpha=true", "AllAlpha=false");
+
+    let labels = rows(&repo.json("impact --base HEAD")["companions"], &["label"]).join("\n");
+    assert_has(&labels, "karmadactl init has a sample deployment of karmada-controller-manager");
+}
+
+#[test]
 fn embedded_files_and_libraries_count() {
     let repo = Repo::in_git();
     repo.write("pkg/util/charts.go", "package util\n\n//go:embed seas/*.txt\nvar seas string\n")

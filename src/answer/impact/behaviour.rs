@@ -82,6 +82,7 @@ pub fn row(change: &BehaviourChange) -> SurfaceRow {
     let (kind, name) = match (&change.deed, &change.turn) {
         (Deed::Watch(kind), BehaviourTurn::Filters(_)) => (EntryKind::Predicate, kind.name.clone()),
         (Deed::Watch(kind), _) => (EntryKind::Watch, kind.name.clone()),
+        (Deed::Channel, _) => (EntryKind::Watch, "channel".to_owned()),
         (Deed::Call { server, resource, verb }, _) => {
             let place = server.map(|server| format!(" on the {server} server")).unwrap_or_default();
             (EntryKind::Fact(FactKind::ApiCall), format!("{verb} {resource}{place}"))
@@ -159,7 +160,7 @@ fn user_of(profile: &Profile, change: &BehaviourChange) -> User {
 /// What wakes a controller and what it changes matter more than what it reads.
 fn rank(change: &BehaviourChange) -> u8 {
     match &change.deed {
-        Deed::Watch(_) => 0,
+        Deed::Watch(_) | Deed::Channel => 0,
         Deed::Call { verb, .. } if !is_read(*verb) => 1,
         Deed::Effect { .. } => 2,
         Deed::Call { .. } => 3,
@@ -176,7 +177,7 @@ fn alike<'c>(changes: impl Iterator<Item = &'c BehaviourChange>) -> Vec<Vec<&'c 
     for change in changes {
         let about = match &change.deed {
             Deed::Watch(kind) if matches!(change.turn, BehaviourTurn::Filters(_)) => format!("filter {kind}"),
-            Deed::Watch(_) => String::new(),
+            Deed::Watch(_) | Deed::Channel => String::new(),
             Deed::Call { server, resource, .. } => format!("{} {resource}", place_words(*server)),
             Deed::Effect { access, subject, carried_in } => {
                 format!("{access} {}", kind_words(&subject.kind, carried_in.as_ref()))
@@ -197,7 +198,7 @@ fn clause(group: &[&BehaviourChange]) -> String {
         (Deed::Watch(kind), BehaviourTurn::Filters(events)) => {
             return filters_clause(&kind_words(kind, None), events);
         }
-        (Deed::Watch(_), _) => format!("watches {}", list(deeds.filter_map(watched_words).collect())),
+        (Deed::Watch(_) | Deed::Channel, _) => format!("watches {}", list(deeds.filter_map(watched_words).collect())),
         (Deed::Call { server, resource, .. }, _) => {
             let objects = if resource.starts_with(ANY_NAME) {
                 resource.replace(ANY_NAME, "objects")
@@ -230,8 +231,12 @@ fn exact_names(subjects: Vec<&EffectSubject>) -> String {
 }
 
 fn watched_words(deed: &Deed) -> Option<String> {
-    let Deed::Watch(kind) = deed else { return None };
-    Some(if kind.is_any() { "kinds chosen at run time".to_owned() } else { kind.to_string() })
+    match deed {
+        Deed::Watch(kind) if kind.is_any() => Some("kinds chosen at run time".to_owned()),
+        Deed::Watch(kind) => Some(kind.to_string()),
+        Deed::Channel => Some("a channel".to_owned()),
+        Deed::Call { .. } | Deed::Effect { .. } => None,
+    }
 }
 
 fn verb_of(deed: &Deed) -> Option<String> {

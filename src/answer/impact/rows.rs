@@ -165,7 +165,10 @@ impl From<Companion> for CompanionRow {
                 format!("{twin} has to agree on `{field}`, or the aggregated API server drops it")
             }
             CompanionReason::TwinFunction { changed, kind } => format!("the twin of `{changed}`, for a {kind}"),
-            CompanionReason::OtherInstall { component, method } => format!("{method} deploys {component} too"),
+            CompanionReason::OtherInstall { component, method, is_sample: true } => {
+                format!("{method} has a sample deployment of {component}")
+            }
+            CompanionReason::OtherInstall { component, method, .. } => format!("{method} deploys {component} too"),
             CompanionReason::SameController { component, controller } => {
                 format!("{component} starts `{controller}` too")
             }

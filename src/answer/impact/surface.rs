@@ -145,7 +145,7 @@ fn full_name(Key { name, scope, .. }: &Key) -> String {
 /// A controller that is on by default still does not run without its gate.
 fn addition_text(default: Option<&DefaultValue>, attributes: &Attributes) -> String {
     let needs = match attributes {
-        Attributes::Controller { needs } => and_list(needs.into_iter().map(|need| as_code(&need.to_string()))),
+        Attributes::Controller { needs } => and_list(needs.iter().map(|need| as_code(&need.to_string()))),
         Attributes::Plugin { gates } => and_list(gates.iter().map(|gate| as_code(gate))),
         _ => String::new(),
     };
