@@ -12,7 +12,7 @@ use crate::supplied::{InputLine, SuppliedError, SuppliedFile, describe};
 
 /// These bound the memory for the objects, and for an answer with a row for each.
 const OBJECT_COUNT_LIMIT: usize = 200_000;
-const VALUE_LIMIT: usize = 16_000_000;
+const VALUE_LIMIT: usize = 32_000_000;
 /// How many other things an error names.
 const OTHERS_LIMIT: usize = 5;
 
