@@ -16,8 +16,7 @@ use super::effect_words::{filter_words, kind_words};
 use super::uses::User;
 use super::{Error, controllers};
 use crate::model::Checkout;
-use crate::model::api::Verb;
-use crate::model::api::plural;
+use crate::model::api::{Verb, plural};
 use crate::model::controller::wake::EventFilters;
 use crate::model::facts::{
     EffectFact, EffectTarget, EventKind, FactKind, Facts, ObjectKind, Passage, WatchFact, WatchSource,

@@ -2,6 +2,7 @@
 
 use super::{ClientRequest, Purpose, Resource, Unread, Verb};
 use crate::program::library::manager::is_manager;
+use crate::program::library::objects::is_client_package;
 use crate::program::library::{CONTROLLER_RUNTIME, CallEffect, effect, is_well_known};
 use crate::program::{Machine, Term, Value};
 
@@ -33,9 +34,7 @@ fn is_client<'a>(machine: &Machine<'a>, value: Value<'a>) -> bool {
         matches!(term.name, "GetClient" | "GetAPIReader") && term.package.starts_with(CONTROLLER_RUNTIME)
     });
     let is_declared_so = || match machine.names.type_name(value.ty) {
-        Some((package, "Client" | "Reader" | "Writer" | "WithWatch")) => {
-            package.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/client")
-        }
+        Some((package, "Client" | "Reader" | "Writer" | "WithWatch")) => is_client_package(package),
         Some(("k8s.io/client-go/kubernetes" | "k8s.io/client-go/dynamic", "Interface" | "Clientset")) => true,
         _ => false,
     };

@@ -56,7 +56,7 @@ pub fn is_api_package(import_path: &str) -> bool {
     is_version && above.split('/').any(|segment| matches!(segment, "api" | "apis")) || import_path == UNSTRUCTURED
 }
 
-fn is_client_package(import_path: &str) -> bool {
+pub fn is_client_package(import_path: &str) -> bool {
     import_path.strip_prefix(CONTROLLER_RUNTIME) == Some("/pkg/client")
 }
 
